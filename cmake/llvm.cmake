@@ -1,0 +1,25 @@
+# libwhorl-llvm and whorl-llvm, on LLVM's C API.
+
+find_program(LLVM_CONFIG NAMES llvm-config-22 llvm-config)
+if(LLVM_CONFIG)
+  foreach(query version includedir libdir)
+    execute_process(COMMAND ${LLVM_CONFIG} --${query} OUTPUT_VARIABLE llvm_${query} OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endforeach()
+  find_library(LLVM_LIBRARY LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
+endif()
+if(NOT LLVM_LIBRARY OR llvm_version VERSION_LESS 22 OR NOT EXISTS ${llvm_includedir}/llvm-c/Core.h)
+  message(STATUS "LLVM 22 was not found: building without LLVM IR, `run` and `compile`")
+  return()
+endif()
+
+whorl_sources(llvm_sources llvm/*.c)
+add_library(whorl-llvm-objects OBJECT ${llvm_sources})
+target_include_directories(whorl-llvm-objects PRIVATE include src)
+target_include_directories(whorl-llvm-objects SYSTEM PRIVATE ${llvm_includedir})
+whorl_libraries(whorl-llvm whorl-llvm-objects)
+target_link_libraries(whorl-llvm-shared PRIVATE ${LLVM_LIBRARY} INTERFACE whorl-shared)
+target_link_libraries(whorl-llvm-static INTERFACE ${LLVM_LIBRARY} whorl-static)
+
+whorl_sources(llvm_cli_sources cli/llvm/*.c)
+add_executable(whorl-llvm ${llvm_cli_sources})
+target_link_libraries(whorl-llvm PRIVATE whorl-cli whorl-llvm-objects whorl-internal ${LLVM_LIBRARY})

@@ -1,0 +1,12 @@
+/* The sizes past which whorl refuses an input, with WHORL_TOO_LARGE. Later releases may raise them.
+ * SPIR-V's own universal limits are rules of the validator, and its options change them. */
+#ifndef WHORL_LIMITS_H
+#define WHORL_LIMITS_H
+
+/* Bytes in an input of any form, and in a module that whorl makes. */
+#define WHORL_MAX_INPUT_SIZE (1u << 30)
+
+/* Types within types, and constants within constants, in any form. SPIR-V allows structs 255 deep. */
+#define WHORL_MAX_TYPE_DEPTH 1024u
+
+#endif

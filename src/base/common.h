@@ -1,0 +1,109 @@
+/* Small things that every file uses. */
+#ifndef WHORL_BASE_COMMON_H
+#define WHORL_BASE_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COLD __attribute__((cold))
+#define FALLTHROUGH __attribute__((fallthrough))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* The least multiple of `alignment` that is `size` or more. */
+static inline uint64_t align_up(uint64_t size, uint64_t alignment)
+{
+    return alignment ? (size + alignment - 1) / alignment * alignment : size;
+}
+
+/* A mask of the low `width` bits, from 0 to 64. */
+static inline uint64_t low_bits(unsigned width)
+{
+    return width >= 64 ? UINT64_MAX : ((uint64_t)1 << width) - 1;
+}
+
+/* The low `width` bits as a two's complement number. */
+static inline int64_t sign_extend(uint64_t bits, unsigned width)
+{
+    return width == 0 || width >= 64 ? (int64_t)bits : (int64_t)(bits << (64 - width)) >> (64 - width);
+}
+
+/* A run of bytes that someone else owns. It need not end in a zero. */
+typedef struct Str {
+    const char *data;
+    size_t size;
+} Str;
+
+#define STR(literal) ((Str){"" literal, sizeof(literal) - 1})
+/* The two arguments of printf's "%.*s". */
+#define STR_ARG(text) (int)(text).size, (text).data ? (text).data : ""
+
+static inline Str str_of(const char *text)
+{
+    return (Str){text, text ? strlen(text) : 0};
+}
+
+static inline bool str_equal(Str a, Str b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool str_is(Str a, const char *b)
+{
+    return str_equal(a, str_of(b));
+}
+
+static inline bool str_starts_with(Str text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return text.size >= size && str_equal((Str){text.data, size}, (Str){prefix, size});
+}
+
+static inline bool str_ends_with(Str text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return size == 0 || (text.size >= size && memcmp(text.data + text.size - size, suffix, size) == 0);
+}
+
+/* The text without its first `count` bytes. */
+static inline Str str_skip(Str text, size_t count)
+{
+    return count < text.size ? (Str){text.data + count, text.size - count} : (Str){"", 0};
+}
+
+/* ASCII classes, which no locale changes. */
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool is_name_char(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* A hexadecimal digit's value, or -1. */
+static inline int hex_digit(char c)
+{
+    char lower = (char)(c | 0x20);
+    return is_digit(c) ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* Open addressing with linear probing. The seed comes from where the system has put the library in memory. */
+#include "base/map.h"
+
+#include "base/job.h"
+
+struct MapCell {
+    uint64_t key;
+    uint32_t value;
+    bool used;
+};
+
+struct StrMapCell {
+    const char *data; /* NULL in a free cell. */
+    uint32_t size, hash, value;
+};
+
+enum { FIRST_CAPACITY = 16 };
+
+static uint64_t seed(void)
+{
+    static const char anchor = 0;
+    return (uintptr_t)&anchor;
+}
+
+static bool is_crowded(uint32_t count, uint32_t capacity)
+{
+    return count >= capacity - capacity / 4;
+}
+
+static uint32_t next_capacity(Arena *arena, uint32_t capacity)
+{
+    if (capacity > UINT32_MAX / 4)
+        job_out_of_memory(arena->job);
+    return capacity ? 2 * capacity : FIRST_CAPACITY;
+}
+
+static struct MapCell *find_cell(const Map *map, uint64_t key)
+{
+    for (uint64_t at = hash_mix(hash_mix(seed(), key), 0);; at++) {
+        struct MapCell *cell = &map->cells[at & (map->capacity - 1)];
+        if (!cell->used || cell->key == key)
+            return cell;
+    }
+}
+
+uint32_t map_get(const Map *map, uint64_t key)
+{
+    return map->count ? find_cell(map, key)->value : 0;
+}
+
+uint32_t *map_at(Arena *arena, Map *map, uint64_t key)
+{
+    struct MapCell *cell = map->capacity ? find_cell(map, key) : NULL;
+    if (cell && cell->used)
+        return &cell->value;
+    if (!cell || is_crowded(map->count, map->capacity)) {
+        Map grown = {.count = map->count, .capacity = next_capacity(arena, map->capacity)};
+        grown.cells = NEW_ARRAY(arena, struct MapCell, grown.capacity);
+        for (uint32_t i = 0; i < map->capacity; i++) {
+            if (map->cells[i].used)
+                *find_cell(&grown, map->cells[i].key) = map->cells[i];
+        }
+        *map = grown;
+        cell = find_cell(map, key);
+    }
+    map->count++;
+    *cell = (struct MapCell){.key = key, .used = true};
+    return &cell->value;
+}
+
+static struct StrMapCell *find_str_cell(const StrMap *map, Str key, uint32_t hash)
+{
+    for (uint32_t at = hash;; at++) {
+        struct StrMapCell *cell = &map->cells[at & (map->capacity - 1)];
+        if (!cell->data || (cell->hash == hash && str_equal((Str){cell->data, cell->size}, key)))
+            return cell;
+    }
+}
+
+uint32_t str_map_get(const StrMap *map, Str key)
+{
+    return map->count ? find_str_cell(map, key, (uint32_t)hash_bytes(seed(), key.data, key.size))->value : 0;
+}
+
+static struct StrMapCell *str_cell_at(Arena *arena, StrMap *map, Str key, bool copy)
+{
+    uint32_t hash = (uint32_t)hash_bytes(seed(), key.data, key.size);
+    struct StrMapCell *cell = map->capacity ? find_str_cell(map, key, hash) : NULL;
+    if (cell && cell->data)
+        return cell;
+    if (!cell || is_crowded(map->count, map->capacity)) {
+        StrMap grown = {.count = map->count, .capacity = next_capacity(arena, map->capacity)};
+        grown.cells = NEW_ARRAY(arena, struct StrMapCell, grown.capacity);
+        for (uint32_t i = 0; i < map->capacity; i++) {
+            struct StrMapCell old = map->cells[i];
+            if (old.data)
+                *find_str_cell(&grown, (Str){old.data, old.size}, old.hash) = old;
+        }
+        *map = grown;
+        cell = find_str_cell(map, key, hash);
+    }
+    const char *data = copy ? arena_copy_str(arena, key).data : key.data ? key.data : "";
+    map->count++;
+    *cell = (struct StrMapCell){.data = data, .size = (uint32_t)key.size, .hash = hash};
+    return cell;
+}
+
+uint32_t *str_map_at(Arena *arena, StrMap *map, Str key)
+{
+    return &str_cell_at(arena, map, key, false)->value;
+}
+
+uint32_t *str_map_intern(Arena *arena, StrMap *map, Str *key)
+{
+    struct StrMapCell *cell = str_cell_at(arena, map, *key, true);
+    key->data = cell->data;
+    return &cell->value;
+}

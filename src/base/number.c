@@ -1,0 +1,157 @@
+#include "base/number.h"
+
+#include "base/job.h"
+
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+char *write_decimal(char *at, uint64_t number)
+{
+    size_t size = 1;
+    for (uint64_t limit = 10; size < DECIMAL_SIZE && number >= limit; limit *= 10)
+        size++;
+    for (size_t i = size; i-- > 0; number /= 10)
+        at[i] = (char)('0' + number % 10);
+    return at + size;
+}
+
+bool parse_digits(Str text, unsigned base, uint64_t *number)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned digit = (unsigned)hex_digit(text.data[i]);
+        if (digit >= base || __builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
+            return false;
+    }
+    *number = value;
+    return text.size != 0;
+}
+
+bool parse_unsigned(Str text, uint64_t *number)
+{
+    if (str_starts_with(text, "0x") || str_starts_with(text, "0X"))
+        return parse_digits(str_skip(text, 2), 16, number);
+    return parse_digits(text, 10, number);
+}
+
+FloatShape float_shape(FloatFormat format)
+{
+    static const FloatShape shapes[] = {
+        [FLOAT_HALF] = {16, 10, 5, 15},     [FLOAT_SINGLE] = {32, 23, 8, 127}, [FLOAT_DOUBLE] = {64, 52, 11, 1023},
+        [FLOAT_BFLOAT16] = {16, 7, 8, 127}, [FLOAT_E4M3] = {8, 3, 4, 7},       [FLOAT_E5M2] = {8, 2, 5, 15},
+    };
+    return shapes[format];
+}
+
+/* The least magnitude that is not finite. */
+static uint64_t first_special(FloatFormat format)
+{
+    FloatShape shape = float_shape(format);
+    return format == FLOAT_E4M3 ? low_bits(7) : low_bits(shape.exponent_bits) << shape.fraction_bits;
+}
+
+bool float_is_finite(FloatFormat format, uint64_t bits)
+{
+    return (bits & low_bits(float_shape(format).width - 1u)) < first_special(format);
+}
+
+static double double_of(uint64_t bits)
+{
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+double float_to_double(FloatFormat format, uint64_t bits)
+{
+    if (format == FLOAT_DOUBLE)
+        return double_of(bits);
+    FloatShape shape = float_shape(format), wide = float_shape(FLOAT_DOUBLE);
+    uint64_t fraction = bits & low_bits(shape.fraction_bits);
+    int exponent = (int)(bits >> shape.fraction_bits & low_bits(shape.exponent_bits));
+    double magnitude = fraction ? (double)NAN : (double)INFINITY;
+    if (float_is_finite(format, bits)) {
+        uint64_t significand = fraction | (uint64_t)(exponent != 0) << shape.fraction_bits;
+        int scale = MAX(exponent, 1) - shape.bias - shape.fraction_bits;
+        magnitude = (double)significand * double_of((uint64_t)(scale + wide.bias) << wide.fraction_bits);
+    }
+    return bits >> (shape.width - 1) & 1 ? -magnitude : magnitude;
+}
+
+uint64_t float_from_double(FloatFormat format, double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    if (format == FLOAT_DOUBLE)
+        return bits;
+    FloatShape shape = float_shape(format), wide = float_shape(FLOAT_DOUBLE);
+    uint64_t sign = bits >> 63 << (shape.width - 1);
+    if (isnan(number))
+        return sign | first_special(format) | (uint64_t)1 << (shape.fraction_bits - 1);
+
+    int exponent = (int)(bits >> wide.fraction_bits & low_bits(wide.exponent_bits)) - wide.bias + shape.bias;
+    int dropped = wide.fraction_bits - shape.fraction_bits + MAX(1 - exponent, 0);
+    if (dropped > wide.fraction_bits + 1)
+        return sign;
+    uint64_t significand = (bits & low_bits(wide.fraction_bits)) | (uint64_t)1 << wide.fraction_bits;
+    uint64_t rounded = (significand + low_bits((unsigned)dropped - 1) + (significand >> dropped & 1)) >> dropped;
+    /* The hidden bit adds the last one to the exponent, and a carry out of the fraction adds another. */
+    uint64_t magnitude = ((uint64_t)MAX(exponent - 1, 0) << shape.fraction_bits) + rounded;
+    return sign | MIN(magnitude, first_special(format));
+}
+
+/* Switches this thread to the C locale, and returns the locale to give to leave_c_locale. */
+static locale_t enter_c_locale(Arena *arena)
+{
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale)
+        job_out_of_memory(arena->job);
+    return uselocale(c_locale);
+}
+
+static void leave_c_locale(locale_t previous)
+{
+    freelocale(uselocale(previous));
+}
+
+bool parse_float(Arena *arena, Str text, FloatFormat format, uint64_t *bits)
+{
+    if (text.size == 0 || is_space(text.data[0]))
+        return false;
+    char short_copy[64] = "", *end;
+    const char *copy =
+        text.size < sizeof short_copy ? memcpy(short_copy, text.data, text.size) : arena_copy_str(arena, text).data;
+    locale_t previous = enter_c_locale(arena);
+    double number = format == FLOAT_SINGLE ? (double)strtof(copy, &end) : strtod(copy, &end);
+    leave_c_locale(previous);
+    *bits = float_from_double(format, number);
+    return end == copy + text.size;
+}
+
+void put_double(Text *text, double number, char conversion, int precision)
+{
+    enum { LONGEST_WHOLE_PART = 320 };
+    size_t room = LONGEST_WHOLE_PART + (size_t)MAX(precision, 0);
+    char *at = text_reserve(text, room);
+    locale_t previous = enter_c_locale(text->arena);
+    int length = snprintf(at, room, conversion == 'e' ? "%.*e" : conversion == 'f' ? "%.*f" : "%.*g", precision, number);
+    leave_c_locale(previous);
+    text->next += MAX(length, 0);
+}
+
+void put_shortest_float(Text *text, FloatFormat format, uint64_t bits)
+{
+    enum { ALWAYS_ENOUGH = 17, ROOM = 400 };
+    /* "%g" drops trailing zeros, so a precision at which every decimal survives the trip covers all below it. */
+    int precision = format == FLOAT_DOUBLE ? 15 : format == FLOAT_SINGLE ? 6 : 3;
+    char *start = text_reserve(text, ROOM);
+    for (uint64_t read;; precision++) {
+        text->next = start;
+        put_double(text, float_to_double(format, bits), 'g', precision);
+        Str digits = {start, (size_t)(text->next - start)};
+        if (precision == ALWAYS_ENOUGH || (parse_float(text->arena, digits, format, &read) && read == bits))
+            return;
+    }
+}

@@ -1,0 +1,150 @@
+#include "base/report.h"
+
+/* Of a longer line of text, a diagnostic keeps this much around its place. */
+enum { EXCERPT_BEFORE = 120, EXCERPT_SIZE = 240, LONGEST_MESSAGE = 2000 };
+
+size_t whorl_diagnostic_count(const WhorlContext *context)
+{
+    return context->diagnostic_count + context->out_of_memory;
+}
+
+const WhorlDiagnostic *whorl_diagnostic(const WhorlContext *context, size_t index)
+{
+    static const WhorlDiagnostic out_of_memory = {.severity = WHORL_ERROR, .message = "out of memory"};
+    if (index < context->diagnostic_count)
+        return context->diagnostics[index];
+    return index < whorl_diagnostic_count(context) ? &out_of_memory : NULL;
+}
+
+void forget_diagnostics(WhorlContext *context, size_t kept)
+{
+    while (context->diagnostic_count > kept)
+        context->allocator.resize(context->allocator.user, context->diagnostics[--context->diagnostic_count], 0);
+    context->out_of_memory = false;
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+/* Sets the line and column, and returns the part of the line to show. */
+static Str locate(WhorlDiagnostic *diagnostic, Place place)
+{
+    Str text = place.source->text;
+    size_t offset = MIN(place.offset, text.size), start = 0;
+    diagnostic->line = 1;
+    for (const char *newline; start < offset && (newline = memchr(text.data + start, '\n', offset - start));) {
+        start = (size_t)(newline - text.data) + 1;
+        diagnostic->line++;
+    }
+    size_t first = offset - MIN(offset - start, EXCERPT_BEFORE), end = offset;
+    while (first < offset && continues_character(text.data[first]))
+        first++;
+    while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r' &&
+           (end - first < EXCERPT_SIZE || (continues_character(text.data[end]) && end - first < EXCERPT_SIZE + 3)))
+        end++;
+    diagnostic->column = (uint32_t)(offset - start + 1);
+    diagnostic->excerpt_column = (uint32_t)(first - start + 1);
+    diagnostic->length = (uint32_t)MIN(place.length, end - offset);
+    return end > first ? (Str){text.data + first, end - first} : (Str){0};
+}
+
+static void *resize(Job *job, void *block, size_t size)
+{
+    void *resized = job->context->allocator.resize(job->context->allocator.user, block, size);
+    if (!resized)
+        job_out_of_memory(job);
+    return resized;
+}
+
+/* Adds a diagnostic to the context, as one block that holds its strings too. */
+static void store(Job *job, WhorlSeverity severity, Place place, Str message)
+{
+    WhorlDiagnostic diagnostic = {
+        .severity = severity,
+        .has_word = place.kind == PLACE_WORD,
+        .word = place.kind == PLACE_WORD ? place.offset : 0,
+        .source_line = place.origin_line,
+        .source_column = place.origin_column,
+    };
+    Str excerpt = place.kind == PLACE_TEXT ? locate(&diagnostic, place) : place.instruction;
+    const struct {
+        const char **field;
+        Str text;
+    } strings[] = {
+        {&diagnostic.message, message},
+        {&diagnostic.rule, str_of(place.rule)},
+        {&diagnostic.file, str_of(place.source ? place.source->name : NULL)},
+        {&diagnostic.excerpt, excerpt},
+        {&diagnostic.source_file, place.origin_file},
+        {&diagnostic.source_text, place.origin_text},
+    };
+
+    WhorlContext *context = job->context;
+    if (context->diagnostic_count == context->diagnostic_capacity) {
+        size_t capacity = 2 * context->diagnostic_capacity + 8;
+        context->diagnostics = (WhorlDiagnostic **)resize(job, (void *)context->diagnostics, capacity * sizeof(void *));
+        context->diagnostic_capacity = capacity;
+    }
+    size_t size = sizeof diagnostic;
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        size += strings[i].text.size + 1;
+    WhorlDiagnostic *stored = resize(job, NULL, size);
+    char *next = (char *)(stored + 1);
+    for (size_t i = 0; i < COUNT_OF(strings); i++) {
+        if (!strings[i].text.data)
+            continue;
+        *strings[i].field = memcpy(next, strings[i].text.data, strings[i].text.size);
+        next += strings[i].text.size;
+        *next++ = '\0';
+    }
+    *stored = diagnostic;
+    context->diagnostics[context->diagnostic_count++] = stored;
+}
+
+void vreport(Job *job, WhorlSeverity severity, WhorlStatus status, Place place, const char *format, va_list arguments)
+{
+    if (severity == WHORL_ERROR) {
+        if (job->status == WHORL_OK)
+            job->status = status;
+        size_t limit = job->context->max_errors;
+        if (limit && job->error_count++ >= limit) {
+            if (job->error_count == limit + 1)
+                store(job, WHORL_NOTE, place_of_file(place.source), STR("there are more errors than these"));
+            job_stop(job);
+        }
+        job->error_count += !limit;
+    }
+    char *message = arena_vformat(job->arena, format, arguments);
+    if (strlen(message) > LONGEST_MESSAGE)
+        memcpy(message + LONGEST_MESSAGE - 3, "...", sizeof "...");
+    store(job, severity, place, str_of(message));
+}
+
+#define FORWARD(severity, status)                                                                                      \
+    va_list arguments;                                                                                                 \
+    va_start(arguments, format);                                                                                       \
+    vreport(job, severity, status, place, format, arguments);                                                          \
+    va_end(arguments)
+
+void report(Job *job, Place place, const char *format, ...)
+{
+    FORWARD(WHORL_ERROR, WHORL_INVALID);
+}
+
+void warn(Job *job, Place place, const char *format, ...)
+{
+    FORWARD(WHORL_WARNING, WHORL_OK);
+}
+
+void note(Job *job, Place place, const char *format, ...)
+{
+    FORWARD(WHORL_NOTE, WHORL_OK);
+}
+
+void fail_with(Job *job, WhorlStatus status, Place place, const char *format, ...)
+{
+    FORWARD(WHORL_ERROR, status);
+    job_stop(job);
+}

@@ -1,0 +1,29 @@
+# Each file of unit/ is a cmocka program, and each folder of lit/ a lit suite. Files named llvm_*.c need LLVM.
+
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(LLVM_TOOLS /usr/lib/llvm-22 CACHE PATH "Where lit, FileCheck and the peers from LLVM are installed")
+
+file(GLOB units CONFIGURE_DEPENDS unit/*.c)
+foreach(unit ${units})
+  get_filename_component(name ${unit} NAME_WE)
+  set(library whorl-shared)
+  if(name MATCHES "^llvm_")
+    set(library whorl-llvm-shared)
+  endif()
+  if(TARGET ${library})
+    add_executable(test-${name} ${unit})
+    set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(test-${name} PRIVATE ${library} ${CMOCKA_LIBRARY} m Threads::Threads)
+    add_test(NAME unit/${name} COMMAND test-${name})
+  endif()
+endforeach()
+
+file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true lit/*)
+foreach(suite ${suites})
+  get_filename_component(name ${suite} NAME)
+  if(IS_DIRECTORY ${suite} AND NOT name MATCHES "^(Inputs|__pycache__)$")
+    add_test(NAME lit/${name} COMMAND Python3::Interpreter ${LLVM_TOOLS}/build/utils/lit/lit.py -sv
+                                      -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS} ${suite})
+  endif()
+endforeach()
