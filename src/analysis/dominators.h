@@ -1,0 +1,52 @@
+/* Dominator trees and reverse postorder of any graph, in O(E log N) time and with no recursion. */
+#ifndef WHORL_ANALYSIS_DOMINATORS_H
+#define WHORL_ANALYSIS_DOMINATORS_H
+
+#include "analysis/digraph.h"
+
+typedef struct DominatorNode {
+    uint32_t parent;      /* The immediate dominator; NO_NODE for the root and for what it does not reach. */
+    uint32_t rank;        /* The node's place in `order`; NO_NODE if the root does not reach it. */
+    uint32_t enter, size; /* The node dominates those whose `enter` is one of the `size` numbers from its own. */
+} DominatorNode;
+
+typedef struct Dominators {
+    const DominatorNode *nodes;
+    /* The nodes that the root reaches, in the reverse postorder of a search that takes each node's edges in order.
+     * A node comes after its dominators. */
+    const uint32_t *order;
+    uint32_t reached;
+} Dominators;
+
+/* `predecessors` is the reverse of `successors`. */
+Dominators dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors, uint32_t root);
+
+/* The root is one more node, numbered `successors->count`, that follows each node with no successor. It also follows
+ * one node of each endless loop, so that every node is in the tree: the last by number that reaches no other exit. */
+Dominators post_dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors);
+
+static inline bool is_reached(const Dominators *tree, uint32_t node)
+{
+    return tree->nodes[node].rank != NO_NODE;
+}
+
+/* A node dominates itself. One that is not reached dominates no other, and no other dominates it. */
+static inline bool dominates(const Dominators *tree, uint32_t above, uint32_t below)
+{
+    return tree->nodes[below].enter - tree->nodes[above].enter < tree->nodes[above].size;
+}
+
+/* Whether an edge between reached nodes goes back to one that the search had not left. If its target does not dominate
+ * its source, the graph is irreducible. */
+static inline bool is_back_edge(const Dominators *tree, uint32_t from, uint32_t to)
+{
+    return tree->nodes[to].rank <= tree->nodes[from].rank;
+}
+
+/* The nearest node that dominates two reached nodes. It takes a step for each level between `a` and that node. */
+uint32_t common_dominator(const Dominators *tree, uint32_t a, uint32_t b);
+
+/* The tree as a graph: from each of `count` nodes to those that it immediately dominates, in reverse postorder. */
+Digraph dominator_children(Arena *arena, const Dominators *tree, uint32_t count);
+
+#endif
