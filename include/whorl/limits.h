@@ -9,4 +9,8 @@
 /* Types within types, and constants within constants, in any form. SPIR-V allows structs 255 deep. */
 #define WHORL_MAX_TYPE_DEPTH 1024u
 
+/* What a module's shorthands may stand for, for each of its words: decorations applied through groups, and parts of
+ * constants that OpSpecConstantOp computes. */
+#define WHORL_MAX_EXPANSION 16u
+
 #endif

@@ -1,0 +1,228 @@
+/* Decoration groups are copied to their targets, so that no reader need know of them. A group of n decorations with n
+ * targets would then cost n * n, so the copies have a budget in step with the module's size. */
+#include "analysis/annotations.h"
+
+#include "analysis/constants.h"
+#include "analysis/types.h"
+
+#include <whorl/limits.h>
+
+typedef struct Indexer {
+    Arena *arena;
+    Annotations *annotations;
+    size_t copies_left;
+} Indexer;
+
+/* NULL if the id is not defined. The pointer holds until the next call. */
+static Annotated *target_at(Indexer *indexer, Id id)
+{
+    Annotations *annotations = indexer->annotations;
+    if (id_def(annotations->module, id) == NO_INST)
+        return NULL;
+    uint32_t *index = &annotations->indices[id_slot(annotations->module, id)];
+    if (!*index) {
+        *index = annotations->targets.count;
+        vec_push(indexer->arena, &annotations->targets, (Annotated){0});
+    }
+    return &annotations->targets.items[*index];
+}
+
+/* NULL if there is no such member. */
+static Annotated *member_at(Indexer *indexer, Id structure, uint32_t member)
+{
+    uint32_t count = type_member_count(indexer->annotations->module, structure);
+    if (member >= count)
+        return NULL;
+    Annotated *target = target_at(indexer, structure);
+    if (!target->members)
+        target->members = NEW_ARRAY(indexer->arena, Annotated, count);
+    return &target->members[member];
+}
+
+static void append(Indexer *indexer, AnnotationList *list, Inst inst, const uint32_t *kind)
+{
+    Annotation *annotation = NEW_UNSET(indexer->arena, Annotation, 1);
+    *annotation = (Annotation){*kind, (uint32_t)(inst_next(inst) - kind - 1), kind + 1, inst, NULL};
+    *(list->last ? &list->last->next : &list->first) = annotation;
+    list->last = annotation;
+    list->filter |= annotation_bit(*kind);
+}
+
+static void decorate(Indexer *indexer, Annotated *target, Inst inst, uint32_t index)
+{
+    if (target)
+        append(indexer, &target->decorations, inst, &inst[index]);
+}
+
+static void give_name(Annotated *target, Inst inst)
+{
+    if (target && !target->name)
+        target->name = inst;
+}
+
+static void add_mode(Indexer *indexer, Inst inst)
+{
+    Annotated *function = target_at(indexer, inst[ExecutionMode_EntryPoint]);
+    if (!function)
+        return;
+    if (!function->modes)
+        function->modes = NEW(indexer->arena, AnnotationList);
+    append(indexer, function->modes, inst, &inst[ExecutionMode_Mode]);
+}
+
+/* The function and the name follow the model. */
+static void add_entry_point(Indexer *indexer, Inst inst, uint32_t model)
+{
+    EntryPoint entry = {.inst = inst, .model = inst[model], .function = inst[model + 1]};
+    entry.name = inst_string(inst, model + 2);
+    entry.interface = &inst[model + 2 + string_words(entry.name)];
+    entry.interface_count = (uint32_t)(inst_next(inst) - entry.interface);
+    vec_push(indexer->arena, &indexer->annotations->entry_points, entry);
+}
+
+static void apply_group(Indexer *indexer, Inst inst)
+{
+    const Module *module = indexer->annotations->module;
+    Id group = inst[GroupDecorate_DecorationGroup];
+    bool to_members = inst_opcode(inst) == OpGroupMemberDecorate;
+    if (id_opcode(module, group) != OpDecorationGroup)
+        return;
+    AnnotationList decorations = *decorations_of(indexer->annotations, group);
+    for (uint32_t i = GroupDecorate_Targets; i < inst_size(inst); i += to_members ? 2 : 1) {
+        Annotated *target = to_members ? member_at(indexer, inst[i], inst[i + 1]) : target_at(indexer, inst[i]);
+        if (!target || id_opcode(module, inst[i]) == OpDecorationGroup)
+            continue;
+        EACH_ANNOTATION(decoration, &decorations) {
+            if (indexer->copies_left-- == 0)
+                fail_with(indexer->arena->job, WHORL_TOO_LARGE, module_place(module, inst),
+                          "decoration groups stand for more than %u decorations for each word of the module",
+                          WHORL_MAX_EXPANSION);
+            append(indexer, &target->decorations, decoration->inst, decoration->operands - 1);
+        }
+    }
+}
+
+const Annotations *annotations_of(Arena *arena, const Module *module)
+{
+    Annotations *annotations = NEW(arena, Annotations);
+    annotations->module = module;
+    annotations->memory_model = NO_INST;
+    annotations->indices = NEW_ARRAY(arena, uint32_t, module->slot_count);
+    vec_push(arena, &annotations->targets, (Annotated){0});
+
+    Indexer indexer = {arena, annotations, (size_t)module->word_count * WHORL_MAX_EXPANSION};
+    VEC(Inst) group_uses = {0};
+    EACH_GLOBAL(inst, module) {
+        switch (inst_opcode(inst)) {
+        case OpName: give_name(target_at(&indexer, inst[Name_Target]), inst); break;
+        case OpMemberName: give_name(member_at(&indexer, inst[MemberName_Type], inst[MemberName_Member]), inst); break;
+        case OpDecorate:
+        case OpDecorateId:
+        case OpDecorateString:
+            decorate(&indexer, target_at(&indexer, inst[Decorate_Target]), inst, Decorate_Decoration);
+            break;
+        case OpMemberDecorate:
+        case OpMemberDecorateIdEXT:
+        case OpMemberDecorateString:
+            decorate(&indexer, member_at(&indexer, inst[MemberDecorate_StructureType], inst[MemberDecorate_Member]),
+                     inst, MemberDecorate_Decoration);
+            break;
+        case OpGroupDecorate:
+        case OpGroupMemberDecorate: vec_push(arena, &group_uses, inst); break;
+        case OpExecutionMode:
+        case OpExecutionModeId: add_mode(&indexer, inst); break;
+        case OpEntryPoint: add_entry_point(&indexer, inst, EntryPoint_ExecutionModel); break;
+        case OpConditionalEntryPointINTEL:
+            add_entry_point(&indexer, inst, ConditionalEntryPointINTEL_ExecutionModel);
+            break;
+        case OpMemoryModel:
+            if (annotations->memory_model == NO_INST)
+                annotations->memory_model = inst;
+            break;
+        default: break;
+        }
+    }
+    VEC_EACH(Inst, use, &group_uses)
+        apply_group(&indexer, *use);
+    return annotations;
+}
+
+const Annotated *annotated_member(const Annotations *annotations, Id structure, uint32_t member)
+{
+    const Annotated *members = annotated_id(annotations, structure)->members;
+    bool exists = members && member < type_member_count(annotations->module, structure);
+    return exists ? &members[member] : &annotations->targets.items[0];
+}
+
+Str name_of(const Annotations *annotations, Id id)
+{
+    Inst name = annotated_id(annotations, id)->name;
+    return name ? inst_string(name, Name_Name) : STR("");
+}
+
+Str member_name_of(const Annotations *annotations, Id structure, uint32_t member)
+{
+    Inst name = annotated_member(annotations, structure, member)->name;
+    return name ? inst_string(name, MemberName_Name) : STR("");
+}
+
+Linkage linkage_of(const Annotations *annotations, Id id)
+{
+    const Annotation *linkage = find_decoration(annotations, id, DecorationLinkageAttributes);
+    if (!linkage)
+        return (Linkage){.name = STR("")};
+    return (Linkage){true, linkage->operands[linkage->operand_count - 1], inst_string(linkage->operands, 0)};
+}
+
+const AnnotationList *modes_of(const Annotations *annotations, Id function)
+{
+    const AnnotationList *modes = annotated_id(annotations, function)->modes;
+    return modes ? modes : &annotations->targets.items[0].decorations;
+}
+
+static bool is_debug_inst(const Module *module, Inst inst, uint32_t instruction)
+{
+    return inst_opcode(inst) == OpExtInst && inst[ExtInst_Instruction] == instruction &&
+           id_set(module, inst[ExtInst_Set]) == KindShaderDebug;
+}
+
+static SourcePosition position_of_debug_line(const Module *module, Inst line)
+{
+    Inst source = id_def(module, inst_at(line, ShaderDebug_DebugLine_Source));
+    bool has_file = is_debug_inst(module, source, ShaderDebug_DebugSource);
+    return (SourcePosition){
+        .file = has_file ? inst_at(source, ShaderDebug_DebugSource_File) : 0,
+        .line = (uint32_t)constant_or(module, inst_at(line, ShaderDebug_DebugLine_LineStart), 0),
+        .column = (uint32_t)constant_or(module, inst_at(line, ShaderDebug_DebugLine_ColumnStart), 0),
+    };
+}
+
+void source_position_step(const Module *module, SourcePosition *position, Inst inst)
+{
+    Opcode opcode = inst_opcode(inst);
+    if (opcode == OpLine)
+        *position = (SourcePosition){.file = inst[Line_File], .line = inst[Line_Line], .column = inst[Line_Column]};
+    else if (is_debug_inst(module, inst, ShaderDebug_DebugLine))
+        *position = position_of_debug_line(module, inst);
+    else if (position->ends || opcode == OpNoLine || is_debug_inst(module, inst, ShaderDebug_DebugNoLine))
+        *position = (SourcePosition){0};
+    else if (position->line)
+        position->ends = opcode_is_terminator(opcode);
+}
+
+SourcePosition source_position_of(const Module *module, Inst inst)
+{
+    SourcePosition position = {0};
+    EACH_INST(earlier, module) {
+        source_position_step(module, &position, earlier);
+        if (earlier == inst)
+            return position;
+    }
+    return (SourcePosition){0};
+}
+
+Str string_of(const Module *module, Id string)
+{
+    Inst inst = id_def(module, string);
+    return inst_opcode(inst) == OpString ? inst_string(inst, String_String) : STR("");
+}
