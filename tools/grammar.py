@@ -166,6 +166,7 @@ def names_header(kinds: list[Kind]) -> str:
         enumeration(
             [
                 ("KIND_COUNT", len(kinds)),
+                ("ENTRY_COUNT", sum(len(kind.entries) for kind in kinds)),
                 ("OPCODE_LIMIT", opcodes.entries[-1].value + 1),
                 ("CAPABILITY_COUNT", next(len(kind.entries) for kind in kinds if kind.symbol == "Capability")),
                 ("EXTENSION_COUNT", len(kinds[-1].entries)),

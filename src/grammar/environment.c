@@ -58,3 +58,9 @@ uint32_t whorl_env_spirv_version(WhorlEnv env)
 {
     return WHORL_SPIRV_VERSION(1, environment_of(env)->spirv_minor);
 }
+
+bool environment_allows(WhorlEnv env, const Entry *entry)
+{
+    return entry->kind == KindExtension || entry->extensions.count || entry->capabilities.count ||
+           entry->min_version <= environment_of(env)->spirv_minor;
+}

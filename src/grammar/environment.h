@@ -21,6 +21,9 @@ enum { ENVIRONMENT_COUNT = WHORL_ENV_OPENGL_4_5 + 1 };
 /* The default environment stands for a value that is none. */
 const Environment *environment_of(WhorlEnv env);
 
+/* Whether a module for the environment may use what the entry names, on a device with every option. */
+bool environment_allows(WhorlEnv env, const Entry *entry);
+
 static inline uint32_t version_minor(uint32_t version)
 {
     return version >> 8 & 0xff;

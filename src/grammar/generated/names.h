@@ -150,6 +150,7 @@ typedef enum InstClass {
 
 enum {
     KIND_COUNT = 110,
+    ENTRY_COUNT = 2771,
     OPCODE_LIMIT = 6919,
     CAPABILITY_COUNT = 287,
     EXTENSION_COUNT = 190,

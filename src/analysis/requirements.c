@@ -1,0 +1,346 @@
+/* Chooses the version, capabilities and extensions that meet a module's needs.
+ *
+ * Needs with one answer are met first, so that a need with several finds one of them already there where it can. Then
+ * the version is raised for what no allowed extension gives, and extensions are taken for the rest. */
+#include "analysis/requirements.h"
+
+#include "analysis/needs.h"
+
+typedef struct Chooser {
+    Job *job;
+    Arena *arena;
+    const Module *module;
+    const InferTarget *target;
+    uint32_t minor, most_minor;
+    CapabilityBits chosen, implied;
+    CapabilityBits asked; /* Those whose own need of a version or an extension is listed. */
+    ExtensionBits extensions;
+    Needs needs;
+} Chooser;
+
+static const Entry *capability_entry(uint32_t capability)
+{
+    return entry_by_value(KindCapability, capability);
+}
+
+bool capability_bits_has(const CapabilityBits *set, uint32_t capability)
+{
+    const Entry *entry = capability_entry(capability);
+    return entry && bits_has(set->bits, entry_index(entry));
+}
+
+void capability_bits_add_implied(CapabilityBits *set, uint32_t capability)
+{
+    const Entry *entry = capability_entry(capability);
+    for (uint32_t i = 0; entry && i < entry->capabilities.count; i++) {
+        uint32_t implied = entry_list(entry->capabilities)[i];
+        if (bits_add(set->bits, entry_index(capability_entry(implied))))
+            capability_bits_add_implied(set, implied);
+    }
+}
+
+static bool has_capability(const Chooser *c, uint32_t capability)
+{
+    return capability_bits_has(&c->chosen, capability) || capability_bits_has(&c->implied, capability);
+}
+
+static bool is_allowed(const Chooser *c, uint32_t extension)
+{
+    return !c->target->allowed || bits_has(c->target->allowed->bits, extension) ||
+           bits_has(c->extensions.bits, extension);
+}
+
+static bool has_allowed_extension(const Chooser *c, const Need *need)
+{
+    for (uint32_t i = 0; i < need->extension_count; i++) {
+        if (is_allowed(c, need->extensions[i]))
+            return true;
+    }
+    return false;
+}
+
+static void choose_capability(Chooser *c, uint32_t capability, Inst inst)
+{
+    const Entry *entry = capability_entry(capability);
+    bits_add(c->chosen.bits, entry_index(entry));
+    capability_bits_add_implied(&c->implied, capability);
+    if (bits_add(c->asked.bits, entry_index(entry))) {
+        Need own = need_of_entry(entry, inst);
+        own.capability_count = 0;
+        vec_push(c->arena, &c->needs, own);
+    }
+}
+
+/* How much the capability would ask of a device. Among equals the first listed wins. */
+static uint32_t cost_of_capability(const Chooser *c, uint32_t capability)
+{
+    enum { RAISES_VERSION = 1, VENDOR_ONLY = 1, TAKES_EXTENSION = 2, NEW_STAGE = 1, NOT_IN_CLIENT = 16, REFUSED = 32 };
+    const Entry *entry = capability_entry(capability);
+    Need own = need_of_entry(entry, NULL);
+    CapabilityBits brought = {0};
+    bits_add(brought.bits, entry_index(entry));
+    capability_bits_add_implied(&brought, capability);
+    uint32_t cost = environment_allows(c->target->env, entry) ? 0 : NOT_IN_CLIENT;
+    if (entry->min_version > c->minor)
+        cost += has_allowed_extension(c, &own)        ? TAKES_EXTENSION
+                : entry->min_version <= c->most_minor ? RAISES_VERSION
+                                                      : REFUSED;
+    if (str_ends_with(entry_str(entry), "NV"))
+        cost += VENDOR_ONLY;
+    static const uint32_t stages[] = {CapabilityKernel, CapabilityShader, CapabilityAddresses};
+    for (size_t i = 0; i < COUNT_OF(stages); i++)
+        cost += capability_bits_has(&brought, stages[i]) && !has_capability(c, stages[i]) ? NOT_IN_CLIENT : 0;
+    if (capability_bits_has(&brought, CapabilityGeometry) && !has_capability(c, CapabilityGeometry))
+        cost += NEW_STAGE;
+    return cost;
+}
+
+/* Geometry enables gl_Layer in geometry and fragment shaders only. */
+static bool serves(const Chooser *c, const Need *need, uint32_t capability)
+{
+    const Entry *entry = need->entry;
+    bool is_layer =
+        entry && entry->kind == KindBuiltIn && (entry->value == BuiltInLayer || entry->value == BuiltInViewportIndex);
+    if (!is_layer)
+        return true;
+    bool before_geometry = false;
+    for (Inst inst = module_begin(c->module); inst < need->inst; inst = inst_next(inst)) {
+        uint32_t model = inst_at(inst, EntryPoint_ExecutionModel);
+        before_geometry |= inst_opcode(inst) == OpEntryPoint &&
+                           (model == ExecutionModelVertex || model == ExecutionModelTessellationEvaluation);
+    }
+    return !before_geometry || capability == CapabilityShaderViewportIndexLayerEXT ||
+           capability == CapabilityShaderLayer || capability == CapabilityShaderViewportIndex;
+}
+
+static void choose_among_capabilities(Chooser *c, Need need)
+{
+    uint32_t best = need.capabilities[0], least = UINT32_MAX;
+    for (uint32_t i = 0; i < need.capability_count; i++) {
+        if (!serves(c, &need, need.capabilities[i]))
+            continue;
+        if (has_capability(c, need.capabilities[i]))
+            return;
+        uint32_t cost = cost_of_capability(c, need.capabilities[i]);
+        if (cost < least) {
+            least = cost;
+            best = need.capabilities[i];
+        }
+    }
+    choose_capability(c, best, need.inst);
+}
+
+static void choose_capabilities(Chooser *c)
+{
+    enum { MOST_CHOICES = 8 };
+    for (uint32_t choices = 1; choices <= MOST_CHOICES; choices++) {
+        for (uint32_t i = 0; i < c->needs.count; i++) {
+            Need need = c->needs.items[i];
+            if (need.capability_count == 1 && choices == 1)
+                choose_capability(c, need.capabilities[0], need.inst);
+            else if (MIN(need.capability_count, MOST_CHOICES) == choices)
+                choose_among_capabilities(c, need);
+        }
+    }
+}
+
+/* What came into the core with its capability names no extension itself: the capability's own need covers it. */
+static bool comes_with_capability(const Chooser *c, const Need *need)
+{
+    for (uint32_t i = 0; i < need->capability_count && need->extension_count == 0; i++) {
+        const Entry *capability = capability_entry(need->capabilities[i]);
+        if (has_capability(c, capability->value) && capability->min_version >= need->min_version)
+            return true;
+    }
+    return need->min_version == NO_VERSION && need->extension_count == 0;
+}
+
+static bool is_met(const Chooser *c, const Need *need)
+{
+    for (uint32_t i = 0; i < need->extension_count; i++) {
+        if (bits_has(c->extensions.bits, need->extensions[i]))
+            return true;
+    }
+    return need->min_version <= c->minor || comes_with_capability(c, need);
+}
+
+/* Khronos' extensions before those of several vendors, and those before one vendor's. */
+static uint32_t cost_of_extension(const Chooser *c, uint32_t extension)
+{
+    enum { NOT_IN_CLIENT = 4, REFUSED = 8 };
+    const Entry *entry = entry_by_value(KindExtension, extension);
+    Str name = entry_str(entry);
+    uint32_t cost = str_starts_with(name, "SPV_KHR_")     ? 0
+                    : str_starts_with(name, "SPV_EXT_")   ? 1
+                    : str_starts_with(name, "SPV_INTEL_") ? 2
+                                                          : 3;
+    return cost + (environment_allows(c->target->env, entry) ? 0 : NOT_IN_CLIENT) +
+           (is_allowed(c, extension) ? 0 : REFUSED);
+}
+
+static uint32_t best_extension(const Chooser *c, const Need *need)
+{
+    uint32_t best = need->extensions[0];
+    for (uint32_t i = 1; i < need->extension_count; i++) {
+        if (cost_of_extension(c, need->extensions[i]) < cost_of_extension(c, best))
+            best = need->extensions[i];
+    }
+    return best;
+}
+
+COLD static void report_unmet(Chooser *c, const Need *need)
+{
+    Place place = need->inst ? module_place(c->module, need->inst) : place_of_file(&c->module->map.source);
+    const char *what = need->inst ? inst_name(need->inst) : "the module";
+    if (need->entry && need->entry->kind != KindOp)
+        what = arena_format(c->arena, "%s: %s %s", what, kind_name((Kind)need->entry->kind), entry_name(need->entry));
+    if (need->extension_count == 0) {
+        report(c->job, place, "%s needs SPIR-V 1.%u, but the target is SPIR-V 1.%u", what, need->min_version,
+               c->most_minor);
+        return;
+    }
+    const char *name = value_name(KindExtension, best_extension(c, need)), *how = c->target->how_to_allow;
+    report(c->job, place, "%s needs %sthe extension %s, which is not allowed%s", what,
+           need->min_version == NO_VERSION ? "" : arena_format(c->arena, "SPIR-V 1.%u or ", need->min_version), name,
+           how ? arena_format(c->arena, "; allow it with %s%s", how, name) : "");
+}
+
+static void choose_version_and_extensions(Chooser *c)
+{
+    VEC_EACH(const Need, need, &c->needs) {
+        if (!is_met(c, need) && need->min_version <= c->most_minor && !has_allowed_extension(c, need))
+            c->minor = need->min_version;
+    }
+    for (uint32_t several = 0; several < 2; several++) {
+        VEC_EACH(const Need, need, &c->needs) {
+            if ((need->extension_count > 1) != several || is_met(c, need))
+                continue;
+            if (has_allowed_extension(c, need))
+                bits_add(c->extensions.bits, best_extension(c, need));
+            else
+                report_unmet(c, need);
+        }
+    }
+}
+
+/* The extensions whose own specifications ask for a later version than 1.0. */
+static void raise_for_extensions(Chooser *c)
+{
+    static const struct {
+        uint16_t extension, minor;
+    } floors[] = {
+        {SPV_KHR_vulkan_memory_model, 3},      {SPV_KHR_workgroup_memory_explicit_layout, 4}, {SPV_EXT_mesh_shader, 4},
+        {SPV_NV_shader_invocation_reorder, 4}, {SPV_EXT_shader_invocation_reorder, 4},        {SPV_KHR_ray_tracing, 4},
+    };
+    for (size_t i = 0; i < COUNT_OF(floors); i++) {
+        if (bits_has(c->extensions.bits, floors[i].extension) && floors[i].minor <= c->most_minor)
+            c->minor = MAX(c->minor, floors[i].minor);
+    }
+}
+
+static void keep_declared(Chooser *c)
+{
+    EACH_GLOBAL(inst, c->module) {
+        if (inst_opcode(inst) == OpCapability) {
+            choose_capability(c, inst[Capability_Capability], inst);
+        } else if (inst_opcode(inst) == OpExtension) {
+            const Entry *extension = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
+            if (extension)
+                bits_add(c->extensions.bits, extension->value);
+        }
+    }
+}
+
+Requirements infer_requirements(Job *job, const Module *module, const InferTarget *target)
+{
+    Chooser c = {.job = job, .arena = arena_new(job), .module = module, .target = target};
+    c.minor = version_minor(module->version);
+    c.most_minor = target->raise_version ? MAX(c.minor, environment_of(target->env)->spirv_minor) : c.minor;
+    NeedFinder *finder = need_finder_new(c.arena, module);
+    needs_of_module(finder);
+    c.needs = *needs_found(finder);
+
+    size_t earlier_errors = job->error_count;
+    if (target->keep_declared)
+        keep_declared(&c);
+    choose_capabilities(&c);
+    choose_version_and_extensions(&c);
+    raise_for_extensions(&c);
+    if (job->error_count > earlier_errors)
+        job_stop(job);
+    arena_free(c.arena);
+
+    Requirements found = {.version = WHORL_SPIRV_VERSION(1, c.minor), .extensions = c.extensions};
+    for (size_t i = 0; i < COUNT_OF(c.chosen.bits); i++)
+        found.capabilities.bits[i] = c.chosen.bits[i] & ~c.implied.bits[i];
+    return found;
+}
+
+/* --- Declaring them --- */
+
+typedef struct Preamble {
+    Arena *arena;
+    Words words;
+    SourceMap map;
+    uint32_t next_origin;
+} Preamble;
+
+/* Copies a run of instructions with their places in the text. Runs must come in order. */
+static void copy_run(Preamble *p, const Module *module, Inst begin, Inst end)
+{
+    uint32_t first = module_offset(module, begin), last = module_offset(module, end);
+    for (; p->next_origin < module->map.insts.count; p->next_origin++) {
+        InstOrigin origin = module->map.insts.items[p->next_origin];
+        if (origin.word >= last)
+            break;
+        if (origin.word >= first)
+            vec_push(p->arena, &p->map.insts, (InstOrigin){origin.word - first + p->words.count, origin.offset});
+    }
+    vec_append(p->arena, &p->words, begin, last - first);
+}
+
+static void declare_missing(Preamble *p, const Requirements *missing, Opcode opcode)
+{
+    EACH_ENTRY(entry, opcode == OpCapability ? KindCapability : KindExtension) {
+        if (opcode == OpCapability && bits_has(missing->capabilities.bits, entry_index(entry))) {
+            vec_push(p->arena, &p->words, inst_header(OpCapability, 2));
+            vec_push(p->arena, &p->words, entry->value);
+        } else if (opcode == OpExtension && bits_has(missing->extensions.bits, entry->value)) {
+            vec_push(p->arena, &p->words, inst_header(OpExtension, 1 + string_words(entry_str(entry))));
+            words_push_string(p->arena, &p->words, entry_str(entry));
+        }
+    }
+}
+
+Module *module_with_requirements(Job *job, const Module *module, const Requirements *requirements, bool keep_declared)
+{
+    Preamble p = {.arena = arena_new(job),
+                  .map = {.source = module->map.source, .is_assembly = module->map.is_assembly}};
+    Requirements missing = *requirements;
+    vec_reserve(p.arena, &p.words, module->word_count + MAX_INST_WORDS / 64);
+    vec_append(p.arena, &p.words, module->words, HEADER_WORDS);
+    vec_append(p.arena, &p.map.ids, module->map.ids.items, module->map.ids.count);
+    p.words.items[HEADER_VERSION] = requirements->version;
+
+    Inst inst = module_begin(module), end = module_end(module);
+    for (; inst < end && (inst_opcode(inst) == OpCapability || inst_opcode(inst) == OpConditionalCapabilityINTEL);
+         inst = inst_next(inst)) {
+        if (inst_opcode(inst) == OpCapability && !keep_declared)
+            continue;
+        if (inst_opcode(inst) == OpCapability)
+            bits_remove(missing.capabilities.bits, entry_index(capability_entry(inst[Capability_Capability])));
+        copy_run(&p, module, inst, inst_next(inst));
+    }
+    declare_missing(&p, &missing, OpCapability);
+    for (; inst < end && inst_opcode(inst) == OpExtension; inst = inst_next(inst)) {
+        const Entry *known = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
+        if (known && !keep_declared)
+            continue;
+        if (known)
+            bits_remove(missing.extensions.bits, known->value);
+        copy_run(&p, module, inst, inst_next(inst));
+    }
+    declare_missing(&p, &missing, OpExtension);
+    copy_run(&p, module, inst, end);
+    return module_from_words(p.arena, p.words.items, p.words.count, &p.map);
+}

@@ -1,0 +1,48 @@
+/* What the builder's files share. */
+#ifndef WHORL_BUILD_INTERNAL_H
+#define WHORL_BUILD_INTERNAL_H
+
+#include "build/builder.h"
+
+/* Not a section: the instruction belongs in a function or a graph. */
+enum { NO_SECTION = SECTION_COUNT };
+
+/* The section of an instruction outside functions, as far as its opcode and storage class tell. */
+uint32_t build_section_of(Inst inst);
+/* The opcode that continues this one, or OpNop. */
+Opcode build_continuation_of(Opcode opcode);
+bool build_is_continuation(Opcode opcode);
+
+/* Adds an empty list, and returns its number. */
+uint32_t build_new_list(Builder *b);
+void build_define(Builder *b, Id id, BuildNode *node);
+/* The words of an instruction, in the builder's arena. */
+uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
+/* Sets the scratch words to `before` and a literal string. */
+void build_string_operand(Builder *b, Opcode opcode, const uint32_t *before, size_t before_count, Str string);
+/* Enters the node's uses in the use lists, which must exist. */
+void build_note_uses(Builder *b, BuildNode *node);
+
+static inline void build_link(BuildNode *node, BuildNode *previous)
+{
+    node->previous = previous;
+    node->next = previous->next;
+    node->list = previous->list;
+    previous->next->previous = node;
+    previous->next = node;
+}
+
+/* An erased node still knows where it stood. */
+static inline BuildNode *build_live_place(BuildNode *node)
+{
+    while (UNLIKELY(node->erased))
+        node = node->previous;
+    return node;
+}
+
+Place build_place(const Builder *b, uint32_t origin);
+
+/* Reorders the globals so that each follows what it uses. */
+void build_order_globals(Builder *b);
+
+#endif
