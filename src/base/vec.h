@@ -47,6 +47,7 @@ void *vec_grow(Arena *arena, void *items, uint32_t *capacity, size_t wanted, siz
 
 /* The array must not grow during the loop. */
 #define VEC_EACH(Type, item, vec)                                                                                      \
-    for (Type *item = (vec)->items, *item##_end = item ? item + (vec)->count : item; item != item##_end; item++)
+    for (__typeof__(Type) *item = (vec)->items, *item##_end = item ? item + (vec)->count : item; item != item##_end;   \
+         item++)
 
 #endif

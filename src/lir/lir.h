@@ -282,7 +282,7 @@ typedef struct LirGlobal {
     LirValue value;        /* A pointer, with the variable's name, pointee, alignment and attachments. */
     LirValue *initializer; /* NULL for a declaration. */
     LirLinkage linkage;
-    bool constant, unnamed_address;
+    bool constant, unnamed_address, externally_initialized;
 } LirGlobal;
 
 typedef enum LirConvention { LIR_C_CALL, LIR_SPIR_FUNCTION, LIR_SPIR_KERNEL } LirConvention;

@@ -1,0 +1,52 @@
+/* The names by which SPIR-V's concepts stand in LLVM IR, for both directions. docs/llvm.md describes the format. */
+#ifndef WHORL_LIR_SPIR_H
+#define WHORL_LIR_SPIR_H
+
+#include "lir/lir.h"
+
+#define SPIR_PREFIX "__spirv_"
+#define SPIR_BUILT_IN_PREFIX SPIR_PREFIX "BuiltIn"
+#define SPIR_SIGNED_IMAGE "spirv.SignedImage"
+#define SPIR_SAMPLER_INITIALIZER "__translate_sampler_initializer"
+
+/* Named metadata. */
+#define SPIR_VERSION "spirv.Version"
+#define SPIR_CAPABILITY "spirv.Capability"
+#define SPIR_EXTENSION "spirv.Extension"
+#define SPIR_MEMORY_MODEL "spirv.MemoryModel"
+#define SPIR_ENTRY_POINT "spirv.EntryPoint"
+#define SPIR_EXECUTION_MODE "spirv.ExecutionMode"
+#define SPIR_SOURCE "spirv.Source"
+#define SPIR_SOURCE_EXTENSION "spirv.SourceExtension"
+#define SPIR_CONSTANTS "spirv.Constants"
+
+/* Attached metadata. */
+#define SPIR_DECORATIONS "spirv.Decorations"
+#define SPIR_PARAMETER_DECORATIONS "spirv.ParameterDecorations"
+#define SPIR_TYPE "spirv.Type"
+#define SPIR_INITIALIZER "spirv.Initializer"
+#define SPIR_MEMORY_ACCESS "spirv.MemoryAccess"
+
+/* The items of a tuple that describes a type or a constant. */
+enum { SPIR_NODE_OPCODE, SPIR_NODE_NOTES, SPIR_NODE_OPERANDS };
+
+uint32_t spir_space_of(uint32_t storage_class);
+/* False if the address space stands for none. */
+bool spir_storage_class_of(uint32_t space, uint32_t *storage_class);
+
+/* "spirv.Image" for OpTypeImage. */
+Str spir_type_name(Arena *arena, Opcode opcode);
+/* OpNop if the name is no type's. */
+Opcode spir_type_opcode(Str name);
+
+/* Whether the function's name says its result's type, which its arguments do not. */
+bool spir_names_result(LirSpirv op);
+/* The name before mangling, such as "__spirv_ConvertFToU_Ruint4_sat_rte". */
+void spir_put_name(Text *text, LirSpirv op, LirType result);
+/* The reverse. It ignores postfixes that it does not know. False if the name is no instruction's. */
+bool spir_parse_name(Str name, LirSpirv *op);
+
+/* OpenCL C's name of a scalar or a vector: "uint4". False, with nothing written, for other types. */
+bool spir_put_c_type(Text *text, LirType type, bool is_unsigned);
+
+#endif
