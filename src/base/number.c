@@ -9,6 +9,19 @@
 
 char *write_decimal(char *at, uint64_t number)
 {
+    enum { EIGHT_DIGITS = 100000000 };
+    if (LIKELY(number < EIGHT_DIGITS)) {
+        /* Ids are such numbers. Split it into halves, pairs and digits, one to a byte, all lanes at once. */
+        uint64_t halves = number / 10000 | number % 10000 << 32;
+        uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007f0000007fu;
+        uint64_t pairs = hundreds | (halves - 100 * hundreds) << 16;
+        uint64_t tens = (pairs * 103 >> 10) & 0x000f000f000f000fu;
+        uint64_t digits = tens | (pairs - 10 * tens) << 8;
+        unsigned zeros = (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+        digits = (digits | 0x3030303030303030u) >> 8 * zeros;
+        memcpy(at, &digits, sizeof digits);
+        return at + sizeof digits - zeros;
+    }
     size_t size = 1;
     for (uint64_t limit = 10; size < DECIMAL_SIZE && number >= limit; limit *= 10)
         size++;
@@ -22,7 +35,8 @@ bool parse_digits(Str text, unsigned base, uint64_t *number)
     uint64_t value = 0;
     for (size_t i = 0; i < text.size; i++) {
         unsigned digit = (unsigned)hex_digit(text.data[i]);
-        if (digit >= base || __builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
+        if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
+            __builtin_add_overflow(value, digit, &value))
             return false;
     }
     *number = value;
@@ -136,7 +150,11 @@ void put_double(Text *text, double number, char conversion, int precision)
     size_t room = LONGEST_WHOLE_PART + (size_t)MAX(precision, 0);
     char *at = text_reserve(text, room);
     locale_t previous = enter_c_locale(text->arena);
-    int length = snprintf(at, room, conversion == 'e' ? "%.*e" : conversion == 'f' ? "%.*f" : "%.*g", precision, number);
+    int length = snprintf(at, room,
+                          conversion == 'e'   ? "%.*e"
+                          : conversion == 'f' ? "%.*f"
+                                              : "%.*g",
+                          precision, number);
     leave_c_locale(previous);
     text->next += MAX(length, 0);
 }

@@ -6,7 +6,7 @@
 
 enum { DECIMAL_SIZE = 20 };
 
-/* Writes up to DECIMAL_SIZE digits, and returns their end. */
+/* Writes the digits where there is room for DECIMAL_SIZE, and returns their end. */
 char *write_decimal(char *at, uint64_t number);
 
 /* Reads all of `text` as digits of the base. False if it is not, or the number passes 64 bits. */

@@ -87,9 +87,9 @@ size_t utf8_character_size(Str bytes)
     return code >= least[size] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? size : 0;
 }
 
-/* C0, DEL and C1. */
-static bool is_control(const unsigned char *character)
+bool utf8_is_control(Str bytes)
 {
+    const unsigned char *character = (const unsigned char *)bytes.data;
     return character[0] < 0x20 || character[0] == 0x7f || (character[0] == 0xc2 && character[1] < 0xa0);
 }
 
@@ -98,7 +98,7 @@ void put_printable(Text *text, Str bytes)
     for (size_t size; bytes.size; bytes = str_skip(bytes, size)) {
         const unsigned char *character = (const unsigned char *)bytes.data;
         size = utf8_character_size(bytes);
-        if (size && !is_control(character)) {
+        if (size && !utf8_is_control(bytes)) {
             put_str(text, (Str){bytes.data, size});
             continue;
         }
@@ -114,7 +114,7 @@ void put_json_string(Text *text, Str bytes)
     for (size_t size; bytes.size; bytes = str_skip(bytes, MAX(size, 1))) {
         const unsigned char *character = (const unsigned char *)bytes.data;
         size = utf8_character_size(bytes);
-        if (size == 0 || is_control(character)) {
+        if (size == 0 || utf8_is_control(bytes)) {
             put(text, "\\u");
             put_hex(text, size ? character[size - 1] : 0xfffd, 4);
             continue;

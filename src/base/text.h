@@ -83,5 +83,7 @@ void put_json_string(Text *text, Str bytes);
 
 /* The size of the UTF-8 character that `bytes` starts with, or 0 if it starts with none. */
 size_t utf8_character_size(Str bytes);
+/* Whether the character that it starts with is one of C0, DEL and C1. */
+bool utf8_is_control(Str bytes);
 
 #endif

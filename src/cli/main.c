@@ -1,1 +1,51 @@
-int main(void){return 2;}
+/* The command: picks what to do by its first argument, or by the name of the link that it was called through. */
+#include "cli.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Command *find_command(const char *name)
+{
+    for (const Command *const *command = commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+    }
+    return NULL;
+}
+
+/* spirv-as, spirv-dis, spirv-val and spirv-link. */
+static const Command *command_of_link(const char *path)
+{
+    static const char prefix[] = "spirv-";
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return strncmp(name, prefix, strlen(prefix)) == 0 ? find_command(name + strlen(prefix)) : NULL;
+}
+
+int main(int count, char **arguments)
+{
+    static Cli cli;
+    if (count < 1 || !(cli.context = whorl_context_new(NULL)))
+        return EXIT_BAD_DATA;
+    /* A limit on the size of files is then an error of write(), like a full disk. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    char **words = arguments + 1;
+    cli.arguments = arguments;
+    cli.command = command_of_link(arguments[0]);
+    if (!cli.command && *words && **words != '-') {
+        if (!(cli.command = find_command(*words)))
+            cli_usage_error(&cli, "there is no command '%s'", *words);
+        words++;
+    }
+    cli_parse(&cli, words);
+    if (cli_flag(&cli, "--help") || cli_flag(&cli, "--version"))
+        return cli_print_help(&cli);
+    if (!cli.command)
+        cli_usage_error(&cli, "no command is given");
+    if (cli.file_count < cli.command->min_files)
+        cli_usage_error(&cli, "no input is given");
+    if (cli.file_count > cli.command->max_files)
+        cli_usage_error(&cli, "'%s' is one argument too many", cli.files[cli.command->max_files]);
+    return cli.command->run(&cli);
+}

@@ -12,6 +12,28 @@ void words_push_string(Arena *arena, Words *words, Str string)
     words->count += count;
 }
 
+bool opcode_may_be_specialized(Opcode opcode)
+{
+    static const uint16_t ranges[][2] = {
+        {OpAccessChain, OpPtrAccessChain},
+        {OpInBoundsPtrAccessChain, OpInBoundsPtrAccessChain},
+        {OpVectorShuffle, OpVectorShuffle},
+        {OpCompositeExtract, OpCompositeInsert},
+        {OpConvertFToU, OpConvertPtrToU},
+        {OpConvertUToPtr, OpGenericCastToPtr},
+        {OpBitcast, OpFMod},
+        {OpLogicalEqual, OpSLessThanEqual},
+        {OpShiftRightLogical, OpNot},
+        {OpCooperativeMatrixLengthKHR, OpCooperativeMatrixLengthKHR},
+        {OpCooperativeMatrixLengthNV, OpCooperativeMatrixLengthNV},
+    };
+    for (size_t i = 0; i < COUNT_OF(ranges); i++) {
+        if (opcode >= ranges[i][0] && opcode <= ranges[i][1])
+            return true;
+    }
+    return false;
+}
+
 typedef struct Decoder {
     Inst inst;
     uint8_t *kinds;
@@ -65,7 +87,7 @@ static bool decode_extended_instruction(Decoder *d, uint32_t index)
         return take_rest(d, KindIdRef);
     if (!decode_entry(d, set, d->inst[index], index))
         return false;
-    if (set == KindShaderDebug)
+    if (open)
         return take_rest(d, KindIdRef);
     return d->at == d->size || fault(d, DECODE_EXTRA_WORDS, d->at, NULL, set);
 }
@@ -74,7 +96,7 @@ static bool decode_spec_constant_operation(Decoder *d, uint32_t index)
 {
     enum { TYPE_AND_RESULT = 2 };
     const Entry *entry = opcode_entry(d->inst[index]);
-    if (!entry || !(entry->flags & ENTRY_HAS_TYPE) || entry->value == OpSpecConstantOp)
+    if (!entry || !opcode_may_be_specialized(entry->value))
         return fault(d, DECODE_UNKNOWN_VALUE, index, NULL, KindOp);
     return decode_operands(d, entry_operands(entry) + TYPE_AND_RESULT, entry->operands.count - TYPE_AND_RESULT);
 }

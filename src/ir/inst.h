@@ -96,6 +96,9 @@ static inline uint64_t inst_number(Inst inst, uint32_t index)
 /* Appends a literal string, with its zero and padding. */
 void words_push_string(Arena *arena, Words *words, Str string);
 
+/* Whether OpSpecConstantOp can hold the operation, under some capability. */
+bool opcode_may_be_specialized(Opcode opcode);
+
 /* What an instruction's own words do not tell of its operands. */
 typedef struct DecodeHints {
     uint32_t number_words; /* Of each literal in OpSwitch, or the one in OpConstant; there 0 means all that is left. */

@@ -222,21 +222,26 @@ bool is_spirv_binary(Str bytes)
     return str_starts_with(bytes, "\x03\x02\x23\x07") || str_starts_with(bytes, "\x07\x23\x02\x03");
 }
 
+Words words_of_binary(Arena *arena, const Source *source, Str bytes, bool borrow)
+{
+    if (bytes.size % 4)
+        fail(arena->job, place_of_word(source, bytes.size / 4),
+             "the binary ends within a word: its %zu bytes are no multiple of 4", bytes.size);
+    bool swapped = str_starts_with(bytes, "\x07\x23\x02\x03");
+    Words words = {.count = (uint32_t)(bytes.size / 4)};
+    bool in_place = borrow && !swapped && (uintptr_t)bytes.data % sizeof(uint32_t) == 0;
+    words.items = in_place ? (void *)bytes.data : arena_copy(arena, bytes.data, bytes.size);
+    for (uint32_t i = 0; swapped && i < words.count; i++)
+        words.items[i] = __builtin_bswap32(words.items[i]);
+    return words;
+}
+
 Module *module_from_binary(Job *job, Str bytes, const char *name, bool borrow)
 {
     Arena *arena = arena_new(job);
     SourceMap map = {.source.name = name ? arena_copy_str(arena, str_of(name)).data : NULL};
-    if (bytes.size % 4)
-        fail(job, place_of_word(&map.source, bytes.size / 4),
-             "the binary ends within a word: its %zu bytes are no multiple of 4", bytes.size);
-    size_t count = bytes.size / 4;
-    bool swapped = str_starts_with(bytes, "\x07\x23\x02\x03");
-    if (borrow && !swapped && (uintptr_t)bytes.data % sizeof(uint32_t) == 0)
-        return module_from_words(arena, (const void *)bytes.data, count, &map);
-    uint32_t *words = arena_copy(arena, bytes.data, bytes.size);
-    for (size_t i = 0; swapped && i < count; i++)
-        words[i] = __builtin_bswap32(words[i]);
-    return module_from_words(arena, words, count, &map);
+    Words words = words_of_binary(arena, &map.source, bytes, borrow);
+    return module_from_words(arena, words.items, words.count, &map);
 }
 
 void whorl_module_free(WhorlModule *module)

@@ -56,7 +56,9 @@ Module *module_from_words(Arena *arena, const uint32_t *words, size_t count, con
 
 /* Whether the bytes start with SPIR-V's magic number, in either order. */
 bool is_spirv_binary(Str bytes);
-/* The same as module_from_words for a binary's bytes, in an arena of its own. They are copied unless `borrow` is set. */
+/* A binary's words in the host's order. With `borrow` they may be the bytes themselves, and must not be changed. */
+Words words_of_binary(Arena *arena, const Source *source, Str bytes, bool borrow);
+/* The module of those words, in an arena of its own. */
 Module *module_from_binary(Job *job, Str bytes, const char *name, bool borrow);
 
 static inline Inst module_begin(const Module *module)

@@ -1,0 +1,35 @@
+#include "asm/lexer.h"
+
+const uint8_t lexer_classes[256] = {
+    ['a' ... 'z'] = CHAR_NAME, ['A' ... 'Z'] = CHAR_NAME, ['0' ... '9'] = CHAR_NAME, ['_'] = CHAR_NAME,
+    [' '] = CHAR_SPACE,        ['\t'] = CHAR_SPACE,       ['\r'] = CHAR_SPACE,       ['\n'] = CHAR_SPACE,
+    [';'] = CHAR_COMMENT,      [','] = CHAR_PUNCTUATION,  ['('] = CHAR_PUNCTUATION,  [')'] = CHAR_PUNCTUATION,
+    ['"'] = CHAR_QUOTING,      ['\\'] = CHAR_QUOTING,
+};
+
+const char *skip_comment(const char *at, const char *end)
+{
+    const char *newline = memchr(at, '\n', (size_t)(end - at));
+    return newline ? newline : end;
+}
+
+const char *skip_quoted(const char *at, const char *end)
+{
+    for (bool quoted = false; at < end; at++) {
+        if (*at == '\\' && at + 1 < end)
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted && char_class(*at) > CHAR_NAME && *at != '\\')
+            break;
+    }
+    return at;
+}
+
+Lexer lexer_at(Str text, size_t offset)
+{
+    Lexer lexer = {.end = text.data + text.size};
+    lexer.next = skip_blanks(text.data + offset, lexer.end);
+    lexer_advance(&lexer);
+    return lexer;
+}

@@ -1,0 +1,126 @@
+/* What the commands share: their flags, files and diagnostics.
+ *
+ * Unlike the library, the command may exit: a function here that cannot do its work says why, leaves the old output
+ * file as it was, and does not return. Unless it says otherwise, only the main thread may call it. */
+#ifndef WHORL_CLI_H
+#define WHORL_CLI_H
+
+#include <whorl/convert.h>
+
+#define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+enum { EXIT_BAD_DATA = 1, EXIT_BAD_USAGE = 2 };
+
+/* A row of the table from which parsing, --help, the manual page and completion are all made. */
+typedef struct Flag {
+    const char *name;  /* "--target-env" or "-o". NULL ends a table. */
+    const char *value; /* Its value in the help ("ENV", or the choices as "a|b"); NULL if it takes none. */
+    const char *help;  /* At most 50 columns. */
+} Flag;
+
+typedef struct Cli Cli;
+
+enum { MAX_FLAG_TABLES = 3, ANY_NUMBER = 1 << 30 };
+
+typedef struct Command {
+    const char *name;
+    const char *arguments; /* "IN -o OUT" */
+    const char *summary;   /* One line, with no final stop. */
+    const char *example;   /* A whole command line. */
+    const Flag *flags[MAX_FLAG_TABLES];
+    int min_files, max_files; /* Of the arguments that are no flags. */
+    int (*run)(Cli *cli);     /* Returns the exit status. */
+} Command;
+
+typedef struct GivenFlag {
+    const Flag *flag;
+    const char *value;
+} GivenFlag;
+
+struct Cli {
+    const Command *command;
+    char **arguments; /* As main got them. */
+    GivenFlag *given; /* In the order given. */
+    const char **files;
+    int given_count, file_count;
+    WhorlContext *context;
+    WhorlDiagnosticStyle style;
+    size_t max_errors;
+};
+
+/* commands.c: every command, and then NULL; and the flags that all of them take. */
+extern const Command *const commands[];
+extern const Flag common_flags[];
+
+/* arguments.c */
+void cli_parse(Cli *cli, char **words);
+bool cli_flag(const Cli *cli, const char *name);
+/* The flag's last value, or NULL. */
+const char *cli_value(const Cli *cli, const char *name);
+/* The flag's last value as a number up to `most`, or `absent`. */
+uint64_t cli_number(const Cli *cli, const char *name, uint64_t absent, uint64_t most);
+/* The value of --target-env. */
+WhorlEnv cli_env(const Cli *cli);
+
+/* help.c */
+int cli_print_help(Cli *cli);
+
+/* errors.c */
+CLI_PRINTF(2) _Noreturn void cli_usage_error(const Cli *cli, const char *format, ...);
+/* Reports an error about a file (or NULL). */
+CLI_PRINTF(3) void cli_error(const Cli *cli, const char *file, const char *format, ...);
+CLI_PRINTF(3) _Noreturn void cli_fail(const Cli *cli, const char *file, const char *format, ...);
+/* Takes the status of a call on cli->context: prints its diagnostics, and exits unless it is WHORL_OK. */
+void cli_require(const Cli *cli, WhorlStatus status);
+/* Zeroed memory that lasts until the command ends. */
+void *cli_allocate(const Cli *cli, size_t count, size_t size);
+WhorlSink cli_standard_error(void);
+
+/* input.c */
+/* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */
+int cli_open_input(const char *path, WhorlInput *input);
+void cli_close_input(WhorlInput input);
+/* The same, for bytes that last until the command ends. */
+WhorlInput cli_input(Cli *cli, const char *path);
+/* Reads a module of any form, which borrows the input. Any thread may call it, with a context of its own. LLVM IR
+ * needs cli_need_llvm first. */
+WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
+/* cli_input and cli_read_module in one, for a module that lasts until the command ends. It is not validated. */
+WhorlModule *cli_module(Cli *cli, const char *path);
+/* Leaves a module for the command's end to free, and returns it. */
+WhorlModule *cli_keep(const Cli *cli, WhorlModule *module);
+/* The input that cli_input has drained from a pipe, for whorl-llvm to get again; NULL if there is none. */
+const char *cli_drained_input(const Cli *cli, WhorlInput *input);
+
+/* output.c */
+/* A sink for a file, or standard output for "-". A regular file changes only in cli_commit. One is open at a time. */
+WhorlSink cli_output(const Cli *cli, const char *path);
+void cli_commit(const Cli *cli);
+/* If writing to the sink has failed, says why and exits. */
+void cli_check_output(const Cli *cli);
+
+/* convert.c */
+/* The form that --to names, or else the path's extension, or else `otherwise`. Call it before reading any input, since
+ * for LLVM IR it calls cli_need_llvm. */
+WhorlForm cli_output_form(Cli *cli, const char *path, WhorlForm otherwise);
+/* Writes a module in any form, and commits it. */
+void cli_write_module(Cli *cli, const WhorlModule *module, const char *path, WhorlForm form);
+
+static inline bool is_llvm_form(WhorlForm form)
+{
+    return form == WHORL_FORM_LLVM_TEXT || form == WHORL_FORM_LLVM_BITCODE;
+}
+
+/* val.c */
+/* The flags of spirv-val, with --target-env, for every command that validates. */
+extern const Flag validation_flags[];
+/* The options that those flags give. They last until the command ends. */
+const struct WhorlValidateOptions *cli_validation(const Cli *cli);
+
+/* These have two definitions. In whorl-llvm, llvm/ does the work. In whorl, handover.c runs whorl-llvm on the same
+ * command line and exits as it does: so nothing may have been printed or written yet. */
+void cli_need_llvm(const Cli *cli);
+WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
+WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink);
+
+#endif

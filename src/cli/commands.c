@@ -1,0 +1,19 @@
+/* The table of commands, in the order of --help. */
+#include "cli.h"
+
+extern const Command convert_command;
+extern const Command as_command;
+extern const Command dis_command;
+extern const Command val_command;
+
+const Command *const commands[] = {
+    &convert_command, &as_command, &dis_command, &val_command, NULL,
+};
+
+const Flag common_flags[] = {
+    {"--diagnostics", "text|json", "how errors are written"},
+    {"--max-errors", "N", "stop after N errors (20; 0 for no limit)"},
+    {"--help", NULL, "describe the command (also -h)"},
+    {"--version", NULL, "print whorl's version and the grammar's"},
+    {0},
+};

@@ -1,0 +1,151 @@
+/* Reading files, and modules from them. */
+#define _DEFAULT_SOURCE /* MAP_POPULATE, MAP_ANONYMOUS */
+#include "cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <whorl/limits.h>
+
+/* Mapping a file beats copying it from this size on. The size of an input thus tells how to release it. */
+enum { MAPPED_SIZE = 64 << 10 };
+
+static const char standard_input_name[] = "<stdin>";
+
+/* Moves what was read from a stream into a mapping, if an input of its size has to be one. */
+static int settle(char *bytes, size_t size, WhorlInput *input)
+{
+    input->data = bytes;
+    input->size = size;
+    if (size < MAPPED_SIZE)
+        return 0;
+    void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped != MAP_FAILED)
+        input->data = memcpy(mapped, bytes, size);
+    free(bytes);
+    return mapped == MAP_FAILED ? ENOMEM : 0;
+}
+
+/* `expected` is a regular file's size, at which one read is enough, or 0. */
+static int read_all(int file, size_t expected, WhorlInput *input)
+{
+    char *bytes = NULL;
+    int error = 0;
+    for (size_t size = 0, capacity = 0; !error;) {
+        if (size == capacity) {
+            capacity = size ? 2 * size : expected ? expected + 1 : MAPPED_SIZE;
+            char *grown = realloc(bytes, capacity);
+            if (!grown) {
+                error = ENOMEM;
+                break;
+            }
+            bytes = grown;
+        }
+        ssize_t count = read(file, bytes + size, capacity - size);
+        size += count > 0 ? (size_t)count : 0;
+        if (count == 0 || (count > 0 && size == expected))
+            return settle(bytes, size, input);
+        error = size > WHORL_MAX_INPUT_SIZE ? EFBIG : count < 0 && errno != EINTR ? errno : 0;
+    }
+    free(bytes);
+    return error;
+}
+
+static int read_file(int file, WhorlInput *input, bool *drained)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return errno;
+    *drained = !S_ISREG(facts.st_mode) || input->name == standard_input_name;
+    if (*drained)
+        return read_all(file, 0, input);
+    if (facts.st_size > WHORL_MAX_INPUT_SIZE)
+        return EFBIG;
+    input->size = (size_t)facts.st_size;
+    if (input->size < MAPPED_SIZE)
+        return read_all(file, input->size, input);
+    input->data = mmap(NULL, input->size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+    return input->data == MAP_FAILED ? errno : 0;
+}
+
+static int open_input(const char *path, WhorlInput *input, bool *drained)
+{
+    bool standard = strcmp(path, "-") == 0;
+    *input = (WhorlInput){.name = standard ? standard_input_name : path};
+    int file = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return errno;
+    int error = read_file(file, input, drained);
+    if (!standard)
+        close(file);
+    return error;
+}
+
+int cli_open_input(const char *path, WhorlInput *input)
+{
+    bool drained;
+    return open_input(path, input, &drained);
+}
+
+void cli_close_input(WhorlInput input)
+{
+    if (input.size < MAPPED_SIZE)
+        free((void *)input.data);
+    else
+        munmap((void *)input.data, input.size);
+}
+
+static struct {
+    const char *path;
+    WhorlInput input;
+    int count;
+} drained_inputs;
+
+WhorlInput cli_input(Cli *cli, const char *path)
+{
+    WhorlInput *input = cli_allocate(cli, 1, sizeof *input);
+    bool drained = false;
+    int error = open_input(path, input, &drained);
+    if (error == EFBIG)
+        cli_fail(cli, input->name, "the input is larger than %u MiB", WHORL_MAX_INPUT_SIZE >> 20);
+    if (error)
+        cli_fail(cli, input->name, "cannot read: %s", strerror(error));
+    if (drained) {
+        drained_inputs.path = path;
+        drained_inputs.input = *input;
+        drained_inputs.count++;
+    }
+    return *input;
+}
+
+const char *cli_drained_input(const Cli *cli, WhorlInput *input)
+{
+    if (drained_inputs.count > 1)
+        cli_fail(cli, drained_inputs.input.name, "with LLVM IR, only one input can be a pipe");
+    *input = drained_inputs.input;
+    return drained_inputs.path;
+}
+
+WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module)
+{
+    if (is_llvm_form(whorl_form_of(input)))
+        return cli_read_llvm(cli, context, input, module);
+    WhorlReadOptions options = {.size = sizeof options, .env = cli_env(cli), .borrow = true};
+    return whorl_read(context, input, &options, module);
+}
+
+WhorlModule *cli_keep(const Cli *cli, WhorlModule *module)
+{
+    return *(WhorlModule **)cli_allocate(cli, 1, sizeof(WhorlModule *)) = module;
+}
+
+WhorlModule *cli_module(Cli *cli, const char *path)
+{
+    WhorlModule *module = NULL;
+    cli_require(cli, cli_read_module(cli, cli->context, cli_input(cli, path), &module));
+    return cli_keep(cli, module);
+}

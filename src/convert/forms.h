@@ -1,0 +1,24 @@
+/* Telling an input's form by its content. */
+#ifndef WHORL_CONVERT_FORMS_H
+#define WHORL_CONVERT_FORMS_H
+
+#include "base/report.h"
+#include "base/vec.h"
+
+#include <whorl/convert.h>
+
+/* The input's bytes, without a byte-order mark. Refuses an input that is too large. */
+Source source_of_input(Job *job, WhorlInput input);
+WhorlForm form_of_bytes(Str bytes);
+/* Fails with the likeliest reason why the input has no form that whorl knows. */
+_Noreturn void fail_on_unknown_form(Job *job, const Source *source);
+bool is_utf16(Str bytes);
+
+/* Skips spaces, C's comments, and preprocessor lines if asked to. */
+Str skip_c_blanks(Str text, bool directives);
+
+bool is_hex_text(Str text);
+/* The words of hex text, in the host's order. */
+Words words_of_hex_text(Arena *arena, const Source *source);
+
+#endif

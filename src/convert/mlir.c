@@ -1,0 +1,20 @@
+/* The steps from MLIR's text to a module and back. */
+#include "convert/pipeline.h"
+
+Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
+{
+    (void)env;
+    fail_unsupported(job, place_of_file(source), "whorl cannot read MLIR yet");
+}
+
+void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
+{
+    (void)form, (void)out;
+    fail_unsupported(job, place_of_file(&module->map.source), "whorl cannot write MLIR yet");
+}
+
+void convert_within_mlir(Job *job, const Source *source, WhorlForm form, const WhorlConvertOptions *options, Text *out)
+{
+    (void)form, (void)options, (void)out;
+    fail_unsupported(job, place_of_file(source), "whorl cannot read MLIR yet");
+}
