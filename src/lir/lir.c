@@ -179,30 +179,27 @@ static bool spirv_has_effects(const LirValue *call)
     case ClassComposite:
     case ClassConstantCreation:
     case ClassConversion:
-    case ClassRelationalAndLogical:
-        return false;
-    default:
-        return true;
+    case ClassRelationalAndLogical: return false;
+    default: return true;
     }
 }
 
 bool lir_has_effects(const LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_LOAD:
-        return inst->flags & LIR_VOLATILE || inst->ordering > LIR_UNORDERED;
+    case LIR_LOAD: return inst->flags & LIR_VOLATILE || inst->ordering > LIR_UNORDERED;
     case LIR_STORE:
     case LIR_ATOMIC_RMW:
     case LIR_CMPXCHG:
     case LIR_FENCE:
     case LIR_CALL:
-        return true;
-    case LIR_INTRINSIC:
-        return intrinsic_has_effects(inst);
-    case LIR_SPIRV:
-        return spirv_has_effects(inst);
-    default:
-        return lir_is_terminator(inst->op);
+    case LIR_WRITE:
+    case LIR_UPDATE:
+    case LIR_HOOK:
+    case LIR_BARRIER: return true;
+    case LIR_INTRINSIC: return intrinsic_has_effects(inst);
+    case LIR_SPIRV: return spirv_has_effects(inst);
+    default: return lir_is_terminator(inst->op);
     }
 }
 

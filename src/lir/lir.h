@@ -143,6 +143,11 @@ static inline LirType lir_member_type(LirType type, uint64_t index)
     X(INTRINSIC, "intrinsic")             /* arguments; text: a name with no type suffix, such as "llvm.fma" */        \
     X(SPIRV, "spirv")                     /* see LirSpirv; spirv */                                                    \
                                                                                                                        \
+    /* Only while a kernel is made for the CPU: see cpu/kernel.h. */                                                   \
+    X(INPUT, "input") X(REGION, "region") X(REGION_FIELD, "regionfield") X(MATH, "math") X(READ, "read")               \
+    X(UNSET, "unset") X(NAMED, "named") X(LAST, "last") X(BALLOT, "ballot") X(FILL, "fill") X(LANE, "lane")            \
+    X(WRITE, "write") X(UPDATE, "update") X(HOOK, "hook") X(BARRIER, "barrier")                                        \
+                                                                                                                       \
     X(BR, "br")                           /* ; targets */                                                              \
     X(COND_BR, "condbr")                  /* condition; targets: if true, if false */                                  \
     X(SWITCH, "switch")                   /* selector, each case's constant; targets: default, each case's */          \
@@ -193,6 +198,11 @@ enum {
     LIR_VOLATILE = 1 << 11,
     LIR_NONTEMPORAL = 1 << 12,
     LIR_WEAK = 1 << 13,
+
+    /* For the CPU's passes. */
+    LIR_INVARIANT = 1 << 20, /* A load of what nothing changes, which may be moved anywhere. */
+    LIR_ATOMIC = 1 << 21,    /* A load or a store that cannot race. */
+    LIR_COPIED = 1 << 22,    /* A store of bytes that may be padding. */
 };
 
 /* A SPIR-V instruction that LLVM lacks. Its operands are those after the result id (for an extended instruction, after
