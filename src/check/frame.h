@@ -1,0 +1,80 @@
+/* The stages that check.c runs. Rules need only checker.h. */
+#ifndef WHORL_CHECK_FRAME_H
+#define WHORL_CHECK_FRAME_H
+
+#include "check/checker.h"
+
+/* sections.c */
+
+/* SPIR-V 2.4, in order. */
+typedef enum Section {
+    SECTION_CAPABILITIES,
+    SECTION_EXTENSIONS,
+    SECTION_IMPORTS,
+    SECTION_MEMORY_MODEL,
+    SECTION_ADDRESSING_MODE,
+    SECTION_ENTRY_POINTS,
+    SECTION_MODES,
+    SECTION_SOURCES,
+    SECTION_NAMES,
+    SECTION_PROCESSES,
+    SECTION_ANNOTATIONS,
+    SECTION_DECLARATIONS,
+    SECTION_FUNCTIONS,
+    SECTION_GRAPHS,
+} Section;
+
+typedef enum Within {
+    WITHIN_MODULE,
+    WITHIN_PARAMETERS,
+    WITHIN_BLOCK,
+    WITHIN_FUNCTION, /* Between blocks. */
+    WITHIN_GRAPH_INPUTS,
+    WITHIN_GRAPH,
+    WITHIN_GRAPH_OUTPUTS,
+} Within;
+
+/* Where a walk over the module is. */
+typedef struct Position {
+    Section section;
+    Within within;
+    Inst section_start, opener; /* The first of its section; the OpFunction or OpGraphARM. */
+    Inst memory_model, addressing_mode, first_definition;
+    Opcode may_lead; /* OpVariable or OpPhi, while only such instructions have been in the block. */
+} Position;
+
+/* Whether it stands anywhere in a block, and only there. */
+bool is_plain_opcode(Opcode opcode);
+/* Steps over an instruction, and reports if it may not stand there. */
+void check_position(Checker *c, Position *position, Inst inst);
+void check_end_position(Checker *c, const Position *position);
+
+/* ids.c */
+
+/* Stage 1, and the summaries of types. */
+void check_structure(Checker *c);
+
+/* summaries.c and needs.c */
+
+void summarize_types(Checker *c, const Inst *declarations, uint32_t count);
+void find_function_models(Checker *c);
+void check_needs(Checker *c);
+
+/* capabilities.c */
+
+void declare_capabilities(Checker *c);
+bool opcode_is_enabled(const Checker *c, const Entry *entry);
+void reject_opcode(Checker *c, Inst inst);
+void check_enumerants(Checker *c, Inst inst);
+
+/* small_types.c */
+
+void check_small_operands(Checker *c, Inst inst);
+
+/* errors.c */
+
+/* Says whether an instruction uses a broken one, and then may mark it as broken too. */
+bool uses_broken(Checker *c, Inst inst);
+bool has_broken_declaration(const Checker *c);
+
+#endif

@@ -1,0 +1,263 @@
+/* What rules ask about types and constants, worked out once so that each question takes constant time. */
+#include "analysis/constants.h"
+#include "check/frame.h"
+
+#include <whorl/limits.h>
+
+/* Its bit is of no class, so no set has it. */
+const TypeSummary check_no_type = {
+    .bits = ANY_TYPE + 1,
+    .inst = NO_INST,
+    .element = NO_TYPE,
+    .scalar = NO_TYPE,
+    .storage = NO_STORAGE,
+    .facts = {.bits = ANY_TYPE + 1, .storage = NO_STORAGE},
+};
+
+bool known_integer(const Checker *c, Id id, uint64_t *value)
+{
+    return id_opcode(c->module, id_type(c->module, id)) == OpTypeInt && constant_bits(c->module, id, value);
+}
+
+bool is_constant_inst(Inst inst)
+{
+    switch (inst_opcode(inst)) {
+    case OpConstant:
+    case OpConstantComposite:
+    case OpGraphConstantARM:
+    case OpAsmTargetINTEL:
+    case OpAsmINTEL: return true;
+    default: return opcode_is_constant(inst_opcode(inst));
+    }
+}
+
+bool is_non_semantic(const Checker *c, Inst inst)
+{
+    if (inst_opcode(inst) != OpExtInst && inst_opcode(inst) != OpExtInstWithForwardRefsKHR)
+        return false;
+    Inst import = id_def(c->module, inst[ExtInst_Set]);
+    return memcmp(&import[ExtInstImport_Name], "NonSemantic.", MIN(12, 4 * (inst_size(import) - ExtInstImport_Name))) ==
+           0;
+}
+
+static uint32_t known_count(const Checker *c, Id constant)
+{
+    uint64_t count;
+    return known_integer(c, constant, &count) ? (uint32_t)MIN(count, UINT32_MAX) : 0;
+}
+
+static uint64_t number_holds(Inst inst)
+{
+    uint32_t width = inst[TypeInt_Width];
+    if (inst_opcode(inst) == OpTypeInt)
+        return width == 8 ? HOLDS_INT8 : width == 16 ? HOLDS_INT16 : width == 64 ? HOLDS_INT64 : 0;
+    if (inst_size(inst) > TypeFloat_FloatingPointEncoding)
+        return inst[TypeFloat_FloatingPointEncoding] == FPEncodingBFloat16KHR ? HOLDS_BFLOAT16 : HOLDS_FLOAT8;
+    return width == 16 ? HOLDS_FLOAT16 : width == 64 ? HOLDS_FLOAT64 : 0;
+}
+
+static void take_in(TypeSummary *type, Type part)
+{
+    type->holds |= part->holds;
+    type->reaches |= part->reaches;
+    type->depth = MAX(type->depth, part->depth + 1);
+}
+
+/* For a type whose first operand is what it is made of. */
+static Type take_element(const Checker *c, TypeSummary *type)
+{
+    type->element = type_by_id(c, type->inst[TypeVector_ComponentType]);
+    take_in(type, type->element);
+    return type->element;
+}
+
+/* Returns the class of a type of that shape, or `otherwise` if `scalar` is none. */
+static TypeSet made_of(TypeSummary *type, Type scalar, TypeShape shape, TypeSet otherwise)
+{
+    if (!(scalar->bits & SCALAR_TYPE))
+        return otherwise;
+    type->scalar = scalar;
+    type->width = scalar->width;
+    return (scalar->bits & SCALAR_TYPE) << shape * SCALAR_KIND_COUNT;
+}
+
+static TypeSet summarize_vector(const Checker *c, TypeSummary *type, TypeShape shape, uint32_t count)
+{
+    type->scalar = take_element(c, type);
+    type->count = count;
+    type->holds |= count > 4 ? HOLDS_LONG_VECTOR : 0;
+    return made_of(type, type->element, shape, OTHER_VECTOR_TYPE);
+}
+
+static TypeSet summarize_struct(const Checker *c, TypeSummary *type)
+{
+    type->count = inst_size(type->inst) - TypeStruct_Members;
+    for (uint32_t index = 0; index < type->count; index++) {
+        Type member = type_by_id(c, type->inst[TypeStruct_Members + index]);
+        take_in(type, member);
+        type->struct_depth = MAX(type->struct_depth, member->struct_depth);
+        if (index < COUNT_OF(type->facts.parts))
+            type->facts.parts[index] = &member->facts;
+    }
+    type->struct_depth++;
+    return STRUCT_TYPE;
+}
+
+static TypeSet summarize_function(const Checker *c, TypeSummary *type)
+{
+    type->element = type_by_id(c, type->inst[TypeFunction_ReturnType]);
+    type->count = inst_size(type->inst) - TypeFunction_Parameters;
+    for (uint32_t index = TypeFunction_ReturnType; index < inst_size(type->inst); index++)
+        type->reaches |= type_by_id(c, type->inst[index])->reaches;
+    return FUNCTION_TYPE;
+}
+
+static TypeSet summarize_pointer(const Checker *c, TypeSummary *type)
+{
+    type->storage = type->inst[TypePointer_StorageClass];
+    if (type->opcode == OpTypeUntypedPointerKHR)
+        return UNTYPED_POINTER_TYPE;
+    type->element = type_by_id(c, type->inst[TypePointer_Type]);
+    type->facts.parts[0] = &type->element->facts;
+    type->reaches = type->is_forward ? 0 : type->element->reaches;
+    return TYPED_POINTER_TYPE;
+}
+
+/* Fills in what depends on the opcode, and returns the type's class. */
+static TypeSet summarize(const Checker *c, TypeSummary *type)
+{
+    Inst inst = type->inst;
+    switch (type->opcode) {
+    case OpTypeBool: type->count = 1; return BOOL_SCALAR;
+    case OpTypeInt:
+    case OpTypeFloat:
+        type->count = 1;
+        type->width = inst[TypeInt_Width];
+        type->holds = number_holds(inst);
+        return type->opcode == OpTypeFloat ? FLOAT_SCALAR : inst[TypeInt_Signedness] ? SIGNED_SCALAR : UNSIGNED_SCALAR;
+    case OpTypeVector: return summarize_vector(c, type, SHAPE_VECTOR, inst[TypeVector_ComponentCount]);
+    case OpTypeVectorIdEXT:
+        return summarize_vector(c, type, SHAPE_ID_VECTOR, known_count(c, inst[TypeVectorIdEXT_ComponentCount]));
+    case OpTypeMatrix:
+        type->count = inst[TypeMatrix_ColumnCount];
+        type->facts.rows = take_element(c, type)->count;
+        return made_of(type, type->element->scalar, SHAPE_MATRIX, OTHER_TYPE);
+    case OpTypeCooperativeMatrixKHR: return made_of(type, take_element(c, type), SHAPE_COOPERATIVE_KHR, OTHER_TYPE);
+    case OpTypeCooperativeMatrixNV: return made_of(type, take_element(c, type), SHAPE_COOPERATIVE_NV, OTHER_TYPE);
+    case OpTypeArray:
+        type->count = known_count(c, inst[TypeArray_Length]);
+        return made_of(type, take_element(c, type), SHAPE_ARRAY, OTHER_ARRAY_TYPE);
+    case OpTypeRuntimeArray: made_of(type, take_element(c, type), SHAPE_ARRAY, 0); return RUNTIME_ARRAY_TYPE;
+    case OpTypeTensorARM:
+        type->element = type_by_id(c, inst[TypeTensorARM_ElementType]);
+        made_of(type, type->element, SHAPE_ARRAY, 0);
+        return TENSOR_TYPE;
+    case OpTypeNodePayloadArrayAMDX: type->element = type_by_id(c, inst[TypeNodePayloadArrayAMDX_PayloadType]); break;
+    case OpTypeStruct: return summarize_struct(c, type);
+    case OpTypeFunction: return summarize_function(c, type);
+    case OpTypePointer:
+    case OpTypeUntypedPointerKHR: return summarize_pointer(c, type);
+    case OpTypeImage: take_element(c, type); return IMAGE_TYPE;
+    case OpTypeSampledImage: take_element(c, type); return SAMPLED_IMAGE_TYPE;
+    case OpTypeSampler: return SAMPLER_TYPE;
+    case OpTypeVoid: return VOID_TYPE;
+    case OpTypeAccelerationStructureKHR: return ACCELERATION_STRUCTURE_TYPE;
+    case OpTypeRayQueryKHR: return RAY_QUERY_TYPE;
+    case OpTypeEvent: return EVENT_TYPE;
+    case OpTypePipe: return PIPE_TYPE;
+    case OpTypeReserveId: return RESERVE_ID_TYPE;
+    default: break;
+    }
+    return OTHER_TYPE;
+}
+
+static void start_summary(Checker *c, TypeSummary *type, Inst inst)
+{
+    *type = (TypeSummary){
+        .id = inst_result(inst),
+        .opcode = inst_opcode(inst),
+        .inst = inst,
+        .element = NO_TYPE,
+        .scalar = type,
+        .storage = NO_STORAGE,
+        .depth = 1,
+    };
+    /* A struct may hold a pointer that is declared after it. */
+    if (type->opcode == OpTypePointer || type->opcode == OpTypeUntypedPointerKHR)
+        type->holds = type->reaches = type->opcode == OpTypePointer ? TYPED_POINTER_TYPE : UNTYPED_POINTER_TYPE;
+    c->type_by_slot[id_slot(c->module, type->id)] = type;
+}
+
+void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
+{
+    c->type_by_slot = NEW_ARRAY(c->arena, Type, c->module->slot_count);
+    c->types = NEW_UNSET(c->arena, TypeSummary, count);
+    for (uint32_t index = 0; index < count; index++) {
+        if (inst_opcode(declarations[index]) != OpTypeForwardPointer)
+            start_summary(c, &c->types[c->type_count++], declarations[index]);
+    }
+    for (uint32_t index = 0; index < count && c->type_count < count; index++) {
+        Type named = type_by_id(c, declarations[index][TypeForwardPointer_PointerType]);
+        if (inst_opcode(declarations[index]) == OpTypeForwardPointer && named != NO_TYPE)
+            c->types[named - c->types].is_forward = true;
+    }
+    for (TypeSummary *type = c->types; type < c->types + c->type_count; type++) {
+        TypeSet type_class = summarize(c, type);
+        type->bits = type_bits(type_class, type->width, type->count);
+        type->holds |= type_class;
+        type->reaches |= type->holds;
+        type->facts = (TypeFacts){type->bits,    type,
+                                  type->scalar,  type->width,
+                                  type->count,   type->facts.rows,
+                                  type->storage, {type->facts.parts[0], type->facts.parts[1]}};
+        if (type->depth > WHORL_MAX_TYPE_DEPTH)
+            fail_with(c->job, WHORL_TOO_LARGE, module_place(c->module, type->inst),
+                      "%s: types lie more than %u deep within %s", inst_name(type->inst), WHORL_MAX_TYPE_DEPTH,
+                      id_name(c, type->id));
+    }
+}
+
+static bool same_annotation(const Annotation *a, const Annotation *b)
+{
+    return a->kind == b->kind && a->operand_count == b->operand_count &&
+           memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0;
+}
+
+static bool has_each_decoration(const AnnotationList *list, const AnnotationList *wanted)
+{
+    EACH_ANNOTATION(decoration, wanted) {
+        const Annotation *found = annotation_find(list, decoration->kind);
+        while (found && !same_annotation(found, decoration))
+            found = found->next;
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+/* It recurses no deeper than WHORL_MAX_TYPE_DEPTH, and remembers its answers, since types share their parts. */
+bool types_match_logically(Checker *c, Type a, Type b, bool decorated)
+{
+    enum { DIFFERENT = 1, MATCHING = 2 };
+    if (a->opcode != b->opcode || !type_is(a, ARRAY_TYPE | STRUCT_TYPE) || a->count != b->count)
+        return false;
+    Map *answers = &c->logical_matches[decorated];
+    uint32_t known = map_get(answers, pair_key(a->id, b->id));
+    if (known)
+        return known == MATCHING;
+
+    const Annotations *annotations = c->annotations;
+    bool match =
+        !decorated || has_each_decoration(decorations_of(annotations, a->id), decorations_of(annotations, b->id));
+    if (a->opcode == OpTypeArray)
+        match = match && a->inst[TypeArray_Length] == b->inst[TypeArray_Length] &&
+                (a->element == b->element || types_match_logically(c, a->element, b->element, decorated));
+    for (uint32_t index = 0; match && a->opcode == OpTypeStruct && index < a->count; index++) {
+        Type in_a = member_type(c, a, index), in_b = member_type(c, b, index);
+        match = (in_a == in_b || types_match_logically(c, in_a, in_b, decorated)) &&
+                (!decorated || has_each_decoration(member_decorations_of(annotations, a->id, index),
+                                                   member_decorations_of(annotations, b->id, index)));
+    }
+    *map_at(c->arena, answers, pair_key(a->id, b->id)) = match ? MATCHING : DIFFERENT;
+    return match;
+}
