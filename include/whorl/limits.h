@@ -13,4 +13,9 @@
  * constants that OpSpecConstantOp computes. */
 #define WHORL_MAX_EXPANSION 16u
 
+/* In MLIR: regions within regions, and attributes or locations within their like. SPIR-V nests 1,023 selections. */
+#define WHORL_MAX_MLIR_DEPTH 2100u
+/* Bytes in the text of one MLIR type. Only structs that refer to one another in many cycles come near it. */
+#define WHORL_MAX_MLIR_TYPE_SIZE (1u << 26)
+
 #endif

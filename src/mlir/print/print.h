@@ -1,0 +1,57 @@
+/* The printer's parts: types, attributes and locations as text. */
+#ifndef WHORL_MLIR_PRINT_PRINT_H
+#define WHORL_MLIR_PRINT_PRINT_H
+
+#include "mlir/tree/tree.h"
+
+/* For a message: the type as text, cut short if it is long. */
+const char *mlir_type_text(const MlirTree *tree, const MlirType *type);
+
+typedef struct MlirPrinter {
+    const MlirTree *tree;
+    Arena *arena;
+    Text *out;
+    Text digits; /* Of a float. */
+
+    Text *aliases;       /* Where the definitions of aliases go; NULL in a message, which has none. */
+    Text spelling;       /* Of the type that is being spelt for the first time. */
+    Str *spellings;      /* By type: its text, or its alias. */
+    uint32_t *open_at;   /* By type: the depth at which an identified struct is being spelt. */
+    uint32_t type_depth; /* Of the type that is being spelt. */
+    uint32_t outermost;  /* The least depth of an open struct to which that type has referred. */
+    uint32_t alias_count;
+} MlirPrinter;
+
+/* Whether a type may get an alias. Such a type must be given to mlir_prepare_type before the first op is printed. */
+bool mlir_type_is_large(const MlirType *type);
+void mlir_prepare_type(MlirPrinter *printer, const MlirType *type);
+
+void mlir_spell_type(MlirPrinter *printer, const MlirType *type);
+
+static inline void mlir_put_type(MlirPrinter *printer, const MlirType *type)
+{
+    if (printer->spellings && printer->spellings[type->index].size)
+        put_str(printer->out, printer->spellings[type->index]);
+    else
+        mlir_spell_type(printer, type);
+}
+
+void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr);
+/* An attribute without what its MlirForm implies: <Device> for #spirv.scope<Device>, 4 for 4 : i32. */
+void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *attr);
+/* `name = value`, or just the name of a unit. */
+void mlir_put_named_attr(MlirPrinter *printer, const MlirNamedAttr *attr);
+/* An integer or a float, without its type. */
+void mlir_put_number(MlirPrinter *printer, const MlirType *type, uint64_t bits);
+void mlir_put_string(Text *out, Str text);
+void mlir_put_symbol(Text *out, Str name);
+/* " loc(...)", or nothing for NULL. */
+void mlir_put_location(Text *out, const MlirLocation *location);
+
+static inline void mlir_put_comma(Text *out, uint64_t index)
+{
+    if (index)
+        put(out, ", ");
+}
+
+#endif

@@ -1,0 +1,215 @@
+/* Making and linking ops, blocks and regions. */
+#include "mlir/tree/tree.h"
+
+MlirTree *mlir_tree_new(Job *job, Arena *arena)
+{
+    MlirTree *tree = NEW(arena, MlirTree);
+    tree->job = job;
+    tree->arena = arena;
+    MlirOp *root = mlir_op_new(tree, MLIR_builtin_module, 0, 0);
+    tree->top = mlir_block_new(tree, mlir_op_add_regions(tree, root, 1));
+    return tree;
+}
+
+uint32_t mlir_code_for(MlirTree *tree, Str name)
+{
+    uint32_t *code = str_map_intern(tree->arena, &tree->codes, &name);
+    if (!*code) {
+        *code = mlir_code_of_name(name) + 1;
+        if (*code > MLIR_CODE_COUNT) {
+            *code += tree->unknown_names.count;
+            vec_push(tree->arena, &tree->unknown_names, name);
+        }
+    }
+    return *code - 1;
+}
+
+Str mlir_op_name(const MlirTree *tree, const MlirOp *op)
+{
+    if (op->code >= MLIR_CODE_COUNT)
+        return tree->unknown_names.items[op->code - MLIR_CODE_COUNT];
+    return (Str){mlir_ops[op->code].name, mlir_ops[op->code].name_size};
+}
+
+MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count)
+{
+    size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
+    MlirOp *op = arena_alloc(tree->arena, size);
+    *op = (MlirOp){.code = code, .operand_count = operand_count, .result_count = result_count};
+    op->operands = (MlirValue **)&op->results[result_count];
+    for (uint32_t i = 0; i < result_count; i++)
+        op->results[i] = (MlirValue){.op = op, .id = tree->value_count++ & INT32_MAX};
+    return op;
+}
+
+MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirType *result, MlirValue *const *operands,
+                    uint32_t operand_count)
+{
+    MlirOp *op = mlir_op_new(tree, code, operand_count, result != NULL);
+    if (result)
+        op->results[0].type = result;
+    for (uint32_t i = 0; i < operand_count; i++)
+        op->operands[i] = operands[i];
+    if (block)
+        mlir_append(block, op);
+    return op;
+}
+
+MlirRegion *mlir_op_add_regions(MlirTree *tree, MlirOp *op, uint32_t count)
+{
+    op->regions = NEW_ARRAY(tree->arena, MlirRegion, count);
+    op->region_count = count;
+    for (uint32_t i = 0; i < count; i++)
+        op->regions[i].op = op;
+    return op->regions;
+}
+
+MlirSuccessor *mlir_op_add_successors(MlirTree *tree, MlirOp *op, uint32_t count)
+{
+    op->successor_count = count;
+    return op->successors = NEW_ARRAY(tree->arena, MlirSuccessor, count);
+}
+
+static void link_op(MlirBlock *block, MlirOp *previous, MlirOp *op, MlirOp *next)
+{
+    op->block = block;
+    op->previous = previous;
+    op->next = next;
+    *(previous ? &previous->next : &block->first) = op;
+    *(next ? &next->previous : &block->last) = op;
+}
+
+void mlir_append(MlirBlock *block, MlirOp *op)
+{
+    link_op(block, block->last, op, NULL);
+}
+
+void mlir_insert_before(MlirOp *position, MlirOp *op)
+{
+    link_op(position->block, position->previous, op, position);
+}
+
+void mlir_remove(MlirOp *op)
+{
+    *(op->previous ? &op->previous->next : &op->block->first) = op->next;
+    *(op->next ? &op->next->previous : &op->block->last) = op->previous;
+    op->block = NULL;
+}
+
+MlirBlock *mlir_block_new(MlirTree *tree, MlirRegion *region)
+{
+    MlirBlock *block = NEW(tree->arena, MlirBlock);
+    block->id = tree->block_count++;
+    if (region)
+        mlir_block_append(region, block);
+    return block;
+}
+
+static void link_block(MlirRegion *region, MlirBlock *previous, MlirBlock *block, MlirBlock *next)
+{
+    block->region = region;
+    block->previous = previous;
+    block->next = next;
+    *(previous ? &previous->next : &region->first) = block;
+    *(next ? &next->previous : &region->last) = block;
+}
+
+void mlir_block_append(MlirRegion *region, MlirBlock *block)
+{
+    link_block(region, region->last, block, NULL);
+}
+
+void mlir_block_insert_after(MlirBlock *position, MlirBlock *block)
+{
+    link_block(position->region, position, block, position->next);
+}
+
+void mlir_block_remove(MlirBlock *block)
+{
+    *(block->previous ? &block->previous->next : &block->region->first) = block->next;
+    *(block->next ? &block->next->previous : &block->region->last) = block->previous;
+    block->region = NULL;
+}
+
+/* Makes room for one more item in an array whose capacity is the least power of two that holds `count`. */
+static void *with_room(Arena *arena, void *items, size_t count, size_t item_size)
+{
+    if (count & (count - 1))
+        return items;
+    void *larger = arena_alloc(arena, MAX(2 * count, 1) * item_size);
+    return count ? memcpy(larger, items, count * item_size) : larger;
+}
+
+MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirType *type, const MlirLocation *location)
+{
+    uint32_t count = block->argument_count++;
+    MlirValue *value = NEW_UNSET(tree->arena, MlirValue, 1);
+    *value = (MlirValue){.type = type, .block = block, .id = tree->value_count++ & INT32_MAX, .is_argument = true};
+    block->arguments = with_room(tree->arena, block->arguments, count, sizeof value);
+    block->arguments[count] = value;
+    if (block->argument_locations)
+        block->argument_locations = with_room(tree->arena, block->argument_locations, count, sizeof location);
+    else if (location)
+        block->argument_locations = NEW_ARRAY(tree->arena, const MlirLocation *, 2 * (size_t)count + 1);
+    if (block->argument_locations)
+        block->argument_locations[count] = location;
+    return value;
+}
+
+void mlir_set_str(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value)
+{
+    for (MlirNamedAttr *attr = op->attrs; attr && attr != op->attrs + op->attr_count; attr++) {
+        if (!str_equal(attr->name, name))
+            continue;
+        attr->value = value;
+        if (!value)
+            memmove(attr, attr + 1, (size_t)(op->attrs + --op->attr_count - attr) * sizeof *attr);
+        return;
+    }
+    if (!value)
+        return;
+    /* An op has few attributes, and others may have made or share its array, so each one more is a copy. */
+    MlirNamedAttr *attrs = NEW_UNSET(tree->arena, MlirNamedAttr, op->attr_count + (size_t)1);
+    for (uint32_t i = 0; i < op->attr_count; i++)
+        attrs[i] = op->attrs[i];
+    attrs[op->attr_count++] = (MlirNamedAttr){name, value};
+    op->attrs = attrs;
+}
+
+Str mlir_symbol_name(const MlirOp *op)
+{
+    const MlirAttr *name = mlir_get(op, "sym_name");
+    return mlir_attr_is(name, MLIR_ATTR_STRING) ? name->text : (Str){0};
+}
+
+/* The first op in `block` or after it, in `region` or a later region of the same op. */
+static MlirOp *first_op_from(const MlirRegion *region, const MlirBlock *block)
+{
+    for (;;) {
+        for (; block; block = block->next)
+            if (block->first)
+                return block->first;
+        if (region == &region->op->regions[region->op->region_count - 1])
+            return NULL;
+        block = (++region)->first;
+    }
+}
+
+MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op)
+{
+    MlirOp *next = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
+    for (; !next && op != root; op = op->block->region->op)
+        next = op->next ? op->next : first_op_from(op->block->region, op->block->next);
+    return next;
+}
+
+Place mlir_place(const MlirTree *tree, const MlirOp *op)
+{
+    if (!tree->source)
+        return NOWHERE;
+    Str rest = str_skip(tree->source->text, op->offset);
+    size_t size = 0;
+    while (size < rest.size && (is_name_char(rest.data[size]) || rest.data[size] == '.' || rest.data[size] == '"'))
+        size++;
+    return place_in_text(tree->source, op->offset, size);
+}

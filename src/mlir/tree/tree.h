@@ -1,0 +1,171 @@
+/* The op tree: one MLIR file in memory.
+ *
+ * An op has operands, results, attributes, successors and regions; a region is a list of blocks, and a block has
+ * arguments and a list of ops. There are no use lists: values and blocks are numbered densely, so a pass keeps what it
+ * knows of them in arrays of its own. Everything lives in the tree's arena, and no Str is copied. */
+#ifndef WHORL_MLIR_TREE_TREE_H
+#define WHORL_MLIR_TREE_TREE_H
+
+#include "base/report.h"
+#include "mlir/dialect/ops.h"
+#include "mlir/tree/attrs.h"
+
+typedef struct MlirBlock MlirBlock;
+
+typedef struct MlirValue {
+    const MlirType *type;
+    union {
+        MlirOp *op;       /* Whose result it is. */
+        MlirBlock *block; /* Whose argument it is. */
+    };
+    uint32_t id : 31; /* Below the tree's value_count. */
+    uint32_t is_argument : 1;
+    uint32_t offset; /* Of its name in the source, or 0. */
+} MlirValue;
+
+typedef enum MlirLocationKind { MLIR_LOCATION_PLAIN, MLIR_LOCATION_FUSED, MLIR_LOCATION_CALL_SITE } MlirLocationKind;
+
+/* loc("name"("file":line:column)), where the name or the file may be absent (its `data` is NULL). A fused location or a
+ * call site takes these fields from the first of its parts that has them. */
+typedef struct MlirLocation {
+    Str name, file;
+    uint32_t line, column;
+    MlirLocationKind kind;
+    uint32_t part_count;
+    const struct MlirLocation **parts;
+} MlirLocation;
+
+typedef struct MlirRegion {
+    MlirBlock *first, *last;
+    MlirOp *op;
+} MlirRegion;
+
+struct MlirBlock {
+    MlirBlock *next, *previous;
+    MlirRegion *region;
+    MlirOp *first, *last;
+    MlirValue **arguments;
+    const MlirLocation **argument_locations; /* NULL, or one (perhaps NULL) for each argument. */
+    uint32_t argument_count;
+    uint32_t id; /* Below the tree's block_count. */
+};
+
+/* A branch's target, with the values for its arguments. These are not among the op's operands, and the attributes that
+ * part them in the generic form (operandSegmentSizes, case_operand_segments) are not kept. */
+typedef struct MlirSuccessor {
+    MlirBlock *block;
+    MlirValue **arguments;
+    uint32_t argument_count;
+} MlirSuccessor;
+
+struct MlirOp {
+    MlirOp *next, *previous;
+    MlirBlock *block;
+    MlirValue **operands;
+    MlirNamedAttr *attrs; /* Inherent and discardable alike, under the names of the generic form. */
+    MlirSuccessor *successors;
+    MlirRegion *regions;
+    const MlirLocation *location; /* Or NULL. */
+    uint32_t code;                /* An MlirCode; from MLIR_CODE_COUNT on, an op that the table lacks. */
+    uint32_t offset;              /* Of its name in the source. */
+    uint32_t operand_count, result_count, attr_count;
+    uint32_t successor_count, region_count;
+    MlirValue results[];
+};
+
+struct MlirTree {
+    Job *job;
+    Arena *arena;
+    const Source *source; /* NULL if it was not read from text. */
+    MlirBlock *top;       /* The file's ops. It is the one block of a builtin.module that is not printed. */
+    uint32_t value_count, block_count;
+
+    VEC(const MlirType *) types; /* By index. */
+    StrMap type_keys, struct_names, codes;
+    VEC(Str) unknown_names;
+    Words scratch;
+    const MlirType *integers[MLIR_UNSIGNED + 1][64 / 8 + 1],
+        *floats[FLOAT_E5M2 + 1]; /* The commonest types, which need no hashing. */
+};
+
+MlirTree *mlir_tree_new(Job *job, Arena *arena);
+
+/* The code for a full name, such as "spirv.IAdd". A name that the table lacks gets a code in this tree. */
+uint32_t mlir_code_for(MlirTree *tree, Str name);
+Str mlir_op_name(const MlirTree *tree, const MlirOp *op);
+
+/* An op that is in no block yet. The caller sets each operand, and each result's type. */
+MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count);
+/* The same, filled in and appended to `block` unless that is NULL. `result` is NULL for an op that has none. */
+MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirType *result, MlirValue *const *operands,
+                    uint32_t operand_count);
+/* Give an op its regions, empty, or its successors, zeroed. */
+MlirRegion *mlir_op_add_regions(MlirTree *tree, MlirOp *op, uint32_t count);
+MlirSuccessor *mlir_op_add_successors(MlirTree *tree, MlirOp *op, uint32_t count);
+
+void mlir_append(MlirBlock *block, MlirOp *op);
+void mlir_insert_before(MlirOp *position, MlirOp *op);
+/* Takes it out of its block. It may be put elsewhere. */
+void mlir_remove(MlirOp *op);
+
+/* A block that is appended to `region` unless that is NULL. */
+MlirBlock *mlir_block_new(MlirTree *tree, MlirRegion *region);
+void mlir_block_append(MlirRegion *region, MlirBlock *block);
+void mlir_block_insert_after(MlirBlock *position, MlirBlock *block);
+void mlir_block_remove(MlirBlock *block);
+/* `location` may be NULL. */
+MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirType *type,
+                                   const MlirLocation *location);
+
+/* NULL if the op has no such attribute. */
+static inline const MlirAttr *mlir_get_str(const MlirOp *op, Str name)
+{
+    return mlir_find_named(op->attrs, op->attr_count, name);
+}
+
+static inline const MlirAttr *mlir_get(const MlirOp *op, const char *name)
+{
+    return mlir_get_str(op, (Str){name, strlen(name)});
+}
+
+/* Adds or replaces an attribute. NULL removes it. */
+void mlir_set_str(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value);
+
+static inline void mlir_set(MlirTree *tree, MlirOp *op, const char *name, const MlirAttr *value)
+{
+    mlir_set_str(tree, op, (Str){name, strlen(name)}, value);
+}
+
+/* The text of its sym_name; `data` is NULL if it has none. */
+Str mlir_symbol_name(const MlirOp *op);
+
+/* NULL for an op that is in no region. */
+static inline MlirOp *mlir_parent(const MlirOp *op)
+{
+    return op->block && op->block->region ? op->block->region->op : NULL;
+}
+
+/* NULL for a block's argument. */
+static inline MlirOp *mlir_defining_op(const MlirValue *value)
+{
+    return value->is_argument ? NULL : value->op;
+}
+
+/* The first block of its first region, or NULL. */
+static inline MlirBlock *mlir_body(const MlirOp *op)
+{
+    return op->region_count ? op->regions[0].first : NULL;
+}
+
+/* The op after `op` in the order of the text, nested ones included, among those inside `root`; NULL after the last.
+ * Start with `op` equal to `root`. It needs no stack. */
+MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op);
+
+#define MLIR_EACH_OP(op, block) for (MlirOp *op = (block)->first; op; op = op->next)
+#define MLIR_EACH_BLOCK(block, region) for (MlirBlock *block = (region)->first; block; block = block->next)
+#define MLIR_EACH_NESTED(op, root) for (MlirOp *op = mlir_walk_next(root, root); op; op = mlir_walk_next(root, op))
+
+/* For reports: the op's name in the source, or just the file. */
+Place mlir_place(const MlirTree *tree, const MlirOp *op);
+
+#endif
