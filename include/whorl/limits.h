@@ -18,4 +18,7 @@
 /* Bytes in the text of one MLIR type. Only structs that refer to one another in many cycles come near it. */
 #define WHORL_MAX_MLIR_TYPE_SIZE (1u << 26)
 
+/* Access chains upon access chains that the structurizer repeats where a logical pointer is used. */
+#define WHORL_MAX_REPEAT_DEPTH 256u
+
 #endif

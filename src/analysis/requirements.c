@@ -5,6 +5,7 @@
 #include "analysis/requirements.h"
 
 #include "analysis/needs.h"
+#include "ir/copy.h"
 
 typedef struct Chooser {
     Job *job;
@@ -278,49 +279,24 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
 
 /* --- Declaring them --- */
 
-typedef struct Preamble {
-    Arena *arena;
-    Words words;
-    SourceMap map;
-    uint32_t next_origin;
-} Preamble;
-
-/* Copies a run of instructions with their places in the text. Runs must come in order. */
-static void copy_run(Preamble *p, const Module *module, Inst begin, Inst end)
-{
-    uint32_t first = module_offset(module, begin), last = module_offset(module, end);
-    for (; p->next_origin < module->map.insts.count; p->next_origin++) {
-        InstOrigin origin = module->map.insts.items[p->next_origin];
-        if (origin.word >= last)
-            break;
-        if (origin.word >= first)
-            vec_push(p->arena, &p->map.insts, (InstOrigin){origin.word - first + p->words.count, origin.offset});
-    }
-    vec_append(p->arena, &p->words, begin, last - first);
-}
-
-static void declare_missing(Preamble *p, const Requirements *missing, Opcode opcode)
+static void declare_missing(ModuleCopy *copy, const Requirements *missing, Opcode opcode)
 {
     EACH_ENTRY(entry, opcode == OpCapability ? KindCapability : KindExtension) {
         if (opcode == OpCapability && bits_has(missing->capabilities.bits, entry_index(entry))) {
-            vec_push(p->arena, &p->words, inst_header(OpCapability, 2));
-            vec_push(p->arena, &p->words, entry->value);
+            vec_push(copy->arena, &copy->words, inst_header(OpCapability, 2));
+            vec_push(copy->arena, &copy->words, entry->value);
         } else if (opcode == OpExtension && bits_has(missing->extensions.bits, entry->value)) {
-            vec_push(p->arena, &p->words, inst_header(OpExtension, 1 + string_words(entry_str(entry))));
-            words_push_string(p->arena, &p->words, entry_str(entry));
+            vec_push(copy->arena, &copy->words, inst_header(OpExtension, 1 + string_words(entry_str(entry))));
+            words_push_string(copy->arena, &copy->words, entry_str(entry));
         }
     }
 }
 
 Module *module_with_requirements(Job *job, const Module *module, const Requirements *requirements, bool keep_declared)
 {
-    Preamble p = {.arena = arena_new(job),
-                  .map = {.source = module->map.source, .is_assembly = module->map.is_assembly}};
+    ModuleCopy copy = module_copy_begin(job, module);
     Requirements missing = *requirements;
-    vec_reserve(p.arena, &p.words, module->word_count + MAX_INST_WORDS / 64);
-    vec_append(p.arena, &p.words, module->words, HEADER_WORDS);
-    vec_append(p.arena, &p.map.ids, module->map.ids.items, module->map.ids.count);
-    p.words.items[HEADER_VERSION] = requirements->version;
+    copy.words.items[HEADER_VERSION] = requirements->version;
 
     Inst inst = module_begin(module), end = module_end(module);
     for (; inst < end && (inst_opcode(inst) == OpCapability || inst_opcode(inst) == OpConditionalCapabilityINTEL);
@@ -329,18 +305,18 @@ Module *module_with_requirements(Job *job, const Module *module, const Requireme
             continue;
         if (inst_opcode(inst) == OpCapability)
             bits_remove(missing.capabilities.bits, entry_index(capability_entry(inst[Capability_Capability])));
-        copy_run(&p, module, inst, inst_next(inst));
+        module_copy_run(&copy, inst, inst_next(inst));
     }
-    declare_missing(&p, &missing, OpCapability);
+    declare_missing(&copy, &missing, OpCapability);
     for (; inst < end && inst_opcode(inst) == OpExtension; inst = inst_next(inst)) {
         const Entry *known = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
         if (known && !keep_declared)
             continue;
         if (known)
             bits_remove(missing.extensions.bits, known->value);
-        copy_run(&p, module, inst, inst_next(inst));
+        module_copy_run(&copy, inst, inst_next(inst));
     }
-    declare_missing(&p, &missing, OpExtension);
-    copy_run(&p, module, inst, end);
-    return module_from_words(p.arena, p.words.items, p.words.count, &p.map);
+    declare_missing(&copy, &missing, OpExtension);
+    module_copy_run(&copy, inst, end);
+    return module_copy_end(&copy);
 }

@@ -27,13 +27,20 @@ static void write_list(Writer *w, const Builder *b, uint32_t list)
     }
 }
 
+static bool has_body(const Builder *b, uint32_t function)
+{
+    EACH_NODE(node, b, function)
+    {
+        if (inst_opcode(node->words) == OpLabel)
+            return true;
+    }
+    return false;
+}
+
 static void write_functions(Writer *w, const Builder *b, bool with_bodies)
 {
     for (uint32_t list = SECTION_COUNT; list < b->lists.count; list++) {
-        const BuildList *function = b->lists.items[list];
-        bool has_body = function->last_parameter &&
-                        inst_opcode(build_live_place(function->last_parameter)->next->words) != OpFunctionEnd;
-        if (has_body == with_bodies)
+        if (has_body(b, list) == with_bodies)
             write_list(w, b, list);
     }
 }

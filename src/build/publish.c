@@ -1,0 +1,32 @@
+#include "build/publish.h"
+
+InferTarget infer_target_of(Job *job, const WhorlInferOptions *given)
+{
+    WhorlInferOptions options;
+    read_options(job, &options, sizeof options, given);
+    InferTarget target = {
+        .env = options.env, .raise_version = !options.keep_version, .keep_declared = options.keep_declared};
+    if (!options.extensions)
+        return target;
+    ExtensionBits *allowed = NEW(job->arena, ExtensionBits);
+    for (const char *const *name = options.extensions; *name; name++) {
+        const Entry *extension = entry_by_name(KindExtension, str_of(*name));
+        if (extension)
+            bits_add(allowed->bits, extension->value);
+    }
+    target.allowed = allowed;
+    return target;
+}
+
+Module *module_publish(Module *module)
+{
+    SourceMap *map = &module->map;
+    if (map->source.name)
+        map->source.name = arena_copy_str(module->arena, str_of(map->source.name)).data;
+    if (map->source.text.data)
+        map->source.text = arena_copy_str(module->arena, map->source.text);
+    VEC_EACH(IdOrigin, origin, &map->ids)
+        origin->name = arena_copy_str(module->arena, origin->name);
+    arena_keep(module->arena);
+    return module;
+}

@@ -1,0 +1,14 @@
+/* What the public calls that make a module have in common. */
+#ifndef WHORL_BUILD_PUBLISH_H
+#define WHORL_BUILD_PUBLISH_H
+
+#include "analysis/requirements.h"
+
+#include <whorl/passes.h>
+
+/* Reads a caller's options, which may be NULL. */
+InferTarget infer_target_of(Job *job, const WhorlInferOptions *options);
+/* Lets a module of the job outlive both the job and the input from which it was made. */
+Module *module_publish(Module *module);
+
+#endif
