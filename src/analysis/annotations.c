@@ -22,7 +22,7 @@ static Annotated *target_at(Indexer *indexer, Id id)
     uint32_t *index = &annotations->indices[id_slot(annotations->module, id)];
     if (!*index) {
         *index = annotations->targets.count;
-        vec_push(indexer->arena, &annotations->targets, (Annotated){0});
+        vec_push(indexer->arena, &annotations->targets, (Annotated){.id = id});
     }
     return &annotations->targets.items[*index];
 }
@@ -36,6 +36,7 @@ static Annotated *member_at(Indexer *indexer, Id structure, uint32_t member)
     Annotated *target = target_at(indexer, structure);
     if (!target->members)
         target->members = NEW_ARRAY(indexer->arena, Annotated, count);
+    target->member_count = count;
     return &target->members[member];
 }
 
@@ -48,9 +49,13 @@ static void append(Indexer *indexer, AnnotationList *list, Inst inst, const uint
     list->filter |= annotation_bit(*kind);
 }
 
+/* The two instructions for strings decorate with nothing else. */
 static void decorate(Indexer *indexer, Annotated *target, Inst inst, uint32_t index)
 {
-    if (target)
+    bool for_strings = inst_opcode(inst) == OpDecorateString || inst_opcode(inst) == OpMemberDecorateString;
+    bool has_string =
+        index + 1 < inst_size(inst) && inst_kinds(indexer->annotations->module, inst)[index + 1] == KindLiteralString;
+    if (target && (has_string || !for_strings))
         append(indexer, &target->decorations, inst, &inst[index]);
 }
 
@@ -144,14 +149,26 @@ const Annotations *annotations_of(Arena *arena, const Module *module)
     }
     VEC_EACH(Inst, use, &group_uses)
         apply_group(&indexer, *use);
+    VEC_EACH(Annotated, target, &annotations->targets)
+        for (uint32_t i = 0; i < target->member_count; i++)
+            target->member_filter |= target->members[i].decorations.filter;
     return annotations;
 }
 
 const Annotated *annotated_member(const Annotations *annotations, Id structure, uint32_t member)
 {
-    const Annotated *members = annotated_id(annotations, structure)->members;
-    bool exists = members && member < type_member_count(annotations->module, structure);
-    return exists ? &members[member] : &annotations->targets.items[0];
+    const Annotated *target = annotated_id(annotations, structure);
+    return member < target->member_count ? &target->members[member] : &annotations->targets.items[0];
+}
+
+bool has_decoration_anywhere(const Annotations *annotations, Id id, uint32_t decoration)
+{
+    const Annotated *target = annotated_id(annotations, id);
+    if (target->member_filter & annotation_bit(decoration))
+        for (uint32_t i = 0; i < target->member_count; i++)
+            if (annotation_find(&target->members[i].decorations, decoration))
+                return true;
+    return annotation_find(&target->decorations, decoration) != NULL;
 }
 
 Str name_of(const Annotations *annotations, Id id)

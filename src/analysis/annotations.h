@@ -22,7 +22,10 @@ typedef struct AnnotationList {
 
 /* An id or a struct's member. */
 typedef struct Annotated {
+    Id id;                 /* For a member, 0. */
+    uint32_t member_count; /* Of `members`. */
     AnnotationList decorations;
+    uint64_t member_filter; /* The filters of all members' decorations. */
     Inst name;
     struct Annotated *members; /* Of a struct, if any has an annotation. */
     AnnotationList *modes;     /* Of a function, if it has any. */
@@ -110,6 +113,9 @@ static inline const Annotation *find_member_decoration(const Annotations *annota
 {
     return annotation_find(member_decorations_of(annotations, structure, member), decoration);
 }
+
+/* Whether the id has it, or any member of a struct. */
+bool has_decoration_anywhere(const Annotations *annotations, Id id, uint32_t decoration);
 
 /* By the first OpName or OpMemberName, or "". A zero byte follows. */
 Str name_of(const Annotations *annotations, Id id);

@@ -1,0 +1,188 @@
+#include "check/interface/locations.h"
+
+/* No device has nearly so many locations. Those past it are not compared, which bounds the work on a huge array. */
+enum { MAX_LOCATIONS = 4096, COMPONENTS = 4 };
+
+typedef struct Footprint {
+    uint32_t locations;  /* At most MAX_LOCATIONS. */
+    uint32_t components; /* Of a scalar or a vector, also within arrays; 0 for what takes whole locations. */
+    Type unplaceable;    /* A type within that no location can hold, or a struct whose members have their own. */
+} Footprint;
+
+struct Locations {
+    Footprint *footprints; /* By type. */
+    const EntryPoint *entry;
+    Map owners; /* From a space and a component's number to the variable that has it, in `entry`. */
+};
+
+/* A variable being placed. */
+typedef struct Claim {
+    Locations *all;
+    Inst variable;
+    uint32_t space; /* Variables can collide only in one space. */
+} Claim;
+
+static Footprint *footprint_of(const Checker *c, const Locations *all, Type type)
+{
+    return &all->footprints[type_index(c, type)];
+}
+
+static uint32_t capped(uint64_t locations)
+{
+    return (uint32_t)MIN(locations, MAX_LOCATIONS);
+}
+
+static Footprint measure_struct(const Checker *c, const Locations *all, Type type)
+{
+    Footprint footprint = {0};
+    if (has_decoration_anywhere(c->annotations, type->id, DecorationLocation))
+        footprint.unplaceable = type;
+    for (uint32_t i = 0; i < type->count && !footprint.unplaceable; i++) {
+        const Footprint *member = footprint_of(c, all, member_type(c, type, i));
+        footprint.locations = capped(footprint.locations + member->locations);
+        footprint.unplaceable = member->unplaceable;
+    }
+    return footprint;
+}
+
+static Footprint measure(const Checker *c, const Locations *all, Type type)
+{
+    const Footprint *element = footprint_of(c, all, type->element);
+    uint32_t repeated = capped((uint64_t)element->locations * MAX(type->count, 1));
+    if (type_is(type, NUMBERS)) {
+        uint32_t components = capped(type->count) * (type->width == 64 ? 2 : 1);
+        return (Footprint){.locations = type->width == 64 && type->count > 2 ? 2 : 1, .components = components};
+    }
+    switch (type->opcode) {
+    case OpTypeMatrix: return (Footprint){.locations = repeated};
+    case OpTypeArray: return (Footprint){.locations = repeated, .components = element->components};
+    case OpTypeStruct: return measure_struct(c, all, type);
+    default: return (Footprint){.unplaceable = type};
+    }
+}
+
+Locations *locations_new(Checker *c)
+{
+    Locations *all = NEW(c->arena, Locations);
+    all->footprints = NEW_ARRAY(c->arena, Footprint, c->type_count + 1);
+    for (uint32_t i = 0; i < c->type_count; i++)
+        all->footprints[i] = measure(c, all, &c->types[i]);
+    return all;
+}
+
+static bool claim_components(Checker *c, const Claim *claim, uint64_t first, uint64_t count)
+{
+    Id id = inst_result(claim->variable);
+    bool is_input = claim->variable[Variable_StorageClass] == StorageClassInput;
+    for (uint64_t at = first; at < MIN(first + count, (uint64_t)MAX_LOCATIONS * COMPONENTS); at++) {
+        uint32_t *owner = map_at(c->arena, &claim->all->owners, pair_key(claim->space, (uint32_t)at));
+        if (*owner) {
+            reject(citing(c, is_input ? "StandaloneSpirv-OpEntryPoint-08721" : "StandaloneSpirv-OpEntryPoint-08722"),
+                   claim->variable, WHOLE_INST, "%s needs component %u of %s location %u, which %s has", id_name(c, id),
+                   (uint32_t)at % COMPONENTS, is_input ? "input" : "output", (uint32_t)at / COMPONENTS,
+                   id_name(c, *owner));
+            note_defined(c, *owner);
+            return false;
+        }
+        *owner = id;
+    }
+    return true;
+}
+
+/* Each element of an array starts a location, at the same component. */
+static void claim_type(Checker *c, const Claim *claim, Type type, const AnnotationList *decorations)
+{
+    uint64_t location = annotation_value(annotation_find(decorations, DecorationLocation), 0);
+    uint32_t component = annotation_value(annotation_find(decorations, DecorationComponent), 0);
+    uint32_t count = type->opcode == OpTypeArray ? MAX(type->count, 1) : 1;
+    const Footprint *one = footprint_of(c, claim->all, type->opcode == OpTypeArray ? type->element : type);
+    Id id = inst_result(claim->variable);
+    if (one->unplaceable && one->unplaceable->opcode == OpTypeStruct)
+        reject(citing(c, "StandaloneSpirv-Location-04918"), claim->variable, WHOLE_INST,
+               "%s has its place from outside, so the members of %s cannot have a Location", id_name(c, id),
+               type_text(c, one->unplaceable));
+    else if (one->unplaceable)
+        reject(c, claim->variable, RESULT_TYPE, "%s holds %s, which cannot have a location", id_name(c, id),
+               a_type(c, one->unplaceable));
+    if (one->unplaceable || !one->locations)
+        return;
+    for (uint32_t i = 0; i < count && location < MAX_LOCATIONS; i++, location += one->locations) {
+        bool claimed = one->components ? claim_components(c, claim, location * COMPONENTS + component, one->components)
+                                       : claim_components(c, claim, location * COMPONENTS, one->locations * COMPONENTS);
+        if (!claimed)
+            return;
+    }
+}
+
+static void claim_members(Checker *c, const Claim *claim, Type block)
+{
+    for (uint32_t i = 0; i < block->count; i++) {
+        const AnnotationList *decorations = member_decorations_of(c->annotations, block->id, i);
+        if (annotation_find(decorations, DecorationLocation))
+            claim_type(c, claim, member_type(c, block, i), decorations);
+        else
+            reject(citing(c, "StandaloneSpirv-Location-04919"), claim->variable, WHOLE_INST,
+                   "%s has no Location, so each member of its block needs one, but member %u has none",
+                   id_name(c, inst_result(claim->variable)), i);
+    }
+}
+
+/* Whether the variable is an array with an element for each vertex, which share their locations. */
+static bool is_per_vertex(const Checker *c, uint32_t model, Id id, bool is_input)
+{
+    switch (model) {
+    case ExecutionModelTessellationControl: return !decorated(c, id, DecorationPatch);
+    case ExecutionModelTessellationEvaluation: return is_input && !decorated(c, id, DecorationPatch);
+    case ExecutionModelGeometry: return is_input;
+    default: return is_input && decorated(c, id, DecorationPerVertexKHR);
+    }
+}
+
+static uint32_t space_of(const Checker *c, uint32_t model, Id id, bool is_input)
+{
+    bool has_streams = model == ExecutionModelGeometry && !is_input;
+    uint32_t stream = has_streams ? decoration_value(c->annotations, id, DecorationStream, 0) : 0;
+    bool second_source = decoration_value(c->annotations, id, DecorationIndex, 0) == 1;
+    return stream << 3 | (uint32_t)second_source << 2 | (uint32_t)decorated(c, id, DecorationPatch) << 1 | is_input;
+}
+
+static void check_fragment_decorations(Checker *c, uint32_t model, Inst variable)
+{
+    Id id = inst_result(variable);
+    if (model != ExecutionModelFragment && decorated(c, id, DecorationIndex))
+        reject(c, variable, WHOLE_INST, "%s has an Index, which is for a fragment shader's outputs", id_name(c, id));
+    if (!decorated(c, id, DecorationPerVertexKHR))
+        return;
+    if (model != ExecutionModelFragment)
+        reject(citing(c, "StandaloneSpirv-PerVertexKHR-06777"), variable, WHOLE_INST,
+               "%s is PerVertexKHR, which is for a fragment shader's inputs", id_name(c, id));
+    else if (!is_any_array(variable_type(c, variable)))
+        reject(citing(c, "StandaloneSpirv-Input-06778"), variable, RESULT_TYPE,
+               "%s is PerVertexKHR, and so must be an array", id_name(c, id));
+}
+
+void claim_locations(Checker *c, Locations *locations, const EntryPoint *entry, Inst variable)
+{
+    Id id = inst_result(variable);
+    if (entry->model > ExecutionModelFragment || decorated(c, id, DecorationBuiltIn))
+        return;
+    if (locations->entry != entry)
+        *locations = (Locations){.footprints = locations->footprints, .entry = entry};
+    check_fragment_decorations(c, entry->model, variable);
+
+    bool is_input = variable[Variable_StorageClass] == StorageClassInput;
+    Type type = variable_type(c, variable);
+    if (is_per_vertex(c, entry->model, id, is_input))
+        type = without_array(type);
+    if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
+        return;
+    Claim claim = {locations, variable, space_of(c, entry->model, id, is_input)};
+    if (decorated(c, id, DecorationLocation))
+        claim_type(c, &claim, type, decorations_of(c->annotations, id));
+    else if (decorated(c, type->id, DecorationBlock))
+        claim_members(c, &claim, type);
+    else
+        reject(citing(c, type->opcode == OpTypeStruct ? "StandaloneSpirv-Location-04917"
+                                                      : "StandaloneSpirv-Location-04916"),
+               variable, WHOLE_INST, "the %s %s needs a Location", is_input ? "input" : "output", id_name(c, id));
+}

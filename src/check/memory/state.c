@@ -1,0 +1,247 @@
+#include "check/memory/state.h"
+
+enum { FIRST_EXTENSION_BIT = StorageClassStorageBuffer + 1, ADDRESS_SIZE = 8 };
+
+/* In the order of their bits. */
+static const uint16_t extension_storage_classes[] = {
+    StorageClassTileImageEXT,          StorageClassTileAttachmentQCOM,      StorageClassNodePayloadAMDX,
+    StorageClassCallableDataKHR,       StorageClassIncomingCallableDataKHR, StorageClassRayPayloadKHR,
+    StorageClassHitAttributeKHR,       StorageClassIncomingRayPayloadKHR,   StorageClassShaderRecordBufferKHR,
+    StorageClassPhysicalStorageBuffer, StorageClassHitObjectAttributeNV,    StorageClassTaskPayloadWorkgroupEXT,
+    StorageClassHitObjectAttributeEXT,
+};
+
+StorageSet extension_storage_bit(uint32_t storage)
+{
+    if (storage == NO_STORAGE)
+        return 0;
+    for (uint32_t i = 0; i < COUNT_OF(extension_storage_classes); i++)
+        if (extension_storage_classes[i] == storage)
+            return 1u << (FIRST_EXTENSION_BIT + i);
+    return IN_OTHER;
+}
+
+void put_list_separator(Text *text, uint32_t index, uint32_t count)
+{
+    put(text, index == 0 ? "" : index + 1 < count ? ", " : " or ");
+}
+
+const char *storage_set_text(Checker *c, StorageSet set)
+{
+    Text text = text_in(c->arena);
+    uint32_t index = 0;
+    set &= ~(StorageSet)IN_OTHER;
+    EACH_ENTRY(storage, KindStorageClass) {
+        if (!storage_in(storage->value, set))
+            continue;
+        put_list_separator(&text, index++, (uint32_t)__builtin_popcount(set));
+        put(&text, entry_name(storage));
+    }
+    return text_str(&text).data;
+}
+
+bool expect_storage(Checker *c, Inst inst, uint32_t operand, StorageSet set)
+{
+    Type pointer = operand_type(c, inst, operand);
+    if (storage_in(pointer->storage, set))
+        return expectation_met(c);
+    return reject_type(c, inst, operand, "a pointer into %s", storage_set_text(c, set));
+}
+
+/* SPIR-V 2.16.2. Until 1.5 a Function or Private variable could have a buffer's type, for want of OpCopyLogical. */
+bool storage_allows_layout(const Checker *c, uint32_t storage)
+{
+    switch (storage) {
+    case StorageClassUniformConstant: return false;
+    case StorageClassWorkgroup: return has_capability(c, CapabilityWorkgroupMemoryExplicitLayoutKHR);
+    case StorageClassFunction:
+    case StorageClassPrivate: return c->minor <= 4;
+    default: return true;
+    }
+}
+
+bool small_storage_capability(uint32_t storage, uint32_t width, uint32_t *capability)
+{
+    static const struct {
+        StorageSet storage;
+        uint16_t for_8, for_16;
+    } rows[] = {
+        {IN_STORAGE_BUFFER | IN_PHYSICAL_STORAGE_BUFFER, CapabilityStorageBuffer8BitAccess,
+         CapabilityStorageBuffer16BitAccess},
+        {IN_UNIFORM, CapabilityUniformAndStorageBuffer8BitAccess, CapabilityUniformAndStorageBuffer16BitAccess},
+        {IN_PUSH_CONSTANT, CapabilityStoragePushConstant8, CapabilityStoragePushConstant16},
+        {IN_WORKGROUP, CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
+         CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR},
+        {IN_INPUT_OR_OUTPUT, 0, CapabilityStorageInputOutput16},
+    };
+    *capability = 0;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (storage_in(storage, rows[i].storage))
+            *capability = width == 8 ? rows[i].for_8 : rows[i].for_16;
+    return *capability != 0;
+}
+
+bool allows_variable_pointer(const Checker *c, uint32_t storage)
+{
+    return (storage == StorageClassStorageBuffer && has_capability(c, CapabilityVariablePointersStorageBuffer)) ||
+           (storage == StorageClassWorkgroup && has_capability(c, CapabilityVariablePointers));
+}
+
+ChainShape chain_shape(Opcode opcode)
+{
+    switch (opcode) {
+    case OpAccessChain:
+    case OpInBoundsAccessChain: return (ChainShape){.base = AccessChain_Base, .indexes = AccessChain_Indexes};
+    case OpPtrAccessChain:
+    case OpInBoundsPtrAccessChain:
+        return (ChainShape){PtrAccessChain_Base, PtrAccessChain_Indexes, .has_element = true};
+    case OpUntypedAccessChainKHR:
+    case OpUntypedInBoundsAccessChainKHR:
+        return (ChainShape){UntypedAccessChainKHR_Base, UntypedAccessChainKHR_Indexes, .untyped = true};
+    case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR:
+        return (ChainShape){UntypedPtrAccessChainKHR_Base, UntypedPtrAccessChainKHR_Indexes, true, true};
+    default: return (ChainShape){0};
+    }
+}
+
+Type chain_base_type(const Checker *c, Inst chain)
+{
+    return chain_shape(inst_opcode(chain)).untyped ? type_by_id(c, chain[UntypedAccessChainKHR_BaseType])
+                                                   : operand_type(c, chain, AccessChain_Base)->element;
+}
+
+/* The pointer that this one is made from, or 0. */
+static Id pointer_source(const Checker *c, Id pointer)
+{
+    Inst inst = id_def(c->module, pointer);
+    uint32_t operand = inst_opcode(inst) == OpCopyObject ? CopyObject_Operand : chain_shape(inst_opcode(inst)).base;
+    return operand ? inst[operand] : 0;
+}
+
+/* Roots are remembered, since a chain of chains may be as long as the module. */
+Inst pointer_root(Checker *c, Id pointer)
+{
+    Map *roots = &memory_state(c)->roots;
+    Id end = pointer;
+    while (pointer_source(c, end) && !map_get(roots, end))
+        end = pointer_source(c, end);
+    Id root = pointer_source(c, end) ? map_get(roots, end) : end;
+    for (Id step = pointer; step != end; step = pointer_source(c, step))
+        *map_at(c->arena, roots, step) = root;
+    return id_def(c->module, root);
+}
+
+bool is_heap_pointer(Checker *c, Id pointer)
+{
+    if (!has_capability(c, CapabilityDescriptorHeapEXT))
+        return false;
+    Inst root = pointer_root(c, pointer);
+    uint32_t built_in = decoration_value(c->annotations, inst_result(root), DecorationBuiltIn, 0);
+    bool is_heap = built_in == BuiltInSamplerHeapEXT || built_in == BuiltInResourceHeapEXT;
+    return inst_opcode(root) == OpBufferPointerEXT || (inst_opcode(root) == OpUntypedVariableKHR && is_heap);
+}
+
+static const Annotation *find_layout_decoration(const AnnotationList *list)
+{
+    EACH_ANNOTATION(decoration, list) {
+        switch (decoration->kind) {
+        case DecorationBlock:
+        case DecorationBufferBlock:
+        case DecorationOffset:
+        case DecorationArrayStride:
+        case DecorationMatrixStride: return decoration;
+        default: break;
+        }
+    }
+    return NULL;
+}
+
+static void add_part(TypeTraits *whole, const TypeTraits *part)
+{
+    whole->holds_block |= part->holds_block;
+    whole->holds_user_bool |= part->holds_user_bool;
+    whole->holds_open_vector |= part->holds_open_vector;
+    whole->reaches_address |= part->reaches_address;
+    whole->largest_scalar = MAX(whole->largest_scalar, part->largest_scalar);
+    whole->pointers |= part->pointers;
+    if (!whole->explicit_layout)
+        whole->explicit_layout = part->explicit_layout;
+}
+
+static void add_members(Checker *c, TypeTraits *traits, Type type)
+{
+    const Annotated *annotated = annotated_id(c->annotations, type->id);
+    traits->holds_block = is_block(c, type);
+    traits->explicit_layout = find_layout_decoration(&annotated->decorations);
+    for (uint32_t i = 0; i < annotated->member_count && !traits->explicit_layout; i++)
+        traits->explicit_layout = find_layout_decoration(&annotated->members[i].decorations);
+    for (uint32_t i = 0; i < type->count; i++)
+        add_part(traits, traits_of(c, member_type(c, type, i)));
+    if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
+        traits->holds_user_bool = false;
+}
+
+static void add_pointee(Checker *c, TypeTraits *traits, Type pointer)
+{
+    const TypeTraits *pointee = traits_of(c, pointer->element);
+    traits->reaches_address |= pointee->reaches_address;
+    if (storage_allows_layout(c, pointer->storage))
+        return;
+    const Annotation *own = find_layout_decoration(decorations_of(c->annotations, pointer->id));
+    traits->explicit_layout = own ? own : pointee->explicit_layout;
+}
+
+static void find_traits(Checker *c, TypeTraits *traits, Type type)
+{
+    switch (type->opcode) {
+    case OpTypeBool: traits->holds_user_bool = true; break;
+    case OpTypeInt:
+    case OpTypeFloat: traits->largest_scalar = (uint8_t)(type->width / 8); break;
+    case OpTypeVectorIdEXT:
+        traits->holds_open_vector = type->count == 0;
+        traits->largest_scalar = (uint8_t)(type->width / 8);
+        break;
+    case OpTypeArray:
+    case OpTypeRuntimeArray:
+        traits->explicit_layout = find_layout_decoration(decorations_of(c->annotations, type->id));
+        FALLTHROUGH;
+    case OpTypeVector:
+    case OpTypeMatrix: add_part(traits, traits_of(c, type->element)); break;
+    case OpTypeStruct: add_members(c, traits, type); break;
+    case OpTypePointer:
+    case OpTypeUntypedPointerKHR: add_pointee(c, traits, type); break;
+    default: break;
+    }
+}
+
+MemoryState *make_memory_state(Checker *c)
+{
+    MemoryState *state = c->memory = NEW(c->arena, MemoryState);
+    state->shader = has_capability(c, CapabilityShader);
+    state->variable_pointers = has_capability(c, CapabilityVariablePointersStorageBuffer);
+    state->logical =
+        c->addressing_model == AddressingModelLogical || c->addressing_model == AddressingModelPhysicalStorageBuffer64;
+
+    state->entry_models = NEW_ARRAY(c->arena, ModelSet, c->functions.count);
+    VEC_EACH(EntryPoint, entry, &c->annotations->entry_points) {
+        const Function *function = function_by_id(&c->functions, entry->function);
+        if (function)
+            state->entry_models[function->index] |= model_bit(entry->model);
+    }
+
+    /* Pointers come first, since a struct may hold one that is declared later. */
+    state->traits = NEW_ARRAY(c->arena, TypeTraits, c->type_count + 1);
+    for (uint32_t i = 0; i < c->type_count; i++) {
+        Type type = &c->types[i];
+        if (type->storage != NO_STORAGE)
+            state->traits[i] = (TypeTraits){
+                .reaches_address = type->opcode == OpTypePointer && type->storage == StorageClassPhysicalStorageBuffer,
+                .largest_scalar = ADDRESS_SIZE,
+                .pointers = storage_bit(type->storage),
+            };
+    }
+    for (uint32_t i = 0; i < c->type_count; i++)
+        find_traits(c, &state->traits[i], &c->types[i]);
+    return state;
+}
