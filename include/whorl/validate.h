@@ -30,6 +30,8 @@ typedef enum WhorlValidateFlag {
     WHORL_ALLOW_VULKAN_32_BIT_BITWISE = 1 << 9,
     /* What an HLSL compiler writes before it legalizes a module. It implies WHORL_RELAX_LOGICAL_POINTER. */
     WHORL_BEFORE_HLSL_LEGALIZATION = 1 << 10,
+    /* The one that tightens: also the rules of the specification that spirv-val does not apply. */
+    WHORL_PEDANTIC = 1 << 11,
 } WhorlValidateFlag;
 
 /* In a field that sets a limit, where 0 stands for the default: a limit of 0. */

@@ -40,6 +40,8 @@ void declare_capabilities(Checker *c)
             const Entry *extension = entry_by_name(KindExtension, inst_string(inst, name));
             if (extension)
                 bits_add(c->extensions, extension->value);
+            else
+                c->allows_equal_types |= str_is(inst_string(inst, name), "SPV_VALIDATOR_ignore_type_decl_unique");
         } else {
             break;
         }
@@ -165,7 +167,10 @@ static void check_enumerant(Checker *c, Inst inst, uint32_t index, Kind kind, ui
 {
     const Entry *entry = entry_by_value(kind, value);
     bool lacks_capability = kind != KindCapability && !has_enabling_capability(c, entry);
-    if ((lacks_capability || is_withdrawn(c, entry) || !is_in_version(c, entry)) && !is_exempt(c, kind, value)) {
+    /* An enumerant of no version and no extension is enabled by its capability, or by the instruction that takes it. */
+    bool has_version = entry->min_version != NO_VERSION || entry->extensions.count;
+    bool is_missing = lacks_capability || is_withdrawn(c, entry) || (has_version && !is_in_version(c, entry));
+    if (is_missing && !is_exempt(c, kind, value)) {
         /* One error for each thing that is lacking is enough. */
         if ((*map_at(c->arena, &c->lacking, pair_key(kind, value)))++ == 0)
             reject_entry(c, inst, index, entry, lacks_capability);

@@ -1,4 +1,5 @@
 /* The validator's stages, and the dispatch from opcodes to the families' rules. checker.h describes both. */
+#include "check/core/core.h"
 #include "check/frame.h"
 
 enum {
@@ -136,7 +137,6 @@ static void check_header(Checker *c)
 
 static void summarize_module(Checker *c)
 {
-    c->annotations = annotations_of(c->arena, c->module);
     c->addressing_model = c->annotations->memory_model[MemoryModel_AddressingModel];
     c->memory_model = c->annotations->memory_model[MemoryModel_MemoryModel];
     c->functions = functions_of(c->arena, c->module);
@@ -152,6 +152,8 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
     take_options(c, options);
     check_header(c);
     declare_capabilities(c);
+    c->annotations = annotations_of(c->arena, module);
+    c->core = NEW(c->arena, CoreState);
     check_structure(c);
     summarize_module(c);
     check_instructions(c);

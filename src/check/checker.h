@@ -42,6 +42,9 @@
 #define HOLDS_BFLOAT16 TYPE_BIT(53)
 #define HOLDS_FLOAT8 TYPE_BIT(54)
 #define HOLDS_LONG_VECTOR TYPE_BIT(55) /* One that is known to have more than 4 components. */
+#define HOLDS_BLOCK TYPE_BIT(56)       /* A struct that is a Block or a BufferBlock. */
+#define HOLDS_OPAQUE TYPE_BIT(57)      /* One of SPIR-V 2.2.2's opaque types that is no image or sampler. */
+#define HOLDS_NO_NULL TYPE_BIT(58)     /* A type that OpConstantNull cannot have. */
 
 typedef const struct TypeSummary *Type;
 
@@ -63,6 +66,8 @@ typedef struct TypeSummary {
     uint32_t depth;   /* How many types lie within each other here, not counting what a pointer points to. */
     uint32_t struct_depth; /* How many structs lie directly within each other. */
     bool is_forward;       /* An OpTypeForwardPointer names it. */
+    bool is_block;         /* A struct that is a Block or a BufferBlock. */
+    bool is_uniform;       /* A struct whose members are all of one type. */
     /* The classes and HOLDS_ bits of the type and all within it. `reaches` also looks through function types, and
      * through pointers that are not declared forward. */
     uint64_t holds, reaches;
@@ -107,6 +112,11 @@ enum {
 
 /* The checker */
 
+/* An id of a function, used outside the block that defines it. */
+typedef struct DistantUse {
+    uint32_t word, operand;
+} DistantUse;
+
 typedef struct Checker {
     Job *job;
     Arena *arena;
@@ -129,8 +139,11 @@ typedef struct Checker {
 
     const Annotations *annotations;
     Functions functions;
+    VEC(DistantUse) distant_uses; /* In the module's order. Those of OpPhi and of labels are left out. */
     CallGraph calls;
     ModelSet *function_models; /* By function: the models of the entry points that reach it. */
+
+    bool allows_equal_types; /* By the extension SPV_VALIDATOR_ignore_type_decl_unique. */
 
     /* Where stage 3 is. Outside a function these are NULL and 0. */
     const Function *function;
@@ -176,6 +189,12 @@ static inline bool has_extension(const Checker *c, uint32_t extension)
 static inline bool has_flag(const Checker *c, WhorlValidateFlag flag)
 {
     return c->options.flags & (uint32_t)flag;
+}
+
+/* Whether to apply the rules of the specification that spirv-val leaves out. */
+static inline bool is_pedantic(const Checker *c)
+{
+    return has_flag(c, WHORL_PEDANTIC);
 }
 
 static inline bool uses_opcode(const Checker *c, Opcode opcode)
@@ -237,6 +256,9 @@ bool is_non_semantic(const Checker *c, Inst inst);
 /* SPIR-V 2.2.2: arrays or structs that are alike but for their decorations, which `decorated` then compares: each of
  * `b` and the types within it must also be on its counterpart in `a`. Not for types that are one and the same. */
 bool types_match_logically(Checker *c, Type a, Type b, bool decorated);
+
+/* Whether `a` has each decoration that `b` has. */
+bool has_decorations_of(const Checker *c, Id a, Id b);
 
 /* Whether an error has been reported on the instruction, or it was passed over because it uses such a one. */
 bool is_broken(const Checker *c, Inst inst);

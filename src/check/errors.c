@@ -105,6 +105,12 @@ void reject_module(Checker *c, const char *format, ...)
     report(c->job, place, "%s", message);
 }
 
+void reject_undefined(Checker *c, Inst inst, uint32_t operand)
+{
+    Id id = inst[operand];
+    reject(c, inst, operand, "%s is not defined%s", id_name(c, id), describe_suggestion(describer(c), id));
+}
+
 void add_note(Checker *c, Inst inst, const char *format, ...)
 {
     if (c->muted || inst == NO_INST)

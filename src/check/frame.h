@@ -67,7 +67,7 @@ bool opcode_is_enabled(const Checker *c, const Entry *entry);
 void reject_opcode(Checker *c, Inst inst);
 void check_enumerants(Checker *c, Inst inst);
 
-/* small_types.c */
+/* core/small_types.c */
 
 void check_small_operands(Checker *c, Inst inst);
 
@@ -76,5 +76,6 @@ void check_small_operands(Checker *c, Inst inst);
 /* Says whether an instruction uses a broken one, and then may mark it as broken too. */
 bool uses_broken(Checker *c, Inst inst);
 bool has_broken_declaration(const Checker *c);
+COLD void reject_undefined(Checker *c, Inst inst, uint32_t operand);
 
 #endif

@@ -2,30 +2,46 @@
  * defined in time. It is the gate for all other rules, so it takes nothing on trust. */
 #include "check/frame.h"
 
-/* What an id is, once its definition has been passed. 0 until then. */
+/* What an id is, once its definition has been passed. */
 enum {
-    SORT_VALUE = 1,
-    SORT_TYPE = 2,
-    SORT_NON_SEMANTIC = 4,
-    SORT_DEBUG = 8,
-    SORT_OTHER = 16,
-    SORT_FORWARD_POINTER = 32
+    SORT_VALUE = 1 << 0,
+    SORT_TYPE = 1 << 1,
+    SORT_FUNCTION = 1 << 2,
+    SORT_FUNCTION_TYPE = 1 << 3,
+    SORT_NON_SEMANTIC = 1 << 4,
+    SORT_DEBUG = 1 << 5, /* A string or an import. */
+    SORT_OTHER = 1 << 6, /* A label, a decoration group or the like. */
+    SORT_MASK = (1 << 7) - 1,
+    SORT_FORWARD_POINTER = 1 << 7, /* Only until its definition. */
+
+    VALUES = SORT_VALUE | SORT_DEBUG,
+    TYPES = VALUES | SORT_TYPE,
+    TARGETS = SORT_MASK & ~SORT_NON_SEMANTIC,
 };
 
 /* Of an opcode, beside the sorts that its operands may have. */
-enum { TRAIT_DECLARES_TYPE = 32, TRAIT_PLAIN = 64, SORT_MASK = 31 };
+enum { TRAIT_DECLARES_TYPE = 1 << 8, TRAIT_PLAIN = 1 << 9 };
+
+typedef struct IdState {
+    uint32_t sort : 8;
+    uint32_t region : 24; /* See Walk. */
+} IdState;
+
+enum { REGION_LIMIT = (1 << 24) - 1 };
 
 typedef struct Walk {
     Checker *c;
-    uint8_t *sorts;               /* By slot. */
-    uint8_t traits[OPCODE_LIMIT]; /* Of the opcodes in c->opcodes. */
+    IdState *ids;     /* By slot. */
+    uint16_t *traits; /* Of the opcodes in c->opcodes. */
+    /* A number for each block, which parameters share with the first; 0 outside functions. Where numbers run out, the
+     * last stands for many blocks. */
+    uint32_t region, region_count;
     VEC(Inst) types;
     Map reported; /* Ids with no definition, which get one error each. */
 } Walk;
 
 static unsigned operand_sorts(Opcode opcode)
 {
-    enum { VALUES = SORT_VALUE | SORT_DEBUG, TYPES = VALUES | SORT_TYPE };
     switch (opcode) {
     case OpSource:
     case OpName:
@@ -39,8 +55,21 @@ static unsigned operand_sorts(Opcode opcode)
     case OpMemberDecorateIdEXT:
     case OpMemberDecorateString:
     case OpGroupDecorate:
-    case OpGroupMemberDecorate:
+    case OpGroupMemberDecorate: return TARGETS;
     case OpFunction:
+    case OpAsmINTEL: return TARGETS & ~SORT_FUNCTION;
+    case OpFunctionCall:
+    case OpEnqueueKernel:
+    case OpGetKernelNDrangeSubGroupCount:
+    case OpGetKernelNDrangeMaxSubGroupSize:
+    case OpGetKernelWorkGroupSize:
+    case OpGetKernelPreferredWorkGroupSizeMultiple:
+    case OpGetKernelLocalSizeForSubgroupCount:
+    case OpGetKernelMaxNumSubgroups:
+    case OpCooperativeMatrixPerElementOpNV:
+    case OpCooperativeMatrixReduceNV:
+    case OpCooperativeMatrixLoadTensorNV:
+    case OpConstantFunctionPointerINTEL: return VALUES | SORT_FUNCTION;
     case OpSizeOf:
     case OpCooperativeMatrixLengthNV:
     case OpCooperativeMatrixLengthKHR:
@@ -50,7 +79,6 @@ static unsigned operand_sorts(Opcode opcode)
     case OpUntypedInBoundsAccessChainKHR:
     case OpUntypedPtrAccessChainKHR:
     case OpUntypedInBoundsPtrAccessChainKHR:
-    case OpAsmINTEL:
     case OpAbortKHR: return TYPES | SORT_OTHER;
     case OpConstantSizeOfEXT:
     case OpBufferPointerEXT:
@@ -77,10 +105,12 @@ static unsigned further_sorts(const Checker *c, Inst inst)
         Opcode operation = inst[SpecConstantOp_Opcode];
         return operation == OpCooperativeMatrixLengthNV || operation == OpCooperativeMatrixLengthKHR ? SORT_TYPE : 0;
     }
+    if (inst_opcode(inst) == OpTypePointer && has_capability(c, CapabilityFunctionPointersINTEL))
+        return SORT_FUNCTION_TYPE;
     if (is_non_semantic(c, inst))
-        return SORT_TYPE | SORT_NON_SEMANTIC;
+        return SORT_MASK;
     Kind set = inst_opcode(inst) == OpExtInst ? id_set(c->module, inst[ExtInst_Set]) : KindNone;
-    return set == KindDebugInfo || set == KindClDebug ? SORT_TYPE : 0;
+    return set == KindDebugInfo || set == KindClDebug ? SORT_TYPE | SORT_FUNCTION : 0;
 }
 
 static bool debug_operand_may_come_later(const Checker *c, Inst inst, uint32_t index)
@@ -142,27 +172,21 @@ static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
         /* Only a pointer: any other type could then hold itself. */
         Opcode named = id_opcode(w->c->module, inst[index]);
         return w->traits[inst_opcode(inst)] & TRAIT_DECLARES_TYPE &&
-               w->sorts[id_slot(w->c->module, inst[index])] == SORT_FORWARD_POINTER &&
+               w->ids[id_slot(w->c->module, inst[index])].sort == SORT_FORWARD_POINTER &&
                (named == OpTypePointer || named == OpTypeUntypedPointerKHR);
     }
     }
 }
 
-COLD static void reject_undefined(Walk *w, Inst inst, uint32_t index)
+static const char *sort_fault(unsigned sort)
 {
-    enum { MAX_SUGGESTIONS = 20 }; /* Each looks at every name. */
-    Checker *c = w->c;
-    if ((*map_at(c->arena, &w->reported, inst[index]))++)
-        return;
-    const char *name = id_name(c, inst[index]);
-    Suggestion suggestion = suggestion_for(str_of(name + 1));
-    VEC_EACH(const IdOrigin, origin, &c->module->map.ids) {
-        if (w->reported.count > MAX_SUGGESTIONS)
-            break;
-        if (!is_digit(name[1]) && id_def(c->module, origin->id) != NO_INST)
-            suggestion_consider(&suggestion, origin->name);
+    switch (sort) {
+    case SORT_TYPE: return "is a type, where a value is needed";
+    case SORT_FUNCTION: return "is a function, where a value is needed";
+    case SORT_FUNCTION_TYPE: return "is a function type, which only an OpFunction may have";
+    case SORT_NON_SEMANTIC: return "is non-semantic, so only non-semantic instructions may use it";
+    default: return "is no value";
     }
-    reject(c, inst, index, "%s is not defined%s", name, suggestion_text(c->arena, &suggestion, "%"));
 }
 
 /* For an operand that is not one of the usual sorts. Returns whether it is a forward reference. */
@@ -173,20 +197,19 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
     bool is_result_type = inst_kinds(c->module, inst)[index] == KindIdResultType;
     const char *fault;
     if (id_def(c->module, id) == NO_INST) {
-        reject_undefined(w, inst, index);
+        if ((*map_at(c->arena, &w->reported, id))++ == 0)
+            reject_undefined(c, inst, index);
         return true;
     } else if (!sort) {
         if (!is_result_type && may_come_later(w, inst, index))
             return true;
         fault = "is used before its definition";
-    } else if (is_result_type) {
+    } else if (is_result_type && sort != SORT_FUNCTION_TYPE) {
         fault = "is no type, and so cannot be the result type";
     } else if (sort & further_sorts(c, inst)) {
         return false;
     } else {
-        fault = sort == SORT_TYPE           ? "is a type, where a value is needed"
-                : sort == SORT_NON_SEMANTIC ? "is non-semantic, so only non-semantic instructions may use it"
-                                            : "is no value";
+        fault = sort_fault(sort);
     }
     reject(c, inst, index, "%s %s", id_name(c, id), fault);
     note_defined(c, id);
@@ -195,9 +218,15 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
 
 static unsigned result_sort(const Walk *w, Inst inst, unsigned traits)
 {
-    if (inst_entry(inst)->flags & ENTRY_HAS_TYPE)
-        return traits & SORT_OTHER && is_non_semantic(w->c, inst) ? SORT_NON_SEMANTIC : SORT_VALUE;
-    return traits & TRAIT_DECLARES_TYPE ? SORT_TYPE : traits & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
+    if (traits & TRAIT_DECLARES_TYPE)
+        return inst_opcode(inst) == OpTypeFunction ? SORT_FUNCTION_TYPE : SORT_TYPE;
+    if (!(inst_entry(inst)->flags & ENTRY_HAS_TYPE))
+        return traits & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
+    if (LIKELY(!(traits & SORT_OTHER)))
+        return SORT_VALUE;
+    return inst_opcode(inst) == OpFunction ? SORT_FUNCTION
+           : is_non_semantic(w->c, inst)   ? SORT_NON_SEMANTIC
+                                           : SORT_VALUE;
 }
 
 static inline void check_ids(Walk *w, Inst inst, unsigned traits)
@@ -211,13 +240,16 @@ static inline void check_ids(Walk *w, Inst inst, unsigned traits)
         if (kinds[index] == KindIdResult) {
             result = index;
         } else if (kind_is_id_use((Kind)kinds[index])) {
-            unsigned sort = w->sorts[id_slot(module, inst[index])] & SORT_MASK;
-            if (UNLIKELY(!(sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits))))
-                refers_forward |= check_unusual_operand(w, inst, index, sort);
+            IdState id = w->ids[id_slot(module, inst[index])];
+            if (UNLIKELY(!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits & SORT_MASK))))
+                refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
+            if (id.region && (id.region != w->region || id.region == REGION_LIMIT) && inst_opcode(inst) != OpPhi)
+                vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(module, inst), index});
         }
     }
     if (result) {
-        w->sorts[id_slot(module, inst[result])] = (uint8_t)result_sort(w, inst, traits);
+        unsigned sort = result_sort(w, inst, traits);
+        w->ids[id_slot(module, inst[result])] = (IdState){sort, sort & (SORT_OTHER | SORT_FUNCTION) ? 0 : w->region};
         if (UNLIKELY(inst[result] >= module->bound))
             reject(c, inst, result, "the id %u is not below the header's bound of %u", inst[result], module->bound);
     }
@@ -225,32 +257,41 @@ static inline void check_ids(Walk *w, Inst inst, unsigned traits)
         reject(c, inst, WHOLE_INST, "is only for a non-semantic instruction that has a forward reference");
 }
 
+/* For an instruction that is not plain. */
+static void step(Walk *w, Position *position, Inst inst, unsigned traits)
+{
+    Checker *c = w->c;
+    Opcode opcode = inst_opcode(inst);
+    if (opcode == OpFunction || (opcode == OpLabel && position->within != WITHIN_PARAMETERS))
+        w->region = w->region_count = MIN(w->region_count + 1, REGION_LIMIT);
+    else if (opcode == OpFunctionEnd)
+        w->region = 0;
+    check_position(c, position, inst);
+    if (traits & TRAIT_DECLARES_TYPE || opcode == OpTypeForwardPointer)
+        vec_push(c->arena, &w->types, inst);
+    if (opcode == OpTypeForwardPointer) {
+        IdState *pointer = &w->ids[id_slot(c->module, inst[TypeForwardPointer_PointerType])];
+        pointer->sort = pointer->sort ? pointer->sort : SORT_FORWARD_POINTER;
+    }
+}
+
 void check_structure(Checker *c)
 {
-    Walk w;
-    w.c = c;
-    w.sorts = NEW_ARRAY(c->arena, uint8_t, c->module->slot_count);
-    w.reported = (Map){0};
-    memset(&w.types, 0, sizeof w.types);
+    uint16_t traits[OPCODE_LIMIT];
+    Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = traits};
     Position position = {0};
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);
         if (UNLIKELY(!uses_opcode(c, opcode))) {
             bits_add(c->opcodes, opcode);
-            w.traits[opcode] = (uint8_t)(operand_sorts(opcode) | (opcode_is_type(opcode) ? TRAIT_DECLARES_TYPE : 0) |
-                                         (is_plain_opcode(opcode) ? TRAIT_PLAIN : 0));
+            traits[opcode] = (uint16_t)(operand_sorts(opcode) | (opcode_is_type(opcode) ? TRAIT_DECLARES_TYPE : 0) |
+                                        (is_plain_opcode(opcode) ? TRAIT_PLAIN : 0));
         }
-        unsigned traits = w.traits[opcode];
-        check_ids(&w, inst, traits);
-        if (LIKELY(traits & TRAIT_PLAIN && position.within == WITHIN_BLOCK)) {
+        check_ids(&w, inst, traits[opcode]);
+        if (LIKELY(traits[opcode] & TRAIT_PLAIN && position.within == WITHIN_BLOCK))
             position.may_lead = OpNop;
-            continue;
-        }
-        check_position(c, &position, inst);
-        if (traits & TRAIT_DECLARES_TYPE || opcode == OpTypeForwardPointer)
-            vec_push(c->arena, &w.types, inst);
-        if (opcode == OpTypeForwardPointer && operand_def(c, inst, TypeForwardPointer_PointerType) > inst)
-            w.sorts[id_slot(c->module, inst[TypeForwardPointer_PointerType])] = SORT_FORWARD_POINTER;
+        else
+            step(&w, &position, inst, traits[opcode]);
     }
     check_end_position(c, &position);
     if (c->errors)

@@ -92,9 +92,14 @@ static TypeSet summarize_vector(const Checker *c, TypeSummary *type, TypeShape s
 static TypeSet summarize_struct(const Checker *c, TypeSummary *type)
 {
     type->count = inst_size(type->inst) - TypeStruct_Members;
+    type->is_block = has_decoration(c->annotations, type->id, DecorationBlock) ||
+                     has_decoration(c->annotations, type->id, DecorationBufferBlock);
+    type->holds |= type->is_block ? HOLDS_BLOCK : 0;
+    type->is_uniform = true;
     for (uint32_t index = 0; index < type->count; index++) {
         Type member = type_by_id(c, type->inst[TypeStruct_Members + index]);
         take_in(type, member);
+        type->is_uniform &= member->id == type->inst[TypeStruct_Members];
         type->struct_depth = MAX(type->struct_depth, member->struct_depth);
         if (index < COUNT_OF(type->facts.parts))
             type->facts.parts[index] = &member->facts;
@@ -119,7 +124,7 @@ static TypeSet summarize_pointer(const Checker *c, TypeSummary *type)
         return UNTYPED_POINTER_TYPE;
     type->element = type_by_id(c, type->inst[TypePointer_Type]);
     type->facts.parts[0] = &type->element->facts;
-    type->reaches = type->is_forward ? 0 : type->element->reaches;
+    type->reaches |= type->is_forward ? 0 : type->element->reaches;
     return TYPED_POINTER_TYPE;
 }
 
@@ -133,7 +138,7 @@ static TypeSet summarize(const Checker *c, TypeSummary *type)
     case OpTypeFloat:
         type->count = 1;
         type->width = inst[TypeInt_Width];
-        type->holds = number_holds(inst);
+        type->holds |= number_holds(inst);
         return type->opcode == OpTypeFloat ? FLOAT_SCALAR : inst[TypeInt_Signedness] ? SIGNED_SCALAR : UNSIGNED_SCALAR;
     case OpTypeVector: return summarize_vector(c, type, SHAPE_VECTOR, inst[TypeVector_ComponentCount]);
     case OpTypeVectorIdEXT:
@@ -171,6 +176,38 @@ static TypeSet summarize(const Checker *c, TypeSummary *type)
     return OTHER_TYPE;
 }
 
+/* What a type holds by its own declaration. It is known before the types are walked, since a struct may hold a pointer
+ * that is declared after it. */
+static uint64_t own_holds(Inst inst)
+{
+    switch (inst_opcode(inst)) {
+    case OpTypeBool:
+    case OpTypeInt:
+    case OpTypeFloat:
+    case OpTypeVector:
+    case OpTypeVectorIdEXT:
+    case OpTypeMatrix:
+    case OpTypeCooperativeMatrixKHR:
+    case OpTypeCooperativeMatrixNV:
+    case OpTypeArray:
+    case OpTypeStruct: return 0;
+    case OpTypePointer:
+    case OpTypeUntypedPointerKHR:
+        return (inst_opcode(inst) == OpTypePointer ? TYPED_POINTER_TYPE : UNTYPED_POINTER_TYPE) |
+               (inst[TypePointer_StorageClass] == StorageClassPhysicalStorageBuffer ? HOLDS_NO_NULL : 0);
+    case OpTypeEvent:
+    case OpTypeDeviceEvent:
+    case OpTypeReserveId:
+    case OpTypeQueue: return HOLDS_OPAQUE;
+    case OpTypeOpaque:
+    case OpTypePipe:
+    case OpTypePipeStorage:
+    case OpTypeNamedBarrier: return HOLDS_OPAQUE | HOLDS_NO_NULL;
+    case OpTypeTensorARM: return inst_size(inst) > TypeTensorARM_Shape ? 0 : HOLDS_NO_NULL;
+    default: return HOLDS_NO_NULL;
+    }
+}
+
 static void start_summary(Checker *c, TypeSummary *type, Inst inst)
 {
     *type = (TypeSummary){
@@ -182,9 +219,7 @@ static void start_summary(Checker *c, TypeSummary *type, Inst inst)
         .storage = NO_STORAGE,
         .depth = 1,
     };
-    /* A struct may hold a pointer that is declared after it. */
-    if (type->opcode == OpTypePointer || type->opcode == OpTypeUntypedPointerKHR)
-        type->holds = type->reaches = type->opcode == OpTypePointer ? TYPED_POINTER_TYPE : UNTYPED_POINTER_TYPE;
+    type->holds = type->reaches = own_holds(inst);
     c->type_by_slot[id_slot(c->module, type->id)] = type;
 }
 
@@ -235,6 +270,11 @@ static bool has_each_decoration(const AnnotationList *list, const AnnotationList
     return true;
 }
 
+bool has_decorations_of(const Checker *c, Id a, Id b)
+{
+    return has_each_decoration(decorations_of(c->annotations, a), decorations_of(c->annotations, b));
+}
+
 /* It recurses no deeper than WHORL_MAX_TYPE_DEPTH, and remembers its answers, since types share their parts. */
 bool types_match_logically(Checker *c, Type a, Type b, bool decorated)
 {
@@ -247,8 +287,7 @@ bool types_match_logically(Checker *c, Type a, Type b, bool decorated)
         return known == MATCHING;
 
     const Annotations *annotations = c->annotations;
-    bool match =
-        !decorated || has_each_decoration(decorations_of(annotations, a->id), decorations_of(annotations, b->id));
+    bool match = !decorated || has_decorations_of(c, a->id, b->id);
     if (a->opcode == OpTypeArray)
         match = match && a->inst[TypeArray_Length] == b->inst[TypeArray_Length] &&
                 (a->element == b->element || types_match_logically(c, a->element, b->element, decorated));

@@ -111,6 +111,13 @@ static inline bool is_llvm_form(WhorlForm form)
     return form == WHORL_FORM_LLVM_TEXT || form == WHORL_FORM_LLVM_BITCODE;
 }
 
+/* batch.c */
+/* It may be called on any thread, and leaves its diagnostics in `context`. */
+typedef WhorlStatus InputTask(const Cli *cli, WhorlContext *context, WhorlInput input, const void *data);
+/* Runs a task on each file, each .spv file below a folder, or else standard input, on as many threads as -j says.
+ * Prints the diagnostics in the order of the files, and returns the exit status. */
+int cli_each_input(Cli *cli, InputTask *task, const void *data);
+
 /* val.c */
 /* The flags of spirv-val, with --target-env, for every command that validates. */
 extern const Flag validation_flags[];
