@@ -119,7 +119,7 @@ static void measure_struct(const Checker *c, const Blocks *blocks, Type type, Ex
         const Extent *part = extent_of(c, blocks, member.type);
         scalar = MAX(scalar, part->alignments[ALIGN_SCALAR][member.row_major]);
         base = MAX(base, part->alignments[ALIGN_BASE][member.row_major]);
-        /* The last member ends the struct, and a matrix there counts as empty. Compilers rely on both. */
+        /* The last member ends the struct, and a matrix there counts as empty: spirv-val accepts such layouts. */
         extent->size = MIN(annotation_value(member.offset, 0) + part->size, LAYOUT_HUGE);
         if (!extent->offset.structure) {
             bool placed = member.offset || find_member_decoration(c->annotations, type->id, i, DecorationOffsetIdEXT);
@@ -282,7 +282,7 @@ static bool check_array(const Walk *walk, const Member *member, Type array, uint
 
 static bool straddles(uint64_t offset, uint64_t size)
 {
-    return offset % STRADDLE != 0 && offset % STRADDLE + size > STRADDLE;
+    return size > STRADDLE ? offset % STRADDLE != 0 : offset / STRADDLE != (offset + size - 1) / STRADDLE;
 }
 
 /* `start` is the offset of its struct, as far as it matters. */

@@ -371,8 +371,8 @@ static bool is_writable_resource(const Checker *c, Inst object)
     Type pointer = result_type(c, object);
     Type data = without_array(inst_is_variable(object) ? variable_type(c, object) : pointer->element);
     switch (pointer->storage) {
-    case StorageClassUniform:
-    case StorageClassStorageBuffer: return data == NO_TYPE || is_block(c, data);
+    case StorageClassUniform: return data == NO_TYPE || is_block(c, data);
+    case StorageClassStorageBuffer: return data == NO_TYPE || decorated(c, data->id, DecorationBlock);
     case StorageClassUniformConstant:
         return data->opcode == OpTypeTensorARM || (data->opcode == OpTypeImage && data->inst[TypeImage_Sampled] == 2);
     default: return pointer->storage == StorageClassTileAttachmentQCOM;

@@ -4,9 +4,10 @@
 enum { MAX_LOCATIONS = 4096, COMPONENTS = 4 };
 
 typedef struct Footprint {
-    uint32_t locations;  /* At most MAX_LOCATIONS. */
-    uint32_t components; /* Of a scalar or a vector, also within arrays; 0 for what takes whole locations. */
-    Type unplaceable;    /* A type within that no location can hold, or a struct whose members have their own. */
+    uint32_t locations; /* At most MAX_LOCATIONS. */
+    /* For a scalar or a vector, or arrays of them: the components and the locations of each. Else 0. */
+    uint32_t components, step;
+    Type unplaceable; /* A type within that no location can hold, or a struct whose members have their own. */
 } Footprint;
 
 struct Locations {
@@ -51,11 +52,12 @@ static Footprint measure(const Checker *c, const Locations *all, Type type)
     uint32_t repeated = capped((uint64_t)element->locations * MAX(type->count, 1));
     if (type_is(type, NUMBERS)) {
         uint32_t components = capped(type->count) * (type->width == 64 ? 2 : 1);
-        return (Footprint){.locations = type->width == 64 && type->count > 2 ? 2 : 1, .components = components};
+        uint32_t locations = type->width == 64 && type->count > 2 ? 2 : 1;
+        return (Footprint){.locations = locations, .components = components, .step = locations};
     }
     switch (type->opcode) {
     case OpTypeMatrix: return (Footprint){.locations = repeated};
-    case OpTypeArray: return (Footprint){.locations = repeated, .components = element->components};
+    case OpTypeArray: return (Footprint){repeated, element->components, element->step, element->unplaceable};
     case OpTypeStruct: return measure_struct(c, all, type);
     default: return (Footprint){.unplaceable = type};
     }
@@ -94,24 +96,22 @@ static void claim_type(Checker *c, const Claim *claim, Type type, const Annotati
 {
     uint64_t location = annotation_value(annotation_find(decorations, DecorationLocation), 0);
     uint32_t component = annotation_value(annotation_find(decorations, DecorationComponent), 0);
-    uint32_t count = type->opcode == OpTypeArray ? MAX(type->count, 1) : 1;
-    const Footprint *one = footprint_of(c, claim->all, type->opcode == OpTypeArray ? type->element : type);
+    const Footprint *footprint = footprint_of(c, claim->all, type);
+    Type unplaceable = footprint->unplaceable;
     Id id = inst_result(claim->variable);
-    if (one->unplaceable && one->unplaceable->opcode == OpTypeStruct)
+    if (unplaceable && unplaceable->opcode == OpTypeStruct)
         reject(citing(c, "StandaloneSpirv-Location-04918"), claim->variable, WHOLE_INST,
                "%s has its place from outside, so the members of %s cannot have a Location", id_name(c, id),
-               type_text(c, one->unplaceable));
-    else if (one->unplaceable)
+               type_text(c, unplaceable));
+    else if (unplaceable)
         reject(c, claim->variable, RESULT_TYPE, "%s holds %s, which cannot have a location", id_name(c, id),
-               a_type(c, one->unplaceable));
-    if (one->unplaceable || !one->locations)
-        return;
-    for (uint32_t i = 0; i < count && location < MAX_LOCATIONS; i++, location += one->locations) {
-        bool claimed = one->components ? claim_components(c, claim, location * COMPONENTS + component, one->components)
-                                       : claim_components(c, claim, location * COMPONENTS, one->locations * COMPONENTS);
-        if (!claimed)
-            return;
-    }
+               a_type(c, unplaceable));
+    else if (!footprint->components)
+        claim_components(c, claim, location * COMPONENTS, footprint->locations * COMPONENTS);
+    else
+        for (uint32_t i = 0; i < footprint->locations; i += footprint->step)
+            if (!claim_components(c, claim, (location + i) * COMPONENTS + component, footprint->components))
+                break;
 }
 
 static void claim_members(Checker *c, const Claim *claim, Type block)

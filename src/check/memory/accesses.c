@@ -59,7 +59,10 @@ static uint32_t check_mask(Checker *c, Inst inst, uint32_t mask, uint32_t forbid
             reject(c, inst, mask, "%s needs NonPrivatePointer", name);
         check_memory_scope(c, inst, next++);
     }
-    return next + !!(bits & MemoryAccessAliasScopeINTELMask) + !!(bits & MemoryAccessNoAliasINTELMask);
+    for (int lists = __builtin_popcount(bits & (MemoryAccessAliasScopeINTELMask | MemoryAccessNoAliasINTELMask)); lists;
+         lists--)
+        expect_defined_by(c, inst, next++, OpAliasScopeListDeclINTEL);
+    return next;
 }
 
 uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t pointer, Access access)

@@ -11,11 +11,11 @@ static bool is_block_array(Checker *c, Type type)
 /* An array of blocks is one of descriptors, not of bytes, so it cannot be seen as another type. */
 static void check_untyped_base(Checker *c, Inst chain)
 {
-    enum { BASE_TYPE = UntypedAccessChainKHR_BaseType };
+    enum { BASE_TYPE = UntypedAccessChainKHR_BaseType, COPIES_FOLLOWED = 64 };
     if (!expect_type(c, chain, BASE_TYPE, ANY_TYPE & ~POINTER_TYPE))
         return;
     Inst base = operand_def(c, chain, UntypedAccessChainKHR_Base);
-    if (inst_opcode(base) == OpCopyObject && inst_opcode(operand_def(c, base, CopyObject_Operand)) != OpCopyObject)
+    for (uint32_t i = 0; i < COPIES_FOLLOWED && inst_opcode(base) == OpCopyObject; i++)
         base = operand_def(c, base, CopyObject_Operand);
     Type seen = type_by_id(c, chain[BASE_TYPE]), declared = variable_type(c, base);
     if (declared != NO_TYPE && seen != declared && (is_block_array(c, seen) || is_block_array(c, declared)))
