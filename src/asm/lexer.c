@@ -16,6 +16,10 @@ const char *skip_comment(const char *at, const char *end)
 const char *skip_quoted(const char *at, const char *end)
 {
     for (bool quoted = false; at < end; at++) {
+        /* Most strings have no backslash, and end at the next quote. */
+        const char *quote = quoted && at[-1] == '"' ? memchr(at, '"', (size_t)(end - at)) : NULL;
+        if (quote && !memchr(at, '\\', (size_t)(quote - at)))
+            at = quote;
         if (*at == '\\' && at + 1 < end)
             at++;
         else if (*at == '"')

@@ -22,22 +22,49 @@ const char *skip_comment(const char *at, const char *end);
 /* The end of a word, from its first quote or backslash on. */
 const char *skip_quoted(const char *at, const char *end);
 
-static inline const char *skip_blanks(const char *at, const char *end)
+/* The two loops below look at eight bytes at once, to spare a mispredicted branch at the end of each word. */
+#define EACH_BYTE(value) ((uint64_t)(value) * 0x0101010101010101u)
+
+static inline uint64_t eight_bytes(const char *at)
 {
-    while (at < end) {
-        if (char_class(*at) == CHAR_SPACE)
-            at++;
-        else if (char_class(*at) == CHAR_COMMENT)
-            at = skip_comment(at, end);
-        else
-            break;
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* A word's end, or a place before it: the first byte that is below '-', a ';' or a backslash. */
+static inline const char *skip_most_of_word(const char *at, const char *end)
+{
+    for (; end - at >= 8; at += 8) {
+        uint64_t bytes = eight_bytes(at), semicolons = bytes ^ EACH_BYTE(';'), backslashes = bytes ^ EACH_BYTE('\\');
+        uint64_t borrows = (bytes - EACH_BYTE('-')) | (semicolons - EACH_BYTE(1)) | (backslashes - EACH_BYTE(1));
+        uint64_t stops = borrows & ~bytes & EACH_BYTE(0x80);
+        if (stops)
+            return at + __builtin_ctzll(stops) / 8;
     }
     return at;
 }
 
-static inline void lexer_advance(Lexer *lexer)
+static inline const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && char_class(*at) >= CHAR_SPACE) {
+        if (char_class(*at) == CHAR_COMMENT) {
+            at = skip_comment(at, end);
+        } else if (char_class(*at) != CHAR_SPACE) {
+            break;
+        } else if (*at++ == '\n' && end - at >= 16) {
+            uint64_t first = eight_bytes(at) ^ EACH_BYTE(' '), second = eight_bytes(at + 8) ^ EACH_BYTE(' ');
+            at += first ? __builtin_ctzll(first) / 8 : 8 + __builtin_ctzll(second | (uint64_t)1 << 63) / 8;
+        }
+    }
+    return at;
+}
+
+__attribute__((always_inline)) static inline void lexer_advance(Lexer *lexer)
 {
     const char *start = lexer->next, *at = start, *end = lexer->end;
+    if (LIKELY(at < end && char_class(*at) <= CHAR_NAME))
+        at = skip_most_of_word(at + 1, end);
     while (at < end && char_class(*at) <= CHAR_NAME)
         at++;
     if (at < end && char_class(*at) == CHAR_QUOTING)

@@ -92,15 +92,23 @@ static bool parse_string(Parser *p, Str word)
         return refuse(p, word, "%s is not a string in double quotes", shown(p, word));
     Words *words = &p->a->words;
     vec_reserve(p->a->arena, words, string_words(word));
-    char *start = memset(&words->items[words->count], 0, sizeof(uint32_t) * string_words(word)), *at = start;
-    size_t i = 1;
-    for (; i + 1 < word.size && word.data[i]; i++) {
-        i += word.data[i] == '\\';
-        *at++ = word.data[i];
+    char *start = (char *)&words->items[words->count], *at = start;
+    const char *next = word.data + 1, *last = word.data + word.size - 1;
+    while (next < last) {
+        const char *backslash = memchr(next, '\\', (size_t)(last - next));
+        size_t run = (size_t)((backslash ? backslash : last) - next);
+        at = (char *)memcpy(at, next, run) + run;
+        next += run;
+        if (backslash) {
+            *at++ = backslash[1];
+            next += 2;
+        }
     }
-    if (i + 1 != word.size || word.data[i] != '"')
+    size_t size = (size_t)(at - start);
+    if (next != last || *last != '"' || memchr(start, '\0', size))
         return refuse(p, word, "the string has no closing quote");
-    words->count += string_words((Str){start, (size_t)(at - start)});
+    memset(at, 0, 4 - size % 4);
+    words->count += string_words((Str){start, size});
     return true;
 }
 

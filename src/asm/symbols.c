@@ -17,7 +17,8 @@ Symbols symbols_new(Arena *arena, Str text)
 static uint32_t *find_cell(Symbols *symbols, Str name)
 {
     uint64_t decimal;
-    if (name.data[0] == '0' || !parse_digits(name, 10, &decimal) || decimal > symbols->text.size / TEXT_PER_DECIMAL)
+    if (name.data[0] < '1' || name.data[0] > '9' || !parse_digits(name, 10, &decimal) ||
+        decimal > symbols->text.size / TEXT_PER_DECIMAL)
         return str_map_at(symbols->arena, &symbols->by_name, name);
     while (symbols->by_decimal.count <= decimal)
         vec_push(symbols->arena, &symbols->by_decimal, 0);

@@ -50,9 +50,19 @@ static inline Str str_of(const char *text)
     return (Str){text, text ? strlen(text) : 0};
 }
 
+/* Whether the first and the last `piece` bytes are equal: for a short name, that is quicker than a call of memcmp. */
+static inline bool ends_equal(const char *a, const char *b, size_t size, size_t piece)
+{
+    return memcmp(a, b, piece) == 0 && memcmp(a + size - piece, b + size - piece, piece) == 0;
+}
+
 static inline bool str_equal(Str a, Str b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    if (a.size != b.size)
+        return false;
+    if (a.size >= 4 && a.size <= 16 && !__builtin_constant_p(b.size))
+        return a.size >= 8 ? ends_equal(a.data, b.data, a.size, 8) : ends_equal(a.data, b.data, a.size, 4);
+    return a.size == 0 || memcmp(a.data, b.data, a.size) == 0;
 }
 
 static inline bool str_is(Str a, const char *b)

@@ -9,9 +9,14 @@ struct MapCell {
     bool used;
 };
 
+/* Small cells keep a table in the cache, and quick to grow. The keys lie in the order of their coming. */
 struct StrMapCell {
-    const char *data; /* NULL in a free cell. */
-    uint32_t size, hash, value;
+    uint32_t hash, item; /* `item` counts from 1, and is 0 in a free cell. */
+};
+
+struct StrMapItem {
+    const char *data;
+    uint32_t size, value;
 };
 
 enum { FIRST_CAPACITY = 16 };
@@ -68,51 +73,64 @@ uint32_t *map_at(Arena *arena, Map *map, uint64_t key)
     return &cell->value;
 }
 
-static struct StrMapCell *find_str_cell(const StrMap *map, Str key, uint32_t hash)
+static inline struct StrMapCell *find_str_cell(const StrMap *map, Str key, uint32_t hash)
 {
     for (uint32_t at = hash;; at++) {
         struct StrMapCell *cell = &map->cells[at & (map->capacity - 1)];
-        if (!cell->data || (cell->hash == hash && str_equal((Str){cell->data, cell->size}, key)))
+        if (cell->item == 0)
+            return cell;
+        if (cell->hash == hash &&
+            str_equal((Str){map->items[cell->item - 1].data, map->items[cell->item - 1].size}, key))
             return cell;
     }
 }
 
 uint32_t str_map_get(const StrMap *map, Str key)
 {
-    return map->count ? find_str_cell(map, key, (uint32_t)hash_bytes(seed(), key.data, key.size))->value : 0;
+    uint32_t item = map->count ? find_str_cell(map, key, (uint32_t)hash_bytes(seed(), key.data, key.size))->item : 0;
+    return item ? map->items[item - 1].value : 0;
 }
 
-static struct StrMapCell *str_cell_at(Arena *arena, StrMap *map, Str key, bool copy)
+static void grow_str_map(Arena *arena, StrMap *map)
+{
+    uint32_t capacity = next_capacity(arena, map->capacity);
+    struct StrMapCell *cells = NEW_ARRAY(arena, struct StrMapCell, capacity);
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        uint32_t at = map->cells[i].hash;
+        while (map->cells[i].item && cells[at & (capacity - 1)].item)
+            at++;
+        if (map->cells[i].item)
+            cells[at & (capacity - 1)] = map->cells[i];
+    }
+    map->items = arena_grow(arena, map->items, map->capacity * sizeof *map->items, capacity * sizeof *map->items);
+    map->cells = cells;
+    map->capacity = capacity;
+}
+
+static inline struct StrMapItem *str_item_at(Arena *arena, StrMap *map, Str key, bool copy)
 {
     uint32_t hash = (uint32_t)hash_bytes(seed(), key.data, key.size);
     struct StrMapCell *cell = map->capacity ? find_str_cell(map, key, hash) : NULL;
-    if (cell && cell->data)
-        return cell;
+    if (cell && cell->item)
+        return &map->items[cell->item - 1];
     if (!cell || is_crowded(map->count, map->capacity)) {
-        StrMap grown = {.count = map->count, .capacity = next_capacity(arena, map->capacity)};
-        grown.cells = NEW_ARRAY(arena, struct StrMapCell, grown.capacity);
-        for (uint32_t i = 0; i < map->capacity; i++) {
-            struct StrMapCell old = map->cells[i];
-            if (old.data)
-                *find_str_cell(&grown, (Str){old.data, old.size}, old.hash) = old;
-        }
-        *map = grown;
+        grow_str_map(arena, map);
         cell = find_str_cell(map, key, hash);
     }
     const char *data = copy ? arena_copy_str(arena, key).data : key.data ? key.data : "";
-    map->count++;
-    *cell = (struct StrMapCell){.data = data, .size = (uint32_t)key.size, .hash = hash};
-    return cell;
+    map->items[map->count++] = (struct StrMapItem){data, (uint32_t)key.size};
+    *cell = (struct StrMapCell){hash, map->count};
+    return &map->items[map->count - 1];
 }
 
 uint32_t *str_map_at(Arena *arena, StrMap *map, Str key)
 {
-    return &str_cell_at(arena, map, key, false)->value;
+    return &str_item_at(arena, map, key, false)->value;
 }
 
 uint32_t *str_map_intern(Arena *arena, StrMap *map, Str *key)
 {
-    struct StrMapCell *cell = str_cell_at(arena, map, *key, true);
-    key->data = cell->data;
-    return &cell->value;
+    struct StrMapItem *item = str_item_at(arena, map, *key, true);
+    key->data = item->data;
+    return &item->value;
 }

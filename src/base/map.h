@@ -52,6 +52,7 @@ static inline uint64_t pair_key(uint32_t high, uint32_t low)
 /* Its keys are not copied: their bytes must stay where they are. */
 typedef struct StrMap {
     struct StrMapCell *cells;
+    struct StrMapItem *items;
     uint32_t count, capacity;
 } StrMap;
 
