@@ -23,7 +23,7 @@ file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true lit/*)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME)
   if(IS_DIRECTORY ${suite} AND NOT name MATCHES "^(Inputs|__pycache__)$")
-    add_test(NAME lit/${name} COMMAND Python3::Interpreter ${LLVM_TOOLS}/build/utils/lit/lit.py -sv
+    add_test(NAME lit/${name} COMMAND ${LLVM_TOOLS}/bin/lit -sv
                                       -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS} ${suite})
   endif()
 endforeach()

@@ -143,11 +143,31 @@ static void check_used_type(Checker *c, const BuiltIn *built_in, ModelSet models
         reject_built_in(c, built_in, rule->per_primitive_rules.decoration, "must be PerPrimitiveEXT in a mesh shader");
 }
 
+/* Shows the first use, by one of those models, of the built-in's variable or of one that holds its block. */
+static void note_use(Checker *c, const BuiltIn *built_in, ModelSet models)
+{
+    EACH_FUNCTION(function, &c->functions) {
+        if (!(c->function_models[function->index] & models))
+            continue;
+        EACH_INST_IN(inst, function->inst, function->end) {
+            EACH_ID_USE(operand, c->module, inst) {
+                Type held = variable_type(c, operand_def(c, inst, operand));
+                if (inst[operand] == built_in->id || without_array(held)->id == built_in->id) {
+                    add_note(c, inst, "it is used here");
+                    return;
+                }
+            }
+        }
+    }
+}
+
 static void check_ban(Checker *c, const BuiltIn *built_in, Ban ban, ModelSet models, const char *direction)
 {
-    if (models & ban.models)
-        reject_built_in(c, built_in, ban.rule, "cannot be an %s of a %s entry point", direction,
-                        models_text(c, models & ban.models));
+    if (!(models & ban.models))
+        return;
+    reject_built_in(c, built_in, ban.rule, "cannot be an %s of a %s entry point", direction,
+                    models_text(c, models & ban.models));
+    note_use(c, built_in, ban.models);
 }
 
 /* What some built-ins need in some stages. */
@@ -184,9 +204,11 @@ static void check_built_in(Checker *c, const BuiltIn *built_in)
     if (reach.storage & ~rule->storage)
         reject_built_in(c, built_in, rule->storage_rule, "must be in %s, not %s", storage_set_text(c, rule->storage),
                         storage_set_text(c, reach.storage & ~rule->storage));
-    if (reach.models & MODELS_ALL & ~rule->models)
-        reject_built_in(c, built_in, rule->model_rule, "cannot be used by a %s entry point",
-                        models_text(c, reach.models & MODELS_ALL & ~rule->models));
+    ModelSet wrong = reach.models & MODELS_ALL & ~rule->models;
+    if (wrong) {
+        reject_built_in(c, built_in, rule->model_rule, "cannot be used by a %s entry point", models_text(c, wrong));
+        note_use(c, built_in, wrong);
+    }
     check_ban(c, built_in, rule->input, reach.as_input, "input");
     check_ban(c, built_in, rule->output, reach.as_output, "output");
     check_stage_needs(c, built_in, reach.models);

@@ -192,7 +192,7 @@ static void check_decorate(Checker *c, Inst inst)
     const char *wanted = wanted_target(c, rule.target, target);
     if (decoration == DecorationBuiltIn && inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize &&
         memory_state(c)->shader)
-        wanted = opcode_is_constant(inst_opcode(target)) ? NULL : "a constant if it is a shader's WorkgroupSize";
+        wanted = opcode_is_constant(inst_opcode(target)) ? NULL : "a constant";
     else if (decoration == DecorationBuiltIn)
         wanted = wanted_target(c, ON_VARIABLE, target);
     if (wanted)

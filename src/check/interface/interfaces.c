@@ -2,6 +2,8 @@
 #include "check/interface/locations.h"
 #include "check/memory/uses.h"
 
+enum { MOST_MISSING_NAMED = 10 };
+
 /* One entry point's interface, as far as it has been read. */
 typedef struct Interface {
     const EntryPoint *entry;
@@ -165,25 +167,35 @@ static void check_item(Checker *c, Interface *interface, Locations *locations, I
     }
 }
 
-static void check_used_variables(Checker *c, const Interface *interface, Variables *used)
+static void check_all_listed(Checker *c, const Interface *interface, const Variables *used)
 {
     const EntryPoint *entry = interface->entry;
-    Id push_constant = 0;
-    find_used_variables(c, function_by_id(&c->functions, entry->function), used);
+    uint32_t missing = 0;
     VEC_EACH(Inst, variable, used) {
         Id id = inst_result(*variable);
-        if (is_interface_variable(c, *variable) && interface->listed[id_slot(c->module, id)] != interface->stamp) {
+        if (!is_interface_variable(c, *variable) || interface->listed[id_slot(c->module, id)] == interface->stamp)
+            continue;
+        if (missing++ == 0) {
             reject(c, entry->inst, WHOLE_INST, "\"%.*s\" uses %s, which is missing from its interface",
                    STR_ARG(entry->name), id_name(c, id));
             note_defined(c, id);
+        } else if (missing <= MOST_MISSING_NAMED) {
+            add_note(c, *variable, "%s is missing too", id_name(c, id));
         }
+    }
+}
+
+static void check_push_constants(Checker *c, const EntryPoint *entry, const Variables *used)
+{
+    Id earlier = 0;
+    VEC_EACH(Inst, variable, used) {
         if ((*variable)[Variable_StorageClass] != StorageClassPushConstant)
             continue;
-        if (push_constant && c->vulkan && !has_capability(c, CapabilityPushConstantBanksNV))
+        if (earlier)
             reject(citing(c, "StandaloneSpirv-OpEntryPoint-06674"), entry->inst, WHOLE_INST,
-                   "\"%.*s\" uses two blocks of push constants, %s and %s", STR_ARG(entry->name),
-                   id_name(c, push_constant), id_name(c, id));
-        push_constant = id;
+                   "\"%.*s\" uses two blocks of push constants, %s and %s", STR_ARG(entry->name), id_name(c, earlier),
+                   id_name(c, inst_result(*variable)));
+        earlier = inst_result(*variable);
     }
 }
 
@@ -202,6 +214,9 @@ void check_interfaces(Checker *c)
             check_item(c, &interface, locations, &item);
         }
         check_workgroup_blocks(c, &interface);
-        check_used_variables(c, &interface, &used);
+        find_used_variables(c, function_by_id(&c->functions, entry->function), &used);
+        check_all_listed(c, &interface, &used);
+        if (c->vulkan && !has_capability(c, CapabilityPushConstantBanksNV))
+            check_push_constants(c, entry, &used);
     }
 }
