@@ -1,6 +1,8 @@
 /* In `whorl-llvm`, the work that `whorl` hands over. */
 #include "cli.h"
 
+#include <whorl/llvm.h>
+
 void cli_need_llvm(const Cli *cli)
 {
     (void)cli;
@@ -14,6 +16,7 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
 
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)
 {
-    (void)module, (void)form, (void)sink;
-    cli_fail(cli, NULL, "whorl cannot write LLVM IR yet");
+    WhorlLlvmWriteOptions options = {.size = sizeof options, .bitcode = form == WHORL_FORM_LLVM_BITCODE};
+    options.validated = !cli_flag(cli, "--no-validate");
+    return whorl_llvm_write(cli->context, module, &options, sink);
 }
