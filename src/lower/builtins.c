@@ -159,13 +159,20 @@ static bool gives_unsigned(const Lowering *l)
     return l->is_shader && type_scalar_kind(l->module, type) == OpTypeInt && !type_is_signed(l->module, type);
 }
 
+/* Some compilers give the pointer's type in place of a pointer. */
+static LirValue *size_of_pointee(Lowering *l)
+{
+    Id operand = l->inst[SizeOf_Pointer];
+    Id pointer = type_is_pointer(l->module, operand) ? operand : id_type(l->module, operand);
+    return lir_int(l->lir, lower_result_type(l), lower_stored_type(l, type_pointee(l->module, pointer))->size);
+}
+
 LirValue *lower_builtin(Lowering *l)
 {
     Inst inst = l->inst;
     uint32_t inst_class = inst_entry(inst)->inst_class;
     if (inst_opcode(inst) == OpSizeOf)
-        return lir_int(l->lir, lower_result_type(l),
-                       lower_stored_type(l, type_pointee(l->module, lower_operand_type(l, SizeOf_Pointer)))->size);
+        return size_of_pointee(l);
     if (inst_class == ClassTypeDeclaration || inst_class == ClassAnnotation || inst_class == ClassModeSetting ||
         inst_class == ClassDebug || inst_class == ClassGraph)
         lower_refuse(l, "it cannot stand in a function");

@@ -115,7 +115,8 @@ static void follow_source(Lowering *l, Body *body, Inst inst)
     source_position_step(l->module, &body->position, inst);
     if (body->position.line && (body->position.file != body->file || !l->lir->files.count)) {
         body->file = body->position.file;
-        body->file_index = lir_file(l->lir, string_of(l->module, body->file));
+        Str path = string_of(l->module, body->file);
+        body->file_index = lir_file(l->lir, path.size ? path : STR("<unnamed>"));
     }
     l->b.line = (LirLine){body->file_index, body->position.line, body->position.column};
     if (!l->function->value.line.line)

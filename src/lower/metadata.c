@@ -129,13 +129,17 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
     case DecorationBuiltIn: return !l->is_shader && !memchr(value->name.data, '.', value->name.size);
     case DecorationFuncParamAttr: return annotation_value(decoration, 0) <= FunctionParameterAttributeNoReadWrite;
     case DecorationAlignment: return value->op == LIR_GLOBAL || value->op == LIR_PARAMETER || value->op == LIR_ALLOCA;
-    case DecorationFPRoundingMode: return inst_entry(id_def(l->module, id))->inst_class == ClassConversion;
+    /* LLVM's SPIR-V target reads only one of the two from a conversion's name. */
+    case DecorationFPRoundingMode:
+    case DecorationSaturatedConversion:
+        return inst_entry(id_def(l->module, id))->inst_class == ClassConversion &&
+               !(has_decoration(l->annotations, id, DecorationFPRoundingMode) &&
+                 has_decoration(l->annotations, id, DecorationSaturatedConversion));
     case DecorationNoContraction: return value->op != LIR_CALL && value->op != LIR_INTRINSIC;
     case DecorationConstant:
     case DecorationFPFastMathMode:
     case DecorationNoSignedWrap:
-    case DecorationNoUnsignedWrap:
-    case DecorationSaturatedConversion: return true;
+    case DecorationNoUnsignedWrap: return true;
     default: return false;
     }
 }

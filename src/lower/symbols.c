@@ -208,7 +208,7 @@ LirFunction *lower_declare_function(Lowering *l, const Function *function)
     if (result->value)
         return lir_as_function(result->value);
     LirType signature = lower_type(l, function->inst[Function_FunctionType]);
-    if (signature->kind != LIR_TYPE_FUNCTION || signature->count != function->parameter_count)
+    if (signature->kind != LIR_TYPE_FUNCTION || signature->count < function->parameter_count)
         fail(l->job, module_place(l->module, function->inst), "OpFunction: its type does not match its parameters");
     LirFunction *declared = lir_function_new(l->lir, symbol_name(l, function->id), signature);
     result->value = &declared->value;

@@ -196,5 +196,5 @@ void lower_type_declaration(Lowering *l, Inst inst)
 {
     Lowered *whole = lowered(l, inst_result(inst));
     whole->type = declared_as(l, whole, inst);
-    whole->stored = stored_form(l, whole->type);
+    whole->stored = whole->type == l->lir->void_type ? l->lir->i8 : stored_form(l, whole->type);
 }
