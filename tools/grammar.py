@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Generate src/grammar/generated/ from the machine-readable grammar of SPIRV-Headers.
+"""Generate src/grammar/generated/ and include/whorl/{spirv,emit}.h from the machine-readable grammar of SPIRV-Headers.
 
     tools/grammar.py PREFIX [--check]
 
-PREFIX holds include/spirv/ of spirv-headers 1.4.350.0. With --check nothing is written, and the status says whether
-the committed files are current.
+PREFIX holds include/spirv/ of spirv-headers 1.4.350.0, and share/vulkan/registry/vk.xml of vulkan-headers 1.4.341.
+With --check nothing is written, and the status says whether the committed files are current.
 """
 
 from __future__ import annotations
@@ -18,6 +18,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+
+import grammar_clients
+import grammar_public
 
 HEADERS_VERSION = "1.4.350.0"
 ROOT = Path(__file__).resolve().parent.parent
@@ -79,6 +82,7 @@ class Kind:
     category: str
     prefix: str = ""  # Of its entries in C.
     entries: list[Entry] = field(default_factory=list)
+    revision: int = 0  # Of an instruction set.
 
 
 def read_entries(listed: list[Json], local_kinds: dict[str, str]) -> list[Entry]:
@@ -114,14 +118,19 @@ def read_kinds(folder: Path) -> list[Kind]:
         grammar = json.loads((folder / f"extinst.{file}.grammar.json").read_text())
         local = list(read_operand_kinds(grammar, prefix))
         instructions = read_entries(grammar["instructions"], {kind.name: kind.symbol for kind in local})
-        kinds += [Kind(prefix, name, "INSTRUCTIONS", f"{prefix}_", instructions), *local]
+        kinds += [Kind(prefix, name, "INSTRUCTIONS", f"{prefix}_", instructions, grammar.get("revision", 0)), *local]
     mentioned = {name for kind in kinds for entry in kind.entries for name in entry.facts.get("extensions", [])}
     extensions = sorted(mentioned | set((ROOT / "tools/extensions.txt").read_text().split()))
-    return [*kinds, Kind("Extension", "extension", "ENUM", "", [Entry(n, i) for i, n in enumerate(extensions)])]
+    entries = [Entry(name, i, {"unlisted": name not in mentioned}) for i, name in enumerate(extensions)]
+    return [*kinds, Kind("Extension", "extension", "ENUM", "", entries)]
 
 
 def instruction_class(entry: Entry) -> str:
     return "Class" + camel_case(entry.facts.get("class", "Miscellaneous").replace("@exclude", "Reserved"))
+
+
+def instruction_classes(kinds: list[Kind]) -> list[str]:
+    return sorted({instruction_class(entry) for kind in kinds if kind.symbol == "Op" for entry in kind.entries})
 
 
 def camel_case(text: str) -> str:
@@ -157,12 +166,13 @@ def positions(kind: Kind, entry: Entry, categories: dict[str, str]) -> Iterator[
 def names_header(kinds: list[Kind]) -> str:
     categories = {kind.symbol: kind.category for kind in kinds}
     opcodes = next(kind for kind in kinds if kind.symbol == "Op")
-    classes = sorted({instruction_class(entry) for entry in opcodes.entries})
+    revised = [kind for kind in kinds if kind.name.endswith(".")]
     parts = [
         BANNER + "#ifndef WHORL_GRAMMAR_NAMES_H\n#define WHORL_GRAMMAR_NAMES_H\n",
         f'#define GRAMMAR_VERSION "{HEADERS_VERSION}"\n',
+        "".join(f'#define {kind.symbol.upper()}_IMPORT "{kind.name}{kind.revision}"\n' for kind in revised),
         enumeration(((f"Kind{kind.symbol}", i) for i, kind in enumerate(kinds)), "Kind"),
-        enumeration(((name, i) for i, name in enumerate(classes)), "InstClass"),
+        enumeration(((name, i) for i, name in enumerate(instruction_classes(kinds))), "InstClass"),
         enumeration(
             [
                 ("KIND_COUNT", len(kinds)),
@@ -233,6 +243,7 @@ def entry_row(kind: Kind, entry: Entry, pools: Pools, values: dict[str, int]) ->
         "HAS_RESULT": "IdResult" in operand_kinds,
         "FIXED_SIZE": plain and len(operand_kinds) <= 8 and kind.symbol == "Op",
         "PROVISIONAL": facts.get("provisional"),
+        "UNLISTED": facts.get("unlisted"),
     }
     fields = [
         entry.value,
@@ -277,7 +288,22 @@ def generator_names(registry: Path) -> list[str]:
     return [names.get(number, "") for number in range(max(names) + 1)]
 
 
-def tables_source(kinds: list[Kind], generators: list[str]) -> str:
+def enabler_rows(kinds: list[Kind], enablers: list[grammar_clients.Enabler], pools: Pools) -> list[str]:
+    """In order of entry. vk.xml also names capabilities that the grammar does not have, and those are left out."""
+    entries = enumerate((kind, entry) for kind in kinds for entry in kind.entries)
+    return [
+        f"{{{pools.text(one.name)}, {pools.text(one.structure)}, {index}, CLIENT_{one.client}, {one.first_version}, "
+        f"WHORL_BY_{one.type}}}, /* {entry.name} */"
+        for index, (kind, entry) in entries
+        if kind.symbol in ("Capability", "Extension")
+        for one in enablers
+        if one.subject in [entry.name, *entry.facts.get("aliases", [])]
+    ]
+
+
+def tables_source(
+    kinds: list[Kind], generators: list[str], enablers: list[grammar_clients.Enabler], public_kinds: dict[str, int]
+) -> str:
     pools = Pools()
     values = {
         name: entry.value
@@ -295,8 +321,10 @@ def tables_source(kinds: list[Kind], generators: list[str]) -> str:
             opcodes = [f"[{entry.name}] = {len(rows) + i}" for i, entry in enumerate(kind.entries)]
         rows += [entry_row(kind, entry, pools, values) for entry in kind.entries]
     operands = [f"{{{name}, Kind{kind}, QUANTIFIER_{QUANTIFIERS[many]}}}" for kind, many, name in pools.operands]
+    classes = [pools.text(name.removeprefix("Class")) for name in instruction_classes(kinds)]
+    enabled = enabler_rows(kinds, enablers, pools)
     parts = [
-        BANNER + '#include "grammar/grammar.h"\n',
+        BANNER + '#include "grammar/environment.h"\n',
         array("KindInfo grammar_kinds[KIND_COUNT]", kind_rows),
         array("Entry grammar_entries[]", rows),
         array("uint16_t grammar_opcodes[OPCODE_LIMIT]", opcodes, 3),
@@ -306,6 +334,11 @@ def tables_source(kinds: list[Kind], generators: list[str]) -> str:
         array("NameCell grammar_name_cells[GRAMMAR_NAME_CELLS]", name_cells(kinds, pools), 8),
         array("uint32_t grammar_generators[]", [pools.text(name) for name in generators], 12),
         f"const uint32_t grammar_generator_count = {len(generators)};\n",
+        array("uint32_t grammar_class_names[]", classes, 12),
+        array("Enabler grammar_enablers[]", enabled),
+        f"const uint32_t grammar_enabler_count = {len(enabled)};\n",
+        array("uint8_t grammar_public_kinds[KIND_COUNT]", [public_kinds[kind.symbol] for kind in kinds], 16),
+        array("uint8_t grammar_private_kinds[KIND_COUNT]", [f"Kind{symbol}" for symbol in public_kinds], 4),
     ]
     strings = "".join(f'\n    {json.dumps(string, ensure_ascii=False)[:-1]}\\0"' for string in pools.strings)
     return "\n".join([*parts, f'const char grammar_text[] ={strings}\n    "{" " * 64}";\n'])
@@ -317,11 +350,17 @@ def main() -> int:
     parser.add_argument("--check", action="store_true")
     options = parser.parse_args()
     kinds = read_kinds(options.prefix / "include/spirv/unified1")
+    generators = generator_names(options.prefix / "include/spirv/spir-v.xml")
+    enablers = [
+        *grammar_clients.vulkan_enablers(options.prefix / "share/vulkan/registry/vk.xml"),
+        *grammar_clients.opencl_enablers(ROOT / "tools/opencl.txt"),
+    ]
+    public_kinds = grammar_public.kind_numbers(kinds, (ROOT / "include/whorl/spirv.h").read_text())
     files = {
         "src/grammar/generated/names.h": names_header(kinds),
-        "src/grammar/generated/tables.c": tables_source(
-            kinds, generator_names(options.prefix / "include/spirv/spir-v.xml")
-        ),
+        "src/grammar/generated/tables.c": tables_source(kinds, generators, enablers, public_kinds),
+        "include/whorl/spirv.h": BANNER + grammar_public.names_header(kinds, public_kinds),
+        "include/whorl/emit.h": BANNER + grammar_public.emit_header(kinds),
     }
     stale = [name for name, text in files.items() if not (ROOT / name).exists() or (ROOT / name).read_text() != text]
     for name in stale:

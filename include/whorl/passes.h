@@ -22,7 +22,7 @@ typedef struct WhorlInferOptions {
 } WhorlInferOptions;
 
 /* Declares just the capabilities and extensions that the module needs. The module need not have been valid before.
- * An extension that whorl does not know stays. */
+ * An extension that whorl does not know, or that only loosens rules, stays. */
 WHORL_API WhorlStatus whorl_infer_requirements(WhorlContext *context, const WhorlModule *module,
                                                const WhorlInferOptions *options, WhorlModule **result);
 

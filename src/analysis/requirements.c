@@ -279,6 +279,12 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
 
 /* --- Declaring them --- */
 
+bool extension_can_be_inferred(const Entry *extension)
+{
+    return extension && (!(extension->flags & ENTRY_UNLISTED) || extension->value == SPV_KHR_non_semantic_info ||
+                         set_of_import(entry_str(extension)) != KindUnknown);
+}
+
 static void declare_missing(ModuleCopy *copy, const Requirements *missing, Opcode opcode)
 {
     EACH_ENTRY(entry, opcode == OpCapability ? KindCapability : KindExtension) {
@@ -310,7 +316,7 @@ Module *module_with_requirements(Job *job, const Module *module, const Requireme
     declare_missing(&copy, &missing, OpCapability);
     for (; inst < end && inst_opcode(inst) == OpExtension; inst = inst_next(inst)) {
         const Entry *known = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
-        if (known && !keep_declared)
+        if (extension_can_be_inferred(known) && !keep_declared)
             continue;
         if (known)
             bits_remove(missing.extensions.bits, known->value);

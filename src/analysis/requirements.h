@@ -36,8 +36,9 @@ typedef struct Requirements {
 
 /* The module need not be valid. Fails, at the instruction, on what the target cannot have. */
 Requirements infer_requirements(Job *job, const Module *module, const InferTarget *target);
-/* A copy of the module that declares these, in a new arena of the job. An extension that whorl does not know stays,
- * since nothing tells whether it is needed. */
+/* False for NULL, and for an extension that only loosens rules: nothing in a module tells that it is needed. */
+bool extension_can_be_inferred(const Entry *extension);
+/* A copy of the module that declares these, in a new arena of the job. Extensions that cannot be inferred stay. */
 Module *module_with_requirements(Job *job, const Module *module, const Requirements *requirements, bool keep_declared);
 
 #endif

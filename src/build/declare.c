@@ -239,7 +239,7 @@ Id build_string(Builder *b, Str text)
 
 Id build_ext_inst(Builder *b, Id type, Kind set, uint32_t instruction, const uint32_t *operands, size_t count)
 {
-    const uint32_t start[] = {build_import(b, str_of(kind_name(set))), instruction};
+    const uint32_t start[] = {build_import(b, str_of(set_import(set))), instruction};
     b->scratch.count = 0;
     vec_append(b->arena, &b->scratch, start, COUNT_OF(start));
     vec_append(b->arena, &b->scratch, operands, count);

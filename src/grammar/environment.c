@@ -59,8 +59,59 @@ uint32_t whorl_env_spirv_version(WhorlEnv env)
     return WHORL_SPIRV_VERSION(1, environment_of(env)->spirv_minor);
 }
 
+const Enabler *environment_enabler(WhorlEnv env, const Entry *entry, size_t index)
+{
+    const Environment *environment = environment_of(env);
+    uint32_t number = (uint32_t)(entry - grammar_entries), low = 0, high = grammar_enabler_count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (grammar_enablers[middle].entry < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < grammar_enabler_count && grammar_enablers[low].entry == number; low++) {
+        const Enabler *enabler = &grammar_enablers[low];
+        if (enabler->client == environment->client && enabler->client_version <= environment->client_version &&
+            index-- == 0)
+            return enabler;
+    }
+    return NULL;
+}
+
+static bool allows_any(WhorlEnv env, Kind kind, Span list)
+{
+    for (uint32_t i = 0; i < list.count; i++) {
+        if (environment_allows(env, entry_by_value(kind, entry_list(list)[i])))
+            return true;
+    }
+    return false;
+}
+
+/* What came with a capability's extension often names no extension itself. */
+static bool comes_with_capability(WhorlEnv env, const Entry *entry)
+{
+    for (uint32_t i = 0; i < entry->capabilities.count && entry->extensions.count == 0; i++) {
+        const Entry *capability = entry_by_value(KindCapability, entry_list(entry->capabilities)[i]);
+        if (capability->min_version >= entry->min_version && environment_allows(env, capability))
+            return true;
+    }
+    return false;
+}
+
 bool environment_allows(WhorlEnv env, const Entry *entry)
 {
-    return entry->kind == KindExtension || entry->extensions.count || entry->capabilities.count ||
-           entry->min_version <= environment_of(env)->spirv_minor;
+    const Environment *environment = environment_of(env);
+    bool has_list = environment->client == CLIENT_VULKAN || environment->client == CLIENT_OPENCL;
+    if (entry->kind == KindExtension)
+        return !has_list || environment_enabler(env, entry, 0);
+    if ((entry->kind == KindGLSL && environment->client == CLIENT_OPENCL) ||
+        (entry->kind == KindOpenCL && environment->client == CLIENT_VULKAN))
+        return false;
+    bool exists = entry->min_version <= environment->spirv_minor || allows_any(env, KindExtension, entry->extensions);
+    if (entry->kind == KindCapability)
+        return exists && (!has_list || environment_enabler(env, entry, 0));
+    if (!exists)
+        return comes_with_capability(env, entry);
+    return entry->capabilities.count == 0 || allows_any(env, KindCapability, entry->capabilities);
 }

@@ -65,6 +65,13 @@ Kind set_of_import(Str name)
     return str_starts_with(name, "NonSemantic.") ? KindIdRef : KindUnknown;
 }
 
+const char *set_import(Kind set)
+{
+    if (set == KindOp || kind_category(set) != CATEGORY_INSTRUCTIONS)
+        return NULL;
+    return set == KindClspv ? CLSPV_IMPORT : set == KindVksp ? VKSP_IMPORT : kind_name(set);
+}
+
 const char *generator_name(uint32_t tool)
 {
     return tool < grammar_generator_count && grammar_generators[tool] ? &grammar_text[grammar_generators[tool]] : NULL;

@@ -50,11 +50,12 @@ enum {
     ENTRY_HAS_RESULT = 2,
     ENTRY_FIXED_SIZE = 4, /* At most eight operands, each one word of id or number. */
     ENTRY_PROVISIONAL = 8,
+    ENTRY_UNLISTED = 16, /* An extension that enables nothing that the grammar lists. */
 };
 
 enum { NO_VERSION = 0xff };
 
-typedef struct Entry {
+typedef struct WhorlEntry {
     uint32_t value, name;
     Span operands;                          /* An instruction's operands, or an enumerant's parameters. */
     Span aliases, capabilities, extensions; /* See entry_list. A capability's capabilities are those that it implies. */
@@ -77,6 +78,9 @@ extern const uint8_t grammar_operand_kinds[]; /* The kinds of grammar_operands a
 extern const uint32_t grammar_lists[];
 extern const NameCell grammar_name_cells[GRAMMAR_NAME_CELLS];
 extern const uint32_t grammar_generators[], grammar_generator_count;
+/* Between a Kind and the WhorlKind of the same name, whose number never changes. */
+extern const uint8_t grammar_public_kinds[KIND_COUNT], grammar_private_kinds[KIND_COUNT];
+extern const uint32_t grammar_class_names[];
 extern const char grammar_text[]; /* Strings that end in a zero, and 64 more bytes. */
 #pragma GCC visibility pop
 
@@ -155,6 +159,8 @@ static inline bool kind_is_id_use(Kind kind)
 /* The instruction set that an OpExtInstImport names. KindIdRef stands for a non-semantic set with no grammar, whose
  * operands are all ids, and KindUnknown for any other. */
 Kind set_of_import(Str name);
+/* The string that imports a set in the grammar's revision, or NULL if the kind is no set. */
+const char *set_import(Kind set);
 
 /* The tool that the high half of a header's generator word stands for, or NULL. */
 const char *generator_name(uint32_t tool);
