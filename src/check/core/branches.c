@@ -1,4 +1,4 @@
-/* SPIR-V 3.3.17: control-flow instructions, one at a time. flow.c and structure.c look at whole functions. */
+/* SPIR-V 3.3.17: control-flow instructions, one at a time. flow.c looks at whole functions. */
 #include "check/core/core.h"
 
 static bool expect_label(Checker *c, Inst inst, uint32_t operand)

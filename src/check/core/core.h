@@ -2,6 +2,7 @@
 #ifndef WHORL_CHECK_CORE_CORE_H
 #define WHORL_CHECK_CORE_CORE_H
 
+#include "analysis/structure.h"
 #include "check/checker.h"
 
 typedef struct CoreState {
@@ -46,7 +47,6 @@ void expect_constituents(Checker *c, Inst inst, uint32_t first);
 /* The operand can be each part of the result. */
 void check_replicate(Checker *c, Inst inst);
 
-/* SPIR-V 2.11, for a function that has a branch. `cfg` has EDGES_BRANCHES. */
-void check_structured_flow(Checker *c, Arena *scratch, const Cfg *cfg);
+COLD void reject_flow(Checker *c, const Function *function, FlowFault fault);
 
 #endif

@@ -1,5 +1,5 @@
-/* SPIR-V 2.16.1: the rules on a function's control flow graph that hold for shaders and kernels alike. Definitions
- * dominate their uses, an OpPhi names each parent once, and blocks come after their dominators. */
+/* SPIR-V 2.16: the rules on a function's whole control flow graph. Definitions dominate their uses, an OpPhi names each
+ * parent once, and a shader is structured. */
 #include "check/core/core.h"
 
 typedef struct Flow {
@@ -75,37 +75,6 @@ static void check_phis(const Flow *f, uint32_t block)
     }
 }
 
-static void check_block_order(const Flow *f, uint32_t block)
-{
-    uint32_t dominator = f->cfg->dominators.nodes[block].parent;
-    if (dominator != NO_NODE && dominator > block) {
-        reject(f->c, f->function->blocks[block].label, WHOLE_INST,
-               "the block %s must come after %s, which dominates it", block_name(f, block), block_name(f, dominator));
-        note_defined(f->c, block_id(&f->function->blocks[dominator]));
-    }
-}
-
-/* Returns whether no block is the merge block of two headers. */
-static bool check_merge_blocks(const Flow *f)
-{
-    const Function *function = f->function;
-    bool distinct = true;
-    memset(f->marks, 0xff, function->block_count * sizeof *f->marks);
-    for (uint32_t header = 0; header < function->block_count; header++) {
-        Inst inst = function->blocks[header].merge;
-        if (inst == NO_INST)
-            continue;
-        uint32_t merge = block_index(&f->c->functions, function, inst[LoopMerge_MergeBlock]);
-        if (f->marks[merge] != NO_NODE) {
-            distinct = reject(f->c, inst, LoopMerge_MergeBlock, "%s is already the merge block of %s",
-                              block_name(f, merge), block_name(f, f->marks[merge]));
-            add_note(f->c, function->blocks[f->marks[merge]].merge, "as declared here");
-        }
-        f->marks[merge] = header;
-    }
-    return distinct;
-}
-
 /* SPV_KHR_maximal_reconvergence: paths may join only where a merge instruction or a switch says so. */
 static void check_reconvergence(const Flow *f)
 {
@@ -142,37 +111,17 @@ static bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode)
     return !find_mode(c->annotations, entry->function, mode);
 }
 
-/* Whether each branch and merge instruction names blocks of the function, as one that is broken may not. */
-static bool has_sound_branches(const Checker *c, const Function *function)
-{
-    for (uint32_t index = 0; c->errors && index < function->block_count; index++) {
-        const Block *block = &function->blocks[index];
-        EACH_TARGET(operand, c->module, block->terminator) {
-            uint32_t target = block_index(&c->functions, function, block->terminator[operand]);
-            if (target == NO_NODE || target == 0)
-                return false;
-        }
-        if (is_broken(c, block->merge))
-            return false;
-        for (uint32_t operand = LoopMerge_MergeBlock; block->merge != NO_INST && operand <= LoopMerge_ContinueTarget;
-             operand++) {
-            if (inst_kinds(c->module, block->merge)[operand] == KindIdRef &&
-                block_index(&c->functions, function, block->merge[operand]) == NO_NODE)
-                return false;
-        }
-    }
-    return true;
-}
-
 static void check_graph(Flow *f, Arena *scratch, bool reconverges)
 {
+    Checker *c = f->c;
+    FlowFault fault = find_block_fault(scratch, &c->functions, f->cfg);
+    if (fault.kind == FLOW_SOUND && has_capability(c, CapabilityShader))
+        fault = find_structure_fault(scratch, &c->functions, f->cfg, c->options.max_control_flow_nesting_depth);
+    if (fault.kind != FLOW_SOUND)
+        reject_flow(c, f->function, fault);
     f->marks = NEW_ARRAY(scratch, uint32_t, f->function->block_count);
-    for (uint32_t block = 1; block < f->function->block_count; block++) {
-        check_block_order(f, block);
+    for (uint32_t block = 1; block < f->function->block_count; block++)
         check_phis(f, block);
-    }
-    if (check_merge_blocks(f) && has_capability(f->c, CapabilityShader))
-        check_structured_flow(f->c, scratch, f->cfg);
     if (reconverges)
         check_reconvergence(f);
 }
@@ -204,7 +153,7 @@ void check_control_flow(Checker *c)
     EACH_FUNCTION(function, &c->functions) {
         Flow flow = {c, function};
         Cfg cfg;
-        if (function->block_count > 1 && has_sound_branches(c, function)) {
+        if (function->block_count > 1 && (!c->errors || function_has_sound_targets(&c->functions, function))) {
             scratch = scratch ? scratch : arena_new(c->job);
             arena_clear(scratch);
             cfg = cfg_of(scratch, &c->functions, function, EDGES_BRANCHES);

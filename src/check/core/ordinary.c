@@ -53,6 +53,16 @@ COLD static bool reject_mismatch(Checker *c, Inst inst, Mismatch mismatch, uint3
     return false;
 }
 
+/* spirv-val compares only the shapes of cooperative operands, and a matrix's kind of scalar. */
+static bool is_tolerated(const Checker *c, const Clause *clause, const TypeFacts *operand, const TypeFacts *result)
+{
+    if (clause->relation != RELATION_ALIKE || is_pedantic(c))
+        return false;
+    if (result->bits & ID_VECTOR_TYPE)
+        return operand->bits & ID_VECTOR_TYPE && (operand->count == result->count || !operand->count || !result->count);
+    return operand->bits & result->bits & COOPERATIVE_KHR_TYPE;
+}
+
 bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t first)
 {
     const TypeFacts *types[1 + MAX_SIGNATURE_OPERANDS];
@@ -61,7 +71,13 @@ bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t f
     for (uint32_t position = 1; position < count; position++)
         types[position] = &value_type(c, inst[first + position - 1])->facts;
     Mismatch mismatch = signature_check(signature, types, count);
-    return LIKELY(!mismatch.clause) || reject_mismatch(c, inst, mismatch, first);
+    while (UNLIKELY(mismatch.clause)) {
+        if (!is_tolerated(c, mismatch.clause, types[mismatch.position], types[THE_RESULT]))
+            return reject_mismatch(c, inst, mismatch, first);
+        types[mismatch.position] = types[THE_RESULT];
+        mismatch = signature_check(signature, types, count);
+    }
+    return true;
 }
 
 bool expect_same_matrix_shape(Checker *c, Inst inst, uint32_t operand, ShapeMatch match)
