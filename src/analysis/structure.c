@@ -70,8 +70,11 @@ static bool find_back_edges(Structure *s, Arena *scratch)
                 continue;
             if (!is_loop_header(s, to))
                 return fault(s, FLOW_NO_LOOP_MERGE, from, to, NULL);
-            if (s->states[to].latch != NO_NODE && is_reached(&s->cfg.dominators, to))
-                return fault(s, FLOW_SECOND_BACK_EDGE, from, to, NULL);
+            uint32_t earlier = s->states[to].latch,
+                     target = named_block(s, s->function->blocks[to].merge, LoopMerge_ContinueTarget);
+            if (earlier != NO_NODE && is_reached(&s->cfg.dominators, to))
+                return fault(s, FLOW_SECOND_BACK_EDGE, dominates(&s->cfg.dominators, target, earlier) ? from : earlier,
+                             to, NULL);
             s->states[to].latch = from;
         }
     }

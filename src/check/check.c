@@ -154,11 +154,11 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
     declare_capabilities(c);
     c->annotations = annotations_of(c->arena, module);
     c->core = NEW(c->arena, CoreState);
-    check_structure(c);
+    bool is_whole = check_structure(c);
     summarize_module(c);
     check_instructions(c);
     check_needs(c);
-    if (!has_broken_declaration(c)) {
+    if (is_whole && !has_broken_declaration(c)) {
 #define INSTRUCTION_RULES(family)
 #define MODULE_RULES(family) family(c);
 #include "check/families.def"

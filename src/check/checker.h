@@ -3,7 +3,8 @@
  * check.c runs four stages:
  *  1. The module's layout and its ids. An error here ends the check, so every later rule knows that instructions stand
  *     where they may, that blocks and functions are whole, that each id is defined (before its use, unless it may be
- *     used first), and that each result type is a type.
+ *     used first), and that each result type is a type. The exception is an undefined operand of a plain
+ *     instruction, such as a misspelt name: stage 3 still runs, and passes over that instruction.
  *  2. Summaries: types, entry points, calls.
  *  3. The rules of each instruction, in the module's order. families.def lists who gives them.
  *  4. The rules of the whole module, unless a type or a constant is broken.

@@ -47,7 +47,7 @@ bool uses_broken(Checker *c, Inst inst)
 {
     EACH_ID_USE(index, c->module, inst) {
         Inst definition = id_def(c->module, inst[index]);
-        if (!is_broken(c, definition))
+        if (definition != NO_INST && !is_broken(c, definition))
             continue;
         /* A value in a function still has the type that it states, so what uses that in turn can be checked. */
         if (inst < c->module->code || inst_opcode(inst) == OpFunction || opcode_is_type(inst_opcode(definition)))

@@ -51,8 +51,9 @@ void check_end_position(Checker *c, const Position *position);
 
 /* ids.c */
 
-/* Stage 1, and the summaries of types. */
-void check_structure(Checker *c);
+/* Stage 1, and the summaries of types. It returns false if all that is wrong is that some plain instructions use
+ * undefined ids, and stops the job on any other error. */
+bool check_structure(Checker *c);
 
 /* summaries.c and needs.c */
 

@@ -37,6 +37,8 @@ typedef struct Walk {
      * last stands for many blocks. */
     uint32_t region, region_count;
     VEC(Inst) types;
+    size_t mild_errors; /* Undefined operands of plain instructions, which leave the rest fit to be checked. */
+    bool is_unsound;
     Map reported; /* Ids with no definition, which get one error each. */
 } Walk;
 
@@ -197,12 +199,21 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
     bool is_result_type = inst_kinds(c->module, inst)[index] == KindIdResultType;
     const char *fault;
     if (id_def(c->module, id) == NO_INST) {
+        size_t earlier_errors = c->job->error_count;
         if ((*map_at(c->arena, &w->reported, id))++ == 0)
             reject_undefined(c, inst, index);
+        if (!is_result_type && w->traits[inst_opcode(inst)] & TRAIT_PLAIN)
+            w->mild_errors += c->job->error_count - earlier_errors;
+        else
+            w->is_unsound = true;
         return true;
     } else if (!sort) {
-        if (!is_result_type && may_come_later(w, inst, index))
+        Opcode opcode = id_opcode(c->module, id);
+        if (!is_result_type && may_come_later(w, inst, index)) {
+            if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi)
+                vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index});
             return true;
+        }
         fault = "is used before its definition";
     } else if (is_result_type && sort != SORT_FUNCTION_TYPE) {
         fault = "is no type, and so cannot be the result type";
@@ -275,8 +286,9 @@ static void step(Walk *w, Position *position, Inst inst, unsigned traits)
     }
 }
 
-void check_structure(Checker *c)
+bool check_structure(Checker *c)
 {
+    size_t earlier_errors = c->job->error_count;
     uint16_t traits[OPCODE_LIMIT];
     Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = traits};
     Position position = {0};
@@ -294,7 +306,8 @@ void check_structure(Checker *c)
             step(&w, &position, inst, traits[opcode]);
     }
     check_end_position(c, &position);
-    if (c->errors)
+    if (w.is_unsound || c->job->error_count > earlier_errors + w.mild_errors)
         job_stop(c->job);
     summarize_types(c, w.types.items, w.types.count);
+    return !c->errors;
 }

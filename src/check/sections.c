@@ -191,13 +191,12 @@ static void check_function_part(Checker *c, Position *p, Inst inst)
     } else if (p->within == WITHIN_BLOCK) {
         reject(c, inst, WHOLE_INST, "the block before it has no terminator, such as an OpBranch or an OpReturn");
     } else if (opcode == OpFunctionEnd && p->within == WITHIN_PARAMETERS && p->first_definition) {
-        reject(c, p->opener, WHOLE_INST, "a function with no body must stand before all that have one");
-        add_note(c, p->first_definition, "the first with a body is here");
+        reject(c, p->opener, WHOLE_INST, "a function with no body must stand before the definitions of functions");
+        add_note(c, p->first_definition, "the definitions of functions start here");
     }
     if (opcode == OpFunction)
         p->opener = inst;
-    if (opcode == OpLabel && !p->first_definition)
-        p->first_definition = p->opener;
+
     p->may_lead = p->within == WITHIN_PARAMETERS ? OpVariable : OpPhi;
     p->within = opcode == OpFunction ? WITHIN_PARAMETERS : opcode == OpLabel ? WITHIN_BLOCK : WITHIN_MODULE;
 }
@@ -260,13 +259,18 @@ void check_position(Checker *c, Position *p, Inst inst)
         check_once(c, &p->memory_model, inst);
     else if (opcode == OpSamplerImageAddressingModeNV)
         check_once(c, &p->addressing_mode, inst);
-    if (!enter_section(c, p, inst) || opcode == OpLine || opcode == OpNoLine)
+    if (!enter_section(c, p, inst))
+        return;
+    bool is_declaring = opcode == OpFunction || opcode == OpFunctionParameter || opcode == OpFunctionEnd;
+    if (p->section == SECTION_FUNCTIONS && !is_declaring && !p->first_definition)
+        p->first_definition = inst;
+    if (opcode == OpLine || opcode == OpNoLine)
         return;
     if (p->section == SECTION_GRAPHS)
         check_graph_part(c, p, inst);
     else if (is_extended)
         check_extended(c, p, inst);
-    else if (opcode == OpFunction || opcode == OpFunctionParameter || opcode == OpLabel || opcode == OpFunctionEnd)
+    else if (is_declaring || opcode == OpLabel)
         check_function_part(c, p, inst);
     else if (p->section == SECTION_FUNCTIONS)
         check_in_block(c, p, inst);

@@ -120,7 +120,8 @@ static void check_graph(Flow *f, Arena *scratch, bool reconverges)
     if (fault.kind != FLOW_SOUND)
         reject_flow(c, f->function, fault);
     f->marks = NEW_ARRAY(scratch, uint32_t, f->function->block_count);
-    for (uint32_t block = 1; block < f->function->block_count; block++)
+    /* A wrong branch also gives blocks the wrong parents. */
+    for (uint32_t block = 1; fault.kind == FLOW_SOUND && block < f->function->block_count; block++)
         check_phis(f, block);
     if (reconverges)
         check_reconvergence(f);

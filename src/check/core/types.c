@@ -17,16 +17,25 @@ static void check_unique(Checker *c, Inst inst)
     note_defined(c, *first);
 }
 
+static void check_unique_forward(Checker *c, Inst inst)
+{
+    if ((*str_map_at(c->arena, &c->core->declarations, (Str){(const char *)inst, inst_size(inst) * sizeof *inst}))++)
+        reject(c, inst, WHOLE_INST, "%s is already declared forward", id_name(c, inst[TypeForwardPointer_PointerType]));
+}
+
 Rule *unique_type_rule(const Checker *c, Opcode opcode)
 {
+    if (c->allows_equal_types)
+        return NULL;
     switch (opcode) {
+    case OpTypeForwardPointer: return check_unique_forward;
     case OpTypeArray:
     case OpTypeRuntimeArray:
     case OpTypeNodePayloadArrayAMDX:
     case OpTypeStruct:
     case OpTypePointer:
     case OpTypeUntypedPointerKHR: return NULL;
-    default: return opcode_is_type(opcode) && !c->allows_equal_types ? check_unique : NULL;
+    default: return opcode_is_type(opcode) ? check_unique : NULL;
     }
 }
 
