@@ -1,7 +1,15 @@
 #include "check/interface/locations.h"
 
-/* No device has nearly so many locations. Those past it are not compared, which bounds the work on a huge array. */
-enum { MAX_LOCATIONS = 4096, COMPONENTS = 4 };
+/* No device has nearly so many locations or streams. Those past them are not compared, which bounds the work. */
+enum { MAX_LOCATIONS = 4096, MAX_STREAMS = 16, COMPONENTS = 4 };
+
+/* Variables can collide only in one space. */
+enum { SPACE_INPUT = 1, SPACE_PATCH = 2, SPACE_SECOND_SOURCE = 4, SPACE_STREAM = 8 };
+
+typedef struct Location {
+    const EntryPoint *entry; /* The last to use it. */
+    Id owners[COMPONENTS];
+} Location;
 
 typedef struct Footprint {
     uint32_t locations; /* At most MAX_LOCATIONS. */
@@ -12,15 +20,16 @@ typedef struct Footprint {
 
 struct Locations {
     Footprint *footprints; /* By type. */
-    const EntryPoint *entry;
-    Map owners; /* From a space and a component's number to the variable that has it, in `entry`. */
+    Map numbers;           /* By space and location: an index into `used`, plus one. */
+    VEC(Location) used;
 };
 
 /* A variable being placed. */
 typedef struct Claim {
     Locations *all;
+    const EntryPoint *entry;
     Inst variable;
-    uint32_t space; /* Variables can collide only in one space. */
+    uint32_t space;
 } Claim;
 
 static Footprint *footprint_of(const Checker *c, const Locations *all, Type type)
@@ -72,12 +81,29 @@ Locations *locations_new(Checker *c)
     return all;
 }
 
+static Location *location_at(Checker *c, const Claim *claim, uint32_t index)
+{
+    uint32_t *number = map_at(c->arena, &claim->all->numbers, pair_key(claim->space, index));
+    if (!*number) {
+        vec_push(c->arena, &claim->all->used, (Location){0});
+        *number = claim->all->used.count;
+    }
+    Location *location = &claim->all->used.items[*number - 1];
+    if (location->entry != claim->entry)
+        *location = (Location){.entry = claim->entry};
+    return location;
+}
+
 static bool claim_components(Checker *c, const Claim *claim, uint64_t first, uint64_t count)
 {
     Id id = inst_result(claim->variable);
     bool is_input = claim->variable[Variable_StorageClass] == StorageClassInput;
-    for (uint64_t at = first; at < MIN(first + count, (uint64_t)MAX_LOCATIONS * COMPONENTS); at++) {
-        uint32_t *owner = map_at(c->arena, &claim->all->owners, pair_key(claim->space, (uint32_t)at));
+    Location *location = NULL;
+    uint64_t end = claim->space < MAX_STREAMS * SPACE_STREAM ? MIN(first + count, MAX_LOCATIONS * COMPONENTS) : 0;
+    for (uint64_t at = first; at < end; at++) {
+        if (!location || at % COMPONENTS == 0)
+            location = location_at(c, claim, (uint32_t)at / COMPONENTS);
+        Id *owner = &location->owners[at % COMPONENTS];
         if (*owner) {
             reject(citing(c, is_input ? "StandaloneSpirv-OpEntryPoint-08721" : "StandaloneSpirv-OpEntryPoint-08722"),
                    claim->variable, WHOLE_INST, "%s needs component %u of %s location %u, which %s has", id_name(c, id),
@@ -143,7 +169,8 @@ static uint32_t space_of(const Checker *c, uint32_t model, Id id, bool is_input)
     bool has_streams = model == ExecutionModelGeometry && !is_input;
     uint32_t stream = has_streams ? decoration_value(c->annotations, id, DecorationStream, 0) : 0;
     bool second_source = decoration_value(c->annotations, id, DecorationIndex, 0) == 1;
-    return stream << 3 | (uint32_t)second_source << 2 | (uint32_t)decorated(c, id, DecorationPatch) << 1 | is_input;
+    return MIN(stream, MAX_STREAMS) * SPACE_STREAM | (second_source ? SPACE_SECOND_SOURCE : 0) |
+           (decorated(c, id, DecorationPatch) ? SPACE_PATCH : 0) | (is_input ? SPACE_INPUT : 0);
 }
 
 static void check_fragment_decorations(Checker *c, uint32_t model, Inst variable)
@@ -166,8 +193,6 @@ void claim_locations(Checker *c, Locations *locations, const EntryPoint *entry, 
     Id id = inst_result(variable);
     if (entry->model > ExecutionModelFragment || decorated(c, id, DecorationBuiltIn))
         return;
-    if (locations->entry != entry)
-        *locations = (Locations){.footprints = locations->footprints, .entry = entry};
     check_fragment_decorations(c, entry->model, variable);
 
     bool is_input = variable[Variable_StorageClass] == StorageClassInput;
@@ -176,7 +201,7 @@ void claim_locations(Checker *c, Locations *locations, const EntryPoint *entry, 
         type = without_array(type);
     if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
         return;
-    Claim claim = {locations, variable, space_of(c, entry->model, id, is_input)};
+    Claim claim = {locations, entry, variable, space_of(c, entry->model, id, is_input)};
     if (decorated(c, id, DecorationLocation))
         claim_type(c, &claim, type, decorations_of(c->annotations, id));
     else if (decorated(c, type->id, DecorationBlock))

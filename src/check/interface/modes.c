@@ -62,7 +62,6 @@ static const ModeRule mode_rules[] = {
     MODE(NonCoherentColorAttachmentReadEXT, MODEL_FRAGMENT, NONE),
     MODE(NonCoherentDepthAttachmentReadEXT, MODEL_FRAGMENT, NONE),
     MODE(NonCoherentStencilAttachmentReadEXT, MODEL_FRAGMENT, NONE),
-    MODE(NonCoherentTileAttachmentReadQCOM, MODEL_FRAGMENT, NONE),
     MODE(PixelInterlockOrderedEXT, MODEL_FRAGMENT, INTERLOCK),
     MODE(PixelInterlockUnorderedEXT, MODEL_FRAGMENT, INTERLOCK),
     MODE(SampleInterlockOrderedEXT, MODEL_FRAGMENT, INTERLOCK),
@@ -71,7 +70,6 @@ static const ModeRule mode_rules[] = {
     MODE(ShadingRateInterlockUnorderedEXT, MODEL_FRAGMENT, INTERLOCK),
     MODE(RequireFullQuadsKHR, MODEL_FRAGMENT, NONE),
     MODE(QuadDerivativesKHR, MODEL_FRAGMENT | MODEL_COMPUTE, NONE),
-    MODE(TileShadingRateQCOM, MODEL_COMPUTE, NONE),
     MODE(SpacingEqual, MODELS_TESSELLATION, SPACING),
     MODE(SpacingFractionalEven, MODELS_TESSELLATION, SPACING),
     MODE(SpacingFractionalOdd, MODELS_TESSELLATION, SPACING),
@@ -164,7 +162,7 @@ static void check_mode_operands(Checker *c, Inst inst)
                mode_name(mode));
     else if (mode == ExecutionModeFPFastMathDefault)
         check_fast_math_default(c, inst);
-    else if (takes_ids)
+    else if (takes_ids && mode != ExecutionModeMaximumRegistersIdINTEL)
         for (uint32_t operand = FIRST_OPERAND; operand < inst_size(inst); operand++)
             if (!opcode_is_constant(inst_opcode(operand_def(c, inst, operand))))
                 reject(c, inst, operand, "%s must be a constant", id_name(c, inst[operand]));
@@ -215,6 +213,10 @@ static void check_mode(Checker *c, Inst inst)
     }
     check_mode_operands(c, inst);
     ModelSet allowed = rule_of(mode).models;
+    if (c->vulkan && mode == ExecutionModeTileShadingRateQCOM)
+        allowed = MODEL_COMPUTE;
+    if (c->vulkan && mode == ExecutionModeNonCoherentTileAttachmentReadQCOM)
+        allowed = MODEL_FRAGMENT;
     if (models & ~allowed)
         reject(c, inst, ExecutionMode_Mode, "%s is for %s, but %s is a %s entry point", mode_name(mode),
                models_text(c, allowed), id_name(c, function->id), models_text(c, models & ~allowed));

@@ -111,12 +111,17 @@ Type chain_base_type(const Checker *c, Inst chain)
                                                    : operand_type(c, chain, AccessChain_Base)->element;
 }
 
-/* The pointer that this one is made from, or 0. */
+/* The pointer that this one is made from, or 0. As in spirv-val, which decides what a descriptor heap's pointers are,
+ * untyped pointers are traced through loads but not through copies. */
 static Id pointer_source(const Checker *c, Id pointer)
 {
     Inst inst = id_def(c->module, pointer);
-    uint32_t operand = inst_opcode(inst) == OpCopyObject ? CopyObject_Operand : chain_shape(inst_opcode(inst)).base;
-    return operand ? inst[operand] : 0;
+    Opcode opcode = inst_opcode(inst);
+    if (opcode == OpCopyObject)
+        return result_type(c, inst)->opcode == OpTypePointer ? inst[CopyObject_Operand] : 0;
+    if (opcode == OpLoad)
+        return operand_type(c, inst, Load_Pointer)->opcode == OpTypeUntypedPointerKHR ? inst[Load_Pointer] : 0;
+    return chain_shape(opcode).base ? inst[chain_shape(opcode).base] : 0;
 }
 
 /* Roots are remembered, since a chain of chains may be as long as the module. */
