@@ -74,6 +74,8 @@ enum {
     MLIR_ISOLATED = 8, /* Its regions see no value from outside. */
     /* Its instruction is not simply its result type, its result and then its arguments in order. */
     MLIR_IRREGULAR = 16,
+    MLIR_BRANCHES = 32, /* It has successors. */
+    MLIR_REGIONS = 64,
 };
 
 /* The pieces of syntax that are code in the parser and the printer, by the letter after '$'. */
@@ -95,6 +97,12 @@ typedef enum MlirPiece {
     MLIR_PIECE_VISIBILITY = 'v',    /* private */
     MLIR_PIECE_CASES = 'w',         /* default: ^a, 1: ^b */
 } MlirPiece;
+
+static inline bool mlir_piece_is_region(MlirPiece piece)
+{
+    return piece == MLIR_PIECE_REGION || piece == MLIR_PIECE_BODY || piece == MLIR_PIECE_ELSE ||
+           piece == MLIR_PIECE_WRAPPED;
+}
 
 typedef struct MlirShape {
     uint8_t flags;

@@ -15,7 +15,7 @@ bool mlir_type_is_large(const MlirType *type)
         return true;
     if (type->kind == MLIR_TYPE_STRUCT || type->kind == MLIR_TYPE_LLVM_STRUCT)
         return type->depth > SMALL_DEPTH || type->member_count > FEW_MEMBERS;
-    return type->depth > 2 * SMALL_DEPTH && type->element;
+    return type->depth > 2 * SMALL_DEPTH;
 }
 
 static void put_word(Text *out, Kind kind, uint32_t value)
@@ -68,7 +68,8 @@ static void put_decorations(MlirPrinter *printer, const MlirDecoration *decorati
         if (!value)
             continue;
         put_char(printer->out, '=');
-        mlir_put_attr(printer, value);
+        bool has_default_type = value->kind == MLIR_ATTR_INTEGER && value->type->traits == (MLIR_I64 | MLIR_SCALAR);
+        mlir_put_short_attr(printer, has_default_type ? MLIR_FORM_NUMBER : MLIR_FORM_ANY, value);
     }
 }
 

@@ -213,3 +213,14 @@ Place mlir_place(const MlirTree *tree, const MlirOp *op)
         size++;
     return place_in_text(tree->source, op->offset, size);
 }
+
+Str mlir_value_name(const MlirTree *tree, const MlirValue *value)
+{
+    if (!tree->source || !value->offset)
+        return (Str){0};
+    Str rest = str_skip(tree->source->text, value->offset - 1);
+    size_t size = 1;
+    while (size < rest.size && mlir_is_suffix_char(rest.data[size]))
+        size++;
+    return (Str){rest.data, size};
+}

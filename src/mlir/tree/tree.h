@@ -20,7 +20,7 @@ typedef struct MlirValue {
     };
     uint32_t id : 31; /* Below the tree's value_count. */
     uint32_t is_argument : 1;
-    uint32_t offset; /* Of its name in the source, or 0. */
+    uint32_t offset; /* Of the byte after its name's '%' in the source, or 0. */
 } MlirValue;
 
 typedef enum MlirLocationKind { MLIR_LOCATION_PLAIN, MLIR_LOCATION_FUSED, MLIR_LOCATION_CALL_SITE } MlirLocationKind;
@@ -167,5 +167,13 @@ MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op);
 
 /* For reports: the op's name in the source, or just the file. */
 Place mlir_place(const MlirTree *tree, const MlirOp *op);
+/* The author's name for a value, with its '%'; empty if it has none. */
+Str mlir_value_name(const MlirTree *tree, const MlirValue *value);
+
+/* What may follow the '%' of a value or the '^' of a block. */
+static inline bool mlir_is_suffix_char(char c)
+{
+    return is_name_char(c) || c == '$' || c == '.' || c == '-';
+}
 
 #endif

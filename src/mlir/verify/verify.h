@@ -11,6 +11,9 @@ void mlir_verify(MlirTree *tree);
  * block: rules on its place, its regions and the symbols that it names are not tried. */
 bool mlir_accepts_op(MlirTree *tree, const MlirOp *op);
 
+/* The part of `composite` to which an index of an access chain leads, or NULL. */
+const MlirType *mlir_chain_step(const MlirType *composite, const MlirValue *index);
+
 /* Why MLIR would refuse a type of the spirv dialect whose parts it takes, or NULL. */
 const char *mlir_type_fault(const MlirType *type);
 /* Whether the type may be that of a SPIR-V value or part: not so i4, an 8-bit float or vector<5xf32>. */

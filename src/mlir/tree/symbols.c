@@ -1,0 +1,23 @@
+/* The symbols of one module, by name. */
+#include "mlir/tree/symbols.h"
+
+bool mlir_add_symbol(Arena *arena, MlirSymbols *symbols, MlirOp *op)
+{
+    Str name = mlir_symbol_name(op);
+    if (!name.data)
+        return true;
+    uint32_t *entry = str_map_at(arena, &symbols->names, name);
+    if (*entry)
+        return false;
+    vec_push(arena, &symbols->ops, op);
+    *entry = symbols->ops.count;
+    return true;
+}
+
+MlirSymbols mlir_symbols_of(Arena *arena, const MlirBlock *body)
+{
+    MlirSymbols symbols = {0};
+    MLIR_EACH_OP(op, body)
+        mlir_add_symbol(arena, &symbols, op);
+    return symbols;
+}

@@ -1,0 +1,249 @@
+/* What the table says of an op: how many operands, results, regions and successors it has, which types these may
+ * have, and which attributes it needs. */
+#include "mlir/verify/verifier.h"
+
+bool mlir_refuse(const Verifier *v, const char *format, ...)
+{
+    if (v->quiet)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vformat(v->tree->job->arena, format, arguments);
+    va_end(arguments);
+    report(v->tree->job, mlir_place(v->tree, v->op), "%.*s: %s", STR_ARG(mlir_op_name(v->tree, v->op)), message);
+    return false;
+}
+
+bool mlir_expect_type(const Verifier *v, const char *what, const MlirType *found, const MlirType *wanted)
+{
+    return found == wanted || refuse(v, "%s has type %s, but must have %s", what, spelt(v, found), spelt(v, wanted));
+}
+
+bool mlir_expect_members(const Verifier *v, const char *what, MlirValue *const *values, uint32_t count,
+                         const MlirMember *wanted, uint32_t wanted_count)
+{
+    if (count != wanted_count)
+        return refuse(v, "the number of %ss is %u, but must be %u", what, count, wanted_count);
+    for (uint32_t i = 0; i < count; i++)
+        if (values[i]->type != wanted[i].type)
+            return refuse(v, "%s %u has type %s, but must have %s", what, i, spelt(v, values[i]->type),
+                          spelt(v, wanted[i].type));
+    return true;
+}
+
+typedef struct TraitName {
+    uint32_t traits;
+    char name[24];
+} TraitName;
+
+/* Names each set of the table that `allowed` holds, unless an earlier one has covered it. */
+static void put_traits(Text *text, uint32_t allowed, const TraitName *names, size_t count)
+{
+    const char *pending = NULL;
+    size_t start = text_size(text);
+    for (size_t i = 0; i < count; i++) {
+        if (names[i].traits & ~allowed)
+            continue;
+        allowed &= ~names[i].traits;
+        if (pending)
+            put_format(text, text_size(text) > start ? ", %s" : "%s", pending);
+        pending = names[i].name;
+    }
+    if (pending)
+        put_format(text, text_size(text) > start ? " or %s" : "%s", pending);
+}
+
+static const char *constraint_text(const Verifier *v, uint32_t allowed)
+{
+    enum { WIDTHS = MLIR_I8 | MLIR_I16 | MLIR_I32 | MLIR_I64 };
+    static const TraitName shapes[] = {
+        {MLIR_SCALAR, "a scalar"},
+        {MLIR_VECTORS | MLIR_ODD_SHAPE, "a vector"},
+        {MLIR_VECTORS, "a vector (2-4, 8 or 16)"},
+        {MLIR_VECTOR_2, "a 2-vector"},
+        {MLIR_VECTOR_3, "a 3-vector"},
+        {MLIR_VECTOR_4, "a 4-vector"},
+        {MLIR_MATRIX, "a matrix"},
+        {MLIR_COOPERATIVE, "a cooperative matrix"},
+        {MLIR_POINTER, "a pointer"},
+        {MLIR_STRUCT, "a struct"},
+        {MLIR_IMAGE, "an image"},
+        {MLIR_SAMPLED_IMAGE, "a sampled image"},
+        {MLIR_TENSOR_ARM, "a tensor"},
+        {MLIR_OTHER, "a function"},
+    };
+    static const TraitName elements[] = {
+        {MLIR_BOOL | WIDTHS | MLIR_ODD_INTEGER, "signless integers"},
+        {MLIR_BOOL, "i1"},
+        {MLIR_INTEGERS, "integers"},
+        {WIDTHS | MLIR_IS_UNSIGNED, "integers without a sign"},
+        {MLIR_I16, "i16"},
+        {MLIR_I32, "i32"},
+        {MLIR_IS_UNSIGNED, "ui32"},
+        {MLIR_INDEX, "index"},
+        {MLIR_FLOATS | MLIR_BF16 | MLIR_ODD_FLOAT, "floats"},
+        {MLIR_F16, "f16"},
+        {MLIR_F32, "f32"},
+        {MLIR_F64, "f64"},
+        {MLIR_BF16, "bf16"},
+    };
+    if (allowed == MLIR_SPIRV_TYPES || allowed == MLIR_COMPOSITES)
+        return allowed == MLIR_COMPOSITES ? "a composite" : "of a type that SPIR-V has";
+    Text text = text_in(v->tree->job->arena);
+    put_traits(&text, allowed, shapes, COUNT_OF(shapes));
+    if (allowed & (MLIR_ELEMENTS | MLIR_INDEX) && (allowed & MLIR_ELEMENTS) != MLIR_ELEMENTS) {
+        put(&text, " of ");
+        put_traits(&text, allowed, elements, COUNT_OF(elements));
+    }
+    return text_str(&text).data;
+}
+
+/* For a message: "operand %x" in the author's name, or else "the result" or "operand rhs". */
+COLD static const char *value_text(const Verifier *v, const MlirArgument *argument, const MlirValue *value)
+{
+    if (v->quiet || argument == &mlir_shape(v->op->code)->result)
+        return "the result";
+    Str name = mlir_value_name(v->tree, value);
+    if (!name.size)
+        name = mlir_argument_name(argument);
+    return arena_format(v->tree->job->arena, "operand %.*s", STR_ARG(name));
+}
+
+static bool check_constraint(const Verifier *v, const MlirArgument *argument, const MlirValue *value)
+{
+    uint32_t allowed = argument->allowed ? argument->allowed : mlir_info(v->op->code)->allowed;
+    if (LIKELY(mlir_type_within(value->type, allowed)))
+        return true;
+    return !v->quiet && refuse(v, "%s has type %s, but must be %s", value_text(v, argument, value),
+                               spelt(v, value->type), constraint_text(v, allowed));
+}
+
+static bool check_relation(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
+                           const MlirOperandRange *ranges)
+{
+    if (argument->relation == MLIR_FREE)
+        return true;
+    const MlirType *from =
+        argument->from == MLIR_RESULT ? type_of_result(v) : type_of_operand(v, ranges[argument->from].first);
+    const MlirType *wanted = mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
+    if (LIKELY(value->type == wanted))
+        return true;
+    if (!wanted)
+        return refuse(v, "%s cannot go with type %s", value_text(v, argument, value), spelt(v, from));
+    return mlir_expect_type(v, value_text(v, argument, value), value->type, wanted);
+}
+
+static bool is_i32(const MlirAttr *attr)
+{
+    return attr->kind == MLIR_ATTR_INTEGER && mlir_type_within(attr->type, MLIR_I32 | MLIR_SCALAR);
+}
+
+static bool is_symbol(const MlirAttr *attr)
+{
+    return attr->kind == MLIR_ATTR_SYMBOL;
+}
+
+static bool is_array_of(const MlirAttr *attr, bool (*is_item)(const MlirAttr *))
+{
+    for (uint32_t i = 0; attr->kind == MLIR_ATTR_ARRAY && i < attr->count; i++)
+        if (!is_item(attr->items[i]))
+            return false;
+    return attr->kind == MLIR_ATTR_ARRAY;
+}
+
+/* NULL if the attribute has the argument's form, or else what it should be. */
+static const char *form_wanted(const Verifier *v, const MlirArgument *argument, const MlirAttr *attr)
+{
+    Kind kind = (Kind)argument->kind;
+    switch ((MlirForm)argument->form) {
+    case MLIR_FORM_ENUM:
+    case MLIR_FORM_ENUM_ID:
+        if (attr->kind == MLIR_ATTR_ENUM && attr->enum_kind == kind && mlir_enum_known(kind, (uint32_t)attr->bits))
+            return NULL;
+        return v->quiet ? "" : arena_format(v->tree->job->arena, "a #%s", mlir_enum_mnemonic(kind));
+    case MLIR_FORM_CASE:
+        if (attr->kind == MLIR_ATTR_INTEGER && attr->bits <= UINT32_MAX && mlir_enum_known(kind, (uint32_t)attr->bits))
+            return NULL;
+        return "the number of one of its cases";
+    case MLIR_FORM_NUMBER: return is_i32(attr) ? NULL : "an i32";
+    case MLIR_FORM_NUMBERS: return is_array_of(attr, is_i32) ? NULL : "an array of i32, as in [1 : i32]";
+    case MLIR_FORM_DENSE_NUMBERS: return attr->kind == MLIR_ATTR_DENSE_ARRAY ? NULL : "an array<i32>";
+    case MLIR_FORM_TYPE: return attr->kind == MLIR_ATTR_TYPE ? NULL : "a type";
+    case MLIR_FORM_SYMBOL: return is_symbol(attr) ? NULL : "a symbol";
+    case MLIR_FORM_SYMBOLS: return is_array_of(attr, is_symbol) ? NULL : "an array of symbols";
+    case MLIR_FORM_STRING: return attr->kind == MLIR_ATTR_STRING ? NULL : "a string";
+    case MLIR_FORM_FLAG: return attr->kind == MLIR_ATTR_UNIT ? NULL : "without a value";
+    default: return NULL;
+    }
+}
+
+static bool check_attr(const Verifier *v, const MlirArgument *argument)
+{
+    const MlirAttr *attr = mlir_get_str(v->op, mlir_argument_name(argument));
+    if (!attr)
+        return argument->optional || refuse(v, "the attribute %s is missing", argument->name);
+    const char *wanted = form_wanted(v, argument, attr);
+    return !wanted || refuse(v, "the attribute %s must be %s", argument->name, wanted);
+}
+
+static bool has_result_count(const MlirArgument *result, uint32_t count)
+{
+    switch (result->form) {
+    case MLIR_FORM_VALUE: return count == 1 || (count == 0 && result->optional);
+    case MLIR_FORM_PAIR: return count == 2;
+    case MLIR_FORM_VALUES: return true;
+    default: return count == 0;
+    }
+}
+
+/* The syntax tells how many regions and successors there are. */
+static bool check_regions_and_successors(const Verifier *v, const MlirShape *shape)
+{
+    const MlirOp *op = v->op;
+    uint32_t regions = 0, successors = 0;
+    for (const char *at = shape->syntax; *at; at++) {
+        successors += *at == '^';
+        if (*at != '$')
+            continue;
+        if (at[1] == MLIR_PIECE_CASES)
+            successors = MAX(op->successor_count, 1);
+        else if (at[1] == MLIR_PIECE_CASE_REGIONS)
+            regions = MAX(op->region_count, 1);
+        else
+            regions += mlir_piece_is_region((MlirPiece)at[1]);
+    }
+    if (op->region_count != regions && !v->quiet)
+        return refuse(v, "the number of regions is %u, but must be %u", op->region_count, regions);
+    if (op->successor_count != successors && !v->quiet)
+        return refuse(v, "the number of successors is %u, but must be %u", op->successor_count, successors);
+    return true;
+}
+
+bool mlir_check_shape(const Verifier *v)
+{
+    const MlirOp *op = v->op;
+    const MlirShape *shape = mlir_shape(op->code);
+    MlirOperandRange ranges[MLIR_MAX_ARGUMENTS];
+    if (!mlir_operand_ranges(shape, op->operand_count, ranges))
+        return refuse(v, "it cannot have %u operand%s", op->operand_count, op->operand_count == 1 ? "" : "s");
+    if (!has_result_count(&shape->result, op->result_count))
+        return refuse(v, "it cannot have %u result%s", op->result_count, op->result_count == 1 ? "" : "s");
+    bool may_have_any = op->region_count || op->successor_count || shape->flags & (MLIR_BRANCHES | MLIR_REGIONS);
+    if (may_have_any && !check_regions_and_successors(v, shape))
+        return false;
+
+    MLIR_EACH_ARGUMENT(argument, shape) {
+        MlirOperandRange range = ranges[argument - shape->arguments];
+        if (!mlir_is_value(argument) && !check_attr(v, argument))
+            return false;
+        for (uint32_t i = range.first; i < range.first + range.count; i++)
+            if (!check_constraint(v, argument, op->operands[i]) ||
+                !check_relation(v, argument, op->operands[i], ranges))
+                return false;
+    }
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (!check_constraint(v, &shape->result, &op->results[i]) ||
+            !check_relation(v, &shape->result, &op->results[i], ranges))
+            return false;
+    return true;
+}
