@@ -25,4 +25,9 @@
  * One load of an array with an explicit layout becomes a load of each element. */
 #define WHORL_MAX_LOWERED_VALUES (1u << 20)
 
+/* In LLVM IR: the bits of an integer, and the lanes of a vector or the parts of a value that SPIR-V must take one by
+ * one. */
+#define WHORL_MAX_INTEGER_WIDTH 4096u
+#define WHORL_MAX_SPLIT_ELEMENTS 4096u
+
 #endif

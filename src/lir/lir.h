@@ -343,6 +343,7 @@ struct LirModule {
     Arena *arena;
     uint32_t pointer_width; /* 32 or 64. */
     Str triple, data_layout, source_name;
+    const struct Source *source; /* The IR that it was read from, for messages. */
     VEC(LirGlobal *) globals;
     VEC(LirFunction *) functions;
     VEC(LirNamedMeta) named_meta;

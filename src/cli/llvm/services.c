@@ -10,8 +10,8 @@ void cli_need_llvm(const Cli *cli)
 
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module)
 {
-    (void)context, (void)module;
-    cli_fail(cli, input.name, "whorl cannot read LLVM IR yet");
+    WhorlLlvmReadOptions options = {sizeof options, cli_env(cli), cli_value(cli, "--spirv-ext")};
+    return whorl_llvm_read(context, input, &options, module);
 }
 
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)

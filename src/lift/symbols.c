@@ -1,0 +1,185 @@
+/* Global variables and functions, with their linkage, their parameters and what LLVM's attributes say of them. */
+#include "lift/builtins/builtins.h"
+#include "lift/lifter.h"
+
+static bool is_decorated(const LirValue *value, uint32_t decoration)
+{
+    const LirMeta *list = lir_attachment(value, SPIR_DECORATIONS);
+    for (uint32_t i = 0; i < lir_meta_count(list); i++)
+        if (lir_meta_int_at(lir_meta_item(list, i), 0) == decoration)
+            return true;
+    return false;
+}
+
+static bool is_local(LirLinkage linkage)
+{
+    return linkage == LIR_INTERNAL || linkage == LIR_PRIVATE || linkage == LIR_AVAILABLE_EXTERNALLY;
+}
+
+/* Without its extension, a definition that may be repeated is an ordinary export. */
+static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage linkage, bool is_defined)
+{
+    if (is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
+        return;
+    bool may_repeat = linkage == LIR_LINK_ONCE && legalize_allows(f->l, SPV_KHR_linkonce_odr);
+    build_linkage(f->b, id, symbol->name,
+                  !is_defined  ? LinkageTypeImport
+                  : may_repeat ? LinkageTypeLinkOnceODR
+                               : LinkageTypeExport);
+}
+
+static void lift_symbol_notes(Lifter *f, Id id, const LirValue *symbol)
+{
+    if (symbol->name.size)
+        build_name(f->b, id, symbol->name);
+    lift_decorations(f, id, lir_attachment(symbol, SPIR_DECORATIONS));
+}
+
+/* Its initializer waits, since that may lead on to any number of other variables. */
+Id lift_global(Lifter *f, LirGlobal *global)
+{
+    const LirValue *value = &global->value, *user = f->at;
+    f->at = value;
+    if (global->linkage == LIR_APPENDING)
+        lift_refuse(f, "SPIR-V has no appending linkage, and runs no constructors");
+    uint32_t storage_class = lift_storage_class(f, value->type);
+    if (storage_class == StorageClassGeneric)
+        lift_refuse(f, "a variable cannot be in the generic address space");
+    Id id = BUILD(f->b, OpVariable, lift_pointer_type(f, value->type, lift_type(f, value->pointee)), storage_class);
+    *lift_cell(f, &f->ids, value->id) = id;
+    lift_symbol_notes(f, id, value);
+    const Entry *built_in = built_in_named(value->name);
+    if (built_in)
+        lift_decorate(f, id, DecorationBuiltIn, &built_in->value, 1);
+    if (!f->is_shader) {
+        lift_linkage(f, id, value, global->linkage, global->initializer != NULL);
+        if (global->constant)
+            lift_decorate(f, id, DecorationConstant, NULL, 0);
+        if (value->alignment && !is_decorated(value, DecorationAlignment))
+            lift_decorate(f, id, DecorationAlignment, &value->alignment, 1);
+    }
+    vec_push(f->arena, &f->pending, global);
+    f->at = user;
+    return id;
+}
+
+static void lift_initializer(Lifter *f, const LirGlobal *global)
+{
+    f->at = &global->value;
+    Id variable = f->ids.items[global->value.id], pointee = lifted_pointee(f, variable), initializer;
+    uint32_t storage_class = lift_storage_class(f, global->value.type);
+    const LirMeta *description = lir_attachment(&global->value, SPIR_INITIALIZER);
+    if (description)
+        initializer = lift_description(f, description);
+    else if (!global->initializer)
+        return;
+    else if (!lir_is_undefined(global->initializer))
+        initializer = lift_constant_as(f, global->initializer, pointee);
+    else if (storage_class == StorageClassUniformConstant && built_opcode(f->b, pointee) != OpTypeSampler)
+        initializer = build_null(f->b, pointee);
+    else
+        return;
+    build_rewrite(f->b, built_node(f->b, variable), OpVariable, built_type(f->b, variable),
+                  WORDS(storage_class, initializer));
+}
+
+static void lift_parameter_attributes(Lifter *f, Id id, LirType type, const LirAttribute *list)
+{
+    static const struct {
+        char name[12];
+        uint8_t attribute;
+    } ATTRIBUTES[] = {
+        {"zeroext", FunctionParameterAttributeZext},     {"signext", FunctionParameterAttributeSext},
+        {"byval", FunctionParameterAttributeByVal},      {"sret", FunctionParameterAttributeSret},
+        {"noalias", FunctionParameterAttributeNoAlias},  {"captures", FunctionParameterAttributeNoCapture},
+        {"readonly", FunctionParameterAttributeNoWrite}, {"readnone", FunctionParameterAttributeNoReadWrite},
+    };
+    if (f->is_shader || type->kind == LIR_TYPE_TARGET)
+        return;
+    for (; list; list = list->next) {
+        if (str_is(list->name, "align") && built_opcode(f->b, id) == OpFunctionParameter)
+            lift_decorate(f, id, DecorationAlignment, WORDS((uint32_t)list->number));
+        /* The number of `captures` is the set of what may be captured. */
+        for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
+            if (str_is(list->name, ATTRIBUTES[i].name) && !list->number)
+                lift_decorate(f, id, DecorationFuncParamAttr, WORDS(ATTRIBUTES[i].attribute));
+    }
+}
+
+static Id lift_parameter(Lifter *f, const LirFunction *function, uint32_t index)
+{
+    const LirValue *parameter = function->parameters[index], *symbol = &function->value;
+    Id id = build_op(f->b, OpFunctionParameter, lift_type(f, parameter->type), NULL, 0);
+    Str stated_name = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_name"), index);
+    if (stated_name.size || parameter->name.size)
+        build_name(f->b, id, stated_name.size ? stated_name : parameter->name);
+    lift_decorations(f, id, lir_meta_item(lir_attachment(symbol, SPIR_PARAMETER_DECORATIONS), index));
+    lift_parameter_attributes(f, id, parameter->type, parameter->attributes);
+    Str qualifiers = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_type_qual"), index);
+    if (parameter->type->kind == LIR_TYPE_POINTER && strstr(qualifiers.data, "volatile"))
+        lift_decorate(f, id, DecorationVolatile, NULL, 0);
+    return id;
+}
+
+static void begin_function(Lifter *f, const LirFunction *function, Id id)
+{
+    const LirAttribute *attributes = function->value.attributes;
+    uint32_t control = lir_attribute(attributes, "noinline") ? FunctionControlDontInline
+                       : lir_attribute(attributes, "alwaysinline") || lir_attribute(attributes, "inlinehint")
+                           ? FunctionControlInline
+                           : FunctionControlNone;
+    Id type = lift_type(f, function->signature);
+    build_inst(f->b, OpFunction, lift_type(f, function->signature->element), id, WORDS(control, type));
+}
+
+/* SPIR-V forbids calls of an entry point. */
+static void lift_entry_wrapper(Lifter *f, const LirFunction *function, Id id)
+{
+    Words operands = {0};
+    begin_function(f, function, id);
+    vec_push(f->arena, &operands, lift_function_id(f, function));
+    for (uint32_t i = 0; i < function->signature->count; i++) {
+        Id parameter = lift_parameter(f, function, i);
+        vec_push(f->arena, &operands, parameter);
+    }
+    build_block(f->b, build_id(f->b));
+    build_op(f->b, OpFunctionCall, lift_type(f, function->signature->element), operands.items, operands.count);
+    build_op(f->b, OpReturn, 0, NULL, 0);
+}
+
+static void lift_function(Lifter *f, const LirFunction *function)
+{
+    f->at = &function->value;
+    if (!function->first && str_starts_with(function->value.name, "llvm."))
+        lift_refuse(f, "this is none of the intrinsics that LLVM has");
+    Id id = lift_function_id(f, function), entry = *lift_cell(f, &f->entry_ids, function->value.id);
+    begin_function(f, function, id);
+    lift_symbol_notes(f, id, &function->value);
+    lift_parameter_attributes(f, id, function->signature->element, function->result_attributes);
+    if (!entry && (!f->is_shader || !function->first || function->linkage == LIR_EXTERNAL))
+        lift_linkage(f, id, &function->value, function->linkage, function->first != NULL);
+    for (uint32_t i = 0; i < function->signature->count; i++) {
+        Id parameter = lift_parameter(f, function, i);
+        *lift_cell(f, &f->ids, function->parameters[i]->id) = parameter;
+    }
+    if (function->first)
+        lift_body(f, function);
+    if (entry && entry != id)
+        lift_entry_wrapper(f, function, entry);
+}
+
+/* Declarations of functions must come before definitions. A variable that no one can name is made only if it is used.
+ */
+void lift_symbols(Lifter *f)
+{
+    VEC_EACH(LirGlobal *, global, &f->lir->globals)
+        if (f->is_shader || (!is_local((*global)->linkage) && (*global)->initializer))
+            lift_value(f, &(*global)->value);
+    for (uint32_t defined = 0; defined < 2; defined++)
+        VEC_EACH(LirFunction *, function, &f->lir->functions)
+            if (((*function)->first != NULL) == defined)
+                lift_function(f, *function);
+    build_op(f->b, OpFunctionEnd, 0, NULL, 0);
+    for (uint32_t i = 0; i < f->pending.count; i++)
+        lift_initializer(f, f->pending.items[i]);
+}
