@@ -13,7 +13,19 @@ const char *skip_comment(const char *at, const char *end)
     return newline ? newline : end;
 }
 
-const char *skip_quoted(const char *at, const char *end)
+const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && char_class(*at) >= CHAR_SPACE) {
+        if (end - at >= 8 && memcmp(at, "        ", 8) == 0)
+            at += 8;
+        else
+            at = char_class(*at) == CHAR_SPACE ? at + 1 : skip_comment(at, end);
+    }
+    return at;
+}
+
+/* The end of a word, from its first quote or backslash on. */
+static const char *skip_quoted(const char *at, const char *end)
 {
     for (bool quoted = false; at < end; at++) {
         /* Most strings have no backslash, and end at the next quote. */
@@ -28,6 +40,19 @@ const char *skip_quoted(const char *at, const char *end)
             break;
     }
     return at;
+}
+
+void lexer_advance_slowly(Lexer *lexer)
+{
+    const char *start = lexer->next, *at = start, *end = lexer->end;
+    while (at < end && char_class(*at) <= CHAR_NAME)
+        at++;
+    if (at < end && char_class(*at) == CHAR_QUOTING)
+        at = skip_quoted(at, end);
+    else if (at == start && at < end)
+        at++;
+    lexer->word = (Str){start, (size_t)(at - start)};
+    lexer->next = skip_blanks(at, end);
 }
 
 Lexer lexer_at(Str text, size_t offset)

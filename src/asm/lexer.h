@@ -4,13 +4,18 @@
 
 #include "base/common.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct Lexer {
     Str word;         /* The current word; empty at the end of the text. */
     const char *next; /* The start of the word after it. */
     const char *end;
 } Lexer;
 
-enum { CHAR_PLAIN, CHAR_NAME, CHAR_SPACE, CHAR_COMMENT, CHAR_PUNCTUATION, CHAR_QUOTING };
+/* Ranges of these are tested, and CHAR_NAME alone is odd. */
+enum { CHAR_PLAIN = 0, CHAR_NAME = 1, CHAR_PUNCTUATION = 2, CHAR_QUOTING = 4, CHAR_SPACE = 6, CHAR_COMMENT = 8 };
 extern const uint8_t lexer_classes[256] __attribute__((visibility("hidden")));
 
 static inline unsigned char_class(char c)
@@ -19,61 +24,53 @@ static inline unsigned char_class(char c)
 }
 
 const char *skip_comment(const char *at, const char *end);
-/* The end of a word, from its first quote or backslash on. */
-const char *skip_quoted(const char *at, const char *end);
 
-/* The two loops below look at eight bytes at once, to spare a mispredicted branch at the end of each word. */
-#define EACH_BYTE(value) ((uint64_t)(value) * 0x0101010101010101u)
+const char *skip_blanks(const char *at, const char *end);
+void lexer_advance_slowly(Lexer *lexer);
 
-static inline uint64_t eight_bytes(const char *at)
+#ifdef __SSE2__
+enum { LEXER_LOOKAHEAD = 64 };
+
+static inline __m128i sixteen_bytes(const char *at)
 {
-    uint64_t bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    return bytes;
+    return _mm_loadu_si128((const __m128i *)(const void *)at);
 }
 
-/* A word's end, or a place before it: the first byte that is below '-', a ';' or a backslash. */
-static inline const char *skip_most_of_word(const char *at, const char *end)
+/* A bit for each byte that may end a word. */
+static inline unsigned possible_ends(const char *at)
 {
-    for (; end - at >= 8; at += 8) {
-        uint64_t bytes = eight_bytes(at), semicolons = bytes ^ EACH_BYTE(';'), backslashes = bytes ^ EACH_BYTE('\\');
-        uint64_t borrows = (bytes - EACH_BYTE('-')) | (semicolons - EACH_BYTE(1)) | (backslashes - EACH_BYTE(1));
-        uint64_t stops = borrows & ~bytes & EACH_BYTE(0x80);
-        if (stops)
-            return at + __builtin_ctzll(stops) / 8;
-    }
-    return at;
+    __m128i bytes = sixteen_bytes(at);
+    return (unsigned)_mm_movemask_epi8(_mm_cmplt_epi8(bytes, _mm_set1_epi8('-')) |
+                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8(';')) |
+                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
 }
 
-static inline const char *skip_blanks(const char *at, const char *end)
+/* Nearly every word is short, and is followed by one space or by the next line's indentation. Those take no loop. */
+ALWAYS_INLINE void lexer_advance(Lexer *lexer)
 {
-    while (at < end && char_class(*at) >= CHAR_SPACE) {
-        if (char_class(*at) == CHAR_COMMENT) {
-            at = skip_comment(at, end);
-        } else if (char_class(*at) != CHAR_SPACE) {
-            break;
-        } else if (*at++ == '\n' && end - at >= 16) {
-            uint64_t first = eight_bytes(at) ^ EACH_BYTE(' '), second = eight_bytes(at + 8) ^ EACH_BYTE(' ');
-            at += first ? __builtin_ctzll(first) / 8 : 8 + __builtin_ctzll(second | (uint64_t)1 << 63) / 8;
+    const char *start = lexer->next;
+    if (LIKELY(lexer->end - start > LEXER_LOOKAHEAD && (char_class(*start) <= CHAR_NAME || *start == '"'))) {
+        unsigned ends = possible_ends(start + 1);
+        if (UNLIKELY(!ends))
+            ends = (possible_ends(start + 17) | 1u << 15) << 16;
+        const char *end = start + 1 + __builtin_ctz(ends);
+        bool is_whole = (*start == '"') == (*end == '"');
+        end += *end == '"';
+        const char *next = end + 1;
+        if (*end == '\n')
+            next +=
+                __builtin_ctz(~(unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(sixteen_bytes(next), _mm_set1_epi8(' '))));
+        if (LIKELY(is_whole && char_class(*end) == CHAR_SPACE)) {
+            lexer->word = (Str){start, (size_t)(end - start)};
+            lexer->next = LIKELY(char_class(*next) < CHAR_SPACE) ? next : skip_blanks(next, lexer->end);
+            return;
         }
     }
-    return at;
+    lexer_advance_slowly(lexer);
 }
-
-__attribute__((always_inline)) static inline void lexer_advance(Lexer *lexer)
-{
-    const char *start = lexer->next, *at = start, *end = lexer->end;
-    if (LIKELY(at < end && char_class(*at) <= CHAR_NAME))
-        at = skip_most_of_word(at + 1, end);
-    while (at < end && char_class(*at) <= CHAR_NAME)
-        at++;
-    if (at < end && char_class(*at) == CHAR_QUOTING)
-        at = skip_quoted(at, end);
-    else if (at == start && at < end)
-        at++;
-    lexer->word = (Str){start, (size_t)(at - start)};
-    lexer->next = skip_blanks(at, end);
-}
+#else
+#define lexer_advance lexer_advance_slowly
+#endif
 
 /* A lexer whose current word is the first from `offset` on. */
 Lexer lexer_at(Str text, size_t offset);

@@ -7,13 +7,14 @@
 #include "asm/literals.h"
 
 /* About how many bytes of text give one word. */
-enum { TEXT_PER_WORD = 8 };
+enum { TEXT_PER_WORD = 8, RECENT_OPCODES = 256 };
 
 typedef struct Parser {
     Job *job;
     Assembly *a;
     Lexer lexer;
     const char *previous_end; /* Of the word before the current one. */
+    const Entry *recent_opcodes[RECENT_OPCODES];
 
     /* The current instruction: */
     uint32_t start;
@@ -23,10 +24,16 @@ typedef struct Parser {
 
 static bool parse_operands(Parser *p, const OperandInfo *operands, uint32_t count);
 
-static inline void advance(Parser *p)
+/* For the few places that nearly all words pass through. */
+ALWAYS_INLINE void advance_inline(Parser *p)
 {
     p->previous_end = p->lexer.word.data + p->lexer.word.size;
     lexer_advance(&p->lexer);
+}
+
+static void advance(Parser *p)
+{
+    advance_inline(p);
 }
 
 static inline void push(Parser *p, uint32_t word)
@@ -74,7 +81,7 @@ COLD static const char *nearest_name(const Parser *p, Kind kind, Str name)
 }
 
 /* id: "%" name */
-static inline bool parse_id(Parser *p, Str word)
+ALWAYS_INLINE bool parse_id_inline(Parser *p, Str word)
 {
     Id id = starts_with(word, '%') ? symbol_of(&p->a->symbols, (Str){word.data + 1, word.size - 1}) : 0;
     if (UNLIKELY(id == 0))
@@ -83,6 +90,11 @@ static inline bool parse_id(Parser *p, Str word)
         vec_push(p->job->arena, &p->a->id_words, p->a->words.count);
     push(p, id);
     return true;
+}
+
+static bool parse_id(Parser *p, Str word)
+{
+    return parse_id_inline(p, word);
 }
 
 /* string: '"' characters '"', where a backslash makes the next character plain */
@@ -265,7 +277,7 @@ static bool parse_spec_constant_operation(Parser *p, Str word)
     return parse_operands(p, entry_operands(entry) + TYPE_AND_RESULT, entry->operands.count - TYPE_AND_RESULT);
 }
 
-static bool parse_operand(Parser *p, const OperandInfo *operand, Str word)
+__attribute__((noinline)) static bool parse_operand(Parser *p, const OperandInfo *operand, Str word)
 {
     OperandInfo second = {operand->name, KindIdRef, QUANTIFIER_ONE};
     Kind kind = (Kind)operand->kind;
@@ -288,26 +300,26 @@ static bool parse_operand(Parser *p, const OperandInfo *operand, Str word)
 
 static bool parse_operands(Parser *p, const OperandInfo *operands, uint32_t count)
 {
-    for (const OperandInfo *operand = operands; operand < operands + count && !p->raw;) {
-        Str word = p->lexer.word;
-        if (operand->kind == KindIdResult) {
-            if (!parse_id(p, p->result))
-                return false;
-            operand++;
-            continue;
+    for (const OperandInfo *operand = operands, *end = operands + count; operand < end;) {
+        Str word = p->result;
+        if (operand->kind != KindIdResult) {
+            word = p->lexer.word;
+            if (lexer_at_instruction_end(&p->lexer))
+                return operand->quantifier != QUANTIFIER_ONE ||
+                       refuse(p, (Str){p->previous_end, 0}, "the operand %s is missing", operand_info_name(operand));
+            if (UNLIKELY(word.data[0] == '!'))
+                return parse_raw_operand(p) && (operand->kind != KindIdResultType || parse_id(p, p->result)) &&
+                       parse_raw_operands(p);
+            advance_inline(p);
         }
-        if (lexer_at_instruction_end(&p->lexer))
-            return operand->quantifier != QUANTIFIER_ONE ||
-                   refuse(p, (Str){p->previous_end, 0}, "the operand %s is missing", operand_info_name(operand));
-        if (UNLIKELY(word.data[0] == '!'))
-            return parse_raw_operand(p) && (operand->kind != KindIdResultType || parse_id(p, p->result)) &&
-                   parse_raw_operands(p);
-        advance(p);
-        if (!(kind_is_id((Kind)operand->kind) ? parse_id(p, word) : parse_operand(p, operand, word)))
+        if (kind_is_id((Kind)operand->kind)) {
+            if (!parse_id_inline(p, word))
+                return false;
+        } else if (!parse_operand(p, operand, word)) {
             return false;
-        /* The operands of an extended instruction take the place of OpExtInst's own list. */
-        if (operand->kind == KindLiteralExtInstInteger)
-            break;
+        } else if (p->raw || operand->kind == KindLiteralExtInstInteger) {
+            break; /* An extended instruction's operands take the place of OpExtInst's own list. */
+        }
         operand += operand->quantifier != QUANTIFIER_MANY;
     }
     return true;
@@ -353,20 +365,36 @@ static bool is_in_version(const Entry *entry, uint32_t minor)
            (minor >= entry->min_version && minor <= entry->max_version);
 }
 
+/* A text uses few opcodes, and a small table of those is quicker than the grammar's. */
+static inline const Entry *find_opcode(Parser *p, Str name)
+{
+    if (name.size < sizeof "OpX")
+        return NULL;
+    size_t hash = 31 * name.size + 7u * (unsigned char)name.data[2] + 13u * (unsigned char)name.data[3] +
+                  (unsigned char)name.data[name.size - 1];
+    const Entry **recent = &p->recent_opcodes[hash % RECENT_OPCODES];
+    return *recent && str_equal(entry_str(*recent), name) ? *recent : (*recent = entry_by_name(KindOp, name));
+}
+
 /* named: [id "="] opcode operand* */
 static bool parse_named(Parser *p)
 {
     p->result = (Str){0};
     if (lexer_at_result(&p->lexer)) {
         p->result = p->lexer.word;
-        advance(p);
-        if (UNLIKELY(p->lexer.word.size != 1))
-            return refuse(p, p->lexer.word, "'=' needs a space after it");
-        advance(p);
+        const char *after = p->lexer.next + 1, *end = p->lexer.end;
+        if (LIKELY(end - after > 1 && after[0] == ' ' && after[1] == 'O')) {
+            p->lexer.next = after + 1;
+        } else {
+            advance(p);
+            if (p->lexer.word.size != 1)
+                return refuse(p, p->lexer.word, "'=' needs a space after it");
+        }
+        advance_inline(p);
     }
     Str name = p->lexer.word;
-    const Entry *entry = entry_by_name(KindOp, name);
-    advance(p);
+    const Entry *entry = find_opcode(p, name);
+    advance_inline(p);
     if (UNLIKELY(!entry) && (p->result.size || !str_is(name, "OpUnknown")))
         return refuse(p, name, "%s is no instruction%s", shown(p, name), nearest_name(p, KindOp, name));
     p->opcode = name;

@@ -4,50 +4,51 @@
 #include "asm/literals.h"
 #include "base/bits.h"
 
-/* The array for names that are numbers grows to one item for so many bytes of text. */
-enum { TEXT_PER_DECIMAL = 8 };
+/* Typical text has a new name in about so many bytes. */
+enum { TEXT_PER_NAME = 80, FEWEST_CELLS = 64 };
+
+/* Makes room for `count` names in all, in a table that is at most half full. */
+static void resize_table(Symbols *symbols, size_t count)
+{
+    size_t capacity = FEWEST_CELLS;
+    while (capacity < 2 * count)
+        capacity *= 2;
+    SymbolCell *cells = NEW_ARRAY(symbols->arena, SymbolCell, capacity);
+    for (size_t i = 0; symbols->cells && i <= symbols->mask; i++) {
+        if (!symbols->cells[i].symbol)
+            continue;
+        size_t at = symbols->cells[i].hash;
+        while (cells[at & (capacity - 1)].symbol)
+            at++;
+        cells[at & (capacity - 1)] = symbols->cells[i];
+    }
+    symbols->cells = cells;
+    symbols->mask = (uint32_t)capacity - 1;
+    symbols->room = (uint32_t)(capacity - capacity / 4);
+}
 
 Symbols symbols_new(Arena *arena, Str text)
 {
     Symbols symbols = {.arena = arena, .text = text};
+    vec_reserve(arena, &symbols.list, text.size / TEXT_PER_NAME + 1);
     vec_push(arena, &symbols.list, (Symbol){0});
+    resize_table(&symbols, text.size / TEXT_PER_NAME / 2);
     return symbols;
 }
 
-static uint32_t *find_cell(Symbols *symbols, Str name)
+Id symbols_add(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash)
 {
-    uint64_t decimal;
-    if (name.data[0] < '1' || name.data[0] > '9' || !parse_digits(name, 10, &decimal) ||
-        decimal > symbols->text.size / TEXT_PER_DECIMAL)
-        return str_map_at(symbols->arena, &symbols->by_name, name);
-    while (symbols->by_decimal.count <= decimal)
-        vec_push(symbols->arena, &symbols->by_decimal, 0);
-    return &symbols->by_decimal.items[decimal];
-}
-
-Id symbol_of_name(Symbols *symbols, Str name)
-{
-    if (name.size == 0)
+    unsigned in_all = name.size ? CHAR_NAME : 0;
+    for (size_t i = 0; i < name.size; i++)
+        in_all &= char_class(name.data[i]);
+    if (!in_all)
         return 0;
-    uint32_t *cell = find_cell(symbols, name);
-    if (*cell)
-        return *cell;
-    for (size_t i = 0; i < name.size; i++) {
-        if (char_class(name.data[i]) != CHAR_NAME)
-            return 0;
-    }
-    *cell = symbols->list.count;
-    vec_push(symbols->arena, &symbols->list, (Symbol){.name = (uint32_t)(name.data - symbols->text.data)});
-    return *cell;
-}
-
-Str symbol_name(const Symbols *symbols, Id symbol)
-{
-    Str rest = str_skip(symbols->text, symbols->list.items[symbol].name);
-    size_t size = 0;
-    while (size < rest.size && char_class(rest.data[size]) == CHAR_NAME)
-        size++;
-    return (Str){rest.data, size};
+    Id symbol = symbols->list.count;
+    *cell = (SymbolCell){hash, symbol};
+    vec_push(symbols->arena, &symbols->list, (Symbol){(uint32_t)(name.data - symbols->text.data), (uint32_t)name.size});
+    if (symbol >= symbols->room)
+        resize_table(symbols, symbol);
+    return symbol;
 }
 
 /* A set of numbers: bits for the small ones, and a table for the rest. */

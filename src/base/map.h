@@ -14,7 +14,7 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
-static inline uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
+ALWAYS_INLINE uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 {
     const unsigned char *at = bytes;
     uint64_t hash = seed + size, word = 0;

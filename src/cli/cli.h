@@ -76,6 +76,10 @@ void cli_require(const Cli *cli, WhorlStatus status);
 void *cli_allocate(const Cli *cli, size_t count, size_t size);
 WhorlSink cli_standard_error(void);
 
+/* heap.c */
+/* Makes the memory for work on an input of this size cheaper to get. */
+void cli_prepare_heap(size_t input_size);
+
 /* input.c */
 /* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */
 int cli_open_input(const char *path, WhorlInput *input);

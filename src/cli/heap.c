@@ -1,0 +1,33 @@
+/* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
+ * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
+#define _DEFAULT_SOURCE /* madvise */
+#include "cli.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { SMALLEST_INPUT = 128 << 10, HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
+
+void cli_prepare_heap(size_t input_size)
+{
+#if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE) && !defined(WHORL_SANITIZED)
+    static bool prepared;
+    if (prepared || input_size < SMALLEST_INPUT)
+        return;
+    prepared = true;
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_HEAP_BLOCK);
+    char *reserve = malloc(RESERVE);
+    if (!reserve)
+        return;
+    /* Keep the part before the first huge page, so that later blocks start within one. */
+    size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE;
+    (void)madvise(reserve + lead, RESERVE - HUGE_PAGE, MADV_HUGEPAGE);
+    static void *volatile kept;
+    kept = realloc(reserve, lead);
+    (void)kept;
+#else
+    (void)input_size;
+#endif
+}
