@@ -30,4 +30,7 @@
 #define WHORL_MAX_INTEGER_WIDTH 4096u
 #define WHORL_MAX_SPLIT_ELEMENTS 4096u
 
+/* Constituents of one constant that MLIR writes as dense<...>, where one number may stand for them all. */
+#define WHORL_MAX_CONSTITUENTS (1u << 20)
+
 #endif

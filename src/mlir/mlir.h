@@ -5,12 +5,28 @@
 #include "base/report.h"
 #include "base/text.h"
 
+#include <whorl/target.h>
+
 typedef struct MlirTree MlirTree;
+typedef struct WhorlModule Module;
 
 /* Parses and verifies, or fails. The tree lives in `arena`, and points to the source and into its text. */
 MlirTree *mlir_read(Job *job, Arena *arena, const Source *source);
 
 void mlir_print(const MlirTree *tree, Text *out);
+
+/* Any valid module as a tree with one spirv.module; an invalid one may fail. The tree points into the module. */
+MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module);
+
+/* The tree's one spirv.module as a module, which has an arena of its own and is not validated. Where the text states no
+ * requirements they are inferred, for `env`. */
+Module *mlir_serialize(MlirTree *tree, WhorlEnv env);
+
+/* Rewrites func, arith, math, scf and cf ops as spirv ops, and warns of those that stay. */
+void mlir_legalize(MlirTree *tree, WhorlEnv env);
+/* The same before mlir_serialize, but those that stay are errors; and bare functions become one spirv.module that
+ * exports them. Returns whether it left branches that a shader must still have structured. */
+bool mlir_legalize_as_module(MlirTree *tree, WhorlEnv env);
 
 /* Rewrites the spirv ops as ops of the llvm dialect, or fails on those that have no counterpart there. */
 void mlir_lower_to_llvm_dialect(MlirTree *tree);

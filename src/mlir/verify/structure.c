@@ -118,7 +118,7 @@ static bool check_spec_composite(const Verifier *v, const MlirAttr *const *const
     return true;
 }
 
-static bool check_spec_operation(const Verifier *v)
+bool mlir_may_be_wrapped(uint32_t code)
 {
     static const uint16_t allowed[] = {
         MLIR_SConvert,
@@ -159,16 +159,21 @@ static bool check_spec_operation(const Verifier *v)
         MLIR_UGreaterThanEqual,
         MLIR_SGreaterThanEqual,
     };
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        if (allowed[i] == code)
+            return true;
+    return false;
+}
+
+static bool check_spec_operation(const Verifier *v)
+{
     const MlirBlock *body = mlir_body(v->op);
     const MlirOp *inner = body ? body->first : NULL;
     if (!inner || body->next || body->argument_count || inner->next != body->last || inner->result_count != 1 ||
         body->last->code != MLIR_mlir_yield || body->last->operand_count != 1 ||
         body->last->operands[0] != inner->results)
         return refuse(v, "it wraps one op, whose result it yields");
-    size_t found = 0;
-    while (found < COUNT_OF(allowed) && allowed[found] != inner->code)
-        found++;
-    if (found == COUNT_OF(allowed))
+    if (!mlir_may_be_wrapped(inner->code))
         return refuse(v, "it cannot wrap %.*s", STR_ARG(mlir_op_name(v->tree, inner)));
     for (uint32_t i = 0; i < inner->operand_count; i++) {
         const MlirOp *source = mlir_defining_op(inner->operands[i]);

@@ -11,6 +11,9 @@ void mlir_verify(MlirTree *tree);
  * block: rules on its place, its regions and the symbols that it names are not tried. */
 bool mlir_accepts_op(MlirTree *tree, const MlirOp *op);
 
+/* Whether spirv.SpecConstantOperation may wrap such an op. */
+bool mlir_may_be_wrapped(uint32_t code);
+
 /* The part of `composite` to which an index of an access chain leads, or NULL. */
 const MlirType *mlir_chain_step(const MlirType *composite, const MlirValue *index);
 

@@ -1,0 +1,324 @@
+/* Constants, and how a function comes by a value of the module.
+ *
+ * MLIR's functions see no values of the module, so each repeats the constants that it uses, in a prologue. A constant
+ * gets a symbol instead when something outside functions needs it, or when repeating it would make the text grow out
+ * of step with the module. */
+#include "mlir/deserialize/deserializer.h"
+
+#include "analysis/constants.h"
+#include "analysis/types.h"
+#include "mlir/verify/verify.h"
+
+/* Repeating a constant recurs on its parts. */
+enum { DEEPEST_REPEATED = 64 };
+
+bool deserialize_is_constant(Opcode opcode)
+{
+    return opcode_is_constant(opcode) || opcode == OpUndef || opcode == OpGraphConstantARM;
+}
+
+/* --- Literals: the attribute of a spirv.Constant --- */
+
+static bool is_number_type(const MlirType *type)
+{
+    return type->kind == MLIR_TYPE_INTEGER || type->kind == MLIR_TYPE_FLOAT;
+}
+
+static const MlirAttr *scalar_literal(Deserializer *d, Inst inst, const MlirType *type)
+{
+    Opcode opcode = inst_opcode(inst);
+    uint64_t bits = opcode == OpConstantTrue || opcode == OpSpecConstantTrue;
+    if (opcode == OpConstant || opcode == OpSpecConstant)
+        bits = inst_number(inst, Constant_Value);
+    return is_number_type(type) ? mlir_number_attr(d->tree, type, bits & low_bits(type->width)) : NULL;
+}
+
+/* How many constituents a constant of the type has, if MLIR writes it as `dense<...>`; else 0. */
+static uint64_t dense_count(const MlirType *type)
+{
+    switch (type->kind) {
+    case MLIR_TYPE_VECTOR: return type->count;
+    case MLIR_TYPE_COOPERATIVE_MATRIX: return 1;
+    case MLIR_TYPE_TENSOR_ARM: return type->rank == 1 && type->shape[0] > 0 ? (uint64_t)type->shape[0] : 0;
+    default: return 0;
+    }
+}
+
+static const MlirAttr *composite_literal(Deserializer *d, Inst inst, const MlirType *type)
+{
+    const Id *parts = &inst[ConstantComposite_Constituents];
+    uint32_t count = inst_size(inst) - ConstantComposite_Constituents;
+    bool is_array = type->kind == MLIR_TYPE_ARRAY;
+    if (count == 0 || count != (is_array ? type->count : dense_count(type)))
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (!translation_of(d, parts[i])->literal || deserialize_type(d, id_type(d->module, parts[i])) != type->element)
+            return NULL;
+    if (is_array) {
+        const MlirAttr **items = NEW_UNSET(d->arena, const MlirAttr *, count);
+        for (uint32_t i = 0; i < count; i++)
+            items[i] = translation_of(d, parts[i])->literal;
+        return mlir_array_attr(d->tree, items, count);
+    }
+    uint64_t *elements = NEW_UNSET(d->arena, uint64_t, count);
+    bool is_splat = true;
+    for (uint32_t i = 0; i < count; i++) {
+        elements[i] = translation_of(d, parts[i])->literal->bits;
+        is_splat &= elements[i] == elements[0];
+    }
+    return mlir_dense_attr(d->tree, type, elements, is_splat ? 1 : count);
+}
+
+static const MlirAttr *literal_of(Deserializer *d, Inst inst, const MlirType *type)
+{
+    static const uint64_t ZERO = 0;
+    switch (inst_opcode(inst)) {
+    case OpConstantNull:
+        if (type->kind == MLIR_TYPE_VECTOR)
+            return mlir_dense_attr(d->tree, type, &ZERO, 1);
+        FALLTHROUGH;
+    case OpConstantTrue:
+    case OpConstantFalse:
+    case OpConstant: return scalar_literal(d, inst, type);
+    case OpConstantComposite: return composite_literal(d, inst, type);
+    default: return NULL;
+    }
+}
+
+/* --- Constants with symbols --- */
+
+static MlirOp *native_spec_composite(Deserializer *d, Inst inst, const MlirType *type)
+{
+    AttrList parts = {0};
+    for (uint32_t at = SpecConstantComposite_Constituents; at < inst_size(inst); at++) {
+        Opcode opcode = id_opcode(d->module, inst[at]);
+        bool is_scalar = opcode == OpSpecConstant || opcode == OpSpecConstantTrue || opcode == OpSpecConstantFalse;
+        if (!is_scalar || !translation_of(d, inst[at])->is_native)
+            return NULL;
+        vec_push(d->arena, &parts, deserialize_symbol(d, inst[at]));
+    }
+    bool replicates = inst_opcode(inst) == OpSpecConstantCompositeReplicateEXT;
+    if (parts.count == 0 || type->kind == MLIR_TYPE_COOPERATIVE_MATRIX || !mlir_part_type(type, 0))
+        return NULL;
+    MlirCode code = replicates ? MLIR_EXT_SpecConstantCompositeReplicate : MLIR_SpecConstantComposite;
+    MlirOp *op = mlir_op_new(d->tree, code, 0, 0);
+    mlir_set(d->tree, op, "type", mlir_type_attr(d->tree, type));
+    mlir_set(d->tree, op, replicates ? "constituent" : "constituents",
+             replicates ? parts.items[0] : deserialize_array(d, &parts));
+    return op;
+}
+
+static MlirOp *native_spec_constant(Deserializer *d, Inst inst, const MlirType *type)
+{
+    if (inst_opcode(inst) == OpSpecConstantComposite || inst_opcode(inst) == OpSpecConstantCompositeReplicateEXT)
+        return native_spec_composite(d, inst, type);
+    if (!is_number_type(type))
+        return NULL;
+    MlirOp *op = mlir_op_new(d->tree, MLIR_SpecConstant, 0, 0);
+    mlir_set(d->tree, op, "default_value", scalar_literal(d, inst, type));
+    return op;
+}
+
+/* Whether it always has a symbol: it has an identity of its own, which repeating would lose. */
+static bool is_symbolic(Opcode opcode)
+{
+    switch (opcode) {
+    case OpSpecConstantTrue:
+    case OpSpecConstantFalse:
+    case OpSpecConstant:
+    case OpSpecConstantComposite:
+    case OpSpecConstantCompositeReplicateEXT: return true;
+    default: return false;
+    }
+}
+
+static void insert_declaration(Deserializer *d, MlirOp *op)
+{
+    MlirOp *next = d->last_declaration ? d->last_declaration->next : d->body->first;
+    if (next)
+        mlir_insert_before(next, op);
+    else
+        mlir_append(d->body, op);
+    d->last_declaration = op;
+}
+
+void deserialize_declare(Deserializer *d, MlirOp *op)
+{
+    while (d->undeclared.count) {
+        MlirOp *constant = deserialize_global_escape(d, id_def(d->module, vec_pop(&d->undeclared)));
+        insert_declaration(d, constant);
+    }
+    if (op)
+        insert_declaration(d, op);
+}
+
+const MlirAttr *deserialize_constant_symbol(Deserializer *d, Id constant)
+{
+    if (!translation_of(d, constant)->symbol && id_def(d->module, constant) < d->globals_read)
+        vec_push(d->work, &d->undeclared, constant);
+    return deserialize_symbol(d, constant);
+}
+
+static void weigh(Deserializer *d, Inst inst, Translation *translation)
+{
+    uint32_t weight = 1, depth = 0;
+    EACH_ID_USE(at, d->module, inst) {
+        Inst part = id_def(d->module, inst[at]);
+        if (!deserialize_is_constant(inst_opcode(part)))
+            continue;
+        if (part >= inst)
+            DESERIALIZE_FAIL(d, "%s: %%%u is used before it is defined", inst_name(inst), inst[at]);
+        weight += translation_of(d, inst[at])->weight;
+        depth = MAX(depth, translation_of(d, inst[at])->depth + 1u);
+    }
+    translation->weight = (uint16_t)MIN(weight, UINT16_MAX);
+    translation->depth = (uint8_t)MIN(depth, UINT8_MAX);
+}
+
+void deserialize_constant_declaration(Deserializer *d, Inst inst)
+{
+    Id id = inst_result(inst);
+    Translation *translation = translation_of(d, id);
+    const MlirType *type = deserialize_type(d, inst_type(inst));
+    weigh(d, inst, translation);
+    if (translation->depth <= DEEPEST_REPEATED)
+        translation->literal = literal_of(d, inst, type);
+
+    MlirOp *op = is_symbolic(inst_opcode(inst)) ? native_spec_constant(d, inst, type) : NULL;
+    bool is_decorated = decorations_of(d->annotations, id)->first != NULL;
+    if (op) {
+        deserialize_label_global(d, op, id);
+        translation->is_native = true;
+        deserialize_declare(d, op);
+    } else if (translation->symbol || is_symbolic(inst_opcode(inst)) ||
+               (is_decorated && (!translation->literal || translation->depth > 1 || !translation->literal->type ||
+                                 inst_opcode(inst) == OpConstantNull))) {
+        deserialize_declare(d, deserialize_global_escape(d, inst));
+    } else {
+        deserialize_list_decorations(d, id);
+    }
+}
+
+/* --- Values --- */
+
+void deserialize_bind(Deserializer *d, Id id, MlirValue *value)
+{
+    Translation *translation = translation_of(d, id);
+    translation->value = value;
+    translation->function = d->function_number;
+}
+
+static MlirOp *reference_to(Deserializer *d, Inst inst, const MlirType *type)
+{
+    Id id = inst_result(inst);
+    uint32_t code = inst_is_variable(inst) ? MLIR_mlir_addressof : MLIR_mlir_referenceof;
+    const char *name = inst_is_variable(inst) ? "variable" : "spec_const";
+    if (!translation_of(d, id)->is_native) {
+        code = mlir_code_for(d->tree, STR(ESCAPE_REFERENCE));
+        name = "symbol";
+    }
+    MlirOp *op = mlir_op_add(d->tree, NULL, code, type, NULL, 0);
+    mlir_set(d->tree, op, name,
+             deserialize_is_constant(inst_opcode(inst)) ? deserialize_constant_symbol(d, id)
+                                                        : deserialize_symbol(d, id));
+    return op;
+}
+
+static bool is_constant_op(const MlirValue *value)
+{
+    uint32_t code = value->is_argument ? MLIR_CODE_COUNT : value->op->code;
+    return code == MLIR_Constant || code == MLIR_mlir_referenceof || code == MLIR_SpecConstantOperation;
+}
+
+/* spirv.SpecConstantOperation, or NULL. */
+static MlirOp *spec_operation(Deserializer *d, Inst inst, const MlirType *type)
+{
+    Operands operands = operands_from(d, inst, SpecConstantOp_Opcode + 1);
+    MlirOp *wrapped = deserialize_native_op(d, KindOp, inst[SpecConstantOp_Opcode], inst_type(inst), operands);
+    if (!wrapped || !mlir_may_be_wrapped(wrapped->code) || !mlir_accepts_op(d->tree, wrapped))
+        return NULL;
+    for (uint32_t i = 0; i < wrapped->operand_count; i++)
+        if (!is_constant_op(wrapped->operands[i]))
+            return NULL;
+    MlirOp *op = mlir_op_add(d->tree, NULL, MLIR_SpecConstantOperation, type, NULL, 0);
+    MlirBlock *block = mlir_block_new(d->tree, mlir_op_add_regions(d->tree, op, 1));
+    MlirValue *result = &wrapped->results[0];
+    mlir_append(block, wrapped);
+    mlir_op_add(d->tree, block, MLIR_mlir_yield, NULL, &result, 1);
+    return op;
+}
+
+static MlirOp *literal_op(Deserializer *d, MlirCode code, const MlirType *type, const MlirAttr *literal)
+{
+    if (!literal)
+        return NULL;
+    MlirOp *op = mlir_op_add(d->tree, NULL, code, type, NULL, 0);
+    mlir_set(d->tree, op, "value", literal);
+    return mlir_accepts_op(d->tree, op) ? op : NULL;
+}
+
+static MlirOp *repeat_constant(Deserializer *d, Inst inst, const MlirType *type)
+{
+    Id id = inst_result(inst);
+    MlirOp *op;
+    switch (inst_opcode(inst)) {
+    case OpUndef: op = mlir_op_add(d->tree, NULL, MLIR_Undef, type, NULL, 0); break;
+    case OpGraphConstantARM:
+        op = deserialize_native_op(d, KindOp, OpGraphConstantARM, inst_type(inst),
+                                   operands_from(d, inst, GraphConstantARM_GraphConstantID));
+        op = op && mlir_accepts_op(d->tree, op) ? op : NULL;
+        break;
+    case OpSpecConstantOp: op = spec_operation(d, inst, type); break;
+    case OpConstantCompositeReplicateEXT:
+        op = literal_op(d, MLIR_EXT_ConstantCompositeReplicate, type,
+                        translation_of(d, inst[ConstantCompositeReplicateEXT_Value])->literal);
+        break;
+    default: op = literal_op(d, MLIR_Constant, type, translation_of(d, id)->literal); break;
+    }
+    if (!op)
+        op = deserialize_local_escape(d, inst);
+    if (name_of(d->annotations, id).size) {
+        MlirLocation *location = NEW(d->arena, MlirLocation);
+        location->name = name_of(d->annotations, id);
+        op->location = location;
+    }
+    return op;
+}
+
+static bool should_repeat(Deserializer *d, Inst inst, const Translation *translation)
+{
+    if (!deserialize_is_constant(inst_opcode(inst)) || (translation->symbol && !translation->literal))
+        return false;
+    if (translation->weight == 1)
+        return true;
+    if (translation->depth > DEEPEST_REPEATED || translation->weight == UINT16_MAX ||
+        translation->weight > d->parts_left)
+        return false;
+    d->parts_left -= translation->weight;
+    return true;
+}
+
+static MlirValue *bring_in(Deserializer *d, Id id)
+{
+    Inst inst = id_def(d->module, id);
+    bool is_global = inst < d->code;
+    if (!inst_type(inst) || !(is_global || d->is_unreachable))
+        DESERIALIZE_FAIL(d, "%s: %%%u is no value that is defined here", inst_name(d->inst), id);
+
+    const MlirType *type = deserialize_type(d, inst_type(inst));
+    if (!is_global) /* Code that never runs may use what it cannot see. */
+        return &mlir_op_add(d->tree, d->prologue, MLIR_Undef, type, NULL, 0)->results[0];
+    MlirOp *op =
+        should_repeat(d, inst, translation_of(d, id)) ? repeat_constant(d, inst, type) : reference_to(d, inst, type);
+    if (op->result_count == 0)
+        DESERIALIZE_FAIL(d, "%s: %%%u has the type void", inst_name(d->inst), id);
+    mlir_append(d->prologue, op);
+    deserialize_bind(d, id, &op->results[0]);
+    return &op->results[0];
+}
+
+MlirValue *deserialize_value(Deserializer *d, Id id)
+{
+    const Translation *translation = translation_of(d, id);
+    return LIKELY(translation->function == d->function_number) ? translation->value : bring_in(d, id);
+}

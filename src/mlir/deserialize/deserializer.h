@@ -1,0 +1,166 @@
+/* What the parts of the deserializer share. */
+#ifndef WHORL_MLIR_DESERIALIZE_DESERIALIZER_H
+#define WHORL_MLIR_DESERIALIZE_DESERIALIZER_H
+
+#include "analysis/annotations.h"
+#include "analysis/cfg.h"
+#include "mlir/serialize/format.h"
+
+/* What an id has become. */
+typedef struct Translation {
+    union {
+        const MlirType *type;
+        MlirValue *value;
+    };
+    const MlirAttr *symbol;  /* The reference to it, once it has a symbol. */
+    const MlirAttr *literal; /* Of a constant that MLIR can write as an attribute. */
+    uint32_t function;       /* The `function_number` for which `value` holds. */
+    uint16_t weight;         /* Of a constant: how many parts it has when written out, up to UINT16_MAX. */
+    uint8_t depth;           /* Of a constant: of nesting, up to UINT8_MAX. */
+    bool is_type : 1;
+    bool is_native : 1;     /* Its symbol is that of one of MLIR's own ops. */
+    bool is_referenced : 1; /* An operand list names it. */
+} Translation;
+
+typedef VEC(const MlirAttr *) AttrList;
+
+/* An instruction's operands from some word on, with the Kind of each word. */
+typedef struct Operands {
+    const uint32_t *words;
+    const uint8_t *kinds;
+    uint32_t count;
+} Operands;
+
+typedef struct Deserializer {
+    Job *job;
+    const Module *module;
+    const Annotations *annotations;
+    Functions functions;
+    MlirTree *tree;
+    Arena *arena;   /* The tree's. */
+    Arena *work;    /* Lasts until the tree is made. */
+    Arena *scratch; /* Lasts for one function. */
+    Translation *ids;
+    Inst code; /* The first function or graph, or the end. */
+    bool graphs_fit;
+    Inst inst; /* The one being read, for reports. */
+
+    MlirBlock *body;          /* Of the spirv.module. */
+    MlirOp *last_declaration; /* The next goes after it, and so before the functions. */
+    AttrList instructions;    /* For ESCAPE_INSTRUCTIONS. */
+    StrMap symbols, struct_names;
+    Map claimed_types, codes;
+    Words undeclared;     /* Constants that have a symbol and no op yet. */
+    Inst globals_read;    /* The declarations before it have been read. */
+    size_t parts_left;    /* How much more the constants that functions repeat may weigh. */
+    uint64_t *used_voids; /* By slot; made when first needed. */
+    MlirLocation line;    /* By the last OpLine; its file's `data` is NULL if there is none. */
+    const MlirLocation *line_location;
+
+    uint32_t function_count;  /* Of those begun so far, graphs included. */
+    uint32_t function_number; /* From 1; 0 outside functions. */
+    MlirBlock *prologue;      /* The constants and addresses that the function uses. */
+    bool is_unreachable;      /* The block being read never runs. */
+    VEC(MlirValue *) values;  /* A stack: the operands of the ops being made. */
+} Deserializer;
+
+static inline Translation *translation_of(const Deserializer *d, Id id)
+{
+    return &d->ids[id_slot(d->module, id)];
+}
+
+static inline Operands operands_from(const Deserializer *d, Inst inst, uint32_t index)
+{
+    return (Operands){inst + index, inst_kinds(d->module, inst) + index, inst_size(inst) - index};
+}
+
+#define DESERIALIZE_FAIL(d, ...) fail((d)->job, module_place((d)->module, (d)->inst), __VA_ARGS__)
+
+/* --- symbols.c --- */
+
+/* Gives the id this symbol, if the id has none and the symbol is free. */
+void deserialize_reserve_symbol(Deserializer *d, Id id, Str symbol);
+const MlirAttr *deserialize_symbol(Deserializer *d, Id id);
+/* An identifier for a struct: its name if that will do. */
+Str deserialize_struct_name(Deserializer *d, Id id);
+/* Follows OpLine and OpNoLine, and says whether the instruction is one of them. */
+bool deserialize_line(Deserializer *d, Inst inst);
+void deserialize_forget_line(Deserializer *d);
+/* The current line, with the id's name if it has one. `id` may be 0. */
+const MlirLocation *deserialize_location(Deserializer *d, Id id);
+/* Gives an op of the module the id's symbol, name and decorations. */
+void deserialize_label_global(Deserializer *d, MlirOp *op, Id id);
+
+/* --- decorations.c --- */
+
+/* Adds the id's decorations to the op's attributes. */
+void deserialize_decorations(Deserializer *d, MlirOp *op, Id id);
+/* A block's argument has no attributes, so an op in `out` says how it is decorated. */
+void deserialize_decorate_argument(Deserializer *d, MlirBlock *out, Id id);
+/* A parameter's attributes. */
+const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool keep_name);
+/* The decoration as an item of a list of instructions. `target` is NULL where the list's place tells it, and `member`
+ * is NO_NODE for a decoration of the whole. */
+const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
+                                            const Annotation *decoration);
+/* Adds the id's decorations to the module's list of instructions. */
+void deserialize_list_decorations(Deserializer *d, Id id);
+
+/* --- types.c --- */
+
+void deserialize_type_declaration(Deserializer *d, Inst inst);
+const MlirType *deserialize_type(Deserializer *d, Id type);
+/* NULL for void, and for 0. */
+const MlirType *deserialize_result_type(Deserializer *d, Id type);
+
+/* --- constants.c --- */
+
+bool deserialize_is_constant(Opcode opcode);
+void deserialize_constant_declaration(Deserializer *d, Inst inst);
+/* The constant's symbol. Its op is made by the next deserialize_declare, or when the constant is read. */
+const MlirAttr *deserialize_constant_symbol(Deserializer *d, Id constant);
+/* Adds an op to the module, before the functions and after the constants that it needs. `op` may be NULL. */
+void deserialize_declare(Deserializer *d, MlirOp *op);
+/* An id as a value of the current function. What is global is brought in by an op of the prologue. */
+MlirValue *deserialize_value(Deserializer *d, Id id);
+void deserialize_bind(Deserializer *d, Id id, MlirValue *value);
+
+/* --- instructions.c --- */
+
+/* MLIR's own op for the instruction, in no block and not yet verified; or NULL. */
+MlirOp *deserialize_native_op(Deserializer *d, Kind set, uint32_t opcode, Id type, Operands operands);
+/* An instruction of a function, other than a phi or a branch, as MLIR's own op or else as an escape. */
+MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst);
+
+/* --- escapes.c --- */
+
+/* How a list of operands names an id that is no value. */
+const MlirAttr *deserialize_id_item(Deserializer *d, Id id);
+const MlirAttr *deserialize_literal_item(Deserializer *d, uint32_t word);
+const MlirAttr *deserialize_enum_item(Deserializer *d, Kind kind, uint32_t value);
+/* Appends an item for each operand. */
+void deserialize_items(Deserializer *d, AttrList *items, Operands operands);
+/* A list of operands that starts with the instruction's name. */
+AttrList deserialize_start_item(Deserializer *d, Opcode opcode);
+const MlirAttr *deserialize_array(Deserializer *d, const AttrList *items);
+/* An op that MLIR does not know, for an instruction of KindOp, KindGLSL or KindOpenCL. It is in no block. */
+MlirOp *deserialize_unknown_op(Deserializer *d, Kind set, uint32_t opcode, const MlirType *result,
+                               MlirValue *const *operands, uint32_t operand_count);
+/* Any instruction as such an op: inside a function with values, and outside with a symbol. */
+MlirOp *deserialize_local_escape(Deserializer *d, Inst inst);
+MlirOp *deserialize_global_escape(Deserializer *d, Inst inst);
+
+/* --- function.c --- */
+
+MlirOp *deserialize_function(Deserializer *d, const Function *function);
+
+/* --- graph.c --- */
+
+/* Whether each graph takes and gives only whole values, and gives each once. */
+bool deserialize_graphs_fit(Deserializer *d);
+/* An OpTypeGraphARM as a function's type, or NULL if it is not of tensors. */
+const MlirType *deserialize_graph_type(Deserializer *d, Inst inst);
+/* Adds a graph of such a type to the module, and returns what follows it. */
+Inst deserialize_graph(Deserializer *d, Inst graph);
+
+#endif

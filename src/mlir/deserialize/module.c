@@ -1,0 +1,279 @@
+/* A module as spirv.module: its requirements, variables, functions and entry points.
+ *
+ * What MLIR has no place for and no use of, such as OpSource and the names of members, goes in one attribute of the
+ * module, which MLIR's serializer passes over. What it cannot do without becomes an op that MLIR does not know, which
+ * its serializer refuses. */
+#include "mlir/deserialize/deserializer.h"
+
+#include "analysis/types.h"
+#include "grammar/environment.h"
+#include "mlir/dialect/enums.h"
+#include "mlir/mlir.h"
+#include "mlir/verify/verify.h"
+
+#include <whorl/limits.h>
+
+/* What the functions of even the smallest module may repeat of its constants. */
+enum { FREE_PARTS = 1 << 16 };
+
+static void list_instruction(Deserializer *d, Inst inst)
+{
+    AttrList items = deserialize_start_item(d, inst_opcode(inst));
+    deserialize_items(d, &items, operands_from(d, inst, inst_first_operand(inst)));
+    vec_push(d->arena, &d->instructions, deserialize_array(d, &items));
+}
+
+static void read_requirement(Deserializer *d, Inst inst, MlirVce *vce)
+{
+    bool is_capability = inst_opcode(inst) == OpCapability;
+    const Entry *entry = is_capability ? entry_by_value(KindCapability, inst[Capability_Capability])
+                                       : entry_by_name(KindExtension, inst_string(inst, Extension_Name));
+    Words *list = is_capability ? &vce->capabilities : &vce->extensions;
+    if (entry && mlir_enum_known((Kind)entry->kind, entry->value))
+        vec_push(d->arena, list, entry->value);
+    else
+        list_instruction(d, inst);
+}
+
+static bool lacks_implied_block(const Deserializer *d, Inst variable)
+{
+    Id type = type_without_arrays(d->module, variable_data_type(d->module, variable));
+    return mlir_implies_block(variable[Variable_StorageClass]) && id_opcode(d->module, type) == OpTypeStruct &&
+           !has_decoration(d->annotations, type, DecorationBlock) &&
+           !has_decoration(d->annotations, type, DecorationBufferBlock);
+}
+
+static void read_variable(Deserializer *d, Inst inst)
+{
+    Id id = inst_result(inst), initializer = variable_initializer(inst);
+    const MlirType *type = deserialize_type(d, inst_type(inst));
+    MlirOp *op = mlir_op_new(d->tree, MLIR_GlobalVariable, 0, 0);
+    mlir_set(d->tree, op, "type", mlir_type_attr(d->tree, type));
+    deserialize_label_global(d, op, id);
+    if (type->kind != MLIR_TYPE_POINTER || !mlir_accepts_op(d->tree, op)) {
+        deserialize_declare(d, deserialize_global_escape(d, inst));
+        return;
+    }
+    bool is_specialized = opcode_is_spec_constant(id_opcode(d->module, initializer));
+    if (initializer)
+        mlir_set(d->tree, op,
+                 is_specialized && translation_of(d, initializer)->is_native ? "initializer" : ESCAPE_INITIALIZER,
+                 deserialize_id_item(d, initializer));
+    if (lacks_implied_block(d, inst))
+        mlir_set(d->tree, d->body->region->op, ESCAPE_EXPLICIT_BLOCKS, mlir_unit_attr());
+    translation_of(d, id)->is_native = true;
+    deserialize_declare(d, op);
+}
+
+static void read_global(Deserializer *d, Inst inst, MlirVce *vce)
+{
+    Opcode opcode = inst_opcode(inst);
+    switch (opcode) {
+    case OpCapability:
+    case OpExtension: read_requirement(d, inst, vce); return;
+    case OpSource:
+    case OpSourceContinued:
+    case OpSourceExtension:
+    case OpModuleProcessed: list_instruction(d, inst); return;
+    case OpVariable: read_variable(d, inst); return;
+    case OpTypeStructContinuedINTEL:
+    case OpConstantCompositeContinuedINTEL:
+    case OpSpecConstantCompositeContinuedINTEL:
+        fail_unsupported(d->job, module_place(d->module, inst), "%s cannot be written as MLIR", inst_name(inst));
+    /* These are read with what they annotate or what uses them, or at the end. */
+    case OpExtInstImport:
+    case OpMemoryModel:
+    case OpEntryPoint:
+    case OpExecutionMode:
+    case OpExecutionModeId:
+    case OpString:
+    case OpName:
+    case OpMemberName:
+    case OpDecorate:
+    case OpDecorateId:
+    case OpDecorateString:
+    case OpMemberDecorate:
+    case OpMemberDecorateIdEXT:
+    case OpMemberDecorateString:
+    case OpDecorationGroup:
+    case OpGroupDecorate:
+    case OpGroupMemberDecorate: return;
+    default: break;
+    }
+    if (opcode_is_type(opcode) || opcode == OpTypeForwardPointer)
+        deserialize_type_declaration(d, inst);
+    else if (deserialize_is_constant(opcode))
+        deserialize_constant_declaration(d, inst);
+    else if (!deserialize_line(d, inst))
+        deserialize_declare(d, deserialize_global_escape(d, inst));
+}
+
+/* MLIR names an entry point after its function or graph, and lists only its own variables. NULL if that will not do. */
+static MlirOp *native_entry_point(Deserializer *d, MlirCode code, const EntryPoint *entry)
+{
+    if (!str_equal(deserialize_symbol(d, entry->function)->text, entry->name))
+        return NULL;
+    AttrList interface = {0};
+    for (uint32_t i = 0; i < entry->interface_count; i++) {
+        Id variable = entry->interface[i];
+        if (id_opcode(d->module, variable) != OpVariable || !translation_of(d, variable)->is_native)
+            return NULL;
+        vec_push(d->arena, &interface, deserialize_symbol(d, variable));
+    }
+    MlirOp *op = mlir_op_new(d->tree, code, 0, 0);
+    if (code == MLIR_EntryPoint)
+        mlir_set(d->tree, op, "execution_model", mlir_enum_attr(d->tree, KindExecutionModel, entry->model));
+    mlir_set(d->tree, op, "fn", deserialize_symbol(d, entry->function));
+    mlir_set(d->tree, op, "interface", deserialize_array(d, &interface));
+    return op;
+}
+
+static bool is_native_graph(const Deserializer *d, Id id)
+{
+    const Translation *type = translation_of(d, id_type(d->module, id));
+    return id_opcode(d->module, id) == OpGraphARM && d->graphs_fit && type->is_type &&
+           type->type->kind == MLIR_TYPE_FUNCTION;
+}
+
+static MlirOp *graph_entry_point(Deserializer *d, Inst inst)
+{
+    EntryPoint entry = {.function = inst[GraphEntryPointARM_Graph], .name = inst_string(inst, GraphEntryPointARM_Name)};
+    if (!is_native_graph(d, entry.function))
+        return NULL;
+    entry.interface = &inst[GraphEntryPointARM_Name + string_words(entry.name)];
+    entry.interface_count = (uint32_t)(inst_next(inst) - entry.interface);
+    deserialize_reserve_symbol(d, entry.function, entry.name);
+    translation_of(d, entry.function)->is_referenced = true;
+    return native_entry_point(d, MLIR_ARM_GraphEntryPoint, &entry);
+}
+
+/* Reads a function, a graph or one instruction between them, and returns what follows. */
+static Inst read_code(Deserializer *d, Inst inst)
+{
+    d->inst = inst;
+    if (inst_opcode(inst) == OpFunction) {
+        const Function *function = function_by_id(&d->functions, inst_result(inst));
+        mlir_append(d->body, deserialize_function(d, function));
+        return function->end;
+    }
+    if (is_native_graph(d, inst_result(inst)))
+        return deserialize_graph(d, inst);
+    if (!deserialize_line(d, inst)) {
+        MlirOp *op = inst_opcode(inst) == OpGraphEntryPointARM ? graph_entry_point(d, inst) : NULL;
+        mlir_append(d->body, op ? op : deserialize_global_escape(d, inst));
+    }
+    return inst_next(inst);
+}
+
+static MlirOp *native_mode(Deserializer *d, Inst inst)
+{
+    Operands values = operands_from(d, inst, ExecutionMode_Mode + 1);
+    if (inst_opcode(inst) != OpExecutionMode || !mlir_enum_known(KindExecutionMode, inst[ExecutionMode_Mode]))
+        return NULL;
+    for (uint32_t i = 0; i < values.count; i++)
+        if (kind_is_id((Kind)values.kinds[i]))
+            return NULL;
+    MlirOp *op = mlir_op_new(d->tree, MLIR_ExecutionMode, 0, 0);
+    mlir_set(d->tree, op, "fn", deserialize_symbol(d, inst[ExecutionMode_EntryPoint]));
+    mlir_set(d->tree, op, "execution_mode", mlir_enum_attr(d->tree, KindExecutionMode, inst[ExecutionMode_Mode]));
+    mlir_set(d->tree, op, "values", mlir_i32_array_attr(d->tree, values.words, values.count));
+    return op;
+}
+
+/* They come last, since MLIR's serializer wants what they name before them. */
+static void read_entry_points(Deserializer *d)
+{
+    Map seen = {0};
+    VEC_EACH(const EntryPoint, entry, &d->annotations->entry_points) {
+        if (inst_opcode(entry->inst) != OpEntryPoint)
+            continue;
+        d->inst = entry->inst;
+        bool is_first = (*map_at(d->work, &seen, pair_key(entry->function, entry->model)))++ == 0;
+        bool fits = is_first && id_opcode(d->module, entry->function) == OpFunction &&
+                    mlir_enum_known(KindExecutionModel, entry->model);
+        MlirOp *op = fits ? native_entry_point(d, MLIR_EntryPoint, entry) : NULL;
+        mlir_append(d->body, op ? op : deserialize_global_escape(d, entry->inst));
+    }
+    EACH_GLOBAL(inst, d->module) {
+        if (inst_opcode(inst) != OpExecutionMode && inst_opcode(inst) != OpExecutionModeId)
+            continue;
+        d->inst = inst;
+        MlirOp *op = native_mode(d, inst);
+        mlir_append(d->body, op ? op : deserialize_global_escape(d, inst));
+    }
+}
+
+/* Some producers pass metadata in strings that nothing uses. */
+static void list_unused_strings(Deserializer *d)
+{
+    EACH_GLOBAL(inst, d->module)
+        if (inst_opcode(inst) == OpString && !translation_of(d, inst_result(inst))->is_referenced)
+            list_instruction(d, inst);
+}
+
+static MlirOp *module_op(Deserializer *d, const MlirVce *vce)
+{
+    Inst model = d->annotations->memory_model;
+    if (model == NO_INST)
+        fail(d->job, place_of_file(&d->module->map.source), "the module has no OpMemoryModel");
+    uint32_t addressing = model[MemoryModel_AddressingModel], memory = model[MemoryModel_MemoryModel];
+    if (!mlir_enum_known(KindAddressingModel, addressing) || !mlir_enum_known(KindMemoryModel, memory))
+        fail_unsupported(d->job, module_place(d->module, model), "OpMemoryModel: MLIR lacks this model");
+    if (vce->minor_version > LATEST_MINOR_VERSION)
+        fail_unsupported(d->job, place_of_file(&d->module->map.source), "MLIR lacks SPIR-V 1.%u", vce->minor_version);
+
+    MlirOp *op = mlir_op_add(d->tree, d->tree->top, MLIR_module, NULL, NULL, 0);
+    mlir_set(d->tree, op, "addressing_model", mlir_enum_attr(d->tree, KindAddressingModel, addressing));
+    mlir_set(d->tree, op, "memory_model", mlir_enum_attr(d->tree, KindMemoryModel, memory));
+    mlir_set(d->tree, op, "vce_triple", mlir_attr(d->tree, (MlirAttr){.kind = MLIR_ATTR_VCE, .vce = vce}));
+    d->body = mlir_block_new(d->tree, mlir_op_add_regions(d->tree, op, 1));
+    return op;
+}
+
+static Inst start_of_code(const Module *module)
+{
+    EACH_GLOBAL(inst, module)
+        if (inst_opcode(inst) == OpGraphEntryPointARM || inst_opcode(inst) == OpGraphARM)
+            return inst;
+    return module->code;
+}
+
+MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
+{
+    Deserializer d = {.job = job, .module = module, .tree = mlir_tree_new(job, arena), .arena = arena};
+    d.work = arena_new(job);
+    d.scratch = arena_new(job);
+    d.annotations = annotations_of(d.work, module);
+    d.functions = functions_of(d.work, module);
+    d.ids = NEW_ARRAY(d.work, Translation, module->slot_count);
+    d.code = start_of_code(module);
+    d.graphs_fit = deserialize_graphs_fit(&d);
+    d.parts_left = FREE_PARTS + (size_t)module->word_count * WHORL_MAX_EXPANSION;
+    vec_reserve(d.work, &d.values, MLIR_MAX_ARGUMENTS);
+
+    MlirVce *vce = NEW(arena, MlirVce);
+    vce->minor_version = version_minor(module->version);
+    MlirOp *op = module_op(&d, vce);
+    VEC_EACH(const EntryPoint, entry, &d.annotations->entry_points)
+        if (id_opcode(module, entry->function) == OpFunction)
+            deserialize_reserve_symbol(&d, entry->function, entry->name);
+
+    EACH_INST_IN(inst, module_begin(module), d.code) {
+        d.inst = d.globals_read = inst;
+        read_global(&d, inst, vce);
+    }
+    d.globals_read = d.code;
+
+    for (Inst inst = d.code; inst < module_end(module); arena_clear(d.scratch))
+        inst = read_code(&d, inst);
+    deserialize_forget_line(&d);
+    read_entry_points(&d);
+    deserialize_declare(&d, NULL);
+    list_unused_strings(&d);
+    if (d.instructions.count)
+        mlir_set(d.tree, op, ESCAPE_INSTRUCTIONS, deserialize_array(&d, &d.instructions));
+
+    arena_free(d.scratch);
+    arena_free(d.work);
+    return d.tree;
+}

@@ -1,0 +1,123 @@
+/* Constants, from the attributes that hold their values. The recursion follows the type, whose depth has a limit. */
+#include "mlir/serialize/serializer.h"
+
+#include <whorl/limits.h>
+
+static Id pop_composite(Serializer *s, const MlirType *type, uint32_t base)
+{
+    Id type_id = serialize_type(s, type);
+    Id id = build_op(s->b, OpConstantComposite, type_id, s->words.items + base, s->words.count - base);
+    s->words.count = base;
+    return id;
+}
+
+static bool is_scalar(const MlirType *type)
+{
+    return type->kind == MLIR_TYPE_INTEGER || type->kind == MLIR_TYPE_FLOAT;
+}
+
+static Id scalar_constant(Serializer *s, const MlirType *type, uint64_t bits)
+{
+    if (!is_scalar(type) || type->width > 64)
+        SERIALIZE_FAIL(s, "%s", "the value does not suit the constant's type");
+    return build_number(s->b, serialize_type(s, type), bits);
+}
+
+/* A constituent's type, and how many there are. One of a tensor is a tensor of the next lower rank. */
+static const MlirType *constituent_type(Serializer *s, const MlirType *type, uint64_t *count)
+{
+    *count = type->kind == MLIR_TYPE_COOPERATIVE_MATRIX ? 1 : type->count;
+    if (type->kind == MLIR_TYPE_TENSOR_ARM)
+        *count = type->rank && type->shape[0] > 0 ? (uint64_t)type->shape[0] : 0;
+    if (*count == 0 || !type->element)
+        SERIALIZE_FAIL(s, "%s", "the value does not suit the constant's type");
+    if (type->kind != MLIR_TYPE_TENSOR_ARM || type->rank == 1)
+        return type->element;
+    MlirType inner = {.kind = type->kind, .element = type->element, .shape = type->shape + 1, .rank = type->rank - 1};
+    return mlir_type(s->tree, &inner);
+}
+
+/* `next` is the index of the next of the attribute's elements. */
+static Id dense_constant(Serializer *s, const MlirType *type, const MlirAttr *dense, uint64_t *next)
+{
+    bool is_splat = dense->count == 1;
+    if (is_scalar(type)) {
+        if (!is_splat && *next >= dense->count)
+            SERIALIZE_FAIL(s, "the constant's type has more than the value's %u elements", dense->count);
+        return scalar_constant(s, type, mlir_dense_element(dense, (*next)++));
+    }
+    uint64_t count;
+    const MlirType *part = constituent_type(s, type, &count);
+    if (count > WHORL_MAX_CONSTITUENTS || type->rank > WHORL_MAX_TYPE_DEPTH)
+        fail_with(s->job, WHORL_TOO_LARGE, mlir_place(s->tree, s->op),
+                  "a constant has more than %u constituents or %u dimensions", WHORL_MAX_CONSTITUENTS,
+                  WHORL_MAX_TYPE_DEPTH);
+    if (type->kind == MLIR_TYPE_COOPERATIVE_MATRIX && !is_splat)
+        SERIALIZE_FAIL(s, "%s", "the elements of a constant cooperative matrix must all be the same");
+    uint32_t base = s->words.count;
+    for (uint64_t i = 0; i < count; i++)
+        push_word(s, is_splat && i ? s->words.items[base] : dense_constant(s, part, dense, next));
+    return pop_composite(s, type, base);
+}
+
+Id serialize_constant(Serializer *s, const MlirType *type, const MlirAttr *value)
+{
+    uint64_t next = 0;
+    if (value->kind == MLIR_ATTR_INTEGER || value->kind == MLIR_ATTR_FLOAT)
+        return scalar_constant(s, type, value->bits);
+    if (value->kind == MLIR_ATTR_DENSE)
+        return dense_constant(s, type, value, &next);
+    if (value->kind != MLIR_ATTR_ARRAY)
+        SERIALIZE_FAIL(s, "%s", "the value is no number, dense<...> or array of them");
+
+    uint32_t base = s->words.count;
+    for (uint32_t i = 0; i < value->count; i++) {
+        const MlirType *part = mlir_part_type(type, i);
+        if (!part)
+            SERIALIZE_FAIL(s, "the constant's type has no constituent %u", i);
+        push_word(s, serialize_constant(s, part, value->items[i]));
+    }
+    return pop_composite(s, type, base);
+}
+
+static bool is_value_of(const MlirType *type, const MlirAttr *value)
+{
+    for (; value->kind == MLIR_ATTR_ARRAY; type = type->element, value = value->items[0])
+        if (type->kind != MLIR_TYPE_ARRAY || type->count != value->count || value->count == 0)
+            return false;
+    return value->type == type;
+}
+
+/* The value may be that of a part of a part, and is then replicated at each level. */
+Id serialize_replicated_constant(Serializer *s, const MlirType *type, const MlirAttr *value)
+{
+    const MlirType *parts[WHORL_MAX_TYPE_DEPTH];
+    uint32_t depth = 0;
+    do {
+        parts[depth++] = type;
+        type = mlir_part_type(type, 0);
+        if (!type || depth == COUNT_OF(parts))
+            SERIALIZE_FAIL(s, "%s", "no part of the constant's type suits the value");
+    } while (!is_value_of(type, value));
+
+    Id id = serialize_constant(s, type, value);
+    while (depth)
+        id = BUILD(s->b, OpConstantCompositeReplicateEXT, serialize_type(s, parts[--depth]), id);
+    return id;
+}
+
+void serialize_spec_constant(Serializer *s, const MlirOp *op, Id id)
+{
+    const MlirAttr *value = mlir_get(op, "default_value");
+    if (!value->type || !is_scalar(value->type) || value->type->width > 64)
+        SERIALIZE_FAIL(s, "%s", "the default value must be a scalar of at most 64 bits");
+    Id type = serialize_type(s, value->type);
+    if (mlir_is_bool(value->type)) {
+        build_inst(s->b, value->bits ? OpSpecConstantTrue : OpSpecConstantFalse, type, id, NULL, 0);
+        return;
+    }
+    bool is_signed = value->type->kind == MLIR_TYPE_INTEGER && value->type->signedness == MLIR_SIGNED;
+    uint64_t bits = is_signed ? (uint64_t)sign_extend(value->bits, value->type->width) : value->bits;
+    const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
+    build_inst(s->b, OpSpecConstant, type, id, words, value->type->width > 32 ? 2 : 1);
+}

@@ -1,0 +1,194 @@
+/* MLIR's own ops as instructions. An op's shape lists its operands and attributes in the order of the instruction's
+ * words, so one walk serves all but a few. */
+#include "mlir/serialize/serializer.h"
+
+Id serialize_value(Serializer *s, const MlirValue *value)
+{
+    Id *id = &s->value_ids[value->id];
+    return LIKELY(*id) ? *id : (*id = build_id(s->b));
+}
+
+void serialize_alias(Serializer *s, const MlirValue *value, Id id)
+{
+    Id *own = &s->value_ids[value->id];
+    if (*own) /* Code that never runs has used it already. */
+        build_inst(s->b, OpCopyObject, serialize_type(s, value->type), *own, &id, 1);
+    else
+        *own = id;
+}
+
+static bool same_line(const MlirLocation *a, const MlirLocation *b)
+{
+    return a == b || (a && b && a->line == b->line && a->column == b->column && str_equal(a->file, b->file));
+}
+
+void serialize_line(Serializer *s, const MlirLocation *location)
+{
+    location = location && location->file.data ? location : NULL;
+    if (LIKELY(same_line(location, s->line)))
+        return;
+    Opcode last = s->b->cursor ? inst_opcode(s->b->cursor->words) : OpNop;
+    if (last == OpSelectionMerge || last == OpLoopMerge) /* Nothing may part it from its branch. */
+        return;
+    if (location)
+        BUILD(s->b, OpLine, 0, build_string(s->b, location->file), location->line, location->column);
+    else
+        build_op(s->b, OpNoLine, 0, NULL, 0);
+    s->line = location;
+}
+
+/* Variables stand first in the entry block, wherever their ops are. */
+static Id emit_variable(Serializer *s, const MlirOp *op, Opcode opcode, Id type, Id result, uint32_t base)
+{
+    bool is_in_place = s->b->cursor == s->variables_end;
+    if (is_in_place) {
+        serialize_line(s, op->location);
+        s->variables_end = s->b->cursor;
+    }
+    s->variables_end =
+        build_inst_after(s->b, s->variables_end, opcode, type, result, s->words.items + base, s->words.count - base);
+    if (is_in_place)
+        s->b->cursor = s->variables_end;
+    return inst_result(s->variables_end->words);
+}
+
+void serialize_emit(Serializer *s, const MlirOp *op, Opcode opcode, uint32_t base)
+{
+    const Entry *entry = opcode_entry(opcode);
+    const MlirValue *value = op->result_count ? &op->results[0] : NULL;
+    if (op->result_count > !!(entry->flags & ENTRY_HAS_TYPE))
+        SERIALIZE_FAIL(s, "%s has %s", entry_name(entry), entry->flags & ENTRY_HAS_TYPE ? "one result" : "no result");
+    Id type = entry->flags & ENTRY_HAS_TYPE ? serialize_type(s, value ? value->type : NULL) : 0;
+    Id result = value ? s->value_ids[value->id] : 0;
+    bool is_global = opcode == OpUndef || opcode_is_constant(opcode);
+    if (!is_global && !s->b->cursor)
+        SERIALIZE_FAIL(s, "%s", "it must be inside a function");
+
+    if ((opcode == OpVariable || opcode == OpUntypedVariableKHR) && s->variables_end) {
+        result = emit_variable(s, op, opcode, type, result, base);
+    } else if (is_global && !result) {
+        result = build_op(s->b, opcode, type, s->words.items + base, s->words.count - base);
+    } else {
+        if (!is_global && s->variables_end)
+            serialize_line(s, op->location);
+        result =
+            inst_result(build_inst(s->b, opcode, type, result, s->words.items + base, s->words.count - base)->words);
+    }
+    s->words.count = base;
+    if (value)
+        s->value_ids[value->id] = result;
+    if (op->attr_count || op->location)
+        serialize_annotations(s, op, result);
+}
+
+static void push_attribute(Serializer *s, const MlirArgument *argument, const MlirAttr *attr)
+{
+    switch ((MlirForm)argument->form) {
+    case MLIR_FORM_ENUM_ID: push_word(s, build_u32(s->b, (uint32_t)attr->bits)); break;
+    case MLIR_FORM_TYPE: push_word(s, serialize_type(s, attr->type)); break;
+    case MLIR_FORM_SYMBOL: push_word(s, serialize_symbol(s, attr->text)); break;
+    case MLIR_FORM_SYMBOLS:
+        for (uint32_t i = 0; i < attr->count; i++)
+            push_word(s, serialize_symbol(s, attr->items[i]->text));
+        break;
+    case MLIR_FORM_NUMBERS:
+        for (uint32_t i = 0; i < attr->count; i++)
+            push_word(s, (uint32_t)attr->items[i]->bits);
+        break;
+    default: push_word(s, (uint32_t)attr->bits); break;
+    }
+}
+
+void serialize_arguments(Serializer *s, const MlirOp *op)
+{
+    uint32_t next = 0;
+    MLIR_EACH_ARGUMENT(argument, mlir_shape(op->code)) {
+        if (argument->form == MLIR_FORM_VALUE || argument->form == MLIR_FORM_VALUES) {
+            uint32_t end = argument->form == MLIR_FORM_VALUE ? MIN(next + 1, op->operand_count) : op->operand_count;
+            while (next < end)
+                push_word(s, serialize_value(s, op->operands[next++]));
+            continue;
+        }
+        const MlirAttr *attr = mlir_get_str(op, mlir_argument_name(argument));
+        if (attr)
+            push_attribute(s, argument, attr);
+        else if (op->code == MLIR_CopyMemory && str_is(mlir_argument_name(argument), "memory_access") &&
+                 mlir_get(op, "source_memory_access"))
+            push_word(s, MemoryAccessNone); /* The source's mask comes second. */
+    }
+}
+
+static void define_constant(Serializer *s, const MlirOp *op, Id id)
+{
+    serialize_alias(s, &op->results[0], id);
+    serialize_annotations(s, op, id);
+}
+
+/* Each graph that uses it repeats it. */
+static Id graph_constant(Serializer *s, const MlirOp *op)
+{
+    uint32_t number = (uint32_t)mlir_get(op, "graph_constant_id")->bits;
+    Id type = serialize_type(s, op->results[0].type);
+    uint32_t *id = map_at(s->arena, &s->graph_constants, pair_key(type, number));
+    return *id ? *id : (*id = BUILD(s->b, OpGraphConstantARM, type, number));
+}
+
+static void serialize_spec_operation(Serializer *s, const MlirOp *op)
+{
+    const MlirOp *wrapped = mlir_body(op)->first;
+    const MlirOpInfo *info = mlir_info(wrapped->code);
+    if (info->set != KindOp)
+        SERIALIZE_FAIL(s, "%s", "it must wrap one of SPIR-V's core instructions");
+    uint32_t base = s->words.count;
+    push_word(s, info->opcode);
+    serialize_arguments(s, wrapped);
+    serialize_emit(s, op, OpSpecConstantOp, base);
+}
+
+static void serialize_regular(Serializer *s, const MlirOp *op)
+{
+    const MlirOpInfo *info = mlir_info(op->code);
+    if (info->set == KindNone || (mlir_shape(op->code)->flags & MLIR_IN_MODULE))
+        fail_unsupported(
+            s->job, mlir_place(s->tree, op), "%.*s cannot be written as SPIR-V%s", STR_ARG(mlir_op_name(s->tree, op)),
+            str_starts_with(mlir_op_name(s->tree, op), "spirv.") ? " in this place" : ": it is no spirv op");
+    uint32_t base = s->words.count;
+    if (info->set != KindOp) {
+        push_word(s, serialize_import(s, (Kind)info->set));
+        push_word(s, info->opcode);
+    }
+    serialize_arguments(s, op);
+    if (op->code == MLIR_GenericCastToPtrExplicit)
+        push_word(s, op->results[0].type->storage_class);
+    serialize_emit(s, op, info->set == KindOp ? info->opcode : OpExtInst, base);
+}
+
+Id serialize_import(Serializer *s, Kind set)
+{
+    return build_import(s->b, set == KindGLSL ? STR("GLSL.std.450") : STR("OpenCL.std"));
+}
+
+void serialize_op(Serializer *s, const MlirOp *op)
+{
+    switch (op->code) {
+    case MLIR_Constant:
+        define_constant(s, op, serialize_constant(s, op->results[0].type, mlir_get(op, "value")));
+        break;
+    case MLIR_EXT_ConstantCompositeReplicate:
+        define_constant(s, op, serialize_replicated_constant(s, op->results[0].type, mlir_get(op, "value")));
+        break;
+    case MLIR_ARM_GraphConstant: define_constant(s, op, graph_constant(s, op)); break;
+    case MLIR_mlir_addressof:
+        serialize_alias(s, &op->results[0], serialize_symbol(s, mlir_get(op, "variable")->text));
+        break;
+    case MLIR_mlir_referenceof:
+        serialize_alias(s, &op->results[0], serialize_symbol(s, mlir_get(op, "spec_const")->text));
+        break;
+    case MLIR_SpecConstantOperation: serialize_spec_operation(s, op); break;
+    default:
+        if (op->code >= MLIR_CODE_COUNT && str_starts_with(mlir_op_name(s->tree, op), "spirv."))
+            serialize_escape(s, op, 0);
+        else
+            serialize_regular(s, op);
+    }
+}
