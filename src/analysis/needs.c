@@ -6,6 +6,8 @@
 #include "analysis/types.h"
 #include "base/bits.h"
 
+#include <whorl/limits.h>
+
 /* The scalars that a type holds, of those that may be stored without the capability to compute with them. */
 enum { HAS_INT8 = 1, HAS_INT16 = 2, HAS_HALF = 4, HAS_16_BITS = HAS_INT16 | HAS_HALF };
 enum { NO_CAPABILITY = UINT16_MAX, SAMPLED_AS_STORAGE = 2 };
@@ -436,12 +438,44 @@ static void need_for_integer_dot(NeedFinder *f, Id operand)
         need(f, CapabilityDotProductInputAll);
 }
 
+/* The variable that a pointer is derived from, or 0 if it is null or was chosen earlier. */
+static Id buffer_of(const NeedFinder *f, Id pointer)
+{
+    Inst inst = id_def(f->module, pointer);
+    for (uint32_t depth = 0; depth < WHORL_MAX_TYPE_DEPTH && !inst_is_variable(inst); depth++) {
+        Opcode opcode = inst_opcode(inst);
+        if (opcode == OpUntypedAccessChainKHR || opcode == OpUntypedInBoundsAccessChainKHR ||
+            opcode == OpUntypedPtrAccessChainKHR)
+            inst = id_def(f->module, inst[UntypedAccessChainKHR_Base]);
+        else if (opcode == OpAccessChain || opcode == OpInBoundsAccessChain || opcode == OpPtrAccessChain ||
+                 opcode == OpCopyObject)
+            inst = id_def(f->module, inst[AccessChain_Base]);
+        else
+            return 0;
+    }
+    return inst_result(inst);
+}
+
+/* VariablePointersStorageBuffer allows a choice only within one buffer. */
+static void need_for_choice(NeedFinder *f, Inst inst, uint32_t first, uint32_t step)
+{
+    need_for_variable_pointer(f, inst_type(inst));
+    if (!f->is_logical || type_storage_class(f->module, inst_type(inst)) != StorageClassStorageBuffer)
+        return;
+    for (Id i = first, seen = 0; i < inst_size(inst); i += step) {
+        Id buffer = buffer_of(f, inst[i]);
+        if (buffer && seen && buffer != seen)
+            need(f, CapabilityVariablePointers);
+        seen = buffer ? buffer : seen;
+    }
+}
+
 static void need_for_select(NeedFinder *f, Inst select)
 {
     const Module *module = f->module;
     Id type = inst_type(select);
     bool by_component = type_is_vector(module, id_type(module, select[Select_Condition]));
-    need_for_variable_pointer(f, type);
+    need_for_choice(f, select, Select_Object1, 1);
     if (!by_component && !type_is_scalar(module, type) && !type_is_pointer(module, type))
         need_version(f, 4);
 }
@@ -552,7 +586,6 @@ static void need_by_prose(NeedFinder *f, Inst inst)
     case OpInBoundsAccessChain: need_for_access_chain(f, inst); break;
     case OpFunctionCall: need_for_call(f, inst); FALLTHROUGH;
     case OpFunction:
-    case OpPhi:
     case OpLoad:
     case OpConstantNull:
     case OpPtrAccessChain:
@@ -560,6 +593,7 @@ static void need_by_prose(NeedFinder *f, Inst inst)
     case OpPtrEqual:
     case OpPtrNotEqual:
     case OpPtrDiff: need_for_variable_pointer(f, id_type(module, inst[PtrDiff_Operand1])); break;
+    case OpPhi: need_for_choice(f, inst, Phi_Variables, 2); break;
     case OpSelect: need_for_select(f, inst); break;
     case OpImageRead:
     case OpImageSparseRead:

@@ -1,6 +1,7 @@
 /* Lays out each function that is not structured as its plan says. */
 #include "pass/structurize/rewrite.h"
 
+#include "analysis/structure.h"
 #include "pass/structurize.h"
 
 static Id label_of(const Rewriter *r, uint32_t step)
@@ -245,7 +246,7 @@ const Module *structurize(Job *job, const Module *module)
     Rewriter r = {.module = module, .functions = &functions, .arena = arena_new(job)};
     EACH_FUNCTION(function, &functions) {
         arena_clear(r.arena);
-        if (function->block_count <= 1)
+        if (function->block_count == 0 || function_is_structured(r.arena, &functions, function))
             continue;
         if (!r.b) {
             r.b = builder_from_module(job, module);
