@@ -1,4 +1,5 @@
 /* The steps from MLIR's text to a module and back. */
+#include "mlir/mlir.h"
 #include "convert/pipeline.h"
 
 #include "mlir/mlir.h"
@@ -20,6 +21,8 @@ void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
 
 void convert_within_mlir(Job *job, const Source *source, WhorlForm form, const WhorlConvertOptions *options, Text *out)
 {
-    (void)form, (void)options, (void)out;
-    fail_unsupported(job, place_of_file(source), "whorl cannot read MLIR yet");
+    if (form != WHORL_FORM_MLIR)
+        fail_unsupported(job, place_of_file(source), "whorl cannot write the llvm dialect yet");
+    MlirRewrite rewrite = {options->split_input_file, options->verify_diagnostics, NULL, NULL};
+    mlir_rewrite(job, source, &rewrite, out);
 }

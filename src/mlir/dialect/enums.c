@@ -340,3 +340,14 @@ Kind mlir_enum_of_mnemonic(Str mnemonic)
             return (Kind)enums[i].kind;
     return KindNone;
 }
+
+void mlir_suggest_enum(Suggestion *suggestion, Kind kind)
+{
+    const char *words = enum_of(kind)->words;
+    if (!*words)
+        EACH_ENTRY(entry, kind)
+            if (mlir_enum_known(kind, entry->value))
+                suggestion_consider(suggestion, mlir_enum_name(kind, entry->value));
+    while (*words)
+        suggestion_consider(suggestion, next_word(&words));
+}

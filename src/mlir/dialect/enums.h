@@ -2,6 +2,7 @@
 #ifndef WHORL_MLIR_DIALECT_ENUMS_H
 #define WHORL_MLIR_DIALECT_ENUMS_H
 
+#include "base/report.h"
 #include "base/text.h"
 #include "grammar/grammar.h"
 
@@ -31,6 +32,8 @@ Str mlir_enum_name(Kind kind, uint32_t value);
 bool mlir_enum_value(Kind kind, Str name, uint32_t *value);
 /* A known value: `Volatile|Aligned`. */
 void mlir_put_enum(Text *text, Kind kind, uint32_t value);
+/* Offers each name of the kind. */
+void mlir_suggest_enum(Suggestion *suggestion, Kind kind);
 
 /* The name of an attribute of the kind, such as "spirv.scope", or NULL; and the reverse, or KindNone. */
 const char *mlir_enum_mnemonic(Kind kind);

@@ -88,6 +88,7 @@ typedef enum MlirPiece {
     MLIR_PIECE_SIGNATURE = 'F',      /* (%a: i32) -> i32 */
     MLIR_PIECE_INITIAL_VALUES = 'I', /* (%a = %b) */
     MLIR_PIECE_LOOP_HEAD = 'L',      /* %i = %a to %b step %c iter_args(%x = %y) -> (f32) : i32 */
+    MLIR_PIECE_VALUE_POINTER = 'P',  /* No text: the operand of "$s" points to the value's component. */
     MLIR_PIECE_REGION = 'R',
     MLIR_PIECE_WRAPPED = 'W',       /* One op in generic form. */
     MLIR_PIECE_CONSTANT_TYPE = 'c', /* The result's type, unless it is the value's. */

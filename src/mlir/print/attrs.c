@@ -107,10 +107,16 @@ static void put_elements(MlirPrinter *printer, const MlirAttr *array)
     }
 }
 
+/* Arrays of arrays that start with a string are tables, such as whorl.instructions: each row gets a line. */
 static void put_items(MlirPrinter *printer, const MlirAttr *array)
 {
     for (uint32_t i = 0; i < array->count; i++) {
-        mlir_put_comma(printer->out, i);
+        const MlirAttr *item = array->items[i];
+        if (array->count > 1 && item->kind == MLIR_ATTR_ARRAY && item->count &&
+            item->items[0]->kind == MLIR_ATTR_STRING)
+            put(printer->out, i ? ",\n    " : "\n    ");
+        else
+            mlir_put_comma(printer->out, i);
         mlir_put_attr(printer, array->items[i]);
     }
 }

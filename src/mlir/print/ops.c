@@ -312,6 +312,7 @@ static void put_piece(Printer *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_CASES: put_cases(printer, custom); break;
     case MLIR_PIECE_WRAPPED: print_generic(printer, mlir_body(op)->first); break;
     case MLIR_PIECE_POINTEE: put_type(printer, op->operands[0]->type->element); break;
+    case MLIR_PIECE_VALUE_POINTER:
     case MLIR_PIECE_STORAGE_CLASS: break;
     case MLIR_PIECE_BODY:
     case MLIR_PIECE_ELSE:

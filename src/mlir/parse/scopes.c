@@ -1,0 +1,170 @@
+/* The names of values and blocks.
+ *
+ * Each name has one binding for the whole file, which is cleared, or restored, when its region ends. Printers number
+ * most values, so a number finds its binding without hashing. */
+#include "mlir/parse/parser.h"
+
+/* A use of a value that is not defined yet. */
+typedef struct EarlyUse {
+    Use use;
+    MlirValue **operand; /* NULL once it is set. */
+    uint32_t earlier;    /* The one before it of the same name, plus one. */
+} EarlyUse;
+
+typedef struct ValueBinding {
+    MlirValue *values;
+    uint32_t count;
+    uint32_t early_use; /* The latest, plus one. */
+} ValueBinding;
+
+typedef struct BlockBinding {
+    MlirBlock *block;
+    Str name;        /* Where it is first named. */
+    uint32_t hidden; /* The binding of the same name in a region around, plus one. */
+} BlockBinding;
+
+enum { PAGE_SIZE = 256, LONGEST_NUMBER = 7 };
+
+struct Scopes {
+    VEC(ValueBinding *) pages, named; /* Pages hold PAGE_SIZE numbered bindings. */
+    StrMap value_names, block_names;
+    VEC(ValueBinding *) defined;
+    VEC(EarlyUse) early_uses;
+    VEC(BlockBinding) blocks;
+    uint32_t first_block; /* Of the innermost region. */
+};
+
+Scopes *mlir_scopes_new(Arena *arena)
+{
+    return NEW(arena, Scopes);
+}
+
+static ValueBinding *numbered_binding(Parser *p, uint32_t number)
+{
+    Scopes *scopes = p->scopes;
+    while (UNLIKELY(number / PAGE_SIZE >= scopes->pages.count))
+        vec_push(p->scratch, &scopes->pages, NULL);
+    ValueBinding **page = &scopes->pages.items[number / PAGE_SIZE];
+    if (UNLIKELY(!*page))
+        *page = NEW_ARRAY(p->scratch, ValueBinding, PAGE_SIZE);
+    return *page + number % PAGE_SIZE;
+}
+
+static ValueBinding *binding_of(Parser *p, Str name)
+{
+    if (is_digit(name.data[1]) && name.size <= 1 + LONGEST_NUMBER && (name.data[1] != '0' || name.size == 2)) {
+        uint32_t number = 0;
+        for (size_t i = 1; i < name.size; i++)
+            number = number * 10 + (uint32_t)(name.data[i] - '0');
+        if (number <= (size_t)(p->end - p->start))
+            return numbered_binding(p, number);
+    }
+    Scopes *scopes = p->scopes;
+    uint32_t *entry = str_map_at(p->scratch, &scopes->value_names, name);
+    if (!*entry) {
+        vec_push(p->scratch, &scopes->named, NEW(p->scratch, ValueBinding));
+        *entry = scopes->named.count;
+    }
+    return scopes->named.items[*entry - 1];
+}
+
+COLD _Noreturn static void fail_on_value(Parser *p, Str name, const MlirValue *value, const char *message)
+{
+    Place place = place_in_text(p->tree->source, (size_t)(name.data - p->start), name.size);
+    report(p->tree->job, place, "%.*s %s", STR_ARG(name), message);
+    place.offset = value->offset - 1;
+    note(p->tree->job, place, "%.*s is defined here", STR_ARG(name));
+    job_stop(p->tree->job);
+}
+
+static MlirValue *value_for(Parser *p, const ValueBinding *binding, const Use *use)
+{
+    if (UNLIKELY(use->result_index >= binding->count))
+        fail_on_value(p, use->name, binding->values, arena_format(p->scratch, "has no result #%u", use->result_index));
+    MlirValue *value = &binding->values[use->result_index];
+    if (UNLIKELY(value->type != use->type))
+        fail_on_value(p, use->name, value,
+                      arena_format(p->scratch, "has type %s, but is used as %s", mlir_type_text(p->tree, value->type),
+                                   mlir_type_text(p->tree, use->type)));
+    return value;
+}
+
+void mlir_define_values(Parser *p, Str name, MlirValue *values, uint32_t count)
+{
+    ValueBinding *binding = binding_of(p, name);
+    if (binding->values)
+        fail_on_value(p, name, binding->values, "is defined twice");
+    binding->values = values;
+    binding->count = count;
+    for (uint32_t i = 0; i < count; i++)
+        values[i].offset = (uint32_t)(name.data - p->start) + 1;
+    vec_push(p->scratch, &p->scopes->defined, binding);
+    while (binding->early_use) {
+        EarlyUse *early = &p->scopes->early_uses.items[binding->early_use - 1];
+        *early->operand = value_for(p, binding, &early->use);
+        early->operand = NULL;
+        binding->early_use = early->earlier;
+    }
+}
+
+void mlir_resolve_use(Parser *p, const Use *use, MlirValue **operand)
+{
+    ValueBinding *binding = binding_of(p, use->name);
+    if (LIKELY(binding->values)) {
+        *operand = value_for(p, binding, use);
+        return;
+    }
+    vec_push(p->scratch, &p->scopes->early_uses, (EarlyUse){*use, operand, binding->early_use});
+    binding->early_use = p->scopes->early_uses.count;
+}
+
+MlirValue *mlir_known_value(Parser *p, const Use *use)
+{
+    const ValueBinding *binding = binding_of(p, use->name);
+    return binding->values && use->result_index < binding->count ? &binding->values[use->result_index] : NULL;
+}
+
+MlirBlock *mlir_name_block(Parser *p, Str name, bool is_definition)
+{
+    Scopes *scopes = p->scopes;
+    uint32_t *entry = str_map_at(p->scratch, &scopes->block_names, name);
+    if (*entry <= scopes->first_block) {
+        vec_push(p->scratch, &scopes->blocks, (BlockBinding){mlir_block_new(p->tree, NULL), name, *entry});
+        *entry = scopes->blocks.count;
+    }
+    MlirBlock *block = scopes->blocks.items[*entry - 1].block;
+    if (is_definition && block->region)
+        mlir_error_at(p, name, "%.*s is defined twice", STR_ARG(name));
+    return block;
+}
+
+Scope mlir_open_scope(Parser *p)
+{
+    Scopes *scopes = p->scopes;
+    Scope scope = {scopes->defined.count, scopes->first_block, scopes->early_uses.count};
+    scopes->first_block = scopes->blocks.count;
+    return scope;
+}
+
+void mlir_close_scope(Parser *p, Scope scope, bool is_isolated)
+{
+    Scopes *scopes = p->scopes;
+    for (uint32_t i = scopes->first_block; i < scopes->blocks.count; i++) {
+        const BlockBinding *binding = &scopes->blocks.items[i];
+        if (!binding->block->region)
+            mlir_error_at(p, binding->name, "this region has no block %.*s", STR_ARG(binding->name));
+        *str_map_at(p->scratch, &scopes->block_names, binding->name) = binding->hidden;
+    }
+    scopes->blocks.count = scopes->first_block;
+    scopes->first_block = scope.blocks;
+    while (scopes->defined.count > scope.values)
+        vec_pop(&scopes->defined)->values = NULL;
+    if (!is_isolated)
+        return;
+    for (uint32_t i = scope.early_uses; i < scopes->early_uses.count; i++) {
+        const EarlyUse *early = &scopes->early_uses.items[i];
+        if (early->operand)
+            mlir_error_at(p, early->use.name, "%.*s is not defined", STR_ARG(early->use.name));
+    }
+    scopes->early_uses.count = scope.early_uses;
+}
