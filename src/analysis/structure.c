@@ -105,6 +105,15 @@ static bool check_header(Structure *s, uint32_t header)
     return true;
 }
 
+/* A header that is not reached dominates nothing that is. */
+static bool check_unreached(Structure *s, uint32_t block)
+{
+    Inst merge = s->function->blocks[block].merge;
+    return !is_loop_header(s, block) ||
+           !is_reached(&s->cfg.dominators, named_block(s, merge, LoopMerge_ContinueTarget)) ||
+           fault(s, FLOW_CONTINUE_NOT_DOMINATED, block, NO_NODE, NULL);
+}
+
 static bool is_structured_exit(const Construct *construct, uint32_t to)
 {
     const Construct *loop = construct->loop;
@@ -249,6 +258,8 @@ FlowFault find_structure_fault(Arena *arena, const Functions *functions, const C
     bool sound = find_back_edges(&s, arena);
     for (uint32_t rank = 0; sound && rank < count; rank++)
         sound = function->blocks[order[rank]].merge == NO_INST || check_header(&s, order[rank]);
+    for (uint32_t block = 0; sound && count < function->block_count && block < function->block_count; block++)
+        sound = is_reached(&s.cfg.dominators, block) || check_unreached(&s, block);
     for (uint32_t rank = 0; sound && rank < count; rank++)
         sound = check_block(&s, order[rank]);
     for (uint32_t rank = 0; sound && rank < count; rank++) {

@@ -1,5 +1,6 @@
 /* What enables an opcode or an enumerant (a capability, an extension or a version), and what environments allow. */
 #include "base/number.h"
+#include "check/core/core.h"
 #include "check/frame.h"
 
 /* The first version of each client that allows a capability with no extension. */
@@ -202,7 +203,7 @@ static bool opencl_allows(const Checker *c, uint32_t capability, bool listed)
     case CapabilityImage1D:
     case CapabilitySampledBuffer:
     case CapabilityImageBuffer:
-    case CapabilityImageReadWrite: return listed && has_capability(c, CapabilityImageBasic);
+    case CapabilityImageReadWrite: return listed && c->core->has_images;
     default: return listed;
     }
 }
@@ -216,11 +217,21 @@ static void check_capability(Checker *c, Inst inst)
     }
     bool listed = since && since <= c->env->client_version;
     const Entry *entry = entry_by_value(KindCapability, capability);
-    if ((c->opencl ? opencl_allows(c, capability, listed) : listed) || has_enabling_extension(c, entry))
+    bool allowed = (c->opencl ? opencl_allows(c, capability, listed) : listed) || has_enabling_extension(c, entry);
+    c->core->has_images |= capability == CapabilityImageBasic;
+    /* spirv-val has no list for these two. */
+    if (c->options.env == WHORL_ENV_OPENCL_3_0)
+        allowed |= environment_allows(c->options.env, entry);
+    if (is_pedantic(c) ? allowed && environment_allows(c->options.env, entry)
+                       : allowed || c->options.env == WHORL_ENV_VULKAN_1_1_SPIRV_1_4)
         return;
     Text text = text_in(c->arena);
-    put(&text, entry->extensions.count ? " without the extension " : "");
-    put_choices(&text, KindExtension, entry->extensions);
+    if (!allowed && entry->extensions.count) {
+        put(&text, " without the extension ");
+        put_choices(&text, KindExtension, entry->extensions);
+    } else if (!allowed && listed && capability != CapabilityInt64) {
+        put(&text, " unless ImageBasic is declared before it");
+    }
     reject(c, inst, index, "%s does not allow the capability %s%s", c->env->name, entry_name(entry),
            text_str(&text).data);
 }

@@ -32,17 +32,6 @@ static void check_conditional(Checker *c, Inst inst)
         reject(c, inst, BranchConditional_FalseLabel, "from SPIR-V 1.6 on, the two labels must differ");
 }
 
-COLD static void check_distinct_cases(Checker *c, Inst inst, uint32_t literal_words)
-{
-    Arena *scratch = arena_new(c->job);
-    StrMap cases = {0};
-    for (uint32_t operand = Switch_Target; operand < inst_size(inst); operand += literal_words + 1) {
-        if ((*str_map_at(scratch, &cases, (Str){(const char *)&inst[operand], literal_words * sizeof *inst}))++)
-            reject(c, inst, operand, "an earlier case has the same literal");
-    }
-    arena_free(scratch);
-}
-
 static void check_switch(Checker *c, Inst inst)
 {
     Type selector = operand_type(c, inst, Switch_Selector);
@@ -55,8 +44,6 @@ static void check_switch(Checker *c, Inst inst)
         reject(c, inst, WHOLE_INST, "there are %u cases, but the limit is %u", cases, c->options.max_switch_branches);
     for (uint32_t index = 0; index < cases; index++)
         check_literal(c, inst, Switch_Target + index * (literal_words + 1), selector);
-    if (is_pedantic(c))
-        check_distinct_cases(c, inst, literal_words);
 }
 
 static void check_selection_merge(Checker *c, Inst inst)

@@ -110,8 +110,7 @@ static void check_call(Checker *c, Inst inst)
     for (uint32_t index = 0; index < given; index++) {
         uint32_t operand = FunctionCall_Arguments + index;
         Type argument = operand_type(c, inst, operand), parameter = parameter_type(c, type, index);
-        if (inst_opcode(operand_def(c, inst, operand)) == OpFunction && is_pedantic(c))
-            reject(c, inst, operand, "%s is a function, where a value is needed", id_name(c, inst[operand]));
+
         if (argument != parameter && !is_awaiting_legalization(c, argument, parameter))
             reject_other_type(c, inst, operand, parameter);
         else if (parameter->storage != NO_STORAGE && has_logical_pointers(c))

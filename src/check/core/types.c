@@ -162,14 +162,18 @@ static void check_array(Checker *c, Inst inst)
         expect_positive(c, inst, TypeArray_Length, INT_SCALAR);
 }
 
-/* How many of a struct's members are built-ins. The heaps of SPV_EXT_descriptor_heap do not count. */
+/* The heaps of SPV_EXT_descriptor_heap do not count. */
+static bool is_built_in_member(const Checker *c, Type type, uint32_t index)
+{
+    const Annotation *found = find_member_decoration(c->annotations, type->id, index, DecorationBuiltIn);
+    return found && found->operands[0] != BuiltInResourceHeapEXT && found->operands[0] != BuiltInSamplerHeapEXT;
+}
+
 static uint32_t built_in_members(const Checker *c, Type type)
 {
     uint32_t count = 0;
-    for (uint32_t index = 0; annotated_id(c->annotations, type->id)->members && index < type->count; index++) {
-        const Annotation *found = find_member_decoration(c->annotations, type->id, index, DecorationBuiltIn);
-        count += found && found->operands[0] != BuiltInResourceHeapEXT && found->operands[0] != BuiltInSamplerHeapEXT;
-    }
+    for (uint32_t index = 0; annotated_id(c->annotations, type->id)->members && index < type->count; index++)
+        count += is_built_in_member(c, type, index);
     return count;
 }
 
@@ -178,8 +182,7 @@ static void check_member(Checker *c, Type type, uint32_t operand)
     Inst inst = type->inst;
     Type member = expect_part(c, inst, operand, VOID_TYPE);
     /* An earlier struct that is not broken has built-ins for all its members or none. */
-    if (member->opcode == OpTypeStruct && member->count &&
-        find_member_decoration(c->annotations, member->id, 0, DecorationBuiltIn) && built_in_members(c, member))
+    if (member->opcode == OpTypeStruct && member->count && is_built_in_member(c, member, 0))
         reject(c, inst, operand, "%s has built-in members, and so may not be in another struct",
                id_name(c, member->id));
     if (c->vulkan && member->opcode == OpTypeRuntimeArray && (operand + 1 < inst_size(inst) || !type->is_block))
