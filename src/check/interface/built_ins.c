@@ -198,7 +198,6 @@ static void check_built_in(Checker *c, const BuiltIn *built_in)
     Reach reach = reach_of(c, id_def(c->module, built_in->id));
     if (rule->flags & NO_MEMBER && built_in->is_member)
         reject_built_in(c, built_in, 0, "cannot be a struct's member");
-    check_used_type(c, built_in, reach.models);
     if (rule->flags & PER_PATCH && !has_decoration_anywhere(c->annotations, built_in->id, DecorationPatch))
         reject_built_in(citing(c, "StandaloneSpirv-TessLevelInner-10880"), built_in, 0, "must be Patch");
     if (reach.storage & ~rule->storage)
@@ -228,7 +227,7 @@ static bool find_built_in(Checker *c, const Annotated *target, uint32_t member, 
                 : inst_is_variable(inst) ? variable_type(c, inst)
                                          : result_type(c, inst);
     *built_in = (BuiltIn){rule_of(decoration->operands[0]), decoration->inst, target->id, is_member, type};
-    if (decoration->operands[0] == BuiltInVertexId)
+    if (decoration->operands[0] == BuiltInVertexId && c->vulkan)
         reject(c, decoration->inst, inst_size(decoration->inst) - 1, "Vulkan has VertexIndex in place of VertexId");
     return built_in->rule && inst_opcode(inst) != OpDecorationGroup;
 }
@@ -288,6 +287,7 @@ static void check_constant_workgroup_size(Checker *c, Inst constant)
 void check_built_ins(Checker *c)
 {
     enum { CONSTANT_SIZE_RULE = 4426 };
+    bool checks_types = c->vulkan || (is_pedantic(c) && !has_capability(c, CapabilityKernel));
     VEC_EACH(Annotated, target, &c->annotations->targets) {
         if (!((target->decorations.filter | target->member_filter) & annotation_bit(DecorationBuiltIn)))
             continue;
@@ -296,8 +296,11 @@ void check_built_ins(Checker *c)
             decoration_value(c->annotations, target->id, DecorationBuiltIn, 0) == BuiltInWorkgroupSize)
             check_constant_workgroup_size(c, inst);
         BuiltIn built_in;
-        for (uint32_t member = 0; c->vulkan && member <= target->member_count; member++) {
+        for (uint32_t member = 0; checks_types && member <= target->member_count; member++) {
             if (!find_built_in(c, target, member, &built_in))
+                continue;
+            check_used_type(c, &built_in, reach_of(c, inst).models);
+            if (!c->vulkan)
                 continue;
             check_built_in(c, &built_in);
             if (built_in.rule->built_in == BuiltInWorkgroupSize && !opcode_is_constant(inst_opcode(inst)))

@@ -32,7 +32,7 @@ static void check_built_in_variable(Checker *c, Inst variable, uint32_t built_in
     TypeSet types = built_in_types(c, built_in);
     Type type = variable_type(c, variable);
     Id id = inst_result(variable);
-    if (variable[Variable_StorageClass] != StorageClassInput)
+    if (c->opencl && variable[Variable_StorageClass] != StorageClassInput)
         reject(c, variable, Variable_StorageClass, "%s is a built-in, which in OpenCL must be in Input",
                id_name(c, id));
     else if (types && !type_is(type, types))
@@ -57,13 +57,15 @@ static void check_argument(Checker *c, Inst parameter)
 
 void check_kernels(Checker *c)
 {
-    if (!c->opencl)
+    if (!c->opencl && !(is_pedantic(c) && c->memory_model == MemoryModelOpenCL))
         return;
     VEC_EACH(Annotated, target, &c->annotations->targets) {
         const Annotation *built_in = annotation_find(&target->decorations, DecorationBuiltIn);
         if (built_in && inst_is_variable(id_def(c->module, target->id)))
             check_built_in_variable(c, id_def(c->module, target->id), built_in->operands[0]);
     }
+    if (!c->opencl)
+        return;
     EACH_FUNCTION(function, &c->functions)
         for (uint32_t i = 0; memory_state(c)->entry_models[function->index] && i < function->parameter_count; i++)
             check_argument(c, function->parameters[i]);

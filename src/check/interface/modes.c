@@ -124,9 +124,13 @@ static void check_memory_model(Checker *c, Inst inst)
     if (c->vulkan && physical)
         reject(citing(c, "StandaloneSpirv-None-04635"), inst, MemoryModel_AddressingModel,
                "Vulkan's addressing model is Logical or PhysicalStorageBuffer64");
-    if (has_capability(c, CapabilityCooperativeMatrixKHR) && memory_state(c)->shader)
-        expect_capability(c, inst, MemoryModel_MemoryModel, CapabilityVulkanMemoryModel,
-                          "a shader with CooperativeMatrixKHR");
+}
+
+static void check_capability(Checker *c, Inst inst)
+{
+    if (inst[Capability_Capability] == CapabilityCooperativeMatrixKHR && has_capability(c, CapabilityShader))
+        expect_capability(c, inst, Capability_Capability, CapabilityVulkanMemoryModel,
+                          "in a shader, CooperativeMatrixKHR");
 }
 
 static void check_fast_math_default(Checker *c, Inst inst)
@@ -224,12 +228,42 @@ static void check_mode(Checker *c, Inst inst)
         check_vulkan_mode(c, inst);
 }
 
+static void check_entry_point(Checker *c, Inst entry)
+{
+    enum { FUNCTION = EntryPoint_EntryPoint };
+    if (!expect_defined_by(c, entry, FUNCTION, OpFunction))
+        return;
+    const Function *function = function_by_id(&c->functions, entry[FUNCTION]);
+    Type signature = type_by_id(c, function->inst[Function_FunctionType]);
+    ModelSet model = model_bit(entry[EntryPoint_ExecutionModel]);
+    const char *fault = NULL, *rule = NULL;
+    if (result_type(c, function->inst)->opcode != OpTypeVoid)
+        fault = "must return void", rule = "StandaloneSpirv-None-04633";
+    else if (model != MODEL_KERNEL && (signature->opcode != OpTypeFunction || signature->count))
+        fault = "is no kernel, and so must be a function without parameters", rule = "StandaloneSpirv-None-04633";
+    else if (edge_count(&c->calls.callers, function->index))
+        fault = "cannot also be called";
+    else if (decorated(c, function->id, DecorationLinkageAttributes))
+        fault = "cannot have linkage";
+    if (fault) {
+        reject(citing(c, rule), entry, FUNCTION, "the entry point %s %s", id_name(c, function->id), fault);
+        note_defined(c, function->id);
+    }
+    if (c->vulkan && has_capability(c, CapabilityTileShadingQCOM) && !(model & (MODEL_COMPUTE | MODEL_FRAGMENT)))
+        reject(c, entry, WHOLE_INST, "the TileShadingQCOM capability is for GLCompute and Fragment only");
+}
+
 Rule *mode_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
-    if (opcode == OpMemoryModel)
-        return check_memory_model;
-    return opcode == OpExecutionMode || opcode == OpExecutionModeId ? check_mode : NULL;
+    switch (opcode) {
+    case OpCapability: return check_capability;
+    case OpMemoryModel: return check_memory_model;
+    case OpEntryPoint: return check_entry_point;
+    case OpExecutionMode:
+    case OpExecutionModeId: return check_mode;
+    default: return NULL;
+    }
 }
 
 /* These are given once for each width or type of float. */
@@ -319,27 +353,6 @@ static void check_local_size(Checker *c, const EntryPoint *entry)
     check_workgroup_size(c, mode->inst, entry->function, size);
 }
 
-static void check_entry_function(Checker *c, const EntryPoint *entry, const Function *function)
-{
-    enum { FUNCTION = EntryPoint_EntryPoint };
-    const char *fault = NULL, *rule = NULL;
-    if (result_type(c, function->inst)->opcode != OpTypeVoid)
-        fault = "must return void", rule = "StandaloneSpirv-None-04633";
-    else if (entry->model != ExecutionModelKernel && type_by_id(c, function->inst[Function_FunctionType])->count)
-        fault = "cannot have parameters, since it is no kernel", rule = "StandaloneSpirv-None-04633";
-    else if (edge_count(&c->calls.callers, function->index))
-        fault = "cannot also be called";
-    else if (decorated(c, function->id, DecorationLinkageAttributes))
-        fault = "cannot have linkage";
-    if (fault) {
-        reject(citing(c, rule), entry->inst, FUNCTION, "the entry point %s %s", id_name(c, function->id), fault);
-        note_defined(c, function->id);
-    }
-    if (c->vulkan && has_capability(c, CapabilityTileShadingQCOM) &&
-        !(model_bit(entry->model) & (MODEL_COMPUTE | MODEL_FRAGMENT)))
-        reject(c, entry->inst, WHOLE_INST, "the TileShadingQCOM capability is for GLCompute and Fragment only");
-}
-
 /* `names` maps a name to the models that have it. */
 static void check_entry_name(Checker *c, const EntryPoint *entry, StrMap *names)
 {
@@ -374,13 +387,10 @@ void check_entry_points(Checker *c)
             reject(citing(c, "StandaloneSpirv-MeshEXT-07102"), entry->inst, WHOLE_INST,
                    "a module cannot mix the NV and EXT mesh shading models");
         models |= model;
-        if (inst_opcode(entry->inst) != OpEntryPoint)
-            continue;
-        if (!expect_defined_by(c, entry->inst, EntryPoint_EntryPoint, OpFunction))
+        if (inst_opcode(entry->inst) != OpEntryPoint || !function_by_id(&c->functions, entry->function))
             continue;
         if (c->annotations->entry_points.count > 1)
             check_entry_name(c, entry, &names);
-        check_entry_function(c, entry, function_by_id(&c->functions, entry->function));
         check_mode_set(c, entry, &modes);
         if (!sized_by_built_in)
             check_local_size(c, entry);

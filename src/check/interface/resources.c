@@ -16,6 +16,8 @@ static void check_block_kind(Checker *c, Inst variable, Type type)
 {
     uint32_t storage = variable[Variable_StorageClass];
     const char *wanted = NULL;
+    if (traits_of(c, type)->nests_block && !is_pedantic(c))
+        return;
     if (storage == StorageClassUniform && !is_block(c, type))
         wanted = "Block or BufferBlock";
     else if (storage_in(storage, IN_STORAGE_BUFFER | IN_PUSH_CONSTANT) && !decorated(c, type->id, DecorationBlock))

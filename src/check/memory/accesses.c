@@ -141,7 +141,7 @@ static bool are_compatible(Checker *c, Type a, Type b)
 static void check_writable(Checker *c, Inst store, uint32_t storage)
 {
     Id pointer = store[Store_Pointer];
-    if (storage_in(storage, IN_UNIFORM_CONSTANT | IN_INPUT | IN_PUSH_CONSTANT | IN_SHADER_RECORD)) {
+    if (storage_in(storage, IN_READ_ONLY)) {
         reject(c, store, Store_Pointer, "%s points into %s, which is read-only", id_name(c, pointer),
                storage_name(storage));
         note_defined(c, pointer);

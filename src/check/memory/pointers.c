@@ -118,8 +118,8 @@ static void check_chain(Checker *c, Inst chain)
         reached = check_index(c, chain, operand, reached, may_be_negative);
     if (!shape.untyped && result->element != reached && reached != NO_TYPE)
         reject_type(c, chain, RESULT_TYPE, "a pointer to %s, which the indexes lead to", a_type(c, reached));
-    /* OpInBoundsPtrAccessChain is for kernels, whose producers are not held to the rules on the Element. */
-    if (shape.has_element && inst_opcode(chain) != OpInBoundsPtrAccessChain)
+    /* spirv-val does not check OpInBoundsPtrAccessChain's Element. */
+    if (shape.has_element && (inst_opcode(chain) != OpInBoundsPtrAccessChain || is_pedantic(c)))
         check_element(c, chain, shape);
 }
 

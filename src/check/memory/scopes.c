@@ -246,9 +246,10 @@ static void check_named_barrier(Checker *c, Inst barrier)
 
 Rule *barrier_rule(const Checker *c, Opcode opcode)
 {
-    (void)c;
     switch (opcode) {
     case OpControlBarrier: return check_control_barrier;
+    case OpControlBarrierArriveINTEL:
+    case OpControlBarrierWaitINTEL: return is_pedantic(c) ? check_control_barrier : NULL;
     case OpMemoryBarrier: return check_memory_barrier;
     case OpNamedBarrierInitialize: return check_named_barrier_initialize;
     case OpMemoryNamedBarrier: return check_named_barrier;

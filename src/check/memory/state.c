@@ -181,8 +181,12 @@ static void add_members(Checker *c, TypeTraits *traits, Type type)
     traits->explicit_layout = find_layout_decoration(&annotated->decorations);
     for (uint32_t i = 0; i < annotated->member_count && !traits->explicit_layout; i++)
         traits->explicit_layout = find_layout_decoration(&annotated->members[i].decorations);
-    for (uint32_t i = 0; i < type->count; i++)
-        add_part(traits, traits_of(c, member_type(c, type, i)));
+    for (uint32_t i = 0; i < type->count; i++) {
+        Type member = member_type(c, type, i);
+        add_part(traits, traits_of(c, member));
+        if (member->opcode == OpTypeStruct && !is_block(c, type))
+            traits->nests_block |= decorated(c, member->id, DecorationBlock) || traits_of(c, member)->nests_block;
+    }
     if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
         traits->holds_user_bool = false;
 }

@@ -9,6 +9,7 @@
 /* What a type's decorations and parts imply. Unless it is said, a pointer does not hold what it points to. */
 typedef struct TypeTraits {
     bool holds_block;       /* A Block or BufferBlock struct. */
+    bool nests_block;       /* It is no block, but a member is, or a member's member. spirv-val takes that for one. */
     bool holds_user_bool;   /* A Boolean outside all structs of built-ins. */
     bool holds_open_vector; /* One whose length is a specialization constant. */
     bool reaches_address;   /* A PhysicalStorageBuffer pointer, also behind other pointers. */
