@@ -179,7 +179,6 @@ void lift_symbols(Lifter *f)
         VEC_EACH(LirFunction *, function, &f->lir->functions)
             if (((*function)->first != NULL) == defined)
                 lift_function(f, *function);
-    build_op(f->b, OpFunctionEnd, 0, NULL, 0);
     for (uint32_t i = 0; i < f->pending.count; i++)
         lift_initializer(f, f->pending.items[i]);
 }
