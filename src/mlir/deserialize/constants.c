@@ -145,8 +145,8 @@ static void insert_declaration(Deserializer *d, MlirOp *op)
 void deserialize_declare(Deserializer *d, MlirOp *op)
 {
     while (d->undeclared.count) {
-        MlirOp *constant = deserialize_global_escape(d, id_def(d->module, vec_pop(&d->undeclared)));
-        insert_declaration(d, constant);
+        MlirOp *needed = deserialize_global_escape(d, id_def(d->module, vec_pop(&d->undeclared)));
+        insert_declaration(d, needed);
     }
     if (op)
         insert_declaration(d, op);
@@ -175,6 +175,38 @@ static void weigh(Deserializer *d, Inst inst, Translation *translation)
     translation->depth = (uint8_t)MIN(depth, UINT8_MAX);
 }
 
+/* Takes from the budget what it costs to write the constant out `times` more, if it is there. */
+static bool afford(Deserializer *d, const Translation *translation, size_t times)
+{
+    if (translation->weight == 1)
+        return true;
+    if (translation->depth > DEEPEST_REPEATED || translation->weight == UINT16_MAX || translation->weight * times > d->parts_left)
+        return false;
+    d->parts_left -= translation->weight * times;
+    return true;
+}
+
+/* Puts its decorations in the module's list, which MLIR's serializer passes over. False if it needs a symbol for them. */
+static bool list_decorations(Deserializer *d, Inst inst, const MlirType *type)
+{
+    const Translation *translation = translation_of(d, inst_result(inst));
+    const AnnotationList *decorations = decorations_of(d->annotations, inst_result(inst));
+    size_t count = 0;
+    EACH_ANNOTATION(decoration, decorations)
+        count++;
+    if (count == 0)
+        return true;
+    if (!translation->literal || !afford(d, translation, count))
+        return false;
+    MlirNamedAttr *entries = NEW_ARRAY(d->arena, MlirNamedAttr, 2);
+    entries[0] = (MlirNamedAttr){STR(OPERAND_VALUE), translation->literal};
+    entries[1] = (MlirNamedAttr){STR(OPERAND_TYPE), mlir_type_attr(d->tree, type)};
+    const MlirAttr *target = mlir_dictionary_attr(d->tree, entries, translation->literal->type ? 1 : 2);
+    EACH_ANNOTATION(decoration, decorations)
+        deserialize_list_decoration(d, target, NO_NODE, decoration);
+    return true;
+}
+
 void deserialize_constant_declaration(Deserializer *d, Inst inst)
 {
     Id id = inst_result(inst);
@@ -185,17 +217,12 @@ void deserialize_constant_declaration(Deserializer *d, Inst inst)
         translation->literal = literal_of(d, inst, type);
 
     MlirOp *op = is_symbolic(inst_opcode(inst)) ? native_spec_constant(d, inst, type) : NULL;
-    bool is_decorated = decorations_of(d->annotations, id)->first != NULL;
     if (op) {
         deserialize_label_global(d, op, id);
-        translation->is_native = true;
+        translation->is_native = op->code != MLIR_EXT_SpecConstantCompositeReplicate; /* MLIR cannot refer to one. */
         deserialize_declare(d, op);
-    } else if (translation->symbol || is_symbolic(inst_opcode(inst)) ||
-               (is_decorated && (!translation->literal || translation->depth > 1 || !translation->literal->type ||
-                                 inst_opcode(inst) == OpConstantNull))) {
+    } else if (translation->symbol || is_symbolic(inst_opcode(inst)) || !list_decorations(d, inst, type)) {
         deserialize_declare(d, deserialize_global_escape(d, inst));
-    } else {
-        deserialize_list_decorations(d, id);
     }
 }
 
@@ -287,15 +314,7 @@ static MlirOp *repeat_constant(Deserializer *d, Inst inst, const MlirType *type)
 
 static bool should_repeat(Deserializer *d, Inst inst, const Translation *translation)
 {
-    if (!deserialize_is_constant(inst_opcode(inst)) || (translation->symbol && !translation->literal))
-        return false;
-    if (translation->weight == 1)
-        return true;
-    if (translation->depth > DEEPEST_REPEATED || translation->weight == UINT16_MAX ||
-        translation->weight > d->parts_left)
-        return false;
-    d->parts_left -= translation->weight;
-    return true;
+    return deserialize_is_constant(inst_opcode(inst)) && (!translation->symbol || translation->literal) && afford(d, translation, 1);
 }
 
 static MlirValue *bring_in(Deserializer *d, Id id)

@@ -28,12 +28,10 @@ const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *tar
     return deserialize_array(d, &items);
 }
 
-void deserialize_list_decorations(Deserializer *d, Id id)
+void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member, const Annotation *decoration)
 {
-    EACH_ANNOTATION(decoration, decorations_of(d->annotations, id)) {
-        const MlirAttr *item = deserialize_decoration_item(d, deserialize_id_item(d, id), NO_NODE, decoration);
-        vec_push(d->arena, &d->instructions, item);
-    }
+    const MlirAttr *item = deserialize_decoration_item(d, target, member, decoration);
+    vec_push(d->arena, &d->instructions, item);
 }
 
 /* An item of `cache_control_load_intel` or `cache_control_store_intel`. */
@@ -77,6 +75,7 @@ static const MlirAttr *native_value(Deserializer *d, const Annotation *decoratio
     if (is_cache_control(decoration))
         return cache_controls_attr(d, decoration);
     switch (decoration->kind) {
+    case DecorationSpecId: return first <= INT32_MAX ? mlir_i32_attr(d->tree, first) : NULL;
     case DecorationFPFastMathMode: return known_enum_attr(d, KindFPFastMathMode, first);
     case DecorationFPRoundingMode: return known_enum_attr(d, KindFPRoundingMode, first);
     case DecorationBuiltIn:

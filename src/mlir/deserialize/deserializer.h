@@ -18,6 +18,7 @@ typedef struct Translation {
     uint16_t weight;         /* Of a constant: how many parts it has when written out, up to UINT16_MAX. */
     uint8_t depth;           /* Of a constant: of nesting, up to UINT8_MAX. */
     bool is_type : 1;
+    bool awaits_use : 1; /* A type that MLIR lacks, which gets its op only if something uses it. */
     bool is_native : 1;     /* Its symbol is that of one of MLIR's own ops. */
     bool is_referenced : 1; /* An operand list names it. */
 } Translation;
@@ -50,7 +51,7 @@ typedef struct Deserializer {
     AttrList instructions;    /* For ESCAPE_INSTRUCTIONS. */
     StrMap symbols, struct_names;
     Map claimed_types, codes;
-    Words undeclared;     /* Constants that have a symbol and no op yet. */
+    Words undeclared;     /* Constants and types that have a symbol and no op yet. */
     Inst globals_read;    /* The declarations before it have been read. */
     size_t parts_left;    /* How much more the constants that functions repeat may weigh. */
     uint64_t *used_voids; /* By slot; made when first needed. */
@@ -103,8 +104,8 @@ const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool 
  * is NO_NODE for a decoration of the whole. */
 const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
                                             const Annotation *decoration);
-/* Adds the id's decorations to the module's list of instructions. */
-void deserialize_list_decorations(Deserializer *d, Id id);
+/* Adds that item to the module's list of instructions. */
+void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member, const Annotation *decoration);
 
 /* --- types.c --- */
 
@@ -119,7 +120,7 @@ bool deserialize_is_constant(Opcode opcode);
 void deserialize_constant_declaration(Deserializer *d, Inst inst);
 /* The constant's symbol. Its op is made by the next deserialize_declare, or when the constant is read. */
 const MlirAttr *deserialize_constant_symbol(Deserializer *d, Id constant);
-/* Adds an op to the module, before the functions and after the constants that it needs. `op` may be NULL. */
+/* Adds an op to the module, before the functions and after the constants and types that it needs. `op` may be NULL. */
 void deserialize_declare(Deserializer *d, MlirOp *op);
 /* An id as a value of the current function. What is global is brought in by an op of the prologue. */
 MlirValue *deserialize_value(Deserializer *d, Id id);

@@ -352,7 +352,7 @@ static void read_region_blocks(FunctionReader *r, uint32_t region)
 
 /* --- The function --- */
 
-static void read_definition(Deserializer *d, const Function *function, MlirRegion *region)
+static void read_definition(Deserializer *d, const Function *function, const MlirType *type, MlirRegion *region)
 {
     FunctionReader r = {.d = d, .function = function, .plan = plan_regions(d->scratch, &d->functions, function)};
     r.blocks = NEW_ARRAY(d->scratch, BlockReader, function->block_count);
@@ -369,6 +369,9 @@ static void read_definition(Deserializer *d, const Function *function, MlirRegio
         deserialize_bind(d, inst_result(inst),
                          mlir_block_add_argument(d->tree, entry, deserialize_type(d, inst_type(inst)), location));
     }
+    /* The validator lets a function leave out parameters that it does not use. */
+    for (uint32_t i = function->parameter_count; i < type->count; i++)
+        mlir_block_add_argument(d->tree, entry, type->members[i].type, NULL);
     d->prologue = &prologue;
     add_region_blocks(&r, &r.plan.regions[FUNCTION_REGION], region);
     read_region_blocks(&r, FUNCTION_REGION);
@@ -380,7 +383,7 @@ static void read_definition(Deserializer *d, const Function *function, MlirRegio
     d->prologue = NULL;
 }
 
-static void set_parameter_attrs(Deserializer *d, const Function *function, MlirOp *op)
+static void set_parameter_attrs(Deserializer *d, const Function *function, uint32_t count, MlirOp *op)
 {
     const MlirAttr **attrs = NULL;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
@@ -388,22 +391,22 @@ static void set_parameter_attrs(Deserializer *d, const Function *function, MlirO
             deserialize_parameter_attrs(d, inst_result(function->parameters[i]), function->block_count == 0);
         if (own && !attrs) {
             const MlirAttr *empty = mlir_dictionary_attr(d->tree, NULL, 0);
-            attrs = NEW_UNSET(d->arena, const MlirAttr *, function->parameter_count);
-            for (uint32_t other = 0; other < function->parameter_count; other++)
+            attrs = NEW_UNSET(d->arena, const MlirAttr *, count);
+            for (uint32_t other = 0; other < count; other++)
                 attrs[other] = empty;
         }
         if (own)
             attrs[i] = own;
     }
     if (attrs)
-        mlir_set(d->tree, op, "arg_attrs", mlir_array_attr(d->tree, attrs, function->parameter_count));
+        mlir_set(d->tree, op, "arg_attrs", mlir_array_attr(d->tree, attrs, count));
 }
 
 MlirOp *deserialize_function(Deserializer *d, const Function *function)
 {
     Inst inst = d->inst = function->inst;
     const MlirType *type = deserialize_type(d, inst[Function_FunctionType]);
-    if (type->kind != MLIR_TYPE_FUNCTION || type->count != function->parameter_count)
+    if (type->kind != MLIR_TYPE_FUNCTION || type->count < function->parameter_count)
         DESERIALIZE_FAIL(d, "OpFunction: its type is not that of a function with these parameters");
 
     MlirOp *op = mlir_op_new(d->tree, MLIR_func, 0, 0);
@@ -415,12 +418,12 @@ MlirOp *deserialize_function(Deserializer *d, const Function *function)
     if (!is_known)
         mlir_set(d->tree, op, ESCAPE_CONTROL, deserialize_enum_item(d, KindFunctionControl, control));
     deserialize_label_global(d, op, function->id);
-    set_parameter_attrs(d, function, op);
+    set_parameter_attrs(d, function, type->count, op);
 
     MlirRegion *region = mlir_op_add_regions(d->tree, op, 1);
     d->function_number = ++d->function_count;
     if (function->block_count)
-        read_definition(d, function, region);
+        read_definition(d, function, type, region);
     d->function_number = 0;
     deserialize_forget_line(d);
     return op;

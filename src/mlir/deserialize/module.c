@@ -35,12 +35,13 @@ static void read_requirement(Deserializer *d, Inst inst, MlirVce *vce)
         list_instruction(d, inst);
 }
 
+/* Whether MLIR would imply a Block that the struct's type does not hold. An empty struct's holds no decorations. */
 static bool lacks_implied_block(const Deserializer *d, Inst variable)
 {
     Id type = type_without_arrays(d->module, variable_data_type(d->module, variable));
+    bool is_block = has_decoration(d->annotations, type, DecorationBlock) || has_decoration(d->annotations, type, DecorationBufferBlock);
     return mlir_implies_block(variable[Variable_StorageClass]) && id_opcode(d->module, type) == OpTypeStruct &&
-           !has_decoration(d->annotations, type, DecorationBlock) &&
-           !has_decoration(d->annotations, type, DecorationBufferBlock);
+           (!is_block || type_member_count(d->module, type) == 0);
 }
 
 static void read_variable(Deserializer *d, Inst inst)

@@ -12,9 +12,13 @@
 
 const MlirType *deserialize_type(Deserializer *d, Id type)
 {
-    const Translation *translation = translation_of(d, type);
+    Translation *translation = translation_of(d, type);
     if (!translation->is_type)
         DESERIALIZE_FAIL(d, "%s: %%%u is no type declared before this", inst_name(d->inst), type);
+    if (UNLIKELY(translation->awaits_use)) {
+        translation->awaits_use = false;
+        vec_push(d->work, &d->undeclared, type);
+    }
     return translation->type;
 }
 
@@ -48,12 +52,6 @@ static void list_name(Deserializer *d, const MlirAttr *target, uint32_t member, 
         vec_push(d->arena, &items, deserialize_literal_item(d, member));
     vec_push(d->arena, &items, mlir_string_attr(d->tree, name));
     vec_push(d->arena, &d->instructions, deserialize_array(d, &items));
-}
-
-static void list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member, const Annotation *decoration)
-{
-    const MlirAttr *item = deserialize_decoration_item(d, target, member, decoration);
-    vec_push(d->arena, &d->instructions, item);
 }
 
 /* --- Structs --- */
@@ -95,13 +93,13 @@ static void list_struct_annotations(Deserializer *d, Id id, const MlirType *type
     if (mlir_is_anonymous(type->name))
         list_name(d, target, NO_NODE, name_of(d->annotations, id));
     EACH_ANNOTATION(decoration, decorations_of(d->annotations, id))
-        if (!fits_struct(decoration, NO_NODE))
-            list_decoration(d, target, NO_NODE, decoration);
+        if (!fits_struct(decoration, NO_NODE) || type->member_count == 0)
+            deserialize_list_decoration(d, target, NO_NODE, decoration);
     for (uint32_t member = 0; member < type->member_count; member++) {
         list_name(d, target, member, member_name_of(d->annotations, id, member));
         EACH_ANNOTATION(decoration, member_decorations_of(d->annotations, id, member))
             if (!fits_struct(decoration, member) && (decoration->kind != DecorationOffset || !has_offsets))
-                list_decoration(d, target, member, decoration);
+                deserialize_list_decoration(d, target, member, decoration);
     }
 }
 
@@ -137,8 +135,11 @@ static void read_struct(Deserializer *d, Inst inst)
             own_decorations(d, list, i, model.has_offsets, &members[i].decoration_count, &needs_identity);
         needs_identity |= member_name_of(d->annotations, id, i).size > 0;
     }
-    model.decorations = own_decorations(d, decorations_of(d->annotations, id), NO_NODE, false, &model.decoration_count,
-                                        &needs_identity);
+    const AnnotationList *whole = decorations_of(d->annotations, id);
+    if (count) /* MLIR cannot parse the decorations of a struct with no members. */
+        model.decorations = own_decorations(d, whole, NO_NODE, false, &model.decoration_count, &needs_identity);
+    else
+        needs_identity |= whole->first != NULL;
 
     const MlirType *body = mlir_type(d->tree, &model);
     if (!needs_identity && claim_type(d, body, id) == id) {
@@ -256,7 +257,9 @@ static const MlirType *composite_type(Deserializer *d, Inst inst)
     if (!fits || !translation_of(d, element)->is_type)
         return NULL;
     model.element = deserialize_type(d, element);
-    if (!mlir_is_spirv_type(model.element) || mlir_type_fault(&model))
+    bool is_scalar = model.element->kind == MLIR_TYPE_INTEGER || model.element->kind == MLIR_TYPE_FLOAT;
+    bool wants_scalar = model.kind == MLIR_TYPE_VECTOR || model.kind == MLIR_TYPE_COOPERATIVE_MATRIX || model.kind == MLIR_TYPE_TENSOR_ARM;
+    if ((wants_scalar && !is_scalar) || !mlir_is_spirv_type(model.element) || mlir_type_fault(&model))
         return NULL;
     return mlir_type(d->tree, &model);
 }
@@ -339,17 +342,21 @@ void deserialize_type_declaration(Deserializer *d, Inst inst)
         return;
     }
     Id id = inst_result(inst);
-    const Translation *translation = translation_of(d, id);
-    if (!translation->is_type)
+    Translation *translation = translation_of(d, id);
+    bool is_declared_ahead = translation->is_type;
+    bool is_annotated = annotated_id(d->annotations, id) != d->annotations->targets.items;
+    if (!is_declared_ahead)
         set_type(d, id, settle_type(d, inst));
     const MlirType *type = translation->type;
     if (type->kind == MLIR_TYPE_STRUCT) {
-        deserialize_declare(d, deserialize_global_escape(d, inst));
-    } else if (claim_type(d, type, id) == id && annotated_id(d->annotations, id) != d->annotations->targets.items) {
+        translation->awaits_use = !is_declared_ahead && !is_annotated;
+        if (!translation->awaits_use)
+            deserialize_declare(d, deserialize_global_escape(d, inst));
+    } else if (is_annotated && claim_type(d, type, id) == id) {
         const MlirAttr *target = mlir_type_attr(d->tree, type);
         list_name(d, target, NO_NODE, name_of(d->annotations, id));
         EACH_ANNOTATION(decoration, decorations_of(d->annotations, id))
             if (!is_own_stride(d, id, decoration))
-                list_decoration(d, target, NO_NODE, decoration);
+                deserialize_list_decoration(d, target, NO_NODE, decoration);
     }
 }

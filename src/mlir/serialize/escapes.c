@@ -100,11 +100,12 @@ Id serialize_id_item(Serializer *s, const MlirAttr *item)
         return serialize_symbol(s, item->text);
     if (item->kind == MLIR_ATTR_TYPE)
         return serialize_type(s, item->type);
+    const MlirAttr *constant = mlir_entry(item, OPERAND_VALUE), *type = mlir_entry(item, OPERAND_TYPE);
+    if (constant && (mlir_attr_is(type, MLIR_ATTR_TYPE) || constant->type))
+        return serialize_constant(s, mlir_attr_is(type, MLIR_ATTR_TYPE) ? type->type : constant->type, constant);
     if (item->kind == MLIR_ATTR_DICTIONARY && item->count == 1) {
         Str key = item->entries[0].name;
         const MlirAttr *value = item->entries[0].value;
-        if (str_is(key, OPERAND_VALUE) && value->type)
-            return serialize_constant(s, value->type, value);
         if (str_is(key, OPERAND_STRING) && value->kind == MLIR_ATTR_STRING)
             return build_string(s->b, value->text);
         if (str_is(key, OPERAND_IMPORT) && value->kind == MLIR_ATTR_STRING)

@@ -22,6 +22,7 @@
 
 /* The keys of an operand that is a dictionary. */
 #define OPERAND_VALUE "value"
+#define OPERAND_TYPE "type" /* With a value that has none of its own. */
 #define OPERAND_STRING "string"
 #define OPERAND_IMPORT "import"
 #define OPERAND_LABEL "label"

@@ -20,10 +20,10 @@ static bool check_single_sampled(const Verifier *v, const MlirType *image)
     return !image->image.multisampled || refuse(v, "its image must be SingleSampled");
 }
 
-static bool check_level(const Verifier *v, const MlirType *image, const MlirType *level, MlirTypeKind kind)
+static bool check_level(const Verifier *v, const MlirType *image, const MlirType *level)
 {
-    if (level->kind != kind)
-        return refuse(v, "its Bias or Lod must be %s", kind == MLIR_TYPE_FLOAT ? "a float" : "an integer");
+    if (level->kind != MLIR_TYPE_FLOAT)
+        return refuse(v, "its Bias or Lod must be a float");
     return check_dim(v, image, MIPMAPPED_DIMS) && check_single_sampled(v, image);
 }
 
@@ -35,7 +35,7 @@ static bool check_gradient(const Verifier *v, const MlirType *image, const MlirT
     return check_single_sampled(v, image);
 }
 
-/* MLIR 22 takes values for Bias, Lod and Grad alone. */
+/* MLIR 22 takes values for Bias, Lod and Grad alone, and no Lod on a fetch. */
 static bool check_image_operands(const Verifier *v, const MlirType *image, uint32_t next)
 {
     uint32_t mask = word_of(v, "image_operands"), code = v->op->code;
@@ -45,7 +45,7 @@ static bool check_image_operands(const Verifier *v, const MlirType *image, uint3
         return refuse(v, "it needs one of Lod and Grad");
     if (bias && code != MLIR_ImageSampleImplicitLod && code != MLIR_ImageSampleProjDrefImplicitLod)
         return refuse(v, "only sampling with an implicit level of detail takes a Bias");
-    if (!is_explicit && (grad || (lod && code != MLIR_ImageFetch)))
+    if (!is_explicit && (grad || lod))
         return refuse(v, "it takes no %s", grad ? "Grad" : "Lod");
     uint32_t wanted = bias + lod + 2u * grad, given = v->op->operand_count - next;
     if (given != wanted)
@@ -53,8 +53,7 @@ static bool check_image_operands(const Verifier *v, const MlirType *image, uint3
     if (grad)
         return check_gradient(v, image, type_of_operand(v, next)) &&
                check_gradient(v, image, type_of_operand(v, next + 1));
-    MlirTypeKind level_kind = code == MLIR_ImageFetch ? MLIR_TYPE_INTEGER : MLIR_TYPE_FLOAT;
-    return !wanted || check_level(v, image, type_of_operand(v, next), level_kind);
+    return !wanted || check_level(v, image, type_of_operand(v, next));
 }
 
 static bool check_size_query(const Verifier *v, const MlirType *image)
