@@ -1,28 +1,45 @@
 /* The steps from MLIR's text to a module and back. */
-#include "mlir/mlir.h"
 #include "convert/pipeline.h"
 
 #include "mlir/mlir.h"
+#include "pass/structurize.h"
 
 Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
 {
-    (void)env;
-    fail_unsupported(job, place_of_file(source), "whorl cannot read MLIR yet");
+    Arena *arena = arena_new(job);
+    MlirTree *tree = mlir_read(job, arena, source);
+    bool needs_structure = mlir_legalize_as_module(tree, env);
+    Module *module = mlir_serialize(tree, env);
+    arena_free(arena);
+    if (!needs_structure)
+        return module;
+    Module *structured = (Module *)structurize(job, module);
+    if (structured != module)
+        arena_free(module->arena);
+    return structured;
 }
 
 void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
 {
+    Arena *arena = arena_new(job);
+    MlirTree *tree = mlir_deserialize(job, arena, module);
     if (form == WHORL_FORM_LLVM_DIALECT)
         fail_unsupported(job, place_of_file(&module->map.source), "whorl cannot write the llvm dialect yet");
-    Arena *arena = arena_new(job);
-    mlir_print(mlir_deserialize(job, arena, module), out);
+    mlir_print(tree, out);
     arena_free(arena);
+}
+
+static void transform(MlirTree *tree, void *data)
+{
+    const WhorlConvertOptions *options = data;
+    if (options->legalize)
+        mlir_legalize(tree, options->env);
 }
 
 void convert_within_mlir(Job *job, const Source *source, WhorlForm form, const WhorlConvertOptions *options, Text *out)
 {
     if (form != WHORL_FORM_MLIR)
         fail_unsupported(job, place_of_file(source), "whorl cannot write the llvm dialect yet");
-    MlirRewrite rewrite = {options->split_input_file, options->verify_diagnostics, NULL, NULL};
+    MlirRewrite rewrite = {options->split_input_file, options->verify_diagnostics, transform, (void *)options};
     mlir_rewrite(job, source, &rewrite, out);
 }
