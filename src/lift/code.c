@@ -212,13 +212,29 @@ static LirType signature_of_call(Lifter *f, const LirValue *call)
     return lir_function_type(f->lir, call->type, parameters, call->count);
 }
 
+static bool is_interchangeable(LirType first, LirType second)
+{
+    bool is_handle = first->kind == LIR_TYPE_TARGET || second->kind == LIR_TYPE_TARGET;
+    return first == second || is_handle || (first->kind == LIR_TYPE_POINTER && second->kind == LIR_TYPE_POINTER);
+}
+
+/* One that does not is a call through a cast of the function's address. */
+static bool fits_callee(const LirValue *call, LirType signature)
+{
+    for (uint32_t i = 0; i < call->count && i < signature->count; i++)
+        if (!is_interchangeable(lir_operand(call, i)->type, signature->members[i]))
+            return false;
+    return call->count == signature->count && is_interchangeable(call->type, signature->element);
+}
+
 static Id lift_call(Lifter *f, const LirValue *call)
 {
     LirValue *target = lir_current(call->callee);
     const LirFunction *callee = lir_as_function(target);
+    if (callee && callee->signature->variadic && call->count > callee->signature->count)
+        lift_refuse(f, "SPIR-V has no variable arguments");
+    callee = callee && fits_callee(call, callee->signature) ? callee : NULL;
     LirType signature = callee ? callee->signature : signature_of_call(f, call);
-    if (signature->count != call->count)
-        lift_refuse(f, signature->variadic ? "SPIR-V has no variable arguments" : "the function takes other arguments");
     push_word(f, callee ? lift_function_id(f, callee) : lift_pointer_to(f, target, lift_type(f, signature)));
     for (uint32_t i = 0; i < call->count; i++)
         push_word(f, lift_operand_as(f, call, i, signature->members[i]));
@@ -334,7 +350,7 @@ static void lift_instruction(Lifter *f, const LirValue *inst)
     }
     Id first_new = f->b->bound, id = lift_operation(f, inst);
     *lift_cell(f, &f->ids, inst->id) = id;
-    if (id < first_new || built_opcode(f->b, id) == OpUndef)
+    if (id < first_new || built_opcode(f->b, id) == OpUndef || built_opcode(f->b, id) == OpConstantNull)
         return;
     if (inst->name.size)
         build_name(f->b, id, inst->name);

@@ -158,6 +158,17 @@ static void lift_conversion_modes(Lifter *f, const LirValue *inst, Id id)
         lift_decorate(f, id, DecorationSaturatedConversion, NULL, 0);
 }
 
+static void check_format_string(Lifter *f, const LirValue *printf_call)
+{
+    const char *extension = value_name(KindExtension, SPV_EXT_relaxed_printf_string_address_space);
+    if (lift_storage_class(f, lir_operand(printf_call, 0)->type) == StorageClassUniformConstant)
+        return;
+    if (!legalize_allows(f->l, SPV_EXT_relaxed_printf_string_address_space))
+        lift_refuse(f, "a format outside the constant address space needs an extension; allow it with --spirv-ext=+%s",
+                    extension);
+    build_extension(f->b, str_of(extension));
+}
+
 Id lift_spirv(Lifter *f, const LirValue *inst)
 {
     Kind set = (Kind)inst->spirv.set;
@@ -171,6 +182,8 @@ Id lift_spirv(Lifter *f, const LirValue *inst)
     if (!has_result && (inst->type != f->lir->void_type || entry->flags & ENTRY_HAS_RESULT))
         lift_refuse(f, "%s gives no value", entry_name(entry));
     Words operands = lift_operands(f, inst, entry);
+    if (lir_is_spirv(inst, KindOpenCL, OpenCL_printf))
+        check_format_string(f, inst);
     Id type = opcode == OpAccessChain || opcode == OpInBoundsAccessChain ? chain_result_type(f, inst, operands)
               : has_result                                               ? lift_type(f, inst->type)
                                                                          : 0;

@@ -92,9 +92,19 @@ static Id lift_space_cast(Lifter *f, const LirValue *cast)
     LirValue *pointer = lir_operand(cast, 0);
     if (pointer->type->kind == LIR_TYPE_TARGET)
         return lift_value(f, pointer);
+    if (pointer->op == LIR_ZERO)
+        return build_null(f->b, lift_type(f, cast->type));
     Opcode opcode = lift_opcode(f, cast);
     Id id = lift_value(f, pointer);
     return opcode == OpBitcast ? id : BUILD(f->b, opcode, lift_pointer_type(f, cast->type, lifted_pointee(f, id)), id);
+}
+
+/* SPIR 1.2 mangles an image without its access, so the kernel's own account of it prevails. */
+static Id lift_pointer_cast(Lifter *f, const LirValue *cast)
+{
+    LirValue *value = lir_operand(cast, 0);
+    bool is_same_kind = value->type->kind == LIR_TYPE_TARGET && str_equal(value->type->name, cast->type->name);
+    return is_same_kind ? lift_value(f, value) : lift_as(f, value, lift_type(f, cast->type));
 }
 
 Id lift_memory(Lifter *f, const LirValue *inst)
@@ -103,7 +113,7 @@ Id lift_memory(Lifter *f, const LirValue *inst)
     case LIR_ALLOCA: return lift_alloca(f, inst);
     case LIR_GEP: return lift_address(f, inst);
     case LIR_ADDRSPACECAST: return lift_space_cast(f, inst);
-    case LIR_BITCAST: return lift_as(f, lir_operand(inst, 0), lift_type(f, inst->type));
+    case LIR_BITCAST: return lift_pointer_cast(f, inst);
     default: return lift_access(f, inst);
     }
 }

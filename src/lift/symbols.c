@@ -45,9 +45,10 @@ Id lift_global(Lifter *f, LirGlobal *global)
     uint32_t storage_class = lift_storage_class(f, value->type);
     if (storage_class == StorageClassGeneric)
         lift_refuse(f, "a variable cannot be in the generic address space");
-    Id id = BUILD(f->b, OpVariable, lift_pointer_type(f, value->type, lift_type(f, value->pointee)), storage_class);
-    *lift_cell(f, &f->ids, value->id) = id;
-    lift_symbol_notes(f, id, value);
+    Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
+    lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
+    build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, lift_type(f, value->pointee)), id,
+               WORDS(storage_class));
     const Entry *built_in = built_in_named(value->name);
     if (built_in)
         lift_decorate(f, id, DecorationBuiltIn, &built_in->value, 1);
@@ -63,6 +64,15 @@ Id lift_global(Lifter *f, LirGlobal *global)
     return id;
 }
 
+/* Memory holds a Boolean as a number. */
+static Id as_stored(Lifter *f, Id constant, Id type)
+{
+    if (built_opcode(f->b, built_type(f->b, constant)) != OpTypeBool || built_opcode(f->b, type) != OpTypeInt)
+        return constant;
+    Id one = build_number(f->b, type, 1), zero = build_number(f->b, type, 0);
+    return BUILD(f->b, OpSpecConstantOp, type, OpSelect, constant, one, zero);
+}
+
 static void lift_initializer(Lifter *f, const LirGlobal *global)
 {
     f->at = &global->value;
@@ -70,7 +80,7 @@ static void lift_initializer(Lifter *f, const LirGlobal *global)
     uint32_t storage_class = lift_storage_class(f, global->value.type);
     const LirMeta *description = lir_attachment(&global->value, SPIR_INITIALIZER);
     if (description)
-        initializer = lift_description(f, description);
+        initializer = as_stored(f, lift_description(f, description), pointee);
     else if (!global->initializer)
         return;
     else if (!lir_is_undefined(global->initializer))

@@ -227,7 +227,9 @@ static const LirMeta *read_meta(Reader *r, LLVMValueRef original)
     const char *string = LLVMGetMDString(original, &size);
     if (string)
         return lir_meta_string(r->lir, kept(r, string, size));
-    if (LLVMGetMetadataKind(LLVMValueAsMetadata(original)) != LLVMMDTupleMetadataKind)
+    /* As a value, a tuple of one constant passes for the constant's own metadata. */
+    LLVMMetadataKind kind = LLVMGetMetadataKind(LLVMValueAsMetadata(original));
+    if (kind != LLVMMDTupleMetadataKind && kind != LLVMConstantAsMetadataMetadataKind)
         return NULL;
     descend(r);
     reader_remember(r, original, NULL);

@@ -17,6 +17,18 @@ static LirValue *constant_sampler(const BuiltinCall *c, const LirValue *bits)
     return lir_spirv(c->b, KindOp, OpConstantSampler, type, operands, COUNT_OF(operands));
 }
 
+/* In SPIR 1.2 a sampler is an integer: a constant, a constant variable's value, or a kernel's argument. */
+static LirValue *sampler_of_integer(const BuiltinCall *c, LirValue *bits)
+{
+    const LirGlobal *variable = bits->op == LIR_LOAD ? lir_as_global(lir_operand(bits, 0)) : NULL;
+    if (variable && variable->constant && variable->initializer)
+        return constant_sampler(c, variable->initializer);
+    if (bits->op != LIR_PARAMETER || c->inst->block->function->convention != LIR_SPIR_KERNEL)
+        return constant_sampler(c, bits);
+    bits->type = opencl_handle_type(c->module, OpTypeSampler, 0);
+    return bits;
+}
+
 static LirValue *image_of(const BuiltinCall *c)
 {
     LirValue *image = call_handle(c, c->arguments[0], c->mangled[0].base);
@@ -50,7 +62,7 @@ static LirValue *translate_sample(const BuiltinCall *c)
 {
     enum { IMAGE, SAMPLER, COORDINATE, EXTRA };
     LirValue *image = image_of(c), *sampler = c->arguments[SAMPLER];
-    sampler = sampler->type->kind == LIR_TYPE_INT ? constant_sampler(c, sampler)
+    sampler = sampler->type->kind == LIR_TYPE_INT ? sampler_of_integer(c, sampler)
                                                   : call_handle(c, sampler, c->mangled[SAMPLER].base);
     LirTypeInfo combined = *image->type;
     combined.name = spir_type_name(c->module->arena, OpTypeSampledImage);

@@ -102,6 +102,8 @@ static void match_pointees(const BuiltinCall *c, LirValue **pair, bool size_matt
 {
     call_expect(c, pair[0]->type->kind == LIR_TYPE_POINTER);
     LirType pointee = pair[0]->type->element;
+    if (!pointee && (pair[0]->op == LIR_ALLOCA || pair[0]->op == LIR_GLOBAL) && !lir_is_aggregate(pair[0]->pointee))
+        pointee = pair[0]->pointee;
     if (!pointee && size_matters)
         legalize_refuse(c->l, c->inst, "the function's name does not tell what its pointers point to");
     for (uint32_t i = 0; i < 2; i++)

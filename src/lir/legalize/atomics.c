@@ -1,6 +1,7 @@
 /* Turns LLVM's atomic instructions and fences into SPIR-V's. An update that SPIR-V lacks, or has only in an extension
  * that is not allowed, becomes a loop of compare-and-exchange. */
 #include "lir/legalize/passes.h"
+#include "lir/pointers/infer.h"
 
 static const uint16_t UPDATES[LIR_RMW_FMINIMUM + 1] = {
     [LIR_RMW_XCHG] = OpAtomicExchange, [LIR_RMW_ADD] = OpAtomicIAdd,     [LIR_RMW_SUB] = OpAtomicISub,
@@ -45,6 +46,14 @@ static LirValue *reinterpreted(LirBuilder *b, LirValue *value, LirType type)
     return lir_cast(b, op, value, type);
 }
 
+static LirValue *pointer_of(const Legalizer *l, LirBuilder *b, const LirValue *inst, LirType carrier)
+{
+    LirValue *pointer = lir_operand(inst, 0);
+    return l->is_shader
+               ? pointer
+               : lir_cast(b, LIR_BITCAST, pointer, lir_typed_pointer(l->module, pointer->type->space, carrier));
+}
+
 static LirValue *compare_exchange(const Legalizer *l, LirBuilder *b, const LirValue *inst)
 {
     LirType type = inst->type->members[0], carrier = carrier_of(l->module, type, false);
@@ -57,7 +66,8 @@ static LirValue *compare_exchange(const Legalizer *l, LirBuilder *b, const LirVa
     if (l->is_shader && failure == LIR_SEQ_CST)
         failure = LIR_ACQUIRE;
     LirValue *scope = scope_of(l, inst), *if_equal = semantics_of(l, inst, success);
-    LirValue *old = LEGAL_OP(b, OpAtomicCompareExchange, carrier, lir_operand(inst, 0), scope, if_equal,
+    LirValue *pointer = pointer_of(l, b, inst, carrier);
+    LirValue *old = LEGAL_OP(b, OpAtomicCompareExchange, carrier, pointer, scope, if_equal,
                              semantics_of(l, inst, failure), desired, expected);
     LirValue *swapped = lir_compare(b, LIR_EQ, old, expected);
     return legal_compose(b, inst->type, (LirValue *[]){reinterpreted(b, old, type), swapped});
@@ -144,12 +154,11 @@ static LirValue *translate(const Legalizer *l, LirValue *inst)
     LirValue *scope = scope_of(l, inst), *semantics = semantics_of(l, inst, inst->ordering);
     if (inst->op == LIR_FENCE)
         return LEGAL_OP(&b, OpMemoryBarrier, inst->type, scope, semantics);
-    LirValue *pointer = lir_operand(inst, 0);
-    if (inst->op == LIR_LOAD) {
-        LirType carrier = carrier_of(l->module, inst->type, true);
+    LirType carrier = carrier_of(l->module, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type, true);
+    LirValue *pointer = pointer_of(l, &b, inst, carrier);
+    if (inst->op == LIR_LOAD)
         return reinterpreted(&b, LEGAL_OP(&b, OpAtomicLoad, carrier, pointer, scope, semantics), inst->type);
-    }
-    LirValue *value = reinterpreted(&b, lir_operand(inst, 1), carrier_of(l->module, lir_operand(inst, 1)->type, true));
+    LirValue *value = reinterpreted(&b, lir_operand(inst, 1), carrier);
     if (inst->op == LIR_STORE)
         return LEGAL_OP(&b, OpAtomicStore, inst->type, pointer, scope, semantics, value);
     if (inst->rmw == LIR_RMW_FSUB)

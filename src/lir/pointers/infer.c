@@ -125,9 +125,6 @@ static void learn_from_access(Inference *in, LirValue *inst)
         suggest(in, operand_node(in, inst, 0), lir_operand(inst, 1)->type);
     else if (inst->op == LIR_GEP && inst->pointee != in->module->i8)
         suggest(in, operand_node(in, inst, 0), inst->pointee);
-    else if (inst->op == LIR_SPIRV && inst->spirv.set == KindOp && inst->count &&
-             opcode_entry(inst->spirv.opcode)->inst_class == ClassAtomic && inst->type->kind != LIR_TYPE_VOID)
-        suggest(in, operand_node(in, inst, 0), inst->type);
 }
 
 static void learn_from_call(Inference *in, const LirValue *call)
