@@ -168,7 +168,7 @@ static void check_mode_operands(Checker *c, Inst inst)
         check_fast_math_default(c, inst);
     else if (takes_ids && mode != ExecutionModeMaximumRegistersIdINTEL)
         for (uint32_t operand = FIRST_OPERAND; operand < inst_size(inst); operand++)
-            if (!opcode_is_constant(inst_opcode(operand_def(c, inst, operand))))
+            if (!is_constant_inst(operand_def(c, inst, operand)))
                 reject(c, inst, operand, "%s must be a constant", id_name(c, inst[operand]));
 }
 

@@ -60,7 +60,7 @@ static void check_initializer(Checker *c, const Variable *variable)
     uint32_t operand = inst_size(inst) - 1;
     Inst initializer = operand_def(c, inst, operand);
     bool is_global = inst_is_variable(initializer) && initializer[STORAGE] != StorageClassFunction;
-    if (!is_global && !opcode_is_constant(inst_opcode(initializer))) {
+    if (!is_global && !is_constant_inst(initializer)) {
         reject(c, inst, operand, "the initializer %s must be a constant or a global variable",
                id_name(c, inst[operand]));
         note_defined(c, inst[operand]);
