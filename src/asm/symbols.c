@@ -4,15 +4,11 @@
 #include "asm/literals.h"
 #include "base/bits.h"
 
-/* Typical text has a new name in about so many bytes. */
-enum { TEXT_PER_NAME = 80, FEWEST_CELLS = 64 };
+/* Typical text has a new name in about so many bytes, and no number above its size over so many. */
+enum { TEXT_PER_NAME = 80, TEXT_PER_DECIMAL = 32, FEWEST_CELLS = 64 };
 
-/* Makes room for `count` names in all, in a table that is at most half full. */
-static void resize_table(Symbols *symbols, size_t count)
+static void resize_table(Symbols *symbols, size_t capacity)
 {
-    size_t capacity = FEWEST_CELLS;
-    while (capacity < 2 * count)
-        capacity *= 2;
     SymbolCell *cells = NEW_ARRAY(symbols->arena, SymbolCell, capacity);
     for (size_t i = 0; symbols->cells && i <= symbols->mask; i++) {
         if (!symbols->cells[i].symbol)
@@ -22,9 +18,10 @@ static void resize_table(Symbols *symbols, size_t count)
             at++;
         cells[at & (capacity - 1)] = symbols->cells[i];
     }
+    /* It is kept at most three quarters full. */
+    symbols->room = (uint32_t)(symbols->cells ? capacity / 8 * 3 : capacity / 4 * 3);
     symbols->cells = cells;
     symbols->mask = (uint32_t)capacity - 1;
-    symbols->room = (uint32_t)(capacity - capacity / 4);
 }
 
 Symbols symbols_new(Arena *arena, Str text)
@@ -32,22 +29,32 @@ Symbols symbols_new(Arena *arena, Str text)
     Symbols symbols = {.arena = arena, .text = text};
     vec_reserve(arena, &symbols.list, text.size / TEXT_PER_NAME + 1);
     vec_push(arena, &symbols.list, (Symbol){0});
-    resize_table(&symbols, text.size / TEXT_PER_NAME / 2);
+    symbols.decimal_limit = (uint32_t)(text.size / TEXT_PER_DECIMAL + FEWEST_CELLS);
+    symbols.by_decimal = NEW_ARRAY(arena, Id, symbols.decimal_limit);
+    size_t capacity = FEWEST_CELLS;
+    while (capacity < text.size / TEXT_PER_NAME / 2)
+        capacity *= 2;
+    resize_table(&symbols, capacity);
     return symbols;
 }
 
-Id symbols_add(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash)
+Id symbols_add(Symbols *symbols, Str name)
+{
+    vec_push(symbols->arena, &symbols->list, (Symbol){(uint32_t)(name.data - symbols->text.data), (uint32_t)name.size});
+    return symbols->list.count - 1;
+}
+
+Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash)
 {
     unsigned in_all = name.size ? CHAR_NAME : 0;
     for (size_t i = 0; i < name.size; i++)
         in_all &= char_class(name.data[i]);
     if (!in_all)
         return 0;
-    Id symbol = symbols->list.count;
+    Id symbol = symbols_add(symbols, name);
     *cell = (SymbolCell){hash, symbol};
-    vec_push(symbols->arena, &symbols->list, (Symbol){(uint32_t)(name.data - symbols->text.data), (uint32_t)name.size});
-    if (symbol >= symbols->room)
-        resize_table(symbols, symbol);
+    if (--symbols->room == 0)
+        resize_table(symbols, 2 * ((size_t)symbols->mask + 1));
     return symbol;
 }
 

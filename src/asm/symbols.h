@@ -27,10 +27,28 @@ typedef struct Symbols {
     VEC(Symbol) list; /* By first number; 0 is none. */
     SymbolCell *cells;
     uint32_t mask, room;
+    Id *by_decimal; /* Half of all names are small numbers, and close to the last one. */
+    uint32_t decimal_limit;
 } Symbols;
 
 Symbols symbols_new(Arena *arena, Str text);
-Id symbols_add(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash);
+/* Each gives a new name its number. */
+Id symbols_add(Symbols *symbols, Str name);
+Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash);
+
+/* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. */
+static inline uint32_t decimal_of(Str name)
+{
+    uint32_t value = 0;
+    if (name.size - 1 >= 7 || name.data[0] < '1' || name.data[0] > '9')
+        return UINT32_MAX;
+    for (size_t i = 0; i < name.size; i++) {
+        if (!is_digit(name.data[i]))
+            return UINT32_MAX;
+        value = 10 * value + (uint32_t)(name.data[i] - '0');
+    }
+    return value;
+}
 
 static inline Str symbol_name(const Symbols *symbols, Id symbol)
 {
@@ -40,11 +58,16 @@ static inline Str symbol_name(const Symbols *symbols, Id symbol)
 /* The first number of a name in the text, or 0 if it is not made of letters, digits and '_'. */
 ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
 {
+    uint32_t decimal = decimal_of(name);
+    if (decimal < symbols->decimal_limit) {
+        Id *symbol = &symbols->by_decimal[decimal];
+        return *symbol ? *symbol : (*symbol = symbols_add(symbols, name));
+    }
     uint32_t hash = (uint32_t)hash_bytes((uintptr_t)symbols->arena, name.data, name.size);
     for (uint32_t at = hash;; at++) {
         SymbolCell *cell = &symbols->cells[at & symbols->mask];
         if (cell->symbol == 0)
-            return symbols_add(symbols, name, cell, hash);
+            return symbols_add_to_cell(symbols, name, cell, hash);
         if (cell->hash == hash && str_equal(symbol_name(symbols, cell->symbol), name))
             return cell->symbol;
     }

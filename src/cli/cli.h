@@ -77,8 +77,8 @@ void *cli_allocate(const Cli *cli, size_t count, size_t size);
 WhorlSink cli_standard_error(void);
 
 /* heap.c */
-/* Makes the memory for work on an input of this size cheaper to get. */
-void cli_prepare_heap(size_t input_size);
+/* Makes the memory for work on a large input cheaper to get. */
+void cli_prepare_heap(WhorlInput input);
 
 /* input.c */
 /* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */

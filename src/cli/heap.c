@@ -7,13 +7,16 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { SMALLEST_INPUT = 128 << 10, HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
+/* Below these, clearing one huge page costs more than the faults that it spares. */
+enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
+enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 
-void cli_prepare_heap(size_t input_size)
+void cli_prepare_heap(WhorlInput input)
 {
 #if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE) && !defined(WHORL_SANITIZED)
     static bool prepared;
-    if (prepared || input_size < SMALLEST_INPUT)
+    if (prepared || input.size < SMALLEST_INPUT ||
+        (input.size < SMALLEST_ASSEMBLY && whorl_form_of(input) == WHORL_FORM_ASSEMBLY))
         return;
     prepared = true;
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
@@ -28,6 +31,6 @@ void cli_prepare_heap(size_t input_size)
     kept = realloc(reserve, lead);
     (void)kept;
 #else
-    (void)input_size;
+    (void)input;
 #endif
 }

@@ -114,7 +114,7 @@ WhorlInput cli_input(Cli *cli, const char *path)
         cli_fail(cli, input->name, "the input is larger than %u MiB", WHORL_MAX_INPUT_SIZE >> 20);
     if (error)
         cli_fail(cli, input->name, "cannot read: %s", strerror(error));
-    cli_prepare_heap(input->size);
+    cli_prepare_heap(*input);
     if (drained) {
         drained_inputs.path = path;
         drained_inputs.input = *input;
