@@ -21,7 +21,10 @@ void expect_constituents(Checker *c, Inst inst, uint32_t first)
     uint32_t given = inst_size(inst) - first, wanted = type_is(type, COOPERATIVE_MATRIX_TYPE) ? 1 : type->count;
     if (!expect_composite_result(c, inst))
         return;
-    if (wanted || type->opcode == OpTypeStruct)
+    /* spirv-val reads the length of a constant array only from a 32-bit integer. */
+    bool is_unread = type->opcode == OpTypeArray && inst_opcode(inst) != OpCompositeConstruct && !is_pedantic(c) &&
+                     operand_type(c, type->inst, TypeArray_Length)->width != 32;
+    if ((wanted && !is_unread) || type->opcode == OpTypeStruct)
         expect_count(c, inst, given, wanted, "constituent");
     for (uint32_t index = 0; index < given; index++)
         expect_operand_type(c, inst, first + index,
@@ -62,7 +65,7 @@ static void check_construct(Checker *c, Inst inst)
     Type type = result_type(c, inst);
     if (type_is(type, VECTOR_TYPE))
         check_vector_construct(c, inst, type);
-    else
+    else if (type->opcode != OpTypeArray || type->count || is_pedantic(c))
         expect_constituents(c, inst, CompositeConstruct_Constituents);
 }
 
