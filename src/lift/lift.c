@@ -115,6 +115,9 @@ static void lift_stated_requirements(Lifter *f)
 {
     LirNamedMeta capabilities = lir_named_meta(f->lir, SPIR_CAPABILITY),
                  extensions = lir_named_meta(f->lir, SPIR_EXTENSION);
+    /* Drivers look for this one by name, even where another implies it. */
+    if (!f->is_shader)
+        build_capability(f->b, CapabilityKernel);
     VEC_EACH(const LirMeta *, tuple, &capabilities.tuples) {
         uint32_t capability = (uint32_t)lir_meta_int_at(*tuple, 0);
         if (!entry_by_value(KindCapability, capability))

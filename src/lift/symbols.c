@@ -47,8 +47,9 @@ Id lift_global(Lifter *f, LirGlobal *global)
         lift_refuse(f, "a variable cannot be in the generic address space");
     Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
     lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
-    build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, lift_type(f, value->pointee)), id,
-               WORDS(storage_class));
+    const LirMeta *initializer = lir_is_aggregate(value->pointee) ? lir_attachment(value, SPIR_INITIALIZER) : NULL;
+    Id pointee = initializer ? built_type(f->b, lift_description(f, initializer)) : lift_type(f, value->pointee);
+    build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
     const Entry *built_in = built_in_named(value->name);
     if (built_in)
         lift_decorate(f, id, DecorationBuiltIn, &built_in->value, 1);

@@ -115,8 +115,30 @@ Id lift_as(Lifter *f, LirValue *value, Id type)
     return BUILD(f->b, OpBitcast, type, id);
 }
 
+/* How many levels down an aggregate starts with a member of that type, or 0. */
+static uint32_t depth_of_first(const Lifter *f, Id aggregate, Id member)
+{
+    uint32_t depth = 0;
+    for (Id type = aggregate; type != member; depth++) {
+        Inst definition = built_def(f->b, type);
+        if (inst_opcode(definition) != OpTypeStruct && inst_opcode(definition) != OpTypeArray)
+            return 0;
+        type = inst_at(definition, inst_first_operand(definition));
+    }
+    return depth;
+}
+
+/* LLVM leaves out the indices that lead to a first member. With them back, a driver can still take the variable apart.
+ */
 Id lift_pointer_to(Lifter *f, LirValue *pointer, Id pointee)
 {
+    enum { MOST_DEPTH = 8 };
+    Id operands[1 + MOST_DEPTH] = {lir_is_constant(pointer) ? 0 : lift_value(f, pointer)};
+    uint32_t depth = depth_of_first(f, lifted_pointee(f, operands[0]), pointee);
+    for (uint32_t i = 1; i <= depth && depth <= MOST_DEPTH; i++)
+        operands[i] = build_u32(f->b, 0);
+    if (depth && depth <= MOST_DEPTH)
+        return build_op(f->b, OpInBoundsAccessChain, lift_pointer_type(f, pointer->type, pointee), operands, 1 + depth);
     return lift_as(f, pointer, lift_pointer_type(f, pointer->type, pointee));
 }
 
