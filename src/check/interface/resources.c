@@ -101,6 +101,9 @@ static void check_variable(Resources *resources, Inst variable)
         check_buffer(resources, variable);
     if (c->vulkan)
         check_vulkan_variable(c, variable);
+    if (c->opengl && is_pedantic(c) && storage_in(storage, IN_UNIFORM | IN_STORAGE_BUFFER) &&
+        reach_of(c, variable).models & MODELS_ALL && !decorated(c, inst_result(variable), DecorationBinding))
+        reject(c, variable, WHOLE_INST, "in OpenGL the block %s needs a Binding", id_name(c, inst_result(variable)));
 }
 
 /* With untyped pointers it is each access that gives memory a type. */

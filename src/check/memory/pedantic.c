@@ -36,12 +36,6 @@ static void check_lifetime(Checker *c, Inst inst)
     expect_operand(c, inst, LifetimeStart_Pointer, POINTER_TYPE);
 }
 
-static void check_generic_semantics(Checker *c, Inst inst)
-{
-    expect_result(c, inst, INT_SCALAR | BITS_32);
-    expect_storage(c, inst, GenericPtrMemSemantics_Pointer, IN_GENERIC);
-}
-
 static void check_alignment(Checker *c, Inst inst)
 {
     enum { VALUE = Decorate_Decoration + 1 };
@@ -70,7 +64,6 @@ Rule *pedantic_memory_rule(const Checker *c, Opcode opcode)
     case OpRawAccessChainNV: return check_raw_base;
     case OpLifetimeStart:
     case OpLifetimeStop: return check_lifetime;
-    case OpGenericPtrMemSemantics: return check_generic_semantics;
     case OpDecorate: return check_alignment;
     case OpExecutionModeId: return check_size_ids;
     default: return NULL;
