@@ -180,20 +180,25 @@ static bool afford(Deserializer *d, const Translation *translation, size_t times
 {
     if (translation->weight == 1)
         return true;
-    if (translation->depth > DEEPEST_REPEATED || translation->weight == UINT16_MAX || translation->weight * times > d->parts_left)
+    if (translation->depth > DEEPEST_REPEATED || translation->weight == UINT16_MAX ||
+        translation->weight * times > d->parts_left)
         return false;
     d->parts_left -= translation->weight * times;
     return true;
 }
 
-/* Puts its decorations in the module's list, which MLIR's serializer passes over. False if it needs a symbol for them. */
+/* Puts its decorations in the module's list, which MLIR's serializer passes over. False if it needs a symbol for them.
+ */
 static bool list_decorations(Deserializer *d, Inst inst, const MlirType *type)
 {
     const Translation *translation = translation_of(d, inst_result(inst));
     const AnnotationList *decorations = decorations_of(d->annotations, inst_result(inst));
     size_t count = 0;
-    EACH_ANNOTATION(decoration, decorations)
+    EACH_DISTINCT(decoration, decorations) {
+        if (inst_opcode(decoration->inst) == OpDecorateId) /* It may name another constant of the same value. */
+            return false;
         count++;
+    }
     if (count == 0)
         return true;
     if (!translation->literal || !afford(d, translation, count))
@@ -202,7 +207,7 @@ static bool list_decorations(Deserializer *d, Inst inst, const MlirType *type)
     entries[0] = (MlirNamedAttr){STR(OPERAND_VALUE), translation->literal};
     entries[1] = (MlirNamedAttr){STR(OPERAND_TYPE), mlir_type_attr(d->tree, type)};
     const MlirAttr *target = mlir_dictionary_attr(d->tree, entries, translation->literal->type ? 1 : 2);
-    EACH_ANNOTATION(decoration, decorations)
+    EACH_DISTINCT(decoration, decorations)
         deserialize_list_decoration(d, target, NO_NODE, decoration);
     return true;
 }
@@ -314,7 +319,9 @@ static MlirOp *repeat_constant(Deserializer *d, Inst inst, const MlirType *type)
 
 static bool should_repeat(Deserializer *d, Inst inst, const Translation *translation)
 {
-    return deserialize_is_constant(inst_opcode(inst)) && (!translation->symbol || translation->literal) && afford(d, translation, 1);
+    bool is_plain = translation->literal && !decorations_of(d->annotations, inst_result(inst))->first;
+    return deserialize_is_constant(inst_opcode(inst)) && (!translation->symbol || is_plain) &&
+           afford(d, translation, 1);
 }
 
 static MlirValue *bring_in(Deserializer *d, Id id)

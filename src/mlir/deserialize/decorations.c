@@ -4,6 +4,18 @@
 #include "analysis/types.h"
 #include "mlir/dialect/enums.h"
 
+bool deserialize_same_decoration(const Annotation *a, const Annotation *b)
+{
+    return a->kind == b->kind && a->operand_count == b->operand_count &&
+           memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0;
+}
+
+bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decoration)
+{
+    const Annotation *first = annotation_find(list, decoration->kind);
+    return first != decoration && deserialize_same_decoration(first, decoration);
+}
+
 static Opcode opcode_for(const Annotation *decoration, bool of_member)
 {
     switch (inst_opcode(decoration->inst)) {
@@ -105,7 +117,7 @@ static bool set_native(Deserializer *d, MlirOp *op, const Annotation *decoration
     if (name.size == 0 || (decoration->kind == DecorationAlignment && mlir_has_argument(op->code, name)))
         return false;
     if (mlir_get_str(op, name))
-        return decoration->operand_count == 0 || is_cache_control(decoration);
+        return is_cache_control(decoration);
     const MlirAttr *value = native_value(d, decoration);
     if (value)
         mlir_set_str(d->tree, op, name, value);
@@ -115,7 +127,7 @@ static bool set_native(Deserializer *d, MlirOp *op, const Annotation *decoration
 void deserialize_decorations(Deserializer *d, MlirOp *op, Id id)
 {
     AttrList listed = {0};
-    EACH_ANNOTATION(decoration, decorations_of(d->annotations, id))
+    EACH_DISTINCT(decoration, decorations_of(d->annotations, id))
         if (!set_native(d, op, decoration))
             vec_push(d->arena, &listed, deserialize_decoration_item(d, NULL, NO_NODE, decoration));
     if (listed.count)
@@ -160,7 +172,7 @@ const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool 
 {
     uint32_t aliasing = aliasing_wanted(d, parameter), native = NO_NODE;
     AttrList listed = {0};
-    EACH_ANNOTATION(decoration, decorations_of(d->annotations, parameter)) {
+    EACH_DISTINCT(decoration, decorations_of(d->annotations, parameter)) {
         if (native == NO_NODE && suits_parameter(decoration, aliasing))
             native = decoration->kind;
         else

@@ -18,12 +18,13 @@ typedef struct Translation {
     uint16_t weight;         /* Of a constant: how many parts it has when written out, up to UINT16_MAX. */
     uint8_t depth;           /* Of a constant: of nesting, up to UINT8_MAX. */
     bool is_type : 1;
-    bool awaits_use : 1; /* A type that MLIR lacks, which gets its op only if something uses it. */
+    bool awaits_use : 1;    /* A type that MLIR lacks, which gets its op only if something uses it. */
     bool is_native : 1;     /* Its symbol is that of one of MLIR's own ops. */
     bool is_referenced : 1; /* An operand list names it. */
 } Translation;
 
 typedef VEC(const MlirAttr *) AttrList;
+typedef VEC(const MlirLocation *) LocationList;
 
 /* An instruction's operands from some word on, with the Kind of each word. */
 typedef struct Operands {
@@ -51,6 +52,9 @@ typedef struct Deserializer {
     AttrList instructions;    /* For ESCAPE_INSTRUCTIONS. */
     StrMap symbols, struct_names;
     Map claimed_types, codes;
+    Map name_lists; /* From an id that has several names, to its place in `further_names`. */
+    VEC(LocationList) further_names;
+    StrMap names_seen;
     Words undeclared;     /* Constants and types that have a symbol and no op yet. */
     Inst globals_read;    /* The declarations before it have been read. */
     size_t parts_left;    /* How much more the constants that functions repeat may weigh. */
@@ -84,6 +88,8 @@ void deserialize_reserve_symbol(Deserializer *d, Id id, Str symbol);
 const MlirAttr *deserialize_symbol(Deserializer *d, Id id);
 /* An identifier for a struct: its name if that will do. */
 Str deserialize_struct_name(Deserializer *d, Id id);
+/* Notes an OpName that is not its target's first. The target then gets a fused location, with a part for each name. */
+void deserialize_further_name(Deserializer *d, Inst name);
 /* Follows OpLine and OpNoLine, and says whether the instruction is one of them. */
 bool deserialize_line(Deserializer *d, Inst inst);
 void deserialize_forget_line(Deserializer *d);
@@ -93,6 +99,15 @@ const MlirLocation *deserialize_location(Deserializer *d, Id id);
 void deserialize_label_global(Deserializer *d, MlirOp *op, Id id);
 
 /* --- decorations.c --- */
+
+bool deserialize_same_decoration(const Annotation *a, const Annotation *b);
+/* Groups may give a target one decoration many times, which nothing else may. */
+bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decoration);
+#define EACH_DISTINCT(decoration, list)                                                                                \
+    EACH_ANNOTATION(decoration, list)                                                                                  \
+        if (deserialize_is_repeated(list, decoration))                                                                 \
+            continue;                                                                                                  \
+        else
 
 /* Adds the id's decorations to the op's attributes. */
 void deserialize_decorations(Deserializer *d, MlirOp *op, Id id);
@@ -105,7 +120,8 @@ const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool 
 const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
                                             const Annotation *decoration);
 /* Adds that item to the module's list of instructions. */
-void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member, const Annotation *decoration);
+void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member,
+                                 const Annotation *decoration);
 
 /* --- types.c --- */
 

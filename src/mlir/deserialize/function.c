@@ -105,6 +105,18 @@ static void bind_phis(FunctionReader *r, uint32_t index, MlirValue *const *value
 
 /* --- Blocks --- */
 
+/* Debug instructions may stand between a function's blocks. They go into the nearest. */
+static void read_strays(Deserializer *d, Inst begin, Inst end, MlirBlock *out)
+{
+    EACH_INST_IN(inst, begin, end) {
+        Opcode opcode = inst_opcode(d->inst = inst);
+        if (opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR)
+            deserialize_instruction(d, out, inst);
+        else if (opcode != OpLine && opcode != OpNoLine && opcode != OpFunctionParameter && opcode != OpFunctionEnd)
+            DESERIALIZE_FAIL(d, "%s is in no block", inst_name(inst));
+    }
+}
+
 /* All but the phis and the terminator. The merge instruction stays only if its construct is flattened. */
 static void read_body(FunctionReader *r, uint32_t index, MlirBlock *out)
 {
@@ -112,13 +124,19 @@ static void read_body(FunctionReader *r, uint32_t index, MlirBlock *out)
     const Block *block = &r->function->blocks[index];
     d->is_unreachable = r->plan.blocks[index].is_unreachable;
     deserialize_forget_line(d);
+    if (index == 0)
+        read_strays(d, inst_next(r->function->inst), block->label, out);
     EACH_INST_IN(inst, inst_next(block->label), block->terminator) {
         d->inst = inst;
         if (inst_opcode(inst) == OpPhi)
             deserialize_decorate_argument(d, out, inst_result(inst));
-        else if (!deserialize_line(d, inst) && !(inst == block->merge && r->plan.blocks[index].heads))
+        else if (!deserialize_line(d, inst) && inst != block->merge)
             deserialize_instruction(d, out, inst);
     }
+    bool is_last = index + 1 == r->function->block_count;
+    read_strays(d, inst_next(block->terminator), is_last ? r->function->end : block[1].label, out);
+    if (block->merge != NO_INST && !r->plan.blocks[index].heads)
+        deserialize_instruction(d, out, d->inst = block->merge);
     d->inst = block->terminator;
 }
 

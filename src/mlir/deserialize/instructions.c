@@ -120,6 +120,8 @@ static MlirOp *native_instruction(Deserializer *d, Inst inst)
                    : NULL;
     }
     Operands operands = operands_from(d, inst, inst_first_operand(inst));
+    if (inst_opcode(inst) == OpCompositeConstruct && operands.count == 0) /* MLIR cannot parse its own print of it. */
+        return NULL;
     if (inst_opcode(inst) == OpGenericCastToPtrExplicit &&
         inst[GenericCastToPtrExplicit_Storage] == type_storage_class(d->module, inst_type(inst)))
         operands.count--; /* MLIR takes the storage class from the result. */

@@ -39,7 +39,8 @@ static void read_requirement(Deserializer *d, Inst inst, MlirVce *vce)
 static bool lacks_implied_block(const Deserializer *d, Inst variable)
 {
     Id type = type_without_arrays(d->module, variable_data_type(d->module, variable));
-    bool is_block = has_decoration(d->annotations, type, DecorationBlock) || has_decoration(d->annotations, type, DecorationBufferBlock);
+    bool is_block = has_decoration(d->annotations, type, DecorationBlock) ||
+                    has_decoration(d->annotations, type, DecorationBufferBlock);
     return mlir_implies_block(variable[Variable_StorageClass]) && id_opcode(d->module, type) == OpTypeStruct &&
            (!is_block || type_member_count(d->module, type) == 0);
 }
@@ -76,6 +77,7 @@ static void read_global(Deserializer *d, Inst inst, MlirVce *vce)
     case OpSourceContinued:
     case OpSourceExtension:
     case OpModuleProcessed: list_instruction(d, inst); return;
+    case OpName: deserialize_further_name(d, inst); return;
     case OpVariable: read_variable(d, inst); return;
     case OpTypeStructContinuedINTEL:
     case OpConstantCompositeContinuedINTEL:
@@ -88,7 +90,6 @@ static void read_global(Deserializer *d, Inst inst, MlirVce *vce)
     case OpExecutionMode:
     case OpExecutionModeId:
     case OpString:
-    case OpName:
     case OpMemberName:
     case OpDecorate:
     case OpDecorateId:

@@ -81,24 +81,48 @@ bool deserialize_line(Deserializer *d, Inst inst)
     return true;
 }
 
-static const MlirLocation *named_location(Deserializer *d, Str name)
+static MlirLocation *named_location(Deserializer *d, Str name)
 {
     MlirLocation *location = arena_copy(d->arena, &d->line, sizeof d->line);
     location->name = name;
     return location;
 }
 
+void deserialize_further_name(Deserializer *d, Inst name)
+{
+    Id target = name[Name_Target];
+    Str text = inst_string(name, Name_Name), words = {(const char *)name, inst_size(name) * sizeof *name};
+    if (text.size == 0 || str_equal(text, name_of(d->annotations, target)) || !take(d, &d->names_seen, words))
+        return;
+    uint32_t *place = map_at(d->work, &d->name_lists, target);
+    if (!*place) {
+        vec_push(d->work, &d->further_names, (LocationList){0});
+        *place = d->further_names.count;
+        vec_push(d->arena, &vec_last(&d->further_names), NULL); /* For the first name, with the line. */
+    }
+    vec_push(d->arena, &d->further_names.items[*place - 1], named_location(d, text));
+}
+
 const MlirLocation *deserialize_location(Deserializer *d, Id id)
 {
     Str name = name_of(d->annotations, id);
-    return name.size ? named_location(d, name) : d->line_location;
+    uint32_t place = d->further_names.count ? map_get(&d->name_lists, id) : 0;
+    if (!place)
+        return name.size ? named_location(d, name) : d->line_location;
+    LocationList *names = &d->further_names.items[place - 1];
+    MlirLocation *fused = named_location(d, name);
+    names->items[0] = named_location(d, name);
+    fused->kind = MLIR_LOCATION_FUSED;
+    fused->parts = names->items;
+    fused->part_count = names->count;
+    return fused;
 }
 
 void deserialize_label_global(Deserializer *d, MlirOp *op, Id id)
 {
     Str symbol = deserialize_symbol(d, id)->text, name = name_of(d->annotations, id);
-    bool symbol_tells = str_equal(symbol, name) && !mlir_is_anonymous(symbol);
+    bool symbol_tells = str_equal(symbol, name) && !mlir_is_anonymous(symbol) && !map_get(&d->name_lists, id);
     mlir_set(d->tree, op, "sym_name", mlir_string_attr(d->tree, symbol));
-    op->location = name.size && !symbol_tells ? named_location(d, name) : d->line_location;
+    op->location = symbol_tells ? d->line_location : deserialize_location(d, id);
     deserialize_decorations(d, op, id);
 }

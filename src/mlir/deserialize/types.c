@@ -74,7 +74,7 @@ static const MlirDecoration *own_decorations(Deserializer *d, const AnnotationLi
                                              bool has_offsets, uint32_t *count, bool *more)
 {
     VEC(MlirDecoration) own = {0};
-    EACH_ANNOTATION(decoration, list) {
+    EACH_DISTINCT(decoration, list) {
         if (fits_struct(decoration, member)) {
             const MlirAttr *value =
                 decoration->operand_count ? deserialize_literal_item(d, decoration->operands[0]) : NULL;
@@ -92,12 +92,12 @@ static void list_struct_annotations(Deserializer *d, Id id, const MlirType *type
     const MlirAttr *target = mlir_type_attr(d->tree, type);
     if (mlir_is_anonymous(type->name))
         list_name(d, target, NO_NODE, name_of(d->annotations, id));
-    EACH_ANNOTATION(decoration, decorations_of(d->annotations, id))
+    EACH_DISTINCT(decoration, decorations_of(d->annotations, id))
         if (!fits_struct(decoration, NO_NODE) || type->member_count == 0)
             deserialize_list_decoration(d, target, NO_NODE, decoration);
     for (uint32_t member = 0; member < type->member_count; member++) {
         list_name(d, target, member, member_name_of(d->annotations, id, member));
-        EACH_ANNOTATION(decoration, member_decorations_of(d->annotations, id, member))
+        EACH_DISTINCT(decoration, member_decorations_of(d->annotations, id, member))
             if (!fits_struct(decoration, member) && (decoration->kind != DecorationOffset || !has_offsets))
                 deserialize_list_decoration(d, target, member, decoration);
     }
@@ -258,7 +258,8 @@ static const MlirType *composite_type(Deserializer *d, Inst inst)
         return NULL;
     model.element = deserialize_type(d, element);
     bool is_scalar = model.element->kind == MLIR_TYPE_INTEGER || model.element->kind == MLIR_TYPE_FLOAT;
-    bool wants_scalar = model.kind == MLIR_TYPE_VECTOR || model.kind == MLIR_TYPE_COOPERATIVE_MATRIX || model.kind == MLIR_TYPE_TENSOR_ARM;
+    bool wants_scalar = model.kind == MLIR_TYPE_VECTOR || model.kind == MLIR_TYPE_COOPERATIVE_MATRIX ||
+                        model.kind == MLIR_TYPE_TENSOR_ARM;
     if ((wants_scalar && !is_scalar) || !mlir_is_spirv_type(model.element) || mlir_type_fault(&model))
         return NULL;
     return mlir_type(d->tree, &model);
@@ -281,7 +282,7 @@ static const MlirType *native_type(Deserializer *d, Inst inst)
 {
     const MlirType *type;
     switch (inst_opcode(inst)) {
-    case OpTypeVoid: return mlir_type(d->tree, &(MlirType){.kind = MLIR_TYPE_OPAQUE, .name = STR("none")});
+    case OpTypeVoid: return mlir_type(d->tree, &(MlirType){.kind = MLIR_TYPE_NONE});
     case OpTypeBool: return mlir_bool_type(d->tree);
     case OpTypeGraphARM: return d->graphs_fit ? deserialize_graph_type(d, inst) : NULL;
     case OpTypeFunction: return function_type(d, inst);
@@ -302,8 +303,7 @@ static bool decorated_alike(const Deserializer *d, Id a, Id b)
 {
     const Annotation *other = decorations_of(d->annotations, b)->first;
     EACH_ANNOTATION(one, decorations_of(d->annotations, a)) {
-        if (!other || one->kind != other->kind || one->operand_count != other->operand_count ||
-            memcmp(one->operands, other->operands, one->operand_count * sizeof *one->operands) != 0)
+        if (!other || !deserialize_same_decoration(one, other))
             return false;
         other = other->next;
     }
@@ -355,7 +355,7 @@ void deserialize_type_declaration(Deserializer *d, Inst inst)
     } else if (is_annotated && claim_type(d, type, id) == id) {
         const MlirAttr *target = mlir_type_attr(d->tree, type);
         list_name(d, target, NO_NODE, name_of(d->annotations, id));
-        EACH_ANNOTATION(decoration, decorations_of(d->annotations, id))
+        EACH_DISTINCT(decoration, decorations_of(d->annotations, id))
             if (!is_own_stride(d, id, decoration))
                 deserialize_list_decoration(d, target, NO_NODE, decoration);
     }

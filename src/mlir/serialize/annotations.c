@@ -36,8 +36,15 @@ static void add_name(Serializer *s, Id id, Str name)
 
 void serialize_name(Serializer *s, Id id, const MlirLocation *location)
 {
-    if (location && location->name.size)
+    if (!location)
+        return;
+    if (location->name.size)
         add_name(s, id, location->name);
+    for (uint32_t i = 0; location->kind == MLIR_LOCATION_FUSED && i < location->part_count; i++) {
+        const MlirLocation *part = location->parts[i];
+        if (part && part->name.size && !str_equal(part->name, location->name))
+            add_name(s, id, part->name);
+    }
 }
 
 uint32_t serialize_decoration_word(Serializer *s, uint32_t decoration, const MlirAttr *value)

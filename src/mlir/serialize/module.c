@@ -95,6 +95,24 @@ static void write_global(Serializer *s, const MlirOp *op, Id id)
     serialize_annotations(s, op, id);
 }
 
+/* What a decoration or a mode names must be defined before its target, or before the types that depend on it. The
+ * builder then puts ahead of these whatever they use. */
+static void hoist_named_ids(Builder *b, Section section)
+{
+    BuildNode *head = &b->lists.items[SECTION_GLOBALS]->head;
+    EACH_NODE(node, b, section) {
+        Opcode opcode = inst_opcode(node->words);
+        if (opcode != OpDecorateId && opcode != OpMemberDecorateIdEXT && opcode != OpExecutionModeId)
+            continue;
+        uint32_t kind_at = opcode == OpMemberDecorateIdEXT ? MemberDecorate_Decoration : Decorate_Decoration;
+        for (uint32_t at = inst_size(node->words) - 1; at > kind_at; at--) {
+            BuildNode *named = built_node(b, node->words[at]);
+            if (named && named->list == SECTION_GLOBALS && inst_size(named->words) < MAX_INST_WORDS)
+                build_move_after(b, named, head);
+        }
+    }
+}
+
 static void write_requirements(Serializer *s, const MlirVce *vce)
 {
     s->b->version = WHORL_SPIRV_VERSION(1, vce->minor_version);
@@ -125,6 +143,8 @@ static void write_module(Serializer *s, const MlirOp *module)
     if (listed)
         serialize_instruction_list(s, listed, 0);
     serialize_struct_bodies(s);
+    hoist_named_ids(s->b, SECTION_ANNOTATIONS);
+    hoist_named_ids(s->b, SECTION_EXECUTION_MODES);
 }
 
 static const MlirOp *find_module(const MlirTree *tree)

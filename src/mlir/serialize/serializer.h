@@ -69,7 +69,7 @@ void serialize_spec_constant(Serializer *s, const MlirOp *op, Id id);
 void serialize_push_string(Serializer *s, Str text);
 /* Adds a name or a decoration whose operands are the stack's words from `base`, and pops them. */
 void serialize_annotation(Serializer *s, Opcode opcode, uint32_t base);
-/* The name in a location, if it has one. */
+/* The name in a location, if it has one, and those of a fused location's parts. */
 void serialize_name(Serializer *s, Id id, const MlirLocation *location);
 /* The op's name and the decorations among its attributes. */
 void serialize_annotations(Serializer *s, const MlirOp *op, Id id);

@@ -145,10 +145,8 @@ static Opcode push_operands(Serializer *s, const MlirType *type)
         push_word(s, build_u32(s->b, type->cooperative.use));
         return OpTypeCooperativeMatrixKHR;
     case MLIR_TYPE_TENSOR_ARM: push_tensor_shape(s, type); return OpTypeTensorARM;
-    default:
-        if (!str_is(type->name, "none"))
-            fail_on_type(s, type);
-        return OpTypeVoid;
+    case MLIR_TYPE_NONE: return OpTypeVoid;
+    default: fail_on_type(s, type);
     }
 }
 

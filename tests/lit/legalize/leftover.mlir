@@ -1,0 +1,17 @@
+// An op with no pattern stays in MLIR, between casts, and cannot become SPIR-V.
+// RUN: whorl convert %s --legalize --to mlir -o - 2> %t.err | FileCheck %s
+// RUN: FileCheck %s --check-prefix=WARNING < %t.err
+// RUN: rm -f %t.spv && not whorl convert %s -o %t.spv 2>&1 | FileCheck %s --check-prefix=ERROR
+// RUN: not ls %t.spv
+
+// CHECK: spirv.func @f(%[[X:.*]]: f32) -> f32
+// CHECK-NEXT: unrealized_conversion_cast %[[X]] : f32 to vector<1xf32>
+// CHECK-NEXT: math.erf
+// CHECK-NEXT: unrealized_conversion_cast
+// CHECK-NEXT: spirv.ReturnValue
+func.func @f(%x: vector<1xf32>) -> vector<1xf32> {
+  // WARNING: :[[@LINE+2]]:8: warning: math.erf stays as it is
+  // ERROR: :[[@LINE+1]]:8: error: math.erf cannot be written as SPIR-V
+  %0 = math.erf %x : vector<1xf32>
+  return %0 : vector<1xf32>
+}
