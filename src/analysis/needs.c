@@ -651,14 +651,19 @@ static void need_for_declaration(NeedFinder *f, Inst inst)
         need_for_narrow_declaration(f, inst_result(inst));
 }
 
-void needs_of_inst(NeedFinder *f, Inst inst)
+Needs needs_of_inst(Arena *arena, const NeedFinder *finder, Inst inst)
 {
-    need_for_use(f, inst);
-    need_for_declaration(f, inst);
+    NeedFinder f = *finder;
+    f.arena = arena;
+    need_for_use(&f, inst);
+    need_for_declaration(&f, inst);
+    return f.needs;
 }
 
-void needs_of_module(NeedFinder *f)
+Needs needs_of_module(Arena *arena, const NeedFinder *finder)
 {
+    NeedFinder *f = arena_copy(arena, finder, sizeof *finder);
+    f->arena = arena;
     bool has_entry = false;
     EACH_INST(inst, f->module) {
         Opcode opcode = inst_opcode(inst);
@@ -672,14 +677,15 @@ void needs_of_module(NeedFinder *f)
     f->inst = NULL;
     if (!has_entry)
         need(f, CapabilityLinkage);
+    return f->needs;
 }
 
-NeedFinder *need_finder_new(Arena *arena, const Module *module)
+const NeedFinder *need_finder_new(Arena *arena, const Annotations *annotations)
 {
     NeedFinder *f = NEW(arena, NeedFinder);
     f->arena = arena;
-    f->module = module;
-    f->annotations = annotations_of(arena, module);
+    f->module = annotations->module;
+    f->annotations = annotations;
     uint32_t addressing = f->annotations->memory_model[MemoryModel_AddressingModel];
     uint32_t memory = f->annotations->memory_model[MemoryModel_MemoryModel];
     f->is_kernel = memory == MemoryModelOpenCL;
@@ -687,15 +693,4 @@ NeedFinder *need_finder_new(Arena *arena, const Module *module)
     f->has_vulkan_memory = memory == MemoryModelVulkan;
     find_narrow_types(f);
     return f;
-}
-
-const Needs *needs_found(const NeedFinder *f)
-{
-    return &f->needs;
-}
-
-void needs_forget(NeedFinder *f)
-{
-    f->needs.count = 0;
-    memset(f->entries_met, 0, sizeof f->entries_met);
 }

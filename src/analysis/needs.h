@@ -2,7 +2,7 @@
 #ifndef WHORL_ANALYSIS_NEEDS_H
 #define WHORL_ANALYSIS_NEEDS_H
 
-#include "ir/module.h"
+#include "analysis/annotations.h"
 
 /* One of the capabilities, if there are any; and SPIR-V 1.`min_version`, or else one of the extensions. */
 typedef struct Need {
@@ -16,14 +16,11 @@ typedef struct Need {
 typedef VEC(Need) Needs;
 typedef struct NeedFinder NeedFinder;
 
-/* It is safe on any module. */
-NeedFinder *need_finder_new(Arena *arena, const Module *module);
-/* Adds the needs of one instruction, or of all. A need of the grammar is added only the first time that it is met. */
-void needs_of_inst(NeedFinder *finder, Inst inst);
-void needs_of_module(NeedFinder *finder);
-const Needs *needs_found(const NeedFinder *finder);
-/* Empties the list, to look at another instruction alone. */
-void needs_forget(NeedFinder *finder);
+/* It is safe on any module, and never changes. */
+const NeedFinder *need_finder_new(Arena *arena, const Annotations *annotations);
+/* A need of the grammar is listed only for the first instruction that has it. */
+Needs needs_of_module(Arena *arena, const NeedFinder *finder);
+Needs needs_of_inst(Arena *arena, const NeedFinder *finder, Inst inst);
 
 static inline Need need_of_entry(const Entry *entry, Inst inst)
 {

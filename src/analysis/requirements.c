@@ -257,9 +257,7 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
     Chooser c = {.job = job, .arena = arena_new(job), .module = module, .target = target};
     c.minor = version_minor(module->version);
     c.most_minor = target->raise_version ? MAX(c.minor, environment_of(target->env)->spirv_minor) : c.minor;
-    NeedFinder *finder = need_finder_new(c.arena, module);
-    needs_of_module(finder);
-    c.needs = *needs_found(finder);
+    c.needs = needs_of_module(c.arena, need_finder_new(c.arena, annotations_of(c.arena, module)));
 
     size_t earlier_errors = job->error_count;
     if (target->keep_declared)

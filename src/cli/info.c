@@ -1,0 +1,66 @@
+/* whorl info and whorl graph: what a module is, for a person or a program. */
+#include "cli.h"
+
+#include <whorl/inspect.h>
+#include <whorl/reflect.h>
+
+static WhorlSink output(const Cli *cli)
+{
+    return cli_output(cli, cli_flag(cli, "-o") ? cli_value(cli, "-o") : "-");
+}
+
+static int run_info(Cli *cli)
+{
+    const WhorlModule *module = cli_module(cli, cli->files[0]);
+    cli_require(cli, whorl_write_info(cli->context, module, cli_flag(cli, "--json"), output(cli)));
+    cli_commit(cli);
+    return 0;
+}
+
+static const Flag info_flags[] = {
+    {"--json", NULL, "print one JSON object"},
+    {"-o", "FILE", "where to write (standard output)"},
+    {0},
+};
+
+const Command info_command = {
+    .name = "info",
+    .arguments = "IN [--json]",
+    .summary = "Say what a module is and needs: entry points, resources, features",
+    .example = "whorl info blur.spv --json",
+    .flags = {info_flags},
+    .min_files = 1,
+    .max_files = 1,
+    .run = run_info,
+};
+
+static int run_graph(Cli *cli)
+{
+    const char *function = cli_value(cli, "--function");
+    bool calls = cli_flag(cli, "--calls");
+    if (function && calls)
+        cli_usage_error(cli, "give --function or --calls, but not both");
+    const WhorlModule *module = cli_module(cli, cli->files[0]);
+    cli_require(cli, calls ? whorl_write_call_graph(cli->context, module, output(cli))
+                           : whorl_write_flow_graph(cli->context, module, function, output(cli)));
+    cli_commit(cli);
+    return 0;
+}
+
+static const Flag graph_flags[] = {
+    {"--function", "NAME", "draw only this function's control flow"},
+    {"--calls", NULL, "draw the call graph"},
+    {"-o", "FILE", "where to write (standard output)"},
+    {0},
+};
+
+const Command graph_command = {
+    .name = "graph",
+    .arguments = "IN [--function NAME | --calls] [-o OUT.dot]",
+    .summary = "Write the control flow or the call graph for Graphviz",
+    .example = "whorl graph blur.spv --function main | dot -Tsvg -o blur.svg",
+    .flags = {graph_flags},
+    .min_files = 1,
+    .max_files = 1,
+    .run = run_graph,
+};
