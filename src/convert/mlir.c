@@ -24,22 +24,27 @@ void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
     Arena *arena = arena_new(job);
     MlirTree *tree = mlir_deserialize(job, arena, module);
     if (form == WHORL_FORM_LLVM_DIALECT)
-        fail_unsupported(job, place_of_file(&module->map.source), "whorl cannot write the llvm dialect yet");
+        mlir_lower_to_llvm_dialect(tree);
     mlir_print(tree, out);
     arena_free(arena);
 }
 
+typedef struct Steps {
+    const WhorlConvertOptions *options;
+    WhorlForm form;
+} Steps;
+
 static void transform(MlirTree *tree, void *data)
 {
-    const WhorlConvertOptions *options = data;
-    if (options->legalize)
-        mlir_legalize(tree, options->env);
+    const Steps *steps = data;
+    if (steps->options->legalize)
+        mlir_legalize(tree, steps->options->env);
+    if (steps->form == WHORL_FORM_LLVM_DIALECT)
+        mlir_lower_to_llvm_dialect(tree);
 }
 
 void convert_within_mlir(Job *job, const Source *source, WhorlForm form, const WhorlConvertOptions *options, Text *out)
 {
-    if (form != WHORL_FORM_MLIR)
-        fail_unsupported(job, place_of_file(source), "whorl cannot write the llvm dialect yet");
-    MlirRewrite rewrite = {options->split_input_file, options->verify_diagnostics, transform, (void *)options};
+    MlirRewrite rewrite = {options->split_input_file, options->verify_diagnostics, transform, &(Steps){options, form}};
     mlir_rewrite(job, source, &rewrite, out);
 }

@@ -78,9 +78,9 @@ MlirCode mlir_code_of_instruction(Kind set, uint32_t opcode)
 MlirCode mlir_code_of_name(Str name)
 {
     MlirCode code = 0;
-    while (code < MLIR_CODE_COUNT && !str_equal((Str){mlir_ops[code].name, mlir_ops[code].name_size}, name))
+    while (code < MLIR_FIRST_LLVM && !str_equal((Str){mlir_ops[code].name, mlir_ops[code].name_size}, name))
         code++;
-    return code;
+    return code < MLIR_FIRST_LLVM ? code : MLIR_CODE_COUNT;
 }
 
 const char *mlir_first_directive(const char *part)

@@ -18,6 +18,9 @@ typedef enum MlirCode {
     MLIR_CODE_COUNT
 } MlirCode;
 
+#define MLIR_FIRST_FOREIGN MLIR_builtin_module
+#define MLIR_FIRST_LLVM MLIR_llvm_add
+
 typedef enum MlirShapeId {
 #define SHAPE(id, ...) MLIR_SHAPE_##id,
 #include "mlir/dialect/shapes.def"
@@ -93,11 +96,15 @@ typedef enum MlirPiece {
     MLIR_PIECE_WRAPPED = 'W',       /* One op in generic form. */
     MLIR_PIECE_CONSTANT_TYPE = 'c', /* The result's type, unless it is the value's. */
     MLIR_PIECE_SELECT_TYPES = 'e',  /* The condition's type, unless it is i1, and the result's. */
+    MLIR_PIECE_INDICES = 'g',       /* Numbers and operands: 0, %i */
     MLIR_PIECE_POINTEE = 'p',       /* The type to which the operands of "$s" point. */
     MLIR_PIECE_STORAGE_CLASS = 's', /* "$sN": that of argument N, in quotes. */
     MLIR_PIECE_VISIBILITY = 'v',    /* private */
     MLIR_PIECE_CASES = 'w',         /* default: ^a, 1: ^b */
 } MlirPiece;
+
+/* Among the numbers of MLIR_PIECE_INDICES: the next operand. */
+#define MLIR_DYNAMIC_INDEX 0x80000000u
 
 static inline bool mlir_piece_is_region(MlirPiece piece)
 {

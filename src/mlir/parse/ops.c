@@ -223,8 +223,10 @@ MlirOp *mlir_parse_generic(Parser *p)
 COLD _Noreturn static void fail_on_unknown_op(Parser *p, Str name)
 {
     Suggestion suggestion = suggestion_for(mlir_modern_prefix(p, name));
-    for (uint32_t code = 0; code < MLIR_CODE_COUNT; code++)
+    for (uint32_t code = 0; code < MLIR_FIRST_LLVM; code++)
         suggestion_consider(&suggestion, str_of(mlir_ops[code].name));
+    if (memchr(name.data, '.', name.size) && !str_starts_with(name, "sp") && !suggestion.best.size)
+        mlir_error_at(p, name, "whorl does not know the syntax of %.*s: give it in generic form", STR_ARG(name));
     mlir_error_at(p, name, "there is no op %.*s%s", STR_ARG(name), suggestion_text(p->scratch, &suggestion, ""));
 }
 

@@ -256,6 +256,7 @@ void mlir_parse_piece(Parser *p, Draft *draft, MlirPiece piece)
         draft_use(p, draft, 0)->type = mlir_pointer_type(p->tree, component, draft->storage_classes[0]);
         break;
     }
+    case MLIR_PIECE_INDICES:
     case MLIR_PIECE_STORAGE_CLASS: break;
     }
 }

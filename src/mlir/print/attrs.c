@@ -107,6 +107,14 @@ static void put_elements(MlirPrinter *printer, const MlirAttr *array)
     }
 }
 
+void mlir_put_item(MlirPrinter *printer, const MlirAttr *item)
+{
+    if (item->kind == MLIR_ATTR_INTEGER && item->type->traits == (MLIR_I64 | MLIR_SCALAR))
+        mlir_put_number(printer, item->type, item->bits);
+    else
+        mlir_put_attr(printer, item);
+}
+
 /* Arrays of arrays that start with a string are tables, such as whorl.instructions: each row gets a line. */
 static void put_items(MlirPrinter *printer, const MlirAttr *array)
 {
@@ -117,7 +125,7 @@ static void put_items(MlirPrinter *printer, const MlirAttr *array)
             put(printer->out, i ? ",\n    " : "\n    ");
         else
             mlir_put_comma(printer->out, i);
-        mlir_put_attr(printer, array->items[i]);
+        mlir_put_item(printer, item);
     }
 }
 

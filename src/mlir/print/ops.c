@@ -293,6 +293,18 @@ static void put_loop_head(Printer *printer, const MlirOp *op)
     }
 }
 
+static void put_indices(Printer *printer, const MlirOp *op)
+{
+    const MlirAttr *indices = mlir_get(op, "rawConstantIndices");
+    for (uint32_t i = 0, operand = 1; i < indices->count; i++) {
+        mlir_put_comma(printer->out, i);
+        if (indices->elements[i] == MLIR_DYNAMIC_INDEX)
+            put_value(printer, op->operands[operand++]);
+        else
+            put_unsigned(printer->out, indices->elements[i]);
+    }
+}
+
 static void put_next_region(Printer *printer, Custom *custom)
 {
     bool is_module = custom->op->code == MLIR_module || custom->op->code == MLIR_builtin_module;
@@ -309,6 +321,7 @@ static void put_piece(Printer *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_DECORATIONS: put_decorations(printer, custom); break;
     case MLIR_PIECE_REGION: put_next_region(printer, custom); break;
     case MLIR_PIECE_CASE_REGIONS: put_case_regions(printer, op); break;
+    case MLIR_PIECE_INDICES: put_indices(printer, op); break;
     case MLIR_PIECE_CASES: put_cases(printer, custom); break;
     case MLIR_PIECE_WRAPPED: print_generic(printer, mlir_body(op)->first); break;
     case MLIR_PIECE_POINTEE: put_type(printer, op->operands[0]->type->element); break;
@@ -450,7 +463,7 @@ static void print_custom(Printer *printer, Custom *custom)
 /* The generic form lists the successors' arguments among the operands, and says in attributes how many each has. */
 static void put_segment_sizes(Printer *printer, const MlirOp *op)
 {
-    bool is_switch = op->code == MLIR_Switch || op->code == MLIR_cf_switch;
+    bool is_switch = op->code == MLIR_Switch || op->code == MLIR_cf_switch || op->code == MLIR_llvm_switch;
     uint32_t later = 0;
     for (uint32_t i = 1; i < op->successor_count; i++)
         later += op->successors[i].argument_count;
@@ -518,8 +531,8 @@ static bool has_custom_form(Custom *custom)
     const char *syntax = custom->shape->syntax;
     if (op->code >= MLIR_CODE_COUNT || !mlir_operand_ranges(custom->shape, op->operand_count, custom->ranges))
         return false;
-    /* MLIR 22 cannot read its own custom form of a chain without indices. */
-    if (op->code == MLIR_AccessChain && op->operand_count == 1)
+    /* MLIR 22 cannot read its own custom form of a chain without indices, and llvm.switch has a syntax of its own. */
+    if ((op->code == MLIR_AccessChain && op->operand_count == 1) || op->code == MLIR_llvm_switch)
         return false;
     for (uint32_t i = 0; i < op->attr_count; i++)
         if (!is_spelt_by_syntax(custom->shape, op->attrs[i].name))

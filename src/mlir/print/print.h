@@ -37,6 +37,8 @@ static inline void mlir_put_type(MlirPrinter *printer, const MlirType *type)
 }
 
 void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr);
+/* The same, but an i64 goes without its type, as it may wherever no colon follows. */
+void mlir_put_item(MlirPrinter *printer, const MlirAttr *item);
 /* An attribute without what its MlirForm implies: <Device> for #spirv.scope<Device>, 4 for 4 : i32. */
 void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *attr);
 /* `name = value`, or just the name of a unit. */

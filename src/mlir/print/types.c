@@ -68,8 +68,7 @@ static void put_decorations(MlirPrinter *printer, const MlirDecoration *decorati
         if (!value)
             continue;
         put_char(printer->out, '=');
-        bool has_default_type = value->kind == MLIR_ATTR_INTEGER && value->type->traits == (MLIR_I64 | MLIR_SCALAR);
-        mlir_put_short_attr(printer, has_default_type ? MLIR_FORM_NUMBER : MLIR_FORM_ANY, value);
+        mlir_put_item(printer, value);
     }
 }
 

@@ -3,7 +3,7 @@
 
 static bool is_spirv_op(const Verifier *v, const MlirOp *op)
 {
-    return op->code < MLIR_CODE_COUNT ? op->code < MLIR_builtin_module
+    return op->code < MLIR_CODE_COUNT ? op->code < MLIR_FIRST_FOREIGN
                                       : str_starts_with(mlir_op_name(v->tree, op), "spirv.");
 }
 
