@@ -89,11 +89,12 @@ void job_out_of_memory(Job *job)
 void read_options(Job *job, void *options, size_t size, const void *given)
 {
     memset(options, 0, size);
-    if (!given)
-        return;
-    size_t given_size;
-    memcpy(&given_size, given, sizeof given_size);
-    if (given_size < sizeof given_size)
-        fail_with(job, WHORL_MISUSE, NOWHERE, "the options' size field is not set");
-    memcpy(options, given, MIN(size, given_size));
+    if (given) {
+        size_t given_size;
+        memcpy(&given_size, given, sizeof given_size);
+        if (given_size < sizeof given_size)
+            fail_with(job, WHORL_MISUSE, NOWHERE, "the options' size field is not set");
+        memcpy(options, given, MIN(size, given_size));
+    }
+    memcpy(options, &size, sizeof size);
 }

@@ -52,6 +52,9 @@ struct Cli {
 extern const Command *const commands[];
 extern const Flag common_flags[];
 
+/* main.c */
+const Command *cli_command_named(const Cli *cli, const char *name);
+
 /* arguments.c */
 void cli_parse(Cli *cli, char **words);
 bool cli_flag(const Cli *cli, const char *name);

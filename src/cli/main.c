@@ -14,6 +14,14 @@ static const Command *find_command(const char *name)
     return NULL;
 }
 
+const Command *cli_command_named(const Cli *cli, const char *name)
+{
+    const Command *command = find_command(name);
+    if (!command)
+        cli_usage_error(cli, "there is no command '%s'", name);
+    return command;
+}
+
 /* spirv-as, spirv-dis, spirv-val and spirv-link. */
 static const Command *command_of_link(const char *path)
 {
@@ -34,9 +42,7 @@ int main(int count, char **arguments)
     cli.arguments = arguments;
     cli.command = command_of_link(arguments[0]);
     if (!cli.command && *words && **words != '-') {
-        if (!(cli.command = find_command(*words)))
-            cli_usage_error(&cli, "there is no command '%s'", *words);
-        words++;
+        cli.command = cli_command_named(&cli, *words++);
     }
     cli_parse(&cli, words);
     if (cli_flag(&cli, "--help") || cli_flag(&cli, "--version"))

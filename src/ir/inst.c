@@ -117,8 +117,10 @@ static bool decode_operand(Decoder *d, const OperandInfo *operand)
     case KindPairLiteralIntegerIdRef:
         return take(d, operand, KindLiteralContextDependentNumber, MAX(d->hints.number_words, 1)) &&
                take(d, operand, KindIdRef, 1);
-    case KindPairIdRefLiteralInteger: return take(d, operand, KindIdRef, 1) && take(d, operand, KindLiteralInteger, 1);
-    case KindPairIdRefIdRef: return take(d, operand, KindIdRef, 1) && take(d, operand, KindIdRef, 1);
+    case KindPairIdRefLiteralInteger:
+    case KindPairIdRefIdRef:
+        return take(d, operand, KindIdRef, 1) &&
+               take(d, operand, kind == KindPairIdRefIdRef ? KindIdRef : KindLiteralInteger, 1);
     default: d->kinds[d->at++] = (uint8_t)kind;
     }
     if (kind == KindLiteralExtInstInteger)

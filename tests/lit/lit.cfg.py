@@ -20,6 +20,6 @@ config.substitutions.append(("%build", build))
 config.substitutions.append(("%root", os.path.dirname(os.path.dirname(config.test_source_root))))
 
 # A test that needs one of these programs says so: "REQUIRES: whorl-llvm, opt".
-for program in "whorl-llvm", "opt", "llc", "lli", "clang", "mlir-opt", "mlir-translate", "glslangValidator":
+for program in "whorl-llvm", "opt", "llc", "lli", "clang", "mlir-opt", "mlir-translate", "glslangValidator", "strace":
     if shutil.which(program, path=path):
         config.available_features.add(program)
