@@ -159,6 +159,7 @@ typedef struct Checker {
     /* For the frame alone. */
     const char *rule;
     bool muted;
+    size_t faults; /* The errors found, reported or not. */
     struct Errors *errors;
     Map logical_matches[2], lacking;
     struct Needs *needs;

@@ -67,6 +67,7 @@ static const char *take_rule(Checker *c)
 
 bool reject(Checker *c, Inst inst, uint32_t operand, const char *format, ...)
 {
+    c->faults++;
     const char *rule = take_rule(c);
     bool is_new = inst == NO_INST || mark_broken(c, inst);
     if (rule && inst != NO_INST) {
@@ -97,6 +98,7 @@ void reject_module(Checker *c, const char *format, ...)
     Place place = place_of_file(&c->module->map.source);
     place.rule = take_rule(c);
     errors_of(c);
+    c->faults++;
     c->muted = false;
     va_list arguments;
     va_start(arguments, format);

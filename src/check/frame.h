@@ -51,8 +51,8 @@ void check_end_position(Checker *c, const Position *position);
 
 /* ids.c */
 
-/* Stage 1, and the summaries of types. It returns false if all that is wrong is that some plain instructions use
- * undefined ids, and stops the job on any other error. */
+/* Stage 1, and the summaries of types. It stops the job on an error after which other rules are not safe. It
+ * returns false if some plain instructions use undefined ids. */
 bool check_structure(Checker *c);
 
 /* summaries.c and needs.c */

@@ -37,8 +37,8 @@ typedef struct Walk {
      * last stands for many blocks. */
     uint32_t region, region_count;
     VEC(Inst) types;
-    size_t mild_errors; /* Undefined operands of plain instructions, which leave the rest fit to be checked. */
-    bool is_unsound;
+    size_t mild_faults; /* Those that leave the rest fit to be checked. */
+    bool lacks_definitions;
     Map reported; /* Ids with no definition, which get one error each. */
 } Walk;
 
@@ -185,7 +185,7 @@ static const char *sort_fault(unsigned sort)
     switch (sort) {
     case SORT_TYPE: return "is a type, where a value is needed";
     case SORT_FUNCTION: return "is a function, where a value is needed";
-    case SORT_FUNCTION_TYPE: return "is a function type, which only an OpFunction may have";
+    case SORT_FUNCTION_TYPE: return "is a function type, which no value can have";
     case SORT_NON_SEMANTIC: return "is non-semantic, so only non-semantic instructions may use it";
     default: return "is no value";
     }
@@ -199,13 +199,12 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
     bool is_result_type = inst_kinds(c->module, inst)[index] == KindIdResultType;
     const char *fault;
     if (id_def(c->module, id) == NO_INST) {
-        size_t earlier_errors = c->job->error_count;
         if ((*map_at(c->arena, &w->reported, id))++ == 0)
             reject_undefined(c, inst, index);
-        if (!is_result_type && w->traits[inst_opcode(inst)] & TRAIT_PLAIN)
-            w->mild_errors += c->job->error_count - earlier_errors;
         else
-            w->is_unsound = true;
+            c->faults++;
+        w->mild_faults += !is_result_type && w->traits[inst_opcode(inst)] & TRAIT_PLAIN;
+        w->lacks_definitions = true;
         return true;
     } else if (!sort) {
         Opcode opcode = id_opcode(c->module, id);
@@ -224,6 +223,10 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
     }
     reject(c, inst, index, "%s %s", id_name(c, id), fault);
     note_defined(c, id);
+    /* A function can be taken for a value of the type that it returns, and its type for any other. */
+    if (sort == SORT_FUNCTION_TYPE ? is_result_type || w->traits[inst_opcode(inst)] & SORT_TYPE
+                                   : sort == SORT_FUNCTION && !is_result_type)
+        w->mild_faults++;
     return !sort;
 }
 
@@ -288,7 +291,6 @@ static void step(Walk *w, Position *position, Inst inst, unsigned traits)
 
 bool check_structure(Checker *c)
 {
-    size_t earlier_errors = c->job->error_count;
     uint16_t traits[OPCODE_LIMIT];
     Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = traits};
     Position position = {0};
@@ -306,8 +308,8 @@ bool check_structure(Checker *c)
             step(&w, &position, inst, traits[opcode]);
     }
     check_end_position(c, &position);
-    if (w.is_unsound || c->job->error_count > earlier_errors + w.mild_errors)
+    if (c->faults > w.mild_faults)
         job_stop(c->job);
     summarize_types(c, w.types.items, w.types.count);
-    return !c->errors;
+    return !w.lacks_definitions;
 }

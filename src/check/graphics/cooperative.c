@@ -266,6 +266,8 @@ static void check_array_conversion(Checker *c, Inst inst)
     Type result = result_type(c, inst), source = operand_type(c, inst, SOURCE);
     if (type_is(result->scalar, INT_SCALAR | BITS_16) || type_is(source->scalar, INT_SCALAR | BITS_16))
         reject(c, inst, WHOLE_INST, "the arrays cannot be of 16-bit integers");
+    if ((result->holds | source->holds) & HOLDS_BFLOAT16)
+        reject(c, inst, WHOLE_INST, "the arrays cannot be of bfloat16");
     if (inst_opcode(inst) == OpExtractSubArrayQCOM)
         expect_same_component(c, inst, SOURCE, result);
     else if (result->count && source->count &&

@@ -102,10 +102,17 @@ static void check_port(Checker *c, Inst inst)
     claim_port(c, inst, operand, port);
 }
 
+static void check_capability(Checker *c, Inst inst)
+{
+    if (inst[Capability_Capability] == CapabilityGraphARM && !uses_opcode(c, OpGraphEntryPointARM))
+        reject(c, inst, Capability_Capability, "a module with GraphARM needs an OpGraphEntryPointARM");
+}
+
 Rule *graph_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
     switch (opcode) {
+    case OpCapability: return check_capability;
     case OpTypeGraphARM: return check_graph_type;
     case OpGraphConstantARM: return check_graph_constant;
     case OpGraphEntryPointARM: return check_graph_entry_point;

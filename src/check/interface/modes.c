@@ -335,6 +335,7 @@ void check_workgroup_size(Checker *c, Inst inst, Id function, const uint64_t siz
 static void check_local_size(Checker *c, const EntryPoint *entry)
 {
     const Annotation *by_id = find_mode(c->annotations, entry->function, ExecutionModeLocalSizeId);
+    by_id = by_id && inst_opcode(by_id->inst) == OpExecutionModeId ? by_id : NULL;
     const Annotation *mode = by_id ? by_id : find_mode(c->annotations, entry->function, ExecutionModeLocalSize);
     if (!mode) {
         if (c->vulkan && model_bit(entry->model) & MODELS_COMPUTING &&
