@@ -1,5 +1,6 @@
 /* A function's blocks, and the instructions that SPIR-V has as LLVM does: arithmetic, composites and control flow. */
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 
 static const uint16_t OPCODES[LIR_OP_COUNT] = {
     [LIR_ADD] = OpIAdd,
@@ -297,8 +298,11 @@ static void finish_phi(Lifter *f, const LirValue *phi)
 }
 
 /* 0 for an instruction with no result. */
-static Id lift_operation(Lifter *f, const LirValue *inst)
+static Id lift_operation(Lifter *f, LirValue *inst)
 {
+    Id id;
+    if (f->is_shader && shader_lift_operation(f, inst, &id))
+        return id;
     switch (inst->op) {
     case LIR_SELECT: return lift_select(f, inst);
     case LIR_PHI: return begin_phi(f, inst);
@@ -309,7 +313,7 @@ static Id lift_operation(Lifter *f, const LirValue *inst)
     case LIR_INSERT_VALUE: return lift_member_access(f, inst);
     case LIR_CALL: return lift_call(f, inst);
     case LIR_SPIRV: return lift_spirv(f, inst);
-    case LIR_INTRINSIC: lift_refuse(f, "a shader's pointers cannot address single bytes");
+
     case LIR_BITCAST:
         if (inst->type->kind != LIR_TYPE_POINTER && inst->type->kind != LIR_TYPE_TARGET)
             return lift_arithmetic(f, inst);
@@ -338,7 +342,7 @@ static void lift_line(Lifter *f, LirLine line)
     BUILD(f->b, OpLine, 0, *file, line.line, line.column);
 }
 
-static void lift_instruction(Lifter *f, const LirValue *inst)
+static void lift_instruction(Lifter *f, LirValue *inst)
 {
     f->at = inst;
     if (inst->op != LIR_PHI && inst->op != LIR_ALLOCA)

@@ -3,6 +3,7 @@
 
 #include "lift/builtins/builtins.h"
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 #include "lir/pointers/infer.h"
 #include "pass/structurize.h"
 
@@ -136,6 +137,8 @@ static void build(Lifter *f)
     LirNamedMeta constants = lir_named_meta(f->lir, SPIR_CONSTANTS);
     VEC_EACH(const LirMeta *, description, &constants.tuples)
         lift_description(f, *description);
+    if (f->is_shader)
+        shader_type_functions(f);
     lift_find_entry_points(f);
     lift_entry_points(f);
     lift_symbols(f);

@@ -30,6 +30,11 @@ typedef struct Lifter {
     VEC(LirGlobal *) pending; /* Variables that have no initializer yet. */
     Words words;              /* For one instruction's operands, which must all have been lifted. */
 
+    /* For shader/. */
+    Map layouts, stored_types, fitting_types, exact_constants, address_index;
+    VEC(const struct Address *) addresses;
+    bool has_workgroup_blocks;
+
     const LirValue *at;  /* The instruction or the symbol being lifted, for messages. */
     LiftedBlock *blocks; /* Of the current function, by id. */
     LirLine line;

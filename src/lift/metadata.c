@@ -1,6 +1,7 @@
 /* Decorations and descriptions of types and constants, read from metadata by the grammar. docs/llvm.md has the format.
  */
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 
 /* These may stand on one target several times, with different operands. */
 static bool may_repeat(uint32_t decoration)
@@ -98,6 +99,8 @@ static void lift_note(Lifter *f, Id target, const LirMeta *note)
         bool of_member = opcode == OpMemberDecorate || opcode == OpMemberDecorateString;
         const Entry *decoration = entry_at(f, KindDecoration, note, 1 + of_member);
         Words operands = lift_meta_operands(f, decoration, note, 2 + of_member);
+        shader_note_layout(f, target, of_member ? (int32_t)member : NO_MEMBER, decoration->value,
+                           operands.count ? operands.items[0] : 1);
         if (of_member)
             build_member_decoration(f->b, target, member, decoration->value, operands.items, operands.count);
         else
@@ -141,6 +144,10 @@ Id lift_description(Lifter *f, const LirMeta *description)
     Id id = map_get(&f->descriptions, description->id);
     if (id)
         return id;
+    /* A physical pointer is only ever converted to an address, so any pointee serves where a cycle was cut. */
+    if (entry->value == OpTypeForwardPointer)
+        return build_pointer_type(f->b, entry_at(f, KindStorageClass, description, SPIR_NODE_OPERANDS)->value,
+                                  lift_type(f, f->lir->i32));
     if (!opcode_is_type(entry->value) && !opcode_is_constant(entry->value) && entry->value != OpUndef)
         lift_refuse(f, "metadata describes a type or a constant by %s, which makes neither", entry_name(entry));
     id = lift_described(f, entry, description);

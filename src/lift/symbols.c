@@ -1,6 +1,7 @@
 /* Global variables and functions, with their linkage, their parameters and what LLVM's attributes say of them. */
 #include "lift/builtins/builtins.h"
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 
 static bool is_decorated(const LirValue *value, uint32_t decoration)
 {
@@ -48,7 +49,9 @@ Id lift_global(Lifter *f, LirGlobal *global)
     Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
     lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
     const LirMeta *initializer = lir_is_aggregate(value->pointee) ? lir_attachment(value, SPIR_INITIALIZER) : NULL;
-    Id pointee = initializer ? built_type(f->b, lift_description(f, initializer)) : lift_type(f, value->pointee);
+    Id pointee = f->is_shader  ? shader_variable_type(f, value)
+                 : initializer ? built_type(f->b, lift_description(f, initializer))
+                               : lift_type(f, value->pointee);
     build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
     const Entry *built_in = built_in_named(value->name);
     if (built_in)
@@ -85,7 +88,7 @@ static void lift_initializer(Lifter *f, const LirGlobal *global)
     else if (!global->initializer)
         return;
     else if (!lir_is_undefined(global->initializer))
-        initializer = lift_constant_as(f, global->initializer, pointee);
+        initializer = (f->is_shader ? shader_value_as : lift_constant_as)(f, global->initializer, pointee);
     else if (storage_class == StorageClassUniformConstant && built_opcode(f->b, pointee) != OpTypeSampler)
         initializer = build_null(f->b, pointee);
     else
@@ -184,7 +187,7 @@ static void lift_function(Lifter *f, const LirFunction *function)
 void lift_symbols(Lifter *f)
 {
     VEC_EACH(LirGlobal *, global, &f->lir->globals)
-        if (f->is_shader || (!is_local((*global)->linkage) && (*global)->initializer))
+        if (f->is_shader ? (*global)->linkage != LIR_PRIVATE : !is_local((*global)->linkage) && (*global)->initializer)
             lift_value(f, &(*global)->value);
     for (uint32_t defined = 0; defined < 2; defined++)
         VEC_EACH(LirFunction *, function, &f->lir->functions)

@@ -1,5 +1,6 @@
 /* LIR's types as SPIR-V's. An integer has no sign, and a pointer whose pointee is not known points to bytes. */
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index)
 {
@@ -84,7 +85,7 @@ static Id lift_target_type(Lifter *f, LirType type)
         lift_refuse(f, "SPIR-V has no type %s", type_text(f, type));
     if (opcode == OpTypeSampledImage) {
         LirTypeInfo image = *type;
-        image.name = spir_type_name(f->arena, OpTypeImage);
+        image.name = spir_is_signed(type) ? STR(SPIR_SIGNED_IMAGE) : spir_type_name(f->arena, OpTypeImage);
         return BUILD(f->b, OpTypeSampledImage, 0, lift_type(f, lir_type(f->lir, image)));
     }
     Words operands = lift_members(f, type);
@@ -112,7 +113,10 @@ static Id lift_new_type(Lifter *f, LirType type)
     case LIR_TYPE_VOID: return build_void_type(f->b);
     case LIR_TYPE_INT: return type->width == 1 ? build_bool_type(f->b) : build_int_type(f->b, type->width, false);
     case LIR_TYPE_FLOAT: return lift_float_type(f, type);
-    case LIR_TYPE_POINTER: return lift_pointer_type(f, type, lift_type(f, type->element ? type->element : f->lir->i8));
+    case LIR_TYPE_POINTER:
+        if (shader_is_physical(type))
+            return lift_type(f, f->lir->i64);
+        return lift_pointer_type(f, type, lift_type(f, type->element ? type->element : f->lir->i8));
     case LIR_TYPE_VECTOR: return build_vector_type(f->b, lift_type(f, type->element), (uint32_t)type->count);
     case LIR_TYPE_ARRAY: return lift_array_type(f, type);
     case LIR_TYPE_STRUCT: return lift_struct_type(f, type);

@@ -1,5 +1,6 @@
 /* The ids of values: constants, which are made when first used, and the casts that give a use the type it needs. */
 #include "lift/lifter.h"
+#include "lift/shader/shader.h"
 
 Id lift_function_id(Lifter *f, const LirFunction *function)
 {
@@ -105,6 +106,8 @@ static Id lift_typeless(Lifter *f, const LirValue *value, Id type)
 
 Id lift_as(Lifter *f, LirValue *value, Id type)
 {
+    if (f->is_shader)
+        return shader_value_as(f, value, type);
     Id id = lift_typeless(f, value, type);
     if (id)
         return id;

@@ -45,6 +45,8 @@ Opcode spir_type_opcode(Str name)
 {
     if (str_is(name, SPIR_SIGNED_IMAGE))
         return OpTypeImage;
+    if (str_is(name, SPIR_SIGNED_SAMPLED_IMAGE))
+        return OpTypeSampledImage;
     const Entry *entry =
         str_starts_with(name, type_prefix) ? opcode_named("OpType", str_skip(name, strlen(type_prefix))) : NULL;
     return entry && opcode_is_type(entry->value) ? entry->value : OpNop;

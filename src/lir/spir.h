@@ -7,6 +7,7 @@
 #define SPIR_PREFIX "__spirv_"
 #define SPIR_BUILT_IN_PREFIX SPIR_PREFIX "BuiltIn"
 #define SPIR_SIGNED_IMAGE "spirv.SignedImage"
+#define SPIR_SIGNED_SAMPLED_IMAGE "spirv.SignedSampledImage"
 #define SPIR_SAMPLER_INITIALIZER "__translate_sampler_initializer"
 
 /* Named metadata. */
@@ -38,6 +39,11 @@ bool spir_storage_class_of(uint32_t space, uint32_t *storage_class);
 Str spir_type_name(Arena *arena, Opcode opcode);
 /* OpNop if the name is no type's. */
 Opcode spir_type_opcode(Str name);
+
+static inline bool spir_is_signed(LirType image)
+{
+    return str_is(image->name, SPIR_SIGNED_IMAGE) || str_is(image->name, SPIR_SIGNED_SAMPLED_IMAGE);
+}
 
 /* Whether the function's name says its result's type, which its arguments do not. */
 bool spir_names_result(LirSpirv op);

@@ -147,8 +147,8 @@ static LirValue *variable(Lowering *l)
     LirValue *pointer = lir_emit(&l->b, LIR_ALLOCA, lir_pointer_type(l->lir, 0), NULL, 0);
     pointer->pointee = lower_stored_type(l, type);
     pointer->alignment = decoration_value(l->annotations, id, DecorationAlignment, 0);
-    if (lowered(l, type)->specialized)
-        lir_attach(l->lir, pointer, STR(SPIR_TYPE), lower_describe(l, type));
+    if (lowered(l, type)->specialized || lowered(l, type)->has_pointer)
+        lower_attach_type(l, pointer, type);
     if (initializer)
         lir_store(&l->b, pointer, lower_to_stored(l, lower_value(l, initializer)), pointer->alignment);
     else if (!l->for_cpu && !lowered(l, type)->has_handle && pointer->pointee->kind != LIR_TYPE_POINTER)

@@ -128,6 +128,13 @@ static LirValue *id_operand(Lowering *l, Id id, Id *type)
     return lower_value(l, id);
 }
 
+/* Whether the other operands and the result tell what a pointer points to. */
+static bool implies_pointee(LirSpirv op)
+{
+    return op.set != KindOp || op.opcode == OpArrayLength || op.opcode == OpImageTexelPointer ||
+           opcode_entry(op.opcode)->inst_class == ClassAtomic;
+}
+
 static LirValue *call_with_operands(Lowering *l, LirSpirv op, uint32_t first)
 {
     Inst inst = l->inst;
@@ -145,7 +152,11 @@ static LirValue *call_with_operands(Lowering *l, LirSpirv op, uint32_t first)
             operands[count] = lir_i32(l->lir, inst[at]);
         }
     }
-    return lower_builtin_call(l, op, lower_result_type(l), operands, types, count);
+    LirValue *call = lower_builtin_call(l, op, lower_result_type(l), operands, types, count);
+    for (uint32_t i = 0; l->is_shader && !implies_pointee(op) && i < count; i++)
+        if (type_pointee(l->module, types[i]))
+            lower_attach_type(l, call, types[i]);
+    return call;
 }
 
 static bool gives_unsigned(const Lowering *l)

@@ -18,8 +18,12 @@ static LirValue *lower_call(Lowering *l)
         lower_refuse(l, "it calls no function");
     uint32_t count = inst_size(l->inst) - FunctionCall_Arguments;
     LirValue **arguments = NEW_UNSET(l->scratch, LirValue *, count);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         arguments[i] = lower_operand(l, FunctionCall_Arguments + i);
+        /* A logical pointer must have the very type of the parameter. */
+        if (arguments[i]->op == LIR_ALLOCA && l->is_shader)
+            lower_attach_type(l, arguments[i], variable_data_type(l->module, l->module->words + arguments[i]->word));
+    }
     return lir_call(&l->b, lower_declare_function(l, callee), arguments, count);
 }
 
@@ -132,6 +136,8 @@ static void define(Lowering *l, Id id, LirValue *value, bool fresh)
     const Annotated *annotated = annotated_id(l->annotations, id);
     if (!fresh || value->type->kind == LIR_TYPE_VOID)
         return;
+    if ((value->op == LIR_PHI || value->op == LIR_SELECT) && lowered(l, id_type(l->module, id))->has_pointer)
+        lower_attach_type(l, value, id_type(l->module, id));
     if (annotated->name)
         value->name = name_of(l->annotations, id);
     if (annotated->decorations.first && !l->for_cpu)
@@ -184,6 +190,8 @@ void lower_body(Lowering *l, const Function *function)
     if (!l->for_cpu) {
         lower_attach_decorations(l, &defined->value, function->id);
         lower_attach_parameters(l, defined, function);
+        if (lowered(l, function->inst[Function_FunctionType])->has_pointer)
+            lower_attach_type(l, &defined->value, function->inst[Function_FunctionType]);
     }
     if (function->block_count == 0)
         return;

@@ -35,6 +35,7 @@ typedef struct Lowered {
     bool deferred;    /* A constant that each function computes for itself, since LLVM has no such constant. */
     bool specialized; /* A constant, or the size of a type, that specialization can change. */
     bool has_handle;  /* A type that holds an image or the like, and so has no zero. */
+    bool has_pointer; /* A type that is or holds a logical pointer. */
     bool describing;
 } Lowered;
 
@@ -161,6 +162,8 @@ Str lower_mangle(Lowering *l, Str name, const Id *types, uint32_t count, bool al
 const LirMeta *lower_describe(Lowering *l, Id id);
 /* The operands of `inst` from `first` up to `end`. */
 const LirMeta *lower_operands_meta(Lowering *l, Inst inst, uint32_t first, uint32_t end);
+/* Says which SPIR-V type the value has or holds. */
+void lower_attach_type(Lowering *l, LirValue *value, Id type);
 void lower_attach_decorations(Lowering *l, LirValue *value, Id id);
 void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function);
 void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge);

@@ -48,7 +48,7 @@ static bool put_builtin_type(Mangler *m, Id type)
 static Str handle_name(Mangler *m, LirType handle)
 {
     Text name = text_in(m->l->scratch);
-    bool is_signed = str_is(handle->name, SPIR_SIGNED_IMAGE);
+    bool is_signed = spir_is_signed(handle);
     put(&name, SPIR_PREFIX);
     put(&name, opcode_name(spir_type_opcode(handle->name)) + strlen("OpType"));
     put(&name, handle->count || handle->number_count ? "_" : "");

@@ -119,6 +119,12 @@ const LirMeta *lower_describe(Lowering *l, Id id)
     return describe(l, id, 0);
 }
 
+void lower_attach_type(Lowering *l, LirValue *value, Id type)
+{
+    if (!l->for_cpu && !lir_attachment(value, SPIR_TYPE))
+        lir_attach(l->lir, value, STR(SPIR_TYPE), lower_describe(l, type));
+}
+
 /* Whether the value itself says what the decoration does. */
 static bool is_expressed(Lowering *l, const Annotation *decoration, const LirValue *value, Id id)
 {

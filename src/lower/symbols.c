@@ -140,7 +140,7 @@ void lower_global(Lowering *l, Inst variable)
     if (l->for_cpu)
         return;
     if (l->is_shader && type)
-        lir_attach(l->lir, &global->value, STR(SPIR_TYPE), lower_describe(l, type));
+        lower_attach_type(l, &global->value, type);
     lower_attach_decorations(l, &global->value, id);
 }
 

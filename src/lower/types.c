@@ -60,6 +60,7 @@ static LirType part_type(Lowering *l, Lowered *whole, Id type)
 {
     const Lowered *part = declared_type(l, type);
     whole->has_handle |= part->has_handle;
+    whole->has_pointer |= part->has_pointer;
     whole->specialized |= part->specialized;
     return part->stored;
 }
@@ -109,8 +110,10 @@ static LirType struct_type(Lowering *l, Lowered *whole, Inst inst)
     return lir_type(l->lir, type);
 }
 
-static LirType function_type(Lowering *l, Inst inst)
+static LirType function_type(Lowering *l, Lowered *whole, Inst inst)
 {
+    for (uint32_t at = TypeFunction_ReturnType; at < inst_size(inst); at++)
+        whole->has_pointer |= lowered(l, inst[at])->has_pointer;
     uint32_t count = inst_size(inst) - TypeFunction_Parameters;
     LirType *parameters = NEW_UNSET(l->scratch, LirType, count);
     for (uint32_t i = 0; i < count; i++)
@@ -142,7 +145,7 @@ static LirType target_type(Lowering *l, Lowered *whole, Inst inst)
         LirTypeInfo image = *lower_type(l, inst[TypeSampledImage_ImageType]);
         if (image.kind != LIR_TYPE_TARGET)
             lower_refuse(l, "its operand is no image type");
-        image.name = type.name;
+        image.name = spir_is_signed(&image) ? STR(SPIR_SIGNED_SAMPLED_IMAGE) : type.name;
         return lir_type(l->lir, image);
     }
     LirType *members = NEW_UNSET(l->scratch, LirType, inst_size(inst));
@@ -186,8 +189,10 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
     case OpTypeStruct:
     case OpTypeOpaque: return struct_type(l, whole, inst);
     case OpTypePointer:
-    case OpTypeUntypedPointerKHR: return lower_type(l, inst_result(inst));
-    case OpTypeFunction: return function_type(l, inst);
+    case OpTypeUntypedPointerKHR:
+        whole->has_pointer = l->is_shader && inst[TypePointer_StorageClass] != StorageClassPhysicalStorageBuffer;
+        return lower_type(l, inst_result(inst));
+    case OpTypeFunction: return function_type(l, whole, inst);
     default: return target_type(l, whole, inst);
     }
 }
