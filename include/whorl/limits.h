@@ -33,4 +33,17 @@
 /* Constituents of one constant that MLIR writes as dense<...>, where one number may stand for them all. */
 #define WHORL_MAX_CONSTITUENTS (1u << 20)
 
+/* In a kernel for the CPU: instructions after all calls are inlined, calls within calls, and irreducible loops. */
+#define WHORL_MAX_KERNEL_SIZE (1u << 22)
+#define WHORL_MAX_CALL_DEPTH 256u
+#define WHORL_MAX_IRREDUCIBLE_LOOPS 256u
+/* Invocations in a workgroup, and the bytes of its workgroup, private and constant memory. */
+#define WHORL_MAX_WORKGROUP_SIZE 16384u
+#define WHORL_MAX_WORKGROUP_MEMORY (1u << 30)
+/* Buffers in an array of descriptors, and those that a shader reaches by address alone. */
+#define WHORL_MAX_DESCRIPTOR_ARRAY 256u
+#define WHORL_MAX_ADDRESSED_BUFFERS 64u
+/* Threads in a pool. */
+#define WHORL_MAX_THREADS 1024u
+
 #endif

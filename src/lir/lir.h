@@ -202,7 +202,7 @@ enum {
     /* For the CPU's passes. */
     LIR_INVARIANT = 1 << 20, /* A load of what nothing changes, which may be moved anywhere. */
     LIR_ATOMIC = 1 << 21,    /* A load or a store that cannot race. */
-    LIR_COPIED = 1 << 22,    /* A store of bytes that may be padding. */
+    LIR_COPIED = 1 << 22,    /* A load or a store of bytes that may be padding. */
 };
 
 /* A SPIR-V instruction that LLVM lacks. Its operands are those after the result id (for an extended instruction, after

@@ -1,0 +1,144 @@
+/* `whorl run` and `whorl compile`: their flags. */
+#include "run.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* Reads X[,Y[,Z]], and returns how many numbers there are. */
+static uint32_t read_sizes(const Cli *cli, const char *flag, uint32_t least, uint32_t sizes[3])
+{
+    const char *text = cli_value(cli, flag), *next = text;
+    uint32_t count = 0;
+    while (next) {
+        char *end;
+        unsigned long long size = strtoull(next, &end, 10);
+        if (count == 3 || !isdigit((unsigned char)*next) || (*end && *end != ',') || size < least || size > UINT32_MAX)
+            cli_usage_error(cli, "%s takes up to three counts, such as 16,16, not '%s'", flag, text);
+        sizes[count++] = (uint32_t)size;
+        next = *end ? end + 1 : NULL;
+    }
+    return count;
+}
+
+static WhorlSpecBits read_spec(const Cli *cli, const char *text)
+{
+    char *end;
+    unsigned long long id = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end != '=' || id > UINT32_MAX)
+        cli_usage_error(cli, "--spec takes ID=VALUE, such as 0=u32:64, not '%s'", text);
+    WhorlArray value = cli_value_bytes(cli, NULL, "--spec", end + 1);
+    WhorlSpecBits spec = {(uint32_t)id};
+    if (value.size == 0 || value.size > sizeof spec.bits)
+        cli_usage_error(cli, "--spec takes one number, not '%s'", end + 1);
+    memcpy(&spec.bits, value.data, value.size);
+    return spec;
+}
+
+WhorlCompileOptions cli_compile_options(const Cli *cli)
+{
+    WhorlSpecBits *specs = cli_allocate(cli, (size_t)cli->given_count, sizeof *specs);
+    WhorlCompileOptions options = {sizeof options, cli_value(cli, "--entry"), .specs = specs};
+    read_sizes(cli, "--local", 1, options.local_size);
+    for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
+        if (strcmp(given->flag->name, "--spec") == 0)
+            specs[options.spec_count++] = read_spec(cli, given->value);
+    }
+    options.subgroup_size = (uint32_t)cli_number(cli, "--subgroup-size", 0, UINT32_MAX);
+    options.check = cli_flag(cli, "--check");
+    options.validation = cli_validation(cli);
+    return options;
+}
+
+static uint64_t read_timeout(const Cli *cli)
+{
+    const char *text = cli_value(cli, "--timeout");
+    if (!text)
+        return 0;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds > 0 && seconds < UINT32_MAX))
+        cli_usage_error(cli, "--timeout takes a number of seconds, not '%s'", text);
+    return (uint64_t)ceil(seconds * 1000);
+}
+
+double cli_milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void cli_report_times(const Run *run, double compile_ms, double dispatch_ms)
+{
+    if (run->repeats)
+        (void)fprintf(stderr, "compile_ms=%.3f dispatch_ms=%.3f\n", compile_ms, dispatch_ms);
+}
+
+static int run_run(Cli *cli)
+{
+    Run run = {cli, .options = cli_compile_options(cli), .dispatch = {sizeof run.dispatch}};
+    if (!(run.dispatch.dimensions = read_sizes(cli, "--groups", 0, run.dispatch.groups)))
+        cli_usage_error(cli, "--groups is missing: say how many workgroups to run");
+    run.dispatch.timeout_ms = read_timeout(cli);
+    run.repeats = cli_number(cli, "--repeat", 0, UINT32_MAX);
+    return cli_run_on_cpu(&run);
+}
+
+static const Flag kernel_flags[] = {
+    {"--entry", "NAME", "the entry point, if there are several"},
+    {"--local", "X[,Y[,Z]]", "the workgroup's size, if the kernel states none"},
+    {"--spec", "ID=VALUE", "set a specialization constant: u32:7, or hex"},
+    {"--subgroup-size", "N", "by default the floats in a vector register"},
+    {"--check", NULL, "stop at overruns, races and other faults"},
+    {0},
+};
+
+static const Flag run_flags[] = {
+    {"--groups", "X[,Y[,Z]]", "how many workgroups to run"},
+    {"--in", "AT=FILE", "a buffer: raw bytes, a .npy, or f32:1,2,3"},
+    {"--zeros", "AT=BYTES", "a buffer of zeros; AT is 0.1, an index or a name"},
+    {"--out", "AT=FILE", "write a buffer afterwards, raw or as .npy"},
+    {"--print", "AT[:TYPE]", "print a buffer afterwards"},
+    {"--push", "VALUE", "push constants: u32:7+f32:0.5, or hex"},
+    {"--scalar", "AT=VALUE", "an OpenCL argument that is passed by value"},
+    {"--shared", "AT=BYTES", "an OpenCL local argument"},
+    {"--repeat", "N", "run N times, and print the best time"},
+    {"--timeout", "SECONDS", "end a run that takes longer"},
+    {"-j", "N", "threads; by default one for each core"},
+    {0},
+};
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "MODULE --groups X[,Y[,Z]] [FLAGS]",
+    .summary = "Run a compute shader or an OpenCL kernel on the CPU",
+    .example = "whorl run scale.spv --groups 1 --in 0.0=f32:1,2,3,4 --push f32:2 --print 0.0",
+    .flags = {run_flags, kernel_flags, validation_flags},
+    .min_files = 1,
+    .max_files = 1,
+    .run = run_run,
+};
+
+static const Flag compile_flags[] = {
+    {"-o", "OUT", "the object file; or a .s or a .ll, to read"},
+    {"--header", "FILE", "write a C header for it"},
+    {"--name", "NAME", "how its symbols start (kernel)"},
+    {"--cpu", "NAME", "such as x86-64-v3; by default this host's"},
+    {"--large-buffers", NULL, "allow buffers of 2 GiB or more"},
+    {0},
+};
+
+const Command compile_command = {
+    .name = "compile",
+    .arguments = "MODULE -o OUT [FLAGS]",
+    .summary = "Compile a compute shader or a kernel for a C program",
+    .example = "whorl compile scale.spv -o scale.o --header scale.h --name scale",
+    .flags = {compile_flags, kernel_flags, validation_flags},
+    .min_files = 1,
+    .max_files = 1,
+    .run = cli_compile_object,
+};

@@ -1,0 +1,49 @@
+/* The command line of `run` and `compile`, as data. */
+#ifndef WHORL_CLI_RUN_H
+#define WHORL_CLI_RUN_H
+
+#include "cli.h"
+
+#include <whorl/compile.h>
+
+/* All that the flags say of one parameter. */
+typedef struct Bound {
+    const WhorlParameter *parameter; /* NULL if the module has none there. */
+    WhorlBinding binding;            /* Its data is a copy of the input's, aligned to a cache line. */
+    WhorlArray input;                /* With no data for --zeros and --shared. */
+} Bound;
+
+typedef struct Run {
+    Cli *cli;
+    const WhorlModule *module;
+    WhorlCompileOptions options;
+    WhorlDispatch dispatch; /* With no pool, and no bindings until cli_bind. */
+    uint64_t repeats;       /* 0 without --repeat. */
+
+    const WhorlParameter **parameters; /* Ends in NULL. */
+    Bound *bound;
+    size_t bound_count;
+} Run;
+
+/* run.c */
+WhorlCompileOptions cli_compile_options(const Cli *cli);
+double cli_milliseconds(void);
+void cli_report_times(const Run *run, double compile_ms, double dispatch_ms);
+
+/* bindings.c */
+/* HEX, or TYPE:NUMBERS, or several of those joined by '+'. `run` is NULL where no address may be named. */
+WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, const char *text);
+/* Whether a buffer will have 2 GiB or more. */
+bool cli_has_large_buffer(const Cli *cli);
+/* Reads the inputs, and matches all that the flags name with `parameters`. */
+void cli_bind(Run *run);
+/* Gives each buffer its first bytes. */
+void cli_refill(const Run *run);
+/* Does --out and --print. */
+void cli_write_results(const Run *run);
+
+/* In llvm/kernels.c, and handed over by handover.c. */
+int cli_run_on_cpu(Run *run);
+int cli_compile_object(Cli *cli);
+
+#endif

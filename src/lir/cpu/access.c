@@ -1,0 +1,322 @@
+/* The vectorizer's reads and writes, each with its test of bounds. What lies outside a region reads as zero, and is
+ * not written.
+ *
+ * By the shape of its offset an access is a scalar one, a move of whole vectors, or a gather or a scatter. Whole
+ * vectors are tested once, with a scalar comparison; only one that crosses a region's edge is tested lane by lane. */
+#include "lir/cpu/vectorize.h"
+
+static LirValue *constant_i64(const Vectorizer *v, uint64_t number)
+{
+    return lir_int(v->k->module, v->k->module->i64, number);
+}
+
+static LirValue *offset_by(Vectorizer *v, LirValue *pointer, LirValue *bytes)
+{
+    return lir_offset(&v->b, pointer, lir_is_vector(bytes->type) ? bytes : lir_resize(&v->b, bytes, v->k->module->i64, true), 1);
+}
+
+static LirValue *like(Vectorizer *v, LirValue *value, const LirValue *shape)
+{
+    return lir_is_vector(value->type) ? value : lir_splat(&v->b, value, shape->type);
+}
+
+static LirValue *gather(Vectorizer *v, LirType type, LirValue *addresses, LirValue *mask)
+{
+    type = vector_type_of(v, type);
+    return lir_intrinsic(&v->b, "llvm.masked.gather", type, LIR_LIST(addresses, mask, lir_zero(v->k->module, type)));
+}
+
+LirValue *vectorize_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type)
+{
+    LirBuilder *b = &v->b;
+    LirValue *index = is_uniform(cpu_shape_of(region)) ? scalar_of(v, region) : vector_of(v, region);
+    LirValue *exists = cpu_compare_int(b, LIR_ULT, index, v->k->regions.count);
+    index = lir_select(b, exists, index, lir_zero(b->module, index->type));
+    LirValue *address = offset_by(v, worker_field(v, offsetof(CpuWorker, spans) + field),
+                                  lir_binary_int(b, LIR_MUL, index, sizeof(CpuSpan)));
+    if (lir_is_vector(index->type))
+        return gather(v, type, address, lir_int(b->module, v->mask->type, 1));
+    LirValue *value = lir_load(b, type, address, 0);
+    value->flags = LIR_INVARIANT;
+    return value;
+}
+
+static LirValue *base_of(Vectorizer *v, const LirValue *access)
+{
+    const CpuRegion *region = cpu_region_of(v->k, access);
+    if (cpu_is_own(region))
+        return offset_by(v, v->b.block->function->parameters[CPU_MEMORY], constant_i64(v, region->place));
+    return vectorize_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, base), v->k->pointer_type);
+}
+
+/* Whether `size` bytes from each offset lie in the region. */
+static LirValue *is_inside(Vectorizer *v, const LirValue *access, LirValue *offsets, uint64_t size)
+{
+    LirBuilder *b = &v->b;
+    const CpuRegion *region = cpu_region_of(v->k, access);
+    if (cpu_is_own(region)) {
+        uint64_t room = cpu_span_size(v->k, region);
+        return cpu_compare_int(b, LIR_ULT, offsets, room < size ? 0 : room - size + 1);
+    }
+    LirValue *room =
+        vectorize_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, size), v->k->offset_type);
+    LirValue *limit =
+        lir_intrinsic(b, "llvm.usub.sat", room->type, LIR_LIST(room, lir_int(b->module, room->type, size - 1)));
+    return lir_compare(b, LIR_ULT, offsets, like(v, limit, offsets));
+}
+
+static uint64_t whole_size(const LirValue *access)
+{
+    return cpu_bytes_before(access) + cpu_accessed_type(access)->size + cpu_bytes_after(access);
+}
+
+/* Parts an offset into a value and a constant that is small enough to be added after an extension. */
+static LirValue *split_offset(const LirValue *access, int64_t *constant)
+{
+    enum { NEAR = 1 << 24 };
+    LirValue *offset = lir_operand(access, ACCESS_OFFSET);
+    bool sum = offset->op == LIR_ADD && lir_operand(offset, 1)->op == LIR_INT;
+    *constant = sum ? sign_extend(lir_operand(offset, 1)->bits, offset->type->width) : 0;
+    if (sum && *constant >= 0 && *constant < NEAR)
+        return lir_operand(offset, 0);
+    *constant = 0;
+    return offset;
+}
+
+static LirValue *address_of(Vectorizer *v, const LirValue *access, LirValue *variable, int64_t constant)
+{
+    const CpuRegion *region = cpu_region_of(v->k, access);
+    LirValue *base = cpu_is_own(region) ? v->b.block->function->parameters[CPU_MEMORY] : base_of(v, access);
+    uint64_t place = cpu_is_own(region) ? region->place : 0;
+    return offset_by(v, offset_by(v, base, scalar_of(v, variable)), constant_i64(v, place + (uint64_t)constant));
+}
+
+/* Any active lane's will do. */
+static LirValue *one_value(Vectorizer *v, LirValue *value)
+{
+    if (is_uniform(cpu_shape_of(value)))
+        return scalar_of(v, value);
+    LirModule *module = v->k->module;
+    LirValue *bits = mask_bits(v, v->mask);
+    LirValue *lane = lir_intrinsic(&v->b, "llvm.cttz", module->i64, LIR_LIST(bits, lir_zero(module, module->i1)));
+    return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(vector_of(v, value), lane));
+}
+
+static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
+{
+    LirBuilder *b = &v->b;
+    int64_t constant, before = access->flags & LIR_INBOUNDS ? 0 : cpu_bytes_before(access);
+    LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
+    LirValue *inside = lir_int(b->module, b->module->i1, true);
+    if (!(access->flags & LIR_INBOUNDS))
+        inside = is_inside(v, access, lir_binary_int(b, LIR_ADD, scalar_of(v, variable), (uint64_t)(constant - before)),
+                           whole_size(access));
+    if (access->op == LIR_READ) {
+        address = lir_select(b, inside, address, worker_field(v, offsetof(CpuWorker, zeros)));
+        LirValue *value = lir_load(b, access->type, offset_by(v, address, constant_i64(v, (uint64_t)before)), 1);
+        value->flags = access->flags & (LIR_INVARIANT | LIR_VOLATILE);
+        return value;
+    }
+    address = lir_select(b, inside, address, worker_field(v, offsetof(CpuWorker, waste)));
+    address = offset_by(v, address, constant_i64(v, (uint64_t)before));
+    if (access->op == LIR_UPDATE)
+        return update_once(v, access, address);
+    lir_store(b, address, one_value(v, lir_operand(access, ACCESS_VALUE)), 1);
+    return NULL;
+}
+
+static uint32_t element_count(const Vectorizer *v, const Records *records)
+{
+    return records->count * v->lanes;
+}
+
+/* Where in memory a lane's field is, in elements. */
+static uint32_t element_of(const Vectorizer *v, const Records *records, uint32_t lane, uint32_t field)
+{
+    return (records->backward ? v->lanes - 1 - lane : lane) * records->count + field;
+}
+
+/* `valid` is a mask of the elements, or NULL if all are in bounds. */
+static void move_records(Vectorizer *v, LirValue *address, LirValue *variable, LirValue *value,
+                         LirValue *mask, LirValue *valid)
+{
+    LirBuilder *b = &v->b;
+    if (value) {
+        mask = valid ? lir_binary(b, LIR_AND, valid, mask) : mask;
+        lir_intrinsic(b, "llvm.masked.store", b->module->void_type, LIR_LIST(value, address, mask));
+        return;
+    }
+    LirType type = variable->pointee;
+    value = valid ? lir_intrinsic(b, "llvm.masked.load", type, LIR_LIST(address, valid, lir_zero(b->module, type)))
+                  : lir_load(b, type, address, 1);
+    lir_store(b, variable, value, 0);
+}
+
+/* Stores the value in the elements of the mask; or with no value, loads all the elements. */
+static LirValue *access_records(Vectorizer *v, const Records *records, LirValue *value, LirValue *mask)
+{
+    LirBuilder *b = &v->b;
+    LirType type = cpu_accessed_type(records->access);
+    uint32_t count = element_count(v, records);
+    int64_t start = records->start - (records->backward ? (int64_t)((count - records->count) * type->size) : 0);
+    LirValue *address = address_of(v, records->access, records->variable, start);
+    LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));
+    if (records->in_bounds) {
+        move_records(v, address, variable, value, mask, NULL);
+    } else {
+        LirValue *first = lir_binary_int(b, LIR_ADD, scalar_of(v, records->variable), (uint64_t)start);
+        LirBlock *after = next_block(v), *edge = next_block(v), *whole = next_block(v);
+        cpu_branch_likely(b, is_inside(v, records->access, first, count * type->size), whole, edge);
+        b->block = whole;
+        move_records(v, address, variable, value, mask, NULL);
+        lir_br(b, after);
+        b->block = edge;
+        LirValue *offsets = lir_binary(b, LIR_ADD, spread(v, first, count), steps_of(v, first->type, count, type->size));
+        /* Here the offset may have wrapped, so it is extended whole. */
+        address = offset_by(v, base_of(v, records->access), first);
+        move_records(v, address, variable, value, mask, is_inside(v, records->access, offsets, type->size));
+        end_if(v, after);
+    }
+    return value ? NULL : lir_load(b, variable->pointee, variable, 0);
+}
+
+static void store_records(Vectorizer *v, const Records *records)
+{
+    LirModule *module = v->k->module;
+    LirValue *fields[MOST_FIELDS], *value = records->fields[0], *mask = v->mask;
+    if (records->count > 1 || records->backward) {
+        int32_t values[CPU_MAX_LANES * MOST_FIELDS], masks[CPU_MAX_LANES * MOST_FIELDS];
+        LirValue *zero = lir_zero(module, vector_type_of(v, cpu_accessed_type(records->access)));
+        for (uint32_t field = 0; field < MOST_FIELDS; field++)
+            fields[field] = records->fields[field] ? records->fields[field] : zero;
+        for (uint32_t field = 0; field < records->count; field++)
+            for (uint32_t lane = 0; lane < v->lanes; lane++) {
+                values[element_of(v, records, lane, field)] = (int32_t)(field * v->lanes + lane);
+                masks[element_of(v, records, lane, field)] = (int32_t)(records->fields[field] ? lane : v->lanes);
+            }
+        if (records->count > 2) {
+            fields[0] = cpu_concatenate(&v->b, fields[0], fields[1]);
+            fields[1] = cpu_concatenate(&v->b, fields[2], fields[3]);
+        }
+        value = lir_shuffle(&v->b, fields[0], fields[1], values, element_count(v, records));
+        mask = lir_shuffle(&v->b, mask, lir_zero(module, mask->type), masks, element_count(v, records));
+    }
+    access_records(v, records, value, mask);
+}
+
+static void finish_stores(Vectorizer *v)
+{
+    if (v->stored.access)
+        store_records(v, &v->stored);
+    v->stored = (Records){0};
+}
+
+void settle_memory(Vectorizer *v)
+{
+    finish_stores(v);
+    v->loaded = (Records){0};
+}
+
+/* Whether the access is to a field of records, and to which. */
+static bool find_records(const Vectorizer *v, const LirValue *access, Records *records, uint32_t *field)
+{
+    Shape shape = cpu_shape_of(lir_operand(access, ACCESS_OFFSET));
+    int64_t size = (int64_t)cpu_accessed_type(access)->size, most = size * MOST_FIELDS, constant;
+    if (access->op == LIR_UPDATE || !is_exact(shape) || !shape.stride || shape.stride % size || shape.stride > most ||
+        shape.stride < -most)
+        return false;
+    int64_t stride = shape.stride < 0 ? -shape.stride : shape.stride;
+    *records = (Records){access, split_offset(access, &constant), .count = (uint32_t)(stride / size)};
+    *field = (uint32_t)(constant % stride / size);
+    records->start = constant - *field * size;
+    records->backward = shape.stride < 0;
+    /* A worker's memory has a margin for the fields that are not accessed. */
+    records->in_bounds = access->flags & LIR_INBOUNDS && (stride == size || cpu_is_own(cpu_region_of(v->k, access)));
+    return true;
+}
+
+static bool are_same(const Records *one, const Records *other)
+{
+    return one->access && one->variable == other->variable && one->start == other->start &&
+           one->in_bounds == other->in_bounds && cpu_accessed_type(one->access) == cpu_accessed_type(other->access) &&
+           lir_operand(one->access, ACCESS_REGION) == lir_operand(other->access, ACCESS_REGION);
+}
+
+static LirValue *access_field(Vectorizer *v, LirValue *access, Records *records, uint32_t field)
+{
+    if (access->op == LIR_WRITE) {
+        if (!are_same(&v->stored, records)) {
+            settle_memory(v);
+            v->stored = *records;
+        }
+        v->stored.fields[field] = vector_of(v, lir_operand(access, ACCESS_VALUE));
+        return NULL;
+    }
+    finish_stores(v);
+    if (!are_same(&v->loaded, records) || access->flags & LIR_VOLATILE) {
+        records->loaded = access_records(v, records, NULL, NULL);
+        v->loaded = *records;
+    }
+    if (records->count == 1 && !records->backward)
+        return v->loaded.loaded;
+    int32_t elements[CPU_MAX_LANES];
+    for (uint32_t lane = 0; lane < v->lanes; lane++)
+        elements[lane] = (int32_t)element_of(v, records, lane, field);
+    return lir_shuffle(&v->b, v->loaded.loaded, NULL, elements, v->lanes);
+}
+
+/* Nothing gathers bytes, so this gathers the aligned words that hold them. Such a word never leaves its byte's page. */
+static LirValue *gather_bytes(Vectorizer *v, LirValue *base, LirValue *offsets, LirValue *mask)
+{
+    LirBuilder *b = &v->b;
+    LirType word = b->module->i32;
+    LirValue *excess = lir_binary_int(b, LIR_AND, lir_cast(b, LIR_PTRTOINT, base, v->k->offset_type), word->size - 1);
+    base = offset_by(v, base, lir_binary(b, LIR_SUB, lir_zero(b->module, excess->type), excess));
+    offsets = lir_binary(b, LIR_ADD, offsets, like(v, excess, offsets));
+    LirValue *words = gather(v, word, offset_by(v, base, lir_binary_int(b, LIR_AND, offsets, 0 - word->size)), mask);
+    LirValue *byte = lir_binary_int(b, LIR_AND, lir_cast(b, LIR_TRUNC, offsets, words->type), word->size - 1);
+    words = lir_binary(b, LIR_LSHR, words, lir_binary_int(b, LIR_MUL, byte, 8));
+    return lir_cast(b, LIR_TRUNC, words, vector_type_of(v, b->module->i8));
+}
+
+static LirValue *access_scattered(Vectorizer *v, LirValue *access)
+{
+    LirBuilder *b = &v->b;
+    LirType type = cpu_accessed_type(access);
+    LirValue *base = base_of(v, access), *offsets = vector_of(v, lir_operand(access, ACCESS_OFFSET)), *mask = v->mask;
+    if (!(access->flags & LIR_INBOUNDS)) {
+        LirValue *first = lir_binary_int(b, LIR_SUB, offsets, cpu_bytes_before(access));
+        mask = lir_binary(b, LIR_AND, is_inside(v, access, first, whole_size(access)), mask);
+    }
+    if (access->op == LIR_READ && type == b->module->i8 && !lir_is_vector(base->type))
+        return gather_bytes(v, base, offsets, mask);
+    if (access->op == LIR_READ && type->size >= 4)
+        return gather(v, type, offset_by(v, base, offsets), mask);
+    if (access->op == LIR_WRITE && type->size >= 4 && v->k->options.has_avx512) {
+        LirValue *values = vector_of(v, lir_operand(access, ACCESS_VALUE)), *addresses = offset_by(v, base, offsets);
+        lir_intrinsic(b, "llvm.masked.scatter", b->module->void_type, LIR_LIST(values, addresses, mask));
+        return NULL;
+    }
+    if (lir_is_vector(base->type)) {
+        offsets = lir_cast(b, LIR_PTRTOINT, offset_by(v, base, offsets), vector_type_of(v, b->module->i64));
+        base = lir_zero(b->module, v->k->pointer_type);
+    }
+    return access_each_lane(v, access, base, offsets, mask);
+}
+
+LirValue *vectorize_access(Vectorizer *v, LirValue *access)
+{
+    Records records;
+    uint32_t field;
+    bool one_region = is_uniform(cpu_shape_of(lir_operand(access, ACCESS_REGION)));
+    if (one_region && find_records(v, access, &records, &field))
+        return access_field(v, access, &records, field);
+    if (access->op == LIR_READ)
+        finish_stores(v);
+    else
+        settle_memory(v);
+    bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
+    if (one_address && (access->op != LIR_UPDATE || can_update_once(access)))
+        return access_shared_address(v, access);
+    return access_scattered(v, access);
+}

@@ -1,0 +1,121 @@
+/* Short spellings of floating-point arithmetic, for the expansions. Nothing here is contracted unless it says so. */
+#ifndef WHORL_LIR_CPU_FLATTEN_BUILTINS_REAL_H
+#define WHORL_LIR_CPU_FLATTEN_BUILTINS_REAL_H
+
+#include "lir/cpu/flatten/flatten.h"
+
+#include <math.h>
+
+typedef LirValue *Real;
+
+/* A constant of the type that `like` has. */
+static inline Real number(LirBuilder *b, Real like, double value)
+{
+    return lir_float(b->module, like->type, value);
+}
+
+static inline Real plus(LirBuilder *b, Real x, Real y)
+{
+    return lir_binary(b, LIR_FADD, x, y);
+}
+
+static inline Real minus(LirBuilder *b, Real x, Real y)
+{
+    return lir_binary(b, LIR_FSUB, x, y);
+}
+
+static inline Real times(LirBuilder *b, Real x, Real y)
+{
+    return lir_binary(b, LIR_FMUL, x, y);
+}
+
+static inline Real over(LirBuilder *b, Real x, Real y)
+{
+    return lir_binary(b, LIR_FDIV, x, y);
+}
+
+static inline Real scaled(LirBuilder *b, Real x, double factor)
+{
+    return times(b, x, number(b, x, factor));
+}
+
+static inline Real negated(LirBuilder *b, Real x)
+{
+    return lir_emit(b, LIR_FNEG, x->type, &x, 1);
+}
+
+static inline Real apply(LirBuilder *b, const char *intrinsic, Real x)
+{
+    return lir_intrinsic(b, intrinsic, x->type, &x, 1);
+}
+
+static inline Real apply_two(LirBuilder *b, const char *intrinsic, Real x, Real y)
+{
+    return lir_intrinsic(b, intrinsic, x->type, LIR_LIST(x, y));
+}
+
+/* x * y + z, fused where the CPU can. */
+static inline Real multiply_add(LirBuilder *b, Real x, Real y, Real z)
+{
+    return lir_intrinsic(b, "llvm.fmuladd", x->type, LIR_LIST(x, y, z));
+}
+
+static inline Real magnitude(LirBuilder *b, Real x)
+{
+    return apply(b, "llvm.fabs", x);
+}
+
+static inline Real with_sign(LirBuilder *b, Real x, Real sign)
+{
+    return apply_two(b, "llvm.copysign", x, sign);
+}
+
+static inline LirValue *is(LirBuilder *b, Real x, LirPredicate predicate, double value)
+{
+    return lir_compare(b, predicate, x, number(b, x, value));
+}
+
+/* These keep a NaN in x, and are one instruction. */
+static inline Real at_least(LirBuilder *b, Real x, Real least)
+{
+    return lir_select(b, lir_compare(b, LIR_OGT, least, x), least, x);
+}
+
+static inline Real at_most(LirBuilder *b, Real x, Real most)
+{
+    return lir_select(b, lir_compare(b, LIR_OLT, most, x), most, x);
+}
+
+static inline Real clamped(LirBuilder *b, Real x, double least, double most)
+{
+    return at_most(b, at_least(b, x, number(b, x, least)), number(b, x, most));
+}
+
+static inline LirValue *bits_of(LirBuilder *b, Real x)
+{
+    return lir_cast(b, LIR_BITCAST, x, lir_int_type(b->module, x->type->width));
+}
+
+/* A half as a float, and anything else as it is. */
+static inline Real widened(LirBuilder *b, Real x)
+{
+    return x && x->type == b->module->f16 ? lir_cast(b, LIR_FPEXT, x, b->module->f32) : x;
+}
+
+static inline LirValue *to_integer(LirBuilder *b, Real x, LirType type)
+{
+    return lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, LIR_FPTOSI, x, type)));
+}
+
+/* elementary.c. `y` is NULL for a function of one argument. */
+Real call_math(LirBuilder *b, const char *name, Real x, Real y);
+Real exponential(LirBuilder *b, Real x, bool binary);
+Real logarithm(LirBuilder *b, Real x, bool binary);
+Real inverse_root_of(LirBuilder *b, Real x);
+/* As frexp. */
+Real split_exponent(LirBuilder *b, Real x, LirValue **exponent);
+Real scale_by_exponent(LirBuilder *b, Real x, LirValue *exponent);
+/* As remquo. */
+Real nearest_remainder(LirBuilder *b, Real x, Real y, LirValue **quotient);
+
+#endif

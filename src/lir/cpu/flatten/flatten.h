@@ -1,0 +1,130 @@
+/* What the files that flatten an entry point share. */
+#ifndef WHORL_LIR_CPU_FLATTEN_FLATTEN_H
+#define WHORL_LIR_CPU_FLATTEN_FLATTEN_H
+
+#include "lir/cpu/kernel.h"
+
+/* A value as its scalars, in order. An array or a struct of more than MOST_PARTS of them is boxed: its one part then
+ * points to a copy in memory. */
+typedef struct Parts {
+    LirValue **items;
+    uint32_t count;
+} Parts;
+
+enum { MOST_PARTS = 256 };
+
+/* Where an invocation stands, as values of i32. */
+typedef struct Position {
+    LirValue *local[3], *group[3], *global[3], *index;
+} Position;
+
+typedef struct Flattener {
+    Kernel *k;
+    LirModule *module;
+    LirBuilder b;
+    LirBlock *prologue; /* Has no branch until the end. What it computes reaches all the code. */
+    uint32_t depth;     /* Of calls and of constant expressions. */
+
+    uint32_t *part_counts; /* By type. */
+    Map data_regions;      /* By constant. */
+    Map uses;              /* By instruction: how many. */
+    Map tables;            /* By variable: see survey.c. */
+    LirValues table_values, unwritten_globals;
+    bool uses_subgroups, shares_memory;
+    uint32_t workgroup_blocks; /* Their region, or 0. */
+    Position position;
+} Flattener;
+
+/* An instruction that is being expanded, and its operands. */
+typedef struct Call {
+    const LirValue *inst;
+    uint32_t opcode;
+    const Parts *arguments;
+} Call;
+
+/* values.c */
+Parts new_parts(Flattener *f, uint32_t count);
+Parts one_part(Flattener *f, LirValue *value);
+/* Stops at one more than MOST_PARTS. */
+uint32_t count_parts(Flattener *f, LirType type);
+bool is_boxed(Flattener *f, LirType type);
+LirType part_type(Flattener *f, LirType scalar);
+LirValue *offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes);
+LirValue *element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride);
+uint64_t member_offset(LirType type, uint64_t index);
+LirValue *new_variable_of(Flattener *f, LirType type);
+Parts load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags);
+void store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags);
+void copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size);
+Parts constant_parts(Flattener *f, LirValue *constant);
+LirValue *region_pointer(Flattener *f, LirValue *region);
+/* A region that holds the constant. */
+LirValue *data_pointer(Flattener *f, LirValue *constant);
+uint32_t global_data_region(Flattener *f, LirGlobal *global);
+void write_global_data(Flattener *f);
+
+/* Code that runs under a condition, or for each index below a count. */
+LirBlock *open_if(Flattener *f, LirValue *condition);
+void close_if(Flattener *f, LirBlock *after);
+typedef struct CountedLoop {
+    LirValue *index;
+    LirBlock *header, *after;
+} CountedLoop;
+CountedLoop open_loop(Flattener *f, LirValue *first, LirValue *count);
+void close_loop(Flattener *f, CountedLoop loop, uint64_t step);
+
+/* survey.c */
+void survey_module(Flattener *f);
+/* The constant that a variable always holds, if it is better kept as a table; or NULL. */
+LirValue *table_of(const Flattener *f, const LirValue *variable);
+
+/* flatten.c */
+Parts parts_of(Flattener *f, LirValue *value);
+_Noreturn void refuse(Flattener *f, uint32_t word, const char *what);
+
+/* geometry.c */
+/* Chooses the lanes, finds the position, and returns whether the lane holds an invocation. */
+LirValue *place_invocation(Flattener *f);
+uint32_t invocation_count(const Flattener *f);
+void set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in);
+
+/* interface.c */
+void declare_resources(Flattener *f);
+Parts kernel_argument(Flattener *f, uint32_t index);
+LirValue *global_pointer(Flattener *f, LirGlobal *global);
+LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
+
+/* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
+bool expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
+bool expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
+bool expand_vector(Flattener *f, Call call, Parts *result);  /* builtins/vectors.c */
+/* These work on one component, and return NULL instead. */
+LirValue *expand_integer(Flattener *f, Call call, LirType type, LirValue **x);    /* builtins/integers.c */
+LirValue *expand_conversion(Flattener *f, Call call, LirType type, LirValue *x);  /* builtins/conversions.c */
+/* `second` takes the second result of a function that has two. */
+LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second);  /* builtins/reals.c */
+
+LirValue *narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
+void emit_barrier(Flattener *f);
+/* For the scopes and semantics of SPIR-V. */
+void emit_fence(Flattener *f, uint64_t scope, uint64_t semantics);
+LirValue *emit_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
+
+static inline LirValue *argument(Call call, uint32_t index)
+{
+    return call.arguments[index].items[0];
+}
+
+/* A scalar stands for each component. */
+static inline LirValue *component(Call call, uint32_t index, uint32_t which)
+{
+    return call.arguments[index].items[call.arguments[index].count > 1 ? which : 0];
+}
+
+/* Of an operand that is a literal, an enumerant or a constant. */
+static inline uint64_t literal(Call call, uint32_t index)
+{
+    return argument(call, index)->op == LIR_INT ? argument(call, index)->bits : 0;
+}
+
+#endif

@@ -1,0 +1,249 @@
+/* The memory that a kernel can name: its buffers, arguments and global variables, as regions or as variables. */
+#include "lir/cpu/flatten/flatten.h"
+
+#include "analysis/types.h"
+
+/* A global's scratch. */
+typedef struct Symbol {
+    uint32_t region, count; /* Of a resource; an array of descriptors has several regions in a row. */
+    uint64_t size;
+    bool optional, constant;
+    LirValue *pointer; /* Once it is used. */
+} Symbol;
+
+static Inst declaration_of(const Flattener *f, const LirValue *value)
+{
+    return f->k->source->module->words + value->word;
+}
+
+WhorlScalar cpu_scalar_kind(const Module *module, Id type, bool has_signs)
+{
+    uint32_t width = type_width(module, type);
+    if (width < 8 || width > 64 || width & (width - 1))
+        return WHORL_MIXED;
+    int doublings = __builtin_ctz(width / 8);
+    if (type_is_float(module, type) && width >= 16)
+        return (WhorlScalar)(WHORL_F16 + doublings - 1);
+    if (type_is_int(module, type))
+        return (WhorlScalar)((type_is_signed(module, type) || !has_signs ? WHORL_I8 : WHORL_U8) + doublings);
+    return WHORL_MIXED;
+}
+
+/* The one kind of number that a type is made of, if there is one. */
+static WhorlScalar scalar_of_type(const Module *module, Id type, bool has_signs, uint32_t *budget)
+{
+    for (Id inner; (inner = type_element(module, type));)
+        type = inner;
+    WhorlScalar scalar = cpu_scalar_kind(module, type, has_signs);
+    for (uint32_t i = 0; i < type_member_count(module, type); i++) {
+        WhorlScalar member = *budget ? (--*budget, scalar_of_type(module, type_member(module, type, i), has_signs, budget)) : WHORL_MIXED;
+        if (member == WHORL_MIXED || (i && member != scalar))
+            return WHORL_MIXED;
+        scalar = member;
+    }
+    return scalar;
+}
+
+static CpuRegion region_for(Flattener *f, CpuRegionKind kind, Id id, Id type)
+{
+    Kernel *k = f->k;
+    uint32_t budget = WHORL_MAX_TYPE_DEPTH;
+    Id block = k->description.is_opencl ? 0 : type_without_arrays(k->source->module, type);
+    return (CpuRegion){.kind = kind,
+                       .name = cpu_string(k, name_of(k->source->annotations, id)),
+                       .block_name = cpu_string(k, name_of(k->source->annotations, block)),
+                       .id = id,
+                       .scalar = scalar_of_type(k->source->module, type, !k->description.is_opencl, &budget),
+                       .constant = true};
+}
+
+static bool is_read_only(const CpuSource *source, Inst variable, Id block)
+{
+    const Annotations *annotations = source->annotations;
+    Id id = inst_result(variable);
+    if (variable[Variable_StorageClass] != StorageClassStorageBuffer && !has_decoration(annotations, block, DecorationBufferBlock))
+        return true;
+    bool all_members = type_member_count(source->module, block);
+    for (uint32_t i = 0; i < type_member_count(source->module, block); i++)
+        all_members &= find_member_decoration(annotations, block, i, DecorationNonWritable) != NULL;
+    return (all_members || has_decoration(annotations, id, DecorationNonWritable)) && !has_decoration(annotations, id, DecorationAliased);
+}
+
+/* Variables with the same binding are views of the same regions. */
+static uint32_t find_regions(Flattener *f, Map *bound, CpuRegion region, uint32_t count)
+{
+    Kernel *k = f->k;
+    uint32_t *cell = map_at(k->scratch, bound, pair_key(region.set, region.binding));
+    uint32_t last = *cell + count - 1;
+    if (*cell && last < k->regions.count && k->regions.items[last].element == count - 1)
+        return *cell;
+    *cell = k->regions.count;
+    for (; region.element < count; region.element++)
+        cpu_add_region(k, region);
+    return *cell;
+}
+
+static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Symbol *symbol)
+{
+    const CpuSource *source = f->k->source;
+    Inst variable = declaration_of(f, &global->value);
+    Id id = inst_result(variable), type = variable_data_type(source->module, variable);
+    Id block = type_without_arrays(source->module, type);
+    bool is_array = block != type && type_member_count(source->module, block) &&
+                    (has_decoration(source->annotations, block, DecorationBlock) ||
+                     has_decoration(source->annotations, block, DecorationBufferBlock));
+    LirType pointee = global->value.pointee;
+    if (is_array && (pointee->count > WHORL_MAX_DESCRIPTOR_ARRAY || type_element(source->module, type) != block))
+        return;
+    bool pushed = variable[Variable_StorageClass] == StorageClassPushConstant;
+    CpuRegion region = region_for(f, pushed ? CPU_PUSH_CONSTANTS : CPU_BUFFER, id, type);
+    region.set = pushed ? WHORL_SET_PUSH_CONSTANTS : decoration_value(source->annotations, id, DecorationDescriptorSet, 0);
+    region.binding = decoration_value(source->annotations, id, DecorationBinding, 0);
+    symbol->optional = is_array && pointee->count == 0;
+    symbol->count = symbol->optional ? WHORL_MAX_DESCRIPTOR_ARRAY : is_array ? (uint32_t)pointee->count : 1;
+    symbol->size = symbol->optional ? 0 : is_array ? pointee->element->size : pointee->size;
+    symbol->constant = is_read_only(source, variable, block);
+    symbol->region = find_regions(f, bound, region, symbol->count);
+}
+
+static uint32_t storage_class_of(const Flattener *f, const LirGlobal *global)
+{
+    Inst variable = declaration_of(f, &global->value);
+    return global->value.word && inst_is_variable(variable) ? variable[Variable_StorageClass] : StorageClassUniformConstant;
+}
+
+static bool is_resource(uint32_t storage_class)
+{
+    return storage_class == StorageClassStorageBuffer || storage_class == StorageClassUniform ||
+           storage_class == StorageClassPushConstant;
+}
+
+void declare_resources(Flattener *f)
+{
+    Map bound = {0};
+    VEC_EACH(LirGlobal *, global, &f->module->globals) {
+        Symbol *symbol = (*global)->value.scratch = NEW(f->k->scratch, Symbol);
+        if (is_resource(storage_class_of(f, *global)))
+            declare_resource(f, &bound, *global, symbol);
+    }
+    uint32_t addressing = inst_at(f->k->source->annotations->memory_model, MemoryModel_AddressingModel);
+    for (uint32_t i = 0; addressing == AddressingModelPhysicalStorageBuffer64 && i < WHORL_MAX_ADDRESSED_BUFFERS; i++)
+        cpu_add_region(f->k, (CpuRegion){.kind = CPU_BUFFER, .set = WHORL_SET_ADDRESSED, .binding = i});
+}
+
+Parts kernel_argument(Flattener *f, uint32_t index)
+{
+    const Module *module = f->k->source->module;
+    const LirValue *parameter = f->k->source->function->parameters[index];
+    Inst inst = declaration_of(f, parameter);
+    const LirAttribute *by_value = lir_attribute(parameter->attributes, "byval");
+    uint32_t storage_class = type_storage_class(module, inst_type(inst));
+    bool is_pointer = storage_class != NO_STORAGE_CLASS;
+    if (parameter->type->kind == LIR_TYPE_TARGET)
+        refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
+    CpuRegionKind kind = !is_pointer || by_value ? CPU_VALUE : storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT : CPU_BUFFER;
+    CpuRegion region = region_for(f, kind, inst_result(inst), is_pointer ? type_pointee(module, inst_type(inst)) : inst_type(inst));
+    region.binding = index;
+    region.required = true;
+    region.constant = kind == CPU_VALUE || storage_class == StorageClassUniformConstant;
+    /* A vector of three may come without its padding. */
+    if (kind == CPU_VALUE)
+        region.size = by_value ? by_value->type->size : lir_lanes_of(parameter->type) * lir_scalar_of(parameter->type)->size;
+    LirValue *pointer = region_pointer(f, lir_i32(f->module, cpu_add_region(f->k, region)));
+    return is_pointer ? one_part(f, pointer) : load_parts(f, parameter->type, pointer, 0);
+}
+
+static LirValue *use_resource(Flattener *f, const LirGlobal *global, const Symbol *symbol)
+{
+    if (!symbol->region)
+        refuse(f, global->value.word, "an array of so many buffers");
+    for (uint32_t i = 0; i < symbol->count; i++) {
+        CpuRegion *region = &f->k->regions.items[symbol->region + i];
+        region->size = MAX(region->size, symbol->size);
+        region->required |= !symbol->optional;
+        region->constant &= symbol->constant;
+    }
+    return region_pointer(f, lir_i32(f->module, symbol->region));
+}
+
+/* Workgroup variables that are blocks all lie over one another. */
+static LirValue *workgroup_variable(Flattener *f, const LirGlobal *global)
+{
+    const CpuSource *source = f->k->source;
+    Id type = variable_data_type(source->module, declaration_of(f, &global->value));
+    bool is_block = has_decoration(source->annotations, type, DecorationBlock);
+    uint32_t index = is_block ? f->workgroup_blocks : 0;
+    if (!index)
+        index = cpu_add_region(f->k, (CpuRegion){.kind = CPU_WORKGROUP, .name = cpu_string(f->k, global->value.name)});
+    f->workgroup_blocks = is_block ? index : f->workgroup_blocks;
+    f->k->regions.items[index].size = MAX(f->k->regions.items[index].size, global->value.pointee->size);
+    LirValue *pointer = region_pointer(f, lir_i32(f->module, index));
+    if (global->initializer && !lir_is_undefined(global->initializer)) {
+        LirBlock *after = open_if(f, cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0));
+        copy_bytes(f, pointer, data_pointer(f, global->initializer), lir_int(f->module, f->module->i64, global->value.pointee->size));
+        close_if(f, after);
+        emit_barrier(f);
+    }
+    return pointer;
+}
+
+static LirValue *private_variable(Flattener *f, LirGlobal *global, uint32_t storage_class)
+{
+    if (storage_class == StorageClassPrivate && table_of(f, &global->value))
+        return data_pointer(f, table_of(f, &global->value));
+    LirValue *variable = lir_alloca(&f->b, global->value.pointee);
+    variable->name = global->value.name;
+    variable->word = storage_class == StorageClassPrivate ? global->value.word : 0;
+    Id id = inst_result(declaration_of(f, &global->value));
+    if (storage_class == StorageClassInput)
+        set_built_in(f, variable, &global->value, decoration_value(f->k->source->annotations, id, DecorationBuiltIn, UINT32_MAX));
+    else if (global->initializer)
+        store_parts(f, global->value.pointee, variable, parts_of(f, global->initializer), 0);
+    return variable;
+}
+
+static LirValue *first_use(Flattener *f, LirGlobal *global)
+{
+    uint32_t storage_class = storage_class_of(f, global);
+    if (is_resource(storage_class))
+        return use_resource(f, global, global->value.scratch);
+    if (storage_class == StorageClassWorkgroup)
+        return workgroup_variable(f, global);
+    if (storage_class == StorageClassPrivate || storage_class == StorageClassInput)
+        return private_variable(f, global, storage_class);
+    if (storage_class == StorageClassUniformConstant && !global->initializer && !f->k->description.is_opencl)
+        fail_unsupported(f->k->job, cpu_place(f->k, global->value.word), "images, samplers and other handles cannot run on the CPU yet");
+    if (storage_class != StorageClassUniformConstant && storage_class != StorageClassCrossWorkgroup)
+        refuse(f, global->value.word, "a variable of this storage class");
+    return region_pointer(f, lir_i32(f->module, global_data_region(f, global)));
+}
+
+LirValue *global_pointer(Flattener *f, LirGlobal *global)
+{
+    Symbol *symbol = global->value.scratch;
+    if (symbol->pointer)
+        return symbol->pointer;
+    /* The prologue itself may come here, for an initializer that names another global. */
+    LirBuilder user = f->b;
+    bool nested = !f->prologue;
+    f->b.block = nested ? user.block : f->prologue;
+    f->prologue = NULL;
+    symbol->pointer = first_use(f, global);
+    if (!nested) {
+        f->prologue = f->b.block;
+        f->b = user;
+    }
+    return symbol->pointer;
+}
+
+LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index)
+{
+    const LirValue *array = lir_operand(chain, 0);
+    const Symbol *symbol = array->op == LIR_GLOBAL ? array->scratch : NULL;
+    if (!symbol || !symbol->region || chain->count != 2)
+        refuse(f, chain->word, "this access chain");
+    LirBuilder *b = &f->b;
+    index = lir_resize(b, index, f->module->i32, false);
+    LirValue *region = lir_binary_int(b, LIR_ADD, index, symbol->region);
+    return region_pointer(f, lir_select(b, cpu_compare_int(b, LIR_ULT, index, symbol->count), region, lir_i32(f->module, 0)));
+}

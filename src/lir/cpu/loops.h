@@ -1,0 +1,49 @@
+/* The loops of a function whose control flow is reducible, and an order of its blocks that suits masked execution.
+ *
+ * In that order every edge but a loop's back edge goes forward, a loop's blocks stand together, and so do the blocks
+ * below any one block in the tree of parents. */
+#ifndef WHORL_LIR_CPU_LOOPS_H
+#define WHORL_LIR_CPU_LOOPS_H
+
+#include "lir/cpu/kernel.h"
+
+typedef struct CpuLoop {
+    struct CpuLoop *outer;
+    LirBlock *preheader, *header;
+    uint32_t first, last; /* The positions of its header and its last block. */
+    uint32_t depth;       /* 1 for an outermost loop. */
+    bool has_inner;
+} CpuLoop;
+
+typedef struct CpuPlace {
+    CpuLoop *loop;    /* The innermost, or NULL. */
+    LirBlock *parent; /* The nearest dominator that is in no loop which the block is outside of. */
+    uint32_t position;
+} CpuPlace;
+
+typedef struct CpuLoops {
+    LirFlow flow;
+    LirBlocks order;
+    CpuPlace *places; /* By block id. */
+    VEC(CpuLoop *) loops;
+} CpuLoops;
+
+/* In the kernel's scratch arena. */
+CpuLoops cpu_find_loops(Kernel *k);
+
+static inline CpuLoop *cpu_loop_of(const CpuLoops *loops, const LirBlock *block)
+{
+    return loops->places[block->id].loop;
+}
+
+static inline uint32_t cpu_position(const CpuLoops *loops, const LirBlock *block)
+{
+    return loops->places[block->id].position;
+}
+
+static inline bool cpu_loop_has(const CpuLoop *loop, uint32_t position)
+{
+    return loop->first <= position && position <= loop->last;
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* What the files of the vectorizer share. */
+#ifndef WHORL_LIR_CPU_VECTORIZE_H
+#define WHORL_LIR_CPU_VECTORIZE_H
+
+#include "lir/cpu/plan.h"
+
+/* The greatest stride, in elements, at which whole vectors are moved and shuffled instead of gathered. */
+enum { MOST_FIELDS = 4 };
+
+/* Memory in which each lane has a record of a few elements, and the lanes' records follow each other. */
+typedef struct Records {
+    const LirValue *access;    /* The first, or NULL if there is none. */
+    LirValue *variable;  /* An offset is this plus a constant. */
+    int64_t start;             /* That constant, for lane 0's first field. */
+    uint32_t count;            /* Of fields. */
+    bool backward;             /* Lane 0's record is the last. */
+    bool in_bounds;
+    LirValue *fields[MOST_FIELDS]; /* To be stored; NULL for a field that stays as it is. */
+    LirValue *loaded;
+} Records;
+
+typedef struct Vectorizer {
+    Kernel *k;
+    Plan plan;
+    uint32_t lanes;
+    LirBuilder b;
+    LirValue *mask; /* The active lanes. */
+    LirBlock *stop; /* Returns. */
+
+    Records loaded, stored; /* So that the accesses to the fields of one record are done together. */
+    uint64_t exchange, exchange_size; /* In the worker's memory: where vectors are taken apart. */
+} Vectorizer;
+
+/* vectorize.c */
+LirType vector_type_of(const Vectorizer *v, LirType type);
+/* These two take a value of the scalar function, and give its lane 0, or all of its lanes. */
+LirValue *scalar_of(Vectorizer *v, LirValue *value);
+LirValue *vector_of(Vectorizer *v, LirValue *value);
+LirValue *spread(Vectorizer *v, LirValue *scalar, uint32_t lanes);
+/* 0, `step`, twice that, and so on. */
+LirValue *steps_of(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t step);
+/* A mask as the bits of an i64. */
+LirValue *mask_bits(Vectorizer *v, LirValue *mask);
+LirValue *any_lane(Vectorizer *v, LirValue *mask);
+LirBlock *next_block(Vectorizer *v);
+/* Begins code that runs only if the condition holds, and returns the block for end_if. */
+LirBlock *begin_if(Vectorizer *v, LirValue *condition);
+void end_if(Vectorizer *v, LirBlock *after);
+LirValue *worker_field(Vectorizer *v, uint64_t offset);
+/* Room for that many vectors of i64, which lasts for one instruction. */
+LirValue *exchange_room(Vectorizer *v, uint32_t count);
+
+/* access.c */
+LirValue *vectorize_access(Vectorizer *v, LirValue *access);
+LirValue *vectorize_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type);
+/* Does the stores that are held back, and forgets what was loaded. */
+void settle_memory(Vectorizer *v);
+
+/* lanes.c */
+/* Does an access for each lane of the mask in turn. The addresses are `base` plus the offsets. */
+LirValue *access_each_lane(Vectorizer *v, LirValue *access, LirValue *base, LirValue *offsets, LirValue *mask);
+/* Whether update_once can do it. */
+bool can_update_once(const LirValue *update);
+/* Does an atomic update for all active lanes, which share the address. */
+LirValue *update_once(Vectorizer *v, LirValue *update, LirValue *address);
+LirValue *vectorize_hook(Vectorizer *v, LirValue *hook);
+
+#endif

@@ -1,0 +1,80 @@
+/* A compiled kernel as a handle, and its parameters. */
+#include "runtime/runtime.h"
+
+WhorlKernel *kernel_new(Arena *arena, const CpuDescription *description, CpuCode *code)
+{
+    WhorlKernel *kernel = NEW(arena, WhorlKernel);
+    *kernel = (WhorlKernel){arena, description, code};
+    for (uint32_t i = 0; i < description->region_count; i++) {
+        const CpuRegion *region = &cpu_regions(description)[i];
+        if (region->kind >= CPU_NOTHING)
+            continue;
+        vec_push(arena, &kernel->parameters,
+                 (WhorlParameter){.kind = (WhorlParameterKind)region->kind,
+                                  .set = region->set,
+                                  .binding = region->binding,
+                                  .element = region->element,
+                                  .name = cpu_bytes(description, region->name),
+                                  .block_name = cpu_bytes(description, region->block_name),
+                                  .id = region->id,
+                                  .scalar = (WhorlScalar)region->scalar,
+                                  .least_size = region->size,
+                                  .address = (uint64_t)i << CPU_OFFSET_BITS,
+                                  .required = region->required,
+                                  .written = region->written});
+    }
+    return kernel;
+}
+
+WhorlStatus whorl_kernel_load(WhorlContext *context, const void *description, void (*code)(void), WhorlKernel **kernel)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context)) {
+        if (((const CpuDescription *)description)->version != CPU_ABI_VERSION)
+            fail_unsupported(&job, NOWHERE, "another release of whorl compiled the kernel: compile it again");
+        WhorlKernel *made = kernel_new(arena_new(&job), description, (CpuCode *)code);
+        arena_keep(made->arena);
+        *kernel = made;
+    }
+    return job_end(&job);
+}
+
+void whorl_kernel_free(WhorlKernel *kernel)
+{
+    if (!kernel)
+        return;
+    if (kernel->release)
+        kernel->release(kernel->owner);
+    arena_free(kernel->arena);
+}
+
+const WhorlParameter *whorl_kernel_parameter(const WhorlKernel *kernel, size_t index)
+{
+    return index < kernel->parameters.count ? &kernel->parameters.items[index] : NULL;
+}
+
+static const char *describe_binding(Arena *arena, const CpuDescription *description, const CpuRegion *region)
+{
+    if (description->is_opencl)
+        return arena_format(arena, "argument %u", region->binding);
+    if (region->kind == CPU_PUSH_CONSTANTS)
+        return "the push constant block";
+    if (region->set == WHORL_SET_ADDRESSED)
+        return arena_format(arena, "buffer @%u", region->binding);
+    const char *element = region->element ? arena_format(arena, "[%u]", region->element) : "";
+    return arena_format(arena, "buffer %u.%u%s", region->set, region->binding, element);
+}
+
+const char *describe_region(Arena *arena, const CpuDescription *description, const CpuRegion *region)
+{
+    const char *name = cpu_bytes(description, region->name ? region->name : region->block_name);
+    if (region->kind < CPU_NOTHING) {
+        const char *binding = describe_binding(arena, description, region);
+        return *name ? arena_format(arena, "%s (%s)", binding, name) : binding;
+    }
+    const char *kind = region->kind == CPU_WORKGROUP ? "workgroup variable"
+                       : region->kind == CPU_PRIVATE ? "variable"
+                       : region->constant            ? "constant"
+                                                     : "global variable";
+    return *name ? arena_format(arena, "%s %s", kind, name) : arena_format(arena, "an unnamed %s", kind);
+}
