@@ -1,6 +1,6 @@
 /* In `whorl`, all that needs LLVM runs in `whorl-llvm`, which lies beside it. Loading LLVM takes longer than most jobs
  * do, and its readers crash on damaged IR: here that becomes a message and status 1. */
-#include "cli.h"
+#include "run.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -116,5 +116,15 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)
 {
     (void)module, (void)form, (void)sink;
+    hand_over(cli);
+}
+
+int cli_run_on_cpu(Run *run)
+{
+    hand_over(run->cli);
+}
+
+int cli_compile_object(Cli *cli)
+{
     hand_over(cli);
 }
