@@ -382,11 +382,15 @@ static DecodeHints hints_for(const Builder *b, Inst inst)
     return hints;
 }
 
-const uint8_t *built_kinds(Builder *b, const BuildNode *node)
+Decoded build_decode(Builder *b, Inst inst)
 {
-    Inst inst = node->words;
     vec_reserve(b->arena, &b->kinds, inst_size(inst));
     memset(b->kinds.items, KindUnknown, inst_size(inst));
-    inst_decode(inst, hints_for(b, inst), b->kinds.items);
+    return inst_decode(inst, hints_for(b, inst), b->kinds.items);
+}
+
+const uint8_t *built_kinds(Builder *b, const BuildNode *node)
+{
+    build_decode(b, node->words);
     return b->kinds.items;
 }

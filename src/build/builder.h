@@ -171,6 +171,8 @@ Id build_decorated_type(Builder *b, Opcode opcode, const uint32_t *operands, siz
 
 /* An OpConstant of an integer or floating-point type of up to 64 bits, from its low bits; or a boolean constant. */
 Id build_number(Builder *b, Id type, uint64_t bits);
+/* The one or two words of a literal of that type, which must be no Boolean. Returns their count. */
+uint32_t build_literal(Builder *b, Id type, uint64_t bits, uint32_t words[2]);
 Id build_u32(Builder *b, uint32_t value);
 Id build_bool(Builder *b, bool value);
 Id build_null(Builder *b, Id type);

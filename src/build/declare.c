@@ -43,8 +43,7 @@ static bool is_shared(const Builder *b, Id id)
     return node && node->shared;
 }
 
-/* SPIR-V lets only these types be declared twice. */
-static bool may_be_distinct(Opcode opcode)
+bool build_may_be_distinct(Opcode opcode)
 {
     return !opcode_is_type(opcode) || opcode == OpTypeStruct || opcode == OpTypeArray || opcode == OpTypeRuntimeArray ||
            opcode == OpTypePointer || opcode == OpTypeUntypedPointerKHR;
@@ -53,8 +52,7 @@ static bool may_be_distinct(Opcode opcode)
 static uint64_t *decorated_slots(Builder *b)
 {
     uint64_t *decorated = bits_new(b->arena, b->definitions.count);
-    EACH_NODE(node, b, SECTION_ANNOTATIONS)
-    {
+    EACH_NODE(node, b, SECTION_ANNOTATIONS) {
         Opcode opcode = inst_opcode(node->words);
         uint32_t end = opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate ? inst_size(node->words) : 2;
         for (uint32_t i = 1; i < end; i++)
@@ -70,11 +68,10 @@ COLD static void share_loaded_globals(Builder *b)
     const uint64_t *decorated = decorated_slots(b);
     b->has_unshared_globals = false;
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
-        EACH_NODE(node, b, sections[i])
-        {
+        EACH_NODE(node, b, sections[i]) {
             Inst inst = node->words;
             if (!is_made_once(inst_entry(inst)) || build_is_continuation(inst_opcode(node->next->words)) ||
-                (may_be_distinct(inst_opcode(inst)) && bits_has(decorated, build_slot(b, inst_result(inst)))))
+                (build_may_be_distinct(inst_opcode(inst)) && bits_has(decorated, build_slot(b, inst_result(inst)))))
                 continue;
             uint32_t first = inst_first_operand(inst);
             start_key(b, inst_opcode(inst), inst_type(inst), inst + first, inst_size(inst) - first);
@@ -166,20 +163,27 @@ Id build_pointer_type(Builder *b, uint32_t storage_class, Id pointee)
     return BUILD(b, OpTypePointer, 0, storage_class, pointee);
 }
 
-Id build_number(Builder *b, Id type, uint64_t bits)
+uint32_t build_literal(Builder *b, Id type, uint64_t bits, uint32_t words[2])
 {
     Inst definition = built_def(b, type);
     Opcode opcode = inst_opcode(definition);
-    if (opcode == OpTypeBool)
-        return build_op(b, bits ? OpConstantTrue : OpConstantFalse, type, NULL, 0);
     uint32_t width = inst_at(definition, TypeInt_Width);
     if ((opcode != OpTypeInt && opcode != OpTypeFloat) || width == 0 || width > 64)
         fail_with(b->job, WHORL_MISUSE, build_place(b, b->origin),
                   "a number's type must be a scalar of up to 64 bits, but %%%u is not", type);
     bool is_signed = opcode == OpTypeInt && inst_at(definition, TypeInt_Signedness);
     bits = is_signed ? (uint64_t)sign_extend(bits, width) : bits & low_bits(width);
-    const uint32_t words[] = {(uint32_t)bits, (uint32_t)(bits >> 32)};
-    return build_op(b, OpConstant, type, words, width > 32 ? 2 : 1);
+    words[0] = (uint32_t)bits;
+    words[1] = (uint32_t)(bits >> 32);
+    return width > 32 ? 2 : 1;
+}
+
+Id build_number(Builder *b, Id type, uint64_t bits)
+{
+    if (built_opcode(b, type) == OpTypeBool)
+        return build_op(b, bits ? OpConstantTrue : OpConstantFalse, type, NULL, 0);
+    uint32_t words[2], count = build_literal(b, type, bits, words);
+    return build_op(b, OpConstant, type, words, count);
 }
 
 Id build_u32(Builder *b, uint32_t value)
@@ -205,8 +209,7 @@ Id build_undef(Builder *b, Id type)
 /* A module declares few of these, so a search is as quick as a table and follows every edit. */
 static void declare_once(Builder *b, Section section, Opcode opcode, const uint32_t *operands, size_t count)
 {
-    EACH_NODE(node, b, section)
-    {
+    EACH_NODE(node, b, section) {
         if (inst_opcode(node->words) == opcode && inst_size(node->words) == count + 1 &&
             memcmp(node->words + 1, operands, count * sizeof *operands) == 0)
             return;
@@ -249,7 +252,7 @@ Id build_ext_inst(Builder *b, Id type, Kind set, uint32_t instruction, const uin
 void build_memory_model(Builder *b, uint32_t addressing, uint32_t memory)
 {
     EACH_NODE(node, b, SECTION_MEMORY_MODEL)
-    build_erase(b, node);
+        build_erase(b, node);
     BUILD(b, OpMemoryModel, 0, addressing, memory);
 }
 

@@ -40,7 +40,7 @@ static void make_use_lists(Builder *b)
     vec_push(b->arena, &b->uses->links, (UseLink){0});
     for (uint32_t list = 0; list < b->lists.count; list++) {
         EACH_NODE(node, b, list)
-        build_note_uses(b, node);
+            build_note_uses(b, node);
     }
 }
 
@@ -181,14 +181,14 @@ void build_replace_uses(Builder *b, Id old, Id replacement)
     }
 }
 
-static void leave_group(Builder *b, BuildNode *node, Id target)
+void build_leave_group(Builder *b, BuildNode *node, Id target, const uint32_t *member)
 {
     Inst inst = node->words;
     uint32_t step = inst_opcode(inst) == OpGroupMemberDecorate ? 2 : 1;
     b->scratch.count = 0;
     vec_push(b->arena, &b->scratch, inst[GroupDecorate_DecorationGroup]);
     for (uint32_t i = GroupDecorate_Targets; i + step <= inst_size(inst); i += step) {
-        if (inst[i] != target)
+        if (inst[i] != target || (member && inst[i + 1] != *member))
             vec_append(b->arena, &b->scratch, inst + i, step);
     }
     build_rewrite(b, node, inst_opcode(inst), 0, b->scratch.items, b->scratch.count);
@@ -204,7 +204,7 @@ void build_move_annotations(Builder *b, Id from, Id to)
         if (to)
             redirect(b, *use, to);
         else if (opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate)
-            leave_group(b, use->node, from);
+            build_leave_group(b, use->node, from, NULL);
         else
             build_erase(b, use->node);
     }

@@ -40,6 +40,13 @@ static inline BuildNode *build_live_place(BuildNode *node)
     return node;
 }
 
+/* Matches an instruction with the grammar, and leaves the Kind of each word in the builder's `kinds`. */
+Decoded build_decode(Builder *b, Inst inst);
+/* Whether SPIR-V lets a module declare the same thing twice with this opcode. */
+bool build_may_be_distinct(Opcode opcode);
+/* Takes a target out of an OpGroupDecorate or OpGroupMemberDecorate: one of its members, or with NULL all. */
+void build_leave_group(Builder *b, BuildNode *node, Id target, const uint32_t *member);
+
 Place build_place(const Builder *b, uint32_t origin);
 
 /* Reorders the globals so that each follows what it uses. */

@@ -18,15 +18,19 @@ InferTarget infer_target_of(Job *job, const WhorlInferOptions *given)
     return target;
 }
 
+void source_map_detach(Arena *arena, SourceMap *map)
+{
+    if (map->source.name)
+        map->source.name = arena_copy_str(arena, str_of(map->source.name)).data;
+    if (map->source.text.data)
+        map->source.text = arena_copy_str(arena, map->source.text);
+    VEC_EACH(IdOrigin, origin, &map->ids)
+        origin->name = arena_copy_str(arena, origin->name);
+}
+
 Module *module_publish(Module *module)
 {
-    SourceMap *map = &module->map;
-    if (map->source.name)
-        map->source.name = arena_copy_str(module->arena, str_of(map->source.name)).data;
-    if (map->source.text.data)
-        map->source.text = arena_copy_str(module->arena, map->source.text);
-    VEC_EACH(IdOrigin, origin, &map->ids)
-        origin->name = arena_copy_str(module->arena, origin->name);
+    source_map_detach(module->arena, &module->map);
     arena_keep(module->arena);
     return module;
 }

@@ -59,14 +59,11 @@ static void fix_scalar(Specializer *s, Inst constant, uint64_t bits)
 {
     Id type = inst_type(constant);
     BuildNode *node = built_node(s->b, inst_result(constant));
-    uint32_t width = type_width(s->module, type);
-    if (type_is_bool(s->module, type)) {
+    uint32_t words[2];
+    if (type_is_bool(s->module, type))
         build_rewrite(s->b, node, bits ? OpConstantTrue : OpConstantFalse, type, NULL, 0);
-        return;
-    }
-    bits = type_is_signed(s->module, type) ? (uint64_t)sign_extend(bits, width) : bits & low_bits(width);
-    build_rewrite(s->b, node, OpConstant, type, (const uint32_t[]){(uint32_t)bits, (uint32_t)(bits >> 32)},
-                  width > 32 ? 2 : 1);
+    else
+        build_rewrite(s->b, node, OpConstant, type, words, build_literal(s->b, type, bits, words));
 }
 
 /* Returns the values as constants_evaluate takes them. */
@@ -90,8 +87,7 @@ static SpecOverride *fix_given(Specializer *s, const WhorlSpecValue *values, siz
         overrides[found - 1].bits = bits_of(s, &values[found - 1], inst);
         fix_scalar(s, inst, overrides[found - 1].bits);
     }
-    EACH_NODE(node, s->b, SECTION_ANNOTATIONS)
-    {
+    EACH_NODE(node, s->b, SECTION_ANNOTATIONS) {
         Inst inst = node->words;
         if (inst_opcode(inst) == OpDecorate && inst[Decorate_Decoration] == DecorationSpecId &&
             map_get(&last_value, inst[Decorate_Decoration + 1]))
