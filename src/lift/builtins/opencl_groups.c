@@ -101,6 +101,7 @@ LirValue *translate_opencl_group(BuiltinCall *c)
         return translate_copy(c, !str_is(name, "async_work_group_copy"));
     if (take_prefix(&name, "intel_sub_group_block_read") || take_prefix(&name, "intel_sub_group_block_write"))
         return translate_block_access(c, c->type != c->module->void_type);
+    take_prefix(&name, "intel_");
     uint32_t scope = take_prefix(&name, "work_group_") ? ScopeWorkgroup : ScopeSubgroup;
     if (scope == ScopeSubgroup && !take_prefix(&name, "sub_group_"))
         return NULL;

@@ -69,6 +69,10 @@ static LirValue *translate_sample(const BuiltinCall *c)
     LirValue *sampled = LEGAL_OP(c->b, OpSampledImage, lir_type(c->module, combined), image, sampler);
     LirValue *top_level = lir_zero(c->module, c->module->f32);
     uint32_t extra = c->count - EXTRA;
+    /* OpenCL C gives a 3D image's gradients a fourth component. */
+    for (uint32_t i = EXTRA; i < c->count; i++)
+        if (lir_lanes_of(c->arguments[i]->type) == 4)
+            c->arguments[i] = lir_shuffle(c->b, c->arguments[i], NULL, (const int32_t[]){0, 1, 2}, 3);
     LirType texel = lir_vector_type(c->module, lir_scalar_of(c->type), 4);
     LirValue *result = access(c, OpImageSampleExplicitLod, texel, LIR_LIST(sampled, c->arguments[COORDINATE]),
                               extra > 1 ? ImageOperandsGrad : ImageOperandsLod,
