@@ -27,3 +27,5 @@ foreach(suite ${suites})
                                       -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS} ${suite})
   endif()
 endforeach()
+
+# ./dev threads runs the tests that have "threads" in their names under ThreadSanitizer.

@@ -1,0 +1,4 @@
+# find_package(whorl) gives whorl::whorl and whorl::whorl-llvm, each also with "-static" after its name.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/whorl-targets.cmake)

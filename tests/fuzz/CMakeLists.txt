@@ -1,0 +1,18 @@
+# With WHORL_FUZZ each target is a libFuzzer program. Otherwise it replays what fuzzing has found, from findings/TARGET/.
+
+file(GLOB targets CONFIGURE_DEPENDS targets/*.c)
+foreach(target ${targets})
+  get_filename_component(name ${target} NAME_WE)
+  add_executable(fuzz-${name} ${target})
+  target_include_directories(fuzz-${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(fuzz-${name} PRIVATE whorl-internal)
+  file(GLOB findings CONFIGURE_DEPENDS findings/${name}/*)
+  if(WHORL_FUZZ)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE replay.c)
+    if(findings)
+      add_test(NAME fuzz/${name} COMMAND fuzz-${name} ${findings})
+    endif()
+  endif()
+endforeach()

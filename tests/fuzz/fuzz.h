@@ -1,0 +1,60 @@
+/* What the fuzz targets share. A target aborts where whorl breaks a promise; the sanitizers find the rest. */
+#ifndef WHORL_TESTS_FUZZ_H
+#define WHORL_TESTS_FUZZ_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <whorl/convert.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline bool discard(void *user, const void *bytes, size_t size)
+{
+    (void)user, (void)bytes, (void)size;
+    return true;
+}
+
+#define NO_OUTPUT ((WhorlSink){discard, NULL})
+
+static inline bool print(void *stream, const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, stream) == size;
+}
+
+static inline void promise(const WhorlContext *context, bool kept, const char *what)
+{
+    if (kept)
+        return;
+    (void)fprintf(stderr, "broken promise: %s\n", what);
+    whorl_render_diagnostics(context, WHORL_DIAGNOSTICS_PLAIN, (WhorlSink){print, stderr});
+    abort();
+}
+
+/* Returns whether the call succeeded. */
+static inline bool outcome(const WhorlContext *context, WhorlStatus status)
+{
+    if (status == WHORL_OK)
+        return true;
+    promise(context, whorl_diagnostic_count(context) > 0, "a failure has a message");
+    promise(context, status != WHORL_NO_MEMORY, "memory grows in step with the input");
+    whorl_render_diagnostics(context, WHORL_DIAGNOSTICS_COLOR, NO_OUTPUT);
+    return false;
+}
+
+static inline WhorlInput input_of(const WhorlBuffer *buffer)
+{
+    return (WhorlInput){whorl_buffer_data(buffer), whorl_buffer_size(buffer), "buffer"};
+}
+
+/* NULL if the input has another form, or cannot be read. */
+static inline WhorlModule *read_form(WhorlContext *context, const uint8_t *data, size_t size, WhorlForm form)
+{
+    WhorlInput input = {data, size, "input"};
+    WhorlModule *module = NULL;
+    if (whorl_form_of(input) == form)
+        outcome(context, whorl_read(context, input, NULL, &module));
+    return module;
+}
+
+#endif

@@ -1,0 +1,43 @@
+"""seed.py WHORL TARGET FOLDER: fills a fuzzer's first corpus from the project's own tests."""
+
+import hashlib
+import re
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+whorl, target, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
+tests = Path(__file__).resolve().parent.parent
+
+
+def pieces(suffix):
+    """Each test's parts without their comments, as they are and with their wrong lines let in."""
+    for path in sorted(tests.glob(f"lit/**/*{suffix}")):
+        for piece in re.split(rb"(?m)^(?:// -----|(?://|;)--- .*)$", path.read_bytes()):
+            for text in piece, piece.replace(b"\n;! ", b"\n"):
+                yield re.sub(rb"(?m)^\s*(;|//).*\n", b"", text)
+
+
+def converted(form, texts):
+    for text in texts:
+        yield subprocess.run(
+            [whorl, "convert", "-", "--no-validate", "--to", form], input=text, capture_output=True
+        ).stdout
+
+
+def seeds():
+    if target == "assembly":
+        return [*pieces(".spvasm"), *converted("spvasm", set(pieces(".spvasm")))]
+    if target == "mlir":
+        return [*pieces(".mlir"), *converted("mlir", set(pieces(".spvasm")))]
+    binaries = list(converted("spv", {*pieces(".spvasm"), *pieces(".mlir")}))
+    if target != "hex":
+        return binaries
+    words = [b", ".join(b"0x%08x" % word for word in struct.iter_unpack("<I", one[:200])) for one in binaries[:10]]
+    return [*words, *(b"const uint32_t a[] = {%s};" % one for one in words), binaries[0][:200].hex(" ").encode()]
+
+
+folder.mkdir(parents=True, exist_ok=True)
+for seed in [*seeds(), *(path.read_bytes() for path in tests.glob(f"fuzz/findings/{target}/*"))]:
+    (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# try.sh BUILD: installs whorl in each way that the README offers, outside the checkout, and has each convert a module.
+set -euo pipefail
+build=$(realpath "$1")
+root=$(realpath "$(dirname "$0")/../..")
+place=$(mktemp -d)
+trap 'rm -rf "$place"' EXIT
+cd "$place"
+cp -r "$root/tests/install" user
+
+converts() { # WAY COMMAND...
+  "${@:2}" | grep -e '^spirv.module Logical GLSL450' -e '^define' >/dev/null
+  echo "works: $1"
+}
+
+user_project() { # FOLDER CMAKE_FLAG...
+  cmake -G Ninja -S user -B "$@" >/dev/null
+  cmake --build "$1" --target user user-static >/dev/null
+  converts "$1" "$1/user"
+  converts "$1, static" "$1/user-static"
+}
+
+module=$root/tests/lit/cli/Inputs/tiny.spvasm
+cmake --install "$build" --strip --prefix prefix >/dev/null
+converts 'cmake --install' prefix/bin/whorl convert "$module" --to mlir
+test -s prefix/share/man/man1/whorl.1 -a -s prefix/share/bash-completion/completions/whorl
+
+size=$(stat -c %s prefix/bin/whorl)
+echo "the stripped whorl has $size bytes"
+((size < 2000000))
+[[ -z $(readelf -d prefix/bin/whorl | grep NEEDED | grep -v -e '\[libc\.' -e '\[libm\.' || true) ]]
+
+export PKG_CONFIG_PATH=$place/prefix/lib/pkgconfig
+read -ra flags < <(pkg-config --cflags --libs whorl)
+cc user/user.c -o with-pkg-config "${flags[@]}" -Wl,-rpath,"$place/prefix/lib"
+converts pkg-config ./with-pkg-config
+
+user_project find_package -DCMAKE_PREFIX_PATH="$place/prefix"
+user_project FetchContent -DWHORL_URL="file://$root" -DWHORL_TAG="$(git -C "$root" rev-parse HEAD)"
+
+cpack --config "$build/CPackConfig.cmake" -B packages >/dev/null
+dpkg-deb --extract packages/*.deb unpacked
+converts 'the .deb' unpacked/usr/bin/whorl convert "$module" --to ll
+cp packages/*.deb "$build"
