@@ -4,12 +4,15 @@
 #include "build/builder.h"
 #include "pass/passes.h"
 
+#include <whorl/limits.h>
+
 typedef struct Specializer {
     Job *job;
     const Module *module;
     const Annotations *annotations;
     Builder *b;
     const Constants *constants;
+    Map made; /* By a value's address: its plain constant. */
 } Specializer;
 
 static bool parse_integer(Str text, uint32_t width, bool may_be_negative, uint64_t *bits)
@@ -111,19 +114,69 @@ static bool has_plain_operands(const Specializer *s, Inst inst)
     return true;
 }
 
+static Id plain_constant(Specializer *s, const Constant *value, uint32_t depth);
+
+/* A plain constant for each part, or NULL if some part cannot be one, or would make the module much larger. */
+static const Id *plain_parts(Specializer *s, const Constant *value, uint32_t depth)
+{
+    if (value->repeated || value->count > MAX_INST_WORDS / 2 || depth > WHORL_MAX_TYPE_DEPTH)
+        return NULL;
+    Id *parts = NEW_UNSET(s->job->arena, Id, value->count);
+    for (uint32_t i = 0; i < value->count; i++) {
+        if (!(parts[i] = plain_constant(s, value->parts[i], depth + 1)))
+            return NULL;
+    }
+    return parts;
+}
+
+static bool is_plain_scalar(const Specializer *s, const Constant *value)
+{
+    uint32_t width = type_width(s->module, value->type);
+    return type_is_scalar(s->module, value->type) && width > 0 && width <= 64;
+}
+
+/* 0 if there can be none. Values share their parts, so each is made only once. */
+static Id plain_constant(Specializer *s, const Constant *value, uint32_t depth)
+{
+    Id id = value ? map_get(&s->made, (uintptr_t)value) : 0;
+    if (id || !value)
+        return id;
+    const Id *parts = value->is_zero || value->count == 0 ? NULL : plain_parts(s, value, depth);
+    if (is_plain_scalar(s, value))
+        id = build_number(s->b, value->type, value->bits);
+    else if (parts || value->is_zero)
+        id = build_op(s->b, parts ? OpConstantComposite : OpConstantNull, value->type, parts, parts ? value->count : 0);
+    return *map_at(s->job->arena, &s->made, (uintptr_t)value) = id;
+}
+
+static void fix_operation(Specializer *s, Inst inst)
+{
+    const Constant *value = constant_of(s->constants, inst_result(inst));
+    if (!value)
+        return;
+    BuildNode *node = built_node(s->b, inst_result(inst));
+    const Id *parts = value->is_zero || value->count == 0 ? NULL : plain_parts(s, value, 0);
+    if (is_plain_scalar(s, value) && value->type == inst_type(inst))
+        fix_scalar(s, inst, value->bits);
+    else if (parts || value->is_zero)
+        build_rewrite(s->b, node, parts ? OpConstantComposite : OpConstantNull, inst_type(inst), parts,
+                      parts ? value->count : 0);
+}
+
 static void fix_derived(Specializer *s, Inst inst)
 {
     Opcode opcode = inst_opcode(inst);
-    Id id = inst_result(inst);
-    if ((opcode != OpSpecConstantComposite && opcode != OpSpecConstantOp) || !has_plain_operands(s, inst))
+    bool is_composite = opcode == OpSpecConstantComposite || opcode == OpSpecConstantCompositeReplicateEXT;
+    if ((!is_composite && opcode != OpSpecConstantOp) || !has_plain_operands(s, inst))
         return;
-    BuildNode *node = built_node(s->b, id);
-    const Constant *value = constant_of(s->constants, id);
+    BuildNode *node = built_node(s->b, inst_result(inst));
     uint32_t first = inst_first_operand(inst);
-    if (opcode == OpSpecConstantComposite && inst_opcode(node->next->words) != OpSpecConstantCompositeContinuedINTEL)
-        build_rewrite(s->b, node, OpConstantComposite, inst_type(inst), inst + first, inst_size(inst) - first);
-    else if (value && type_is_scalar(s->module, value->type) && type_width(s->module, value->type) <= 64)
-        fix_scalar(s, inst, value->bits);
+    if (!is_composite)
+        fix_operation(s, inst);
+    else if (inst_opcode(node->next->words) != OpSpecConstantCompositeContinuedINTEL)
+        build_rewrite(s->b, node,
+                      opcode == OpSpecConstantComposite ? OpConstantComposite : OpConstantCompositeReplicateEXT,
+                      inst_type(inst), inst + first, inst_size(inst) - first);
 }
 
 Module *specialize(Job *job, const Module *module, const WhorlSpecValue *values, size_t count)
