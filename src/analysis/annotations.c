@@ -227,17 +227,6 @@ void source_position_step(const Module *module, SourcePosition *position, Inst i
         position->ends = opcode_is_terminator(opcode);
 }
 
-SourcePosition source_position_of(const Module *module, Inst inst)
-{
-    SourcePosition position = {0};
-    EACH_INST(earlier, module) {
-        source_position_step(module, &position, earlier);
-        if (earlier == inst)
-            return position;
-    }
-    return (SourcePosition){0};
-}
-
 Str string_of(const Module *module, Id string)
 {
     Inst inst = id_def(module, string);

@@ -146,8 +146,6 @@ typedef struct SourcePosition {
 
 /* For a walk: start with zeros, and step over each instruction in order. `position` is then that of `inst`. */
 void source_position_step(const Module *module, SourcePosition *position, Inst inst);
-/* For one instruction: walks the module up to it. */
-SourcePosition source_position_of(const Module *module, Inst inst);
 /* The text of an OpString, or "". */
 Str string_of(const Module *module, Id string);
 

@@ -142,6 +142,37 @@ static Str source_line(const Module *module, Id file, uint32_t line)
     return (Str){0};
 }
 
+/* From this instruction on, the source position is another. */
+typedef struct LineChange {
+    Inst inst;
+    SourcePosition position;
+} LineChange;
+
+static void find_line_changes(Describer *d)
+{
+    SourcePosition position = {0};
+    vec_push(d->job->arena, &d->lines, (LineChange){module_begin(d->module), position});
+    EACH_INST(inst, d->module) {
+        SourcePosition last = vec_last(&d->lines).position;
+        source_position_step(d->module, &position, inst);
+        if (position.file != last.file || position.line != last.line || position.column != last.column)
+            vec_push(d->job->arena, &d->lines, (LineChange){inst, position});
+    }
+}
+
+/* A module may have an error in each instruction, so it is walked only once. */
+static SourcePosition position_of(Describer *d, Inst inst)
+{
+    if (d->lines.count == 0)
+        find_line_changes(d);
+    uint32_t low = 0, high = d->lines.count;
+    while (high - low > 1) {
+        uint32_t middle = (low + high) / 2;
+        *(d->lines.items[middle].inst <= inst ? &low : &high) = middle;
+    }
+    return d->lines.items[low].position;
+}
+
 Place describe_place(Describer *d, Inst inst, uint32_t index)
 {
     const Module *module = d->module;
@@ -159,7 +190,7 @@ Place describe_place(Describer *d, Inst inst, uint32_t index)
         put(&text, "...");
     }
     place.instruction = text_str(&text);
-    SourcePosition position = source_position_of(module, inst);
+    SourcePosition position = position_of(d, inst);
     if (position.line) {
         place.origin_file = string_of(module, position.file);
         place.origin_text = source_line(module, position.file, position.line);

@@ -11,6 +11,7 @@ typedef struct Describer {
     Job *job;
     const Module *module;
     struct IdNames *names;
+    VEC(struct LineChange) lines;
 } Describer;
 
 static inline Describer describer_of(Job *job, const Module *module)
