@@ -22,7 +22,7 @@ static bool has_prefix(const MlirTree *tree, const MlirOp *op, const char *diale
 
 static bool is_foreign(const MlirTree *tree, const MlirOp *op)
 {
-    return mlir_info(op->code)->set == KindNone &&
+    return op->code >= MLIR_func_func &&
            (has_prefix(tree, op, "func.") || has_prefix(tree, op, "arith.") || has_prefix(tree, op, "math.") ||
             has_prefix(tree, op, "scf.") || has_prefix(tree, op, "cf."));
 }
@@ -149,6 +149,8 @@ static void finish(Legalizer *l, const MlirOp *root)
 /* Whether the tree had any op of those dialects. */
 static bool legalize(Legalizer *l, WhorlEnv env)
 {
+    if (!l->tree->has_foreign_ops)
+        return false;
     MlirOp *root = l->tree->top->region->op;
     OpList ops = {0};
     MLIR_EACH_NESTED(op, root)

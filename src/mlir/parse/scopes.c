@@ -1,7 +1,7 @@
 /* The names of values and blocks.
  *
  * Each name has one binding for the whole file, which is cleared, or restored, when its region ends. Printers number
- * most values, so a number finds its binding without hashing. */
+ * most values, and tell the others apart by a suffix, so a number finds its binding without hashing. */
 #include "mlir/parse/parser.h"
 
 /* A use of a value that is not defined yet. */
@@ -17,6 +17,12 @@ typedef struct ValueBinding {
     uint32_t early_use; /* The latest, plus one. */
 } ValueBinding;
 
+/* For names such as %cst_12. The first name to end in a number keeps that number's place. */
+typedef struct SuffixBinding {
+    Str name;
+    ValueBinding binding;
+} SuffixBinding;
+
 typedef struct BlockBinding {
     MlirBlock *block;
     Str name;        /* Where it is first named. */
@@ -27,6 +33,7 @@ enum { PAGE_SIZE = 256, LONGEST_NUMBER = 7 };
 
 struct Scopes {
     VEC(ValueBinding *) pages, named; /* Pages hold PAGE_SIZE numbered bindings. */
+    VEC(SuffixBinding *) suffix_pages;
     StrMap value_names, block_names;
     VEC(ValueBinding *) defined;
     VEC(EarlyUse) early_uses;
@@ -50,14 +57,32 @@ static ValueBinding *numbered_binding(Parser *p, uint32_t number)
     return *page + number % PAGE_SIZE;
 }
 
+/* NULL if another name has the place. */
+static ValueBinding *suffix_binding(Parser *p, Str name, uint32_t number)
+{
+    Scopes *scopes = p->scopes;
+    while (UNLIKELY(number / PAGE_SIZE >= scopes->suffix_pages.count))
+        vec_push(p->scratch, &scopes->suffix_pages, NULL);
+    SuffixBinding **page = &scopes->suffix_pages.items[number / PAGE_SIZE];
+    if (UNLIKELY(!*page))
+        *page = NEW_ARRAY(p->scratch, SuffixBinding, PAGE_SIZE);
+    SuffixBinding *place = *page + number % PAGE_SIZE;
+    if (!place->name.data)
+        place->name = name;
+    return str_equal(place->name, name) ? &place->binding : NULL;
+}
+
 static ValueBinding *binding_of(Parser *p, Str name)
 {
-    if (is_digit(name.data[1]) && name.size <= 1 + LONGEST_NUMBER && (name.data[1] != '0' || name.size == 2)) {
-        uint32_t number = 0;
-        for (size_t i = 1; i < name.size; i++)
-            number = number * 10 + (uint32_t)(name.data[i] - '0');
-        if (number <= (size_t)(p->end - p->start))
-            return numbered_binding(p, number);
+    size_t stem = name.size;
+    uint32_t number = 0;
+    for (uint32_t weight = 1; is_digit(name.data[stem - 1]) && name.size - stem < LONGEST_NUMBER; weight *= 10)
+        number += weight * (uint32_t)(name.data[--stem] - '0');
+    if (stem < name.size && number <= (size_t)(p->end - p->start)) {
+        bool is_number = stem == 1 && (name.data[1] != '0' || name.size == 2);
+        ValueBinding *binding = is_number ? numbered_binding(p, number) : suffix_binding(p, name, number);
+        if (binding)
+            return binding;
     }
     Scopes *scopes = p->scopes;
     uint32_t *entry = str_map_at(p->scratch, &scopes->value_names, name);

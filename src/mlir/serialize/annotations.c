@@ -122,10 +122,15 @@ static bool is_passed_over(const MlirOp *op, Str name)
     return !str_starts_with(name, ESCAPE_PREFIX) && (op->code == MLIR_func || memchr(name.data, '.', name.size));
 }
 
+/* Whether one of the attributes that the op's shape lists may be a decoration. */
+static bool is_own_decoration(const MlirOp *op, Str name)
+{
+    return op->code == MLIR_GlobalVariable || op->code == MLIR_SpecConstant || str_is(name, "linkage_attributes");
+}
+
 static void serialize_attribute(Serializer *s, const MlirOp *op, Id id, const MlirNamedAttr *attr)
 {
-    /* Only a declaration has decorations among its own attributes. */
-    if (!(mlir_shape(op->code)->flags & MLIR_IN_MODULE) && mlir_has_argument(op->code, attr->name))
+    if (mlir_has_argument(op->code, attr->name) && !is_own_decoration(op, attr->name))
         return;
     if (str_is(attr->name, ESCAPE_DECORATIONS)) {
         serialize_instruction_list(s, attr->value, id);

@@ -121,7 +121,8 @@ void serialize_arguments(Serializer *s, const MlirOp *op)
 static void define_constant(Serializer *s, const MlirOp *op, Id id)
 {
     serialize_alias(s, &op->results[0], id);
-    serialize_annotations(s, op, id);
+    if (op->attr_count > 1 || op->location)
+        serialize_annotations(s, op, id);
 }
 
 /* Each graph that uses it repeats it. */

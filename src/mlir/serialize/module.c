@@ -5,20 +5,19 @@
 
 Id serialize_symbol(Serializer *s, Str name)
 {
-    uint32_t index = str_map_get(&s->symbol_indices, name);
-    if (!index)
+    Id id = str_map_get(&s->symbols, name);
+    if (!id)
         SERIALIZE_FAIL(s, "the module has no symbol @%.*s", STR_ARG(name));
-    return s->symbols.items[index - 1];
+    return id;
 }
 
+/* Gives them consecutive ids, in the order of their ops. */
 static void collect_symbols(Serializer *s, const MlirBlock *body)
 {
     MLIR_EACH_OP(op, body) {
         Str name = mlir_symbol_name(op);
-        if (!name.data)
-            continue;
-        vec_push(s->arena, &s->symbols, build_id(s->b));
-        *str_map_at(s->arena, &s->symbol_indices, name) = s->symbols.count;
+        if (name.data)
+            *str_map_at(s->arena, &s->symbols, name) = build_id(s->b);
     }
 }
 
@@ -130,11 +129,12 @@ static void write_module(Serializer *s, const MlirOp *module)
     s->implies_blocks = !mlir_get(module, ESCAPE_EXPLICIT_BLOCKS);
     const MlirBlock *body = mlir_body(module);
     if (body) {
+        Id next_symbol = s->b->bound;
         collect_symbols(s, body);
-        uint32_t next_symbol = 0;
         MLIR_EACH_OP(op, body) {
+            Id id = mlir_symbol_name(op).data ? next_symbol++ : 0;
             serialize_enter(s, op);
-            write_global(s, op, mlir_symbol_name(op).data ? s->symbols.items[next_symbol++] : 0);
+            write_global(s, op, id);
             serialize_enter(s, op);
             serialize_struct_bodies(s);
         }

@@ -13,8 +13,7 @@ typedef struct Serializer {
     Arena *arena;
     const MlirOp *op; /* The one being written, for reports. */
 
-    Words symbols; /* Their ids, in the order of their ops. */
-    StrMap symbol_indices, annotations;
+    StrMap symbols, annotations;
     Map type_ids, graph_constants, blocks_implied, instructions_by_code;
     VEC(const MlirType *) bodiless_structs; /* Identified structs that have an id and no instruction yet. */
     Id *value_ids;                          /* By a value's number. */

@@ -37,6 +37,7 @@ MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint3
     MlirOp *op = arena_alloc(tree->arena, size);
     *op = (MlirOp){.code = code, .operand_count = operand_count, .result_count = result_count};
     op->operands = (MlirValue **)&op->results[result_count];
+    tree->has_foreign_ops |= code >= MLIR_func_func;
     for (uint32_t i = 0; i < result_count; i++)
         op->results[i] = (MlirValue){.op = op, .id = tree->value_count++ & INT32_MAX};
     return op;
