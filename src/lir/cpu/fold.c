@@ -163,7 +163,7 @@ static LirValue *fold_resize(LirBuilder *b, LirValue *inst)
     LirValue *value = lir_operand(inst, 0);
     uint64_t bits;
     if (lir_int_value(value, &bits))
-        return lir_cast(b, inst->op, value, inst->type);
+        return lir_scalar_of(inst->type)->width <= 64 ? lir_cast(b, inst->op, value, inst->type) : NULL;
     bool extended = value->op == LIR_ZEXT || value->op == LIR_SEXT;
     if (value->op == inst->op || (extended && inst->op != LIR_ZEXT))
         return lir_resize(b, lir_operand(value, 0), inst->type, value->op == LIR_SEXT);
@@ -204,21 +204,14 @@ LirValue *cpu_fold(LirValue *inst)
     if (inst->op >= LIR_ADD && inst->op <= LIR_XOR)
         return fold_integer(&b, inst);
     switch (inst->op) {
-    case LIR_ICMP:
-        return fold_comparison(&b, inst);
-    case LIR_SELECT:
-        return fold_select(&b, inst);
+    case LIR_ICMP: return fold_comparison(&b, inst);
+    case LIR_SELECT: return fold_select(&b, inst);
     case LIR_TRUNC:
     case LIR_ZEXT:
-    case LIR_SEXT:
-        return fold_resize(&b, inst);
-    case LIR_BITCAST:
-        return fold_bitcast(&b, inst);
-    case LIR_INTTOPTR:
-        return lir_operand(inst, 0)->op == LIR_PTRTOINT ? lir_operand(lir_operand(inst, 0), 0) : NULL;
-    case LIR_GEP:
-        return fold_offset(&b, inst);
-    default:
-        return NULL;
+    case LIR_SEXT: return fold_resize(&b, inst);
+    case LIR_BITCAST: return fold_bitcast(&b, inst);
+    case LIR_INTTOPTR: return lir_operand(inst, 0)->op == LIR_PTRTOINT ? lir_operand(lir_operand(inst, 0), 0) : NULL;
+    case LIR_GEP: return fold_offset(&b, inst);
+    default: return NULL;
     }
 }
