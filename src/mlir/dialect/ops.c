@@ -20,7 +20,8 @@ enum {
     FLOAT = MLIR_FLOATS | MLIR_SCALAR,
     FLOATS = MLIR_FLOATS | LANES,
     FLOAT_VECTOR = MLIR_FLOATS | MLIR_VECTORS,
-    MATRIX = MLIR_FLOATS | MLIR_MATRIX,
+    FLOAT_MATRIX = MLIR_FLOATS | MLIR_MATRIX,
+    MATRIX = FLOAT_MATRIX | MLIR_BF16 | MLIR_ODD_FLOAT,
     COOPERATIVE = MLIR_ELEMENTS | MLIR_COOPERATIVE,
     TEXEL = MLIR_INTEGERS | MLIR_FLOATS | MLIR_VECTOR_4,
     BALLOT = (MLIR_INTEGERS & ~MLIR_IS_SIGNED) | MLIR_VECTOR_4,
@@ -114,6 +115,11 @@ bool mlir_operand_ranges(const MlirShape *shape, uint32_t count, MlirOperandRang
         used += taken;
     }
     return used == count;
+}
+
+const MlirType *mlir_case_type(MlirTree *tree, Kind kind)
+{
+    return mlir_integer_type(tree, kind == MLIR_KIND_ROUNDING ? 32 : 64, MLIR_SIGNLESS);
 }
 
 const MlirType *mlir_related_type(MlirTree *tree, MlirRelation relation, const MlirType *from)

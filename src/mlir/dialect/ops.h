@@ -59,7 +59,7 @@ typedef enum MlirRelation {
 
 typedef struct MlirArgument {
     char name[24];
-    uint32_t allowed; /* Of a value: the traits that its type may have; 0 for those in the op's row. */
+    uint32_t allowed; /* The traits that its type may have; 0 for those in the op's row, or for a number i32. */
     uint8_t name_size;
     uint8_t form; /* An MlirForm. */
     uint8_t kind; /* Of an enum: its Kind. */
@@ -173,6 +173,9 @@ typedef struct MlirOperandRange {
 
 /* Shares out `count` operands among a shape's arguments. False if they are too few or too many. */
 bool mlir_operand_ranges(const MlirShape *shape, uint32_t count, MlirOperandRange ranges[MLIR_MAX_ARGUMENTS]);
+
+/* The type of an attribute of MLIR_FORM_CASE. */
+const MlirType *mlir_case_type(MlirTree *tree, Kind kind);
 
 /* The type that stands in the relation to `from`, or NULL if there is none. */
 const MlirType *mlir_related_type(MlirTree *tree, MlirRelation relation, const MlirType *from);

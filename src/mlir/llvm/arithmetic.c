@@ -218,7 +218,7 @@ MlirValue *mlir_lower_instruction(Lowering *l)
 {
     const MlirOp *op = l->op;
     Method method = method_of(l);
-    if (method == NO_PATTERN)
+    if (method == NO_PATTERN || mlir_get(op, "whorl.operands"))
         mlir_cannot_lower(l, "it has no counterpart there");
     const Pattern *pattern = &patterns[op->code];
     MlirValue *first = op->operand_count > 0 ? op->operands[0] : NULL,

@@ -160,6 +160,16 @@ static void keep_foreign_op(Lowering *l, MlirOp *op)
             lower_region(l, &op->regions[i]);
 }
 
+/* Escapes that say nothing of what the code does. */
+static bool is_only_a_mark(const Lowering *l, const MlirOp *op)
+{
+    static const char marks[][24] = {"spirv.SelectionMerge", "spirv.LoopMerge", "spirv.Label", "spirv.whorl.decorate"};
+    for (size_t i = 0; op->code >= MLIR_CODE_COUNT && i < COUNT_OF(marks); i++)
+        if (str_is(mlir_op_name(l->tree, op), marks[i]))
+            return !op->result_count && !op->successor_count;
+    return false;
+}
+
 static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
 {
     switch (op->code) {
@@ -176,12 +186,12 @@ static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
             (MlirSuccessor){after_merge, op->operands, op->operand_count};
         break;
     default:
-        if (str_starts_with(mlir_op_name(l->tree, op), "spirv.")) {
+        if (!str_starts_with(mlir_op_name(l->tree, op), "spirv.")) {
+            keep_foreign_op(l, op);
+        } else if (!is_only_a_mark(l, op)) {
             MlirValue *result = mlir_lower_instruction(l);
             if (result)
                 replace(l, op->results, result);
-        } else {
-            keep_foreign_op(l, op);
         }
     }
 }

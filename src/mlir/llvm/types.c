@@ -77,7 +77,10 @@ static LoweredType lower_type(Lowering *l, const MlirType *type)
     case MLIR_TYPE_ARRAY:
     case MLIR_TYPE_RUNTIME_ARRAY:
     case MLIR_TYPE_MATRIX: return lower_array(l, type);
-    case MLIR_TYPE_STRUCT: return lower_struct(l, type);
+    case MLIR_TYPE_STRUCT:
+        if (str_starts_with(type->name, "whorl.") && !type->member_count)
+            refuse_type(l, type, "stands for a type that has no counterpart there");
+        return lower_struct(l, type);
     case MLIR_TYPE_LLVM_ARRAY:
     case MLIR_TYPE_LLVM_STRUCT: return (LoweredType){.type = type};
     default:

@@ -69,6 +69,9 @@ static const struct {
     {MLIR_SHAPE_SHUFFLE, "& #2 %0 : !0, %1 : !1 -> !r"},
     {MLIR_SHAPE_GROUP_ARITHMETIC, "#0 #1 %2{ cluster_size(%3)}& : !2"},
     {MLIR_SHAPE_BLOCK_READ, "$s0 %0 : !r$P"},
+    /* MLIR prints these, though it cannot read them. */
+    {MLIR_SHAPE_COPY_MEMORY, "$s0 %0, $s1 %1{ ['2{, #3}]}, : $p&"},
+    {MLIR_SHAPE_BLOCK_WRITE, "%0, %1 : !1"},
 };
 
 Str mlir_modern_prefix(Parser *p, Str name)
@@ -215,4 +218,7 @@ void mlir_parse_custom(Parser *p, Draft *draft)
         mlir_parse_syntax(p, draft, draft->shape->syntax);
     if (draft->code == MLIR_module)
         parse_module_tail(p, draft);
+    /* MLIR prints a store's attributes last, though it reads them only in the generic form. */
+    if (draft->code == MLIR_Store && peek(p) == '{')
+        mlir_parse_entries(p);
 }

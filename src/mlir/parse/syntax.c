@@ -90,7 +90,7 @@ static const MlirAttr *parse_attr_directive(Parser *p, char directive, const Mli
 {
     Kind kind = (Kind)argument->kind;
     switch (directive) {
-    case '#': return mlir_parse_short_attr(p, (MlirForm)argument->form, kind);
+    case '#': return mlir_parse_short_attr(p, argument->allowed ? MLIR_FORM_ANY : (MlirForm)argument->form, kind);
     case '@': return mlir_string_attr(p->tree, mlir_parse_symbol(p));
     case '`': return parse_bare_numbers(p);
     case '\'': return mlir_enum_attr(p->tree, kind, mlir_parse_enum_string(p, kind));
@@ -98,8 +98,7 @@ static const MlirAttr *parse_attr_directive(Parser *p, char directive, const Mli
     uint32_t value = peek(p) == '"' ? mlir_parse_enum_string(p, kind) : mlir_parse_enum_word(p, kind);
     if (argument->form != MLIR_FORM_CASE)
         return mlir_enum_attr(p->tree, kind, value);
-    return mlir_number_attr(p->tree, mlir_integer_type(p->tree, kind == MLIR_KIND_ROUNDING ? 32 : 64, MLIR_SIGNLESS),
-                            value);
+    return mlir_number_attr(p->tree, mlir_case_type(p->tree, kind), value);
 }
 
 /* Reads the token that the syntax spells at `*at`, and moves `*at` to its last byte. */

@@ -67,8 +67,9 @@ static bool check_replicate(const Verifier *v)
 static bool check_spec_constant(const Verifier *v)
 {
     const MlirAttr *value = mlir_get(v->op, "default_value");
-    if (word_of(v, "spec_id") > INT32_MAX)
-        return refuse(v, "its spec_id cannot be negative");
+    const MlirAttr *id = mlir_get(v->op, "spec_id");
+    if (id && (uint64_t)mlir_integer_value(id) > UINT32_MAX)
+        return refuse(v, "its spec_id cannot be negative, or pass 32 bits");
     return (is_number(value) && mlir_is_spirv_type(value->type)) ||
            refuse(v, "its default must be a boolean, an integer or a float of a width that SPIR-V has");
 }

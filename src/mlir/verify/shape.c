@@ -162,10 +162,12 @@ static const char *form_wanted(const Verifier *v, const MlirArgument *argument, 
             return NULL;
         return v->quiet ? "" : arena_format(v->tree->job->arena, "a #%s", mlir_enum_mnemonic(kind));
     case MLIR_FORM_CASE:
-        if (attr->kind == MLIR_ATTR_INTEGER && attr->bits <= UINT32_MAX && mlir_enum_known(kind, (uint32_t)attr->bits))
+        if (attr->kind == MLIR_ATTR_INTEGER && attr->type == mlir_case_type(v->tree, kind) &&
+            attr->bits <= UINT32_MAX && mlir_enum_known(kind, (uint32_t)attr->bits))
             return NULL;
         return "the number of one of its cases";
-    case MLIR_FORM_NUMBER: return is_i32(attr) ? NULL : "an i32";
+    case MLIR_FORM_NUMBER:
+        return is_i32(attr) || (argument->allowed && attr->kind == MLIR_ATTR_INTEGER) ? NULL : "an i32";
     case MLIR_FORM_NUMBERS: return is_array_of(attr, is_i32) ? NULL : "an array of i32, as in [1 : i32]";
     case MLIR_FORM_DENSE_NUMBERS: return attr->kind == MLIR_ATTR_DENSE_ARRAY ? NULL : "an array<i32>";
     case MLIR_FORM_TYPE: return attr->kind == MLIR_ATTR_TYPE ? NULL : "a type";

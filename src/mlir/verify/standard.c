@@ -146,6 +146,8 @@ bool mlir_check_standard(const Verifier *v)
         const MlirAttr *value = mlir_get(op, "value");
         if (!value->type || value->kind == MLIR_ATTR_TYPE || value->kind == MLIR_ATTR_DENSE_ARRAY)
             return refuse(v, "its value must be a number or elements, with a type");
+        if (value->type->traits & (MLIR_IS_SIGNED | MLIR_IS_UNSIGNED) && value->type->traits & MLIR_SCALAR)
+            return refuse(v, "its integers are signless");
         return mlir_expect_type(v, "the value", value->type, type_of_result(v));
     }
     case MLIR_SHAPE_ARITH_CARRY:
