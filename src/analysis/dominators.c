@@ -154,13 +154,6 @@ Dominators post_dominators_of(Arena *arena, const Digraph *successors, const Dig
     return dominators_of(arena, &backward, &forward, count);
 }
 
-uint32_t common_dominator(const Dominators *tree, uint32_t a, uint32_t b)
-{
-    while (!dominates(tree, a, b))
-        a = tree->nodes[a].parent;
-    return a;
-}
-
 Digraph dominator_children(Arena *arena, const Dominators *tree, uint32_t count)
 {
     uint32_t *first = NEW_ARRAY(arena, uint32_t, (size_t)count + 2);

@@ -43,9 +43,6 @@ static inline bool is_back_edge(const Dominators *tree, uint32_t from, uint32_t 
     return tree->nodes[to].rank <= tree->nodes[from].rank;
 }
 
-/* The nearest node that dominates two reached nodes. It takes a step for each level between `a` and that node. */
-uint32_t common_dominator(const Dominators *tree, uint32_t a, uint32_t b);
-
 /* The tree as a graph: from each of `count` nodes to those that it immediately dominates, in reverse postorder. */
 Digraph dominator_children(Arena *arena, const Dominators *tree, uint32_t count);
 

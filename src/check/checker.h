@@ -37,15 +37,13 @@
 /* What a type holds, beside the classes of typeset.h. */
 #define HOLDS_INT8 TYPE_BIT(48)
 #define HOLDS_INT16 TYPE_BIT(49)
-#define HOLDS_INT64 TYPE_BIT(50)
-#define HOLDS_FLOAT16 TYPE_BIT(51) /* IEEE's. */
-#define HOLDS_FLOAT64 TYPE_BIT(52)
-#define HOLDS_BFLOAT16 TYPE_BIT(53)
-#define HOLDS_FLOAT8 TYPE_BIT(54)
-#define HOLDS_LONG_VECTOR TYPE_BIT(55) /* One that is known to have more than 4 components. */
-#define HOLDS_BLOCK TYPE_BIT(56)       /* A struct that is a Block or a BufferBlock. */
-#define HOLDS_OPAQUE TYPE_BIT(57)      /* One of SPIR-V 2.2.2's opaque types that is no image or sampler. */
-#define HOLDS_NO_NULL TYPE_BIT(58)     /* A type that OpConstantNull cannot have. */
+#define HOLDS_FLOAT16 TYPE_BIT(50) /* IEEE's. */
+#define HOLDS_BFLOAT16 TYPE_BIT(51)
+#define HOLDS_FLOAT8 TYPE_BIT(52)
+#define HOLDS_LONG_VECTOR TYPE_BIT(53) /* One that is known to have more than 4 components. */
+#define HOLDS_BLOCK TYPE_BIT(54)       /* A struct that is a Block or a BufferBlock. */
+#define HOLDS_OPAQUE TYPE_BIT(55)      /* One of SPIR-V 2.2.2's opaque types that is no image or sampler. */
+#define HOLDS_NO_NULL TYPE_BIT(56)     /* A type that OpConstantNull cannot have. */
 
 typedef const struct TypeSummary *Type;
 
@@ -131,8 +129,9 @@ typedef struct Checker {
     uint64_t capabilities[BITS_WORDS(CAPABILITY_COUNT)]; /* By entry_index; those implied too. */
     uint64_t extensions[BITS_WORDS(EXTENSION_COUNT)];
     uint64_t opcodes[BITS_WORDS(OPCODE_LIMIT)]; /* Those that the module uses. */
-    uint64_t small_types; /* HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16, less those whose own capability is declared; 0
-                             without Shader. */
+    /* In a shader: those of HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16 that it has a type for, but not the capability.
+     */
+    uint64_t small_types;
 
     TypeSummary *types; /* In the module's order. */
     uint32_t type_count;

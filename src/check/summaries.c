@@ -50,10 +50,10 @@ static uint64_t number_holds(Inst inst)
 {
     uint32_t width = inst[TypeInt_Width];
     if (inst_opcode(inst) == OpTypeInt)
-        return width == 8 ? HOLDS_INT8 : width == 16 ? HOLDS_INT16 : width == 64 ? HOLDS_INT64 : 0;
+        return width == 8 ? HOLDS_INT8 : width == 16 ? HOLDS_INT16 : 0;
     if (inst_size(inst) > TypeFloat_FloatingPointEncoding)
         return inst[TypeFloat_FloatingPointEncoding] == FPEncodingBFloat16KHR ? HOLDS_BFLOAT16 : HOLDS_FLOAT8;
-    return width == 16 ? HOLDS_FLOAT16 : width == 64 ? HOLDS_FLOAT64 : 0;
+    return width == 16 ? HOLDS_FLOAT16 : 0;
 }
 
 static void take_in(TypeSummary *type, Type part)
@@ -236,11 +236,13 @@ void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
         if (inst_opcode(declarations[index]) == OpTypeForwardPointer && named != NO_TYPE)
             c->types[named - c->types].is_forward = true;
     }
+    uint64_t held = 0;
     for (TypeSummary *type = c->types; type < c->types + c->type_count; type++) {
         TypeSet type_class = summarize(c, type);
         type->bits = type_bits(type_class, type->width, type->count);
         type->holds |= type_class;
         type->reaches |= type->holds;
+        held |= type->holds;
         type->facts = (TypeFacts){type->bits,    type,
                                   type->scalar,  type->width,
                                   type->count,   type->facts.rows,
@@ -250,6 +252,7 @@ void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
                       "%s: types lie more than %u deep within %s", inst_name(type->inst), WHORL_MAX_TYPE_DEPTH,
                       id_name(c, type->id));
     }
+    c->small_types &= held;
 }
 
 static bool same_annotation(const Annotation *a, const Annotation *b)

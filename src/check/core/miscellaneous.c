@@ -91,7 +91,7 @@ static void check_lifetime(Checker *c, Inst inst)
         expect_capability(c, inst, LifetimeStart_Size, CapabilityAddresses, "a size other than 0");
 }
 
-/* The instruction's pipe has one of the two access qualifiers. Its signature says which operand that is. */
+/* The instruction's pipe has one of the two access qualifiers. */
 static void expect_pipe_access(Checker *c, Inst inst, uint32_t access, uint32_t other_access)
 {
     for (uint32_t operand = inst_first_operand(inst); operand < inst_size(inst); operand++) {
