@@ -3,6 +3,9 @@
 
 #include <whorl/limits.h>
 
+/* Nodes lie in memory mostly in the order of their lists. */
+enum { PREFETCH_DISTANCE = 1024 };
+
 typedef struct Writer {
     Arena *arena;
     Words words;
@@ -11,8 +14,8 @@ typedef struct Writer {
 
 static void write_list(Writer *w, const Builder *b, uint32_t list)
 {
-    EACH_NODE(node, b, list)
-    {
+    EACH_NODE(node, b, list) {
+        __builtin_prefetch((const void *)((uintptr_t)node + PREFETCH_DISTANCE));
         uint32_t size = inst_size(node->words);
         if (UNLIKELY(w->words.count + size > WHORL_MAX_INPUT_SIZE / sizeof(uint32_t)))
             fail_with(b->job, WHORL_TOO_LARGE, build_place(b, 0), "the module would be larger than %u MiB",
@@ -29,8 +32,7 @@ static void write_list(Writer *w, const Builder *b, uint32_t list)
 
 static bool has_body(const Builder *b, uint32_t function)
 {
-    EACH_NODE(node, b, function)
-    {
+    EACH_NODE(node, b, function) {
         if (inst_opcode(node->words) == OpLabel)
             return true;
     }

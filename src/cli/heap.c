@@ -10,6 +10,8 @@
 /* Below these, clearing one huge page costs more than the faults that it spares. */
 enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
+/* One reserve for each so many bytes of input, since a conversion takes several times its input's size. */
+enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
 
 void cli_prepare_heap(WhorlInput input)
 {
@@ -20,13 +22,20 @@ void cli_prepare_heap(WhorlInput input)
         return;
     prepared = true;
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
     char *reserve = malloc(RESERVE);
     if (!reserve)
         return;
     /* Keep the part before the first huge page, so that later blocks start within one. */
     size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE;
-    (void)madvise(reserve + lead, RESERVE - HUGE_PAGE, MADV_HUGEPAGE);
+    /* The blocks adjoin, and are one again once they are free. */
+    static char *volatile more[MOST_RESERVES];
+    size_t count = 0;
+    while (count + 1 < MOST_RESERVES && count < input.size / INPUT_FOR_RESERVE && (more[count] = malloc(RESERVE)))
+        count++;
+    (void)madvise(reserve + lead, (count + 1) * RESERVE - HUGE_PAGE, MADV_HUGEPAGE);
+    while (count)
+        free(more[--count]);
     static void *volatile kept;
     kept = realloc(reserve, lead);
     (void)kept;

@@ -4,15 +4,25 @@
 
 static void parse_op(Parser *p, MlirBlock *block);
 
+/* Reads a name into its place on the stack: a copy of what was just written would stall the processor. */
+static Use *push_use(Parser *p, uint32_t result_index)
+{
+    vec_reserve(p->scratch, &p->uses, 1);
+    Use *use = &p->uses.items[p->uses.count++];
+    use->name = mlir_parse_local_name(p, '%');
+    use->result_index = result_index;
+    use->type = NULL;
+    return use;
+}
+
 /* use = VALUE ("#" NUMBER)? */
 void mlir_parse_use(Parser *p)
 {
-    Use use = {.name = mlir_parse_local_name(p, '%')};
-    if (peek(p) == '#' && p->at == use.name.data + use.name.size) {
+    Use *use = push_use(p, 0);
+    if (peek(p) == '#' && p->at == use->name.data + use->name.size) {
         p->at++;
-        use.result_index = mlir_parse_u32(p);
+        use->result_index = mlir_parse_u32(p);
     }
-    vec_push(p->scratch, &p->uses, use);
 }
 
 /* successor = BLOCK ("(" uses ":" types ")")? */
@@ -82,13 +92,14 @@ void mlir_parse_region(Parser *p, const Draft *draft)
 
 static void begin_draft(Parser *p, Draft *draft, uint32_t code, Str name)
 {
-    *draft = (Draft){
-        .code = code,
-        .shape = mlir_shape(code),
-        .name = name,
-        .marks = {p->uses.count, p->types.count, p->attrs.count, p->successors.count, p->regions.count,
-                  p->arguments.count},
-    };
+    draft->code = code;
+    draft->shape = mlir_shape(code);
+    draft->name = name;
+    draft->marks = (Marks){p->uses.count,       p->types.count,   p->attrs.count,
+                           p->successors.count, p->regions.count, p->arguments.count};
+    memset(draft->ranges, 0, sizeof draft->ranges);
+    memset(draft->storage_classes, 0, sizeof draft->storage_classes);
+    draft->is_old = false;
 }
 
 static MlirValue **resolve(Parser *p, MlirOperandRange uses, MlirValue **operands)
@@ -250,11 +261,10 @@ static uint64_t parse_result_names(Parser *p)
 {
     uint64_t total = 0;
     do {
-        Use group = {.name = mlir_parse_local_name(p, '%'), .result_index = 1};
-        if (accept(p, ':') && (group.result_index = mlir_parse_u32(p)) == 0)
-            mlir_error_at(p, group.name, "%.*s must name at least one result", STR_ARG(group.name));
-        total += group.result_index;
-        vec_push(p->scratch, &p->uses, group);
+        Use *group = push_use(p, 1);
+        if (accept(p, ':') && (group->result_index = mlir_parse_u32(p)) == 0)
+            mlir_error_at(p, group->name, "%.*s must name at least one result", STR_ARG(group->name));
+        total += group->result_index;
     } while (accept(p, ','));
     expect(p, '=');
     return total;

@@ -73,11 +73,9 @@ void mlir_descend(Parser *p)
                   "regions, types and attributes nest more than %u deep", WHORL_MAX_MLIR_DEPTH);
 }
 
-/* Bit N stands for the byte N, or 64 + N: letters, digits, '_', '$' and '.'. */
 static inline bool is_word_char(char c)
 {
-    unsigned char byte = (unsigned char)c;
-    return byte < 128 && ((byte < 64 ? 0x03ff401000000000u : 0x07fffffe87fffffeu) >> byte % 64 & 1);
+    return mlir_is_suffix_char(c) && c != '-';
 }
 
 Str mlir_peek_word(const Parser *p, size_t skip)

@@ -402,6 +402,14 @@ static const MlirType *parse_function_type(Parser *p)
 
 const MlirType *mlir_parse_type(Parser *p)
 {
+    /* Most types in most files are one of these two. */
+    enum { SIZE = sizeof "i32" - 1 };
+    if (p->end - p->at > SIZE && p->at[1] == '3' && p->at[2] == '2' && !mlir_is_suffix_char(p->at[SIZE]) &&
+        (*p->at == 'i' || *p->at == 'f')) {
+        bool is_integer = *p->at == 'i';
+        advance(p, SIZE);
+        return is_integer ? mlir_i32_type(p->tree) : mlir_float_type(p->tree, FLOAT_SINGLE);
+    }
     if (peek(p) == '(')
         return parse_function_type(p);
     Str word = mlir_peek_word(p, peek(p) == '!');

@@ -33,6 +33,7 @@ typedef struct Serializer {
 
 static inline void serialize_enter(Serializer *s, const MlirOp *op)
 {
+    mlir_prefetch_after(op);
     s->op = op;
     build_set_origin(s->b, op->offset);
 }

@@ -35,7 +35,14 @@ MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint3
 {
     size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
     MlirOp *op = arena_alloc(tree->arena, size);
-    *op = (MlirOp){.code = code, .operand_count = operand_count, .result_count = result_count};
+    /* Piece by piece, since compilers clear the whole with a string instruction that is slow to start. */
+    memset(op, 0, offsetof(MlirOp, regions));
+    op->regions = NULL;
+    op->location = NULL;
+    op->offset = op->attr_count = op->successor_count = op->region_count = 0;
+    op->code = code;
+    op->operand_count = operand_count;
+    op->result_count = result_count;
     op->operands = (MlirValue **)&op->results[result_count];
     tree->has_foreign_ops |= code >= MLIR_func_func;
     for (uint32_t i = 0; i < result_count; i++)

@@ -73,6 +73,12 @@ struct MlirOp {
     MlirValue results[];
 };
 
+/* An op of two operands that the verifier has accepted. */
+typedef struct MlirVerdict {
+    uint32_t code;
+    const MlirType *left, *right, *result;
+} MlirVerdict;
+
 struct MlirTree {
     Job *job;
     Arena *arena;
@@ -86,6 +92,7 @@ struct MlirTree {
     StrMap type_keys, struct_names, codes;
     VEC(Str) unknown_names;
     Words scratch;
+    MlirVerdict verdicts[64]; /* The latest for each code, by its low bits. */
     const MlirType *integers[MLIR_UNSIGNED + 1][64 / 8 + 1],
         *floats[FLOAT_E5M2 + 1]; /* The commonest types, which need no hashing. */
 };
@@ -163,6 +170,14 @@ static inline MlirBlock *mlir_body(const MlirOp *op)
  * Start with `op` equal to `root`. It needs no stack. */
 MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op);
 
+/* Ops lie in memory mostly in the order of the text, so a walk over a large tree can ask for them ahead. */
+static inline void mlir_prefetch_after(const MlirOp *op)
+{
+    enum { LINE = 64, AHEAD = 16 * LINE };
+    for (uintptr_t line = 0; line < 3; line++)
+        __builtin_prefetch((const void *)((uintptr_t)op + AHEAD + line * LINE));
+}
+
 #define MLIR_EACH_OP(op, block) for (MlirOp *op = (block)->first; op; op = op->next)
 #define MLIR_EACH_BLOCK(block, region) for (MlirBlock *block = (region)->first; block; block = block->next)
 #define MLIR_EACH_NESTED(op, root) for (MlirOp *op = mlir_walk_next(root, root); op; op = mlir_walk_next(root, op))
@@ -175,7 +190,9 @@ Str mlir_value_name(const MlirTree *tree, const MlirValue *value);
 /* What may follow the '%' of a value or the '^' of a block. */
 static inline bool mlir_is_suffix_char(char c)
 {
-    return is_name_char(c) || c == '$' || c == '.' || c == '-';
+    /* Bit N of the two words stands for the byte N: letters, digits, '_', '$', '.' and '-'. */
+    static const uint64_t members[4] = {0x03ff601000000000u, 0x07fffffe87fffffeu};
+    return members[(unsigned char)c / 64] >> (unsigned char)c % 64 & 1;
 }
 
 #endif

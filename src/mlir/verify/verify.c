@@ -79,11 +79,29 @@ static bool check_uses(Walk *walk, MlirValue *const *values, uint32_t count)
     return true;
 }
 
+/* Whether all that decides on the op is its code and three types. Most ops are such. */
+static bool is_plain_binary(const MlirOp *op)
+{
+    uint32_t shape = mlir_info(op->code)->shape;
+    return (shape == MLIR_SHAPE_BINARY || shape == MLIR_SHAPE_SHIFT || shape == MLIR_SHAPE_COMPARE) &&
+           op->operand_count == 2 && op->result_count == 1 && !op->attr_count && !op->region_count &&
+           !op->successor_count;
+}
+
 static bool check_alone(const Verifier *v)
 {
-    if (v->op->attr_count && !mlir_check_dialect_attrs(v))
+    const MlirOp *op = v->op;
+    MlirVerdict *last = is_plain_binary(op) ? &v->tree->verdicts[op->code % COUNT_OF(v->tree->verdicts)] : NULL;
+    if (last && last->code == op->code && last->left == op->operands[0]->type && last->right == op->operands[1]->type &&
+        last->result == op->results[0].type)
+        return true;
+    if (op->attr_count && !mlir_check_dialect_attrs(v))
         return false;
-    return mlir_check_shape(v) && mlir_check_instruction(v) && mlir_check_declaration(v);
+    if (!mlir_check_shape(v) || !mlir_check_instruction(v) || !mlir_check_declaration(v))
+        return false;
+    if (last)
+        *last = (MlirVerdict){op->code, op->operands[0]->type, op->operands[1]->type, op->results[0].type};
+    return true;
 }
 
 static bool check_symbol_is_unique(const Verifier *v)
@@ -167,6 +185,7 @@ static void verify_regions(Walk *walk, const MlirOp *op)
 /* The rules of nested ops rely on those of the op around them, so an op that is refused is not entered. */
 static void verify_op(Walk *walk, const MlirOp *op)
 {
+    mlir_prefetch_after(op);
     walk->v.op = op;
     if (check_alone(&walk->v) && check_in_place(walk) && op->region_count)
         verify_regions(walk, op);
