@@ -107,7 +107,8 @@ static const WhorlParameter *parameter_at(const Run *run, WhorlBinding at)
 static Bound *bound_at(const Run *run, WhorlBinding at)
 {
     for (Bound *bound = run->bound; bound < run->bound + run->bound_count; bound++) {
-        if (bound->binding.set == at.set && bound->binding.binding == at.binding && bound->binding.element == at.element)
+        if (bound->binding.set == at.set && bound->binding.binding == at.binding &&
+            bound->binding.element == at.element)
             return bound;
     }
     return NULL;
@@ -130,7 +131,8 @@ static void append_piece(const Cli *cli, const Run *run, const char *flag, const
 {
     static const char address_prefix[] = "address:";
     if (leading_scalar(piece)) {
-        if (whorl_parse_numbers(cli->context, leading_scalar(piece), strchr(piece, ':') + 1, (WhorlSink){append, bytes}) != WHORL_OK)
+        if (whorl_parse_numbers(cli->context, leading_scalar(piece), strchr(piece, ':') + 1,
+                                (WhorlSink){append, bytes}) != WHORL_OK)
             cli_usage_error(cli, "%s: %s", flag, whorl_diagnostic(cli->context, 0)->message);
     } else if (run && strncmp(piece, address_prefix, strlen(address_prefix)) == 0) {
         const WhorlParameter *parameter = parameter_at(run, read_place(run, piece + strlen(address_prefix)));
@@ -210,12 +212,14 @@ static WhorlArray read_input(const Run *run, const GivenFlag *given)
  * compete for one set of the cache. */
 static void *allocate_buffer(const Run *run, size_t size)
 {
-    size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    size_t stagger = size >= HUGE_PAGE ? run->bound_count * (PAGE + 5 * CACHE_LINE) : 0;
-    char *memory = cli_allocate(run->cli, size + alignment + stagger, 1);
+    bool is_large = size >= HUGE_PAGE / 4;
+    size_t alignment = is_large ? HUGE_PAGE : CACHE_LINE;
+    size_t stagger = is_large ? run->bound_count * (PAGE + 5 * CACHE_LINE) : 0;
+    size_t room = (size + stagger + alignment - 1) / alignment * alignment;
+    char *memory = cli_allocate(run->cli, room + alignment, 1);
     memory += alignment - (uintptr_t)memory % alignment;
-    if (size >= HUGE_PAGE)
-        madvise(memory, size + stagger, MADV_HUGEPAGE);
+    if (is_large)
+        madvise(memory, room, MADV_HUGEPAGE);
     return memory + stagger;
 }
 
@@ -228,8 +232,10 @@ static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParamete
 
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
 {
-    static const char flags[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --zeros", [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
-                                     [WHORL_PARAMETER_VALUE] = "--scalar", [WHORL_PARAMETER_SHARED] = "--shared"};
+    static const char flags[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --zeros",
+                                     [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
+                                     [WHORL_PARAMETER_VALUE] = "--scalar",
+                                     [WHORL_PARAMETER_SHARED] = "--shared"};
     Cli *cli = run->cli;
     const char *place = copy_text(cli, given->value, (size_t)(assigned_value(cli, given) - 1 - given->value));
     WhorlBinding at = read_place(run, place);
@@ -247,7 +253,8 @@ static const Bound *result_of(const Run *run, const GivenFlag *given, WhorlScala
     Cli *cli = run->cli;
     bool prints = is_flag(given, "--print");
     size_t size = prints ? strcspn(given->value, ":") : (size_t)(assigned_value(cli, given) - 1 - given->value);
-    const char *place = copy_text(cli, given->value, size), *type = prints && given->value[size] ? given->value + size + 1 : NULL;
+    const char *place = copy_text(cli, given->value, size),
+               *type = prints && given->value[size] ? given->value + size + 1 : NULL;
     if (!(*scalar = type ? scalar_named(type, strlen(type)) : WHORL_MIXED) && type)
         cli_usage_error(cli, "'%s' is no type: use one such as u8, i32 or f64", type);
     const Bound *bound = bound_at(run, read_place(run, place));
@@ -262,8 +269,8 @@ void cli_bind(Run *run)
     const GivenFlag *end = cli->given + cli->given_count;
     run->bound = cli_allocate(cli, (size_t)cli->given_count, sizeof *run->bound);
     if (cli_value(cli, "--push"))
-        add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS}, cli_value_bytes(cli, run, "--push", cli_value(cli, "--push")),
-                  WHORL_PARAMETER_PUSH_CONSTANTS);
+        add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS},
+                  cli_value_bytes(cli, run, "--push", cli_value(cli, "--push")), WHORL_PARAMETER_PUSH_CONSTANTS);
     for (const GivenFlag *given = cli->given; given < end; given++) {
         if (is_flag(given, "--in") || is_flag(given, "--zeros"))
             bind_flag(run, given, WHORL_PARAMETER_BUFFER);
@@ -316,13 +323,15 @@ static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
     WhorlArray array = result_array(bound);
     WhorlSink sink = cli_output(run->cli, "-");
     /* OpenCL's integers have no sign, and LLVM often leaves its pointers no more than a type of bytes. */
-    bool trusts_input = bound->input.scalar && bound->parameter && bound->parameter->scalar && !*bound->parameter->block_name;
+    bool trusts_input =
+        bound->input.scalar && bound->parameter && bound->parameter->scalar && !*bound->parameter->block_name;
     array.scalar = scalar ? scalar : array.scalar;
     if (scalar || trusts_input || !bound->parameter || !bound->parameter->id)
         cli_require(run->cli, whorl_print_numbers(run->cli->context, &array, sink));
     else
-        cli_require(run->cli, whorl_print_buffer(run->cli->context, run->module, bound->parameter->id, run->options.specs,
-                                                 run->options.spec_count, (WhorlInput){array.data, array.size}, sink));
+        cli_require(run->cli,
+                    whorl_print_buffer(run->cli->context, run->module, bound->parameter->id, run->options.specs,
+                                       run->options.spec_count, (WhorlInput){array.data, array.size}, sink));
     cli_commit(run->cli);
 }
 
@@ -330,7 +339,8 @@ void cli_write_results(const Run *run)
 {
     for (const GivenFlag *given = run->cli->given; given < run->cli->given + run->cli->given_count; given++) {
         WhorlScalar scalar;
-        const Bound *bound = is_flag(given, "--out") || is_flag(given, "--print") ? result_of(run, given, &scalar) : NULL;
+        const Bound *bound =
+            is_flag(given, "--out") || is_flag(given, "--print") ? result_of(run, given, &scalar) : NULL;
         if (bound && is_flag(given, "--out"))
             write_buffer(run, bound, assigned_value(run->cli, given));
         else if (bound)

@@ -2,10 +2,10 @@
  *
  * None of LLVM's optimizing passes run. The LIR is already vectorized, simplified and hoisted, so they would mostly
  * cost time; and they could use what the shader leaves undefined to remove a test of bounds. */
-#include "llvm/write.h"
 #include "runtime/header.h"
 #include "runtime/runtime.h"
 #include "runtime/source.h"
+#include "llvm/write.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
@@ -33,9 +33,9 @@ static const struct {
 } known_cpus[] = {
     {"generic", 128},
 #ifdef __x86_64__
-    {"x86-64", 128},         {"x86-64-v2", 128},   {"x86-64-v3", 256},      {"x86-64-v4", 512},      {"haswell", 256},
-    {"broadwell", 256},      {"skylake", 256},     {"alderlake", 256},      {"skylake-avx512", 512}, {"cascadelake", 512},
-    {"icelake-server", 512}, {"tigerlake", 512},   {"sapphirerapids", 512}, {"znver2", 256},         {"znver3", 256},
+    {"x86-64", 128},         {"x86-64-v2", 128}, {"x86-64-v3", 256},      {"x86-64-v4", 512},      {"haswell", 256},
+    {"broadwell", 256},      {"skylake", 256},   {"alderlake", 256},      {"skylake-avx512", 512}, {"cascadelake", 512},
+    {"icelake-server", 512}, {"tigerlake", 512}, {"sapphirerapids", 512}, {"znver2", 256},         {"znver3", 256},
     {"znver4", 512},         {"znver5", 512},
 #endif
 };
@@ -111,12 +111,14 @@ static Backend *backend_for(Job *job, const char *cpu)
     } else {
         backend->target.vector_bits = vector_bits_of(backend, cpu);
     }
+    backend->target.has_fma = backend->target.vector_bits > 128 || str_starts_with(str_of(triple), "aarch64");
     backend->target.has_avx512 = backend->target.vector_bits == 512;
     LLVMTargetRef target;
     char *message = NULL;
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         fail_in_llvm(backend, take_message(backend, message));
-    backend->machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
+    backend->machine =
+        LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
     return backend;
 }
 
@@ -159,7 +161,8 @@ static CpuCode *load_code(Backend *backend, bool needs_sleef)
     LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(backend->jit);
     if (needs_sleef) {
         LLVMOrcDefinitionGeneratorRef sleef;
-        require(backend, LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&sleef, SLEEF_LIBRARY, LLVMOrcLLJITGetGlobalPrefix(backend->jit), NULL, NULL));
+        require(backend, LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
+                             &sleef, SLEEF_LIBRARY, LLVMOrcLLJITGetGlobalPrefix(backend->jit), NULL, NULL));
         LLVMOrcJITDylibAddGenerator(library, sleef);
     }
     LLVMMemoryBufferRef code = backend->code;
@@ -185,7 +188,8 @@ WhorlStatus whorl_kernel_compile(WhorlContext *context, const WhorlModule *modul
         generate(backend, translate(backend, compiled, "kernel"), LLVMObjectFile);
         Arena *arena = arena_new(&job);
         const CpuDescription *description = arena_copy(arena, compiled.description.data, compiled.description.size);
-        WhorlKernel *made = kernel_new(arena, description, load_code(backend, compiled.code->module->functions.count > 1));
+        WhorlKernel *made =
+            kernel_new(arena, description, load_code(backend, compiled.code->module->functions.count > 1));
         made->module = options.check ? module : NULL;
         made->release = release_jit;
         made->owner = backend->jit;

@@ -31,8 +31,8 @@ static void guard_division(Kernel *k, LirValue *inst)
 void cpu_guard_divisions(Kernel *k)
 {
     CPU_EACH_INST(inst, k->function)
-        if (is_division(inst))
-            guard_division(k, inst);
+    if (is_division(inst))
+        guard_division(k, inst);
 }
 
 static LirValue *origin_of(Kernel *k, const LirValue *inst, uint32_t operand)
@@ -65,7 +65,9 @@ static LirValue *watch_access(Kernel *k, LirBuilder *b, const LirValue *access)
                     offset->bits + size <= region->size;
     if (access->op == LIR_READ && harmless)
         return NULL;
-    CpuSite site = {access->op == LIR_READ ? CPU_SEE_READ : CPU_SEE_WRITE, (uint32_t)size, region ? region->name : 0,
+    CpuSite site = {access->op == LIR_READ ? CPU_SEE_READ : CPU_SEE_WRITE,
+                    (uint32_t)size,
+                    region ? region->name : 0,
                     .atomic = access->op == LIR_UPDATE || access->flags & LIR_ATOMIC,
                     .updates = access->op == LIR_UPDATE && access->rmw != LIR_RMW_XCHG,
                     .copied = access->flags & LIR_COPIED};
@@ -92,14 +94,13 @@ static LirValue *follow(Kernel *k, LirValue *inst)
     if (cpu_is_access(inst))
         return watch_access(k, &b, inst);
     switch (inst->op) {
-    case LIR_UNSET:
-        return lir_i32(k->module, NEVER_READ);
-    case LIR_NAMED:
-        return name_origin(k, &b, inst);
-    case LIR_PHI:
-        return lir_phi(&b, k->module->i32);
+    case LIR_UNSET: return lir_i32(k->module, NEVER_READ);
+    case LIR_NAMED: return name_origin(k, &b, inst);
+    case LIR_PHI: return lir_phi(&b, k->module->i32);
     case LIR_COND_BR:
-        require_set(k, &b, origin_of(k, inst, 0), "branches on a value");
+        /* The branch to a library's function is not the shader's own. */
+        if (!(inst->targets[0]->first->flags & LIR_RARE))
+            require_set(k, &b, origin_of(k, inst, 0), "branches on a value");
         return NULL;
     case LIR_SELECT:
         return either(&b, origin_of(k, inst, 0),
@@ -107,13 +108,12 @@ static LirValue *follow(Kernel *k, LirValue *inst)
     case LIR_FILL:
     case LIR_LANE:
     case LIR_BALLOT:
-    case LIR_HOOK:
-        return NULL;
-    default:
-        break;
+    case LIR_HOOK: return NULL;
+    default: break;
     }
     /* A constant mask is how a bit field is first set. */
-    if (inst->op == LIR_AND && lir_operand(inst, 1)->op == LIR_INT && lir_operand(inst, 1)->bits >> (inst->type->width - 1))
+    if (inst->op == LIR_AND && lir_operand(inst, 1)->op == LIR_INT &&
+        lir_operand(inst, 1)->bits >> (inst->type->width - 1))
         return NULL;
     LirValue *origin = lir_i32(k->module, 0);
     for (uint32_t i = 0; i < inst->count; i++)

@@ -1,5 +1,5 @@
 /* The passes that make a kernel for the CPU, in order, and the description that they fill. */
-#include "lir/cpu/kernel.h"
+#include "lir/cpu/plan.h"
 
 /* Each round may free variables whose addresses the last one had in a variable, or a loop's counter. */
 enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
@@ -82,9 +82,10 @@ static void shape_invocation(Kernel *k)
     cpu_simplify(k);
 }
 
-static void shape_workgroup(Kernel *k)
+static void shape_workgroup(Plan plan)
 {
-    cpu_vectorize(k);
+    Kernel *k = plan.k;
+    cpu_vectorize(plan);
     cpu_promote(k);
     cpu_simplify(k);
     cpu_schedule(k);
@@ -106,22 +107,44 @@ static Str describe(Kernel *k)
     return text_str(&text);
 }
 
-CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
+static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, uint32_t registers)
 {
     LirModule *module = source->function->module;
-    Kernel k = {job, module->arena, arena_new(job), source, options, module, .first_value = module->value_count};
-    k.pointer_type = lir_pointer_type(module, 0);
-    k.offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
-    k.bytes = text_in(k.arena);
-    put_char(&k.bytes, '\0');
-    cpu_add_region(&k, (CpuRegion){.kind = CPU_NOTHING});
-    k.description = (CpuDescription){CPU_ABI_VERSION, .name = cpu_string(&k, source->entry->name),
-                                     .module_name = cpu_string(&k, str_of(source->module->map.source.name)),
-                                     .checked = options.check, .wide_offsets = k.offset_type == module->i64,
-                                     .is_opencl = source->entry->model == ExecutionModelKernel};
-    memcpy(k.description.local_size, options.local_size, sizeof options.local_size);
-    shape_invocation(&k);
-    shape_workgroup(&k);
-    arena_free(k.scratch);
-    return (CpuKernel){k.function, describe(&k)};
+    Kernel *k = NEW(module->arena, Kernel);
+    *k = (Kernel){job,     module->arena, arena_new(job), source,
+                  options, registers,     module,         .first_value = module->value_count};
+    k->pointer_type = lir_pointer_type(module, 0);
+    k->offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
+    k->bytes = text_in(k->arena);
+    put_char(&k->bytes, '\0');
+    cpu_add_region(k, (CpuRegion){.kind = CPU_NOTHING});
+    k->description = (CpuDescription){.version = CPU_ABI_VERSION,
+                                      .name = cpu_string(k, source->entry->name),
+                                      .module_name = cpu_string(k, str_of(source->module->map.source.name)),
+                                      .checked = options.check,
+                                      .wide_offsets = k->offset_type == module->i64,
+                                      .is_opencl = source->entry->model == ExecutionModelKernel};
+    memcpy(k->description.local_size, options.local_size, sizeof options.local_size);
+    shape_invocation(k);
+    return cpu_plan(k);
+}
+
+/* The width is needed from the start, but only a plan can tell the best. So a small kernel is planned again. */
+static Plan best_plan(Job *job, const CpuSource *source, CpuOptions options)
+{
+    Plan narrow = plan_kernel(job, source, options, 1);
+    CpuProfile profile = cpu_profile(&narrow);
+    for (uint32_t registers = MIN(profile.registers, narrow.k->most_registers); registers > 1; registers /= 2) {
+        Plan wide = plan_kernel(job, source, options, registers);
+        if (cpu_profile(&wide).scattered_accesses <= profile.scattered_accesses)
+            return wide;
+    }
+    return narrow;
+}
+
+CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
+{
+    Plan plan = best_plan(job, source, options);
+    shape_workgroup(plan);
+    return (CpuKernel){plan.k->function, describe(plan.k)};
 }

@@ -20,7 +20,7 @@ typedef struct CpuOptions {
     uint32_t local_size[3];
     uint32_t subgroup_size; /* 0 for the target's own. */
     uint32_t vector_bits;   /* Of the target's registers. */
-    bool has_avx512;
+    bool has_avx512, has_fma;
     bool check;
     bool wide_offsets; /* For buffers of 2 GiB or more. */
 } CpuOptions;

@@ -56,6 +56,7 @@ typedef struct Kernel {
     Arena *scratch; /* Lasts for one pass. */
     const CpuSource *source;
     CpuOptions options;
+    uint32_t registers; /* That a vector may span. */
 
     LirModule *module;
     LirFunction *function;
@@ -66,7 +67,8 @@ typedef struct Kernel {
     VEC(CpuSite) sites;
     Text bytes;
     StrMap strings;
-    uint32_t first_value; /* The module's values before it are the lowering's. */
+    uint32_t first_value;    /* The module's values before it are the lowering's. */
+    uint32_t most_registers; /* That the workgroup's shape would fill. */
     bool has_barriers;
 } Kernel;
 
@@ -169,7 +171,7 @@ void cpu_add_checks(Kernel *k);
 void cpu_guard_divisions(Kernel *k);
 void cpu_place_memory(Kernel *k);
 void cpu_prove_bounds(Kernel *k);
-void cpu_vectorize(Kernel *k);
+
 void cpu_schedule(Kernel *k);
 void cpu_finish(Kernel *k);
 

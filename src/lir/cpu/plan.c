@@ -85,7 +85,8 @@ static bool needs_lanes(const Plan *plan, const LirBlock *block)
     LIR_EACH_INST(inst, block) {
         if (inst->op == LIR_PHI || inst->op == LIR_LAST || inst == block->last)
             continue;
-        if (!cpu_is_pure(inst) || inst->op == LIR_READ || inst->op == LIR_MATH || ++cost > CHEAP_BLOCK)
+        bool is_costly = inst->op == LIR_READ || inst->op == LIR_MATH || inst->op == LIR_FREM;
+        if (!cpu_is_pure(inst) || is_costly || ++cost > CHEAP_BLOCK)
             return true;
     }
     const LirBlock *next = block->last->op == LIR_BR ? block->last->targets[0] : NULL;
@@ -198,16 +199,16 @@ Plan cpu_plan(Kernel *k)
 {
     Plan plan = {k, cpu_find_loops(k), NEW_ARRAY(k->scratch, Route, k->function->block_count)};
     CPU_EACH_INST(inst, k->function)
-        inst->scratch = NULL;
+    inst->scratch = NULL;
     CPU_EACH_INST(inst, k->function)
-        for (uint32_t i = 0; i < inst->count; i++)
-            mark_last(&plan.loops, inst, i);
+    for (uint32_t i = 0; i < inst->count; i++)
+        mark_last(&plan.loops, inst, i);
     CPU_EACH_INST(inst, k->function)
-        inst->scratch = NEW(k->scratch, Lanes);
+    inst->scratch = NEW(k->scratch, Lanes);
     CPU_EACH_INST(inst, k->function)
-        for (uint32_t i = 0; i < inst->count; i++)
-            if (lir_operand(inst, i)->block)
-                ((Lanes *)lir_operand(inst, i)->scratch)->used = true;
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (lir_operand(inst, i)->block)
+            ((Lanes *)lir_operand(inst, i)->scratch)->used = true;
     survey_edges(&plan);
     do {
         plan.changed = false;

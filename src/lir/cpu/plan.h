@@ -35,12 +35,12 @@ typedef struct Waiting {
 } Waiting;
 
 typedef struct Route {
-    LirBlock *next[2];  /* Where the vector goes: by each target of a uniform branch, and else by the first. */
-    LirBlock *skip;     /* If not NULL, where it goes instead of running the block with no active lane. */
-    LirBlock *same_as;  /* An earlier block that has the same active lanes, or NULL. */
-    bool blends;        /* Lanes may arrive by different edges. */
-    bool may_be_empty;  /* It may run with no active lane. */
-    bool keeps_parent;  /* All lanes that pass its parent come here. */
+    LirBlock *next[2];      /* Where the vector goes: by each target of a uniform branch, and else by the first. */
+    LirBlock *skip;         /* If not NULL, where it goes instead of running the block with no active lane. */
+    LirBlock *same_as;      /* An earlier block that has the same active lanes, or NULL. */
+    bool blends;            /* Lanes may arrive by different edges. */
+    bool may_be_empty;      /* It may run with no active lane. */
+    bool keeps_parent;      /* All lanes that pass its parent come here. */
     const Waiting *waiting; /* Only those that began to wait in the block's own loop. */
 
     /* Of a loop's header. */
@@ -64,6 +64,17 @@ typedef struct Lanes {
 
 /* plan.c. It adds a LAST for each value that leaves a loop. */
 Plan cpu_plan(Kernel *k);
+
+/* width.c */
+typedef struct CpuProfile {
+    uint32_t registers;          /* That a vector is best made to span. */
+    uint32_t scattered_accesses; /* Those that are neither at one address nor contiguous. */
+} CpuProfile;
+
+CpuProfile cpu_profile(const Plan *plan);
+
+/* vectorize.c */
+void cpu_vectorize(Plan plan);
 
 /* shapes.c */
 Shape cpu_shape_of(const LirValue *value);

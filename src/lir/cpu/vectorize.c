@@ -174,7 +174,8 @@ static LirValue *copy_as(Vectorizer *v, const LirValue *inst, bool vector)
         bool immediate = inst->op == LIR_INTRINSIC && copy->operands[i]->type == v->k->module->i1;
         copy->operands[i] = vector && !immediate ? vector_of(v, copy->operands[i]) : scalar_of(v, copy->operands[i]);
     }
-    if (vector && inst->op >= LIR_UDIV && inst->op <= LIR_SREM && inst->type->width <= 32 && lir_operand(inst, 1)->block)
+    if (vector && inst->op >= LIR_UDIV && inst->op <= LIR_SREM && inst->type->width <= 32 &&
+        lir_operand(inst, 1)->block)
         return divide_as_doubles(v, inst->op, copy->operands[0], copy->operands[1]);
     if (vector)
         copy->type = vector_type_of(v, inst->type);
@@ -203,25 +204,17 @@ static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
 static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_REGION_FIELD:
-        return vectorize_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
-    case LIR_BALLOT:
-        return mask_bits(v, lir_binary(&v->b, LIR_AND, vector_of(v, lir_operand(inst, 0)), v->mask));
+    case LIR_REGION_FIELD: return vectorize_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
+    case LIR_BALLOT: return mask_bits(v, lir_binary(&v->b, LIR_AND, vector_of(v, lir_operand(inst, 0)), v->mask));
     case LIR_FILL: {
         LirValue *value = vector_of(v, lir_operand(inst, 0));
         return lir_select(&v->b, v->mask, value, vector_of(v, lir_operand(inst, 1)));
     }
-    case LIR_LANE:
-        return read_lanes(v, inst);
-    case LIR_HOOK:
-        settle_memory(v);
-        return vectorize_hook(v, inst);
+    case LIR_LANE: return read_lanes(v, inst);
+    case LIR_HOOK: settle_memory(v); return vectorize_hook(v, inst);
     case LIR_FENCE:
-    case LIR_BARRIER:
-        settle_memory(v);
-        return copy_as(v, inst, false);
-    default:
-        return vectorize_access(v, inst);
+    case LIR_BARRIER: settle_memory(v); return copy_as(v, inst, false);
+    default: return vectorize_access(v, inst);
     }
 }
 
@@ -242,7 +235,8 @@ static void vectorize_inst(Vectorizer *v, LirValue *inst)
     } else {
         LirValue *result = vectorize_special(v, inst);
         lanes->scalar = result;
-        lanes->vector = result && inst->type->size && !lir_is_vector(result->type) ? spread(v, result, v->lanes) : result;
+        lanes->vector =
+            result && inst->type->size && !lir_is_vector(result->type) ? spread(v, result, v->lanes) : result;
     }
 }
 
@@ -309,7 +303,10 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
                                                  : lir_int(v->k->module, mask_type, 1);
     if (route->skip) {
         LirBlock *body = next_block(v);
-        lir_cond_br(&v->b, any_lane(v, v->mask), body, code_of(route->skip)->start);
+        if (block->first->flags & LIR_RARE)
+            cpu_branch_likely(&v->b, lir_not(&v->b, any_lane(v, v->mask)), code_of(route->skip)->start, body);
+        else
+            lir_cond_br(&v->b, any_lane(v, v->mask), body, code_of(route->skip)->start);
         v->b.block = body;
     }
     for (LirValue *inst = block->first; inst != block->last; inst = inst->next)
@@ -320,10 +317,11 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
 }
 
 /* The new function ends a vector's work with UNREACHABLE, for cpu_schedule to go on from; RET ends the dispatch. */
-void cpu_vectorize(Kernel *k)
+void cpu_vectorize(Plan plan)
 {
+    Kernel *k = plan.k;
     LirFunction *function = lir_function_new(k->module, k->function->value.name, k->function->signature);
-    Vectorizer v = {k, cpu_plan(k), k->description.lanes, lir_at_end(lir_block_new(function, NULL))};
+    Vectorizer v = {k, plan, k->description.lanes, lir_at_end(lir_block_new(function, NULL))};
     VEC_EACH(LirBlock *, block, &v.plan.loops.order) {
         (*block)->scratch = NEW(k->scratch, BlockCode);
         code_of(*block)->start = lir_block_new(function, NULL);

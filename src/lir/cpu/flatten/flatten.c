@@ -49,19 +49,15 @@ static LirValue *convert(Flattener *f, LirOp op, LirValue *value, LirType type)
 {
     LirBuilder *b = &f->b;
     switch (op) {
-    case LIR_PTRTOINT:
-        return lir_resize(b, lir_cast(b, op, value, f->module->i64), type, false);
+    case LIR_PTRTOINT: return lir_resize(b, lir_cast(b, op, value, f->module->i64), type, false);
     case LIR_INTTOPTR:
         if (value->type->width < 64 && !lir_is_constant(value))
             refuse(f, b->word, "a pointer that is made from fewer than 64 bits");
         return lir_cast(b, op, lir_resize(b, value, f->module->i64, false), type);
-    case LIR_FPTRUNC:
-        return narrow_float(b, value, type, FPRoundingModeRTE);
+    case LIR_FPTRUNC: return narrow_float(b, value, type, FPRoundingModeRTE);
     case LIR_FPTOSI:
-    case LIR_FPTOUI:
-        return lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, op, value, type)));
-    default:
-        return lir_cast(b, op, value, type);
+    case LIR_FPTOUI: return lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, op, value, type)));
+    default: return lir_cast(b, op, value, type);
     }
 }
 
@@ -79,6 +75,9 @@ static LirValue *flatten_component(Flattener *f, Call call, LirType type, LirVal
         return convert(f, inst->op, x[0], type);
     if (inst->op == LIR_FREEZE)
         return x[0];
+    LirValue *remainder = inst->op == LIR_FREM ? expand_shortcut(f, OpenCL_fmod, x[0], x[1]) : NULL;
+    if (remainder)
+        return remainder;
     if (inst->op == LIR_ICMP)
         return lir_compare(&f->b, inst->predicate, as_integer(f, x[0]), as_integer(f, x[1]));
     if (inst->op == LIR_SPIRV) {
@@ -195,7 +194,8 @@ static Parts insert_member(Flattener *f, const LirValue *inst, Parts whole, Part
 {
     if (!is_boxed(f, inst->type)) {
         Parts result = copy_parts(f, whole);
-        memcpy(result.items + first_part(f, inst->type, inst->index), member.items, member.count * sizeof *member.items);
+        memcpy(result.items + first_part(f, inst->type, inst->index), member.items,
+               member.count * sizeof *member.items);
         return result;
     }
     /* A chain of insertions fills one box. */
@@ -248,27 +248,18 @@ static Parts flatten_inst(Flattener *f, const LirValue *inst)
     switch (inst->op) {
     case LIR_EXTRACT_ELEMENT:
     case LIR_INSERT_ELEMENT:
-    case LIR_SHUFFLE:
-        return flatten_vector_op(f, inst, arguments);
-    case LIR_EXTRACT_VALUE:
-        return extract_member(f, inst, arguments[0]);
-    case LIR_INSERT_VALUE:
-        return insert_member(f, inst, arguments[0], arguments[1]);
-    case LIR_GEP:
-        return one_part(f, flatten_address(f, inst, arguments));
-    case LIR_ALLOCA:
-        return one_part(f, flatten_variable(f, inst));
-    case LIR_LOAD:
-        return load_parts(f, inst->type, argument(call, 0), inst->flags & LIR_VOLATILE);
+    case LIR_SHUFFLE: return flatten_vector_op(f, inst, arguments);
+    case LIR_EXTRACT_VALUE: return extract_member(f, inst, arguments[0]);
+    case LIR_INSERT_VALUE: return insert_member(f, inst, arguments[0], arguments[1]);
+    case LIR_GEP: return one_part(f, flatten_address(f, inst, arguments));
+    case LIR_ALLOCA: return one_part(f, flatten_variable(f, inst));
+    case LIR_LOAD: return load_parts(f, inst->type, argument(call, 0), inst->flags & LIR_VOLATILE);
     case LIR_STORE:
         store_parts(f, lir_operand(inst, 1)->type, argument(call, 0), arguments[1], inst->flags & LIR_VOLATILE);
         return (Parts){0};
-    case LIR_CALL:
-        return inline_call(f, lir_as_function(inst->callee), arguments);
-    case LIR_SPIRV:
-        return flatten_spirv(f, call);
-    default:
-        break;
+    case LIR_CALL: return inline_call(f, lir_as_function(inst->callee), arguments);
+    case LIR_SPIRV: return flatten_spirv(f, call);
+    default: break;
     }
     if (lir_is_intrinsic(inst, "llvm.memcpy")) {
         copy_bytes(f, argument(call, 0), argument(call, 1), argument(call, 2));
@@ -317,7 +308,8 @@ static void flatten_branch(Flattener *f, Frame *frame, const LirNode *node, cons
     if (inst->op == LIR_RET && inst->count)
         store_parts(f, lir_operand(inst, 0)->type, frame->result, parts_of(f, lir_operand(inst, 0)), 0);
     if (inst->op == LIR_COND_BR)
-        lir_cond_br(&f->b, parts_of(f, lir_operand(inst, 0)).items[0], inst->targets[0]->scratch, inst->targets[1]->scratch);
+        lir_cond_br(&f->b, parts_of(f, lir_operand(inst, 0)).items[0], inst->targets[0]->scratch,
+                    inst->targets[1]->scratch);
     else if (inst->op == LIR_SWITCH)
         flatten_switch(f, inst);
     else
@@ -344,11 +336,13 @@ static void flatten_block(Flattener *f, Frame *frame, const LirNode *node, const
 static Parts inline_call(Flattener *f, LirFunction *callee, const Parts *arguments)
 {
     if (!callee->first)
-        fail(f->k->job, cpu_place(f->k, f->b.word), "%.*s is imported: link its module in first", STR_ARG(callee->value.name));
+        fail(f->k->job, cpu_place(f->k, f->b.word), "%.*s is imported: link its module in first",
+             STR_ARG(callee->value.name));
     if (callee->value.scratch)
         refuse(f, f->b.word, "a recursive call");
     if (++f->depth > WHORL_MAX_CALL_DEPTH)
-        fail_with(f->k->job, WHORL_TOO_LARGE, cpu_place(f->k, f->b.word), "calls are nested more than %u deep", WHORL_MAX_CALL_DEPTH);
+        fail_with(f->k->job, WHORL_TOO_LARGE, cpu_place(f->k, f->b.word), "calls are nested more than %u deep",
+                  WHORL_MAX_CALL_DEPTH);
     LirType type = callee->signature->element;
     Frame frame = {type->kind == LIR_TYPE_VOID ? NULL : new_variable_of(f, type), lir_block_new(f->k->function, NULL)};
     callee->value.scratch = &frame;
@@ -378,7 +372,8 @@ void cpu_flatten(Kernel *k)
     Flattener f = {k, module, .part_counts = NEW_ARRAY(k->scratch, uint32_t, module->types.count)};
     survey_module(&f);
     LirType parameters[] = {k->pointer_type, k->pointer_type, module->i32, module->i32, module->i32, module->i32};
-    k->function = lir_function_new(module, STR("kernel"), lir_function_type(module, module->void_type, parameters, CPU_PARAMETER_COUNT));
+    k->function = lir_function_new(module, STR("kernel"),
+                                   lir_function_type(module, module->void_type, parameters, CPU_PARAMETER_COUNT));
     f.b = lir_at_end(lir_block_new(k->function, NULL));
     declare_resources(&f);
     LirBlock *end = open_if(&f, place_invocation(&f)), *body = lir_block_new(k->function, NULL);

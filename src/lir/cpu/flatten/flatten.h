@@ -25,6 +25,7 @@ typedef struct Flattener {
     LirBlock *prologue; /* Has no branch until the end. What it computes reaches all the code. */
     uint32_t depth;     /* Of calls and of constant expressions. */
 
+    const Layouts *layouts;
     uint32_t *part_counts; /* By type. */
     Map data_regions;      /* By constant. */
     Map uses;              /* By instruction: how many. */
@@ -95,14 +96,17 @@ LirValue *global_pointer(Flattener *f, LirGlobal *global);
 LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
 
 /* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
-bool expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
-bool expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
-bool expand_vector(Flattener *f, Call call, Parts *result);  /* builtins/vectors.c */
+bool expand_memory(Flattener *f, Call call, Parts *result); /* builtins/memory.c */
+bool expand_group(Flattener *f, Call call, Parts *result);  /* builtins/groups.c */
+bool expand_vector(Flattener *f, Call call, Parts *result); /* builtins/vectors.c */
 /* These work on one component, and return NULL instead. */
-LirValue *expand_integer(Flattener *f, Call call, LirType type, LirValue **x);    /* builtins/integers.c */
-LirValue *expand_conversion(Flattener *f, Call call, LirType type, LirValue *x);  /* builtins/conversions.c */
+LirValue *expand_integer(Flattener *f, Call call, LirType type, LirValue **x);   /* builtins/integers.c */
+LirValue *expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
 /* `second` takes the second result of a function that has two. */
-LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second);  /* builtins/reals.c */
+LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
+
+/* builtins/shortcuts.c. The function is OpenCL's; NULL if it has no shortcut. */
+LirValue *expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
 
 LirValue *narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
 void emit_barrier(Flattener *f);

@@ -5,6 +5,8 @@
 #include "lir/cpu/flatten/flatten.h"
 
 enum { FEWEST_LANES = 4, FEWEST_ROW_LANES = 8 };
+/* In a row of this many vectors, the last one's idle lanes hardly count. */
+enum { LONG_ROW = 4 };
 
 uint32_t invocation_count(const Flattener *f)
 {
@@ -22,11 +24,16 @@ static void choose_lanes(Flattener *f)
     const CpuOptions *options = &f->k->options;
     CpuDescription *shape = &f->k->description;
     uint32_t width = options->local_size[0], count = invocation_count(f), rows = count / width;
-    uint32_t lanes = options->vector_bits / 32;
+    uint32_t lanes = options->vector_bits / 32 * f->k->registers;
+    bool may_pack = !f->shares_memory && !options->check;
+    f->k->most_registers = 1;
+    for (uint32_t wide = lanes * 2; wide <= CPU_MAX_LANES && !f->uses_subgroups && !options->check; wide *= 2)
+        if (width % wide == 0 || (may_pack && wide % width == 0) || width > LONG_ROW * wide)
+            f->k->most_registers = wide / lanes;
     shape->packed_groups = 1;
     if (f->uses_subgroups) {
         lanes = options->subgroup_size ? options->subgroup_size : lanes;
-    } else if (!f->shares_memory && !options->check && lanes % width == 0) {
+    } else if (may_pack && lanes % width == 0) {
         shape->packed_groups = lanes / width;
     } else {
         while (lanes > FEWEST_LANES && count <= lanes / 2)
@@ -35,7 +42,8 @@ static void choose_lanes(Flattener *f)
             lanes = MIN(lanes, FEWEST_ROW_LANES);
     }
     /* A subgroup may have no gaps. Otherwise up to half of the lanes are worth leaving idle. */
-    bool by_rows = rows == 1 || width % lanes == 0 || shape->packed_groups > 1 || (!f->uses_subgroups && width * 2 > lanes);
+    bool by_rows =
+        rows == 1 || width % lanes == 0 || shape->packed_groups > 1 || (!f->uses_subgroups && width * 2 > lanes);
     shape->lanes = lanes;
     shape->row_chunks = by_rows ? divide_up(width, lanes) : 0;
     shape->chunks = by_rows ? shape->row_chunks * rows : divide_up(count, lanes);
@@ -62,7 +70,8 @@ LirValue *place_invocation(Flattener *f)
     Position *at = &f->position;
     const CpuDescription *shape = &f->k->description;
     const uint32_t *size = shape->local_size;
-    LirValue *lane = cpu_input(b, CPU_LANE), *chunk = shape->chunks > 1 ? cpu_input(b, CPU_CHUNK) : lir_i32(b->module, 0);
+    LirValue *lane = cpu_input(b, CPU_LANE),
+             *chunk = shape->chunks > 1 ? cpu_input(b, CPU_CHUNK) : lir_i32(b->module, 0);
     LirValue *exists = lir_int(b->module, b->module->i1, true), *number = chunk;
     uint32_t unit = shape->row_chunks, total = shape->chunks;
     if (shape->row_chunks) {
@@ -114,12 +123,14 @@ static LirValue *subgroup_mask(Flattener *f, uint32_t built_in, uint32_t word)
 {
     LirBuilder *b = &f->b;
     LirType i64 = b->module->i64;
-    LirValue *own = lir_binary(b, LIR_SHL, lir_int(b->module, i64, 1), lir_cast(b, LIR_ZEXT, cpu_input(b, CPU_LANE), i64));
+    LirValue *own =
+        lir_binary(b, LIR_SHL, lir_int(b->module, i64, 1), lir_cast(b, LIR_ZEXT, cpu_input(b, CPU_LANE), i64));
     LirValue *below = lir_binary_int(b, LIR_SUB, own, 1), *through = lir_binary(b, LIR_OR, below, own);
     LirValue *mask = built_in == BuiltInSubgroupEqMask   ? own
                      : built_in == BuiltInSubgroupLtMask ? below
-                     : built_in == BuiltInSubgroupLeMask ? through
-                                                         : lir_not(b, built_in == BuiltInSubgroupGeMask ? below : through);
+                     : built_in == BuiltInSubgroupLeMask
+                         ? through
+                         : lir_not(b, built_in == BuiltInSubgroupGeMask ? below : through);
     mask = lir_binary_int(b, LIR_AND, mask, word < 2 ? low_bits(f->k->description.lanes) : 0);
     return lir_binary_int(b, LIR_LSHR, mask, word % 2 * 32);
 }
@@ -131,7 +142,8 @@ static LirValue *subgroup_size(Flattener *f)
     const CpuDescription *shape = &f->k->description;
     uint32_t last = invocation_count(f) - (shape->chunks - 1) * shape->lanes;
     LirValue *is_last = cpu_compare_int(b, LIR_EQ, cpu_input(b, CPU_CHUNK), shape->chunks - 1);
-    return lir_select(b, is_last, lir_i32(b->module, shape->is_opencl ? last : shape->lanes), lir_i32(b->module, shape->lanes));
+    return lir_select(b, is_last, lir_i32(b->module, shape->is_opencl ? last : shape->lanes),
+                      lir_i32(b->module, shape->lanes));
 }
 
 static LirValue *built_in_value(Flattener *f, uint32_t built_in, uint32_t part)

@@ -36,7 +36,9 @@ static WhorlScalar scalar_of_type(const Module *module, Id type, bool has_signs,
         type = inner;
     WhorlScalar scalar = cpu_scalar_kind(module, type, has_signs);
     for (uint32_t i = 0; i < type_member_count(module, type); i++) {
-        WhorlScalar member = *budget ? (--*budget, scalar_of_type(module, type_member(module, type, i), has_signs, budget)) : WHORL_MIXED;
+        WhorlScalar member = *budget
+                                 ? (--*budget, scalar_of_type(module, type_member(module, type, i), has_signs, budget))
+                                 : WHORL_MIXED;
         if (member == WHORL_MIXED || (i && member != scalar))
             return WHORL_MIXED;
         scalar = member;
@@ -61,12 +63,46 @@ static bool is_read_only(const CpuSource *source, Inst variable, Id block)
 {
     const Annotations *annotations = source->annotations;
     Id id = inst_result(variable);
-    if (variable[Variable_StorageClass] != StorageClassStorageBuffer && !has_decoration(annotations, block, DecorationBufferBlock))
+    if (variable[Variable_StorageClass] != StorageClassStorageBuffer &&
+        !has_decoration(annotations, block, DecorationBufferBlock))
         return true;
     bool all_members = type_member_count(source->module, block);
     for (uint32_t i = 0; i < type_member_count(source->module, block); i++)
         all_members &= find_member_decoration(annotations, block, i, DecorationNonWritable) != NULL;
-    return (all_members || has_decoration(annotations, id, DecorationNonWritable)) && !has_decoration(annotations, id, DecorationAliased);
+    return (all_members || has_decoration(annotations, id, DecorationNonWritable)) &&
+           !has_decoration(annotations, id, DecorationAliased);
+}
+
+/* Up to the last byte of data: the padding of an array's last element need not be there. */
+static uint64_t least_size(const Flattener *f, Id type)
+{
+    const CpuSource *source = f->k->source;
+    uint64_t start = 0;
+    MemberLayout last = {0};
+    for (;;) {
+        uint32_t members = type_member_count(source->module, type), chosen = 0;
+        if (type_is_array(source->module, type)) {
+            uint64_t count = constants_part_count(source->constants, type);
+            if (!count)
+                return start;
+            start = MIN(start + layout_times(count - 1, layout_of_type(f->layouts, type).stride), LAYOUT_HUGE);
+        } else if (members) {
+            for (uint32_t i = 1; i < members; i++)
+                if (layout_of_member(f->layouts, type, i).offset > layout_of_member(f->layouts, type, chosen).offset)
+                    chosen = i;
+            last = layout_of_member(f->layouts, type, chosen);
+            start += last.offset;
+        } else {
+            break;
+        }
+        type = type_part(source->module, type, chosen);
+    }
+    if (!last.matrix_stride)
+        return start + layout_of_type(f->layouts, type).size;
+    uint64_t columns = type_component_count(source->module, type);
+    uint64_t rows = type_component_count(source->module, type_element(source->module, type));
+    return start + ((last.row_major ? rows : columns) - 1) * last.matrix_stride +
+           (last.row_major ? columns : rows) * type_width(source->module, type) / 8;
 }
 
 /* Variables with the same binding are views of the same regions. */
@@ -97,11 +133,12 @@ static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Symbol
         return;
     bool pushed = variable[Variable_StorageClass] == StorageClassPushConstant;
     CpuRegion region = region_for(f, pushed ? CPU_PUSH_CONSTANTS : CPU_BUFFER, id, type);
-    region.set = pushed ? WHORL_SET_PUSH_CONSTANTS : decoration_value(source->annotations, id, DecorationDescriptorSet, 0);
+    region.set =
+        pushed ? WHORL_SET_PUSH_CONSTANTS : decoration_value(source->annotations, id, DecorationDescriptorSet, 0);
     region.binding = decoration_value(source->annotations, id, DecorationBinding, 0);
     symbol->optional = is_array && pointee->count == 0;
     symbol->count = symbol->optional ? WHORL_MAX_DESCRIPTOR_ARRAY : is_array ? (uint32_t)pointee->count : 1;
-    symbol->size = symbol->optional ? 0 : is_array ? pointee->element->size : pointee->size;
+    symbol->size = symbol->optional ? 0 : least_size(f, is_array ? block : type);
     symbol->constant = is_read_only(source, variable, block);
     symbol->region = find_regions(f, bound, region, symbol->count);
 }
@@ -109,7 +146,8 @@ static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Symbol
 static uint32_t storage_class_of(const Flattener *f, const LirGlobal *global)
 {
     Inst variable = declaration_of(f, &global->value);
-    return global->value.word && inst_is_variable(variable) ? variable[Variable_StorageClass] : StorageClassUniformConstant;
+    return global->value.word && inst_is_variable(variable) ? variable[Variable_StorageClass]
+                                                            : StorageClassUniformConstant;
 }
 
 static bool is_resource(uint32_t storage_class)
@@ -120,13 +158,16 @@ static bool is_resource(uint32_t storage_class)
 
 void declare_resources(Flattener *f)
 {
+    const CpuSource *source = f->k->source;
     Map bound = {0};
+    f->layouts = layouts_of(f->k->scratch, source->annotations, source->constants,
+                            f->k->description.is_opencl ? LAYOUT_OPENCL : LAYOUT_EXPLICIT);
     VEC_EACH(LirGlobal *, global, &f->module->globals) {
         Symbol *symbol = (*global)->value.scratch = NEW(f->k->scratch, Symbol);
         if (is_resource(storage_class_of(f, *global)))
             declare_resource(f, &bound, *global, symbol);
     }
-    uint32_t addressing = inst_at(f->k->source->annotations->memory_model, MemoryModel_AddressingModel);
+    uint32_t addressing = inst_at(source->annotations->memory_model, MemoryModel_AddressingModel);
     for (uint32_t i = 0; addressing == AddressingModelPhysicalStorageBuffer64 && i < WHORL_MAX_ADDRESSED_BUFFERS; i++)
         cpu_add_region(f->k, (CpuRegion){.kind = CPU_BUFFER, .set = WHORL_SET_ADDRESSED, .binding = i});
 }
@@ -141,14 +182,18 @@ Parts kernel_argument(Flattener *f, uint32_t index)
     bool is_pointer = storage_class != NO_STORAGE_CLASS;
     if (parameter->type->kind == LIR_TYPE_TARGET)
         refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
-    CpuRegionKind kind = !is_pointer || by_value ? CPU_VALUE : storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT : CPU_BUFFER;
-    CpuRegion region = region_for(f, kind, inst_result(inst), is_pointer ? type_pointee(module, inst_type(inst)) : inst_type(inst));
+    CpuRegionKind kind = !is_pointer || by_value                  ? CPU_VALUE
+                         : storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT
+                                                                  : CPU_BUFFER;
+    CpuRegion region =
+        region_for(f, kind, inst_result(inst), is_pointer ? type_pointee(module, inst_type(inst)) : inst_type(inst));
     region.binding = index;
     region.required = true;
     region.constant = kind == CPU_VALUE || storage_class == StorageClassUniformConstant;
     /* A vector of three may come without its padding. */
     if (kind == CPU_VALUE)
-        region.size = by_value ? by_value->type->size : lir_lanes_of(parameter->type) * lir_scalar_of(parameter->type)->size;
+        region.size =
+            by_value ? by_value->type->size : lir_lanes_of(parameter->type) * lir_scalar_of(parameter->type)->size;
     LirValue *pointer = region_pointer(f, lir_i32(f->module, cpu_add_region(f->k, region)));
     return is_pointer ? one_part(f, pointer) : load_parts(f, parameter->type, pointer, 0);
 }
@@ -180,7 +225,8 @@ static LirValue *workgroup_variable(Flattener *f, const LirGlobal *global)
     LirValue *pointer = region_pointer(f, lir_i32(f->module, index));
     if (global->initializer && !lir_is_undefined(global->initializer)) {
         LirBlock *after = open_if(f, cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0));
-        copy_bytes(f, pointer, data_pointer(f, global->initializer), lir_int(f->module, f->module->i64, global->value.pointee->size));
+        copy_bytes(f, pointer, data_pointer(f, global->initializer),
+                   lir_int(f->module, f->module->i64, global->value.pointee->size));
         close_if(f, after);
         emit_barrier(f);
     }
@@ -196,7 +242,8 @@ static LirValue *private_variable(Flattener *f, LirGlobal *global, uint32_t stor
     variable->word = storage_class == StorageClassPrivate ? global->value.word : 0;
     Id id = inst_result(declaration_of(f, &global->value));
     if (storage_class == StorageClassInput)
-        set_built_in(f, variable, &global->value, decoration_value(f->k->source->annotations, id, DecorationBuiltIn, UINT32_MAX));
+        set_built_in(f, variable, &global->value,
+                     decoration_value(f->k->source->annotations, id, DecorationBuiltIn, UINT32_MAX));
     else if (global->initializer)
         store_parts(f, global->value.pointee, variable, parts_of(f, global->initializer), 0);
     return variable;
@@ -212,7 +259,8 @@ static LirValue *first_use(Flattener *f, LirGlobal *global)
     if (storage_class == StorageClassPrivate || storage_class == StorageClassInput)
         return private_variable(f, global, storage_class);
     if (storage_class == StorageClassUniformConstant && !global->initializer && !f->k->description.is_opencl)
-        fail_unsupported(f->k->job, cpu_place(f->k, global->value.word), "images, samplers and other handles cannot run on the CPU yet");
+        fail_unsupported(f->k->job, cpu_place(f->k, global->value.word),
+                         "images, samplers and other handles cannot run on the CPU yet");
     if (storage_class != StorageClassUniformConstant && storage_class != StorageClassCrossWorkgroup)
         refuse(f, global->value.word, "a variable of this storage class");
     return region_pointer(f, lir_i32(f->module, global_data_region(f, global)));
@@ -245,5 +293,6 @@ LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *inde
     LirBuilder *b = &f->b;
     index = lir_resize(b, index, f->module->i32, false);
     LirValue *region = lir_binary_int(b, LIR_ADD, index, symbol->region);
-    return region_pointer(f, lir_select(b, cpu_compare_int(b, LIR_ULT, index, symbol->count), region, lir_i32(f->module, 0)));
+    return region_pointer(
+        f, lir_select(b, cpu_compare_int(b, LIR_ULT, index, symbol->count), region, lir_i32(f->module, 0)));
 }

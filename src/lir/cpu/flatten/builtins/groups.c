@@ -147,7 +147,8 @@ static bool expand_arithmetic(Flattener *f, Call call, Parts *result)
             continue;
         *result = new_parts(f, call.arguments[OPERAND].count);
         for (uint32_t i = 0; i < result->count; i++)
-            result->items[i] = across_group(f, call, arithmetic[row].rmw, literal(call, OPERATION), component(call, OPERAND, i));
+            result->items[i] =
+                across_group(f, call, arithmetic[row].rmw, literal(call, OPERATION), component(call, OPERAND, i));
         return true;
     }
     return false;
@@ -168,7 +169,8 @@ static LirValue *source_lane(Flattener *f, Call call)
     case OpGroupNonUniformShuffleXor: return lir_binary(b, LIR_XOR, lane, index);
     case OpGroupNonUniformShuffleUp: return lir_binary(b, LIR_SUB, lane, index);
     case OpGroupNonUniformShuffleDown: return lir_binary(b, LIR_ADD, lane, index);
-    case OpGroupNonUniformQuadBroadcast: return lir_binary(b, LIR_OR, lir_binary_int(b, LIR_AND, lane, ~(uint64_t)(QUAD - 1)), index);
+    case OpGroupNonUniformQuadBroadcast:
+        return lir_binary(b, LIR_OR, lir_binary_int(b, LIR_AND, lane, ~(uint64_t)(QUAD - 1)), index);
     case OpGroupNonUniformQuadSwap: return lir_binary(b, LIR_XOR, lane, lir_binary_int(b, LIR_ADD, index, 1));
     case OpGroupNonUniformRotateKHR: {
         uint64_t within = (call.inst->count > ROTATION_CLUSTER ? literal(call, ROTATION_CLUSTER) : CPU_MAX_LANES) - 1;
@@ -186,7 +188,8 @@ static LirValue *broadcast_in_workgroup(Flattener *f, Call call, LirValue *value
     LirValue *is_source = lir_int(f->module, f->module->i1, true);
     for (uint32_t axis = 0; axis < MIN(id.count, 3); axis++) {
         LirValue *own = id.count == 1 ? f->position.index : f->position.local[axis];
-        is_source = lir_binary(b, LIR_AND, lir_compare(b, LIR_EQ, own, lir_resize(b, id.items[axis], own->type, false)), is_source);
+        is_source = lir_binary(b, LIR_AND, lir_compare(b, LIR_EQ, own, lir_resize(b, id.items[axis], own->type, false)),
+                               is_source);
     }
     LirValue *stored = as_byte(f, value);
     return lir_resize(b, read_cell(f, shared_cell(f, is_source, stored), stored->type), value->type, false);
@@ -242,7 +245,8 @@ static LirValue *all_equal(Flattener *f, Parts value)
     LirValue *equal = lir_int(f->module, f->module->i1, true), *lane = first_lane(f);
     for (uint32_t i = 0; i < value.count; i++) {
         LirPredicate predicate = value.items[i]->type->kind == LIR_TYPE_FLOAT ? LIR_OEQ : LIR_EQ;
-        equal = lir_binary(&f->b, LIR_AND, lir_compare(&f->b, predicate, value.items[i], read_lane(f, value.items[i], lane)), equal);
+        equal = lir_binary(&f->b, LIR_AND,
+                           lir_compare(&f->b, predicate, value.items[i], read_lane(f, value.items[i], lane)), equal);
     }
     return all_lanes(f, equal);
 }
@@ -258,7 +262,8 @@ static LirValue *vote(Flattener *f, Call call)
     case OpGroupNonUniformAllEqual: return all_equal(f, call.arguments[VALUE]);
     case OpGroupAll:
     case OpGroupAny:
-        return across_group(f, call, call.opcode == OpGroupAll ? LIR_RMW_AND : LIR_RMW_OR, GroupOperationReduce, argument(call, VALUE));
+        return across_group(f, call, call.opcode == OpGroupAll ? LIR_RMW_AND : LIR_RMW_OR, GroupOperationReduce,
+                            argument(call, VALUE));
     case OpGroupNonUniformInverseBallot:
     case OpGroupNonUniformBallotBitExtract: {
         LirValue *bit = bit_at(f, call.inst->count > INDEX ? argument(call, INDEX) : own_lane(f));
@@ -267,7 +272,8 @@ static LirValue *vote(Flattener *f, Call call)
     case OpGroupNonUniformBallotBitCount: return count_ballot(f, call);
     case OpGroupNonUniformBallotFindLSB: return count_zeros(f, "llvm.cttz", ballot_bits(f, call.arguments[VALUE]));
     case OpGroupNonUniformBallotFindMSB:
-        return lir_binary_int(b, LIR_XOR, count_zeros(f, "llvm.ctlz", ballot_bits(f, call.arguments[VALUE])), CPU_MAX_LANES - 1);
+        return lir_binary_int(b, LIR_XOR, count_zeros(f, "llvm.ctlz", ballot_bits(f, call.arguments[VALUE])),
+                              CPU_MAX_LANES - 1);
     default: return NULL;
     }
 }
@@ -277,8 +283,9 @@ static Parts ballot_words(Flattener *f, LirValue *condition)
     LirValue *bits = ballot(f, condition);
     Parts words = new_parts(f, 4);
     for (uint32_t i = 0; i < words.count; i++)
-        words.items[i] = i < 2 ? lir_cast(&f->b, LIR_TRUNC, lir_binary_int(&f->b, LIR_LSHR, bits, 32 * i), f->module->i32)
-                               : lir_i32(f->module, 0);
+        words.items[i] = i < 2
+                             ? lir_cast(&f->b, LIR_TRUNC, lir_binary_int(&f->b, LIR_LSHR, bits, 32 * i), f->module->i32)
+                             : lir_i32(f->module, 0);
     return words;
 }
 
@@ -289,15 +296,16 @@ static void copy_together(Flattener *f, Call call)
     LirBuilder *b = &f->b;
     const CpuSource *source = f->k->source;
     Id pointer_type = id_type(source->module, source->module->words[call.inst->word + GroupAsyncCopy_Destination]);
-    const Layouts *layouts = layouts_of(f->k->scratch, source->annotations, source->constants, LAYOUT_OPENCL);
-    uint64_t size = layout_of_type(layouts, type_pointee(source->module, pointer_type)).size;
+    uint64_t size = layout_of_type(f->layouts, type_pointee(source->module, pointer_type)).size;
     bool gathers = type_storage_class(source->module, pointer_type) == StorageClassWorkgroup;
     bool in_workgroup = literal(call, SCOPE) == ScopeWorkgroup;
     LirType type = argument(call, COUNT)->type;
-    CountedLoop loop = open_loop(f, lir_resize(b, in_workgroup ? f->position.index : own_lane(f), type, false), argument(call, COUNT));
+    CountedLoop loop =
+        open_loop(f, lir_resize(b, in_workgroup ? f->position.index : own_lane(f), type, false), argument(call, COUNT));
     LirValue *spaced = lir_binary(b, LIR_MUL, loop.index, lir_resize(b, argument(call, STRIDE), type, false));
     LirValue *to = element_pointer(f, argument(call, DESTINATION), gathers ? loop.index : spaced, size);
-    copy_bytes(f, to, element_pointer(f, argument(call, SOURCE), gathers ? spaced : loop.index, size), lir_int(f->module, type, size));
+    copy_bytes(f, to, element_pointer(f, argument(call, SOURCE), gathers ? spaced : loop.index, size),
+               lir_int(f->module, type, size));
     close_loop(f, loop, in_workgroup ? invocation_count(f) : f->k->description.lanes);
 }
 

@@ -6,6 +6,13 @@
 
 #include <math.h>
 
+/* The logarithm of 2, as a part with few bits and the rest. */
+#define LN2_HIGH 0x1.62e4p-1
+#define LN2_LOW (M_LN2 - LN2_HIGH)
+
+/* Adding it rounds a float to a whole number, which then stands in the low bits. */
+#define ROUNDER 0x1.8p23
+
 typedef LirValue *Real;
 
 /* A constant of the type that `like` has. */
@@ -112,6 +119,10 @@ Real call_math(LirBuilder *b, const char *name, Real x, Real y);
 Real exponential(LirBuilder *b, Real x, bool binary);
 Real logarithm(LirBuilder *b, Real x, bool binary);
 Real inverse_root_of(LirBuilder *b, Real x);
+/* The coefficients start with the highest. */
+Real polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count);
+/* Of a positive normal float: x is (1 + f) * 2^power, with f from -0.3 to 0.42. Returns f. */
+Real split_near_one(LirBuilder *b, Real x, LirValue **power);
 /* As frexp. */
 Real split_exponent(LirBuilder *b, Real x, LirValue **exponent);
 Real scale_by_exponent(LirBuilder *b, Real x, LirValue *exponent);

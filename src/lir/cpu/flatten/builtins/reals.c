@@ -1,42 +1,69 @@
 /* The functions of GLSL.std.450 and OpenCL.std on one floating-point component.
  *
- * GLSL's are done as the OpenCL function that is precise enough for them. Halves are computed as floats. SLEEF 3.5 gives
- * up on very large arguments in some functions, which are mended here. */
+ * GLSL's are done as the OpenCL function that is precise enough for them. Halves are computed as floats. SLEEF 3.5
+ * gives up on very large arguments in some functions, which are mended here. */
 #include "lir/cpu/flatten/builtins/real.h"
 
 static const uint8_t from_glsl[] = {
-    [GLSL_Round] = OpenCL_rint,        [GLSL_RoundEven] = OpenCL_rint,     [GLSL_Trunc] = OpenCL_trunc,
-    [GLSL_FAbs] = OpenCL_fabs,         [GLSL_FSign] = OpenCL_sign,         [GLSL_Floor] = OpenCL_floor,
-    [GLSL_Ceil] = OpenCL_ceil,         [GLSL_Radians] = OpenCL_radians,    [GLSL_Degrees] = OpenCL_degrees,
-    [GLSL_Sin] = OpenCL_native_sin,    [GLSL_Cos] = OpenCL_native_cos,     [GLSL_Tan] = OpenCL_native_tan,
-    [GLSL_Asin] = OpenCL_asin,         [GLSL_Atan] = OpenCL_atan,          [GLSL_Sinh] = OpenCL_sinh,
-    [GLSL_Cosh] = OpenCL_cosh,         [GLSL_Tanh] = OpenCL_tanh,          [GLSL_Asinh] = OpenCL_asinh,
-    [GLSL_Acosh] = OpenCL_acosh,       [GLSL_Atanh] = OpenCL_atanh,        [GLSL_Atan2] = OpenCL_atan2,
-    [GLSL_Pow] = OpenCL_native_powr,   [GLSL_Exp] = OpenCL_exp,            [GLSL_Log] = OpenCL_log,
-    [GLSL_Exp2] = OpenCL_exp2,         [GLSL_Log2] = OpenCL_log2,          [GLSL_Sqrt] = OpenCL_sqrt,
-    [GLSL_InverseSqrt] = OpenCL_rsqrt, [GLSL_Modf] = OpenCL_modf,          [GLSL_ModfStruct] = OpenCL_modf,
-    [GLSL_FMin] = OpenCL_fmin_common,  [GLSL_FMax] = OpenCL_fmax_common,   [GLSL_Step] = OpenCL_step,
-    [GLSL_Fma] = OpenCL_mad,           [GLSL_Frexp] = OpenCL_frexp,        [GLSL_FrexpStruct] = OpenCL_frexp,
-    [GLSL_Ldexp] = OpenCL_ldexp,       [GLSL_NMin] = OpenCL_fmin,          [GLSL_NMax] = OpenCL_fmax,
-    [GLSL_NClamp] = OpenCL_fclamp,     [GLSL_SmoothStep] = OpenCL_smoothstep,
+    [GLSL_Round] = OpenCL_rint,
+    [GLSL_RoundEven] = OpenCL_rint,
+    [GLSL_Trunc] = OpenCL_trunc,
+    [GLSL_FAbs] = OpenCL_fabs,
+    [GLSL_FSign] = OpenCL_sign,
+    [GLSL_Floor] = OpenCL_floor,
+    [GLSL_Ceil] = OpenCL_ceil,
+    [GLSL_Radians] = OpenCL_radians,
+    [GLSL_Degrees] = OpenCL_degrees,
+    [GLSL_Sin] = OpenCL_native_sin,
+    [GLSL_Cos] = OpenCL_native_cos,
+    [GLSL_Tan] = OpenCL_native_tan,
+    [GLSL_Asin] = OpenCL_asin,
+    [GLSL_Atan] = OpenCL_atan,
+    [GLSL_Sinh] = OpenCL_sinh,
+    [GLSL_Cosh] = OpenCL_cosh,
+    [GLSL_Tanh] = OpenCL_tanh,
+    [GLSL_Asinh] = OpenCL_asinh,
+    [GLSL_Acosh] = OpenCL_acosh,
+    [GLSL_Atanh] = OpenCL_atanh,
+    [GLSL_Atan2] = OpenCL_atan2,
+    [GLSL_Pow] = OpenCL_native_powr,
+    [GLSL_Exp] = OpenCL_exp,
+    [GLSL_Log] = OpenCL_log,
+    [GLSL_Exp2] = OpenCL_exp2,
+    [GLSL_Log2] = OpenCL_log2,
+    [GLSL_Sqrt] = OpenCL_sqrt,
+    [GLSL_InverseSqrt] = OpenCL_rsqrt,
+    [GLSL_Modf] = OpenCL_modf,
+    [GLSL_ModfStruct] = OpenCL_modf,
+    [GLSL_FMin] = OpenCL_fmin_common,
+    [GLSL_FMax] = OpenCL_fmax_common,
+    [GLSL_Step] = OpenCL_step,
+    [GLSL_Fma] = OpenCL_mad,
+    [GLSL_Frexp] = OpenCL_frexp,
+    [GLSL_FrexpStruct] = OpenCL_frexp,
+    [GLSL_Ldexp] = OpenCL_ldexp,
+    [GLSL_NMin] = OpenCL_fmin,
+    [GLSL_NMax] = OpenCL_fmax,
+    [GLSL_NClamp] = OpenCL_fclamp,
+    [GLSL_SmoothStep] = OpenCL_smoothstep,
 };
 
 /* The functions that are one call: of an intrinsic, or else of SLEEF. */
 static const char direct[][16] = {
-    [OpenCL_ceil] = "llvm.ceil",       [OpenCL_floor] = "llvm.floor",     [OpenCL_trunc] = "llvm.trunc",
-    [OpenCL_rint] = "llvm.roundeven",  [OpenCL_round] = "llvm.round",     [OpenCL_fabs] = "llvm.fabs",
-    [OpenCL_sqrt] = "llvm.sqrt",       [OpenCL_half_sqrt] = "llvm.sqrt",  [OpenCL_native_sqrt] = "llvm.sqrt",
-    [OpenCL_copysign] = "llvm.copysign", [OpenCL_fmax] = "llvm.maxnum",   [OpenCL_fmin] = "llvm.minnum",
-    [OpenCL_fma] = "llvm.fma",         [OpenCL_mad] = "llvm.fmuladd",     [OpenCL_acos] = "acos_u35",
-    [OpenCL_asin] = "asin_u35",        [OpenCL_atan] = "atan_u35",        [OpenCL_atan2] = "atan2_u35",
-    [OpenCL_atanh] = "atanh_u10",      [OpenCL_cbrt] = "cbrt_u10",        [OpenCL_cos] = "cos_u35",
-    [OpenCL_half_cos] = "cos_u35",     [OpenCL_native_cos] = "cos_u35",   [OpenCL_sin] = "sin_u35",
-    [OpenCL_half_sin] = "sin_u35",     [OpenCL_native_sin] = "sin_u35",   [OpenCL_tan] = "tan_u35",
-    [OpenCL_half_tan] = "tan_u35",     [OpenCL_native_tan] = "tan_u35",   [OpenCL_erf] = "erf_u10",
-    [OpenCL_erfc] = "erfc_u15",        [OpenCL_exp10] = "exp10_u10",      [OpenCL_half_exp10] = "exp10_u10",
-    [OpenCL_native_exp10] = "exp10_u10", [OpenCL_expm1] = "expm1_u10",    [OpenCL_hypot] = "hypot_u05",
-    [OpenCL_lgamma] = "lgamma_u10",    [OpenCL_tgamma] = "tgamma_u10",    [OpenCL_log10] = "log10_u10",
-    [OpenCL_half_log10] = "log10_u10", [OpenCL_native_log10] = "log10_u10", [OpenCL_pow] = "pow_u10",
+    [OpenCL_ceil] = "llvm.ceil",         [OpenCL_floor] = "llvm.floor",       [OpenCL_trunc] = "llvm.trunc",
+    [OpenCL_rint] = "llvm.roundeven",    [OpenCL_round] = "llvm.round",       [OpenCL_fabs] = "llvm.fabs",
+    [OpenCL_sqrt] = "llvm.sqrt",         [OpenCL_half_sqrt] = "llvm.sqrt",    [OpenCL_native_sqrt] = "llvm.sqrt",
+    [OpenCL_copysign] = "llvm.copysign", [OpenCL_fmax] = "llvm.maxnum",       [OpenCL_fmin] = "llvm.minnum",
+    [OpenCL_fma] = "llvm.fma",           [OpenCL_mad] = "llvm.fmuladd",       [OpenCL_acos] = "acos_u35",
+    [OpenCL_asin] = "asin_u35",          [OpenCL_atan] = "atan_u35",          [OpenCL_atan2] = "atan2_u35",
+    [OpenCL_atanh] = "atanh_u10",        [OpenCL_cbrt] = "cbrt_u10",          [OpenCL_cos] = "cos_u35",
+    [OpenCL_half_cos] = "cos_u35",       [OpenCL_native_cos] = "cos_u35",     [OpenCL_sin] = "sin_u35",
+    [OpenCL_half_sin] = "sin_u35",       [OpenCL_native_sin] = "sin_u35",     [OpenCL_tan] = "tan_u35",
+    [OpenCL_half_tan] = "tan_u35",       [OpenCL_native_tan] = "tan_u35",     [OpenCL_erf] = "erf_u10",
+    [OpenCL_erfc] = "erfc_u15",          [OpenCL_exp10] = "exp10_u10",        [OpenCL_half_exp10] = "exp10_u10",
+    [OpenCL_native_exp10] = "exp10_u10", [OpenCL_expm1] = "expm1_u10",        [OpenCL_hypot] = "hypot_u05",
+    [OpenCL_lgamma] = "lgamma_u10",      [OpenCL_tgamma] = "tgamma_u10",      [OpenCL_log10] = "log10_u10",
+    [OpenCL_half_log10] = "log10_u10",   [OpenCL_native_log10] = "log10_u10", [OpenCL_pow] = "pow_u10",
     [OpenCL_tanh] = "tanh_u35",
 };
 
@@ -83,14 +110,16 @@ static Real hyperbolic(LirBuilder *b, Real x, bool is_sine)
 static Real inverse_hyperbolic(LirBuilder *b, Real x, bool is_sine)
 {
     Real size = is_sine ? magnitude(b, x) : x, far = plus(b, logarithm(b, size, false), number(b, x, M_LN2));
-    return lir_select(b, is(b, size, LIR_OGT, 1e15), with_sign(b, far, x), call_math(b, is_sine ? "asinh_u10" : "acosh_u10", x, NULL));
+    return lir_select(b, is(b, size, LIR_OGT, 1e15), with_sign(b, far, x),
+                      call_math(b, is_sine ? "asinh_u10" : "acosh_u10", x, NULL));
 }
 
 /* A double holds any exponent of 32 bits, and its parity. */
 static Real power_of_integer(LirBuilder *b, Real x, LirValue *n)
 {
     LirType f64 = b->module->f64;
-    return lir_resize(b, call_math(b, "pow_u10", lir_resize(b, x, f64, true), lir_cast(b, LIR_SITOFP, n, f64)), x->type, true);
+    return lir_resize(b, call_math(b, "pow_u10", lir_resize(b, x, f64, true), lir_cast(b, LIR_SITOFP, n, f64)), x->type,
+                      true);
 }
 
 /* The rounding of 1/n is made good by the first term of a series. */
@@ -100,7 +129,8 @@ static Real root_of_integer(LirBuilder *b, Real x, LirValue *n)
     Real size = magnitude(b, lir_resize(b, x, f64, true)), degree = lir_cast(b, LIR_SITOFP, n, f64);
     Real inverse = over(b, number(b, size, 1), degree), root = call_math(b, "pow_u10", size, inverse);
     if (x->type == f64) {
-        Real lost = times(b, lir_intrinsic(b, "llvm.fma", f64, LIR_LIST(negated(b, inverse), degree, number(b, size, 1))), inverse);
+        Real lost = times(
+            b, lir_intrinsic(b, "llvm.fma", f64, LIR_LIST(negated(b, inverse), degree, number(b, size, 1))), inverse);
         Real better = multiply_add(b, root, times(b, lost, logarithm(b, size, false)), root);
         root = lir_select(b, is_nan(b, better), root, better);
     }
@@ -201,7 +231,8 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     case OpenCL_native_powr: return exponential(b, times(b, y, logarithm(b, x, true)), true);
     case OpenCL_pown: return power_of_integer(b, x, y);
     case OpenCL_rootn: return root_of_integer(b, x, y);
-    case OpenCL_log1p: return lir_select(b, is(b, x, LIR_OGT, 1e30), logarithm(b, x, false), call_math(b, "log1p_u10", x, NULL));
+    case OpenCL_log1p:
+        return lir_select(b, is(b, x, LIR_OGT, 1e30), logarithm(b, x, false), call_math(b, "log1p_u10", x, NULL));
     case OpenCL_sinh:
     case OpenCL_cosh: return hyperbolic(b, x, opcode == OpenCL_sinh);
     case OpenCL_asinh:
@@ -213,7 +244,9 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     case OpenCL_sinpi: return sine_of_turns(b, x);
     case OpenCL_cospi: return cosine_of_turns(b, x);
     case OpenCL_tanpi: return over(b, sine_of_turns(b, x), cosine_of_turns(b, x));
-    case OpenCL_sincos: *second = call_math(b, direct[OpenCL_cos], x, NULL); return call_math(b, direct[OpenCL_sin], x, NULL);
+    case OpenCL_sincos:
+        *second = call_math(b, direct[OpenCL_cos], x, NULL);
+        return call_math(b, direct[OpenCL_sin], x, NULL);
     case OpenCL_lgamma_r: *second = sign_of_gamma(b, x); return call_math(b, direct[OpenCL_lgamma], x, NULL);
     case OpenCL_fmod: return lir_binary(b, LIR_FREM, x, y);
     case OpenCL_remainder: return nearest_remainder(b, x, y, &(LirValue *){NULL});
@@ -236,7 +269,8 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     case OpenCL_mix: return multiply_add(b, minus(b, y, x), z, x);
     case OpenCL_step: return lir_select(b, lir_compare(b, LIR_OLT, y, x), zero, one);
     case OpenCL_smoothstep: return smooth_step(b, x, y, z);
-    case OpenCL_sign: return lir_select(b, is(b, x, LIR_ONE, 0), with_sign(b, one, x), lir_select(b, is_nan(b, x), zero, x));
+    case OpenCL_sign:
+        return lir_select(b, is(b, x, LIR_ONE, 0), with_sign(b, one, x), lir_select(b, is_nan(b, x), zero, x));
     default: break;
     }
     const char *name = opcode < COUNT_OF(direct) ? direct[opcode] : "";
@@ -253,7 +287,9 @@ static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, Real x, Real y, R
     case GLSL_FClamp: return at_most(b, at_least(b, x, y), z);
     case GLSL_FMix: return multiply_add(b, y, z, times(b, x, minus(b, number(b, x, 1), z)));
     default:
-        return opcode < COUNT_OF(from_glsl) && from_glsl[opcode] ? opencl_function(b, from_glsl[opcode], x, y, z, second) : NULL;
+        return opcode < COUNT_OF(from_glsl) && from_glsl[opcode]
+                   ? opencl_function(b, from_glsl[opcode], x, y, z, second)
+                   : NULL;
     }
 }
 
@@ -278,7 +314,10 @@ LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second)
     Real wide[3];
     for (int i = 0; i < 3; i++)
         wide[i] = is_fused ? lir_cast(b, LIR_FPEXT, x[i], b->module->f64) : widened(b, x[i]);
-    LirValue *result = (is_opencl ? opencl_function : glsl_function)(b, call.opcode, wide[0], wide[1], wide[2], second);
+    uint32_t function = is_opencl ? call.opcode : call.opcode < COUNT_OF(from_glsl) ? from_glsl[call.opcode] : 0;
+    LirValue *result = expand_shortcut(f, function, wide[0], wide[1]);
+    if (!result)
+        result = (is_opencl ? opencl_function : glsl_function)(b, call.opcode, wide[0], wide[1], wide[2], second);
     *second = narrowed(b, *second, type);
     return narrowed(b, result, type);
 }
