@@ -152,8 +152,9 @@ class Program:
         return kind, self.call(f"fpto{self.random.choice('su')}i.sat", kind, f"{floating} {number}")
 
     def bitcast(self, kind):
-        lanes = self.random.choice([lanes for lanes in range(33) if lanes == 0 or kind.bits % lanes == 0])
-        target = Type(kind.bits // max(lanes, 1), lanes)
+        # lli gets a cast to lanes of an odd width wrong.
+        vectors = [Type(width, kind.bits // width) for width in (1, 8, 16, 32, 64) if kind.bits % width == 0]
+        target = self.random.choice([Type(kind.bits), *(vector for vector in vectors if vector.lanes <= 32)])
         return target, self.emit(f"bitcast {self.typed(kind)} to {target}")
 
     def intrinsic(self, kind):
@@ -282,7 +283,7 @@ define i32 @main() {{
   ret i32 0
 }}
 """)
-    return subprocess.run(["lli", "-O0", path], check=True, stdout=subprocess.PIPE).stdout
+    return subprocess.run(["lli", "--disable-symbolication", "-O0", path], check=False, capture_output=True).stdout
 
 
 def on_whorl(program, data, path, opt_flags):
@@ -300,19 +301,22 @@ def on_whorl(program, data, path, opt_flags):
 def main():
     folder, first, count = Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3])
     folder.mkdir(parents=True, exist_ok=True)
-    failures = 0
+    failures = unjudged = 0
     for seed in range(first, first + count):
         program, path = Program(seed), folder / f"{seed}.ll"
         choose = program.random.choice
         data = bytes(choose([0, 0, 0x80, 0xFF, 0xFF, *range(1, 256, 23)]) for _ in range(INPUT_BYTES))
         data = data.ljust(program.size, b"\0")
         wanted, got = on_host(program, data, path.with_suffix(".host.ll")), on_whorl(program, data, path, sys.argv[4:])
-        if got != wanted:
+        if not wanted:  # LLVM's own code generator fails on some of these types.
+            print(f"{path}: lli cannot run it")
+            unjudged += 1
+        elif got != wanted:
             at = next(i for i, pair in enumerate(zip(got, wanted, strict=True)) if pair[0] != pair[1])
             start, culprit = max(output for output in program.outputs if output[0] <= at)
             print(f"{path}: {culprit} is {got[start : at + 1].hex()}..., not {wanted[start : at + 1].hex()}...")
             failures += 1
-    sys.exit(failures > 0)
+    sys.exit(failures > 0 or unjudged > count // 2)
 
 
 if __name__ == "__main__":
