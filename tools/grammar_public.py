@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 RESERVED = {"b", "type", "more", "more_count", "words", "default", "asm", "signed", "float", "int", "bool", "void"}
 FUNCTION_PREFIXES = {"Op": "op", "GLSL": "glsl", "OpenCL": "opencl"}
 
-NAMES_INTRODUCTION = """/* SPIR-V's opcodes and enumerants: the specification's names after "Whorl" and their kind, such as WhorlOpLoad,
+NAMES_INTRODUCTION = """\
+/* SPIR-V's opcodes and enumerants: the specification's names after "Whorl" and their kind, such as WhorlOpLoad,
  * WhorlStorageClassInput and WhorlGLSLSin. A WhorlKind is a table of names, and keeps its number in later releases. */
 #ifndef WHORL_SPIRV_H
 #define WHORL_SPIRV_H
 """
 
-EMIT_INTRODUCTION = """/* A function for each instruction of SPIR-V, GLSL.std.450 and OpenCL.std. Each is whorl_emit with its operands named:
+EMIT_INTRODUCTION = """\
+/* A function for each instruction of SPIR-V, GLSL.std.450 and OpenCL.std. Each is whorl_emit with its operands named:
  * it returns the result, or 0 if there is none or the builder has failed.
  *
  * `more` holds the words of the operands that are not named, as the comment above the function lists them. Where they
