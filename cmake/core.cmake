@@ -50,10 +50,3 @@ target_include_directories(whorl-cli PUBLIC include src/cli)
 
 add_executable(whorl src/cli/handover.c)
 target_link_libraries(whorl PRIVATE whorl-cli whorl-internal)
-
-# Loading shared libraries takes longer than validating a typical shader.
-if(WHORL_STATIC_COMMAND AND NOT WHORL_SANITIZE)
-  include(CheckLinkerFlag)
-  check_linker_flag(C -static-pie CAN_LINK_STATIC_PIE)
-  target_link_options(whorl PRIVATE $<$<BOOL:${CAN_LINK_STATIC_PIE}>:-static-pie>)
-endif()

@@ -1,6 +1,6 @@
 #include "asm/describe.h"
 
-#include "analysis/annotations.h"
+#include "analysis/constants.h"
 #include "asm/lexer.h"
 #include "asm/literals.h"
 #include "asm/print.h"
@@ -45,10 +45,9 @@ static const char *scalar_name(Describer *d, Inst type)
 
 static const char *length_name(Describer *d, Id length)
 {
-    Inst constant = id_def(d->module, length);
-    if (inst_opcode(constant) != OpConstant || inst_size(constant) != Constant_Value + 1)
-        return describe_id(d, length);
-    return arena_format(d->job->arena, "%u", constant[Constant_Value]);
+    uint64_t count;
+    return constant_bits(d->module, length, &count) ? arena_format(d->job->arena, "%llu", (unsigned long long)count)
+                                                    : describe_id(d, length);
 }
 
 static const char *type_name(Describer *d, Id id, int depth)
@@ -82,6 +81,14 @@ static const char *type_name(Describer *d, Id id, int depth)
                             type_name(d, type[TypePointer_Type], depth + 1));
     case OpTypeUntypedPointerKHR:
         return arena_format(arena, "ptr<%s>", value_name(KindStorageClass, type[TypePointer_StorageClass]));
+    case OpTypeSampler: return "sampler";
+    case OpTypeImage:
+        return arena_format(arena, "image<%s%s%s%s, %s>", value_name(KindDim, type[TypeImage_Dim]),
+                            type[TypeImage_Depth] == 1 ? " depth" : "", type[TypeImage_Arrayed] ? " arrayed" : "",
+                            type[TypeImage_MS] ? " multisampled" : "",
+                            type_name(d, type[TypeImage_SampledType], depth + 1));
+    case OpTypeSampledImage:
+        return arena_format(arena, "sampled<%s>", type_name(d, type[TypeSampledImage_ImageType], depth + 1));
     case OpTypeStruct: return arena_format(arena, "struct %s", describe_id(d, id));
     default: break;
     }

@@ -21,7 +21,7 @@ static inline Describer describer_of(Job *job, const Module *module)
 
 /* "%count": its name in the text, or else the one that `whorl dis` gives it. */
 COLD const char *describe_id(Describer *d, Id id);
-/* "u32", "vec3<f32>", "mat4x4<f32>", "array<u32, 8>", "ptr<Function, f32>", "struct %Light". */
+/* "u32", "vec3<f32>", "mat4x4<f32>", "array<u32, 8>", "ptr<Function, f32>", "image<2D, f32>", "struct %Light". */
 COLD const char *describe_type(Describer *d, Id type);
 /* The same after its article: "a u32", "an f32". */
 COLD const char *describe_a_type(Describer *d, Id type);
