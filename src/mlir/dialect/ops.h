@@ -25,6 +25,7 @@ typedef enum MlirShapeId {
 #define SHAPE(id, ...) MLIR_SHAPE_##id,
 #include "mlir/dialect/shapes.def"
 #undef SHAPE
+    MLIR_SHAPE_COUNT
 } MlirShapeId;
 
 typedef enum MlirForm {

@@ -120,6 +120,8 @@ uint32_t mlir_code_of_spelling(Parser *p, Str name)
     uint32_t code = str_map_get(&p->spelt_ops, name) - 1;
     if (UNLIKELY(code == MLIR_DROPPED)) {
         code = find_code(p, name);
+        for (size_t i = 0; i < COUNT_OF(syntaxes); i++)
+            bits_add(p->changed_shapes, syntaxes[i].shape);
         *str_map_at(p->scratch, &p->spelt_ops, name) = code + 1;
     }
     return code;
@@ -196,6 +198,11 @@ static bool try_syntax(Parser *p, Draft *draft, const char *syntax)
     return false;
 }
 
+static bool has_old_syntax(const Parser *p, uint32_t code)
+{
+    return bits_has(p->changed_shapes, mlir_info(code)->shape);
+}
+
 static bool try_old_syntaxes(Parser *p, Draft *draft)
 {
     for (size_t i = 0; i < COUNT_OF(syntaxes); i++) {
@@ -214,7 +221,7 @@ void mlir_parse_custom(Parser *p, Draft *draft)
 {
     if (draft->code == MLIR_func_func && !str_is(draft->name, "func.func"))
         parse_plain_function(p, draft);
-    else if (!try_old_syntaxes(p, draft))
+    else if (!has_old_syntax(p, draft->code) || !try_old_syntaxes(p, draft))
         mlir_parse_syntax(p, draft, draft->shape->syntax);
     if (draft->code == MLIR_module)
         parse_module_tail(p, draft);

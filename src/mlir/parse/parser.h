@@ -5,6 +5,7 @@
 #ifndef WHORL_MLIR_PARSE_PARSER_H
 #define WHORL_MLIR_PARSE_PARSER_H
 
+#include "base/bits.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/print/print.h"
 
@@ -75,6 +76,7 @@ typedef struct Parser {
     VEC(const MlirType *) open_structs;
 
     StrMap alias_names, spelt_types, spelt_ops;
+    uint64_t changed_shapes[BITS_WORDS(MLIR_SHAPE_COUNT)]; /* They have had other syntaxes. */
     VEC(Alias *) aliases;
     Scopes *scopes;
 } Parser;

@@ -153,8 +153,8 @@ static bool has_part(Parser *p, const Draft *draft, const char *part)
 static void follow_syntax(Parser *p, Draft *draft, const char *at)
 {
     for (; *at; at++) {
+        at += *at == ' '; /* No syntax ends in a space, or has two in a row. */
         switch (*at) {
-        case ' ':
         case '}': break;
         case '%':
             if (*++at == '*')
@@ -175,6 +175,7 @@ static void follow_syntax(Parser *p, Draft *draft, const char *at)
                 mlir_parse_entries(p);
             expect(p, ':');
             break;
+        case ',': expect(p, ','); break;
         case '#':
         case '@':
         case '.':
@@ -216,7 +217,7 @@ static const MlirType *infer_type(Parser *p, const Draft *draft, const MlirArgum
         return only_type(p, argument->allowed);
     const MlirType *from =
         argument->from == MLIR_RESULT ? p->types.items[draft->marks.types] : draft_use(p, draft, argument->from)->type;
-    const MlirType *type = mlir_related_type(p->tree, (MlirRelation)argument->relation, from);
+    const MlirType *type = argument->relation == MLIR_SAME ? from : mlir_related_type(p->tree, (MlirRelation)argument->relation, from);
     if (!type)
         mlir_error_at(p, draft->name, "%.*s needs a %s here, not %s", STR_ARG(draft->name),
                       argument->relation == MLIR_POINTEE ? "pointer" : "struct of two members",

@@ -28,23 +28,22 @@ typedef struct Custom {
 static void print_op(Printer *printer, const MlirOp *op);
 static void print_generic(Printer *printer, const MlirOp *op);
 
-static void put_numbered(Text *out, uint32_t *number, uint32_t *count)
+static inline void put_numbered(Text *out, Str prefix, uint32_t *number, uint32_t *count)
 {
     if (!*number)
         *number = ++*count;
-    out->next = write_decimal(text_reserve(out, DECIMAL_SIZE), *number - 1);
+    char *at = memcpy(text_reserve(out, prefix.size + DECIMAL_SIZE), prefix.data, prefix.size);
+    out->next = write_decimal(at + prefix.size, *number - 1);
 }
 
 static void put_value(Printer *printer, const MlirValue *value)
 {
-    put_char(printer->out, '%');
-    put_numbered(printer->out, &printer->value_numbers[value->id], &printer->value_count);
+    put_numbered(printer->out, STR("%"), &printer->value_numbers[value->id], &printer->value_count);
 }
 
 static void put_label(Printer *printer, const MlirBlock *block)
 {
-    put(printer->out, "^bb");
-    put_numbered(printer->out, &printer->block_numbers[block->id], &printer->block_count);
+    put_numbered(printer->out, STR("^bb"), &printer->block_numbers[block->id], &printer->block_count);
 }
 
 static void put_type(Printer *printer, const MlirType *type)
@@ -98,7 +97,8 @@ static void put_successor(Printer *printer, const MlirSuccessor *successor)
 
 static void indent(Printer *printer, uint32_t depth)
 {
-    put_repeated(printer->out, ' ', 2 * (size_t)MIN(depth, DEEPEST_INDENT));
+    enum { WIDEST = 2 * DEEPEST_INDENT };
+    printer->out->next = (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + 2 * (size_t)MIN(depth, DEEPEST_INDENT);
 }
 
 static void put_argument_location(Printer *printer, const MlirBlock *block, uint32_t index)
@@ -428,7 +428,8 @@ static void print_custom(Printer *printer, Custom *custom)
 {
     const MlirOp *op = custom->op;
     Text *out = printer->out;
-    put_str(out, mlir_op_name(printer->base.tree, op));
+    const MlirOpInfo *info = mlir_info(op->code);
+    out->next = (char *)memcpy(text_reserve(out, sizeof info->name), info->name, sizeof info->name) + info->name_size;
     for (const char *at = custom->shape->syntax; *at; at++) {
         switch (*at) {
         case '%':
@@ -439,7 +440,10 @@ static void print_custom(Printer *printer, Custom *custom)
             break;
         case '!': put_type_directive(printer, custom, *++at); break;
         case '^': put_successor(printer, &op->successors[custom->next_successor++]); break;
-        case '&': put_dictionary(printer, custom, " {"); break;
+        case '&':
+            if (op->attr_count)
+                put_dictionary(printer, custom, " {");
+            break;
         case '{': at = has_part(custom, at) ? at : mlir_end_of_part(at); break;
         case '}': break;
         case '#':
@@ -525,9 +529,13 @@ static void print_generic(Printer *printer, const MlirOp *op)
     put_arrow_results(printer, op);
 }
 
-static bool has_custom_form(Custom *custom)
+/* False if the op needs the generic form. */
+static bool begin_custom(Custom *custom, const MlirOp *op)
 {
-    const MlirOp *op = custom->op;
+    custom->op = op;
+    custom->shape = mlir_shape(op->code);
+    custom->next_successor = custom->next_region = 0;
+    custom->arguments_named = false;
     const char *syntax = custom->shape->syntax;
     if (op->code >= MLIR_CODE_COUNT || !mlir_operand_ranges(custom->shape, op->operand_count, custom->ranges))
         return false;
@@ -552,8 +560,8 @@ static void print_op(Printer *printer, const MlirOp *op)
         put(out, " = ");
 
     uint32_t value_count = printer->value_count, block_count = printer->block_count;
-    Custom custom = {.op = op, .shape = mlir_shape(op->code)};
-    if (has_custom_form(&custom))
+    Custom custom;
+    if (begin_custom(&custom, op))
         print_custom(printer, &custom);
     else
         print_generic(printer, op);
@@ -561,7 +569,8 @@ static void print_op(Printer *printer, const MlirOp *op)
         printer->value_count = value_count;
         printer->block_count = block_count;
     }
-    mlir_put_location(out, op->location);
+    if (op->location)
+        mlir_put_location(out, op->location);
     put_char(out, '\n');
 }
 

@@ -101,7 +101,7 @@ static const char *constraint_text(const Verifier *v, uint32_t allowed)
 /* For a message: "operand %x" in the author's name, or else "the result" or "operand rhs". */
 COLD static const char *value_text(const Verifier *v, const MlirArgument *argument, const MlirValue *value)
 {
-    if (v->quiet || argument == &mlir_shape(v->op->code)->result)
+    if (argument == &mlir_shape(v->op->code)->result)
         return "the result";
     Str name = mlir_value_name(v->tree, value);
     if (!name.size)
@@ -109,28 +109,28 @@ COLD static const char *value_text(const Verifier *v, const MlirArgument *argume
     return arena_format(v->tree->job->arena, "operand %.*s", STR_ARG(name));
 }
 
-static bool check_constraint(const Verifier *v, const MlirArgument *argument, const MlirValue *value)
+static uint32_t allowed_for(const Verifier *v, const MlirArgument *argument)
 {
-    uint32_t allowed = argument->allowed ? argument->allowed : mlir_info(v->op->code)->allowed;
-    if (LIKELY(mlir_type_within(value->type, allowed)))
-        return true;
-    return !v->quiet && refuse(v, "%s has type %s, but must be %s", value_text(v, argument, value),
-                               spelt(v, value->type), constraint_text(v, allowed));
+    return argument->allowed ? argument->allowed : mlir_info(v->op->code)->allowed;
 }
 
-static bool check_relation(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
-                           const MlirOperandRange *ranges)
+COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, const MlirType *from)
 {
-    if (argument->relation == MLIR_FREE)
-        return true;
-    const MlirType *from =
-        argument->from == MLIR_RESULT ? type_of_result(v) : type_of_operand(v, ranges[argument->from].first);
+    if (v->quiet)
+        return false;
+    const char *what = value_text(v, argument, value);
+    if (!mlir_type_within(value->type, allowed_for(v, argument)))
+        return refuse(v, "%s has type %s, but must be %s", what, spelt(v, value->type), constraint_text(v, allowed_for(v, argument)));
     const MlirType *wanted = mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
-    if (LIKELY(value->type == wanted))
-        return true;
-    if (!wanted)
-        return refuse(v, "%s cannot go with type %s", value_text(v, argument, value), spelt(v, from));
-    return mlir_expect_type(v, value_text(v, argument, value), value->type, wanted);
+    return wanted ? mlir_expect_type(v, what, value->type, wanted) : refuse(v, "%s cannot go with type %s", what, spelt(v, from));
+}
+
+/* `types` has those of the first result, and of the arguments before this one. */
+static inline bool check_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, const MlirType *const *types)
+{
+    const MlirType *type = value->type, *from = argument->relation == MLIR_FREE ? type : types[argument->from];
+    const MlirType *wanted = argument->relation <= MLIR_SAME ? from : mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
+    return LIKELY(type == wanted && mlir_type_within(type, allowed_for(v, argument))) || refuse_value(v, argument, value, from);
 }
 
 static bool is_i32(const MlirAttr *attr)
@@ -221,31 +221,44 @@ static bool check_regions_and_successors(const Verifier *v, const MlirShape *sha
     return true;
 }
 
+COLD static bool refuse_count(const Verifier *v, uint32_t count, const char *what)
+{
+    return refuse(v, "it cannot have %u %s%s", count, what, count == 1 ? "" : "s");
+}
+
 bool mlir_check_shape(const Verifier *v)
 {
     const MlirOp *op = v->op;
     const MlirShape *shape = mlir_shape(op->code);
-    MlirOperandRange ranges[MLIR_MAX_ARGUMENTS];
-    if (!mlir_operand_ranges(shape, op->operand_count, ranges))
-        return refuse(v, "it cannot have %u operand%s", op->operand_count, op->operand_count == 1 ? "" : "s");
     if (!has_result_count(&shape->result, op->result_count))
-        return refuse(v, "it cannot have %u result%s", op->result_count, op->result_count == 1 ? "" : "s");
+        return refuse_count(v, op->result_count, "result");
     bool may_have_any = op->region_count || op->successor_count || shape->flags & (MLIR_BRANCHES | MLIR_REGIONS);
     if (may_have_any && !check_regions_and_successors(v, shape))
         return false;
 
-    MLIR_EACH_ARGUMENT(argument, shape) {
-        MlirOperandRange range = ranges[argument - shape->arguments];
-        if (!mlir_is_value(argument) && !check_attr(v, argument))
-            return false;
-        for (uint32_t i = range.first; i < range.first + range.count; i++)
-            if (!check_constraint(v, argument, op->operands[i]) ||
-                !check_relation(v, argument, op->operands[i], ranges))
+    const MlirType *types[MLIR_RESULT + 1], **type = types;
+    types[MLIR_RESULT] = op->result_count ? type_of_result(v) : NULL;
+    uint32_t next = 0;
+    for (const MlirArgument *argument = shape->arguments; argument->form != MLIR_FORM_END; argument++, type++) {
+        if (LIKELY(argument->form == MLIR_FORM_VALUE && next < op->operand_count)) {
+            *type = type_of_operand(v, next);
+            if (!check_value(v, argument, op->operands[next++], types))
                 return false;
+        } else if (argument->form == MLIR_FORM_VALUE) {
+            if (!argument->optional)
+                return refuse_count(v, op->operand_count, "operand");
+        } else if (argument->form == MLIR_FORM_VALUES) {
+            while (next < op->operand_count)
+                if (!check_value(v, argument, op->operands[next++], types))
+                    return false;
+        } else if (!check_attr(v, argument)) {
+            return false;
+        }
     }
+    if (next != op->operand_count)
+        return refuse_count(v, op->operand_count, "operand");
     for (uint32_t i = 0; i < op->result_count; i++)
-        if (!check_constraint(v, &shape->result, &op->results[i]) ||
-            !check_relation(v, &shape->result, &op->results[i], ranges))
+        if (!check_value(v, &shape->result, &op->results[i], types))
             return false;
     return true;
 }
