@@ -54,14 +54,13 @@ static const Enum enums[] = {
     {MLIR_KIND_ROUNDING, "", "to_nearest_even downward upward toward_zero to_nearest_away"},
 };
 
-enum { ALL_FAST_MATH = 0x7f };
+enum { ALL_FAST_MATH = 0x7f, FIRST_VENDOR_VALUE = 4096 };
 
-/* Of the kinds that are named here, MLIR has only these runs of the grammar's values. */
+/* Of the kinds that are named here, MLIR has the core values and only these runs of the vendors'. */
 static const struct {
     uint16_t kind, first, last;
 } runs[] = {
 #define RUN(kind, first, last) {Kind##kind, kind##first, kind##last}
-    RUN(BuiltIn, Position, InstanceIndex),
     RUN(BuiltIn, SubgroupEqMask, ShadingRateKHR),
     RUN(BuiltIn, BaryCoordNoPerspAMD, FragStencilRefEXT),
     RUN(BuiltIn, ViewportMaskNV, FullyCoveredEXT),
@@ -69,7 +68,6 @@ static const struct {
     RUN(BuiltIn, IncomingRayFlagsKHR, RayGeometryIndexKHR),
     RUN(BuiltIn, WarpsPerSMNV, SMIDNV),
     RUN(BuiltIn, CullMaskKHR, CullMaskKHR),
-    RUN(Capability, Matrix, UniformDecoration),
     RUN(Capability, TensorsARM, GraphARM),
     RUN(Capability, FragmentShadingRateKHR, RayQueryKHR),
     RUN(Capability, RayTraversalPrimitiveCullingKHR, RayTracingKHR),
@@ -87,7 +85,6 @@ static const struct {
     RUN(Capability, AtomicFloat32AddEXT, SplitBarrierINTEL),
     RUN(Capability, GroupUniformArithmeticKHR, TensorFloat32RoundingINTEL),
     RUN(Capability, CacheControlsINTEL, CacheControlsINTEL),
-    RUN(Decoration, RelaxedPrecision, MaxByteOffsetId),
     RUN(Decoration, NoSignedWrap, NoUnsignedWrap),
     RUN(Decoration, ExplicitInterpAMD, ExplicitInterpAMD),
     RUN(Decoration, OverrideCoverageNV, PerPrimitiveEXT),
@@ -97,7 +94,6 @@ static const struct {
     RUN(Decoration, AliasScopeINTEL, NoAliasINTEL),
     RUN(Decoration, BufferLocationALTERA, MediaBlockIOINTEL),
     RUN(Decoration, CacheControlLoadINTEL, CacheControlStoreINTEL),
-    RUN(ExecutionMode, Invocations, LocalSizeHintId),
     RUN(ExecutionMode, SubgroupUniformControlFlowKHR, RoundingModeRTZ),
     RUN(ExecutionMode, EarlyAndLateFragmentTestsAMD, StencilRefReplacingEXT),
     RUN(ExecutionMode, StencilRefUnchangedFrontAMD, StencilRefLessBackAMD),
@@ -105,9 +101,7 @@ static const struct {
     RUN(ExecutionMode, SharedLocalMemorySizeINTEL, SchedulerTargetFmaxMhzINTEL),
     RUN(ExecutionMode, StreamingInterfaceINTEL, StreamingInterfaceINTEL),
     RUN(ExecutionMode, NamedBarrierCountINTEL, NamedBarrierCountINTEL),
-    RUN(ExecutionModel, Vertex, Kernel),
     RUN(ExecutionModel, RayGenerationKHR, MeshEXT),
-    RUN(StorageClass, UniformConstant, StorageBuffer),
     RUN(StorageClass, CallableDataKHR, PhysicalStorageBuffer),
     RUN(StorageClass, TaskPayloadWorkgroupEXT, TaskPayloadWorkgroupEXT),
     RUN(StorageClass, CodeSectionINTEL, HostOnlyALTERA),
@@ -216,6 +210,8 @@ static bool has_grammar_value(Kind kind, uint32_t value)
                 return true;
         return false;
     }
+    if (value < FIRST_VENDOR_VALUE)
+        return true;
     bool has_runs = false;
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         if (runs[i].kind != kind)
