@@ -106,7 +106,7 @@ Opcode lift_opcode(Lifter *f, const LirValue *inst)
 
 static void lift_float_flags(Lifter *f, const LirValue *inst, Id id)
 {
-    if (f->is_shader) {
+    if (f->is_shader && !f->has_float_defaults) {
         if (!(inst->flags & LIR_CONTRACT))
             lift_decorate(f, id, DecorationNoContraction, NULL, 0);
         return;
@@ -120,7 +120,8 @@ static void lift_float_flags(Lifter *f, const LirValue *inst, Id id)
                 (inst->flags & LIR_REASSOC ? FPFastMathModeAllowReassoc : 0);
     else if ((inst->flags & LIR_FAST_MATH) == LIR_FAST_MATH)
         mode |= FPFastMathModeFast;
-    if (mode)
+    /* With no flags the operation is exact, which the default mode need not be. */
+    if (mode || f->has_float_defaults)
         lift_decorate(f, id, DecorationFPFastMathMode, &mode, 1);
 }
 

@@ -80,6 +80,9 @@ static Id lift_struct_type(Lifter *f, LirType type)
 /* The grammar's operands take the types first, and then the numbers, as literals or as constants. */
 static Id lift_target_type(Lifter *f, LirType type)
 {
+    LirNamedMeta described = lir_named_meta(f->lir, SPIR_TYPES);
+    if (str_is(type->name, SPIR_DESCRIBED_TYPE) && type->number_count == 1 && type->numbers[0] < described.tuples.count)
+        return lift_description(f, described.tuples.items[type->numbers[0]]);
     Opcode opcode = spir_type_opcode(type->name);
     if (opcode == OpNop)
         lift_refuse(f, "SPIR-V has no type %s", type_text(f, type));

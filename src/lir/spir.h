@@ -8,6 +8,7 @@
 #define SPIR_BUILT_IN_PREFIX SPIR_PREFIX "BuiltIn"
 #define SPIR_SIGNED_IMAGE "spirv.SignedImage"
 #define SPIR_SIGNED_SAMPLED_IMAGE "spirv.SignedSampledImage"
+#define SPIR_DESCRIBED_TYPE "spirv.Described"
 #define SPIR_SAMPLER_INITIALIZER "__translate_sampler_initializer"
 
 /* Named metadata. */
@@ -20,6 +21,7 @@
 #define SPIR_SOURCE "spirv.Source"
 #define SPIR_SOURCE_EXTENSION "spirv.SourceExtension"
 #define SPIR_CONSTANTS "spirv.Constants"
+#define SPIR_TYPES "spirv.Types"
 
 /* Attached metadata. */
 #define SPIR_DECORATIONS "spirv.Decorations"

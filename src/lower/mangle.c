@@ -48,6 +48,7 @@ static bool put_builtin_type(Mangler *m, Id type)
 static Str handle_name(Mangler *m, LirType handle)
 {
     Text name = text_in(m->l->scratch);
+    handle = str_is(handle->name, SPIR_DESCRIBED_TYPE) ? handle->members[0] : handle;
     bool is_signed = spir_is_signed(handle);
     put(&name, SPIR_PREFIX);
     put(&name, opcode_name(spir_type_opcode(handle->name)) + strlen("OpType"));

@@ -141,9 +141,9 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
         return inst_entry(id_def(l->module, id))->inst_class == ClassConversion &&
                !(has_decoration(l->annotations, id, DecorationFPRoundingMode) &&
                  has_decoration(l->annotations, id, DecorationSaturatedConversion));
-    case DecorationNoContraction: return value->op != LIR_CALL && value->op != LIR_INTRINSIC;
-    case DecorationConstant:
     case DecorationFPFastMathMode:
+    case DecorationNoContraction: return value->op != LIR_CALL && value->op != LIR_INTRINSIC && value->op != LIR_FCMP;
+    case DecorationConstant:
     case DecorationNoSignedWrap:
     case DecorationNoUnsignedWrap: return true;
     default: return false;

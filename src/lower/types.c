@@ -143,7 +143,7 @@ static LirType target_type(Lowering *l, Lowered *whole, Inst inst)
     whole->has_handle = true;
     if (opcode == OpTypeSampledImage || opcode == OpTypeVmeImageINTEL) {
         LirTypeInfo image = *lower_type(l, inst[TypeSampledImage_ImageType]);
-        if (image.kind != LIR_TYPE_TARGET)
+        if (id_opcode(l->module, inst[TypeSampledImage_ImageType]) != OpTypeImage)
             lower_refuse(l, "its operand is no image type");
         image.name = spir_is_signed(&image) ? STR(SPIR_SIGNED_SAMPLED_IMAGE) : type.name;
         return lir_type(l->lir, image);
@@ -164,6 +164,22 @@ static LirType target_type(Lowering *l, Lowered *whole, Inst inst)
     type.numbers = numbers.items;
     type.number_count = numbers.count;
     return lir_type(l->lir, type);
+}
+
+/* A target type's numbers cannot follow specialization, so such a type names its description. */
+static LirType handle_type(Lowering *l, Lowered *whole, Inst inst)
+{
+    LirType plain = target_type(l, whole, inst);
+    if (!whole->specialized)
+        return plain;
+    uint32_t index = lir_named_meta(l->lir, SPIR_TYPES).tuples.count;
+    lir_add_named_meta(l->lir, STR(SPIR_TYPES), lower_describe(l, inst_result(inst)));
+    return lir_type(l->lir, (LirTypeInfo){.kind = LIR_TYPE_TARGET,
+                                          .name = STR(SPIR_DESCRIBED_TYPE),
+                                          .members = &plain,
+                                          .count = 1,
+                                          .numbers = &index,
+                                          .number_count = 1});
 }
 
 static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
@@ -193,7 +209,7 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
         whole->has_pointer = l->is_shader && inst[TypePointer_StorageClass] != StorageClassPhysicalStorageBuffer;
         return lower_type(l, inst_result(inst));
     case OpTypeFunction: return function_type(l, whole, inst);
-    default: return target_type(l, whole, inst);
+    default: return handle_type(l, whole, inst);
     }
 }
 

@@ -56,6 +56,26 @@ static Access access_to_part(const Access *whole, LirType type, uint32_t index)
     return (Access){whole->f, shader_add_bytes(whole->f, whole->address, offset), whole->operands};
 }
 
+/* A number that lies within a wider one, or 0. */
+static Id load_from_wider(const Access *access, LirType type)
+{
+    Lifter *f = access->f;
+    for (uint32_t width = 2 * type->width; type->kind <= LIR_TYPE_FLOAT && width > 8 && width <= 64; width *= 2) {
+        LirType wider = lir_int_type(f->lir, width);
+        for (uint32_t place = 0; place < width / type->width; place++) {
+            Address start = shader_add_bytes(f, access->address, -(place * type->size));
+            Id pointer = shader_try_pointer(f, start, (Wanted){.form = wider}), bits = lift_type(f, wider);
+            if (!pointer)
+                continue;
+            Id value = shader_convert(f, build_access(f, pointer, 0, &access->operands), bits);
+            value = BUILD(f->b, OpShiftRightLogical, bits, value, build_u32(f->b, place * type->width));
+            value = BUILD(f->b, OpUConvert, build_int_type(f->b, type->width, false), value);
+            return shader_convert(f, value, lift_type(f, type));
+        }
+    }
+    return 0;
+}
+
 static Id load(const Access *access, LirType type)
 {
     Lifter *f = access->f;
@@ -64,6 +84,9 @@ static Id load(const Access *access, LirType type)
         Id value = build_access(f, pointer, 0, &access->operands);
         return shader_is_logical(type) ? value : shader_convert(f, value, lift_type(f, type));
     }
+    Id narrow = type->width ? load_from_wider(access, type) : 0;
+    if (narrow)
+        return narrow;
     LirType split = split_type(f, type);
     Words parts = {0};
     for (uint32_t i = 0; i < split->count; i++) {

@@ -30,13 +30,46 @@ static int64_t take_multiples(int64_t *bytes, uint64_t stride)
     return count;
 }
 
+/* How many of the value's low bits are known to be zero. */
+static unsigned known_zeros(const LirValue *value, unsigned depth)
+{
+    enum { MOST_DEPTH = 5, MOST_ZEROS = 16 };
+    if (value->op == LIR_INT)
+        return (unsigned)__builtin_ctzll(value->bits | 1u << MOST_ZEROS);
+    if (depth > MOST_DEPTH || !(lir_is_binary(value->op) || lir_is_cast(value->op) || value->op == LIR_SELECT))
+        return 0;
+    const LirValue *last = lir_operand(value, value->count - 1);
+    unsigned right = known_zeros(last, depth + 1);
+    unsigned left = value->count > 1 ? known_zeros(lir_operand(value, value->count - 2), depth + 1) : right;
+    switch (value->op) {
+    case LIR_SHL: return last->op == LIR_INT ? (unsigned)MIN(left + MIN(last->bits, MOST_ZEROS), MOST_ZEROS) : left;
+    case LIR_MUL: return MIN(left + right, MOST_ZEROS);
+    case LIR_AND: return MAX(left, right);
+    case LIR_ADD:
+    case LIR_SUB:
+    case LIR_OR:
+    case LIR_XOR:
+    case LIR_SELECT:
+    case LIR_TRUNC:
+    case LIR_ZEXT:
+    case LIR_SEXT: return MIN(left, right);
+    default: return 0;
+    }
+}
+
+/* Only a term in single bytes is looked into: any other has the stride that its author gave it. */
+static bool divides_term(uint64_t divisor, const AddressTerm *term)
+{
+    return (term->stride == 1 ? (uint64_t)1 << known_zeros(term->index, 0) : term->stride) % divisor == 0;
+}
+
 /* Takes the terms that `divisor` divides, or with `others` those that it does not. */
 static void add_index(Descent *d, int64_t constant, uint64_t stride, uint64_t divisor, bool others)
 {
     Index index = {constant, d->taken, 0, stride};
     for (uint32_t i = d->taken; i < d->terms.count; i++) {
         AddressTerm term = d->terms.items[i];
-        if ((term.stride % divisor == 0) == others)
+        if (divides_term(divisor, &term) == others)
             continue;
         d->terms.items[i] = d->terms.items[d->taken];
         d->terms.items[d->taken++] = term;
@@ -186,6 +219,12 @@ static Descent start_descent(Lifter *f, Address address)
     if (!address.path)
         step_over_elements(&d, address.root);
     return d;
+}
+
+bool shader_holds(Lifter *f, Address address, Id type)
+{
+    Descent d = start_descent(f, address);
+    return descend(&d, &(Wanted){type});
 }
 
 Id shader_innermost_type(Lifter *f, Address address)

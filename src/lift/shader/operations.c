@@ -78,17 +78,19 @@ Id shader_variable_type(Lifter *f, const LirValue *variable)
     return type;
 }
 
-/* A phi's or a select's pointer has the stated type, or else points to the innermost thing at its first known address.
+/* A phi's or a select's pointer has the stated type if that still fits, and else points to the innermost thing.
  */
 static void type_merged_pointer(Lifter *f, LirValue *inst)
 {
     Id type = shader_stated_pointer_type(f, lir_attachment(inst, SPIR_TYPE), inst->type);
-    for (uint32_t i = inst->op == LIR_SELECT; !type && i < inst->count; i++) {
+    for (uint32_t i = inst->op == LIR_SELECT; i < inst->count; i++) {
         LirValue *source = lir_operand(inst, i);
         if (lir_is_constant(source) ||
             (source->block && !*lift_cell(f, &f->ids, source->id) && !map_get(&f->address_index, source->id)))
             continue;
-        type = lift_pointer_type(f, inst->type, shader_innermost_type(f, shader_address_of(f, source)));
+        Address address = shader_address_of(f, source);
+        if (!type || !shader_holds(f, address, built_def(f->b, type)[TypePointer_Type]))
+            type = lift_pointer_type(f, inst->type, shader_innermost_type(f, address));
     }
     if (!type)
         lift_refuse(f, "what the pointer points to is not known; !" SPIR_TYPE " may describe its type");

@@ -79,6 +79,7 @@ bool shader_is_explicit(const Lifter *f, Id root);
 /* 0, with nothing built, if there is no such thing at the address. */
 Id shader_try_pointer(Lifter *f, Address address, Wanted wanted);
 Id shader_pointer(Lifter *f, Address address, Wanted wanted);
+bool shader_holds(Lifter *f, Address address, Id type);
 Id shader_innermost_type(Lifter *f, Address address);
 Id shader_pointer_as(Lifter *f, LirValue *pointer, Id type);
 
