@@ -10,7 +10,6 @@ Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
     MlirTree *tree = mlir_read(job, arena, source);
     bool needs_structure = mlir_legalize_as_module(tree, env);
     Module *module = mlir_serialize(tree, env);
-    arena_free(arena);
     if (!needs_structure)
         return module;
     Module *structured = (Module *)structurize(job, module);

@@ -75,7 +75,7 @@ void mlir_descend(Parser *p)
 
 static inline bool is_word_char(char c)
 {
-    return mlir_is_suffix_char(c) && c != '-';
+    return mlir_char_classes[(unsigned char)c] == 'w';
 }
 
 Str mlir_peek_word(const Parser *p, size_t skip)

@@ -20,7 +20,10 @@ static Id scalar_constant(Serializer *s, const MlirType *type, uint64_t bits)
 {
     if (!is_scalar(type) || type->width > 64)
         SERIALIZE_FAIL(s, "%s", "the value does not suit the constant's type");
-    return build_number(s->b, serialize_type(s, type), bits);
+    RecentNumber *recent = &s->recent_numbers[hash_mix(type->index, bits) % COUNT_OF(s->recent_numbers)];
+    if (recent->type != type || recent->bits != bits)
+        *recent = (RecentNumber){type, bits, build_number(s->b, serialize_type(s, type), bits)};
+    return recent->id;
 }
 
 /* A constituent's type, and how many there are. One of a tensor is a tensor of the next lower rank. */

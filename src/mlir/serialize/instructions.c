@@ -60,7 +60,8 @@ void serialize_emit(Serializer *s, const MlirOp *op, Opcode opcode, uint32_t bas
         SERIALIZE_FAIL(s, "%s has %s", entry_name(entry), entry->flags & ENTRY_HAS_TYPE ? "one result" : "no result");
     Id type = entry->flags & ENTRY_HAS_TYPE ? serialize_type(s, value ? value->type : NULL) : 0;
     Id result = value ? s->value_ids[value->id] : 0;
-    bool is_global = opcode == OpUndef || opcode_is_constant(opcode);
+    bool may_be_constant = op->code >= MLIR_CODE_COUNT || op->code == MLIR_SpecConstantOperation;
+    bool is_global = opcode == OpUndef || (may_be_constant && opcode_is_constant(opcode));
     if (!is_global && !s->b->cursor)
         SERIALIZE_FAIL(s, "%s", "it must be inside a function");
 

@@ -180,6 +180,7 @@ Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
         s.b->version = whorl_env_spirv_version(env);
     write_module(&s, module);
     arena_free(s.arena);
+    arena_free(tree->arena);
 
     FinishOptions options = {.infer = infers,
                              .list_interfaces = infers,

@@ -6,6 +6,12 @@
 #include "build/builder.h"
 #include "mlir/serialize/format.h"
 
+typedef struct RecentNumber {
+    const MlirType *type;
+    uint64_t bits;
+    Id id;
+} RecentNumber;
+
 typedef struct Serializer {
     Job *job;
     MlirTree *tree;
@@ -19,6 +25,7 @@ typedef struct Serializer {
     Id *value_ids;                          /* By a value's number. */
     Words words;                            /* A stack: the operands of the instructions being made. */
     VEC(uint8_t) kinds;
+    RecentNumber recent_numbers[64]; /* MLIR's own text repeats a constant at each use. */
     bool implies_blocks, has_functions;
 
     struct BlockWriter *blocks; /* By a block's number. */

@@ -17,7 +17,11 @@ const MlirAttr *mlir_unit_attr(void)
 const MlirAttr *mlir_number_attr(MlirTree *tree, const MlirType *type, uint64_t bits)
 {
     uint8_t kind = type->kind == MLIR_TYPE_FLOAT ? MLIR_ATTR_FLOAT : MLIR_ATTR_INTEGER;
-    return mlir_attr(tree, (MlirAttr){.kind = kind, .type = type, .bits = bits & low_bits(mlir_number_width(type))});
+    const MlirAttr **recent = &tree->recent_numbers[hash_mix(type->index, bits) % COUNT_OF(tree->recent_numbers)];
+    if (!*recent || (*recent)->type != type || (*recent)->bits != bits)
+        *recent =
+            mlir_attr(tree, (MlirAttr){.kind = kind, .type = type, .bits = bits & low_bits(mlir_number_width(type))});
+    return *recent;
 }
 
 const MlirAttr *mlir_i32_attr(MlirTree *tree, uint32_t number)

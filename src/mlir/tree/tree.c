@@ -1,6 +1,16 @@
 /* Making and linking ops, blocks and regions. */
 #include "mlir/tree/tree.h"
 
+const char mlir_char_classes[256] =
+    "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0" /* Control characters. */
+    "\0\0\0\0w\0\0\0\0\0\0\0\0sw\0"                                    /* From the space. */
+    "wwwwwwwwww\0\0\0\0\0\0"                                           /* From 0. */
+    "\0wwwwwwwwwwwwwww"                                                /* From @. */
+    "wwwwwwwwwww\0\0\0\0w"                                             /* From P. */
+    "\0wwwwwwwwwwwwwww"                                                /* From `. */
+    "wwwwwwwwwww\0\0\0\0\0"                                            /* From p. */
+    ;
+
 MlirTree *mlir_tree_new(Job *job, Arena *arena)
 {
     MlirTree *tree = NEW(arena, MlirTree);

@@ -92,7 +92,8 @@ struct MlirTree {
     StrMap type_keys, struct_names, codes;
     VEC(Str) unknown_names;
     Words scratch;
-    MlirVerdict verdicts[64]; /* The latest for each code, by its low bits. */
+    const MlirAttr *recent_numbers[64]; /* For sharing: a file repeats a few numbers many times. */
+    MlirVerdict verdicts[64];           /* The latest for each code, by its low bits. */
     const MlirType *integers[MLIR_UNSIGNED + 1][64 / 8 + 1],
         *floats[FLOAT_E5M2 + 1]; /* The commonest types, which need no hashing. */
 };
@@ -187,12 +188,13 @@ Place mlir_place(const MlirTree *tree, const MlirOp *op);
 /* The author's name for a value, with its '%'; empty if it has none. */
 Str mlir_value_name(const MlirTree *tree, const MlirValue *value);
 
+/* By byte: 'w' if a bare word may hold it, 's' if only the name of a value or a block may, and else 0. */
+extern const char mlir_char_classes[256] __attribute__((visibility("hidden")));
+
 /* What may follow the '%' of a value or the '^' of a block. */
 static inline bool mlir_is_suffix_char(char c)
 {
-    /* Bit N of the two words stands for the byte N: letters, digits, '_', '$', '.' and '-'. */
-    static const uint64_t members[4] = {0x03ff601000000000u, 0x07fffffe87fffffeu};
-    return members[(unsigned char)c / 64] >> (unsigned char)c % 64 & 1;
+    return mlir_char_classes[(unsigned char)c] != 0;
 }
 
 #endif
