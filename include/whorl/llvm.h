@@ -14,8 +14,6 @@ extern "C" {
 typedef struct WhorlLlvmWriteOptions {
     size_t size;
     bool bitcode; /* Else text. */
-    /* The module has passed whorl_validate, so LLVM's verifier need not look at the IR. */
-    bool validated;
 } WhorlLlvmWriteOptions;
 
 /* Writes a module of any execution model as LLVM IR. An invalid module gives an error, or IR that LLVM verifies.

@@ -173,7 +173,7 @@ Id lift_spirv(Lifter *f, const LirValue *inst)
 {
     Kind set = (Kind)inst->spirv.set;
     Opcode opcode = set == KindOp ? inst->spirv.opcode : OpExtInst;
-    if (opcode == OpCompositeConstruct || opcode == OpSpecConstantComposite)
+    if ((opcode == OpCompositeConstruct && inst->type->kind != LIR_TYPE_TARGET) || opcode == OpSpecConstantComposite)
         return lift_construction(f, inst);
     if (opcode == OpSpecConstant)
         return lift_specialization(f, inst);

@@ -127,7 +127,8 @@ static Id lift_parameter(Lifter *f, const LirFunction *function, uint32_t index)
     Str stated_name = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_name"), index);
     if (stated_name.size || parameter->name.size)
         build_name(f->b, id, stated_name.size ? stated_name : parameter->name);
-    lift_decorations(f, id, lir_meta_item(lir_attachment(symbol, SPIR_PARAMETER_DECORATIONS), index));
+    if (!shader_is_physical(parameter->type))
+        lift_decorations(f, id, lir_meta_item(lir_attachment(symbol, SPIR_PARAMETER_DECORATIONS), index));
     lift_parameter_attributes(f, id, parameter->type, parameter->attributes);
     Str qualifiers = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_type_qual"), index);
     if (parameter->type->kind == LIR_TYPE_POINTER && strstr(qualifiers.data, "volatile"))

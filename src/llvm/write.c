@@ -57,8 +57,7 @@ WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, c
         job_defer(&job, release, held);
         held->context = LLVMContextCreate();
         LLVMModuleRef made = translate(&job, held, module);
-        if (!options.validated)
-            verify(&job, held, module, made);
+        verify(&job, held, module, made);
         if (options.bitcode) {
             held->bitcode = LLVMWriteBitcodeToMemoryBuffer(made);
             sink_write(&job, sink, LLVMGetBufferStart(held->bitcode), LLVMGetBufferSize(held->bitcode));

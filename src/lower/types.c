@@ -166,11 +166,14 @@ static LirType target_type(Lowering *l, Lowered *whole, Inst inst)
     return lir_type(l->lir, type);
 }
 
-/* A target type's numbers cannot follow specialization, so such a type names its description. */
+/* A target type's numbers are plain integers. A type with other constants names its description. */
 static LirType handle_type(Lowering *l, Lowered *whole, Inst inst)
 {
     LirType plain = target_type(l, whole, inst);
-    if (!whole->specialized)
+    bool is_plain = !whole->specialized;
+    EACH_ID_USE(at, l->module, inst)
+        is_plain &= !id_type(l->module, inst[at]) || type_is_int(l->module, id_type(l->module, inst[at]));
+    if (is_plain || l->for_cpu)
         return plain;
     uint32_t index = lir_named_meta(l->lir, SPIR_TYPES).tuples.count;
     lir_add_named_meta(l->lir, STR(SPIR_TYPES), lower_describe(l, inst_result(inst)));

@@ -17,6 +17,5 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)
 {
     WhorlLlvmWriteOptions options = {.size = sizeof options, .bitcode = form == WHORL_FORM_LLVM_BITCODE};
-    options.validated = !cli_flag(cli, "--no-validate");
     return whorl_llvm_write(cli->context, module, &options, sink);
 }

@@ -94,6 +94,36 @@ static Id matrix_type(Lifter *f, const LirValue *inst, LirType plain)
     return BUILD(f->b, OpTypeMatrix, 0, lift_type(f, plain->element), (uint32_t)plain->count);
 }
 
+/* The same value as a specialization constant, or 0 if it is computed from anything else. Many operands must be one. */
+static Id as_constant(Lifter *f, Id value, unsigned depth)
+{
+    enum { MOST_DEPTH = 6, MOST_OPERANDS = 3 };
+    Inst inst = built_def(f->b, value);
+    Opcode opcode = inst_opcode(inst);
+    if (opcode_is_constant(opcode))
+        return value;
+    uint32_t count = inst_size(inst) - IAdd_Operand1, operands[1 + MOST_OPERANDS] = {opcode};
+    InstClass kind = (InstClass)inst_entry(inst)->inst_class;
+    if (depth > MOST_DEPTH || count > MOST_OPERANDS || !opcode_may_be_specialized(opcode) ||
+        (kind != ClassArithmetic && kind != ClassBit && kind != ClassRelationalAndLogical) ||
+        shader_stored_type(f, inst_type(inst))->kind != LIR_TYPE_INT)
+        return 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!(operands[1 + i] = as_constant(f, inst[IAdd_Operand1 + i], depth + 1)))
+            return 0;
+    return build_op(f->b, OpSpecConstantOp, inst_type(inst), operands, 1 + count);
+}
+
+/* The component type of the cooperative matrix that the instruction makes from a scalar or takes one from, or 0. */
+static Id matrix_component(Lifter *f, const LirValue *inst)
+{
+    if (inst->count == 0 || (class_of(inst) != ClassComposite && !lir_is_spirv(inst, KindOp, OpMatrixTimesScalar)))
+        return 0;
+    LirType matrix = inst->type->kind == LIR_TYPE_TARGET ? inst->type : lir_operand(inst, 0)->type;
+    Inst type = matrix->kind == LIR_TYPE_TARGET ? built_def(f->b, lift_type(f, matrix)) : NO_INST;
+    return inst_opcode(type) == OpTypeCooperativeMatrixKHR ? type[TypeCooperativeMatrixKHR_ComponentType] : 0;
+}
+
 /* 0 for an operand that serves as it is. `first` is the first operand's id, if it is a pointer or an image. */
 static Id exact_operand(Lifter *f, const LirValue *inst, uint32_t index, Kind kind, Id first)
 {
@@ -109,7 +139,12 @@ static Id exact_operand(Lifter *f, const LirValue *inst, uint32_t index, Kind ki
         type = lifted_pointee(f, first);
     else if (lir_is_spirv(inst, KindOp, OpImageWrite) && index == ImageWrite_Texel - ImageWrite_Image)
         type = texel_type(f, operand->type, sampled_type(f, first));
-    return type ? shader_value_as(f, operand, type) : 0;
+    else if (kind == KindIdRef && operand->type->kind == LIR_TYPE_INT)
+        type = matrix_component(f, inst);
+    if (type)
+        return shader_value_as(f, operand, type);
+    bool may_be_constant = operand->block && operand->type->kind == LIR_TYPE_INT && inst->spirv.set == KindOp;
+    return may_be_constant ? as_constant(f, lift_value(f, operand), 0) : 0;
 }
 
 /* 0 for the plain type. */
@@ -123,7 +158,7 @@ static Id exact_result_type(Lifter *f, const LirValue *inst, Id first)
         lift_refuse(f, "what the result points to is not known");
     if (reads_texels(inst) && sampled_type(f, first))
         return texel_type(f, inst->type, sampled_type(f, first));
-    return matrix_type(f, inst, inst->type);
+    return inst->type->kind == LIR_TYPE_INT ? matrix_component(f, inst) : matrix_type(f, inst, inst->type);
 }
 
 Id shader_lift_spirv(Lifter *f, const LirValue *inst)
@@ -132,7 +167,7 @@ Id shader_lift_spirv(Lifter *f, const LirValue *inst)
         shader_note_address(f, inst);
         return 0;
     }
-    if (lir_is_spirv(inst, KindOp, OpCompositeConstruct))
+    if (lir_is_spirv(inst, KindOp, OpCompositeConstruct) && inst->type->kind != LIR_TYPE_TARGET)
         return lift_spirv(f, inst);
     LirValue copy = *inst;
     copy.operands = NEW_UNSET(f->arena, LirValue *, inst->count);
