@@ -177,7 +177,7 @@ static bool try_syntax(Parser *p, Draft *draft, const char *syntax)
 {
     jmp_buf retry;
     const char *const start = p->at;
-    const uint32_t depth = p->depth;
+    const uint32_t depth = p->depth, numbers = p->numbers.count, items = p->items.count;
     p->retry = &retry;
     if (setjmp(retry) == 0) {
         mlir_parse_syntax(p, draft, syntax);
@@ -190,6 +190,8 @@ static bool try_syntax(Parser *p, Draft *draft, const char *syntax)
     p->retry = NULL;
     p->at = start;
     p->depth = depth;
+    p->numbers.count = numbers;
+    p->items.count = items;
     p->uses.count = draft->marks.uses;
     p->types.count = draft->marks.types;
     p->attrs.count = draft->marks.attrs;

@@ -94,6 +94,7 @@ static const MlirAttr *parse_attr_directive(Parser *p, char directive, const Mli
     case '@': return mlir_string_attr(p->tree, mlir_parse_symbol(p));
     case '`': return parse_bare_numbers(p);
     case '\'': return mlir_enum_attr(p->tree, kind, mlir_parse_enum_string(p, kind));
+    default: break;
     }
     uint32_t value = peek(p) == '"' ? mlir_parse_enum_string(p, kind) : mlir_parse_enum_word(p, kind);
     if (argument->form != MLIR_FORM_CASE)

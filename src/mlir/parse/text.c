@@ -241,12 +241,22 @@ uint32_t mlir_parse_u32(Parser *p)
     return (uint32_t)mlir_literal_bits(p, mlir_parse_literal(p), mlir_i32_type(p->tree));
 }
 
+/* Text that is passed on is printed without the input's aliases, so it cannot use one. */
+static void refuse_alias(const Parser *p, const char *sigil)
+{
+    Str name = str_skip(mlir_peek_word(p, (size_t)(sigil - p->at) + 1), (size_t)(sigil - p->at));
+    if (str_map_get(&p->alias_names, name))
+        mlir_error_at(p, name, "whorl only passes this text on, and cannot expand %.*s in it", STR_ARG(name));
+}
+
 Str mlir_skip_brackets(Parser *p, const char *from)
 {
     const char *at = p->at;
     for (size_t depth = 0; at < p->end; at++) {
         if (*at == '"')
             at = end_of_string(p, at);
+        else if (*at == '!' || *at == '#')
+            refuse_alias(p, at);
         else if (*at == '<' || *at == '(' || *at == '[' || *at == '{')
             depth++;
         else if (((*at == '>' && at[-1] != '-') || *at == ')' || *at == ']' || *at == '}') && --depth == 0)

@@ -16,6 +16,7 @@ static bool check_cast(const Verifier *v)
     case MLIR_arith_bitcast: fits = from->width == to->width && !from_index && !to_index; break;
     case MLIR_arith_index_cast:
     case MLIR_arith_index_castui: fits = from_index != to_index; break;
+    default: break;
     }
     if (!fits)
         return refuse(v, "it cannot cast %s to %s", spelt(v, from), spelt(v, to));

@@ -206,3 +206,9 @@ func.func private @f(!spirv.struct<a, (f32)>, !spirv.struct<a, (i32)>)
 
 // expected-error @+1 {{the alias !t is not defined}}
 func.func private @f(!t)
+
+// -----
+
+!t = f32
+// expected-error @+1 {{cannot expand !t}}
+func.func private @f(memref<2x!t>)
