@@ -12,6 +12,7 @@ typedef struct Lister {
     Functions functions;
     CallGraph calls;
     Words *variables;         /* By function: those that it uses itself. */
+    bool *is_summarized;      /* Its variables include those of all that it calls. */
     uint32_t *function_marks; /* The number of the last walk that met each. */
     uint32_t *slot_marks;
     uint32_t walk;
@@ -39,8 +40,10 @@ static void find_variables(Lister *l, const Function *function, uint32_t version
     const Module *module = l->module;
     l->walk++;
     EACH_INST_IN(inst, function->inst, function->end) {
-        EACH_ID_USE(index, module, inst)
-            vec_push(l->arena, &l->pending, inst[index]);
+        EACH_ID_USE(index, module, inst) {
+            if (index >= inst_first_operand(inst) && id_def(module, inst[index]) < module->code)
+                vec_push(l->arena, &l->pending, inst[index]);
+        }
         while (l->pending.count) {
             Id id = vec_pop(&l->pending);
             Inst used = id_def(module, id);
@@ -54,6 +57,26 @@ static void find_variables(Lister *l, const Function *function, uint32_t version
             }
         }
     }
+}
+
+/* Many entry points may share a deep tree of calls. While the sets are small, each function takes in its callees', so
+ * that no entry point need walk that tree. */
+static void summarize(Lister *l, uint32_t function)
+{
+    enum { LARGEST_SUMMARY = 64 };
+    Words *variables = &l->variables[function];
+    l->walk++;
+    VEC_EACH(const Id, variable, variables)
+        mark_id(l, *variable);
+    EACH_EDGE(callee, &l->calls.callees, function) {
+        if (!l->is_summarized[callee] || variables->count > LARGEST_SUMMARY)
+            return;
+        VEC_EACH(const Id, variable, &l->variables[callee]) {
+            if (mark_id(l, *variable))
+                vec_push(l->arena, variables, *variable);
+        }
+    }
+    l->is_summarized[function] = variables->count <= LARGEST_SUMMARY;
 }
 
 static void reach(Lister *l, uint32_t function)
@@ -81,6 +104,8 @@ static bool complete(Lister *l, BuildNode *entry_point)
             if (mark_id(l, *variable))
                 vec_push(l->arena, &l->operands, *variable);
         }
+        if (l->is_summarized[function])
+            continue;
         EACH_EDGE(callee, &l->calls.callees, function)
             reach(l, callee);
     }
@@ -100,9 +125,11 @@ bool build_list_interfaces(Builder *b, const Module *module, uint32_t version)
     l.slot_marks = NEW_ARRAY(arena, uint32_t, module->slot_count);
     EACH_FUNCTION(function, &l.functions)
         find_variables(&l, function, version);
+    l.is_summarized = NEW_ARRAY(arena, bool, l.functions.count);
+    for (uint32_t i = 0; i < l.calls.acyclic_count; i++)
+        summarize(&l, l.calls.order[i]);
     bool changed = false;
-    EACH_NODE(node, b, SECTION_ENTRY_POINTS)
-    {
+    EACH_NODE(node, b, SECTION_ENTRY_POINTS) {
         if (inst_opcode(node->words) == OpEntryPoint)
             changed |= complete(&l, node);
     }
