@@ -34,6 +34,25 @@ endfunction()
 
 whorl_sources(core_sources *.c)
 list(FILTER core_sources EXCLUDE REGEX "^${PROJECT_SOURCE_DIR}/src/(llvm|cli)/")
+
+# `run --device` needs each API's headers, and opens its loader only at run time.
+include(CheckIncludeFile)
+function(whorl_device_api name header package)
+  string(TOUPPER WHORL_HAS_${name} found)
+  string(TOLOWER ${name} files)
+  check_include_file(${header} ${found})
+  if(${found})
+    set_property(SOURCE src/runtime/device/device.c APPEND PROPERTY COMPILE_DEFINITIONS ${found})
+  else()
+    message(STATUS "${header} (Debian's ${package}) was not found: building without `run --device ${files}`")
+    unset(${found} CACHE)
+    list(FILTER core_sources EXCLUDE REGEX "/src/runtime/device/${files}")
+    set(core_sources ${core_sources} PARENT_SCOPE)
+  endif()
+endfunction()
+whorl_device_api(Vulkan vulkan/vulkan_core.h libvulkan-dev)
+whorl_device_api(OpenCL CL/cl.h opencl-c-headers)
+
 add_library(whorl-objects OBJECT ${core_sources})
 target_include_directories(whorl-objects PUBLIC include src)
 

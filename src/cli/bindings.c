@@ -10,6 +10,8 @@
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
+static const char address_prefix[] = "address:";
+
 static bool is_flag(const GivenFlag *given, const char *name)
 {
     return strcmp(given->flag->name, name) == 0;
@@ -38,6 +40,12 @@ static WhorlScalar scalar_named(const char *text, size_t size)
 static WhorlScalar leading_scalar(const char *text)
 {
     return strchr(text, ':') ? scalar_named(text, strcspn(text, ":")) : WHORL_MIXED;
+}
+
+/* Whether a buffer's value is its contents, and not a file's name. */
+static bool is_written_out(const char *text)
+{
+    return leading_scalar(text) || strncmp(text, address_prefix, strlen(address_prefix)) == 0;
 }
 
 static bool take_number(const char **text, uint32_t *number)
@@ -129,7 +137,6 @@ static bool append(void *user, const void *data, size_t size)
 
 static void append_piece(const Cli *cli, const Run *run, const char *flag, const char *piece, Bytes *bytes)
 {
-    static const char address_prefix[] = "address:";
     if (leading_scalar(piece)) {
         if (whorl_parse_numbers(cli->context, leading_scalar(piece), strchr(piece, ':') + 1,
                                 (WhorlSink){append, bytes}) != WHORL_OK)
@@ -199,7 +206,7 @@ static WhorlArray read_input(const Run *run, const GivenFlag *given)
     const char *text = assigned_value(cli, given);
     if (is_flag(given, "--zeros") || is_flag(given, "--shared"))
         return (WhorlArray){.size = read_byte_count(cli, given)};
-    if (is_flag(given, "--scalar") || leading_scalar(text) || strncmp(text, "address:", strlen("address:")) == 0)
+    if (is_flag(given, "--scalar") || is_written_out(text))
         return cli_value_bytes(cli, run, given->flag->name, text);
     WhorlInput file = cli_input(cli, text);
     WhorlArray array = {.data = file.data, .size = file.size};
@@ -223,11 +230,11 @@ static void *allocate_buffer(const Run *run, size_t size)
     return memory + stagger;
 }
 
-static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParameterKind kind)
+static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParameterKind kind, const char *text)
 {
     at.size = input.size;
     at.data = kind == WHORL_PARAMETER_SHARED ? NULL : allocate_buffer(run, input.size);
-    run->bound[run->bound_count++] = (Bound){parameter_at(run, at), at, input};
+    run->bound[run->bound_count++] = (Bound){parameter_at(run, at), at, input, text};
 }
 
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
@@ -244,7 +251,7 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
         cli_usage_error(cli, "%s is bound twice", place);
     if (parameter && parameter->kind != kind)
         cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags[parameter->kind], given->flag->name);
-    add_bound(run, at, read_input(run, given), kind);
+    add_bound(run, at, read_input(run, given), kind, assigned_value(cli, given));
 }
 
 /* Of --out or --print. */
@@ -270,7 +277,8 @@ void cli_bind(Run *run)
     run->bound = cli_allocate(cli, (size_t)cli->given_count, sizeof *run->bound);
     if (cli_value(cli, "--push"))
         add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS},
-                  cli_value_bytes(cli, run, "--push", cli_value(cli, "--push")), WHORL_PARAMETER_PUSH_CONSTANTS);
+                  cli_value_bytes(cli, run, "--push", cli_value(cli, "--push")), WHORL_PARAMETER_PUSH_CONSTANTS,
+                  cli_value(cli, "--push"));
     for (const GivenFlag *given = cli->given; given < end; given++) {
         if (is_flag(given, "--in") || is_flag(given, "--zeros"))
             bind_flag(run, given, WHORL_PARAMETER_BUFFER);
@@ -286,6 +294,16 @@ void cli_bind(Run *run)
         bindings[i] = run->bound[i].binding;
     run->dispatch.bindings = bindings;
     run->dispatch.binding_count = run->bound_count;
+}
+
+void cli_renew_addresses(const Run *run)
+{
+    for (Bound *bound = run->bound; bound < run->bound + run->bound_count; bound++) {
+        bool is_file =
+            bound->parameter && bound->parameter->kind == WHORL_PARAMETER_BUFFER && !is_written_out(bound->text);
+        if (bound->parameter && !is_file && strstr(bound->text, address_prefix))
+            bound->input = cli_value_bytes(run->cli, run, "", bound->text);
+    }
 }
 
 void cli_refill(const Run *run)

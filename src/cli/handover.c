@@ -87,19 +87,32 @@ static void pass_on_signals(pid_t child)
     }
 }
 
-static _Noreturn void hand_over(const Cli *cli)
+static _Noreturn void exit_as(const Cli *cli, pid_t child, const char *name, const char *suspicion)
 {
-    pid_t child = start_helper(cli);
     pass_on_signals(child);
     int status;
     while (waitpid(child, &status, 0) < 0) {
         if (errno != EINTR)
-            cli_fail(cli, NULL, "cannot wait for %s: %s", helper_name, strerror(errno));
+            cli_fail(cli, NULL, "cannot wait for %s: %s", name, strerror(errno));
     }
     if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
-        cli_fail(cli, cli->file_count == 1 ? cli->files[0] : NULL, "%s crashed (%s); the input may be damaged",
-                 helper_name, strsignal(WTERMSIG(status)));
+        cli_fail(cli, cli->file_count == 1 ? cli->files[0] : NULL, "%s crashed (%s); %s", name,
+                 strsignal(WTERMSIG(status)), suspicion);
     exit(WIFEXITED(status) && WEXITSTATUS(status) <= EXIT_BAD_USAGE ? WEXITSTATUS(status) : EXIT_BAD_DATA);
+}
+
+static _Noreturn void hand_over(const Cli *cli)
+{
+    exit_as(cli, start_helper(cli), helper_name, "the input may be damaged");
+}
+
+void cli_guard_driver(const Cli *cli)
+{
+    pid_t child = fork();
+    if (child < 0)
+        cli_fail(cli, NULL, "cannot start a process for the driver: %s", strerror(errno));
+    if (child > 0)
+        exit_as(cli, child, "the driver", "--device cpu --check may tell why");
 }
 
 void cli_need_llvm(const Cli *cli)

@@ -85,7 +85,14 @@ static int run_run(Cli *cli)
         cli_usage_error(cli, "--groups is missing: say how many workgroups to run");
     run.dispatch.timeout_ms = read_timeout(cli);
     run.repeats = cli_number(cli, "--repeat", 0, UINT32_MAX);
-    return cli_run_on_cpu(&run);
+    const char *device = cli_value(cli, "--device");
+    if (!device || strcmp(device, "cpu") == 0)
+        return cli_run_on_cpu(&run);
+    if (strcmp(device, "vulkan") != 0 && strcmp(device, "opencl") != 0)
+        cli_usage_error(cli, "--device takes cpu, vulkan or opencl, not '%s'", device);
+    if (run.options.check)
+        cli_usage_error(cli, "--check works only with --device cpu");
+    return cli_run_on_device(&run, strcmp(device, "vulkan") == 0 ? WHORL_DEVICE_VULKAN : WHORL_DEVICE_OPENCL);
 }
 
 static const Flag kernel_flags[] = {
@@ -108,6 +115,7 @@ static const Flag run_flags[] = {
     {"--shared", "AT=BYTES", "an OpenCL local argument"},
     {"--repeat", "N", "run N times, and print the best time"},
     {"--timeout", "SECONDS", "end a run that takes longer"},
+    {"--device", "cpu|vulkan|opencl", "run on an installed driver, to compare"},
     {"-j", "N", "threads; by default one for each core"},
     {0},
 };

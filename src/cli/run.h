@@ -4,13 +4,14 @@
 
 #include "cli.h"
 
-#include <whorl/compile.h>
+#include <whorl/device.h>
 
 /* All that the flags say of one parameter. */
 typedef struct Bound {
     const WhorlParameter *parameter; /* NULL if the module has none there. */
     WhorlBinding binding;            /* Its data is a copy of the input's, aligned to a cache line. */
     WhorlArray input;                /* With no data for --zeros and --shared. */
+    const char *text;                /* The value in the flag. */
 } Bound;
 
 typedef struct Run {
@@ -37,10 +38,18 @@ WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, con
 bool cli_has_large_buffer(const Cli *cli);
 /* Reads the inputs, and matches all that the flags name with `parameters`. */
 void cli_bind(Run *run);
+/* Reads the values that name addresses again, for a device that has only now chosen them. */
+void cli_renew_addresses(const Run *run);
 /* Gives each buffer its first bytes. */
 void cli_refill(const Run *run);
 /* Does --out and --print. */
 void cli_write_results(const Run *run);
+
+/* devices.c */
+int cli_run_on_device(Run *run, WhorlDeviceApi api);
+
+/* In handover.c: goes on in a child, so that a crash becomes a message. whorl-llvm is such a child already. */
+void cli_guard_driver(const Cli *cli);
 
 /* In llvm/kernels.c, and handed over by handover.c. */
 int cli_run_on_cpu(Run *run);

@@ -53,24 +53,32 @@ const WhorlParameter *whorl_kernel_parameter(const WhorlKernel *kernel, size_t i
     return index < kernel->parameters.count ? &kernel->parameters.items[index] : NULL;
 }
 
-static const char *describe_binding(Arena *arena, const CpuDescription *description, const CpuRegion *region)
+static const char *describe_binding(Arena *arena, const WhorlParameter *parameter, bool is_opencl)
 {
-    if (description->is_opencl)
-        return arena_format(arena, "argument %u", region->binding);
-    if (region->kind == CPU_PUSH_CONSTANTS)
+    if (is_opencl)
+        return arena_format(arena, "argument %u", parameter->binding);
+    if (parameter->kind == WHORL_PARAMETER_PUSH_CONSTANTS)
         return "the push constant block";
-    if (region->set == WHORL_SET_ADDRESSED)
-        return arena_format(arena, "buffer @%u", region->binding);
-    const char *element = region->element ? arena_format(arena, "[%u]", region->element) : "";
-    return arena_format(arena, "buffer %u.%u%s", region->set, region->binding, element);
+    if (parameter->set == WHORL_SET_ADDRESSED)
+        return arena_format(arena, "buffer @%u", parameter->binding);
+    const char *element = parameter->element ? arena_format(arena, "[%u]", parameter->element) : "";
+    return arena_format(arena, "buffer %u.%u%s", parameter->set, parameter->binding, element);
+}
+
+const char *describe_parameter(Arena *arena, const WhorlParameter *parameter, bool is_opencl)
+{
+    const char *binding = describe_binding(arena, parameter, is_opencl);
+    const char *name = *parameter->name ? parameter->name : parameter->block_name;
+    return *name ? arena_format(arena, "%s (%s)", binding, name) : binding;
 }
 
 const char *describe_region(Arena *arena, const CpuDescription *description, const CpuRegion *region)
 {
     const char *name = cpu_bytes(description, region->name ? region->name : region->block_name);
     if (region->kind < CPU_NOTHING) {
-        const char *binding = describe_binding(arena, description, region);
-        return *name ? arena_format(arena, "%s (%s)", binding, name) : binding;
+        WhorlParameter parameter = {
+            (WhorlParameterKind)region->kind, region->set, region->binding, region->element, name, ""};
+        return describe_parameter(arena, &parameter, description->is_opencl);
     }
     const char *kind = region->kind == CPU_WORKGROUP ? "workgroup variable"
                        : region->kind == CPU_PRIVATE ? "variable"

@@ -20,6 +20,7 @@ struct WhorlKernel {
 /* kernel.c. The description must live as long as the arena, which the caller keeps. */
 WhorlKernel *kernel_new(Arena *arena, const CpuDescription *description, CpuCode *code);
 /* "buffer 0.1 (weights)", "argument 2", "the push constants". */
+const char *describe_parameter(Arena *arena, const WhorlParameter *parameter, bool is_opencl);
 const char *describe_region(Arena *arena, const CpuDescription *description, const CpuRegion *region);
 
 /* pool.c */

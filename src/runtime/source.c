@@ -42,7 +42,8 @@ static const EntryPoint *choose_entry(Job *job, const Annotations *annotations, 
     if (!count)
         fail_unsupported(job, place, "the module has no compute shader or kernel to run");
     if (!chosen)
-        fail_with(job, WHORL_MISUSE, place, "there is no entry point '%s' to run; the module has %s", name, text_str(&names).data);
+        fail_with(job, WHORL_MISUSE, place, "there is no entry point '%s' to run; the module has %s", name,
+                  text_str(&names).data);
     if (!name && count > 1)
         fail_with(job, WHORL_MISUSE, place, "name one of the module's entry points: %s", text_str(&names).data);
     return chosen;
@@ -52,7 +53,9 @@ CpuSource kernel_source(Job *job, const Module *module, const WhorlCompileOption
 {
     CpuSource source = {module, annotations_of(job->arena, module)};
     source.entry = choose_entry(job, source.annotations, options->entry);
-    source.constants = constants_evaluate(job->arena, source.annotations, spec_overrides(job->arena, options->specs, options->spec_count), options->spec_count);
+    source.constants =
+        constants_evaluate(job->arena, source.annotations,
+                           spec_overrides(job->arena, options->specs, options->spec_count), options->spec_count);
     return source;
 }
 
@@ -62,21 +65,25 @@ void kernel_local_size(Job *job, const CpuSource *source, const WhorlCompileOpti
     uint32_t given[] = {options->local_size[0], MAX(options->local_size[1], 1), MAX(options->local_size[2], 1)};
     if (!constants_workgroup_size(source->constants, source->annotations, source->entry->function, size)) {
         if (!given[0])
-            fail_with(job, WHORL_MISUSE, place, "%.*s states no workgroup size, so a local size must be given", STR_ARG(source->entry->name));
+            fail_with(job, WHORL_MISUSE, place, "%.*s states no workgroup size, so a local size must be given",
+                      STR_ARG(source->entry->name));
         memcpy(size, given, sizeof given);
     }
     if (given[0] && memcmp(size, given, sizeof given) != 0)
-        fail_with(job, WHORL_MISUSE, place, "%.*s needs a local size of %u,%u,%u", STR_ARG(source->entry->name), size[0], size[1], size[2]);
+        fail_with(job, WHORL_MISUSE, place, "%.*s needs a local size of %u,%u,%u", STR_ARG(source->entry->name),
+                  size[0], size[1], size[2]);
     uint64_t count = layout_times((uint64_t)size[0] * size[1], size[2]);
     if (count == 0 || count > WHORL_MAX_WORKGROUP_SIZE)
-        fail_with(job, count ? WHORL_TOO_LARGE : WHORL_INVALID, place, "a workgroup has from 1 to %u invocations, not %u,%u,%u",
-                  WHORL_MAX_WORKGROUP_SIZE, size[0], size[1], size[2]);
+        fail_with(job, count ? WHORL_TOO_LARGE : WHORL_INVALID, place,
+                  "a workgroup has from 1 to %u invocations, not %u,%u,%u", WHORL_MAX_WORKGROUP_SIZE, size[0], size[1],
+                  size[2]);
 }
 
-static uint32_t choose_subgroup_size(Job *job, const CpuSource *source, uint32_t given)
+uint32_t kernel_subgroup_size(Job *job, const CpuSource *source, uint32_t given)
 {
     Place place = place_of_file(&source->module->map.source);
-    uint32_t size = annotation_value(find_mode(source->annotations, source->entry->function, ExecutionModeSubgroupSize), given);
+    uint32_t size =
+        annotation_value(find_mode(source->annotations, source->entry->function, ExecutionModeSubgroupSize), given);
     if (given && size != given)
         fail_with(job, WHORL_MISUSE, place, "%.*s needs a subgroup size of %u", STR_ARG(source->entry->name), size);
     if (size > CPU_MAX_LANES || size & (size - 1))
@@ -88,13 +95,15 @@ CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOpt
 {
     CpuSource source = kernel_source(job, module, options);
     kernel_local_size(job, &source, options, target.local_size);
-    target.subgroup_size = choose_subgroup_size(job, &source, options->subgroup_size);
+    target.subgroup_size = kernel_subgroup_size(job, &source, options->subgroup_size);
     target.check = options->check;
     target.wide_offsets = options->large_buffers;
-    LirModule *lir = lower_module(job->arena, module, (LowerOptions){LOWER_CPU, source.entry->function, source.annotations, source.constants});
+    LirModule *lir = lower_module(
+        job->arena, module, (LowerOptions){LOWER_CPU, source.entry->function, source.annotations, source.constants});
     LirFault fault = lir_check(job->arena, lir);
     if (fault.message)
-        fail(job, module_place(module, fault.word ? module->words + fault.word : source.entry->inst), "the kernel cannot run: %s", fault.message);
+        fail(job, module_place(module, fault.word ? module->words + fault.word : source.entry->inst),
+             "the kernel cannot run: %s", fault.message);
     source.function = lir->functions.items[0];
     return cpu_compile(job, &source, target);
 }

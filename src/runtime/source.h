@@ -11,6 +11,8 @@ WhorlStatus validate_for_cpu(WhorlContext *context, const Module *module, const 
 /* Finds the entry point and evaluates the constants. It leaves `function` NULL. */
 CpuSource kernel_source(Job *job, const Module *module, const WhorlCompileOptions *options);
 void kernel_local_size(Job *job, const CpuSource *source, const WhorlCompileOptions *options, uint32_t size[3]);
+/* 0 if neither the module nor `given` names one. */
+uint32_t kernel_subgroup_size(Job *job, const CpuSource *source, uint32_t given);
 /* `target` holds what is known of the CPU. */
 CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOptions *options, CpuOptions target);
 

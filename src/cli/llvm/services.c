@@ -3,6 +3,11 @@
 
 #include <whorl/llvm.h>
 
+void cli_guard_driver(const Cli *cli)
+{
+    (void)cli;
+}
+
 void cli_need_llvm(const Cli *cli)
 {
     (void)cli;

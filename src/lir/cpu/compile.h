@@ -34,5 +34,7 @@ CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options);
 
 /* Of an integer or a float type, and WHORL_MIXED for any other. Without `has_signs`, all integers are signed. */
 WhorlScalar cpu_scalar_kind(const Module *module, Id type, bool has_signs);
+/* The one kind of number that a type is made of, if there is one. */
+WhorlScalar cpu_scalar_of_type(const Module *module, Id type, bool has_signs);
 
 #endif

@@ -29,7 +29,6 @@ WhorlScalar cpu_scalar_kind(const Module *module, Id type, bool has_signs)
     return WHORL_MIXED;
 }
 
-/* The one kind of number that a type is made of, if there is one. */
 static WhorlScalar scalar_of_type(const Module *module, Id type, bool has_signs, uint32_t *budget)
 {
     for (Id inner; (inner = type_element(module, type));)
@@ -46,16 +45,20 @@ static WhorlScalar scalar_of_type(const Module *module, Id type, bool has_signs,
     return scalar;
 }
 
+WhorlScalar cpu_scalar_of_type(const Module *module, Id type, bool has_signs)
+{
+    return scalar_of_type(module, type, has_signs, &(uint32_t){WHORL_MAX_TYPE_DEPTH});
+}
+
 static CpuRegion region_for(Flattener *f, CpuRegionKind kind, Id id, Id type)
 {
     Kernel *k = f->k;
-    uint32_t budget = WHORL_MAX_TYPE_DEPTH;
     Id block = k->description.is_opencl ? 0 : type_without_arrays(k->source->module, type);
     return (CpuRegion){.kind = kind,
                        .name = cpu_string(k, name_of(k->source->annotations, id)),
                        .block_name = cpu_string(k, name_of(k->source->annotations, block)),
                        .id = id,
-                       .scalar = scalar_of_type(k->source->module, type, !k->description.is_opencl, &budget),
+                       .scalar = cpu_scalar_of_type(k->source->module, type, !k->description.is_opencl),
                        .constant = true};
 }
 
