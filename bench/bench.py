@@ -19,6 +19,7 @@ import workloads
 
 FUNCTIONS = 4000
 RUNS = 5
+PEERS = Path(os.environ.get("WHORL_PEERS", Path.home() / ".cache/whorl-peers"))
 
 # A job's name, whorl's arguments, and the peer's command. A peer's output may be a later job's input.
 JOBS = [
@@ -39,8 +40,7 @@ JOBS = [
 
 
 def find_peer(name: str) -> str:
-    peers = Path(os.environ.get("WHORL_PEERS", Path.home() / ".cache/whorl-peers"))
-    path = os.pathsep.join([*map(str, sorted(peers.glob("*/bin"))), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
+    path = os.pathsep.join([*map(str, sorted(PEERS.glob("*/bin"))), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
     for suffix in "", *(f"-{release}" for release in range(22, 13, -1)):
         if found := shutil.which(name + suffix, path=path):
             return found
@@ -68,6 +68,8 @@ def make_inputs(whorl: str) -> None:
 
 def main() -> None:
     whorl, wanted = str(Path(sys.argv[1]).resolve()), sys.argv[2:]
+    if wanted and not any(name in wanted for name, *_ in JOBS):
+        return
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         make_inputs(whorl)

@@ -122,7 +122,9 @@ def measure(whorl: str, name: str, api: str) -> Times | None:
     if not theirs:
         return None
     ratios = Times(*(min(column) / own for own, *column in zip(ours[0], *theirs.values(), strict=True)))
-    cells = (f"{who} {times.compile:.0f} + {times.dispatch:.2f}" for who, times in ({"whorl": ours[0]} | theirs).items())
+    cells = (
+        f"{who} {times.compile:.0f} + {times.dispatch:.2f}" for who, times in ({"whorl": ours[0]} | theirs).items()
+    )
     print(f"{name:<10}{ratios.compile:>7.2f}x{ratios.dispatch:>9.2f}x  {', '.join(cells)}", flush=True)
     return ratios
 

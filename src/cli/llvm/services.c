@@ -1,5 +1,5 @@
 /* In `whorl-llvm`, the work that `whorl` hands over. */
-#include "cli.h"
+#include "run.h"
 
 #include <whorl/llvm.h>
 
