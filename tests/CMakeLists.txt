@@ -19,6 +19,13 @@ foreach(unit ${units})
   endif()
 endforeach()
 
+# lit finds this script before the command itself.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/whorl FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
+       CONTENT "#!/bin/sh\nexec ${emulator} -0 \"$0\" $<TARGET_FILE:whorl> \"$@\"\n")
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true lit/*)
 foreach(suite ${suites})
   get_filename_component(name ${suite} NAME)
@@ -27,5 +34,3 @@ foreach(suite ${suites})
                                       -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS} ${suite})
   endif()
 endforeach()
-
-# ./dev threads runs the tests that have "threads" in their names under ThreadSanitizer.

@@ -14,7 +14,7 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(build, "tests/lit")
 
-path = os.pathsep.join([f"{build}/bin", f"{llvm}/bin", os.environ["PATH"]])
+path = os.pathsep.join([f"{build}/emulated", f"{build}/bin", f"{llvm}/bin", os.environ["PATH"]])
 config.environment["PATH"] = path
 config.substitutions.append(("%build", build))
 config.substitutions.append(("%root", os.path.dirname(os.path.dirname(config.test_source_root))))
