@@ -100,15 +100,22 @@ static bool text_fits(Str text, const char *message)
     return !text.size || find(str_of(message), text) < strlen(message);
 }
 
-static bool meet(Expectations *all, const Map *by_line, const WhorlDiagnostic *diagnostic)
+static bool meet_on(Expectations *all, uint32_t first, const WhorlDiagnostic *diagnostic)
 {
     bool is_expected = false;
-    for (uint32_t i = map_get(by_line, diagnostic->line); i; i = all->items[i - 1].next) {
+    for (uint32_t i = first; i; i = all->items[i - 1].next) {
         Expectation *expectation = &all->items[i - 1];
         if (expectation->severity == diagnostic->severity && text_fits(expectation->text, diagnostic->message))
             is_expected = expectation->is_met = true;
     }
-    return is_expected || diagnostic->severity == WHORL_NOTE;
+    return is_expected;
+}
+
+/* Early releases of MLIR reported what is missing at the end of a line on the next one. */
+static bool meet(Expectations *all, const Map *by_line, const WhorlDiagnostic *diagnostic)
+{
+    return meet_on(all, map_get(by_line, diagnostic->line), diagnostic) || diagnostic->severity == WHORL_NOTE ||
+           (diagnostic->length == 0 && meet_on(all, map_get(by_line, diagnostic->line + 1), diagnostic));
 }
 
 typedef struct Surprise {
