@@ -212,6 +212,8 @@ static bool has_grammar_value(Kind kind, uint32_t value)
     }
     if (value < FIRST_VENDOR_VALUE)
         return true;
+    if (kind == KindFPFastMathMode) /* Its bits are too high for a run. */
+        return value != FPFastMathModeAllowTransform;
     bool has_runs = false;
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         if (runs[i].kind != kind)

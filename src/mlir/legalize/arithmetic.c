@@ -171,21 +171,28 @@ static void add_with_carry(Legalizer *l)
     legal_result(l, legal_test(l, MLIR_ULessThan, sum, a));
 }
 
-static bool wide_product(Legalizer *l)
+/* An odd width's high half lies across both halves of the wider product. */
+static void wide_product(Legalizer *l)
 {
-    const MlirType *type = result_type(l);
-    if (mlir_scalar_of(type)->width != legal_width(l, l->op->results[0].type))
-        return false;
+    bool is_signed = l->op->code == MLIR_arith_mulsi_extended;
+    MlirValue *operands[2];
+    for (uint32_t i = 0; i < COUNT_OF(operands); i++)
+        operands[i] = integer_operand(l, i, is_signed ? FILL_SIGN : FILL_ZEROS);
+    const MlirType *type = operands[0]->type;
     const MlirMember halves[] = {{.type = type}, {.type = type}};
     const MlirType *pair =
         mlir_type(l->tree, &(MlirType){.kind = MLIR_TYPE_STRUCT, .members = halves, .member_count = 2});
-    MlirValue *operands[] = {legal_operand(l, 0), NULL};
-    operands[1] = legal_operand(l, 1);
-    MlirCode code = l->op->code == MLIR_arith_mulsi_extended ? MLIR_SMulExtended : MLIR_UMulExtended;
-    MlirValue *product = legal_checked(l, legal_op(l, code, pair, operands, 2));
-    legal_result(l, legal_extract(l, product, 0));
-    legal_result(l, legal_extract(l, product, 1));
-    return true;
+    MlirValue *product =
+        legal_checked(l, legal_op(l, is_signed ? MLIR_SMulExtended : MLIR_UMulExtended, pair, operands, 2));
+    MlirValue *low = legal_extract(l, product, 0), *high = legal_extract(l, product, 1);
+    uint32_t width = legal_width(l, l->op->results[0].type), spare = mlir_scalar_of(type)->width - width;
+    if (spare) {
+        MlirValue *from_low = legal_binary(l, MLIR_ShiftRightLogical, low, legal_bits(l, type, width));
+        high = legal_binary(l, MLIR_ShiftLeftLogical, high, legal_bits(l, type, spare));
+        high = legal_binary(l, MLIR_BitwiseOr, high, from_low);
+    }
+    legal_result(l, narrowed(l, low));
+    legal_result(l, narrowed(l, high));
 }
 
 /* Of two zeros the sum is their maximum, and the negated sum of their negations their minimum. */
@@ -342,12 +349,12 @@ static MlirValue *one_result(Legalizer *l)
 
 bool legalize_arithmetic(Legalizer *l)
 {
-    if (l->op->code == MLIR_arith_addui_extended) {
-        add_with_carry(l);
-        return true;
+    switch (l->op->code) {
+    case MLIR_arith_addui_extended: add_with_carry(l); return true;
+    case MLIR_arith_mulsi_extended:
+    case MLIR_arith_mului_extended: wide_product(l); return true;
+    default: break;
     }
-    if (l->op->code == MLIR_arith_mulsi_extended || l->op->code == MLIR_arith_mului_extended)
-        return wide_product(l);
     MlirValue *result = one_result(l);
     if (result)
         legal_result(l, result);

@@ -36,14 +36,12 @@ static bool lists_kernel(const MlirAttr *attr)
     return false;
 }
 
-/* The nearest spirv.module or spirv.target_env says; failing that, the environment. */
+/* The environment's client says; failing that, the nearest spirv.target_env. */
 static bool is_for_kernel(const MlirOp *op, WhorlEnv env)
 {
-    for (; op; op = mlir_parent(op)) {
-        if (op->code == MLIR_module)
-            return mlir_get(op, "memory_model")->bits == MemoryModelOpenCL;
+    for (; op && environment_of(env)->client == CLIENT_NONE; op = mlir_parent(op)) {
         const MlirAttr *target = mlir_get(op, "spirv.target_env");
-        if (mlir_attr_is(target, MLIR_ATTR_RECORD) && target->count && environment_of(env)->client == CLIENT_NONE)
+        if (mlir_attr_is(target, MLIR_ATTR_RECORD) && target->count)
             return lists_kernel(target->entries[0].value);
     }
     return environment_of(env)->client == CLIENT_OPENCL;

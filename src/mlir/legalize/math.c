@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_OPERANDS = 3, NO_INSTRUCTION = UINT16_MAX };
+enum { MOST_OPERANDS = 3, WORD_BITS = 32, NO_INSTRUCTION = UINT16_MAX };
 
 static const struct {
     uint16_t from, opencl, glsl;
@@ -133,6 +133,29 @@ static MlirValue *function_of(Legalizer *l, uint32_t code, MlirValue *const *ope
 
 /* --- Integers --- */
 
+static MlirValue *resized(Legalizer *l, MlirValue *x, const MlirType *type)
+{
+    return x->type == type ? x : legal_unary(l, MLIR_UConvert, type, x);
+}
+
+/* A shader counts bits in words of 32 only. This gives the word of `x` that starts at a bit. */
+static MlirValue *word_of(Legalizer *l, MlirValue *x, uint32_t start)
+{
+    if (start)
+        x = legal_binary(l, MLIR_ShiftRightLogical, x, legal_bits(l, x->type, start));
+    return resized(l, x, mlir_type_like(l->tree, x->type, mlir_i32_type(l->tree)));
+}
+
+static MlirValue *count_ones(Legalizer *l, MlirValue *x)
+{
+    if (l->is_kernel)
+        return legal_unary(l, MLIR_BitCount, x->type, x);
+    MlirValue *low = word_of(l, x, 0), *count = legal_unary(l, MLIR_BitCount, low->type, low);
+    if (mlir_scalar_of(x->type)->width > WORD_BITS)
+        count = legal_binary(l, MLIR_IAdd, count, legal_unary(l, MLIR_BitCount, low->type, word_of(l, x, WORD_BITS)));
+    return resized(l, count, x->type);
+}
+
 static MlirValue *leading_zeros(Legalizer *l, MlirValue *x, uint32_t width)
 {
     if (l->is_kernel) {
@@ -140,13 +163,14 @@ static MlirValue *leading_zeros(Legalizer *l, MlirValue *x, uint32_t width)
         uint32_t spare = mlir_scalar_of(x->type)->width - width;
         return spare ? legal_binary(l, MLIR_ISub, zeros, legal_bits(l, x->type, spare)) : zeros;
     }
-    /* FindUMsb takes 32 bits only, and gives -1 for zero. */
-    const MlirType *word = mlir_type_like(l->tree, x->type, mlir_i32_type(l->tree));
-    if (width > mlir_scalar_of(word)->width)
-        return NULL;
-    MlirValue *highest = apply(l, GLSL_FindUMsb, x->type == word ? x : legal_unary(l, MLIR_UConvert, word, x));
-    MlirValue *zeros = legal_binary(l, MLIR_ISub, legal_bits(l, word, width - 1), highest);
-    return x->type == word ? zeros : legal_unary(l, MLIR_UConvert, x->type, zeros);
+    MlirValue *highest = apply(l, GLSL_FindUMsb, word_of(l, x, 0)); /* Of zero it is -1. */
+    const MlirType *word = highest->type;
+    if (width > WORD_BITS) {
+        MlirValue *high = word_of(l, x, WORD_BITS), *in_high = apply(l, GLSL_FindUMsb, high);
+        in_high = legal_binary(l, MLIR_IAdd, in_high, legal_bits(l, word, WORD_BITS));
+        highest = legal_select(l, legal_test(l, MLIR_IEqual, high, legal_bits(l, word, 0)), highest, in_high);
+    }
+    return resized(l, legal_binary(l, MLIR_ISub, legal_bits(l, word, width - 1), highest), x->type);
 }
 
 /* Counts the bits below the lowest one. */
@@ -156,7 +180,7 @@ static MlirValue *trailing_zeros(Legalizer *l, MlirValue *x, uint32_t width)
     below = legal_binary(l, MLIR_BitwiseAnd, below, legal_unary(l, MLIR_Not, x->type, x));
     if (width < mlir_scalar_of(x->type)->width)
         below = legal_binary(l, MLIR_BitwiseAnd, below, legal_bits(l, x->type, low_bits(width)));
-    return legal_unary(l, MLIR_BitCount, x->type, below);
+    return count_ones(l, below);
 }
 
 static MlirValue *integer_function(Legalizer *l)
@@ -168,8 +192,8 @@ static MlirValue *integer_function(Legalizer *l)
     MlirValue *result = code == MLIR_math_absi   ? apply(l, l->is_kernel ? OpenCL_s_abs : GLSL_SAbs, x)
                         : code == MLIR_math_ctlz ? leading_zeros(l, x, width)
                         : code == MLIR_math_cttz ? trailing_zeros(l, x, width)
-                                                 : legal_unary(l, MLIR_BitCount, x->type, x);
-    return result ? legal_narrow(l, result, original) : NULL;
+                                                 : count_ones(l, x);
+    return legal_narrow(l, result, original);
 }
 
 /* --- Floats --- */
