@@ -1,4 +1,5 @@
-/* Open addressing with linear probing. The seed comes from where the system has put the library in memory. */
+/* Open addressing with linear probing. A table's seed is an address that the system chose. It is kept with the table,
+ * since libwhorl and libwhorl-llvm each have a copy of this code and read one another's tables. */
 #include "base/map.h"
 
 #include "base/job.h"
@@ -21,12 +22,6 @@ struct StrMapItem {
 
 enum { FIRST_CAPACITY = 16 };
 
-static uint64_t seed(void)
-{
-    static const char anchor = 0;
-    return (uintptr_t)&anchor;
-}
-
 static bool is_crowded(uint32_t count, uint32_t capacity)
 {
     return count >= capacity - capacity / 4;
@@ -41,7 +36,7 @@ static uint32_t next_capacity(Arena *arena, uint32_t capacity)
 
 static struct MapCell *find_cell(const Map *map, uint64_t key)
 {
-    for (uint64_t at = hash_mix(hash_mix(seed(), key), 0);; at++) {
+    for (uint64_t at = hash_mix(hash_mix((uintptr_t)map->cells, key), 0);; at++) {
         struct MapCell *cell = &map->cells[at & (map->capacity - 1)];
         if (!cell->used || cell->key == key)
             return cell;
@@ -87,7 +82,7 @@ static inline struct StrMapCell *find_str_cell(const StrMap *map, Str key, uint3
 
 uint32_t str_map_get(const StrMap *map, Str key)
 {
-    uint32_t item = map->count ? find_str_cell(map, key, (uint32_t)hash_bytes(seed(), key.data, key.size))->item : 0;
+    uint32_t item = map->count ? find_str_cell(map, key, (uint32_t)hash_bytes(map->seed, key.data, key.size))->item : 0;
     return item ? map->items[item - 1].value : 0;
 }
 
@@ -109,7 +104,9 @@ static void grow_str_map(Arena *arena, StrMap *map)
 
 static inline struct StrMapItem *str_item_at(Arena *arena, StrMap *map, Str key, bool copy)
 {
-    uint32_t hash = (uint32_t)hash_bytes(seed(), key.data, key.size);
+    if (!map->capacity)
+        map->seed = (uintptr_t)map;
+    uint32_t hash = (uint32_t)hash_bytes(map->seed, key.data, key.size);
     struct StrMapCell *cell = map->capacity ? find_str_cell(map, key, hash) : NULL;
     if (cell && cell->item)
         return &map->items[cell->item - 1];

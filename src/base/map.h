@@ -54,6 +54,7 @@ typedef struct StrMap {
     struct StrMapCell *cells;
     struct StrMapItem *items;
     uint32_t count, capacity;
+    uint64_t seed;
 } StrMap;
 
 uint32_t str_map_get(const StrMap *map, Str key);
