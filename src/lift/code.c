@@ -400,15 +400,38 @@ static void mark_repeating_blocks(Lifter *f, const LirFunction *function)
     }
 }
 
+static bool keeps_pointers(const LirFunction *function)
+{
+    LIR_EACH_BLOCK(block, function) {
+        LIR_EACH_INST(inst, block) {
+            const LirValue *kept = inst->op == LIR_STORE ? lir_operand(inst, 1) : inst->op == LIR_PHI ? inst : NULL;
+            if (inst->op == LIR_PTRTOINT || (kept && kept->type->kind == LIR_TYPE_POINTER))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_variable_in_loop(const Lifter *f, const LirFunction *function)
+{
+    LIR_EACH_BLOCK(block, function)
+        for (const LirValue *inst = block->first; inst && f->blocks[block->id].may_repeat; inst = inst->next)
+            if (inst->op == LIR_ALLOCA)
+                return true;
+    return false;
+}
+
 void lift_body(Lifter *f, const LirFunction *function)
 {
     f->blocks = NEW_ARRAY(f->arena, LiftedBlock, function->block_count);
     LIR_EACH_BLOCK(block, function)
         f->blocks[block->id].label = build_id(f->b);
     mark_repeating_blocks(f, function);
+    f->keeps_pointers = has_variable_in_loop(f, function) && keeps_pointers(function);
     LIR_EACH_BLOCK(block, function)
         lift_block(f, block);
     LIR_EACH_BLOCK(block, function)
         LIR_EACH_PHI(phi, block)
             finish_phi(f, phi);
+    lift_loop_hints(f, function);
 }

@@ -37,6 +37,7 @@ typedef struct Lifter {
 
     const LirValue *at;  /* The instruction or the symbol being lifted, for messages. */
     LiftedBlock *blocks; /* Of the current function, by id. */
+    bool keeps_pointers; /* The current function may carry a pointer from one iteration of a loop to the next. */
     LirLine line;
 } Lifter;
 
@@ -87,6 +88,10 @@ void lift_symbols(Lifter *f);
 void lift_body(Lifter *f, const LirFunction *function);
 /* The opcode of an arithmetic instruction or a cast. */
 Opcode lift_opcode(Lifter *f, const LirValue *inst);
+
+/* loops.c: after the function's blocks and phis are complete. */
+
+void lift_loop_hints(Lifter *f, const LirFunction *function);
 
 /* memory.c: alloca, getelementptr, load, store and casts of pointers. */
 

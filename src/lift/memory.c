@@ -1,23 +1,6 @@
 /* Variables, addresses and accesses under physical addressing, where a cast gives a pointer any pointee. */
 #include "lift/lifter.h"
 
-/* A variable is made once for each call, so in a loop it serves only if its address cannot outlast an iteration. */
-static bool outlasts_iteration(const Lifter *f, const LirValue *alloca)
-{
-    if (!f->blocks[alloca->block->id].may_repeat)
-        return false;
-    LIR_EACH_BLOCK(block, alloca->block->function) {
-        LIR_EACH_INST(inst, block) {
-            bool keeps_pointer = inst->op == LIR_PHI     ? inst->type->kind == LIR_TYPE_POINTER && !inst->type->space
-                                 : inst->op == LIR_STORE ? lir_operand(inst, 1)->type->kind == LIR_TYPE_POINTER
-                                                         : inst->op == LIR_PTRTOINT;
-            if (keeps_pointer)
-                return true;
-        }
-    }
-    return false;
-}
-
 static Id lift_alloca(Lifter *f, const LirValue *inst)
 {
     const LirMeta *description = lir_attachment(inst, SPIR_TYPE);
@@ -27,7 +10,9 @@ static Id lift_alloca(Lifter *f, const LirValue *inst)
         lift_refuse(f, "a function's variables must be in address space 0");
     bool is_single = count->op == LIR_INT && count->bits <= 1;
     Id length = is_single ? 0 : lift_value(f, count), id;
-    if ((length && !opcode_is_constant(built_opcode(f->b, length))) || outlasts_iteration(f, inst)) {
+    /* A variable is made once for each call, so in a loop it serves only if its address cannot outlast an iteration. */
+    bool must_be_fresh = f->keeps_pointers && f->blocks[inst->block->id].may_repeat;
+    if ((length && !opcode_is_constant(built_opcode(f->b, length))) || must_be_fresh) {
         id = BUILD(f->b, OpVariableLengthArrayINTEL, lift_pointer_type(f, inst->type, element), lift_value(f, count));
     } else {
         type = is_single ? element : BUILD(f->b, OpTypeArray, 0, element, length);

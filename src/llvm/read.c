@@ -43,11 +43,14 @@ static size_t offset_of_line(Str text, uint64_t line)
     return offset;
 }
 
-/* The buffer has no name, so LLVM's message starts ":LINE:COLUMN: error: " or, for bitcode, "error: ". */
+#define BUFFER_NAME "ir"
+
+/* LLVM's message starts with the buffer's name, then for text ":LINE:COLUMN", and then ": error: ". */
 static _Noreturn void fail_to_parse(Job *job, const Source *source, const char *message)
 {
     const char *marker = strstr(message, "error: ");
     Str reason = line_of(marker ? marker + strlen("error: ") : message);
+    message += str_starts_with(str_of(message), BUFFER_NAME) ? strlen(BUFFER_NAME) : 0;
     uint64_t numbers[2];
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         message += *message == ':';
@@ -87,7 +90,7 @@ static LirModule *read_lir(Job *job, Arena *arena, Source *source, Str bytes)
     job_defer(job, end_session, session);
     session->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(session->context, ignore_diagnostic, NULL);
-    session->buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.size, "");
+    session->buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.size, BUFFER_NAME);
     LLVMModuleRef module;
     if (LLVMParseIRInContext2(session->context, session->buffer, &module, &session->message))
         fail_to_parse(job, source, session->message);

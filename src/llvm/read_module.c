@@ -330,6 +330,8 @@ static void read_symbol_attachments(Reader *r, LLVMValueRef symbol, LirValue *va
 
 static LirValue *declare_global(Reader *r, LLVMValueRef original)
 {
+    if (LLVMIsThreadLocal(original))
+        reader_refuse(r, "SPIR-V has no thread-local variables");
     LirType pointee = read_type(r, LLVMGlobalGetValueType(original));
     uint32_t space = LLVMGetPointerAddressSpace(LLVMTypeOf(original));
     LirGlobal *global = lir_global_new(r->lir, read_name(r, original), pointee, space);

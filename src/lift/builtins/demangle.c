@@ -255,7 +255,7 @@ static MangledType parse_type(Demangler *d)
     } else if (take_prefix(&d->rest, "Dv")) {
         uint32_t lanes = take_number(&d->rest);
         type = take_prefix(&d->rest, "_") ? remembered(d, vector_of(d->module, parse_type(d), lanes)) : give_up(d);
-    } else if (memchr("UrVK", d->rest.data[0], strlen("UrVK"))) {
+    } else if (d->rest.data[0] && strchr("UrVK", d->rest.data[0])) {
         type = parse_qualified(d);
     } else {
         type = parse_unnested_type(d);

@@ -126,7 +126,7 @@ static LirType adapt_core(BuiltinCall *c, LirSpirv *op, LirValue **operands)
         break;
     case OpGenericCastToPtr:
     case OpGenericCastToPtrExplicit: {
-        uint32_t storage_class;
+        uint32_t storage_class = 0;
         call_expect(c, c->count && c->type->kind == LIR_TYPE_POINTER &&
                            spir_storage_class_of(c->type->space, &storage_class));
         operands[1] = lir_i32(c->module, storage_class);

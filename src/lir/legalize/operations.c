@@ -130,9 +130,38 @@ static void widen_boolean_operands(LirBuilder *b, LirValue *inst, uint32_t first
             inst->operands[i] = from_boolean(b, lir_operand(inst, i), b->module->i32, inst->op == LIR_GEP);
 }
 
+static bool is_bfloat(LirType type)
+{
+    return lir_scalar_of(type)->kind == LIR_TYPE_FLOAT && lir_scalar_of(type)->format == FLOAT_BFLOAT16;
+}
+
+static bool computes_on_bfloat(const LirValue *inst)
+{
+    bool computes = (inst->op >= LIR_FADD && inst->op <= LIR_FREM) || inst->op == LIR_FNEG || inst->op == LIR_FCMP ||
+                    (inst->op == LIR_INTRINSIC && inst->count);
+    return computes && is_bfloat(lir_operand(inst, 0)->type);
+}
+
+static LirValue *rewrite(Legalizer *l, LirValue *inst);
+
+/* SPIR-V only stores and converts a bfloat. A float has over twice its digits, so rounding twice does no harm. */
+static LirValue *through_float(Legalizer *l, LirBuilder *b, const LirValue *inst)
+{
+    LirType wide = lir_type_like(l->module, inst->type, l->module->f32);
+    LirValue *copy = lir_clone(l->module, inst);
+    for (uint32_t i = 0; i < inst->count; i++)
+        if (is_bfloat(lir_operand(inst, i)->type))
+            copy->operands[i] = lir_cast(b, LIR_FPEXT, lir_operand(inst, i), wide);
+    copy->type = is_bfloat(inst->type) ? wide : inst->type;
+    lir_insert(b->block, b->before, copy);
+    return lir_cast(b, LIR_FPTRUNC, rewrite(l, copy), inst->type);
+}
+
 static LirValue *rewrite(Legalizer *l, LirValue *inst)
 {
     LirBuilder b = lir_before(inst);
+    if (computes_on_bfloat(inst))
+        return through_float(l, &b, inst);
     if (lir_is_binary(inst->op))
         return is_boolean(inst->type) ? boolean_arithmetic(&b, inst) : inst;
     if (lir_is_cast(inst->op))

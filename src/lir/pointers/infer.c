@@ -167,7 +167,9 @@ static LirType inferred(const Inference *in, uint32_t index, LirType type, uint3
         return type;
     if (node->handle)
         return node->handle;
-    return lir_typed_pointer(in->module, type->space, inferred(in, node->held, node->pointee, depth + 1));
+    bool holds_itself = root(in, node->held) == node;
+    return lir_typed_pointer(in->module, type->space,
+                             inferred(in, node->held, node->pointee, holds_itself ? MOST_DEPTH : depth + 1));
 }
 
 static void retype(Inference *in, LirValue *value)

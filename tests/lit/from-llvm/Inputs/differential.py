@@ -291,7 +291,9 @@ def on_whorl(program, data, path, opt_flags):
     module, buffer = path.with_suffix(".spv"), path.with_suffix(".bin")
     buffer.write_bytes(data)
     if opt_flags:
-        subprocess.run(["opt", *opt_flags, "-S", path, "-o", path := path.with_suffix(".opt.ll")], check=True)
+        subprocess.run(
+            ["opt", *opt_flags, "-mtriple=spirv64", "-S", path, "-o", path := path.with_suffix(".opt.ll")], check=True
+        )
     subprocess.run(["whorl", "convert", path, "-o", module], check=True)
     bindings = ["--in", f"0={buffer}", "--out", f"0={buffer}"]
     subprocess.run(["whorl", "run", module, "--groups", "1", "--local", "1", *bindings], check=True)
