@@ -22,8 +22,8 @@ typedef struct WhorlCompileOptions {
     /* Stop at an access out of bounds, a data race, a divergent barrier, an uninitialized value or a division by zero.
      * Such a kernel is far slower. From whorl_kernel_compile, it needs its module for as long as it lives. */
     bool check;
-    bool large_buffers; /* Allow buffers of 2 GiB or more, at some cost in speed. */
-    const WhorlValidateOptions *validation; /* The module is always validated, and as with WHORL_PEDANTIC. */
+    bool large_buffers;                     /* Allow buffers of 2 GiB or more, at some cost in speed. */
+    const WhorlValidateOptions *validation; /* The module is always validated. */
 } WhorlCompileOptions;
 
 /* Compiles for this host. Free the kernel with whorl_kernel_free. What cannot run on a CPU, such as an image, gives

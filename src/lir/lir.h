@@ -315,6 +315,9 @@ struct LirBlock {
     LirBlock *previous, *next;
     LirValue *first, *last;
     Str name;
+    /* Of a structured loop, as lowered: no pass keeps these up. A merge block that is not reached is NULL. */
+    LirBlock *loop_merge;
+    bool is_loop_header;
     uint32_t id; /* Unique in the function. */
     union {
         void *scratch;

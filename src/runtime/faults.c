@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_CELLS = 128, LARGEST_CELL = 4 };
+enum { PAGE_CELLS = 128, LARGEST_CELL = 4, CALLS_AFTER_FAULT = 1 << 20 };
 
 typedef struct Touch {
     uint64_t time; /* 0 if there has been none. */
@@ -33,13 +33,15 @@ typedef struct FaultFinder {
     VEC(Cell *) pages;
 
     uint64_t now, group_start, barrier_time;
-    uint32_t group_number; /* Counts from 0, in the order of the dispatch. */
+    uint32_t group_number;        /* Counts from 0, in the order of the dispatch. */
     uint64_t *lane_barrier_times; /* By chunk. */
     uint64_t *atomic_times;       /* By slot: its last atomic access. */
     VEC(uint64_t) group_atomic_times;
 
     uint64_t *arrived; /* By chunk: the lanes that wait at the barrier. */
     uint32_t arrived_chunks, barrier_site;
+    bool has_barriers;
+    uint32_t calls_left; /* After a fault has been reported: see stop_soon. */
 } FaultFinder;
 
 FaultFinder *faults_new(Dispatch *dispatch)
@@ -48,9 +50,11 @@ FaultFinder *faults_new(Dispatch *dispatch)
     Arena *arena = dispatch->job->arena;
     FaultFinder *c = NEW(arena, FaultFinder);
     *c = (FaultFinder){dispatch, arena, description, LARGEST_CELL, .group_number = UINT32_MAX};
-    for (uint32_t i = 0; i < description->site_count; i++)
-        if (cpu_sites(description)[i].size)
-            c->cell_size = MIN(c->cell_size, cpu_sites(description)[i].size);
+    for (uint32_t i = 0; i < description->site_count; i++) {
+        const CpuSite *site = &cpu_sites(description)[i];
+        c->cell_size = site->size ? MIN(c->cell_size, site->size) : c->cell_size;
+        c->has_barriers |= site->kind == CPU_SEE_BARRIER;
+    }
     c->lane_barrier_times = NEW_ARRAY(arena, uint64_t, description->chunks);
     c->arrived = NEW_ARRAY(arena, uint64_t, description->chunks);
     c->atomic_times = NEW_ARRAY(arena, uint64_t, description->chunks * description->lanes);
@@ -96,7 +100,8 @@ static const char *describe_position(const FaultFinder *c, uint32_t index, const
 
 static const char *describe_invocation(const FaultFinder *c, uint32_t group, uint32_t slot)
 {
-    return arena_format(c->arena, "invocation %s of workgroup %s", describe_position(c, invocation_in(c, slot), c->description->local_size),
+    return arena_format(c->arena, "invocation %s of workgroup %s",
+                        describe_position(c, invocation_in(c, slot), c->description->local_size),
                         describe_position(c, group, c->dispatch->options.groups));
 }
 
@@ -104,8 +109,18 @@ PRINTF_LIKE(3) static void report_fault(const FaultFinder *c, uint32_t site, con
 {
     va_list arguments;
     va_start(arguments, format);
-    vreport(c->dispatch->job, WHORL_ERROR, WHORL_FAULT, place_of_site(c, site), format, arguments);
+    vreport(c->dispatch->job, c->calls_left ? WHORL_NOTE : WHORL_ERROR, WHORL_FAULT, place_of_site(c, site), format,
+            arguments);
     va_end(arguments);
+}
+
+/* A barrier that some invocations miss often shows first as a race or an unset value. So the workgroup goes on to the
+ * end of its round, watched for barriers alone, and such a cause is added as a note. */
+static void stop_soon(FaultFinder *c)
+{
+    if (!c->has_barriers)
+        job_stop(c->dispatch->job);
+    c->calls_left = CALLS_AFTER_FAULT;
 }
 
 static const char *verb_of(const FaultFinder *c, uint32_t site)
@@ -118,7 +133,7 @@ static const char *region_name(const FaultFinder *c, uint64_t region)
     return describe_region(c->arena, c->description, &cpu_regions(c->description)[region]);
 }
 
-static _Noreturn void fail_uninitialized(const FaultFinder *c, Touch at, uint32_t origin, const char *use)
+static void report_uninitialized(FaultFinder *c, Touch at, uint32_t origin, const char *use)
 {
     bool known = origin - 1 < c->description->site_count;
     const char *name = known ? cpu_bytes(c->description, site_at(c, origin - 1)->text) : "";
@@ -126,7 +141,7 @@ static _Noreturn void fail_uninitialized(const FaultFinder *c, Touch at, uint32_
                  describe_invocation(c, at.group, at.slot), use, *name ? name : "a variable");
     if (known && site_at(c, origin - 1)->word != site_at(c, at.site)->word)
         note(c->dispatch->job, place_of_site(c, origin - 1), "it was read here");
-    job_stop(c->dispatch->job);
+    stop_soon(c);
 }
 
 static uint64_t existing_lanes(const FaultFinder *c, uint32_t chunk)
@@ -134,7 +149,8 @@ static uint64_t existing_lanes(const FaultFinder *c, uint32_t chunk)
     const uint32_t *size = c->description->local_size;
     uint64_t lanes = 0;
     for (uint32_t lane = 0; lane < c->description->lanes; lane++)
-        lanes |= (uint64_t)(invocation_in(c, chunk * c->description->lanes + lane) < size[0] * size[1] * size[2]) << lane;
+        lanes |= (uint64_t)(invocation_in(c, chunk * c->description->lanes + lane) < size[0] * size[1] * size[2])
+                 << lane;
     return lanes;
 }
 
@@ -144,11 +160,13 @@ static _Noreturn void fail_divergent(const FaultFinder *c)
     uint32_t waits = 0, absent = 0;
     for (uint32_t chunk = c->description->chunks; chunk-- > 0;) {
         uint64_t missing = existing_lanes(c, chunk) & ~c->arrived[chunk];
-        waits = c->arrived[chunk] ? chunk * c->description->lanes + (uint32_t)__builtin_ctzll(c->arrived[chunk]) : waits;
+        waits =
+            c->arrived[chunk] ? chunk * c->description->lanes + (uint32_t)__builtin_ctzll(c->arrived[chunk]) : waits;
         absent = missing ? chunk * c->description->lanes + (uint32_t)__builtin_ctzll(missing) : absent;
     }
     report_fault(c, c->barrier_site, "divergent barrier: %s waits here, but invocation %s does not come",
-                 describe_invocation(c, c->group_number, waits), describe_position(c, invocation_in(c, absent), c->description->local_size));
+                 describe_invocation(c, c->group_number, waits),
+                 describe_position(c, invocation_in(c, absent), c->description->local_size));
     job_stop(c->dispatch->job);
 }
 
@@ -164,6 +182,7 @@ void faults_end_group(FaultFinder *c)
 {
     if (c->arrived_chunks)
         fail_divergent(c);
+    job_stop_if_failed(c->dispatch->job);
 }
 
 static void see_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t lanes)
@@ -176,6 +195,7 @@ static void see_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t 
         fail_divergent(c);
     if (++c->arrived_chunks < c->description->chunks)
         return;
+    job_stop_if_failed(c->dispatch->job);
     memset(c->arrived, 0, c->description->chunks * sizeof *c->arrived);
     c->arrived_chunks = 0;
     c->barrier_time = c->now;
@@ -187,24 +207,27 @@ static bool is_ordered(const FaultFinder *c, const CpuRegion *region, Touch earl
         return true;
     if (earlier.time < c->group_start)
         return region->kind == CPU_WORKGROUP || region->kind == CPU_SHARED_ARGUMENT ||
-               (c->description->orders_memory && c->group_atomic_times.items[earlier.group] >= earlier.time && vec_last(&c->group_atomic_times));
+               (c->description->orders_memory && c->group_atomic_times.items[earlier.group] >= earlier.time &&
+                vec_last(&c->group_atomic_times));
     uint32_t chunk = earlier.slot / c->description->lanes;
     if (earlier.slot == later.slot || earlier.time < c->barrier_time ||
         (chunk == later.slot / c->description->lanes && earlier.time < c->lane_barrier_times[chunk]))
         return true;
-    return c->description->orders_memory && c->atomic_times[earlier.slot] >= earlier.time && c->atomic_times[later.slot] > earlier.time;
+    return c->description->orders_memory && c->atomic_times[earlier.slot] >= earlier.time &&
+           c->atomic_times[later.slot] > earlier.time;
 }
 
-static void require_order(const FaultFinder *c, uint64_t region, uint64_t offset, Touch earlier, Touch later)
+static void require_order(FaultFinder *c, uint64_t region, uint64_t offset, Touch earlier, Touch later)
 {
-    if (is_ordered(c, &cpu_regions(c->description)[region], earlier, later))
+    if (c->calls_left || is_ordered(c, &cpu_regions(c->description)[region], earlier, later))
         return;
     const char *other = describe_invocation(c, earlier.group, earlier.slot);
     report_fault(c, later.site, "data race: %s %s byte %" PRIu64 " of %s, which %s %s with %s between them",
-                 describe_invocation(c, later.group, later.slot), verb_of(c, later.site), offset, region_name(c, region), other,
-                 verb_of(c, earlier.site), earlier.group == later.group ? "no barrier" : "no order");
+                 describe_invocation(c, later.group, later.slot), verb_of(c, later.site), offset,
+                 region_name(c, region), other, verb_of(c, earlier.site),
+                 earlier.group == later.group ? "no barrier" : "no order");
     note(c->dispatch->job, place_of_site(c, earlier.site), "%s %s it here", other, verb_of(c, earlier.site));
-    job_stop(c->dispatch->job);
+    stop_soon(c);
 }
 
 static Cell *cell_at(FaultFinder *c, uint64_t region, uint64_t index)
@@ -217,7 +240,7 @@ static Cell *cell_at(FaultFinder *c, uint64_t region, uint64_t index)
     return &c->pages.items[*page - 1][index % PAGE_CELLS];
 }
 
-static void see_race(const FaultFinder *c, Cell *cell, uint64_t region, uint64_t offset, Touch touch)
+static void see_race(FaultFinder *c, Cell *cell, uint64_t region, uint64_t offset, Touch touch)
 {
     require_order(c, region, offset, cell->write, touch);
     if (site_at(c, touch.site)->kind == CPU_SEE_WRITE) {
@@ -226,7 +249,8 @@ static void see_race(const FaultFinder *c, Cell *cell, uint64_t region, uint64_t
         return;
     }
     /* Another workgroup's read is worth most, since no barrier can order it. */
-    bool keeps = cpu_regions(c->description)[region].kind == CPU_BUFFER && cell->other_read.time && cell->other_read.group != touch.group;
+    bool keeps = cpu_regions(c->description)[region].kind == CPU_BUFFER && cell->other_read.time &&
+                 cell->other_read.group != touch.group;
     if (!keeps && (cell->read.group != touch.group || cell->read.slot != touch.slot))
         cell->other_read = cell->read;
     cell->read = touch;
@@ -243,8 +267,8 @@ static void require_inside(const FaultFinder *c, Touch touch, uint64_t region, u
     if (span->kind == CPU_NOTHING)
         report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who, verb);
     else
-        report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64, who, verb, size,
-                     (int64_t)offset, region_name(c, region), room);
+        report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64,
+                     who, verb, size, (int64_t)offset, region_name(c, region), room);
     job_stop(c->dispatch->job);
 }
 
@@ -257,12 +281,14 @@ static uint32_t see_access(FaultFinder *c, Touch touch, uint64_t index, uint64_t
     bool is_private = region->kind == CPU_PRIVATE;
     bool starts_unset = is_private || region->kind == CPU_WORKGROUP || region->kind == CPU_SHARED_ARGUMENT;
     if (stored_origin && !starts_unset && !site->copied)
-        fail_uninitialized(c, touch, stored_origin, arena_format(c->arena, "stores a value in %s", region_name(c, index)));
+        report_uninitialized(c, touch, stored_origin,
+                             arena_format(c->arena, "stores a value in %s", region_name(c, index)));
     if (site->atomic && c->description->orders_memory)
         c->atomic_times[touch.slot] = vec_last(&c->group_atomic_times) = touch.time;
     if (!region->written && !starts_unset)
         return 0;
-    uint64_t start = is_private ? touch.slot % c->description->private_copies * align_up(region->size, c->cell_size) : 0;
+    uint64_t start =
+        is_private ? touch.slot % c->description->private_copies * align_up(region->size, c->cell_size) : 0;
     uint32_t origin = 0;
     for (uint64_t at = offset; at < offset + site->size; at += c->cell_size) {
         Cell *cell = cell_at(c, index, (start + at) / c->cell_size);
@@ -286,17 +312,24 @@ void faults_see(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t active_l
     Touch touch = {++c->now, c->group_number, chunk * lanes + (uint32_t)__builtin_ctzll(active_lanes), site};
     if (c->arrived[chunk])
         fail_divergent(c);
+    if (c->calls_left && kind != CPU_SEE_BARRIER) {
+        if (--c->calls_left == 0)
+            job_stop(c->dispatch->job);
+        return;
+    }
     switch (kind) {
     case CPU_SEE_BARRIER: see_barrier(c, site, chunk, active_lanes); return;
     case CPU_SEE_LANE_BARRIER: c->lane_barrier_times[chunk] = c->now; return;
     case CPU_UNSET_USE:
-        fail_uninitialized(c, touch, (uint32_t)values[touch.slot % lanes], cpu_bytes(c->description, site_at(c, site)->text));
+        report_uninitialized(c, touch, (uint32_t)values[touch.slot % lanes],
+                             cpu_bytes(c->description, site_at(c, site)->text));
+        return;
     case CPU_ZERO_DIVISOR:
         report_fault(c, site, "division by zero in %s", describe_invocation(c, touch.group, touch.slot));
         job_stop(c->dispatch->job);
     default: break;
     }
-    for (; active_lanes; active_lanes &= active_lanes - 1) {
+    for (; active_lanes && !c->calls_left; active_lanes &= active_lanes - 1) {
         uint64_t *own = values + __builtin_ctzll(active_lanes);
         touch.slot = chunk * lanes + (uint32_t)(own - values);
         touch.time = ++c->now;

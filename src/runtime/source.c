@@ -7,19 +7,10 @@
 
 #include <whorl/limits.h>
 
-WhorlStatus validate_for_cpu(WhorlContext *context, const Module *module, const WhorlCompileOptions *given)
+WhorlStatus validate_for_cpu(WhorlContext *context, const Module *module, const WhorlCompileOptions *options)
 {
-    WhorlValidateOptions validation;
-    Job job;
-    JOB_TRY(job_begin(&job, context)) {
-        WhorlCompileOptions options;
-        read_options(&job, &options, sizeof options, given);
-        read_options(&job, &validation, sizeof validation, options.validation);
-        validation.size = sizeof validation;
-        validation.flags |= WHORL_PEDANTIC;
-    }
-    WhorlStatus status = job_end(&job);
-    return status == WHORL_OK ? whorl_validate(context, module, &validation) : status;
+    bool has_field = options && options->size > offsetof(WhorlCompileOptions, validation);
+    return whorl_validate(context, module, has_field ? options->validation : NULL);
 }
 
 static bool computes(const EntryPoint *entry)

@@ -9,6 +9,7 @@
 typedef struct Frame {
     LirValue *result; /* A variable. */
     LirBlock *after;
+    LirFlow flow;
     Map phi_index;
     LirValues phi_variables;
 } Frame;
@@ -232,6 +233,9 @@ static LirValue *flatten_variable(Flattener *f, const LirValue *inst)
 static Parts flatten_spirv(Flattener *f, Call call)
 {
     Parts result = {0};
+    for (uint32_t i = 0; i < call.inst->count; i++)
+        if (!call.arguments[i].count || is_boxed(f, lir_operand(call.inst, i)->type))
+            refuse_call(f, call);
     if (expand_memory(f, call, &result) || expand_group(f, call, &result) || expand_vector(f, call, &result))
         return result;
     return flatten_components(f, call);
@@ -297,9 +301,40 @@ static void flatten_switch(Flattener *f, const LirValue *inst)
     lir_br(&f->b, inst->targets[0]->scratch);
 }
 
-static void flatten_branch(Flattener *f, Frame *frame, const LirNode *node, const LirValue *inst)
+static bool may_use_subgroup(const LirBlock *block)
 {
-    VEC_EACH(LirBlock *, target, &node->successors)
+    LIR_EACH_INST(inst, block)
+        if (inst->op == LIR_CALL || is_group_operation(inst))
+            return true;
+    return false;
+}
+
+/* The code before a `break` is part of no cycle, so all lanes would run it together after the loop. But a subgroup
+ * operation there must see only the lanes of its own round. A back edge that is never taken keeps it in the loop. */
+static void keep_in_loop(Flattener *f, const LirFlow *flow, const LirBlock *block)
+{
+    const LirBlock *header = block;
+    bool matters = false;
+    if (block->last->op != LIR_BR && block->last->op != LIR_RET)
+        return;
+    for (; header; header = flow->nodes[header->id].dominator) {
+        if (header->is_loop_header && !(header->loop_merge && lir_dominates(flow, header->loop_merge, block)))
+            break;
+        matters = matters || may_use_subgroup(header);
+    }
+    if (!header || !matters || (block->last->op == LIR_BR && block->last->targets[0] != header->loop_merge))
+        return;
+    LirBlock *onward = lir_block_new(f->k->function, NULL);
+    LirValue *always = cpu_compare_int(&f->b, LIR_NE, cpu_input(&f->b, CPU_DIMENSIONS), 0);
+    lir_cond_br(&f->b, always, onward, header->scratch);
+    f->b.block = onward;
+}
+
+static void flatten_branch(Flattener *f, Frame *frame, const LirValue *inst)
+{
+    if (f->uses_subgroups)
+        keep_in_loop(f, &frame->flow, inst->block);
+    VEC_EACH(LirBlock *, target, &frame->flow.nodes[inst->block->id].successors)
         LIR_EACH_PHI(phi, *target) {
             LirValue *value = lir_incoming(phi, inst->block);
             if (value)
@@ -316,7 +351,7 @@ static void flatten_branch(Flattener *f, Frame *frame, const LirNode *node, cons
         lir_br(&f->b, inst->op == LIR_BR ? inst->targets[0]->scratch : frame->after);
 }
 
-static void flatten_block(Flattener *f, Frame *frame, const LirNode *node, const LirBlock *block)
+static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
 {
     f->b.block = block->scratch;
     LIR_EACH_INST(inst, block) {
@@ -325,7 +360,7 @@ static void flatten_block(Flattener *f, Frame *frame, const LirNode *node, const
         if (inst->op == LIR_PHI)
             define(f, inst, load_parts(f, inst->type, phi_variable(f, frame, inst), 0));
         else if (lir_is_terminator(inst->op))
-            flatten_branch(f, frame, node, inst);
+            flatten_branch(f, frame, inst);
         else
             define(f, inst, flatten_inst(f, inst));
         cpu_limit_size(f->k);
@@ -353,12 +388,14 @@ static Parts inline_call(Flattener *f, LirFunction *callee, const Parts *argumen
             copy_bytes(f, copy, arguments[i].items[0], lir_int(f->module, f->module->i64, by_value->type->size));
         define(f, callee->parameters[i], copy ? one_part(f, copy) : arguments[i]);
     }
-    LirFlow flow = lir_flow(f->k->scratch, callee);
-    VEC_EACH(LirBlock *, block, &flow.order)
+    frame.flow = lir_flow(f->k->scratch, callee);
+    if (f->uses_subgroups)
+        lir_find_dominators(f->k->scratch, callee, &frame.flow);
+    VEC_EACH(LirBlock *, block, &frame.flow.order)
         (*block)->scratch = lir_block_new(f->k->function, NULL);
     lir_br(&f->b, callee->first->scratch);
-    VEC_EACH(LirBlock *, block, &flow.order)
-        flatten_block(f, &frame, &flow.nodes[(*block)->id], *block);
+    VEC_EACH(LirBlock *, block, &frame.flow.order)
+        flatten_block(f, &frame, *block);
     f->b.block = frame.after;
     callee->value.scratch = NULL;
     f->depth--;

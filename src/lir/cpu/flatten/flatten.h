@@ -76,6 +76,7 @@ void close_loop(Flattener *f, CountedLoop loop, uint64_t step);
 
 /* survey.c */
 void survey_module(Flattener *f);
+bool is_group_operation(const LirValue *inst);
 /* The constant that a variable always holds, if it is better kept as a table; or NULL. */
 LirValue *table_of(const Flattener *f, const LirValue *variable);
 

@@ -12,12 +12,15 @@ enum { INDEXED = 1, CHANGES = 2, FLAG_BITS = 2 };
 
 static void note_variable_use(Flattener *f, const LirValue *inst, uint32_t operand)
 {
-    LirValue *pointer = lir_operand(inst, operand), *variable = pointer->op == LIR_GEP ? lir_operand(pointer, 0) : pointer;
-    if (variable->op != LIR_ALLOCA && (variable->op != LIR_GLOBAL || variable->type->space != spir_space_of(StorageClassPrivate)))
+    LirValue *pointer = lir_operand(inst, operand),
+             *variable = pointer->op == LIR_GEP ? lir_operand(pointer, 0) : pointer;
+    if (variable->op != LIR_ALLOCA &&
+        (variable->op != LIR_GLOBAL || variable->type->space != spir_space_of(StorageClassPrivate)))
         return;
     uint32_t *cell = map_at(f->k->scratch, &f->tables, variable->id);
     LirValue *stored = inst->op == LIR_STORE && operand == 0 ? lir_operand(inst, 1) : NULL;
-    if (stored && pointer == variable && lir_is_constant(stored) && stored->type == variable->pointee && !(*cell >> FLAG_BITS)) {
+    if (stored && pointer == variable && lir_is_constant(stored) && stored->type == variable->pointee &&
+        !(*cell >> FLAG_BITS)) {
         vec_push(f->k->scratch, &f->table_values, stored);
         *cell |= f->table_values.count << FLAG_BITS;
     } else if (inst->op == LIR_GEP && pointer == variable) {
@@ -50,7 +53,8 @@ static void note_global(Flattener *f, const LirValue *global)
     if (!global->word || !inst_is_variable(variable))
         return;
     f->shares_memory |= variable[Variable_StorageClass] == StorageClassWorkgroup;
-    f->uses_subgroups |= is_of_subgroups(decoration_value(source->annotations, inst_result(variable), DecorationBuiltIn, 0));
+    f->uses_subgroups |=
+        is_of_subgroups(decoration_value(source->annotations, inst_result(variable), DecorationBuiltIn, 0));
 }
 
 /* Through a constant expression, anything may be done to a global. */
@@ -64,20 +68,26 @@ static void note_constant(Flattener *f, LirValue *value)
     }
 }
 
+bool is_group_operation(const LirValue *inst)
+{
+    if (inst->op != LIR_SPIRV || inst->spirv.set != KindOp)
+        return false;
+    uint32_t inst_class = opcode_entry(inst->spirv.opcode)->inst_class;
+    return inst_class == ClassGroup || inst_class == ClassNonUniform || inst->spirv.opcode == OpControlBarrier;
+}
+
 static void note_group_operation(Flattener *f, const LirValue *inst)
 {
-    uint32_t opcode = inst->spirv.opcode, inst_class = opcode_entry(opcode)->inst_class;
-    if (inst_class != ClassGroup && inst_class != ClassNonUniform && opcode != OpControlBarrier)
-        return;
     uint64_t scope = 0;
-    bool of_workgroup = inst->count && lir_int_value(lir_operand(inst, 0), &scope) && scope == ScopeWorkgroup;
+    bool of_workgroup = inst->count && lir_operand(inst, 0)->type == f->module->i32 &&
+                        lir_int_value(lir_operand(inst, 0), &scope) && scope == ScopeWorkgroup;
     f->shares_memory |= of_workgroup;
     f->uses_subgroups |= !of_workgroup;
 }
 
 static void note_inst(Flattener *f, const LirValue *inst)
 {
-    if (inst->op == LIR_SPIRV && inst->spirv.set == KindOp)
+    if (is_group_operation(inst))
         note_group_operation(f, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
@@ -96,7 +106,7 @@ void survey_module(Flattener *f)
 {
     VEC_EACH(LirFunction *, function, &f->module->functions)
         CPU_EACH_INST(inst, *function)
-            note_inst(f, inst);
+    note_inst(f, inst);
     LirFunction *entry = f->k->source->function;
     for (uint32_t i = 0; i < entry->signature->count; i++) {
         Id type = inst_type(f->k->source->module->words + entry->parameters[i]->word);

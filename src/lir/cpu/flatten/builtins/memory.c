@@ -70,16 +70,21 @@ static Parts access_atomically(Flattener *f, Call call)
     case OpAtomicLoad: return load_parts(f, type, pointer, FLAGS);
     case OpAtomicStore:
     case OpAtomicFlagClear:
-        lir_store(&f->b, pointer, call.opcode == OpAtomicStore ? argument(call, ATOMIC_VALUE) : lir_i32(module, 0), 0)->flags = FLAGS;
+        lir_store(&f->b, pointer, call.opcode == OpAtomicStore ? argument(call, ATOMIC_VALUE) : lir_i32(module, 0), 0)
+            ->flags = FLAGS;
         return (Parts){0};
     case OpAtomicFlagTestAndSet:
-        return one_part(f, cpu_compare_int(&f->b, LIR_NE, emit_update(f, LIR_RMW_XCHG, LIR_LIST(pointer, lir_i32(module, 1))), 0));
+        return one_part(
+            f, cpu_compare_int(&f->b, LIR_NE, emit_update(f, LIR_RMW_XCHG, LIR_LIST(pointer, lir_i32(module, 1))), 0));
     case OpAtomicIIncrement:
     case OpAtomicIDecrement:
-        return one_part(f, emit_update(f, call.opcode == OpAtomicIIncrement ? LIR_RMW_ADD : LIR_RMW_SUB, LIR_LIST(pointer, lir_int(module, type, 1))));
+        return one_part(f, emit_update(f, call.opcode == OpAtomicIIncrement ? LIR_RMW_ADD : LIR_RMW_SUB,
+                                       LIR_LIST(pointer, lir_int(module, type, 1))));
     case OpAtomicCompareExchange:
     case OpAtomicCompareExchangeWeak:
-        return one_part(f, emit_update(f, CPU_RMW_COMPARE, LIR_LIST(pointer, argument(call, ATOMIC_VALUE + 1), argument(call, ATOMIC_VALUE + 2))));
+        return one_part(
+            f, emit_update(f, CPU_RMW_COMPARE,
+                           LIR_LIST(pointer, argument(call, ATOMIC_VALUE + 1), argument(call, ATOMIC_VALUE + 2))));
     default: return update_each(f, call);
     }
 }
@@ -97,7 +102,8 @@ static Parts expand_atomic(Flattener *f, Call call)
 
 static LirValue *region_field(Flattener *f, LirValue *address, uint32_t field)
 {
-    return cpu_emit_indexed(&f->b, LIR_REGION_FIELD, f->module->i64, field, LIR_LIST(cpu_address_region(&f->b, address)));
+    return cpu_emit_indexed(&f->b, LIR_REGION_FIELD, f->module->i64, field,
+                            LIR_LIST(cpu_address_region(&f->b, address)));
 }
 
 static LirValue *array_length(Flattener *f, Call call)
@@ -113,6 +119,8 @@ static LirValue *array_length(Flattener *f, Call call)
 static LirValue *points_into(Flattener *f, LirValue *pointer, uint64_t storage_class)
 {
     LirBuilder *b = &f->b;
+    if (pointer->type != f->k->pointer_type)
+        refuse(f, b->word, "a question on what is no pointer");
     uint64_t kinds = storage_class == StorageClassFunction    ? 1 << CPU_PRIVATE
                      : storage_class == StorageClassWorkgroup ? 1 << CPU_WORKGROUP | 1 << CPU_SHARED_ARGUMENT
                                                               : 1 << CPU_BUFFER | 1 << CPU_DATA;
@@ -129,11 +137,13 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
     case OpAccessChain: value = descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;
     case OpArrayLength: value = array_length(f, call); break;
     case OpGenericCastToPtrExplicit:
-        value = lir_select(b, points_into(f, argument(call, 0), literal(call, 1)), argument(call, 0), lir_zero(f->module, f->k->pointer_type));
+        value = lir_select(b, points_into(f, argument(call, 0), literal(call, 1)), argument(call, 0),
+                           lir_zero(f->module, f->k->pointer_type));
         break;
     case OpGenericPtrMemSemantics:
         value = lir_select(b, points_into(f, argument(call, 0), StorageClassCrossWorkgroup),
-                           lir_i32(f->module, MemorySemanticsCrossWorkgroupMemory), lir_i32(f->module, MemorySemanticsWorkgroupMemory));
+                           lir_i32(f->module, MemorySemanticsCrossWorkgroupMemory),
+                           lir_i32(f->module, MemorySemanticsWorkgroupMemory));
         break;
     default:
         if (opcode_entry(call.opcode)->inst_class != ClassAtomic)
@@ -155,7 +165,8 @@ static LirValue *vector_address(Flattener *f, Call call, uint32_t offset_at, Lir
 
 static Parts load_vector(Flattener *f, Call call)
 {
-    LirType type = call.inst->type, stored = call.opcode == OpenCL_vloadn ? type : lir_type_like(f->module, type, f->module->f16);
+    LirType type = call.inst->type,
+            stored = call.opcode == OpenCL_vloadn ? type : lir_type_like(f->module, type, f->module->f16);
     Parts value = load_parts(f, stored, vector_address(f, call, 0, stored, call.opcode == OpenCL_vloada_halfn), 0);
     for (uint32_t i = 0; i < value.count; i++)
         value.items[i] = lir_resize(&f->b, value.items[i], lir_scalar_of(type), true);
