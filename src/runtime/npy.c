@@ -7,7 +7,7 @@
 
 #define MAGIC "\x93NUMPY"
 
-enum { VERSION_AT = sizeof MAGIC - 1, SIZE_AT = VERSION_AT + 2, DATA_ALIGNMENT = 64 };
+enum { VERSION_AT = sizeof MAGIC - 1, SIZE_AT = VERSION_AT + 2, DATA_ALIGNMENT = 64, LATEST_VERSION = 3 };
 
 static char letter_of(WhorlScalar scalar)
 {
@@ -34,7 +34,8 @@ static Str value_of(Str header, const char *quoted_key)
 static WhorlScalar read_scalar(Arena *arena, Str description)
 {
     for (WhorlScalar scalar = WHORL_I8; whorl_scalar_name(scalar); scalar++) {
-        const char *wanted = arena_format(arena, "'%c%c%u'", scalar_size(scalar) > 1 ? '<' : '|', letter_of(scalar), scalar_size(scalar));
+        const char *wanted = arena_format(arena, "'%c%c%u'", scalar_size(scalar) > 1 ? '<' : '|', letter_of(scalar),
+                                          scalar_size(scalar));
         if (str_starts_with(description, wanted))
             return scalar;
     }
@@ -71,9 +72,14 @@ static WhorlArray read_array(Job *job, Str file, Place place)
     size_t size_bytes = file.size > VERSION_AT && file.data[VERSION_AT] == 1 ? 2 : 4;
     if (!str_starts_with(file, MAGIC) || file.size < SIZE_AT + size_bytes)
         fail(job, place, "it does not start as a .npy file does");
+    if (file.data[VERSION_AT] < 1 || file.data[VERSION_AT] > LATEST_VERSION)
+        fail_unsupported(job, place, "it is a .npy file of version %u, and whorl reads 1 to %d",
+                         (uint8_t)file.data[VERSION_AT], LATEST_VERSION);
     memcpy(&header_size, file.data + SIZE_AT, size_bytes);
     file = str_skip(file, SIZE_AT + size_bytes);
-    Str header = {file.data, MIN(header_size, file.size)}, data = str_skip(file, header_size);
+    if (header_size > file.size)
+        fail(job, place, "it ends inside its header");
+    Str header = {file.data, header_size}, data = {file.data + header_size, file.size - header_size};
     WhorlArray array = {read_scalar(job->arena, value_of(header, "'descr'")), .data = data.data, .size = data.size};
     if (!read_shape(value_of(header, "'shape'"), &array))
         fail(job, place, "its header gives no shape");
@@ -102,10 +108,12 @@ static void write_array(Job *job, WhorlArray array, WhorlSink sink)
     if (!array.rank)
         array.shape[array.rank++] = array.size / each;
     if (array.rank > WHORL_MAX_ARRAY_RANK || size_by_shape(&array) != array.size)
-        fail_with(job, WHORL_MISUSE, NOWHERE, "%zu bytes do not make an array of %s of that shape", array.size, whorl_scalar_name(array.scalar));
+        fail_with(job, WHORL_MISUSE, NOWHERE, "%zu bytes do not make an array of %s of that shape", array.size,
+                  whorl_scalar_name(array.scalar));
     Text text = text_in(job->arena);
     put_str(&text, STR(MAGIC "\1\0\0\0"));
-    put_format(&text, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (", each > 1 ? '<' : '|', letter_of(array.scalar), each);
+    put_format(&text, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (", each > 1 ? '<' : '|',
+               letter_of(array.scalar), each);
     for (uint32_t i = 0; i < array.rank; i++)
         put_format(&text, "%s%" PRIu64, i ? ", " : "", array.shape[i]);
     put(&text, array.rank == 1 ? ",), }" : "), }");

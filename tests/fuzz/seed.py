@@ -1,6 +1,8 @@
 """seed.py WHORL TARGET FOLDER: fills a fuzzer's first corpus from the project's own tests."""
 
 import hashlib
+import itertools
+import math
 import re
 import struct
 import subprocess
@@ -26,7 +28,18 @@ def converted(form, texts):
         ).stdout
 
 
+def arrays():
+    """A .npy file of each version, with each kind of number and of shape."""
+    shapes = [(), (0,), (3,), (2, 3), (1,) * 32]
+    for version, kind, shape in itertools.product((1, 2, 3), ("|b1", "|i1", "<u2", "<f2", "<f4", "<i8", ">f8"), shapes):
+        header = repr({"descr": kind, "fortran_order": version == 3, "shape": shape}).encode() + b" \n"
+        size = struct.pack("<H" if version == 1 else "<I", len(header))
+        yield b"\x93NUMPY" + bytes([version, 0]) + size + header + bytes(range(math.prod(shape) * int(kind[2])))
+
+
 def seeds():
+    if target == "npy":
+        return arrays()
     if target == "assembly":
         return [*pieces(".spvasm"), *converted("spvasm", set(pieces(".spvasm")))]
     if target == "mlir":

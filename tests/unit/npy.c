@@ -1,0 +1,34 @@
+/* The edges of whorl_npy_read. */
+#include "support.h"
+
+#include <whorl/run.h>
+
+#define HEADER "{'descr': '<f4', 'fortran_order': False, 'shape': (0,)}\n"
+#define READ(bytes) whorl_npy_read(*state, (WhorlInput){bytes, sizeof(bytes) - 1, "test"}, &array)
+
+static void reads_an_empty_array(void **state)
+{
+    static const char file[] = "\x93NUMPY\1\0\x38\0" HEADER;
+    WhorlArray array;
+    assert_ok(*state, READ(file));
+    assert_true(array.scalar == WHORL_F32 && array.rank == 1 && array.size == 0);
+    assert_ptr_equal(array.data, file + sizeof file - 1);
+}
+
+static void refuses_a_cut_header_or_a_later_version(void **state)
+{
+    WhorlArray array;
+    assert_int_equal(READ("\x93NUMPY\1\0\x39\0" HEADER), WHORL_INVALID);
+    assert_contains(first_message(*state), "ends inside its header");
+    assert_int_equal(READ("\x93NUMPY\4\0\x38\0\0\0" HEADER), WHORL_UNSUPPORTED);
+    assert_contains(first_message(*state), "version 4");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(reads_an_empty_array),
+        cmocka_unit_test(refuses_a_cut_header_or_a_later_version),
+    };
+    return cmocka_run_group_tests(tests, make_context, free_context);
+}
