@@ -218,6 +218,10 @@ void deserialize_constant_declaration(Deserializer *d, Inst inst)
     Translation *translation = translation_of(d, id);
     const MlirType *type = deserialize_type(d, inst_type(inst));
     weigh(d, inst, translation);
+    if (deserialize_is_continued(d, inst)) {
+        deserialize_declare(d, deserialize_global_escape(d, inst));
+        return;
+    }
     if (translation->depth <= DEEPEST_REPEATED)
         translation->literal = literal_of(d, inst, type);
 

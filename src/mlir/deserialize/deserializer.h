@@ -151,6 +151,9 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst);
 
 /* --- escapes.c --- */
 
+/* Whether the next instruction holds more of this one's operands, as in SPV_INTEL_long_composites. */
+bool deserialize_is_continued(const Deserializer *d, Inst inst);
+
 /* How a list of operands names an id that is no value. */
 const MlirAttr *deserialize_id_item(Deserializer *d, Id id);
 const MlirAttr *deserialize_literal_item(Deserializer *d, uint32_t word);

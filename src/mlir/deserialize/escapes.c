@@ -183,6 +183,13 @@ MlirOp *deserialize_local_escape(Deserializer *d, Inst inst)
     return op;
 }
 
+bool deserialize_is_continued(const Deserializer *d, Inst inst)
+{
+    Opcode next = inst_next(inst) < module_end(d->module) ? inst_opcode(inst_next(inst)) : OpNop;
+    return next == OpTypeStructContinuedINTEL || next == OpConstantCompositeContinuedINTEL ||
+           next == OpSpecConstantCompositeContinuedINTEL;
+}
+
 MlirOp *deserialize_global_escape(Deserializer *d, Inst inst)
 {
     MlirOp *op = deserialize_unknown_op(d, KindOp, inst_opcode(inst), NULL, NULL, 0);
@@ -193,6 +200,8 @@ MlirOp *deserialize_global_escape(Deserializer *d, Inst inst)
         mlir_set(d->tree, op, "type", mlir_type_attr(d->tree, type));
     AttrList items = {0};
     deserialize_items(d, &items, operands_from(d, inst, inst_first_operand(inst)));
+    for (Inst part = inst; deserialize_is_continued(d, part); part = inst_next(part))
+        deserialize_items(d, &items, operands_from(d, inst_next(part), 1));
     if (items.count)
         mlir_set(d->tree, op, ESCAPE_OPERANDS, deserialize_array(d, &items));
     return op;

@@ -79,11 +79,10 @@ static void read_global(Deserializer *d, Inst inst, MlirVce *vce)
     case OpModuleProcessed: list_instruction(d, inst); return;
     case OpName: deserialize_further_name(d, inst); return;
     case OpVariable: read_variable(d, inst); return;
+    /* These are read with what they continue, annotate or are used by, or at the end. */
     case OpTypeStructContinuedINTEL:
     case OpConstantCompositeContinuedINTEL:
     case OpSpecConstantCompositeContinuedINTEL:
-        fail_unsupported(d->job, module_place(d->module, inst), "%s cannot be written as MLIR", inst_name(inst));
-    /* These are read with what they annotate or what uses them, or at the end. */
     case OpExtInstImport:
     case OpMemoryModel:
     case OpEntryPoint:
@@ -205,12 +204,21 @@ static void read_entry_points(Deserializer *d)
     }
 }
 
-/* Some producers pass metadata in strings that nothing uses. */
-static void list_unused_strings(Deserializer *d)
+/* Strings that nothing uses, in which some producers pass metadata; and what is said of a continued struct's members.
+ */
+static bool is_left_over(const Deserializer *d, Inst inst)
 {
-    EACH_GLOBAL(inst, d->module)
-        if (inst_opcode(inst) == OpString && !translation_of(d, inst_result(inst))->is_referenced)
-            list_instruction(d, inst);
+    switch (inst_opcode(inst)) {
+    case OpString: return !translation_of(d, inst_result(inst))->is_referenced;
+    case OpMemberName:
+    case OpMemberDecorate:
+    case OpMemberDecorateIdEXT:
+    case OpMemberDecorateString: {
+        Inst type = id_def(d->module, inst[MemberDecorate_StructureType]);
+        return inst_opcode(type) == OpTypeStruct && deserialize_is_continued(d, type);
+    }
+    default: return false;
+    }
 }
 
 static MlirOp *module_op(Deserializer *d, const MlirVce *vce)
@@ -271,7 +279,10 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
     deserialize_forget_line(&d);
     read_entry_points(&d);
     deserialize_declare(&d, NULL);
-    list_unused_strings(&d);
+    EACH_GLOBAL(inst, module)
+        if (is_left_over(&d, inst))
+            list_instruction(&d, d.inst = inst);
+    deserialize_declare(&d, NULL);
     if (d.instructions.count)
         mlir_set(d.tree, op, ESCAPE_INSTRUCTIONS, deserialize_array(&d, &d.instructions));
 

@@ -326,7 +326,8 @@ static void read_forward_pointer(Deserializer *d, Inst inst)
         DESERIALIZE_FAIL(d, "OpTypeForwardPointer: %%%u is no pointer type", id);
     if (translation_of(d, id)->is_type)
         return;
-    if (id_opcode(d->module, pointee) == OpTypeStruct && id_def(d->module, pointee) < d->code)
+    Inst target = id_def(d->module, pointee);
+    if (inst_opcode(target) == OpTypeStruct && target < d->code && !deserialize_is_continued(d, target))
         identified_struct(d, pointee);
     set_type(d, id, settle_type(d, id_def(d->module, id)));
 }
@@ -337,7 +338,7 @@ void deserialize_type_declaration(Deserializer *d, Inst inst)
         read_forward_pointer(d, inst);
         return;
     }
-    if (inst_opcode(inst) == OpTypeStruct) {
+    if (inst_opcode(inst) == OpTypeStruct && !deserialize_is_continued(d, inst)) {
         read_struct(d, inst);
         return;
     }
