@@ -44,11 +44,6 @@ Place build_place(const Builder *b, uint32_t origin)
                                              : place_of_file(&b->map.source);
 }
 
-void build_id_origin(Builder *b, Id id, Str name)
-{
-    vec_push(b->arena, &b->map.ids, (IdOrigin){id, name});
-}
-
 /* The array of definitions follows the bound until an id far past it needs a slot from the hash table. */
 static bool is_dense(const Builder *b)
 {

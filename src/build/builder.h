@@ -110,9 +110,6 @@ static inline void build_set_origin(Builder *b, size_t offset)
     b->origin = (uint32_t)offset + 1;
 }
 
-/* What diagnostics call the id, without its '%'. The name is not copied, and makes no OpName. */
-void build_id_origin(Builder *b, Id id, Str name);
-
 /* --- Instructions. `type` is 0 for an opcode that has none, and `operands` follow the type and the result. --- */
 
 /* A new id, to define now or later. */
@@ -129,6 +126,9 @@ BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint3
 /* The same, put just after `previous` whatever its opcode. The cursor stays. */
 BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id type, Id result,
                             const uint32_t *operands, size_t count);
+
+/* Whether the opcode goes on with the operands of the instruction before it. */
+bool build_is_continuation(Opcode opcode);
 
 /* The two arguments `operands, count`, from one or more words. C does not fix the order in which they are evaluated, so
  * let at most one of them build something: otherwise ids would differ from compiler to compiler. */

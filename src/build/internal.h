@@ -11,7 +11,6 @@ enum { NO_SECTION = SECTION_COUNT };
 uint32_t build_section_of(Inst inst);
 /* The opcode that continues this one, or OpNop. */
 Opcode build_continuation_of(Opcode opcode);
-bool build_is_continuation(Opcode opcode);
 
 /* Adds an empty list, and returns its number. */
 uint32_t build_new_list(Builder *b);

@@ -4,6 +4,7 @@
  * functions is a root only if nothing that it leads to is a dead function or variable. */
 #include "analysis/annotations.h"
 #include "analysis/types.h"
+#include "build/builder.h"
 #include "pass/passes.h"
 #include "pass/sweep.h"
 
@@ -40,14 +41,6 @@ static void mark_annotations(Marker *m, const AnnotationList *list)
         mark_ids(m, annotation->inst);
 }
 
-static bool is_continued_by(Inst inst)
-{
-    return !inst_result(inst) &&
-           (inst_entry(inst)->inst_class == ClassTypeDeclaration ||
-            inst_entry(inst)->inst_class == ClassConstantCreation) &&
-           inst_opcode(inst) != OpTypeForwardPointer;
-}
-
 static void mark_definition(Marker *m, Id id)
 {
     Inst inst = id_def(m->module, id), end = module_end(m->module);
@@ -58,7 +51,8 @@ static void mark_definition(Marker *m, Id id)
     do {
         mark_ids(m, inst);
         inst = inst_next(inst);
-    } while (inst < end && (is_function ? inst_opcode(inst) != OpFunctionEnd : is_continued_by(inst)));
+    } while (inst < end &&
+             (is_function ? inst_opcode(inst) != OpFunctionEnd : build_is_continuation(inst_opcode(inst))));
 }
 
 static void mark_pending(Marker *m)

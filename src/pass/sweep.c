@@ -1,5 +1,6 @@
 #include "pass/sweep.h"
 
+#include "build/builder.h"
 #include "ir/copy.h"
 
 static bool is_dead(const Module *module, const uint64_t *dead, Id id)
@@ -27,12 +28,6 @@ static void copy_group_use(ModuleCopy *copy, const uint64_t *dead, Inst inst)
     copy->words.items[start] = inst_header(inst_opcode(inst), copy->words.count - start);
 }
 
-static bool continues_earlier(Opcode opcode)
-{
-    return opcode == OpTypeStructContinuedINTEL || opcode == OpConstantCompositeContinuedINTEL ||
-           opcode == OpSpecConstantCompositeContinuedINTEL;
-}
-
 Module *sweep(Job *job, const Module *module, const uint64_t *dead, bool (*drops)(const void *data, Inst inst),
               const void *data)
 {
@@ -41,7 +36,7 @@ Module *sweep(Job *job, const Module *module, const uint64_t *dead, bool (*drops
     bool goes = false, in_dead_function = false;
     EACH_INST(inst, module) {
         Opcode opcode = inst_opcode(inst);
-        if (!continues_earlier(opcode))
+        if (!build_is_continuation(opcode))
             goes = in_dead_function || is_dead(module, dead, subject_of(inst)) || drops(data, inst);
         in_dead_function = goes && (in_dead_function ? opcode != OpFunctionEnd : opcode == OpFunction);
         bool uses_group = opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate;

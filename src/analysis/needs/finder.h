@@ -54,7 +54,7 @@ void need_for_narrow_declaration(NeedFinder *f, Id type);
 void need_for_image_type(NeedFinder *f, Inst image);
 void need_for_texel_access(NeedFinder *f, Id image, uint32_t operands, uint32_t without_format);
 /* Front ends declare these in every gl_PerVertex, so only their use needs a capability. */
-bool is_needed_on_use(uint32_t built_in);
+bool need_waits_for_use(uint32_t built_in);
 /* Front ends put NonUniform on the index, on the pointer, or only on what is loaded through it. */
 void need_mark_varying(NeedFinder *f, Id id);
 void need_for_access_chain(NeedFinder *f, Inst chain);

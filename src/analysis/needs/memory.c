@@ -92,7 +92,7 @@ static bool holds_descriptors(const NeedFinder *f, uint32_t storage_class)
                              storage_class == StorageClassStorageBuffer);
 }
 
-bool is_needed_on_use(uint32_t built_in)
+bool need_waits_for_use(uint32_t built_in)
 {
     return built_in == BuiltInClipDistance || built_in == BuiltInCullDistance || built_in == BuiltInPointSize;
 }
@@ -100,7 +100,7 @@ bool is_needed_on_use(uint32_t built_in)
 static void need_for_used_built_in(NeedFinder *f, const Annotation *decoration)
 {
     uint32_t built_in = annotation_value(decoration, BuiltInPosition);
-    if (is_needed_on_use(built_in))
+    if (need_waits_for_use(built_in))
         need_entry(f, entry_by_value(KindBuiltIn, built_in));
     if (built_in != BuiltInPointSize || f->has_met_point_size)
         return;

@@ -236,7 +236,7 @@ static void need_for_operand(NeedFinder *f, Inst inst, Kind kind, uint32_t word)
             need_entry(f, entry_by_value(kind, word));
         break;
     case KindBuiltIn:
-        if (!is_needed_on_use(word))
+        if (!need_waits_for_use(word))
             need_entry(f, entry_by_value(kind, word));
         break;
     default:
