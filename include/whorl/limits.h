@@ -34,7 +34,7 @@
 #define WHORL_MAX_CONSTITUENTS (1u << 20)
 
 /* In a kernel for the CPU: instructions after all calls are inlined, calls within calls, and irreducible loops. */
-#define WHORL_MAX_KERNEL_SIZE (1u << 22)
+#define WHORL_MAX_KERNEL_SIZE (1u << 21)
 #define WHORL_MAX_CALL_DEPTH 256u
 #define WHORL_MAX_IRREDUCIBLE_LOOPS 256u
 /* Invocations in a workgroup, and the bytes of its workgroup, private and constant memory. */
@@ -43,6 +43,8 @@
 /* Buffers in an array of descriptors, and those that a shader reaches by address alone. */
 #define WHORL_MAX_DESCRIPTOR_ARRAY 256u
 #define WHORL_MAX_ADDRESSED_BUFFERS 64u
+/* Bytes in a buffer, unless the kernel is compiled for large ones: just under 2 GiB. */
+#define WHORL_MAX_SMALL_BUFFER 0x7ffffff0u
 /* Threads in a pool. */
 #define WHORL_MAX_THREADS 1024u
 

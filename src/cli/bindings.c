@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <whorl/limits.h>
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -194,8 +195,9 @@ bool cli_has_large_buffer(const Cli *cli)
     bool found = false;
     for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
         struct stat file;
-        found |= is_flag(given, "--zeros") && read_byte_count(cli, given) > INT32_MAX;
-        found |= is_flag(given, "--in") && stat(assigned_value(cli, given), &file) == 0 && file.st_size > INT32_MAX;
+        found |= is_flag(given, "--zeros") && read_byte_count(cli, given) > WHORL_MAX_SMALL_BUFFER;
+        found |= is_flag(given, "--in") && stat(assigned_value(cli, given), &file) == 0 &&
+                 file.st_size > WHORL_MAX_SMALL_BUFFER;
     }
     return found;
 }

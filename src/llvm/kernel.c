@@ -15,10 +15,17 @@
 
 #define SLEEF_LIBRARY "libsleef.so.3"
 
+#ifdef __aarch64__
+#define ALWAYS_HAS_FMA true
+#else
+#define ALWAYS_HAS_FMA false
+#endif
+
 /* What LLVM has allocated for the job. */
 typedef struct Backend {
     Job *job;
     LLVMContextRef context;
+    const char *cpu, *features;
     LLVMTargetMachineRef machine;
     LLVMMemoryBufferRef code;
     LLVMOrcLLJITRef jit;
@@ -103,33 +110,54 @@ static Backend *backend_for(Job *job, const char *cpu)
     job_defer(job, release, backend);
     backend->job = job;
     backend->context = LLVMContextCreate();
-    const char *triple = take_message(backend, LLVMGetDefaultTargetTriple()), *features = "";
     if (!cpu || strcmp(cpu, "native") == 0) {
-        cpu = take_message(backend, LLVMGetHostCPUName());
-        features = take_message(backend, LLVMGetHostCPUFeatures());
-        backend->target.vector_bits = strstr(features, "+avx512vl") ? 512 : strstr(features, "+avx2") ? 256 : 128;
+        backend->cpu = take_message(backend, LLVMGetHostCPUName());
+        backend->features = take_message(backend, LLVMGetHostCPUFeatures());
+        backend->target.vector_bits = strstr(backend->features, "+avx512vl") ? 512
+                                      : strstr(backend->features, "+avx2")   ? 256
+                                                                             : 128;
     } else {
+        backend->cpu = cpu;
+        backend->features = "";
         backend->target.vector_bits = vector_bits_of(backend, cpu);
     }
-    backend->target.has_fma = backend->target.vector_bits > 128 || str_starts_with(str_of(triple), "aarch64");
     backend->target.has_avx512 = backend->target.vector_bits == 512;
+    backend->target.has_fma = backend->target.vector_bits > 128 || ALWAYS_HAS_FMA;
+    return backend;
+}
+
+/* A kernel that checks spends its time in the runtime, and a vast one would take LLVM minutes to do well. */
+static LLVMCodeGenOptLevel effort_for(CpuKernel kernel)
+{
+    enum { VAST = 100000 };
+    uint32_t size = 0;
+    LIR_EACH_BLOCK(block, kernel.code)
+        LIR_EACH_INST(inst, block)
+            size++;
+    return size > VAST || ((const CpuDescription *)kernel.description.data)->checked ? LLVMCodeGenLevelNone
+                                                                                     : LLVMCodeGenLevelLess;
+}
+
+static void make_machine(Backend *backend, const char *triple, LLVMCodeGenOptLevel effort)
+{
     LLVMTargetRef target;
     char *message = NULL;
     if (LLVMGetTargetFromTriple(triple, &target, &message))
         fail_in_llvm(backend, take_message(backend, message));
-    backend->machine =
-        LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
-    return backend;
+    backend->machine = LLVMCreateTargetMachine(target, triple, backend->cpu, backend->features, effort, LLVMRelocPIC,
+                                               LLVMCodeModelSmall);
 }
 
 static LLVMModuleRef translate(Backend *backend, CpuKernel kernel, const char *name)
 {
     LirModule *lir = kernel.code->module;
+    lir->triple = str_of(take_message(backend, LLVMGetDefaultTargetTriple()));
+    make_machine(backend, lir->triple.data, effort_for(kernel));
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(backend->machine);
     char *layout_text = LLVMCopyStringRepOfTargetData(layout);
     LLVMDisposeTargetData(layout);
     lir->data_layout = str_of(take_message(backend, layout_text));
-    lir->triple = str_of(take_message(backend, LLVMGetTargetMachineTriple(backend->machine)));
+
     kernel.code->value.name = str_of(arena_format(lir->arena, "%s_code", name));
     LLVMModuleRef module = llvm_from_lir(backend->job, backend->context, lir);
     char *message = NULL;

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <time.h>
+#include <whorl/limits.h>
 
 enum {
     BATCHES_PER_THREAD = 64,          /* So that uneven workgroups even out. */
@@ -47,9 +48,11 @@ PRINTF_LIKE(2) static void misuse(const Dispatch *d, const char *format, ...)
 
 static void judge_binding(const Dispatch *d, const CpuRegion *region, const WhorlBinding *binding)
 {
-    uint64_t most = d->description->wide_offsets && region->kind == CPU_BUFFER ? low_bits(CPU_OFFSET_BITS - 1) : INT32_MAX;
+    uint64_t most = d->description->wide_offsets && region->kind == CPU_BUFFER ? low_bits(CPU_OFFSET_BITS - 1)
+                                                                               : WHORL_MAX_SMALL_BUFFER;
     bool is_missing = !binding || (!binding->data && binding->size && region->kind != CPU_SHARED_ARGUMENT);
-    bool is_misaligned = !is_missing && region->kind == CPU_BUFFER && region->alignment && (uintptr_t)binding->data % region->alignment;
+    bool is_misaligned =
+        !is_missing && region->kind == CPU_BUFFER && region->alignment && (uintptr_t)binding->data % region->alignment;
     if (!is_missing && !is_misaligned && binding->size >= region->size && binding->size <= most)
         return;
     const char *name = describe_region(d->job->arena, d->description, region);
@@ -100,7 +103,8 @@ static void add_worker(Dispatch *d, unsigned number, const CpuSpan *spans)
 {
     Arena *arena = d->job->arena;
     const CpuDescription *description = d->description;
-    CpuWorker *worker = d->workers[number] = allocate_aligned(arena, sizeof *worker + description->region_count * sizeof *spans);
+    CpuWorker *worker = d->workers[number] =
+        allocate_aligned(arena, sizeof *worker + description->region_count * sizeof *spans);
     *worker = (CpuWorker){.dimensions = d->options.dimensions, .hook = call_from_kernel, .owner = d};
     memcpy(worker->groups, d->options.groups, sizeof worker->groups);
     uint64_t size = description->memory_size + 2 * CPU_MEMORY_MARGIN;
@@ -131,10 +135,12 @@ static void count_steps(Dispatch *d)
                    description->local_size[axis]);
     }
     d->row_steps = ((uint64_t)groups[0] + description->packed_groups - 1) / description->packed_groups;
-    if (__builtin_mul_overflow(d->row_steps * groups[1], groups[2], &d->step_count) || d->step_count > INT64_MAX / CPU_MAX_LANES)
+    if (__builtin_mul_overflow(d->row_steps * groups[1], groups[2], &d->step_count) ||
+        d->step_count > INT64_MAX / CPU_MAX_LANES)
         misuse(d, "the dispatch has too many workgroups");
     d->worker_count = description->checked ? 1 : (unsigned)MAX(MIN(pool_size(d->options.pool), d->step_count), 1);
-    d->batch = MIN(d->step_count / d->worker_count / BATCHES_PER_THREAD, MOST_BATCH_INVOCATIONS / (description->chunks * description->lanes));
+    d->batch = MIN(d->step_count / d->worker_count / BATCHES_PER_THREAD,
+                   MOST_BATCH_INVOCATIONS / (description->chunks * description->lanes));
     d->batch = description->checked ? 1 : MAX(d->batch, 1);
 }
 
@@ -162,7 +168,8 @@ static uint64_t run_row(Dispatch *d, unsigned thread, uint64_t first, uint64_t e
     uint32_t group[] = {(uint32_t)column * packed, (uint32_t)(row % groups[1]), (uint32_t)(row / groups[1])};
     if (d->faults)
         faults_begin_group(d->faults);
-    d->kernel->code(d->workers[thread], d->memories[thread], group[0], (uint32_t)MIN((column + count) * packed, groups[0]), group[1], group[2]);
+    d->kernel->code(d->workers[thread], d->memories[thread], group[0],
+                    (uint32_t)MIN((column + count) * packed, groups[0]), group[1], group[2]);
     if (d->faults && atomic_load(&d->outcome) == RUNNING)
         faults_end_group(d->faults);
     return count;
@@ -171,7 +178,8 @@ static uint64_t run_row(Dispatch *d, unsigned thread, uint64_t first, uint64_t e
 static void work(void *data, unsigned thread)
 {
     Dispatch *d = data;
-    for (uint64_t first; atomic_load(&d->outcome) == RUNNING && (first = atomic_fetch_add(&d->next_step, d->batch)) < d->step_count;) {
+    for (uint64_t first;
+         atomic_load(&d->outcome) == RUNNING && (first = atomic_fetch_add(&d->next_step, d->batch)) < d->step_count;) {
         uint64_t end = MIN(first + d->batch, d->step_count);
         for (uint64_t step = first; step < end && atomic_load(&d->outcome) == RUNNING;)
             step += run_row(d, thread, step, end);

@@ -12,7 +12,8 @@ static LirValue *constant_i64(const Vectorizer *v, uint64_t number)
 
 static LirValue *offset_by(Vectorizer *v, LirValue *pointer, LirValue *bytes)
 {
-    return lir_offset(&v->b, pointer, lir_is_vector(bytes->type) ? bytes : lir_resize(&v->b, bytes, v->k->module->i64, true), 1);
+    return lir_offset(&v->b, pointer,
+                      lir_is_vector(bytes->type) ? bytes : lir_resize(&v->b, bytes, v->k->module->i64, true), 1);
 }
 
 static LirValue *like(Vectorizer *v, LirValue *value, const LirValue *shape)
@@ -22,17 +23,17 @@ static LirValue *like(Vectorizer *v, LirValue *value, const LirValue *shape)
 
 static LirValue *gather(Vectorizer *v, LirType type, LirValue *addresses, LirValue *mask)
 {
-    type = vector_type_of(v, type);
+    type = simd_type(v, type);
     return lir_intrinsic(&v->b, "llvm.masked.gather", type, LIR_LIST(addresses, mask, lir_zero(v->k->module, type)));
 }
 
-LirValue *vectorize_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type)
+LirValue *simd_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type)
 {
     LirBuilder *b = &v->b;
-    LirValue *index = is_uniform(cpu_shape_of(region)) ? scalar_of(v, region) : vector_of(v, region);
+    LirValue *index = is_uniform(cpu_shape_of(region)) ? simd_scalar(v, region) : simd_vector(v, region);
     LirValue *exists = cpu_compare_int(b, LIR_ULT, index, v->k->regions.count);
     index = lir_select(b, exists, index, lir_zero(b->module, index->type));
-    LirValue *address = offset_by(v, worker_field(v, offsetof(CpuWorker, spans) + field),
+    LirValue *address = offset_by(v, simd_worker_field(v, offsetof(CpuWorker, spans) + field),
                                   lir_binary_int(b, LIR_MUL, index, sizeof(CpuSpan)));
     if (lir_is_vector(index->type))
         return gather(v, type, address, lir_int(b->module, v->mask->type, 1));
@@ -46,7 +47,7 @@ static LirValue *base_of(Vectorizer *v, const LirValue *access)
     const CpuRegion *region = cpu_region_of(v->k, access);
     if (cpu_is_own(region))
         return offset_by(v, v->b.block->function->parameters[CPU_MEMORY], constant_i64(v, region->place));
-    return vectorize_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, base), v->k->pointer_type);
+    return simd_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, base), v->k->pointer_type);
 }
 
 /* Whether `size` bytes from each offset lie in the region. */
@@ -59,7 +60,7 @@ static LirValue *is_inside(Vectorizer *v, const LirValue *access, LirValue *offs
         return cpu_compare_int(b, LIR_ULT, offsets, room < size ? 0 : room - size + 1);
     }
     LirValue *room =
-        vectorize_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, size), v->k->offset_type);
+        simd_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, size), v->k->offset_type);
     LirValue *limit =
         lir_intrinsic(b, "llvm.usub.sat", room->type, LIR_LIST(room, lir_int(b->module, room->type, size - 1)));
     return lir_compare(b, LIR_ULT, offsets, like(v, limit, offsets));
@@ -88,18 +89,18 @@ static LirValue *address_of(Vectorizer *v, const LirValue *access, LirValue *var
     const CpuRegion *region = cpu_region_of(v->k, access);
     LirValue *base = cpu_is_own(region) ? v->b.block->function->parameters[CPU_MEMORY] : base_of(v, access);
     uint64_t place = cpu_is_own(region) ? region->place : 0;
-    return offset_by(v, offset_by(v, base, scalar_of(v, variable)), constant_i64(v, place + (uint64_t)constant));
+    return offset_by(v, offset_by(v, base, simd_scalar(v, variable)), constant_i64(v, place + (uint64_t)constant));
 }
 
 /* Any active lane's will do. */
 static LirValue *one_value(Vectorizer *v, LirValue *value)
 {
     if (is_uniform(cpu_shape_of(value)))
-        return scalar_of(v, value);
+        return simd_scalar(v, value);
     LirModule *module = v->k->module;
-    LirValue *bits = mask_bits(v, v->mask);
+    LirValue *bits = simd_mask_bits(v, v->mask);
     LirValue *lane = lir_intrinsic(&v->b, "llvm.cttz", module->i64, LIR_LIST(bits, lir_zero(module, module->i1)));
-    return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(vector_of(v, value), lane));
+    return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(simd_vector(v, value), lane));
 }
 
 static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
@@ -109,18 +110,19 @@ static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
     LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
     LirValue *inside = lir_int(b->module, b->module->i1, true);
     if (!(access->flags & LIR_INBOUNDS))
-        inside = is_inside(v, access, lir_binary_int(b, LIR_ADD, scalar_of(v, variable), (uint64_t)(constant - before)),
-                           whole_size(access));
+        inside =
+            is_inside(v, access, lir_binary_int(b, LIR_ADD, simd_scalar(v, variable), (uint64_t)(constant - before)),
+                      whole_size(access));
     if (access->op == LIR_READ) {
-        address = lir_select(b, inside, address, worker_field(v, offsetof(CpuWorker, zeros)));
+        address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, zeros)));
         LirValue *value = lir_load(b, access->type, offset_by(v, address, constant_i64(v, (uint64_t)before)), 1);
         value->flags = access->flags & (LIR_INVARIANT | LIR_VOLATILE);
         return value;
     }
-    address = lir_select(b, inside, address, worker_field(v, offsetof(CpuWorker, waste)));
+    address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, waste)));
     address = offset_by(v, address, constant_i64(v, (uint64_t)before));
     if (access->op == LIR_UPDATE)
-        return update_once(v, access, address);
+        return simd_update_once(v, access, address);
     lir_store(b, address, one_value(v, lir_operand(access, ACCESS_VALUE)), 1);
     return NULL;
 }
@@ -137,8 +139,8 @@ static uint32_t element_of(const Vectorizer *v, const Records *records, uint32_t
 }
 
 /* `valid` is a mask of the elements, or NULL if all are in bounds. */
-static void move_records(Vectorizer *v, LirValue *address, LirValue *variable, LirValue *value,
-                         LirValue *mask, LirValue *valid)
+static void move_records(Vectorizer *v, LirValue *address, LirValue *variable, LirValue *value, LirValue *mask,
+                         LirValue *valid)
 {
     LirBuilder *b = &v->b;
     if (value) {
@@ -164,18 +166,19 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     if (records->in_bounds) {
         move_records(v, address, variable, value, mask, NULL);
     } else {
-        LirValue *first = lir_binary_int(b, LIR_ADD, scalar_of(v, records->variable), (uint64_t)start);
-        LirBlock *after = next_block(v), *edge = next_block(v), *whole = next_block(v);
+        LirValue *first = lir_binary_int(b, LIR_ADD, simd_scalar(v, records->variable), (uint64_t)start);
+        LirBlock *after = simd_next_block(v), *edge = simd_next_block(v), *whole = simd_next_block(v);
         cpu_branch_likely(b, is_inside(v, records->access, first, count * type->size), whole, edge);
         b->block = whole;
         move_records(v, address, variable, value, mask, NULL);
         lir_br(b, after);
         b->block = edge;
-        LirValue *offsets = lir_binary(b, LIR_ADD, spread(v, first, count), steps_of(v, first->type, count, type->size));
+        LirValue *offsets =
+            lir_binary(b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, type->size));
         /* Here the offset may have wrapped, so it is extended whole. */
         address = offset_by(v, base_of(v, records->access), first);
         move_records(v, address, variable, value, mask, is_inside(v, records->access, offsets, type->size));
-        end_if(v, after);
+        simd_end_if(v, after);
     }
     return value ? NULL : lir_load(b, variable->pointee, variable, 0);
 }
@@ -186,7 +189,7 @@ static void store_records(Vectorizer *v, const Records *records)
     LirValue *fields[MOST_FIELDS], *value = records->fields[0], *mask = v->mask;
     if (records->count > 1 || records->backward) {
         int32_t values[CPU_MAX_LANES * MOST_FIELDS], masks[CPU_MAX_LANES * MOST_FIELDS];
-        LirValue *zero = lir_zero(module, vector_type_of(v, cpu_accessed_type(records->access)));
+        LirValue *zero = lir_zero(module, simd_type(v, cpu_accessed_type(records->access)));
         for (uint32_t field = 0; field < MOST_FIELDS; field++)
             fields[field] = records->fields[field] ? records->fields[field] : zero;
         for (uint32_t field = 0; field < records->count; field++)
@@ -211,7 +214,7 @@ static void finish_stores(Vectorizer *v)
     v->stored = (Records){0};
 }
 
-void settle_memory(Vectorizer *v)
+void simd_settle_memory(Vectorizer *v)
 {
     finish_stores(v);
     v->loaded = (Records){0};
@@ -246,10 +249,10 @@ static LirValue *access_field(Vectorizer *v, LirValue *access, Records *records,
 {
     if (access->op == LIR_WRITE) {
         if (!are_same(&v->stored, records)) {
-            settle_memory(v);
+            simd_settle_memory(v);
             v->stored = *records;
         }
-        v->stored.fields[field] = vector_of(v, lir_operand(access, ACCESS_VALUE));
+        v->stored.fields[field] = simd_vector(v, lir_operand(access, ACCESS_VALUE));
         return NULL;
     }
     finish_stores(v);
@@ -276,14 +279,14 @@ static LirValue *gather_bytes(Vectorizer *v, LirValue *base, LirValue *offsets, 
     LirValue *words = gather(v, word, offset_by(v, base, lir_binary_int(b, LIR_AND, offsets, 0 - word->size)), mask);
     LirValue *byte = lir_binary_int(b, LIR_AND, lir_cast(b, LIR_TRUNC, offsets, words->type), word->size - 1);
     words = lir_binary(b, LIR_LSHR, words, lir_binary_int(b, LIR_MUL, byte, 8));
-    return lir_cast(b, LIR_TRUNC, words, vector_type_of(v, b->module->i8));
+    return lir_cast(b, LIR_TRUNC, words, simd_type(v, b->module->i8));
 }
 
 static LirValue *access_scattered(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
     LirType type = cpu_accessed_type(access);
-    LirValue *base = base_of(v, access), *offsets = vector_of(v, lir_operand(access, ACCESS_OFFSET)), *mask = v->mask;
+    LirValue *base = base_of(v, access), *offsets = simd_vector(v, lir_operand(access, ACCESS_OFFSET)), *mask = v->mask;
     if (!(access->flags & LIR_INBOUNDS)) {
         LirValue *first = lir_binary_int(b, LIR_SUB, offsets, cpu_bytes_before(access));
         mask = lir_binary(b, LIR_AND, is_inside(v, access, first, whole_size(access)), mask);
@@ -293,18 +296,18 @@ static LirValue *access_scattered(Vectorizer *v, LirValue *access)
     if (access->op == LIR_READ && type->size >= 4)
         return gather(v, type, offset_by(v, base, offsets), mask);
     if (access->op == LIR_WRITE && type->size >= 4 && v->k->options.has_avx512) {
-        LirValue *values = vector_of(v, lir_operand(access, ACCESS_VALUE)), *addresses = offset_by(v, base, offsets);
+        LirValue *values = simd_vector(v, lir_operand(access, ACCESS_VALUE)), *addresses = offset_by(v, base, offsets);
         lir_intrinsic(b, "llvm.masked.scatter", b->module->void_type, LIR_LIST(values, addresses, mask));
         return NULL;
     }
     if (lir_is_vector(base->type)) {
-        offsets = lir_cast(b, LIR_PTRTOINT, offset_by(v, base, offsets), vector_type_of(v, b->module->i64));
+        offsets = lir_cast(b, LIR_PTRTOINT, offset_by(v, base, offsets), simd_type(v, b->module->i64));
         base = lir_zero(b->module, v->k->pointer_type);
     }
-    return access_each_lane(v, access, base, offsets, mask);
+    return simd_access_each_lane(v, access, base, offsets, mask);
 }
 
-LirValue *vectorize_access(Vectorizer *v, LirValue *access)
+LirValue *simd_access(Vectorizer *v, LirValue *access)
 {
     Records records;
     uint32_t field;
@@ -314,9 +317,9 @@ LirValue *vectorize_access(Vectorizer *v, LirValue *access)
     if (access->op == LIR_READ)
         finish_stores(v);
     else
-        settle_memory(v);
+        simd_settle_memory(v);
     bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
-    if (one_address && (access->op != LIR_UPDATE || can_update_once(access)))
+    if (one_address && (access->op != LIR_UPDATE || simd_can_update_once(access)))
         return access_shared_address(v, access);
     return access_scattered(v, access);
 }

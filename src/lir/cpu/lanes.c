@@ -47,7 +47,7 @@ static LirValue *lane_operand(Vectorizer *v, const LirValue *access, uint32_t op
         return NULL;
     LirValue *value = lir_operand(access, operand);
     if (is_uniform(cpu_shape_of(value)))
-        return scalar_of(v, value);
+        return simd_scalar(v, value);
     return lir_load(&v->b, value->type, cell_of(v, room, operand - ACCESS_VALUE + VALUES, lane, value->type), 0);
 }
 
@@ -75,9 +75,9 @@ static void loop_over_lanes(Vectorizer *v, LirValue *access, LirValue *base, Lir
     LirBuilder *b = &v->b;
     LirType i64 = b->module->i64;
     LirValue *variable = lir_alloca(b, i64);
-    lir_store(b, variable, mask_bits(v, mask), 0);
-    LirBlock *after = begin_if(v, any_lane(v, mask)), *loop = next_block(v);
-    end_if(v, loop);
+    lir_store(b, variable, simd_mask_bits(v, mask), 0);
+    LirBlock *after = simd_begin_if(v, simd_any(v, mask)), *loop = simd_next_block(v);
+    simd_end_if(v, loop);
     LirValue *left = lir_load(b, i64, variable, 0);
     LirValue *lane = lir_intrinsic(b, "llvm.cttz", i64, LIR_LIST(left, lir_zero(b->module, b->module->i1)));
     access_lane(v, access, base, offset_type, room, lane);
@@ -87,15 +87,15 @@ static void loop_over_lanes(Vectorizer *v, LirValue *access, LirValue *base, Lir
     b->block = after;
 }
 
-LirValue *access_each_lane(Vectorizer *v, LirValue *access, LirValue *base, LirValue *offsets, LirValue *mask)
+LirValue *simd_access_each_lane(Vectorizer *v, LirValue *access, LirValue *base, LirValue *offsets, LirValue *mask)
 {
     LirBuilder *b = &v->b;
-    LirValue *room = exchange_room(v, ROW_COUNT);
-    LirType results = is_used(access) ? vector_type_of(v, access->type) : NULL;
+    LirValue *room = simd_exchange_room(v, ROW_COUNT);
+    LirType results = is_used(access) ? simd_type(v, access->type) : NULL;
     lir_store(b, row_of(v, room, OFFSETS), offsets, 1)->flags = LIR_VOLATILE;
     for (uint32_t i = ACCESS_VALUE; i < access->count; i++)
         if (!is_uniform(cpu_shape_of(lir_operand(access, i))))
-            lir_store(b, row_of(v, room, i - ACCESS_VALUE + VALUES), vector_of(v, lir_operand(access, i)), 1);
+            lir_store(b, row_of(v, room, i - ACCESS_VALUE + VALUES), simd_vector(v, lir_operand(access, i)), 1);
     if (results)
         lir_store(b, row_of(v, room, RESULTS), lir_zero(b->module, results), 1);
     if (lir_is_constant(mask))
@@ -106,7 +106,7 @@ LirValue *access_each_lane(Vectorizer *v, LirValue *access, LirValue *base, LirV
     return results ? lir_load(b, results, row_of(v, room, RESULTS), 1) : NULL;
 }
 
-bool can_update_once(const LirValue *update)
+bool simd_can_update_once(const LirValue *update)
 {
     return update->rmw >= LIR_RMW_ADD && update->rmw <= LIR_RMW_UMIN;
 }
@@ -120,35 +120,35 @@ static LirValue *shift_lanes(Vectorizer *v, LirValue *vector, uint32_t distance,
     return lir_shuffle(&v->b, vector, filler, sources, v->lanes);
 }
 
-LirValue *update_once(Vectorizer *v, LirValue *access, LirValue *address)
+LirValue *simd_update_once(Vectorizer *v, LirValue *access, LirValue *address)
 {
     LirBuilder *b = &v->b;
     uint32_t rmw = access->rmw == LIR_RMW_SUB ? LIR_RMW_ADD : access->rmw;
-    LirValue *sums = vector_of(v, lir_operand(access, ACCESS_VALUE));
+    LirValue *sums = simd_vector(v, lir_operand(access, ACCESS_VALUE));
     LirValue *identity = cpu_identity(b->module, rmw, sums->type);
     sums = lir_select(b, v->mask, sums, identity);
     for (uint32_t distance = 1; distance < v->lanes; distance *= 2)
         sums = cpu_combine(b, rmw, sums, shift_lanes(v, sums, distance, identity));
-    LirValue *old = spread(v, update(v, access, address, lir_extract(b, sums, v->lanes - 1), NULL), v->lanes);
+    LirValue *old = simd_splat(v, update(v, access, address, lir_extract(b, sums, v->lanes - 1), NULL), v->lanes);
     return cpu_combine(b, access->rmw, old, shift_lanes(v, sums, 1, identity));
 }
 
-LirValue *vectorize_hook(Vectorizer *v, LirValue *hook)
+LirValue *simd_hook(Vectorizer *v, LirValue *hook)
 {
     LirBuilder *b = &v->b;
     LirModule *module = b->module;
-    LirType row_type = vector_type_of(v, module->i64);
-    LirValue *room = exchange_room(v, hook->count);
-    LirValue *mask = lir_binary(b, LIR_AND, v->mask, vector_of(v, lir_operand(hook, 0)));
-    LirBlock *after = lir_operand(hook, 0)->block ? begin_if(v, any_lane(v, mask)) : NULL;
+    LirType row_type = simd_type(v, module->i64);
+    LirValue *room = simd_exchange_room(v, hook->count);
+    LirValue *mask = lir_binary(b, LIR_AND, v->mask, simd_vector(v, lir_operand(hook, 0)));
+    LirBlock *after = lir_operand(hook, 0)->block ? simd_begin_if(v, simd_any(v, mask)) : NULL;
     for (uint32_t i = 1; i < hook->count; i++)
-        lir_store(b, row_of(v, room, i - 1), lir_cast(b, LIR_ZEXT, vector_of(v, lir_operand(hook, i)), row_type), 1);
-    LirValue *callee = lir_load(b, v->k->pointer_type, worker_field(v, offsetof(CpuWorker, hook)), 0);
-    LirValue *arguments[] = {worker_field(v, 0), lir_i32(module, hook->index), cpu_input(b, CPU_CHUNK),
-                             mask_bits(v, mask), room};
+        lir_store(b, row_of(v, room, i - 1), lir_cast(b, LIR_ZEXT, simd_vector(v, lir_operand(hook, i)), row_type), 1);
+    LirValue *callee = lir_load(b, v->k->pointer_type, simd_worker_field(v, offsetof(CpuWorker, hook)), 0);
+    LirValue *arguments[] = {simd_worker_field(v, 0), lir_i32(module, hook->index), cpu_input(b, CPU_CHUNK),
+                             simd_mask_bits(v, mask), room};
     lir_emit(b, LIR_CALL, module->void_type, arguments, COUNT_OF(arguments))->callee = callee;
     callee->flags = LIR_VOLATILE;
     if (after)
-        end_if(v, after);
-    return lir_cast(b, LIR_TRUNC, lir_load(b, row_type, room, 1), vector_type_of(v, hook->type));
+        simd_end_if(v, after);
+    return lir_cast(b, LIR_TRUNC, lir_load(b, row_type, room, 1), simd_type(v, hook->type));
 }

@@ -23,7 +23,9 @@ typedef struct Placer {
     Kernel *k;
     LirFlow flow;
     uint64_t *pieces; /* By region: the size of all its accesses, or MIXED. */
+    /* Of the accesses whose region is not known. */
     bool reads_anywhere, writes_anywhere;
+    uint32_t largest_update;
 } Placer;
 
 #define MIXED UINT64_MAX
@@ -110,6 +112,7 @@ static void survey(Placer *p, const LirValue *access)
     if (!region) {
         p->reads_anywhere = true;
         p->writes_anywhere |= access->op != LIR_READ;
+        p->largest_update = MAX(p->largest_update, access->op == LIR_UPDATE ? (uint32_t)size : 0);
         return;
     }
     Sum sum = sum_of(p, access);
@@ -127,6 +130,7 @@ static void place_regions(Placer *p)
         CpuRegion *region = &k->regions.items[i];
         region->escapes &= p->reads_anywhere;
         region->written |= p->writes_anywhere && !region->constant;
+        region->alignment = MAX(region->alignment, p->largest_update);
         if (region->escapes)
             p->pieces[i] = MIXED;
         if (cpu_is_own(region))
@@ -194,10 +198,10 @@ void cpu_place_memory(Kernel *k)
     Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count)};
     k->description.private_copies = k->description.lanes * (k->has_barriers ? k->description.chunks : 1);
     CPU_EACH_INST(inst, k->function)
-        if (cpu_is_access(inst))
-            survey(&p, inst);
+    if (cpu_is_access(inst))
+        survey(&p, inst);
     place_regions(&p);
     CPU_EACH_INST(inst, k->function)
-        if (cpu_is_access(inst))
-            place_access(&p, inst);
+    if (cpu_is_access(inst))
+        place_access(&p, inst);
 }

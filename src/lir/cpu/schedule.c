@@ -77,7 +77,8 @@ static void add_loops(Scheduler *s)
     count_up(s->group_end, s->group, s->k->description.packed_groups, function->parameters[CPU_END_X], s->group_start,
              end.block);
     lir_ret(&end, NULL);
-    CPU_EACH_INST(inst, function) {
+    CPU_EACH_INST(inst, function)
+    {
         b = lir_before(inst);
         if (inst->op == LIR_INPUT)
             lir_replace(inst, input_value(s, inst));
@@ -97,11 +98,11 @@ static void cut_at_barriers(Scheduler *s)
     Kernel *k = s->k;
     LirModule *module = k->module;
     LirBuilder b = lir_before(s->group_start->last);
+    /* In the first round, `begun` masks off the states that the last workgroup has left. */
     LirValue *waits = lir_alloca(&b, module->i1), *begun = lir_alloca(&b, module->i32);
     lir_store(&b, waits, lir_int(module, module->i1, false), 0);
     lir_store(&b, begun, lir_i32(module, 0), 0);
 
-    /* The hoister may have left values in the body's way in, but never in its way out. */
     LirFlow flow = lir_flow(k->scratch, k->function);
     VEC_EACH(LirBlock *, last, &flow.nodes[s->chunk_end->id].predecessors) {
         b = lir_before((*last)->last);
@@ -109,7 +110,8 @@ static void cut_at_barriers(Scheduler *s)
     }
     LirValue *way_in = s->chunk_start->last;
     b = lir_before(way_in);
-    LirValue *state = lir_binary(&b, LIR_AND, lir_load(&b, module->i32, s->frame, 0), lir_load(&b, module->i32, begun, 0));
+    LirValue *state =
+        lir_binary(&b, LIR_AND, lir_load(&b, module->i32, s->frame, 0), lir_load(&b, module->i32, begun, 0));
     LirValue *choice = lir_switch(&b, state, s->chunk_end);
     lir_add_edge(module, choice, lir_i32(module, STARTING), way_in->targets[0]);
     lir_erase(way_in);
@@ -170,24 +172,24 @@ static void keep_values(Scheduler *s)
     Map reloaded = {0};
     LirValues reloads = {0};
     CPU_EACH_INST(inst, k->function)
-        inst->mark = 0;
+    inst->mark = 0;
     CPU_EACH_INST(inst, k->function)
-        for (uint32_t i = 0; i < inst->count; i++) {
-            LirValue *value = lir_operand(inst, i);
-            LirBlock *block = cpu_use_block(inst, i);
-            if (!value->block || lir_dominates(&flow, value->block, block))
-                continue;
-            uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
-            if (!*cell || inst->op == LIR_PHI) {
-                LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
-                LirValue *again = reload(s, &b, value);
-                inst->operands[i] = again;
-                vec_push(k->scratch, &reloads, again);
-                *cell = inst->op == LIR_PHI ? *cell : reloads.count;
-            } else {
-                inst->operands[i] = reloads.items[*cell - 1];
-            }
+    for (uint32_t i = 0; i < inst->count; i++) {
+        LirValue *value = lir_operand(inst, i);
+        LirBlock *block = cpu_use_block(inst, i);
+        if (!value->block || lir_dominates(&flow, value->block, block))
+            continue;
+        uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
+        if (!*cell || inst->op == LIR_PHI) {
+            LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
+            LirValue *again = reload(s, &b, value);
+            inst->operands[i] = again;
+            vec_push(k->scratch, &reloads, again);
+            *cell = inst->op == LIR_PHI ? *cell : reloads.count;
+        } else {
+            inst->operands[i] = reloads.items[*cell - 1];
         }
+    }
 }
 
 static void add_rounds(Scheduler *s)

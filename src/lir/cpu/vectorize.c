@@ -14,17 +14,17 @@ static BlockCode *code_of(const LirBlock *block)
     return block->scratch;
 }
 
-LirType vector_type_of(const Vectorizer *v, LirType type)
+LirType simd_type(const Vectorizer *v, LirType type)
 {
     return lir_vector_type(v->k->module, type, v->lanes);
 }
 
-LirValue *spread(Vectorizer *v, LirValue *scalar, uint32_t lanes)
+LirValue *simd_splat(Vectorizer *v, LirValue *scalar, uint32_t lanes)
 {
     return lir_splat(&v->b, scalar, lir_vector_type(v->k->module, scalar->type, lanes));
 }
 
-LirValue *steps_of(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t step)
+LirValue *simd_steps(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t step)
 {
     LirValue *numbers[CPU_MAX_LANES * MOST_FIELDS];
     for (uint32_t lane = 0; lane < lanes; lane++)
@@ -32,7 +32,7 @@ LirValue *steps_of(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t s
     return lir_aggregate(v->k->module, lir_vector_type(v->k->module, type, lanes), numbers);
 }
 
-LirValue *scalar_of(Vectorizer *v, LirValue *value)
+LirValue *simd_scalar(Vectorizer *v, LirValue *value)
 {
     if (!value->block)
         return value;
@@ -40,17 +40,17 @@ LirValue *scalar_of(Vectorizer *v, LirValue *value)
     return value->op == LIR_LAST ? lir_load(&v->b, value->type, scalar, 0) : scalar;
 }
 
-LirValue *vector_of(Vectorizer *v, LirValue *value)
+LirValue *simd_vector(Vectorizer *v, LirValue *value)
 {
     Shape shape = cpu_shape_of(value);
     if (!is_exact(shape)) {
         LirValue *vector = ((Lanes *)value->scratch)->vector;
         return value->op == LIR_LAST ? lir_load(&v->b, vector->pointee, vector, 0) : vector;
     }
-    LirValue *first = spread(v, scalar_of(v, value), v->lanes);
+    LirValue *first = simd_splat(v, simd_scalar(v, value), v->lanes);
     if (!shape.stride)
         return first;
-    return lir_binary(&v->b, LIR_ADD, steps_of(v, value->type, v->lanes, (uint64_t)shape.stride), first);
+    return lir_binary(&v->b, LIR_ADD, simd_steps(v, value->type, v->lanes, (uint64_t)shape.stride), first);
 }
 
 static LirValue *narrow_mask_bits(Vectorizer *v, LirValue *mask)
@@ -58,42 +58,42 @@ static LirValue *narrow_mask_bits(Vectorizer *v, LirValue *mask)
     return lir_cast(&v->b, LIR_BITCAST, mask, lir_int_type(v->k->module, v->lanes));
 }
 
-LirValue *mask_bits(Vectorizer *v, LirValue *mask)
+LirValue *simd_mask_bits(Vectorizer *v, LirValue *mask)
 {
     return lir_cast(&v->b, LIR_ZEXT, narrow_mask_bits(v, mask), v->k->module->i64);
 }
 
-LirValue *any_lane(Vectorizer *v, LirValue *mask)
+LirValue *simd_any(Vectorizer *v, LirValue *mask)
 {
     return cpu_compare_int(&v->b, LIR_NE, narrow_mask_bits(v, mask), 0);
 }
 
-LirBlock *next_block(Vectorizer *v)
+LirBlock *simd_next_block(Vectorizer *v)
 {
     return lir_block_new(v->b.block->function, v->b.block);
 }
 
-LirBlock *begin_if(Vectorizer *v, LirValue *condition)
+LirBlock *simd_begin_if(Vectorizer *v, LirValue *condition)
 {
-    LirBlock *after = next_block(v), *then = next_block(v);
+    LirBlock *after = simd_next_block(v), *then = simd_next_block(v);
     lir_cond_br(&v->b, condition, then, after);
     v->b.block = then;
     return after;
 }
 
-void end_if(Vectorizer *v, LirBlock *after)
+void simd_end_if(Vectorizer *v, LirBlock *after)
 {
     lir_br(&v->b, after);
     v->b.block = after;
 }
 
-LirValue *worker_field(Vectorizer *v, uint64_t offset)
+LirValue *simd_worker_field(Vectorizer *v, uint64_t offset)
 {
     LirValue *worker = v->b.block->function->parameters[CPU_WORKER];
     return lir_offset(&v->b, worker, lir_int(v->k->module, v->k->module->i64, offset), 1);
 }
 
-LirValue *exchange_room(Vectorizer *v, uint32_t count)
+LirValue *simd_exchange_room(Vectorizer *v, uint32_t count)
 {
     uint64_t size = (uint64_t)count * v->lanes * sizeof(uint64_t);
     if (size > v->exchange_size)
@@ -120,11 +120,11 @@ static void assign(Vectorizer *v, LirValue *inst, const LirBlock *scope, LirValu
         if (!lanes->scalar)
             lanes->scalar = new_variable(v, scope, lir_undef(v->k->module, inst->type));
         LirValue *variable = lanes->scalar->op == LIR_LOAD ? lanes->scalar->operands[0] : lanes->scalar;
-        lir_store(&v->b, variable, scalar_of(v, value), 0);
+        lir_store(&v->b, variable, simd_scalar(v, value), 0);
     }
     if (is_exact(lanes->shape))
         return;
-    LirValue *vector = vector_of(v, value);
+    LirValue *vector = simd_vector(v, value);
     if (!lanes->vector)
         lanes->vector = new_variable(v, scope, lir_undef(v->k->module, vector->type));
     LirValue *variable = lanes->vector->op == LIR_LOAD ? lanes->vector->operands[0] : lanes->vector;
@@ -156,7 +156,7 @@ static void load_phi(Vectorizer *v, Lanes *lanes)
 static LirValue *divide_as_doubles(Vectorizer *v, LirOp op, LirValue *left, LirValue *right)
 {
     bool is_signed = op == LIR_SDIV || op == LIR_SREM;
-    LirType real = vector_type_of(v, left->type->element->width <= 16 ? v->k->module->f32 : v->k->module->f64);
+    LirType real = simd_type(v, left->type->element->width <= 16 ? v->k->module->f32 : v->k->module->f64);
     LirValue *dividend = lir_cast(&v->b, is_signed ? LIR_SITOFP : LIR_UITOFP, left, real);
     LirValue *divisor = lir_cast(&v->b, is_signed ? LIR_SITOFP : LIR_UITOFP, right, real);
     LirValue *quotient = lir_binary(&v->b, LIR_FDIV, dividend, divisor);
@@ -172,13 +172,14 @@ static LirValue *copy_as(Vectorizer *v, const LirValue *inst, bool vector)
     for (uint32_t i = 0; i < inst->count; i++) {
         /* Such as the flag of llvm.ctlz. */
         bool immediate = inst->op == LIR_INTRINSIC && copy->operands[i]->type == v->k->module->i1;
-        copy->operands[i] = vector && !immediate ? vector_of(v, copy->operands[i]) : scalar_of(v, copy->operands[i]);
+        copy->operands[i] =
+            vector && !immediate ? simd_vector(v, copy->operands[i]) : simd_scalar(v, copy->operands[i]);
     }
     if (vector && inst->op >= LIR_UDIV && inst->op <= LIR_SREM && inst->type->width <= 32 &&
         lir_operand(inst, 1)->block)
         return divide_as_doubles(v, inst->op, copy->operands[0], copy->operands[1]);
     if (vector)
-        copy->type = vector_type_of(v, inst->type);
+        copy->type = simd_type(v, inst->type);
     lir_insert(v->b.block, NULL, copy);
     return copy;
 }
@@ -188,10 +189,11 @@ static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
 {
     LirValue *value = lir_operand(inst, 0), *lane = lir_operand(inst, 1);
     if (is_uniform(cpu_shape_of(value)))
-        return scalar_of(v, value);
-    LirValue *vector = vector_of(v, value);
+        return simd_scalar(v, value);
+    LirValue *vector = simd_vector(v, value);
     bool uniform = is_uniform(cpu_shape_of(lane));
-    LirValue *chosen = lir_binary_int(&v->b, LIR_AND, uniform ? scalar_of(v, lane) : vector_of(v, lane), v->lanes - 1);
+    LirValue *chosen =
+        lir_binary_int(&v->b, LIR_AND, uniform ? simd_scalar(v, lane) : simd_vector(v, lane), v->lanes - 1);
     LirValue *results[CPU_MAX_LANES];
     for (uint32_t i = 0; i < (uniform ? 1 : v->lanes); i++) {
         LirValue *index = uniform ? chosen : lir_extract(&v->b, chosen, i);
@@ -204,17 +206,18 @@ static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
 static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_REGION_FIELD: return vectorize_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
-    case LIR_BALLOT: return mask_bits(v, lir_binary(&v->b, LIR_AND, vector_of(v, lir_operand(inst, 0)), v->mask));
+    case LIR_REGION_FIELD: return simd_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
+    case LIR_BALLOT:
+        return simd_mask_bits(v, lir_binary(&v->b, LIR_AND, simd_vector(v, lir_operand(inst, 0)), v->mask));
     case LIR_FILL: {
-        LirValue *value = vector_of(v, lir_operand(inst, 0));
-        return lir_select(&v->b, v->mask, value, vector_of(v, lir_operand(inst, 1)));
+        LirValue *value = simd_vector(v, lir_operand(inst, 0));
+        return lir_select(&v->b, v->mask, value, simd_vector(v, lir_operand(inst, 1)));
     }
     case LIR_LANE: return read_lanes(v, inst);
-    case LIR_HOOK: settle_memory(v); return vectorize_hook(v, inst);
+    case LIR_HOOK: simd_settle_memory(v); return simd_hook(v, inst);
     case LIR_FENCE:
-    case LIR_BARRIER: settle_memory(v); return copy_as(v, inst, false);
-    default: return vectorize_access(v, inst);
+    case LIR_BARRIER: simd_settle_memory(v); return copy_as(v, inst, false);
+    default: return simd_access(v, inst);
     }
 }
 
@@ -236,7 +239,7 @@ static void vectorize_inst(Vectorizer *v, LirValue *inst)
         LirValue *result = vectorize_special(v, inst);
         lanes->scalar = result;
         lanes->vector =
-            result && inst->type->size && !lir_is_vector(result->type) ? spread(v, result, v->lanes) : result;
+            result && inst->type->size && !lir_is_vector(result->type) ? simd_splat(v, result, v->lanes) : result;
     }
 }
 
@@ -262,7 +265,7 @@ static void jump(Vectorizer *v, const LirBlock *from, const LirBlock *to)
         lir_br(&v->b, code_of(to)->start);
         return;
     }
-    LirValue *stop = lir_load(&v->b, v->k->module->i32, worker_field(v, offsetof(CpuWorker, stop)), 0);
+    LirValue *stop = lir_load(&v->b, v->k->module->i32, simd_worker_field(v, offsetof(CpuWorker, stop)), 0);
     stop->flags = LIR_VOLATILE;
     cpu_branch_likely(&v->b, cpu_compare_int(&v->b, LIR_EQ, stop, 0), code_of(to)->start, v->stop);
 }
@@ -277,15 +280,15 @@ static void vectorize_branch(Vectorizer *v, const LirBlock *block)
         pass_edge(v, block, branch->targets[0], v->mask);
         jump(v, block, route->next[0]);
     } else if (branches_uniformly(block)) {
-        LirBlock *second = next_block(v), *edges[] = {next_block(v), second};
-        lir_cond_br(&v->b, scalar_of(v, lir_operand(branch, 0)), edges[0], edges[1]);
+        LirBlock *second = simd_next_block(v), *edges[] = {simd_next_block(v), second};
+        lir_cond_br(&v->b, simd_scalar(v, lir_operand(branch, 0)), edges[0], edges[1]);
         for (int i = 0; i < 2; i++) {
             v->b.block = edges[i];
             pass_edge(v, block, branch->targets[i], v->mask);
             jump(v, block, route->next[i]);
         }
     } else {
-        LirValue *condition = vector_of(v, lir_operand(branch, 0));
+        LirValue *condition = simd_vector(v, lir_operand(branch, 0));
         pass_edge(v, block, branch->targets[0], lir_binary(&v->b, LIR_AND, condition, v->mask));
         pass_edge(v, block, branch->targets[1], lir_binary(&v->b, LIR_AND, lir_not(&v->b, condition), v->mask));
         jump(v, block, route->next[0]);
@@ -296,22 +299,22 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
 {
     const Route *route = route_of(&v->plan, block);
     BlockCode *code = code_of(block);
-    LirType mask_type = vector_type_of(v, v->k->module->i1);
+    LirType mask_type = simd_type(v, v->k->module->i1);
     v->b.block = code->start;
     v->mask = code->mask = route->same_as        ? code_of(route->same_as)->mask
                            : code->mask_variable ? lir_load(&v->b, mask_type, code->mask_variable, 0)
                                                  : lir_int(v->k->module, mask_type, 1);
     if (route->skip) {
-        LirBlock *body = next_block(v);
+        LirBlock *body = simd_next_block(v);
         if (block->first->flags & LIR_RARE)
-            cpu_branch_likely(&v->b, lir_not(&v->b, any_lane(v, v->mask)), code_of(route->skip)->start, body);
+            cpu_branch_likely(&v->b, lir_not(&v->b, simd_any(v, v->mask)), code_of(route->skip)->start, body);
         else
-            lir_cond_br(&v->b, any_lane(v, v->mask), body, code_of(route->skip)->start);
+            lir_cond_br(&v->b, simd_any(v, v->mask), body, code_of(route->skip)->start);
         v->b.block = body;
     }
     for (LirValue *inst = block->first; inst != block->last; inst = inst->next)
         vectorize_inst(v, inst);
-    settle_memory(v);
+    simd_settle_memory(v);
     vectorize_branch(v, block);
     cpu_limit_size(v->k);
 }

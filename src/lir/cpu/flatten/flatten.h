@@ -44,76 +44,76 @@ typedef struct Call {
 } Call;
 
 /* values.c */
-Parts new_parts(Flattener *f, uint32_t count);
-Parts one_part(Flattener *f, LirValue *value);
+Parts flat_new_parts(Flattener *f, uint32_t count);
+Parts flat_one_part(Flattener *f, LirValue *value);
 /* Stops at one more than MOST_PARTS. */
-uint32_t count_parts(Flattener *f, LirType type);
-bool is_boxed(Flattener *f, LirType type);
-LirType part_type(Flattener *f, LirType scalar);
-LirValue *offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes);
-LirValue *element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride);
-uint64_t member_offset(LirType type, uint64_t index);
-LirValue *new_variable_of(Flattener *f, LirType type);
-Parts load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags);
-void store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags);
-void copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size);
-Parts constant_parts(Flattener *f, LirValue *constant);
-LirValue *region_pointer(Flattener *f, LirValue *region);
+uint32_t flat_count_parts(Flattener *f, LirType type);
+bool flat_is_boxed(Flattener *f, LirType type);
+LirType flat_part_type(Flattener *f, LirType scalar);
+LirValue *flat_offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes);
+LirValue *flat_element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride);
+uint64_t flat_member_offset(LirType type, uint64_t index);
+LirValue *flat_variable(Flattener *f, LirType type);
+Parts flat_load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags);
+void flat_store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags);
+void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size);
+Parts flat_constant_parts(Flattener *f, LirValue *constant);
+LirValue *flat_region_pointer(Flattener *f, LirValue *region);
 /* A region that holds the constant. */
-LirValue *data_pointer(Flattener *f, LirValue *constant);
-uint32_t global_data_region(Flattener *f, LirGlobal *global);
-void write_global_data(Flattener *f);
+LirValue *flat_data_pointer(Flattener *f, LirValue *constant);
+uint32_t flat_global_data_region(Flattener *f, LirGlobal *global);
+void flat_write_global_data(Flattener *f);
 
 /* Code that runs under a condition, or for each index below a count. */
-LirBlock *open_if(Flattener *f, LirValue *condition);
-void close_if(Flattener *f, LirBlock *after);
+LirBlock *flat_open_if(Flattener *f, LirValue *condition);
+void flat_close_if(Flattener *f, LirBlock *after);
 typedef struct CountedLoop {
     LirValue *index;
     LirBlock *header, *after;
 } CountedLoop;
-CountedLoop open_loop(Flattener *f, LirValue *first, LirValue *count);
-void close_loop(Flattener *f, CountedLoop loop, uint64_t step);
+CountedLoop flat_open_loop(Flattener *f, LirValue *first, LirValue *count);
+void flat_close_loop(Flattener *f, CountedLoop loop, uint64_t step);
 
 /* survey.c */
-void survey_module(Flattener *f);
-bool is_group_operation(const LirValue *inst);
+void flat_survey(Flattener *f);
+bool flat_is_group_operation(const LirValue *inst);
 /* The constant that a variable always holds, if it is better kept as a table; or NULL. */
-LirValue *table_of(const Flattener *f, const LirValue *variable);
+LirValue *flat_table_of(const Flattener *f, const LirValue *variable);
 
 /* flatten.c */
-Parts parts_of(Flattener *f, LirValue *value);
-_Noreturn void refuse(Flattener *f, uint32_t word, const char *what);
+Parts flat_parts_of(Flattener *f, LirValue *value);
+_Noreturn void flat_refuse(Flattener *f, uint32_t word, const char *what);
 
 /* geometry.c */
 /* Chooses the lanes, finds the position, and returns whether the lane holds an invocation. */
-LirValue *place_invocation(Flattener *f);
-uint32_t invocation_count(const Flattener *f);
-void set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in);
+LirValue *flat_place_invocation(Flattener *f);
+uint32_t flat_invocation_count(const Flattener *f);
+void flat_set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in);
 
 /* interface.c */
-void declare_resources(Flattener *f);
-Parts kernel_argument(Flattener *f, uint32_t index);
-LirValue *global_pointer(Flattener *f, LirGlobal *global);
-LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
+void flat_declare_resources(Flattener *f);
+Parts flat_kernel_argument(Flattener *f, uint32_t index);
+LirValue *flat_global_pointer(Flattener *f, LirGlobal *global);
+LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
 
 /* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
-bool expand_memory(Flattener *f, Call call, Parts *result); /* builtins/memory.c */
-bool expand_group(Flattener *f, Call call, Parts *result);  /* builtins/groups.c */
-bool expand_vector(Flattener *f, Call call, Parts *result); /* builtins/vectors.c */
+bool flat_expand_memory(Flattener *f, Call call, Parts *result); /* builtins/memory.c */
+bool flat_expand_group(Flattener *f, Call call, Parts *result);  /* builtins/groups.c */
+bool flat_expand_vector(Flattener *f, Call call, Parts *result); /* builtins/vectors.c */
 /* These work on one component, and return NULL instead. */
-LirValue *expand_integer(Flattener *f, Call call, LirType type, LirValue **x);   /* builtins/integers.c */
-LirValue *expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
+LirValue *flat_expand_integer(Flattener *f, Call call, LirType type, LirValue **x);   /* builtins/integers.c */
+LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
 /* `second` takes the second result of a function that has two. */
-LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
+LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
 
 /* builtins/shortcuts.c. The function is OpenCL's; NULL if it has no shortcut. */
-LirValue *expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
+LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
 
-LirValue *narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
-void emit_barrier(Flattener *f);
+LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
+void flat_barrier(Flattener *f);
 /* For the scopes and semantics of SPIR-V. */
-void emit_fence(Flattener *f, uint64_t scope, uint64_t semantics);
-LirValue *emit_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
+void flat_fence(Flattener *f, uint64_t scope, uint64_t semantics);
+LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
 
 static inline LirValue *argument(Call call, uint32_t index)
 {

@@ -8,7 +8,7 @@ enum { FEWEST_LANES = 4, FEWEST_ROW_LANES = 8 };
 /* In a row of this many vectors, the last one's idle lanes hardly count. */
 enum { LONG_ROW = 4 };
 
-uint32_t invocation_count(const Flattener *f)
+uint32_t flat_invocation_count(const Flattener *f)
 {
     const uint32_t *size = f->k->options.local_size;
     return size[0] * size[1] * size[2];
@@ -23,7 +23,7 @@ static void choose_lanes(Flattener *f)
 {
     const CpuOptions *options = &f->k->options;
     CpuDescription *shape = &f->k->description;
-    uint32_t width = options->local_size[0], count = invocation_count(f), rows = count / width;
+    uint32_t width = options->local_size[0], count = flat_invocation_count(f), rows = count / width;
     uint32_t lanes = options->vector_bits / 32 * f->k->registers;
     bool may_pack = !f->shares_memory && !options->check;
     f->k->most_registers = 1;
@@ -63,7 +63,7 @@ static LirValue *scaled_sum(LirBuilder *b, LirValue *high, uint32_t factor, LirV
     return lir_binary(b, LIR_ADD, lir_binary_int(b, LIR_MUL, high, factor), low);
 }
 
-LirValue *place_invocation(Flattener *f)
+LirValue *flat_place_invocation(Flattener *f)
 {
     choose_lanes(f);
     LirBuilder *b = &f->b;
@@ -83,8 +83,8 @@ LirValue *place_invocation(Flattener *f)
         unit = size[0];
         total *= shape->lanes;
         at->local[0] = digit(b, number, 1, unit, total);
-        if (total != invocation_count(f))
-            exists = cpu_compare_int(b, LIR_ULT, number, invocation_count(f));
+        if (total != flat_invocation_count(f))
+            exists = cpu_compare_int(b, LIR_ULT, number, flat_invocation_count(f));
     }
     at->local[1] = digit(b, number, unit, size[1], total);
     at->local[2] = digit(b, number, unit * size[1], size[2], total);
@@ -140,7 +140,7 @@ static LirValue *subgroup_size(Flattener *f)
 {
     LirBuilder *b = &f->b;
     const CpuDescription *shape = &f->k->description;
-    uint32_t last = invocation_count(f) - (shape->chunks - 1) * shape->lanes;
+    uint32_t last = flat_invocation_count(f) - (shape->chunks - 1) * shape->lanes;
     LirValue *is_last = cpu_compare_int(b, LIR_EQ, cpu_input(b, CPU_CHUNK), shape->chunks - 1);
     return lir_select(b, is_last, lir_i32(b->module, shape->is_opencl ? last : shape->lanes),
                       lir_i32(b->module, shape->lanes));
@@ -178,15 +178,15 @@ static LirValue *built_in_value(Flattener *f, uint32_t built_in, uint32_t part)
     }
 }
 
-void set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in)
+void flat_set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in)
 {
     LirType scalar = lir_scalar_of(global->pointee);
-    Parts parts = new_parts(f, lir_lanes_of(global->pointee));
+    Parts parts = flat_new_parts(f, lir_lanes_of(global->pointee));
     for (uint32_t i = 0; i < parts.count; i++) {
         LirValue *value = scalar->kind == LIR_TYPE_INT ? built_in_value(f, built_in, i) : NULL;
         if (!value)
-            refuse(f, global->word, "this input");
+            flat_refuse(f, global->word, "this input");
         parts.items[i] = lir_resize(&f->b, value, scalar, false);
     }
-    store_parts(f, global->pointee, variable, parts, 0);
+    flat_store_parts(f, global->pointee, variable, parts, 0);
 }

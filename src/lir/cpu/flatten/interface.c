@@ -159,7 +159,7 @@ static bool is_resource(uint32_t storage_class)
            storage_class == StorageClassPushConstant;
 }
 
-void declare_resources(Flattener *f)
+void flat_declare_resources(Flattener *f)
 {
     const CpuSource *source = f->k->source;
     Map bound = {0};
@@ -175,7 +175,7 @@ void declare_resources(Flattener *f)
         cpu_add_region(f->k, (CpuRegion){.kind = CPU_BUFFER, .set = WHORL_SET_ADDRESSED, .binding = i});
 }
 
-Parts kernel_argument(Flattener *f, uint32_t index)
+Parts flat_kernel_argument(Flattener *f, uint32_t index)
 {
     const Module *module = f->k->source->module;
     const LirValue *parameter = f->k->source->function->parameters[index];
@@ -184,7 +184,7 @@ Parts kernel_argument(Flattener *f, uint32_t index)
     uint32_t storage_class = type_storage_class(module, inst_type(inst));
     bool is_pointer = storage_class != NO_STORAGE_CLASS;
     if (parameter->type->kind == LIR_TYPE_TARGET)
-        refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
+        flat_refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
     CpuRegionKind kind = !is_pointer || by_value                  ? CPU_VALUE
                          : storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT
                                                                   : CPU_BUFFER;
@@ -197,21 +197,21 @@ Parts kernel_argument(Flattener *f, uint32_t index)
     if (kind == CPU_VALUE)
         region.size =
             by_value ? by_value->type->size : lir_lanes_of(parameter->type) * lir_scalar_of(parameter->type)->size;
-    LirValue *pointer = region_pointer(f, lir_i32(f->module, cpu_add_region(f->k, region)));
-    return is_pointer ? one_part(f, pointer) : load_parts(f, parameter->type, pointer, 0);
+    LirValue *pointer = flat_region_pointer(f, lir_i32(f->module, cpu_add_region(f->k, region)));
+    return is_pointer ? flat_one_part(f, pointer) : flat_load_parts(f, parameter->type, pointer, 0);
 }
 
 static LirValue *use_resource(Flattener *f, const LirGlobal *global, const Symbol *symbol)
 {
     if (!symbol->region)
-        refuse(f, global->value.word, "an array of so many buffers");
+        flat_refuse(f, global->value.word, "an array of so many buffers");
     for (uint32_t i = 0; i < symbol->count; i++) {
         CpuRegion *region = &f->k->regions.items[symbol->region + i];
         region->size = MAX(region->size, symbol->size);
         region->required |= !symbol->optional;
         region->constant &= symbol->constant;
     }
-    return region_pointer(f, lir_i32(f->module, symbol->region));
+    return flat_region_pointer(f, lir_i32(f->module, symbol->region));
 }
 
 /* Workgroup variables that are blocks all lie over one another. */
@@ -225,30 +225,30 @@ static LirValue *workgroup_variable(Flattener *f, const LirGlobal *global)
         index = cpu_add_region(f->k, (CpuRegion){.kind = CPU_WORKGROUP, .name = cpu_string(f->k, global->value.name)});
     f->workgroup_blocks = is_block ? index : f->workgroup_blocks;
     f->k->regions.items[index].size = MAX(f->k->regions.items[index].size, global->value.pointee->size);
-    LirValue *pointer = region_pointer(f, lir_i32(f->module, index));
+    LirValue *pointer = flat_region_pointer(f, lir_i32(f->module, index));
     if (global->initializer && !lir_is_undefined(global->initializer)) {
-        LirBlock *after = open_if(f, cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0));
-        copy_bytes(f, pointer, data_pointer(f, global->initializer),
-                   lir_int(f->module, f->module->i64, global->value.pointee->size));
-        close_if(f, after);
-        emit_barrier(f);
+        LirBlock *after = flat_open_if(f, cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0));
+        flat_copy_bytes(f, pointer, flat_data_pointer(f, global->initializer),
+                        lir_int(f->module, f->module->i64, global->value.pointee->size));
+        flat_close_if(f, after);
+        flat_barrier(f);
     }
     return pointer;
 }
 
 static LirValue *private_variable(Flattener *f, LirGlobal *global, uint32_t storage_class)
 {
-    if (storage_class == StorageClassPrivate && table_of(f, &global->value))
-        return data_pointer(f, table_of(f, &global->value));
+    if (storage_class == StorageClassPrivate && flat_table_of(f, &global->value))
+        return flat_data_pointer(f, flat_table_of(f, &global->value));
     LirValue *variable = lir_alloca(&f->b, global->value.pointee);
     variable->name = global->value.name;
     variable->word = storage_class == StorageClassPrivate ? global->value.word : 0;
     Id id = inst_result(declaration_of(f, &global->value));
     if (storage_class == StorageClassInput)
-        set_built_in(f, variable, &global->value,
-                     decoration_value(f->k->source->annotations, id, DecorationBuiltIn, UINT32_MAX));
+        flat_set_built_in(f, variable, &global->value,
+                          decoration_value(f->k->source->annotations, id, DecorationBuiltIn, UINT32_MAX));
     else if (global->initializer)
-        store_parts(f, global->value.pointee, variable, parts_of(f, global->initializer), 0);
+        flat_store_parts(f, global->value.pointee, variable, flat_parts_of(f, global->initializer), 0);
     return variable;
 }
 
@@ -265,11 +265,11 @@ static LirValue *first_use(Flattener *f, LirGlobal *global)
         fail_unsupported(f->k->job, cpu_place(f->k, global->value.word),
                          "images, samplers and other handles cannot run on the CPU yet");
     if (storage_class != StorageClassUniformConstant && storage_class != StorageClassCrossWorkgroup)
-        refuse(f, global->value.word, "a variable of this storage class");
-    return region_pointer(f, lir_i32(f->module, global_data_region(f, global)));
+        flat_refuse(f, global->value.word, "a variable of this storage class");
+    return flat_region_pointer(f, lir_i32(f->module, flat_global_data_region(f, global)));
 }
 
-LirValue *global_pointer(Flattener *f, LirGlobal *global)
+LirValue *flat_global_pointer(Flattener *f, LirGlobal *global)
 {
     Symbol *symbol = global->value.scratch;
     if (symbol->pointer)
@@ -287,15 +287,15 @@ LirValue *global_pointer(Flattener *f, LirGlobal *global)
     return symbol->pointer;
 }
 
-LirValue *descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index)
+LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index)
 {
     const LirValue *array = lir_operand(chain, 0);
     const Symbol *symbol = array->op == LIR_GLOBAL ? array->scratch : NULL;
     if (!symbol || !symbol->region || chain->count != 2)
-        refuse(f, chain->word, "this access chain");
+        flat_refuse(f, chain->word, "this access chain");
     LirBuilder *b = &f->b;
     index = lir_resize(b, index, f->module->i32, false);
     LirValue *region = lir_binary_int(b, LIR_ADD, index, symbol->region);
-    return region_pointer(
+    return flat_region_pointer(
         f, lir_select(b, cpu_compare_int(b, LIR_ULT, index, symbol->count), region, lir_i32(f->module, 0)));
 }

@@ -31,7 +31,7 @@ static void note_variable_use(Flattener *f, const LirValue *inst, uint32_t opera
     }
 }
 
-LirValue *table_of(const Flattener *f, const LirValue *variable)
+LirValue *flat_table_of(const Flattener *f, const LirValue *variable)
 {
     uint32_t cell = map_get(&f->tables, variable->id);
     LirValue *first = variable->op == LIR_GLOBAL ? ((const LirGlobal *)variable)->initializer : NULL;
@@ -68,7 +68,7 @@ static void note_constant(Flattener *f, LirValue *value)
     }
 }
 
-bool is_group_operation(const LirValue *inst)
+bool flat_is_group_operation(const LirValue *inst)
 {
     if (inst->op != LIR_SPIRV || inst->spirv.set != KindOp)
         return false;
@@ -87,7 +87,7 @@ static void note_group_operation(Flattener *f, const LirValue *inst)
 
 static void note_inst(Flattener *f, const LirValue *inst)
 {
-    if (is_group_operation(inst))
+    if (flat_is_group_operation(inst))
         note_group_operation(f, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
@@ -102,7 +102,7 @@ static void note_inst(Flattener *f, const LirValue *inst)
     }
 }
 
-void survey_module(Flattener *f)
+void flat_survey(Flattener *f)
 {
     VEC_EACH(LirFunction *, function, &f->module->functions)
         CPU_EACH_INST(inst, *function)

@@ -4,63 +4,64 @@
 /* A copy of up to this many words needs no loop, so the variables that it copies can still become registers. */
 enum { SHORT_COPY = 32 };
 
-Parts new_parts(Flattener *f, uint32_t count)
+Parts flat_new_parts(Flattener *f, uint32_t count)
 {
     return (Parts){NEW_UNSET(f->k->scratch, LirValue *, count), count};
 }
 
-Parts one_part(Flattener *f, LirValue *value)
+Parts flat_one_part(Flattener *f, LirValue *value)
 {
     return (Parts){arena_copy(f->k->scratch, &value, sizeof value), 1};
 }
 
-uint32_t count_parts(Flattener *f, LirType type)
+uint32_t flat_count_parts(Flattener *f, LirType type)
 {
     if (!lir_is_aggregate(type))
         return type->kind == LIR_TYPE_VOID ? 0 : lir_lanes_of(type);
     if (!f->part_counts[type->id]) {
         uint64_t count = type->kind == LIR_TYPE_ARRAY ? MIN(type->count, MOST_PARTS + 1) : 0;
         if (count)
-            count *= MAX(count_parts(f, type->element), count > MOST_PARTS);
+            count *= MAX(flat_count_parts(f, type->element), count > MOST_PARTS);
         for (uint32_t i = 0; type->kind == LIR_TYPE_STRUCT && i < type->count; i++)
-            count += count_parts(f, type->members[i]);
+            count += flat_count_parts(f, type->members[i]);
         f->part_counts[type->id] = (uint32_t)MIN(count, MOST_PARTS + 1) + 1;
     }
     return f->part_counts[type->id] - 1;
 }
 
-bool is_boxed(Flattener *f, LirType type)
+bool flat_is_boxed(Flattener *f, LirType type)
 {
-    return lir_is_aggregate(type) && count_parts(f, type) > MOST_PARTS;
+    return lir_is_aggregate(type) && flat_count_parts(f, type) > MOST_PARTS;
 }
 
 /* All pointers are alike here. Handles that mean nothing on a CPU, such as events, are pointers to nothing. */
-LirType part_type(Flattener *f, LirType scalar)
+LirType flat_part_type(Flattener *f, LirType scalar)
 {
-    bool is_odd = scalar->kind == LIR_TYPE_INT && scalar->width != 1 && (scalar->width < 8 || scalar->width & (scalar->width - 1));
+    bool is_odd = scalar->kind == LIR_TYPE_INT && scalar->width != 1 &&
+                  (scalar->width < 8 || scalar->width & (scalar->width - 1));
     if (is_odd || (scalar->kind == LIR_TYPE_FLOAT && scalar->format > FLOAT_DOUBLE))
-        refuse(f, f->b.word, "a number of this format");
+        flat_refuse(f, f->b.word, "a number of this format");
     return scalar->kind == LIR_TYPE_INT || scalar->kind == LIR_TYPE_FLOAT ? scalar : f->k->pointer_type;
 }
 
-LirValue *offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes)
+LirValue *flat_offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes)
 {
     return lir_offset(&f->b, pointer, lir_int(f->module, f->module->i64, bytes), 1);
 }
 
-LirValue *element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride)
+LirValue *flat_element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride)
 {
     index = lir_resize(&f->b, index, f->module->i64, true);
     return lir_offset(&f->b, pointer, lir_binary_int(&f->b, LIR_MUL, index, stride), 1);
 }
 
-uint64_t member_offset(LirType type, uint64_t index)
+uint64_t flat_member_offset(LirType type, uint64_t index)
 {
     return type->kind == LIR_TYPE_STRUCT ? type->offsets[index] : index * type->element->size;
 }
 
 /* It has no `word`, which tells --check that it is not the shader's own. */
-LirValue *new_variable_of(Flattener *f, LirType type)
+LirValue *flat_variable(Flattener *f, LirType type)
 {
     uint64_t size = MAX(type->size, lir_lanes_of(type) * MAX(lir_scalar_of(type)->size, 8 * !lir_is_aggregate(type)));
     LirValue *variable = lir_alloca(&f->b, lir_array_type(f->module, f->module->i8, size));
@@ -77,11 +78,12 @@ typedef struct Transfer {
 
 static void transfer_vector(Flattener *f, Transfer *t, LirType type, uint64_t offset)
 {
-    LirType scalar = part_type(f, lir_scalar_of(type));
+    LirType scalar = flat_part_type(f, lir_scalar_of(type));
     uint32_t lanes = lir_lanes_of(type), size = (uint32_t)scalar->size;
     for (uint32_t i = 0; i < lanes; i++, t->next++) {
-        uint32_t neighbors = lanes * size <= sizeof((CpuWorker *)0)->zeros ? cpu_neighbors(i * size, (lanes - 1 - i) * size) : 0;
-        LirValue *address = offset_pointer(f, t->pointer, offset + i * size);
+        uint32_t neighbors =
+            lanes * size <= sizeof((CpuWorker *)0)->zeros ? cpu_neighbors(i * size, (lanes - 1 - i) * size) : 0;
+        LirValue *address = flat_offset_pointer(f, t->pointer, offset + i * size);
         LirValue *access = t->stores ? lir_store(&f->b, address, *t->next, neighbors)
                                      : (*t->next = lir_load(&f->b, scalar, address, neighbors));
         access->flags = t->flags;
@@ -92,31 +94,32 @@ static void transfer(Flattener *f, Transfer *t, LirType type, uint64_t offset)
 {
     if (!lir_is_aggregate(type))
         transfer_vector(f, t, type, offset);
-    for (uint32_t i = 0; lir_is_aggregate(type) && count_parts(f, type) && i < type->count; i++)
-        transfer(f, t, lir_member_type(type, i), offset + member_offset(type, i));
+    for (uint32_t i = 0; lir_is_aggregate(type) && flat_count_parts(f, type) && i < type->count; i++)
+        transfer(f, t, lir_member_type(type, i), offset + flat_member_offset(type, i));
 }
 
-Parts load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags)
+Parts flat_load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags)
 {
-    if (is_boxed(f, type)) {
-        LirValue *box = new_variable_of(f, type);
-        copy_bytes(f, box, pointer, lir_int(f->module, f->module->i64, type->size));
-        return one_part(f, box);
+    if (flat_is_boxed(f, type)) {
+        LirValue *box = flat_variable(f, type);
+        flat_copy_bytes(f, box, pointer, lir_int(f->module, f->module->i64, type->size));
+        return flat_one_part(f, box);
     }
-    Parts parts = new_parts(f, count_parts(f, type));
+    Parts parts = flat_new_parts(f, flat_count_parts(f, type));
     transfer(f, &(Transfer){pointer, parts.items, flags}, type, 0);
     return parts;
 }
 
-void store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags)
+void flat_store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags)
 {
-    if (is_boxed(f, type))
-        copy_bytes(f, pointer, value.items[0], lir_int(f->module, f->module->i64, type->size));
+    if (flat_is_boxed(f, type))
+        flat_copy_bytes(f, pointer, value.items[0], lir_int(f->module, f->module->i64, type->size));
     else
-        transfer(f, &(Transfer){pointer, value.items, flags | (lir_is_aggregate(type) ? LIR_COPIED : 0), true}, type, 0);
+        transfer(f, &(Transfer){pointer, value.items, flags | (lir_is_aggregate(type) ? LIR_COPIED : 0), true}, type,
+                 0);
 }
 
-LirBlock *open_if(Flattener *f, LirValue *condition)
+LirBlock *flat_open_if(Flattener *f, LirValue *condition)
 {
     LirBlock *then = lir_block_new(f->k->function, NULL), *after = lir_block_new(f->k->function, NULL);
     lir_cond_br(&f->b, condition, then, after);
@@ -124,23 +127,23 @@ LirBlock *open_if(Flattener *f, LirValue *condition)
     return after;
 }
 
-void close_if(Flattener *f, LirBlock *after)
+void flat_close_if(Flattener *f, LirBlock *after)
 {
     lir_br(&f->b, after);
     f->b.block = after;
 }
 
-CountedLoop open_loop(Flattener *f, LirValue *first, LirValue *count)
+CountedLoop flat_open_loop(Flattener *f, LirValue *first, LirValue *count)
 {
-    LirValue *variable = new_variable_of(f, first->type);
+    LirValue *variable = flat_variable(f, first->type);
     lir_store(&f->b, variable, first, 0);
     LirBlock *header = lir_block_new(f->k->function, NULL);
-    close_if(f, header);
+    flat_close_if(f, header);
     LirValue *index = lir_load(&f->b, first->type, variable, 0);
-    return (CountedLoop){index, header, open_if(f, lir_compare(&f->b, LIR_ULT, index, count))};
+    return (CountedLoop){index, header, flat_open_if(f, lir_compare(&f->b, LIR_ULT, index, count))};
 }
 
-void close_loop(Flattener *f, CountedLoop loop, uint64_t step)
+void flat_close_loop(Flattener *f, CountedLoop loop, uint64_t step)
 {
     lir_store(&f->b, lir_operand(loop.index, 0), lir_binary_int(&f->b, LIR_ADD, loop.index, step), 0);
     lir_br(&f->b, loop.header);
@@ -149,12 +152,12 @@ void close_loop(Flattener *f, CountedLoop loop, uint64_t step)
 
 static void copy_word(Flattener *f, LirValue *target, LirValue *source, LirValue *offset, LirType word)
 {
-    LirValue *value = lir_load(&f->b, word, element_pointer(f, source, offset, 1), 0);
+    LirValue *value = lir_load(&f->b, word, flat_element_pointer(f, source, offset, 1), 0);
     value->flags = LIR_COPIED;
-    lir_store(&f->b, element_pointer(f, target, offset, 1), value, 0)->flags = LIR_COPIED;
+    lir_store(&f->b, flat_element_pointer(f, target, offset, 1), value, 0)->flags = LIR_COPIED;
 }
 
-void copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size)
+void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size)
 {
     LirModule *module = f->module;
     size = lir_resize(&f->b, size, module->i64, false);
@@ -164,12 +167,12 @@ void copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size
             copy_word(f, target, source, lir_int(module, module->i64, offset), word);
         return;
     }
-    CountedLoop loop = open_loop(f, lir_zero(module, module->i64), size);
+    CountedLoop loop = flat_open_loop(f, lir_zero(module, module->i64), size);
     copy_word(f, target, source, loop.index, word);
-    close_loop(f, loop, word->size);
+    flat_close_loop(f, loop, word->size);
 }
 
-LirValue *region_pointer(Flattener *f, LirValue *region)
+LirValue *flat_region_pointer(Flattener *f, LirValue *region)
 {
     return lir_emit(&f->b, LIR_REGION, f->k->pointer_type, &region, 1);
 }
@@ -179,15 +182,15 @@ static uint64_t constant_number(Flattener *f, LirValue *constant)
 {
     uint64_t number = 0;
     if (++f->depth > WHORL_MAX_CALL_DEPTH)
-        refuse(f, constant->word, "a constant that is nested so deeply");
+        flat_refuse(f, constant->word, "a constant that is nested so deeply");
     if (constant->op == LIR_GLOBAL) {
-        number = (uint64_t)global_data_region(f, lir_as_global(constant)) << CPU_OFFSET_BITS;
+        number = (uint64_t)flat_global_data_region(f, lir_as_global(constant)) << CPU_OFFSET_BITS;
     } else if (constant->op == LIR_GEP) {
         number = constant_number(f, lir_operand(constant, 0));
         LirType type = lir_array_type(f->module, constant->pointee, 0);
         for (uint32_t i = 1; i < constant->count; i++) {
             const LirValue *index = lir_operand(constant, i);
-            number += member_offset(type, (uint64_t)sign_extend(index->bits, index->type->width));
+            number += flat_member_offset(type, (uint64_t)sign_extend(index->bits, index->type->width));
             type = lir_member_type(type, index->bits);
         }
     } else if (constant->op >= LIR_PTRTOINT && constant->op <= LIR_ADDRSPACECAST) {
@@ -195,7 +198,7 @@ static uint64_t constant_number(Flattener *f, LirValue *constant)
     } else if (lir_is_constant(constant)) {
         number = constant->bits;
     } else {
-        refuse(f, constant->word, "such an initializer");
+        flat_refuse(f, constant->word, "such an initializer");
     }
     f->depth--;
     return number;
@@ -208,7 +211,7 @@ static void write_constant(Flattener *f, LirValue *constant, uint64_t place)
         memcpy(f->k->bytes.start + place, constant->text->data, constant->text->size);
     } else if (constant->op == LIR_AGGREGATE) {
         for (uint32_t i = 0; i < constant->count; i++)
-            write_constant(f, lir_operand(constant, i), place + member_offset(constant->type, i));
+            write_constant(f, lir_operand(constant, i), place + flat_member_offset(constant->type, i));
     } else if (constant->op != LIR_ZERO && !lir_is_undefined(constant)) {
         uint64_t number = constant_number(f, constant);
         memcpy(f->k->bytes.start + place, &number, MIN(constant->type->size, sizeof number));
@@ -227,18 +230,18 @@ static uint32_t add_data(Flattener *f, const LirValue *key, LirType type, Str na
     return *map_at(k->scratch, &f->data_regions, key->id) = cpu_add_region(k, region);
 }
 
-LirValue *data_pointer(Flattener *f, LirValue *constant)
+LirValue *flat_data_pointer(Flattener *f, LirValue *constant)
 {
     uint32_t region = map_get(&f->data_regions, constant->id);
     if (!region) {
         region = add_data(f, constant, constant->type, STR(""));
         write_constant(f, constant, f->k->regions.items[region].place);
     }
-    return region_pointer(f, lir_i32(f->module, region));
+    return flat_region_pointer(f, lir_i32(f->module, region));
 }
 
 /* Its bytes are written last, since they may hold the addresses of other globals, to any depth. */
-uint32_t global_data_region(Flattener *f, LirGlobal *global)
+uint32_t flat_global_data_region(Flattener *f, LirGlobal *global)
 {
     uint32_t region = map_get(&f->data_regions, global->value.id);
     if (!region) {
@@ -249,12 +252,12 @@ uint32_t global_data_region(Flattener *f, LirGlobal *global)
     return region;
 }
 
-void write_global_data(Flattener *f)
+void flat_write_global_data(Flattener *f)
 {
     while (f->unwritten_globals.count) {
         LirGlobal *global = lir_as_global(vec_pop(&f->unwritten_globals));
         if (global->initializer)
-            write_constant(f, global->initializer, f->k->regions.items[global_data_region(f, global)].place);
+            write_constant(f, global->initializer, f->k->regions.items[flat_global_data_region(f, global)].place);
     }
 }
 
@@ -262,22 +265,22 @@ static void list_constant(Flattener *f, LirValue *constant, LirValue ***next)
 {
     LirType type = constant->type;
     if (!lir_is_constant(constant)) {
-        Parts parts = parts_of(f, constant);
+        Parts parts = flat_parts_of(f, constant);
         memcpy(*next, parts.items, parts.count * sizeof *parts.items);
         *next += parts.count;
     } else if (lir_is_aggregate(type) || lir_is_vector(type)) {
-        for (uint32_t i = 0; i < type->count && count_parts(f, type); i++)
+        for (uint32_t i = 0; i < type->count && flat_count_parts(f, type); i++)
             list_constant(f, lir_constant_element(f->module, constant, i), next);
     } else {
-        *(*next)++ = constant->op <= LIR_FLOAT ? constant : lir_zero(f->module, part_type(f, type));
+        *(*next)++ = constant->op <= LIR_FLOAT ? constant : lir_zero(f->module, flat_part_type(f, type));
     }
 }
 
-Parts constant_parts(Flattener *f, LirValue *constant)
+Parts flat_constant_parts(Flattener *f, LirValue *constant)
 {
-    if (is_boxed(f, constant->type))
-        return one_part(f, data_pointer(f, constant));
-    Parts parts = new_parts(f, count_parts(f, constant->type));
+    if (flat_is_boxed(f, constant->type))
+        return flat_one_part(f, flat_data_pointer(f, constant));
+    Parts parts = flat_new_parts(f, flat_count_parts(f, constant->type));
     list_constant(f, constant, &(LirValue **){parts.items});
     return parts;
 }

@@ -30,7 +30,7 @@ static Real narrow_once(LirBuilder *b, Real value, LirType type, uint32_t mode)
 }
 
 /* A double goes to a half through a float that is rounded to odd, which no second rounding can spoil. */
-LirValue *narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode)
+LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode)
 {
     if (value->type->width <= type->width)
         return lir_resize(b, value, type, true);
@@ -59,12 +59,15 @@ static Real integer_to_float(LirBuilder *b, LirValue *value, LirType type, bool 
 /* llvm.fptosi.sat would be done lane by lane. */
 static LirValue *float_to_integer(LirBuilder *b, Real x, LirType type, bool is_signed, uint32_t mode)
 {
-    static const char roundings[][16] = {[FPRoundingModeRTE] = "llvm.roundeven", [FPRoundingModeRTZ] = "llvm.trunc",
-                                         [FPRoundingModeRTP] = "llvm.ceil", [FPRoundingModeRTN] = "llvm.floor"};
+    static const char roundings[][16] = {[FPRoundingModeRTE] = "llvm.roundeven",
+                                         [FPRoundingModeRTZ] = "llvm.trunc",
+                                         [FPRoundingModeRTP] = "llvm.ceil",
+                                         [FPRoundingModeRTN] = "llvm.floor"};
     double end = ldexp(1, (int)type->width - is_signed);
     x = apply(b, roundings[mode], widened(b, x));
     x = lir_select(b, is(b, x, LIR_ORD, 0), at_least(b, x, number(b, x, is_signed ? -end : 0)), number(b, x, 0));
-    LirValue *whole = lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, is_signed ? LIR_FPTOSI : LIR_FPTOUI, x, type)));
+    LirValue *whole =
+        lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, is_signed ? LIR_FPTOSI : LIR_FPTOUI, x, type)));
     return lir_select(b, is(b, x, LIR_OGE, end), lir_int(b->module, type, low_bits(type->width - is_signed)), whole);
 }
 
@@ -78,14 +81,14 @@ static LirValue *saturate(LirBuilder *b, LirValue *x, LirType type, bool from_si
     return lir_resize(b, x, type, from_signed);
 }
 
-LirValue *expand_conversion(Flattener *f, Call call, LirType type, LirValue *x)
+LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x)
 {
     LirBuilder *b = &f->b;
     LirSpirv how = call.inst->spirv;
     bool from_float = x->type->kind == LIR_TYPE_FLOAT, to_float = type->kind == LIR_TYPE_FLOAT;
     uint32_t mode = how.rounding ? how.rounding - 1u : to_float ? FPRoundingModeRTE : FPRoundingModeRTZ;
     switch (how.set == KindOp ? call.opcode : OpNop) {
-    case OpFConvert: return from_float && to_float ? narrow_float(b, x, type, mode) : NULL;
+    case OpFConvert: return from_float && to_float ? flat_narrow_float(b, x, type, mode) : NULL;
     case OpConvertSToF:
     case OpConvertUToF: return to_float ? integer_to_float(b, x, type, call.opcode == OpConvertSToF, mode) : NULL;
     case OpConvertFToS:

@@ -4,14 +4,14 @@
 
 enum { FLOAT_FRACTION_BITS = 23 };
 
-Real call_math(LirBuilder *b, const char *name, Real x, Real y)
+Real real_call(LirBuilder *b, const char *name, Real x, Real y)
 {
     LirValue *call = lir_intrinsic(b, name, x->type, (LirValue *[]){x, y}, y ? 2 : 1);
     call->op = LIR_MATH;
     return call;
 }
 
-Real polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count)
+Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count)
 {
     Real sum = number(b, x, coefficients[0]);
     for (size_t i = 1; i < count; i++)
@@ -28,11 +28,11 @@ static Real power_of_two(LirBuilder *b, LirValue *exponent, LirType type)
     return lir_cast(b, LIR_BITCAST, bits, type);
 }
 
-Real exponential(LirBuilder *b, Real x, bool binary)
+Real real_exp(LirBuilder *b, Real x, bool binary)
 {
     static const double series[] = {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1};
     if (x->type != b->module->f32)
-        return call_math(b, binary ? "exp2_u10" : "exp_u10", x, NULL);
+        return real_call(b, binary ? "exp2_u10" : "exp_u10", x, NULL);
     x = binary ? clamped(b, x, -151, 129) : clamped(b, x, -105, 89);
     Real shifted = multiply_add(b, x, number(b, x, binary ? 1 : M_LOG2E), number(b, x, ROUNDER));
     Real whole = minus(b, shifted, number(b, x, ROUNDER));
@@ -42,11 +42,11 @@ Real exponential(LirBuilder *b, Real x, bool binary)
     /* In two steps, since the power itself may be too large or too small for a float. */
     LirValue *power = lir_binary_int(b, LIR_SUB, bits_of(b, shifted), number(b, x, ROUNDER)->bits);
     LirValue *half = lir_binary_int(b, LIR_ASHR, power, 1);
-    Real result = times(b, polynomial(b, rest, series, COUNT_OF(series)), power_of_two(b, half, x->type));
+    Real result = times(b, real_polynomial(b, rest, series, COUNT_OF(series)), power_of_two(b, half, x->type));
     return times(b, result, power_of_two(b, lir_binary(b, LIR_SUB, power, half), x->type));
 }
 
-Real split_near_one(LirBuilder *b, Real x, LirValue **power)
+Real real_split_near_one(LirBuilder *b, Real x, LirValue **power)
 {
     LirValue *bits = bits_of(b, x), *above = lir_binary_int(b, LIR_SUB, bits, number(b, x, M_SQRT1_2)->bits);
     *power = lir_binary_int(b, LIR_ASHR, above, FLOAT_FRACTION_BITS);
@@ -55,19 +55,19 @@ Real split_near_one(LirBuilder *b, Real x, LirValue **power)
 }
 
 /* With x = (1 + f) * 2^e and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is f - s * f. */
-Real logarithm(LirBuilder *b, Real x, bool binary)
+Real real_log(LirBuilder *b, Real x, bool binary)
 {
     static const double series[] = {2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
     if (x->type != b->module->f32)
-        return call_math(b, binary ? "log2_u10" : "log_u10", x, NULL);
+        return real_call(b, binary ? "log2_u10" : "log_u10", x, NULL);
     LirValue *is_tiny = is(b, x, LIR_OLT, 0x1p-126);
     LirValue *power;
-    Real f = split_near_one(b, lir_select(b, is_tiny, scaled(b, x, 0x1p32), x), &power);
+    Real f = real_split_near_one(b, lir_select(b, is_tiny, scaled(b, x, 0x1p32), x), &power);
     Real e = lir_cast(b, LIR_SITOFP, lir_select(b, is_tiny, lir_binary_int(b, LIR_SUB, power, 32), power), x->type);
 
     Real s = over(b, f, plus(b, f, number(b, x, 2))), square = times(b, s, s);
-    Real near_one =
-        multiply_add(b, s, multiply_add(b, polynomial(b, square, series, COUNT_OF(series)), square, negated(b, f)), f);
+    Real near_one = multiply_add(
+        b, s, multiply_add(b, real_polynomial(b, square, series, COUNT_OF(series)), square, negated(b, f)), f);
     Real result = binary
                       ? multiply_add(b, near_one, number(b, x, M_LOG2E), e)
                       : multiply_add(b, e, number(b, x, LN2_HIGH), multiply_add(b, e, number(b, x, LN2_LOW), near_one));
@@ -76,13 +76,13 @@ Real logarithm(LirBuilder *b, Real x, bool binary)
     return lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), result);
 }
 
-Real inverse_root_of(LirBuilder *b, Real x)
+Real real_inverse_root(LirBuilder *b, Real x)
 {
-    return x->type == b->module->f32 ? call_math(b, "rsqrt", x, NULL)
+    return x->type == b->module->f32 ? real_call(b, "rsqrt", x, NULL)
                                      : over(b, number(b, x, 1), apply(b, "llvm.sqrt", x));
 }
 
-Real split_exponent(LirBuilder *b, Real x, LirValue **exponent)
+Real real_frexp(LirBuilder *b, Real x, LirValue **exponent)
 {
     enum { LIFT = 64 };
     FloatShape shape = float_shape(x->type->format);
@@ -102,11 +102,11 @@ Real split_exponent(LirBuilder *b, Real x, LirValue **exponent)
 }
 
 /* From a fraction near 1, only the second of the two steps can round. */
-Real scale_by_exponent(LirBuilder *b, Real x, LirValue *exponent)
+Real real_ldexp(LirBuilder *b, Real x, LirValue *exponent)
 {
     LirType wide = b->module->i64;
     LirValue *own;
-    Real fraction = split_exponent(b, x, &own);
+    Real fraction = real_frexp(b, x, &own);
     uint64_t most = 2 * (uint64_t)float_shape(x->type->format).bias - 4;
     LirValue *power =
         apply_two(b, "llvm.sadd.sat", lir_resize(b, exponent, wide, true), lir_resize(b, own, wide, true));
@@ -118,7 +118,7 @@ Real scale_by_exponent(LirBuilder *b, Real x, LirValue *exponent)
 }
 
 /* Long division gives the quotient's low seven bits, and each of its subtractions is exact. */
-Real nearest_remainder(LirBuilder *b, Real x, Real y, LirValue **quotient)
+Real real_remquo(LirBuilder *b, Real x, Real y, LirValue **quotient)
 {
     enum { QUOTIENT_BITS = 7 };
     Real divisor = magnitude(b, y),

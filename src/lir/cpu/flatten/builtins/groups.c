@@ -10,7 +10,7 @@ enum { SCOPE, VALUE, INDEX };
 enum { MEMORY_SCOPE = 1, SEMANTICS };
 enum { OPERATION = 1, OPERAND, CLUSTER_SIZE };
 
-void emit_barrier(Flattener *f)
+void flat_barrier(Flattener *f)
 {
     Kernel *k = f->k;
     if (k->options.check)
@@ -73,18 +73,18 @@ static LirValue *across_subgroup(Flattener *f, uint32_t rmw, uint64_t operation,
 static LirValue *shared_cell(Flattener *f, LirValue *writes, LirValue *value)
 {
     uint32_t region = cpu_add_region(f->k, (CpuRegion){value->type->size, .kind = CPU_WORKGROUP});
-    LirValue *cell = region_pointer(f, lir_i32(f->module, region));
-    LirBlock *after = open_if(f, writes);
+    LirValue *cell = flat_region_pointer(f, lir_i32(f->module, region));
+    LirBlock *after = flat_open_if(f, writes);
     lir_store(&f->b, cell, value, 0);
-    close_if(f, after);
-    emit_barrier(f);
+    flat_close_if(f, after);
+    flat_barrier(f);
     return cell;
 }
 
 static LirValue *read_cell(Flattener *f, LirValue *cell, LirType type)
 {
     LirValue *value = lir_load(&f->b, type, cell, 0);
-    emit_barrier(f);
+    flat_barrier(f);
     return value;
 }
 
@@ -98,8 +98,8 @@ static LirValue *across_workgroup(Flattener *f, uint32_t rmw, uint64_t operation
     LirBuilder *b = &f->b;
     LirValue *identity = as_byte(f, cpu_identity(f->module, rmw, value->type)), *stored = as_byte(f, value);
     LirValue *cell = shared_cell(f, cpu_compare_int(b, LIR_EQ, f->position.index, 0), identity);
-    LirValue *result = emit_update(f, rmw, LIR_LIST(cell, stored));
-    emit_barrier(f);
+    LirValue *result = flat_update(f, rmw, LIR_LIST(cell, stored));
+    flat_barrier(f);
     if (operation == GroupOperationReduce)
         result = read_cell(f, cell, stored->type);
     else if (operation == GroupOperationInclusiveScan)
@@ -110,7 +110,7 @@ static LirValue *across_workgroup(Flattener *f, uint32_t rmw, uint64_t operation
 static LirValue *across_group(Flattener *f, Call call, uint32_t rmw, uint64_t operation, LirValue *value)
 {
     if (operation > GroupOperationClusteredReduce)
-        refuse(f, f->b.word, "a partitioned operation");
+        flat_refuse(f, f->b.word, "a partitioned operation");
     if (literal(call, SCOPE) == ScopeWorkgroup)
         return across_workgroup(f, rmw, operation, value);
     bool clustered = operation == GroupOperationClusteredReduce && call.inst->count > CLUSTER_SIZE;
@@ -145,7 +145,7 @@ static bool expand_arithmetic(Flattener *f, Call call, Parts *result)
         const uint16_t *opcodes = arithmetic[row].opcodes;
         if (call.opcode != opcodes[0] && call.opcode != opcodes[1] && call.opcode != opcodes[2])
             continue;
-        *result = new_parts(f, call.arguments[OPERAND].count);
+        *result = flat_new_parts(f, call.arguments[OPERAND].count);
         for (uint32_t i = 0; i < result->count; i++)
             result->items[i] =
                 across_group(f, call, arithmetic[row].rmw, literal(call, OPERATION), component(call, OPERAND, i));
@@ -201,7 +201,7 @@ static bool expand_movement(Flattener *f, Call call, Parts *result)
     if (!lane)
         return false;
     bool in_workgroup = call.opcode == OpGroupBroadcast && literal(call, SCOPE) == ScopeWorkgroup;
-    *result = new_parts(f, call.arguments[VALUE].count);
+    *result = flat_new_parts(f, call.arguments[VALUE].count);
     for (uint32_t i = 0; i < result->count; i++)
         result->items[i] = in_workgroup ? broadcast_in_workgroup(f, call, component(call, VALUE, i))
                                         : read_lane(f, component(call, VALUE, i), lane);
@@ -281,7 +281,7 @@ static LirValue *vote(Flattener *f, Call call)
 static Parts ballot_words(Flattener *f, LirValue *condition)
 {
     LirValue *bits = ballot(f, condition);
-    Parts words = new_parts(f, 4);
+    Parts words = flat_new_parts(f, 4);
     for (uint32_t i = 0; i < words.count; i++)
         words.items[i] = i < 2
                              ? lir_cast(&f->b, LIR_TRUNC, lir_binary_int(&f->b, LIR_LSHR, bits, 32 * i), f->module->i32)
@@ -300,19 +300,19 @@ static void copy_together(Flattener *f, Call call)
     bool gathers = type_storage_class(source->module, pointer_type) == StorageClassWorkgroup;
     bool in_workgroup = literal(call, SCOPE) == ScopeWorkgroup;
     LirType type = argument(call, COUNT)->type;
-    CountedLoop loop =
-        open_loop(f, lir_resize(b, in_workgroup ? f->position.index : own_lane(f), type, false), argument(call, COUNT));
+    CountedLoop loop = flat_open_loop(f, lir_resize(b, in_workgroup ? f->position.index : own_lane(f), type, false),
+                                      argument(call, COUNT));
     LirValue *spaced = lir_binary(b, LIR_MUL, loop.index, lir_resize(b, argument(call, STRIDE), type, false));
-    LirValue *to = element_pointer(f, argument(call, DESTINATION), gathers ? loop.index : spaced, size);
-    copy_bytes(f, to, element_pointer(f, argument(call, SOURCE), gathers ? spaced : loop.index, size),
-               lir_int(f->module, type, size));
-    close_loop(f, loop, in_workgroup ? invocation_count(f) : f->k->description.lanes);
+    LirValue *to = flat_element_pointer(f, argument(call, DESTINATION), gathers ? loop.index : spaced, size);
+    flat_copy_bytes(f, to, flat_element_pointer(f, argument(call, SOURCE), gathers ? spaced : loop.index, size),
+                    lir_int(f->module, type, size));
+    flat_close_loop(f, loop, in_workgroup ? flat_invocation_count(f) : f->k->description.lanes);
 }
 
 static void wait_for_group(Flattener *f, uint64_t scope)
 {
     if (scope != ScopeSubgroup) {
-        emit_barrier(f);
+        flat_barrier(f);
         return;
     }
     if (f->k->options.check)
@@ -339,13 +339,13 @@ static uint32_t scoped_opcode(uint32_t opcode)
 static Call with_scope(Flattener *f, Call call)
 {
     Parts *arguments = NEW_UNSET(f->k->scratch, Parts, call.inst->count + 1);
-    arguments[SCOPE] = one_part(f, lir_i32(f->module, ScopeSubgroup));
+    arguments[SCOPE] = flat_one_part(f, lir_i32(f->module, ScopeSubgroup));
     memcpy(arguments + 1, call.arguments, call.inst->count * sizeof *arguments);
     LirValue *inst = lir_value_new(f->module, LIR_SPIRV, call.inst->type, NULL, call.inst->count + 1);
     return (Call){inst, scoped_opcode(call.opcode), arguments};
 }
 
-bool expand_group(Flattener *f, Call call, Parts *result)
+bool flat_expand_group(Flattener *f, Call call, Parts *result)
 {
     if (call.inst->spirv.set != KindOp)
         return false;
@@ -354,18 +354,18 @@ bool expand_group(Flattener *f, Call call, Parts *result)
     switch (call.opcode) {
     case OpControlBarrier:
         if (literal(call, MEMORY_SCOPE) != literal(call, SCOPE))
-            emit_fence(f, literal(call, MEMORY_SCOPE), literal(call, SEMANTICS));
+            flat_fence(f, literal(call, MEMORY_SCOPE), literal(call, SEMANTICS));
         FALLTHROUGH;
     case OpGroupWaitEvents: wait_for_group(f, literal(call, SCOPE)); return true;
     case OpGroupAsyncCopy:
         copy_together(f, call);
-        *result = one_part(f, lir_zero(f->module, f->k->pointer_type));
+        *result = flat_one_part(f, lir_zero(f->module, f->k->pointer_type));
         return true;
     case OpGroupNonUniformBallot: *result = ballot_words(f, argument(call, VALUE)); return true;
     default: break;
     }
     LirValue *scalar = vote(f, call);
     if (scalar)
-        *result = one_part(f, lir_resize(&f->b, scalar, call.inst->type, false));
+        *result = flat_one_part(f, lir_resize(&f->b, scalar, call.inst->type, false));
     return scalar || expand_arithmetic(f, call, result) || expand_movement(f, call, result);
 }

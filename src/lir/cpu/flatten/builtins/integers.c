@@ -3,8 +3,9 @@
 
 /* Those that GLSL shares with OpenCL. */
 static const uint8_t from_glsl[] = {
-    [GLSL_SAbs] = OpenCL_s_abs, [GLSL_UMin] = OpenCL_u_min,     [GLSL_SMin] = OpenCL_s_min,     [GLSL_UMax] = OpenCL_u_max,
-    [GLSL_SMax] = OpenCL_s_max, [GLSL_UClamp] = OpenCL_u_clamp, [GLSL_SClamp] = OpenCL_s_clamp,
+    [GLSL_SAbs] = OpenCL_s_abs,     [GLSL_UMin] = OpenCL_u_min, [GLSL_SMin] = OpenCL_s_min,
+    [GLSL_UMax] = OpenCL_u_max,     [GLSL_SMax] = OpenCL_s_max, [GLSL_UClamp] = OpenCL_u_clamp,
+    [GLSL_SClamp] = OpenCL_s_clamp,
 };
 
 static LirValue *greater_of(LirBuilder *b, LirValue *x, LirValue *y, bool is_signed)
@@ -44,7 +45,8 @@ static LirValue *saturated_multiply_add(LirBuilder *b, LirValue **x, bool is_sig
     LirValue *sum = lir_binary(b, LIR_ADD, wide_product(b, x[0], x[1], is_signed), twice_as_wide(b, x[2], is_signed));
     LirValue *low = lir_cast(b, LIR_TRUNC, sum, type), *high = high_half(b, sum, type);
     LirValue *fitting = is_signed ? lir_binary_int(b, LIR_ASHR, low, type->width - 1) : lir_zero(b->module, type);
-    LirValue *limit = is_signed ? lir_binary_int(b, LIR_XOR, lir_binary_int(b, LIR_ASHR, high, type->width - 1), low_bits(type->width - 1))
+    LirValue *limit = is_signed ? lir_binary_int(b, LIR_XOR, lir_binary_int(b, LIR_ASHR, high, type->width - 1),
+                                                 low_bits(type->width - 1))
                                 : lir_int(b->module, type, UINT64_MAX);
     return lir_select(b, lir_compare(b, LIR_EQ, high, fitting), low, limit);
 }
@@ -90,7 +92,8 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, LirType type, L
     case OpenCL_s_mul_hi:
     case OpenCL_u_mul_hi: return high_half(b, wide_product(b, x[0], x[1], is_signed), type);
     case OpenCL_s_mad_hi:
-    case OpenCL_u_mad_hi: return lir_binary(b, LIR_ADD, high_half(b, wide_product(b, x[0], x[1], is_signed), type), x[2]);
+    case OpenCL_u_mad_hi:
+        return lir_binary(b, LIR_ADD, high_half(b, wide_product(b, x[0], x[1], is_signed), type), x[2]);
     case OpenCL_s_mad_sat:
     case OpenCL_u_mad_sat: return saturated_multiply_add(b, x, is_signed);
     case OpenCL_s_mul24:
@@ -107,8 +110,10 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, LirType type, L
     case OpenCL_rotate: return lir_intrinsic(b, "llvm.fshl", type, LIR_LIST(x[0], x[0], x[1]));
     case OpenCL_bitselect: return select_bits(b, x);
     case OpenCL_nan:
-        return lir_cast(b, LIR_BITCAST, lir_binary_int(b, LIR_OR, lir_resize(b, x[0], lir_int_type(b->module, type->width), false),
-                                       lir_float(b->module, type, NAN)->bits), type);
+        return lir_cast(b, LIR_BITCAST,
+                        lir_binary_int(b, LIR_OR, lir_resize(b, x[0], lir_int_type(b->module, type->width), false),
+                                       lir_float(b->module, type, NAN)->bits),
+                        type);
     default: return NULL;
     }
 }
@@ -123,18 +128,23 @@ static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, LirType type, Lir
     LirValue *minus_one = x[0]->type->kind == LIR_TYPE_INT ? lir_int(b->module, x[0]->type, UINT64_MAX) : NULL;
     switch (opcode) {
     case GLSL_SSign: return lesser_of(b, greater_of(b, x[0], minus_one, true), lir_int(b->module, type, 1), true);
-    case GLSL_FindILsb: return lir_select(b, cpu_compare_int(b, LIR_EQ, x[0], 0), minus_one, apply_always(b, "llvm.cttz", x[0]));
+    case GLSL_FindILsb:
+        return lir_select(b, cpu_compare_int(b, LIR_EQ, x[0], 0), minus_one, apply_always(b, "llvm.cttz", x[0]));
     case GLSL_FindUMsb: return highest_bit(b, x[0]);
-    case GLSL_FindSMsb: return highest_bit(b, lir_binary(b, LIR_XOR, x[0], lir_binary_int(b, LIR_ASHR, x[0], x[0]->type->width - 1)));
-    default: return opcode < COUNT_OF(from_glsl) && from_glsl[opcode] ? opencl_function(b, from_glsl[opcode], type, x) : NULL;
+    case GLSL_FindSMsb:
+        return highest_bit(b, lir_binary(b, LIR_XOR, x[0], lir_binary_int(b, LIR_ASHR, x[0], x[0]->type->width - 1)));
+    default:
+        return opcode < COUNT_OF(from_glsl) && from_glsl[opcode] ? opencl_function(b, from_glsl[opcode], type, x)
+                                                                 : NULL;
     }
 }
 
-LirValue *expand_integer(Flattener *f, Call call, LirType type, LirValue **x)
+LirValue *flat_expand_integer(Flattener *f, Call call, LirType type, LirValue **x)
 {
     LirBuilder *b = &f->b;
     if (lir_is_spirv(call.inst, KindOpenCL, OpenCL_select))
-        return lir_select(b, cpu_compare_int(b, lir_is_vector(call.inst->type) ? LIR_SLT : LIR_NE, x[2], 0), x[1], x[0]);
+        return lir_select(b, cpu_compare_int(b, lir_is_vector(call.inst->type) ? LIR_SLT : LIR_NE, x[2], 0), x[1],
+                          x[0]);
     if (call.inst->spirv.set == KindOpenCL)
         return opencl_function(b, call.opcode, type, x);
     LirValue *result = call.inst->spirv.set == KindGLSL ? glsl_function(b, call.opcode, type, x) : NULL;

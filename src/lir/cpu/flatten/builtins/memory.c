@@ -9,7 +9,7 @@ enum {
 };
 
 /* One thread runs a whole workgroup, so only a wider scope concerns the CPU. */
-void emit_fence(Flattener *f, uint64_t scope, uint64_t semantics)
+void flat_fence(Flattener *f, uint64_t scope, uint64_t semantics)
 {
     if (!(semantics & ORDERS))
         return;
@@ -20,7 +20,7 @@ void emit_fence(Flattener *f, uint64_t scope, uint64_t semantics)
 }
 
 /* The operands are a pointer, a value, and for CPU_RMW_COMPARE the value that is expected. */
-LirValue *emit_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count)
+LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count)
 {
     LirValue *update = lir_emit(&f->b, LIR_ATOMIC_RMW, operands[1]->type, operands, count);
     update->rmw = (uint8_t)rmw;
@@ -51,11 +51,11 @@ static int operation_of(uint32_t opcode)
 static Parts update_each(Flattener *f, Call call)
 {
     if (operation_of(call.opcode) < 0)
-        refuse(f, f->b.word, opcode_name(call.opcode));
-    Parts values = call.arguments[ATOMIC_VALUE], result = new_parts(f, values.count);
+        flat_refuse(f, f->b.word, opcode_name(call.opcode));
+    Parts values = call.arguments[ATOMIC_VALUE], result = flat_new_parts(f, values.count);
     for (uint32_t i = 0; i < values.count; i++) {
-        LirValue *address = offset_pointer(f, argument(call, ATOMIC_POINTER), i * values.items[i]->type->size);
-        result.items[i] = emit_update(f, (uint32_t)operation_of(call.opcode), LIR_LIST(address, values.items[i]));
+        LirValue *address = flat_offset_pointer(f, argument(call, ATOMIC_POINTER), i * values.items[i]->type->size);
+        result.items[i] = flat_update(f, (uint32_t)operation_of(call.opcode), LIR_LIST(address, values.items[i]));
     }
     return result;
 }
@@ -67,23 +67,23 @@ static Parts access_atomically(Flattener *f, Call call)
     LirValue *pointer = argument(call, ATOMIC_POINTER);
     LirType type = call.inst->type;
     switch (call.opcode) {
-    case OpAtomicLoad: return load_parts(f, type, pointer, FLAGS);
+    case OpAtomicLoad: return flat_load_parts(f, type, pointer, FLAGS);
     case OpAtomicStore:
     case OpAtomicFlagClear:
         lir_store(&f->b, pointer, call.opcode == OpAtomicStore ? argument(call, ATOMIC_VALUE) : lir_i32(module, 0), 0)
             ->flags = FLAGS;
         return (Parts){0};
     case OpAtomicFlagTestAndSet:
-        return one_part(
-            f, cpu_compare_int(&f->b, LIR_NE, emit_update(f, LIR_RMW_XCHG, LIR_LIST(pointer, lir_i32(module, 1))), 0));
+        return flat_one_part(
+            f, cpu_compare_int(&f->b, LIR_NE, flat_update(f, LIR_RMW_XCHG, LIR_LIST(pointer, lir_i32(module, 1))), 0));
     case OpAtomicIIncrement:
     case OpAtomicIDecrement:
-        return one_part(f, emit_update(f, call.opcode == OpAtomicIIncrement ? LIR_RMW_ADD : LIR_RMW_SUB,
-                                       LIR_LIST(pointer, lir_int(module, type, 1))));
+        return flat_one_part(f, flat_update(f, call.opcode == OpAtomicIIncrement ? LIR_RMW_ADD : LIR_RMW_SUB,
+                                            LIR_LIST(pointer, lir_int(module, type, 1))));
     case OpAtomicCompareExchange:
     case OpAtomicCompareExchangeWeak:
-        return one_part(
-            f, emit_update(f, CPU_RMW_COMPARE,
+        return flat_one_part(
+            f, flat_update(f, CPU_RMW_COMPARE,
                            LIR_LIST(pointer, argument(call, ATOMIC_VALUE + 1), argument(call, ATOMIC_VALUE + 2))));
     default: return update_each(f, call);
     }
@@ -94,9 +94,9 @@ static Parts expand_atomic(Flattener *f, Call call)
 {
     uint64_t scope = literal(call, ATOMIC_SCOPE), semantics = literal(call, ATOMIC_SEMANTICS);
     uint64_t lighter = semantics & ORDERS ? MemorySemanticsAcquireRelease : 0;
-    emit_fence(f, scope, lighter);
+    flat_fence(f, scope, lighter);
     Parts result = access_atomically(f, call);
-    emit_fence(f, scope, result.count ? lighter : semantics);
+    flat_fence(f, scope, result.count ? lighter : semantics);
     return result;
 }
 
@@ -120,7 +120,7 @@ static LirValue *points_into(Flattener *f, LirValue *pointer, uint64_t storage_c
 {
     LirBuilder *b = &f->b;
     if (pointer->type != f->k->pointer_type)
-        refuse(f, b->word, "a question on what is no pointer");
+        flat_refuse(f, b->word, "a question on what is no pointer");
     uint64_t kinds = storage_class == StorageClassFunction    ? 1 << CPU_PRIVATE
                      : storage_class == StorageClassWorkgroup ? 1 << CPU_WORKGROUP | 1 << CPU_SHARED_ARGUMENT
                                                               : 1 << CPU_BUFFER | 1 << CPU_DATA;
@@ -133,8 +133,8 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
     LirBuilder *b = &f->b;
     LirValue *value;
     switch (call.opcode) {
-    case OpMemoryBarrier: emit_fence(f, literal(call, 0), literal(call, 1)); return true;
-    case OpAccessChain: value = descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;
+    case OpMemoryBarrier: flat_fence(f, literal(call, 0), literal(call, 1)); return true;
+    case OpAccessChain: value = flat_descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;
     case OpArrayLength: value = array_length(f, call); break;
     case OpGenericCastToPtrExplicit:
         value = lir_select(b, points_into(f, argument(call, 0), literal(call, 1)), argument(call, 0),
@@ -151,7 +151,7 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
         *result = expand_atomic(f, call);
         return true;
     }
-    *result = one_part(f, value);
+    *result = flat_one_part(f, value);
     return true;
 }
 
@@ -160,14 +160,14 @@ static LirValue *vector_address(Flattener *f, Call call, uint32_t offset_at, Lir
 {
     uint64_t size = aligned ? stored->size : lir_lanes_of(stored) * lir_scalar_of(stored)->size;
     LirValue *offset = lir_resize(&f->b, argument(call, offset_at), f->module->i64, false);
-    return element_pointer(f, argument(call, offset_at + 1), offset, size);
+    return flat_element_pointer(f, argument(call, offset_at + 1), offset, size);
 }
 
 static Parts load_vector(Flattener *f, Call call)
 {
     LirType type = call.inst->type,
             stored = call.opcode == OpenCL_vloadn ? type : lir_type_like(f->module, type, f->module->f16);
-    Parts value = load_parts(f, stored, vector_address(f, call, 0, stored, call.opcode == OpenCL_vloada_halfn), 0);
+    Parts value = flat_load_parts(f, stored, vector_address(f, call, 0, stored, call.opcode == OpenCL_vloada_halfn), 0);
     for (uint32_t i = 0; i < value.count; i++)
         value.items[i] = lir_resize(&f->b, value.items[i], lir_scalar_of(type), true);
     return value;
@@ -179,10 +179,10 @@ static void store_vector(Flattener *f, Call call)
     LirType type = lir_operand(call.inst, DATA)->type;
     LirType stored = call.opcode == OpenCL_vstoren ? type : lir_type_like(f->module, type, f->module->f16);
     uint32_t mode = call.inst->count > MODE ? (uint32_t)literal(call, MODE) : FPRoundingModeRTE;
-    Parts value = new_parts(f, call.arguments[DATA].count);
+    Parts value = flat_new_parts(f, call.arguments[DATA].count);
     for (uint32_t i = 0; i < value.count; i++)
-        value.items[i] = narrow_float(&f->b, component(call, DATA, i), lir_scalar_of(stored), mode);
-    store_parts(f, stored, vector_address(f, call, OFFSET, stored, call.opcode >= OpenCL_vstorea_halfn), value, 0);
+        value.items[i] = flat_narrow_float(&f->b, component(call, DATA, i), lir_scalar_of(stored), mode);
+    flat_store_parts(f, stored, vector_address(f, call, OFFSET, stored, call.opcode >= OpenCL_vstorea_halfn), value, 0);
 }
 
 static void print(Flattener *f, Call call)
@@ -194,7 +194,7 @@ static void print(Flattener *f, Call call)
     for (uint32_t i = 0; i < call.inst->count; i++) {
         LirType type = lir_operand(call.inst, i)->type, scalar = lir_scalar_of(type);
         if (lir_is_aggregate(type) || lir_lanes_of(type) > CPU_MAX_LANES)
-            refuse(f, b->word, "printing such a value");
+            flat_refuse(f, b->word, "printing such a value");
         bool is_pointer = argument(call, i)->type->kind == LIR_TYPE_POINTER;
         put_char(&types, is_pointer ? 'p' : scalar->kind == LIR_TYPE_FLOAT ? 'f' : 'i');
         put_char(&types, (char)(is_pointer ? 64 : scalar->width));
@@ -208,14 +208,14 @@ static void print(Flattener *f, Call call)
     cpu_hook(f->k, b, (CpuSite){CPU_PRINT, .text = cpu_string(f->k, text_str(&types))}, values.items, values.count);
 }
 
-bool expand_memory(Flattener *f, Call call, Parts *result)
+bool flat_expand_memory(Flattener *f, Call call, Parts *result)
 {
     Kind set = (Kind)call.inst->spirv.set;
     if (set == KindOp)
         return expand_core(f, call, result);
     if (set == KindPrintf || (set == KindOpenCL && call.opcode == OpenCL_printf)) {
         print(f, call);
-        *result = one_part(f, lir_i32(f->module, 0));
+        *result = flat_one_part(f, lir_i32(f->module, 0));
         return true;
     }
     if (set != KindOpenCL || call.opcode < OpenCL_vloadn || call.opcode > OpenCL_vstorea_halfn_r)

@@ -115,18 +115,16 @@ static inline LirValue *to_integer(LirBuilder *b, Real x, LirType type)
 }
 
 /* elementary.c. `y` is NULL for a function of one argument. */
-Real call_math(LirBuilder *b, const char *name, Real x, Real y);
-Real exponential(LirBuilder *b, Real x, bool binary);
-Real logarithm(LirBuilder *b, Real x, bool binary);
-Real inverse_root_of(LirBuilder *b, Real x);
+Real real_call(LirBuilder *b, const char *name, Real x, Real y);
+Real real_exp(LirBuilder *b, Real x, bool binary);
+Real real_log(LirBuilder *b, Real x, bool binary);
+Real real_inverse_root(LirBuilder *b, Real x);
 /* The coefficients start with the highest. */
-Real polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count);
+Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count);
 /* Of a positive normal float: x is (1 + f) * 2^power, with f from -0.3 to 0.42. Returns f. */
-Real split_near_one(LirBuilder *b, Real x, LirValue **power);
-/* As frexp. */
-Real split_exponent(LirBuilder *b, Real x, LirValue **exponent);
-Real scale_by_exponent(LirBuilder *b, Real x, LirValue *exponent);
-/* As remquo. */
-Real nearest_remainder(LirBuilder *b, Real x, Real y, LirValue **quotient);
+Real real_split_near_one(LirBuilder *b, Real x, LirValue **power);
+Real real_frexp(LirBuilder *b, Real x, LirValue **exponent);
+Real real_ldexp(LirBuilder *b, Real x, LirValue *exponent);
+Real real_remquo(LirBuilder *b, Real x, Real y, LirValue **quotient);
 
 #endif

@@ -90,35 +90,35 @@ static Real within_period(LirBuilder *b, Real x)
 
 static Real sine_of_turns(LirBuilder *b, Real x)
 {
-    Real sine = call_math(b, "sinpi_u05", within_period(b, x), NULL);
+    Real sine = real_call(b, "sinpi_u05", within_period(b, x), NULL);
     return lir_select(b, is(b, sine, LIR_OEQ, 0), with_sign(b, sine, x), sine);
 }
 
 static Real cosine_of_turns(LirBuilder *b, Real x)
 {
-    return plus(b, call_math(b, "cospi_u05", within_period(b, x), NULL), number(b, x, 0));
+    return plus(b, real_call(b, "cospi_u05", within_period(b, x), NULL), number(b, x, 0));
 }
 
 /* Far from 0 both are half of e^|x|, which is found as a square since e^|x| overflows first. */
 static Real hyperbolic(LirBuilder *b, Real x, bool is_sine)
 {
-    Real root = exponential(b, scaled(b, magnitude(b, x), 0.5), false), far = times(b, scaled(b, root, 0.5), root);
-    Real near = call_math(b, is_sine ? "sinh_u10" : "cosh_u10", x, NULL);
+    Real root = real_exp(b, scaled(b, magnitude(b, x), 0.5), false), far = times(b, scaled(b, root, 0.5), root);
+    Real near = real_call(b, is_sine ? "sinh_u10" : "cosh_u10", x, NULL);
     return lir_select(b, is(b, magnitude(b, x), LIR_OGT, 80), is_sine ? with_sign(b, far, x) : far, near);
 }
 
 static Real inverse_hyperbolic(LirBuilder *b, Real x, bool is_sine)
 {
-    Real size = is_sine ? magnitude(b, x) : x, far = plus(b, logarithm(b, size, false), number(b, x, M_LN2));
+    Real size = is_sine ? magnitude(b, x) : x, far = plus(b, real_log(b, size, false), number(b, x, M_LN2));
     return lir_select(b, is(b, size, LIR_OGT, 1e15), with_sign(b, far, x),
-                      call_math(b, is_sine ? "asinh_u10" : "acosh_u10", x, NULL));
+                      real_call(b, is_sine ? "asinh_u10" : "acosh_u10", x, NULL));
 }
 
 /* A double holds any exponent of 32 bits, and its parity. */
 static Real power_of_integer(LirBuilder *b, Real x, LirValue *n)
 {
     LirType f64 = b->module->f64;
-    return lir_resize(b, call_math(b, "pow_u10", lir_resize(b, x, f64, true), lir_cast(b, LIR_SITOFP, n, f64)), x->type,
+    return lir_resize(b, real_call(b, "pow_u10", lir_resize(b, x, f64, true), lir_cast(b, LIR_SITOFP, n, f64)), x->type,
                       true);
 }
 
@@ -127,11 +127,11 @@ static Real root_of_integer(LirBuilder *b, Real x, LirValue *n)
 {
     LirType f64 = b->module->f64;
     Real size = magnitude(b, lir_resize(b, x, f64, true)), degree = lir_cast(b, LIR_SITOFP, n, f64);
-    Real inverse = over(b, number(b, size, 1), degree), root = call_math(b, "pow_u10", size, inverse);
+    Real inverse = over(b, number(b, size, 1), degree), root = real_call(b, "pow_u10", size, inverse);
     if (x->type == f64) {
         Real lost = times(
             b, lir_intrinsic(b, "llvm.fma", f64, LIR_LIST(negated(b, inverse), degree, number(b, size, 1))), inverse);
-        Real better = multiply_add(b, root, times(b, lost, logarithm(b, size, false)), root);
+        Real better = multiply_add(b, root, times(b, lost, real_log(b, size, false)), root);
         root = lir_select(b, is_nan(b, better), root, better);
     }
     LirValue *is_odd = lir_cast(b, LIR_TRUNC, n, b->module->i1);
@@ -143,7 +143,7 @@ static Real root_of_integer(LirBuilder *b, Real x, LirValue *n)
 /* It is undefined wherever y * log(x) is. */
 static Real power_of_positive(LirBuilder *b, Real x, Real y)
 {
-    return or_nan(b, is_nan(b, times(b, y, logarithm(b, x, true))), call_math(b, "pow_u10", magnitude(b, x), y));
+    return or_nan(b, is_nan(b, times(b, y, real_log(b, x, true))), real_call(b, "pow_u10", magnitude(b, x), y));
 }
 
 static Real next_after(LirBuilder *b, Real x, Real y)
@@ -171,7 +171,7 @@ static Real fraction(LirBuilder *b, Real x, Real *whole)
 static LirValue *exponent_of(LirBuilder *b, Real x, bool as_integer)
 {
     LirValue *exponent;
-    split_exponent(b, x, &exponent);
+    real_frexp(b, x, &exponent);
     exponent = lir_binary_int(b, LIR_SUB, exponent, 1);
     LirValue *of_zero = as_integer ? lir_i32(b->module, (uint32_t)INT32_MIN) : number(b, x, -INFINITY);
     LirValue *of_others = as_integer ? lir_i32(b->module, INT32_MAX) : magnitude(b, x);
@@ -209,53 +209,53 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     switch (opcode) {
     case OpenCL_exp:
     case OpenCL_half_exp:
-    case OpenCL_native_exp: return exponential(b, x, false);
+    case OpenCL_native_exp: return real_exp(b, x, false);
     case OpenCL_exp2:
     case OpenCL_half_exp2:
-    case OpenCL_native_exp2: return exponential(b, x, true);
+    case OpenCL_native_exp2: return real_exp(b, x, true);
     case OpenCL_log:
     case OpenCL_half_log:
-    case OpenCL_native_log: return logarithm(b, x, false);
+    case OpenCL_native_log: return real_log(b, x, false);
     case OpenCL_log2:
     case OpenCL_half_log2:
-    case OpenCL_native_log2: return logarithm(b, x, true);
+    case OpenCL_native_log2: return real_log(b, x, true);
     case OpenCL_rsqrt:
     case OpenCL_half_rsqrt:
-    case OpenCL_native_rsqrt: return inverse_root_of(b, x);
+    case OpenCL_native_rsqrt: return real_inverse_root(b, x);
     case OpenCL_half_divide:
     case OpenCL_native_divide: return over(b, x, y);
     case OpenCL_half_recip:
     case OpenCL_native_recip: return over(b, one, x);
     case OpenCL_powr:
     case OpenCL_half_powr: return power_of_positive(b, x, y);
-    case OpenCL_native_powr: return exponential(b, times(b, y, logarithm(b, x, true)), true);
+    case OpenCL_native_powr: return real_exp(b, times(b, y, real_log(b, x, true)), true);
     case OpenCL_pown: return power_of_integer(b, x, y);
     case OpenCL_rootn: return root_of_integer(b, x, y);
     case OpenCL_log1p:
-        return lir_select(b, is(b, x, LIR_OGT, 1e30), logarithm(b, x, false), call_math(b, "log1p_u10", x, NULL));
+        return lir_select(b, is(b, x, LIR_OGT, 1e30), real_log(b, x, false), real_call(b, "log1p_u10", x, NULL));
     case OpenCL_sinh:
     case OpenCL_cosh: return hyperbolic(b, x, opcode == OpenCL_sinh);
     case OpenCL_asinh:
     case OpenCL_acosh: return inverse_hyperbolic(b, x, opcode == OpenCL_asinh);
-    case OpenCL_acospi: return over(b, call_math(b, "acos_u10", x, NULL), number(b, x, M_PI));
-    case OpenCL_asinpi: return over(b, call_math(b, "asin_u10", x, NULL), number(b, x, M_PI));
-    case OpenCL_atanpi: return over(b, call_math(b, "atan_u10", x, NULL), number(b, x, M_PI));
-    case OpenCL_atan2pi: return over(b, call_math(b, "atan2_u10", x, y), number(b, x, M_PI));
+    case OpenCL_acospi: return over(b, real_call(b, "acos_u10", x, NULL), number(b, x, M_PI));
+    case OpenCL_asinpi: return over(b, real_call(b, "asin_u10", x, NULL), number(b, x, M_PI));
+    case OpenCL_atanpi: return over(b, real_call(b, "atan_u10", x, NULL), number(b, x, M_PI));
+    case OpenCL_atan2pi: return over(b, real_call(b, "atan2_u10", x, y), number(b, x, M_PI));
     case OpenCL_sinpi: return sine_of_turns(b, x);
     case OpenCL_cospi: return cosine_of_turns(b, x);
     case OpenCL_tanpi: return over(b, sine_of_turns(b, x), cosine_of_turns(b, x));
     case OpenCL_sincos:
-        *second = call_math(b, direct[OpenCL_cos], x, NULL);
-        return call_math(b, direct[OpenCL_sin], x, NULL);
-    case OpenCL_lgamma_r: *second = sign_of_gamma(b, x); return call_math(b, direct[OpenCL_lgamma], x, NULL);
+        *second = real_call(b, direct[OpenCL_cos], x, NULL);
+        return real_call(b, direct[OpenCL_sin], x, NULL);
+    case OpenCL_lgamma_r: *second = sign_of_gamma(b, x); return real_call(b, direct[OpenCL_lgamma], x, NULL);
     case OpenCL_fmod: return lir_binary(b, LIR_FREM, x, y);
-    case OpenCL_remainder: return nearest_remainder(b, x, y, &(LirValue *){NULL});
-    case OpenCL_remquo: return nearest_remainder(b, x, y, second);
+    case OpenCL_remainder: return real_remquo(b, x, y, &(LirValue *){NULL});
+    case OpenCL_remquo: return real_remquo(b, x, y, second);
     case OpenCL_modf:
         *second = apply(b, "llvm.trunc", x);
         return zero_if_infinite(b, x, with_sign(b, minus(b, x, *second), x));
-    case OpenCL_frexp: return split_exponent(b, x, second);
-    case OpenCL_ldexp: return scale_by_exponent(b, x, y);
+    case OpenCL_frexp: return real_frexp(b, x, second);
+    case OpenCL_ldexp: return real_ldexp(b, x, y);
     case OpenCL_ilogb:
     case OpenCL_logb: return exponent_of(b, x, opcode == OpenCL_ilogb);
     case OpenCL_fdim: return lir_select(b, lir_compare(b, LIR_OLE, x, y), zero, minus(b, x, y));
@@ -276,7 +276,7 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     const char *name = opcode < COUNT_OF(direct) ? direct[opcode] : "";
     if (str_starts_with(str_of(name), "llvm."))
         return lir_intrinsic(b, name, x->type, (LirValue *[]){x, y, z}, z ? 3 : y ? 2 : 1);
-    return *name ? call_math(b, name, x, y) : NULL;
+    return *name ? real_call(b, name, x, y) : NULL;
 }
 
 static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, Real x, Real y, Real z, LirValue **second)
@@ -295,10 +295,10 @@ static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, Real x, Real y, R
 
 static LirValue *narrowed(LirBuilder *b, LirValue *value, LirType type)
 {
-    return value && value->type->kind == LIR_TYPE_FLOAT ? narrow_float(b, value, type, FPRoundingModeRTE) : value;
+    return value && value->type->kind == LIR_TYPE_FLOAT ? flat_narrow_float(b, value, type, FPRoundingModeRTE) : value;
 }
 
-LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second)
+LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **second)
 {
     LirBuilder *b = &f->b;
     LirType type = x[0]->type;
@@ -315,7 +315,7 @@ LirValue *expand_real(Flattener *f, Call call, LirValue **x, LirValue **second)
     for (int i = 0; i < 3; i++)
         wide[i] = is_fused ? lir_cast(b, LIR_FPEXT, x[i], b->module->f64) : widened(b, x[i]);
     uint32_t function = is_opencl ? call.opcode : call.opcode < COUNT_OF(from_glsl) ? from_glsl[call.opcode] : 0;
-    LirValue *result = expand_shortcut(f, function, wide[0], wide[1]);
+    LirValue *result = flat_expand_shortcut(f, function, wide[0], wide[1]);
     if (!result)
         result = (is_opencl ? opencl_function : glsl_function)(b, call.opcode, wide[0], wide[1], wide[2], second);
     *second = narrowed(b, *second, type);

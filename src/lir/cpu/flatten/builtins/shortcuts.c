@@ -23,10 +23,10 @@ static Shortcut sine(LirBuilder *b, Real x, bool is_cosine)
     for (size_t i = 0; i < COUNT_OF(quarter_turn); i++)
         rest = fused(b, quarters, number(b, x, -quarter_turn[i]), rest);
     Real square = times(b, rest, rest);
-    Real rising = fused(b, times(b, polynomial(b, square, odd, COUNT_OF(odd)), square), rest, rest);
+    Real rising = fused(b, times(b, real_polynomial(b, square, odd, COUNT_OF(odd)), square), rest, rest);
     LirValue *quadrant = lir_binary_int(b, LIR_ADD, bits_of(b, shifted), is_cosine);
     Real result = lir_select(b, lir_cast(b, LIR_TRUNC, quadrant, b->module->i1),
-                             polynomial(b, square, even, COUNT_OF(even)), rising);
+                             real_polynomial(b, square, even, COUNT_OF(even)), rising);
     LirValue *sign = lir_binary_int(b, LIR_SHL, lir_binary_int(b, LIR_AND, quadrant, 2), x->type->width - 2);
     result = lir_cast(b, LIR_BITCAST, lir_binary(b, LIR_XOR, bits_of(b, result), sign), x->type);
     return (Shortcut){is_cosine ? result : lir_select(b, is(b, x, LIR_OEQ, 0), x, result),
@@ -38,17 +38,18 @@ static Shortcut power(LirBuilder *b, Real x, Real y)
 {
     static const double series[] = {2.0 / 11, 2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
     LirValue *exponent;
-    Real two = number(b, x, 2), f = split_near_one(b, x, &exponent), e = lir_cast(b, LIR_SITOFP, exponent, x->type);
+    Real two = number(b, x, 2), f = real_split_near_one(b, x, &exponent),
+         e = lir_cast(b, LIR_SITOFP, exponent, x->type);
     Real divisor = plus(b, f, two), divisor_low = minus(b, f, minus(b, divisor, two));
     Real inverse = over(b, number(b, x, 1), divisor), s = times(b, f, inverse), square = times(b, s, s);
     Real s_low = times(b, fused(b, negated(b, s), divisor_low, fused(b, negated(b, s), divisor, f)), inverse);
-    Real tail = fused(b, times(b, square, s), polynomial(b, square, series, COUNT_OF(series)),
+    Real tail = fused(b, times(b, square, s), real_polynomial(b, square, series, COUNT_OF(series)),
                       times(b, s_low, fused(b, square, two, two)));
     Real whole = scaled(b, e, LN2_HIGH), head = fused(b, s, two, whole);
     tail = plus(b, fused(b, e, number(b, x, LN2_LOW), tail), fused(b, s, two, minus(b, whole, head)));
     Real high = plus(b, head, tail), low = plus(b, minus(b, head, high), tail);
     Real product = times(b, y, high), lost = fused(b, y, low, fused(b, y, high, negated(b, product)));
-    Real result = exponential(b, product, false);
+    Real result = real_exp(b, product, false);
     LirValue *is_normal = lir_binary(b, LIR_AND, is(b, x, LIR_OGE, 0x1p-126), is(b, x, LIR_OLT, INFINITY));
     return (Shortcut){fused(b, result, lost, result),
                       lir_binary(b, LIR_AND, is_normal, is(b, magnitude(b, product), LIR_OLT, 87))};
@@ -68,17 +69,17 @@ static Shortcut remainder_of(LirBuilder *b, Real x, Real y)
 static Real or_library(Flattener *f, Shortcut shortcut, const char *name, Real x, Real y)
 {
     LirBuilder *b = &f->b;
-    LirValue *variable = new_variable_of(f, x->type);
+    LirValue *variable = flat_variable(f, x->type);
     lir_store(b, variable, shortcut.result, 0);
-    LirBlock *after = open_if(f, lir_not(b, shortcut.holds));
-    Real exact = name ? call_math(b, name, x, y) : lir_binary(b, LIR_FREM, x, y);
+    LirBlock *after = flat_open_if(f, lir_not(b, shortcut.holds));
+    Real exact = name ? real_call(b, name, x, y) : lir_binary(b, LIR_FREM, x, y);
     exact->flags = LIR_RARE;
     lir_store(b, variable, exact, 0);
-    close_if(f, after);
+    flat_close_if(f, after);
     return lir_load(b, x->type, variable, 0);
 }
 
-LirValue *expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y)
+LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y)
 {
     if (!f->k->options.has_fma || x->type == f->module->f16)
         return NULL;

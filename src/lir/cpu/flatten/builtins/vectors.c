@@ -3,9 +3,9 @@
 
 static Parts map_parts(Flattener *f, Parts parts, LirType type)
 {
-    Parts result = new_parts(f, parts.count);
+    Parts result = flat_new_parts(f, parts.count);
     for (uint32_t i = 0; i < parts.count; i++)
-        result.items[i] = narrow_float(&f->b, parts.items[i], type, FPRoundingModeRTE);
+        result.items[i] = flat_narrow_float(&f->b, parts.items[i], type, FPRoundingModeRTE);
     return result;
 }
 
@@ -20,7 +20,7 @@ static Real dot(LirBuilder *b, Parts x, Parts y)
 /* x * factor + y, or with no y just the product. */
 static Parts combine(Flattener *f, Parts x, Real factor, const Parts *y)
 {
-    Parts result = new_parts(f, x.count);
+    Parts result = flat_new_parts(f, x.count);
     for (uint32_t i = 0; i < x.count; i++)
         result.items[i] = y ? multiply_add(&f->b, x.items[i], factor, y->items[i]) : times(&f->b, x.items[i], factor);
     return result;
@@ -33,8 +33,10 @@ static Real safe_scale(LirBuilder *b, Parts x, Real *largest)
     for (uint32_t i = 1; i < x.count; i++)
         *largest = at_least(b, *largest, magnitude(b, x.items[i]));
     int bias = float_shape((*largest)->type->format).bias;
-    Real if_small = lir_select(b, is(b, *largest, LIR_OLT, ldexp(1, -bias / 3)), number(b, *largest, ldexp(1, bias * 3 / 4)), number(b, *largest, 1));
-    return lir_select(b, is(b, *largest, LIR_OGT, ldexp(1, bias / 3)), number(b, *largest, ldexp(1, -bias * 3 / 4)), if_small);
+    Real if_small = lir_select(b, is(b, *largest, LIR_OLT, ldexp(1, -bias / 3)),
+                               number(b, *largest, ldexp(1, bias * 3 / 4)), number(b, *largest, 1));
+    return lir_select(b, is(b, *largest, LIR_OGT, ldexp(1, bias / 3)), number(b, *largest, ldexp(1, -bias * 3 / 4)),
+                      if_small);
 }
 
 static Real length(Flattener *f, Parts x, bool careful)
@@ -57,11 +59,12 @@ static Parts normalize(Flattener *f, Parts x, bool careful, bool keeps_zero)
         /* Infinite components count as 1, and the others then as 0. */
         for (uint32_t i = 0; i < x.count; i++) {
             Real item = x.items[i], unit = with_sign(b, number(b, item, 1), item);
-            Real among_infinities = lir_select(b, is(b, magnitude(b, item), LIR_OEQ, INFINITY), unit, scaled(b, item, 0));
+            Real among_infinities =
+                lir_select(b, is(b, magnitude(b, item), LIR_OEQ, INFINITY), unit, scaled(b, item, 0));
             x.items[i] = lir_select(b, is(b, largest, LIR_OEQ, INFINITY), among_infinities, item);
         }
     }
-    Real square = dot(b, x, x), factor = inverse_root_of(b, square);
+    Real square = dot(b, x, x), factor = real_inverse_root(b, square);
     return combine(f, x, keeps_zero ? lir_select(b, is(b, square, LIR_OEQ, 0), square, factor) : factor, NULL);
 }
 
@@ -72,10 +75,11 @@ static Real difference_of_products(LirBuilder *b, Real p, Real q, Real r, Real s
 
 static Parts cross(Flattener *f, Parts x, Parts y)
 {
-    Parts result = new_parts(f, x.count);
+    Parts result = flat_new_parts(f, x.count);
     for (uint32_t i = 0; i < x.count; i++) {
         uint32_t j = (i + 1) % 3, k = (i + 2) % 3;
-        result.items[i] = i < 3 ? difference_of_products(&f->b, x.items[j], y.items[k], x.items[k], y.items[j]) : number(&f->b, x.items[0], 0);
+        result.items[i] = i < 3 ? difference_of_products(&f->b, x.items[j], y.items[k], x.items[k], y.items[j])
+                                : number(&f->b, x.items[0], 0);
     }
     return result;
 }
@@ -115,9 +119,9 @@ static Parts on_matrix(Flattener *f, Parts matrix, bool inverts)
     uint32_t size = (uint32_t)sqrt(matrix.count), all = (uint32_t)low_bits(size);
     Real whole = determinant(b, matrix, size, all, all);
     if (!inverts)
-        return one_part(f, whole);
+        return flat_one_part(f, whole);
     Real factor = over(b, number(b, whole, 1), whole);
-    Parts inverse = new_parts(f, matrix.count);
+    Parts inverse = flat_new_parts(f, matrix.count);
     for (uint32_t column = 0; column < size; column++)
         for (uint32_t row = 0; row < size; row++) {
             Real minor = determinant(b, matrix, size, all & ~(1u << column), all & ~(1u << row));
@@ -141,17 +145,18 @@ static Parts geometry(Flattener *f, Call call, const Parts *x)
     switch (call.opcode) {
     case GLSL_Length:
     case OpenCL_length:
-    case OpenCL_fast_length: return one_part(f, length(f, x[0], careful));
+    case OpenCL_fast_length: return flat_one_part(f, length(f, x[0], careful));
     case GLSL_Distance:
     case OpenCL_distance:
-    case OpenCL_fast_distance: return one_part(f, length(f, combine(f, x[1], minus_one, &x[0]), careful));
+    case OpenCL_fast_distance: return flat_one_part(f, length(f, combine(f, x[1], minus_one, &x[0]), careful));
     case GLSL_Normalize:
     case OpenCL_normalize:
     case OpenCL_fast_normalize: return normalize(f, x[0], careful, is_opencl);
     case GLSL_Cross:
     case OpenCL_cross: return cross(f, x[0], x[1]);
     case GLSL_FaceForward:
-        return combine(f, x[0], lir_select(b, is(b, dot(b, x[2], x[1]), LIR_OLT, 0), number(b, minus_one, 1), minus_one), NULL);
+        return combine(f, x[0],
+                       lir_select(b, is(b, dot(b, x[2], x[1]), LIR_OLT, 0), number(b, minus_one, 1), minus_one), NULL);
     case GLSL_Reflect: return combine(f, x[1], scaled(b, dot(b, x[1], x[0]), -2), &x[0]);
     case GLSL_Refract: return refract(f, x[0], x[1], x[2].items[0]);
     default: return on_matrix(f, x[0], call.opcode == GLSL_MatrixInverse);
@@ -194,7 +199,7 @@ static LirValue *pack(Flattener *f, Call call)
 
 static Parts split_fields(Flattener *f, LirValue *whole, uint32_t count)
 {
-    Parts fields = new_parts(f, count);
+    Parts fields = flat_new_parts(f, count);
     LirType field = lir_int_type(f->module, whole->type->width / count);
     for (uint32_t i = 0; i < count; i++)
         fields.items[i] = lir_cast(&f->b, LIR_TRUNC, lir_binary_int(&f->b, LIR_LSHR, whole, i * field->width), field);
@@ -223,7 +228,7 @@ static Parts unpack(Flattener *f, Call call)
 static Parts shuffle(Flattener *f, Call call)
 {
     uint32_t sources = call.inst->count - 1, each = call.arguments[0].count;
-    Parts indices = call.arguments[sources], result = new_parts(f, indices.count);
+    Parts indices = call.arguments[sources], result = flat_new_parts(f, indices.count);
     for (uint32_t i = 0; i < indices.count; i++) {
         LirValue *index = lir_binary_int(&f->b, LIR_AND, indices.items[i], sources * each - 1);
         result.items[i] = argument(call, 0);
@@ -247,12 +252,14 @@ static LirValue *integer_dot(Flattener *f, Call call)
     LirValue *sum = lir_zero(f->module, type);
     for (uint32_t i = 0; i < x[0].count; i++) {
         LirValue *left = lir_resize(b, x[0].items[i], type, opcode != OpUDot);
-        sum = lir_binary(b, LIR_ADD, lir_binary(b, LIR_MUL, left, lir_resize(b, x[1].items[i], type, opcode == OpSDot)), sum);
+        sum = lir_binary(b, LIR_ADD, lir_binary(b, LIR_MUL, left, lir_resize(b, x[1].items[i], type, opcode == OpSDot)),
+                         sum);
     }
-    return accumulates ? apply_two(b, opcode == OpUDot ? "llvm.uadd.sat" : "llvm.sadd.sat", sum, argument(call, 2)) : sum;
+    return accumulates ? apply_two(b, opcode == OpUDot ? "llvm.uadd.sat" : "llvm.sadd.sat", sum, argument(call, 2))
+                       : sum;
 }
 
-bool expand_vector(Flattener *f, Call call, Parts *result)
+bool flat_expand_vector(Flattener *f, Call call, Parts *result)
 {
     uint32_t glsl = call.inst->spirv.set == KindGLSL ? call.opcode : 0;
     uint32_t opencl = call.inst->spirv.set == KindOpenCL ? call.opcode : 0;
@@ -260,13 +267,13 @@ bool expand_vector(Flattener *f, Call call, Parts *result)
         is_one_of(opencl, OpenCL_cross, OpenCL_fast_normalize))
         *result = expand_geometry(f, call);
     else if (is_one_of(glsl, GLSL_PackSnorm4x8, GLSL_PackDouble2x32))
-        *result = one_part(f, pack(f, call));
+        *result = flat_one_part(f, pack(f, call));
     else if (is_one_of(glsl, GLSL_UnpackSnorm2x16, GLSL_UnpackDouble2x32))
         *result = unpack(f, call);
     else if (is_one_of(opencl, OpenCL_shuffle, OpenCL_shuffle2))
         *result = shuffle(f, call);
     else if (call.inst->spirv.set == KindOp && is_one_of(call.opcode, OpSDot, OpSUDotAccSat))
-        *result = one_part(f, integer_dot(f, call));
+        *result = flat_one_part(f, integer_dot(f, call));
     else
         return false;
     return true;
