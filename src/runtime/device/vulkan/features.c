@@ -197,10 +197,12 @@ static bool has_feature(Offer *o, const char *name)
 static void read_properties(Offer *o)
 {
     VulkanProperties *p = &o->v->properties;
-    p->core = (VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &p->v11};
-    p->v11 = (VkPhysicalDeviceVulkan11Properties){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &p->v12};
-    p->v12 = (VkPhysicalDeviceVulkan12Properties){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
-                                                  has_feature(o, "subgroupSizeControl") ? &p->subgroups : NULL};
+    p->core.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2;
+    p->core.pNext = &p->v11;
+    p->v11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
+    p->v11.pNext = &p->v12;
+    p->v12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
+    p->v12.pNext = has_feature(o, "subgroupSizeControl") ? &p->subgroups : NULL;
     p->subgroups.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES;
     o->v->vk.GetPhysicalDeviceProperties2(o->v->physical, &p->core);
 }
