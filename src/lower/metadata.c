@@ -132,7 +132,8 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
     case DecorationLinkageAttributes:
         return str_equal(linkage_of(l->annotations, id).name, value->name) ||
                has_decoration(l->annotations, id, DecorationBuiltIn);
-    case DecorationBuiltIn: return !l->is_shader && !memchr(value->name.data, '.', value->name.size);
+    case DecorationBuiltIn:
+        return str_starts_with(value->name, SPIR_BUILT_IN_PREFIX) && !memchr(value->name.data, '.', value->name.size);
     case DecorationFuncParamAttr: return annotation_value(decoration, 0) <= FunctionParameterAttributeNoReadWrite;
     case DecorationAlignment: return value->op == LIR_GLOBAL || value->op == LIR_PARAMETER || value->op == LIR_ALLOCA;
     /* LLVM's SPIR-V target reads only one of the two from a conversion's name. */

@@ -159,7 +159,7 @@ static void add_parameter_attributes(Lowering *l, const LirAttribute **list, Id 
     EACH_ANNOTATION(decoration, decorations_of(l->annotations, id)) {
         uint32_t value = annotation_value(decoration, 0);
         LirAttribute attribute = {0};
-        if (decoration->kind == DecorationAlignment && form->kind == LIR_TYPE_POINTER)
+        if (decoration->kind == DecorationAlignment && form->kind == LIR_TYPE_POINTER && __builtin_popcount(value) == 1)
             attribute = (LirAttribute){.name = STR("align"), .number = value};
         if (decoration->kind == DecorationFuncParamAttr && value < COUNT_OF(parameter_attributes) &&
             form->kind == (value <= FunctionParameterAttributeSext ? LIR_TYPE_INT : LIR_TYPE_POINTER)) {
@@ -178,6 +178,9 @@ static void add_function_attributes(Lowering *l, LirValue *function, uint32_t co
     add_attribute(l, function, "nounwind", 0, NULL);
     if (l->for_cpu)
         return;
+    /* Else the optimizer turns loops into copies of any number of bytes, which logical pointers cannot make. */
+    if (l->is_logical)
+        add_attribute(l, function, "no-builtins", 0, NULL);
     if (control & FunctionControlOptNoneEXT)
         add_attribute(l, function, "optnone", 0, NULL);
     if (control & (FunctionControlDontInline | FunctionControlOptNoneEXT))
