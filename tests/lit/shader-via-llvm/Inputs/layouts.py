@@ -2,8 +2,8 @@
 
 usage: layouts.py SEED FOLDER
 
-FOLDER gets shader.spvasm, source.bin and expected.bin. The layouts have random gaps, strides, member orders and row-major
-matrices. Indices are constant or known only at run time, and some parts pass through a function's variable.
+FOLDER gets shader.spvasm, source.bin and expected.bin. The layouts have random gaps, strides, member orders and
+row-major matrices. Indices are constant or known only at run time, and some parts pass through a function's variable.
 """
 
 import random
@@ -37,7 +37,8 @@ class Laid:
 
 
 def random_shape(rng, depth):
-    kind = "struct" if depth == 3 else rng.choice(["scalar", "vector", "matrix"] + ["array", "struct"] * 2 * bool(depth))
+    kinds = ["scalar", "vector", "matrix"] + ["array", "struct"] * 2 * bool(depth)
+    kind = "struct" if depth == 3 else rng.choice(kinds)
     scalar, count = Shape("scalar", [], rng.choice(SCALARS)), rng.randint(2, MOST_INDEX)
     if kind == "vector":
         return Shape(kind, [scalar] * count, f"{scalar.name}x{count}")
