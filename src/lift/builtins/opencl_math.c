@@ -61,29 +61,26 @@ static uint32_t take_rounding(Str *name)
 /* The name goes on after "vload" or "vstore": "4", "_half", "a_half8_rtz". */
 static LirValue *translate_vector_access(BuiltinCall *c, Str name, bool is_load)
 {
+    enum { PLAIN, ONE_HALF, HALVES, ALIGNED_HALVES };
+    static const struct {
+        uint8_t load, store, rounded_store;
+    } FORMS[] = {
+        [PLAIN] = {OpenCL_vloadn, OpenCL_vstoren, OpenCL_vstoren},
+        [ONE_HALF] = {OpenCL_vload_half, OpenCL_vstore_half, OpenCL_vstore_half_r},
+        [HALVES] = {OpenCL_vload_halfn, OpenCL_vstore_halfn, OpenCL_vstore_halfn_r},
+        [ALIGNED_HALVES] = {OpenCL_vloada_halfn, OpenCL_vstorea_halfn, OpenCL_vstorea_halfn_r},
+    };
     bool is_aligned = take_prefix(&name, "a"), is_half = take_prefix(&name, "_half");
     uint32_t rounding = take_rounding(&name);
     uint64_t lanes = 1;
     if ((name.size ? !parse_digits(name, 10, &lanes) : !is_half) || c->count != (is_load ? 2 : 3))
         return NULL;
+    uint32_t form = !is_half ? PLAIN : lanes == 1 ? ONE_HALF : is_aligned ? ALIGNED_HALVES : HALVES;
+    uint32_t instruction = is_load ? FORMS[form].load : rounding ? FORMS[form].rounded_store : FORMS[form].store;
     LirValue *operands[4] = {c->arguments[0], c->arguments[1], is_load ? NULL : c->arguments[2]};
-    uint32_t count = c->count, instruction;
-    if (is_load) {
-        instruction = !is_half     ? OpenCL_vloadn
-                      : lanes == 1 ? OpenCL_vload_half
-                      : is_aligned ? OpenCL_vloada_halfn
-                                   : OpenCL_vload_halfn;
-        if (lanes > 1)
-            operands[count++] = lir_i32(c->module, (uint32_t)lanes);
-    } else if (is_half && rounding) {
-        instruction = lanes == 1 ? OpenCL_vstore_half_r : is_aligned ? OpenCL_vstorea_halfn_r : OpenCL_vstore_halfn_r;
-        operands[count++] = lir_i32(c->module, rounding - 1);
-    } else {
-        instruction = !is_half     ? OpenCL_vstoren
-                      : lanes == 1 ? OpenCL_vstore_half
-                      : is_aligned ? OpenCL_vstorea_halfn
-                                   : OpenCL_vstore_halfn;
-    }
+    uint32_t count = c->count;
+    if (is_load ? form != ONE_HALF : is_half && rounding)
+        operands[count++] = lir_i32(c->module, is_load ? (uint32_t)lanes : rounding - 1);
     return extended(c, instruction, operands, count);
 }
 
