@@ -52,7 +52,8 @@ typedef struct Deserializer {
     AttrList instructions;    /* For ESCAPE_INSTRUCTIONS. */
     StrMap symbols, struct_names;
     Map claimed_types, codes;
-    Map name_lists; /* From an id that has several names, to its place in `further_names`. */
+    uint16_t core_codes[OpPtrDiff + 1]; /* What `codes` holds for other instructions: each one's op, plus one. */
+    Map name_lists;                     /* From an id that has several names, to its place in `further_names`. */
     VEC(LocationList) further_names;
     StrMap names_seen;
     Words undeclared;     /* Constants and types that have a symbol and no op yet. */
@@ -72,6 +73,12 @@ typedef struct Deserializer {
 static inline Translation *translation_of(const Deserializer *d, Id id)
 {
     return &d->ids[id_slot(d->module, id)];
+}
+
+/* Whether it has a name or a decoration. */
+static inline bool deserialize_is_annotated(const Deserializer *d, Id id)
+{
+    return annotated_id(d->annotations, id) != d->annotations->targets.items;
 }
 
 static inline Operands operands_from(const Deserializer *d, Inst inst, uint32_t index)

@@ -9,6 +9,11 @@
 
 static MlirCode code_of(Deserializer *d, Kind set, uint32_t opcode)
 {
+    if (LIKELY(set == KindOp && opcode < COUNT_OF(d->core_codes))) {
+        if (UNLIKELY(!d->core_codes[opcode]))
+            d->core_codes[opcode] = (uint16_t)(mlir_code_of_instruction(set, opcode) + 1);
+        return (MlirCode)(d->core_codes[opcode] - 1);
+    }
     uint32_t *known = map_at(d->work, &d->codes, pair_key(set, opcode));
     if (!*known)
         *known = mlir_code_of_instruction(set, opcode) + 1;
@@ -131,8 +136,9 @@ static MlirOp *native_instruction(Deserializer *d, Inst inst)
 MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
 {
     Id result = inst_result(inst);
+    bool is_annotated = deserialize_is_annotated(d, result);
     MlirOp *op = native_instruction(d, inst);
-    if (op)
+    if (op && is_annotated)
         deserialize_decorations(d, op, result);
     if (!op || !mlir_accepts_op(d->tree, op)) {
         if (is_idle_copy(d, inst)) {
@@ -143,7 +149,7 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
         }
         deserialize_decorations(d, op, result);
     }
-    op->location = deserialize_location(d, result);
+    op->location = is_annotated ? deserialize_location(d, result) : d->line_location;
     if (op->result_count)
         deserialize_bind(d, result, &op->results[0]);
     mlir_append(block, op);

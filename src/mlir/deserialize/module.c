@@ -248,6 +248,14 @@ static Inst start_of_code(const Module *module)
     return module->code;
 }
 
+static bool has_graph_type(const Deserializer *d)
+{
+    EACH_INST_IN(inst, module_begin(d->module), d->code)
+        if (inst_opcode(inst) == OpTypeGraphARM)
+            return true;
+    return false;
+}
+
 MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
 {
     Deserializer d = {.job = job, .module = module, .tree = mlir_tree_new(job, arena), .arena = arena};
@@ -257,7 +265,7 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
     d.functions = functions_of(d.work, module);
     d.ids = NEW_ARRAY(d.work, Translation, module->slot_count);
     d.code = start_of_code(module);
-    d.graphs_fit = deserialize_graphs_fit(&d);
+    d.graphs_fit = has_graph_type(&d) && deserialize_graphs_fit(&d);
     d.parts_left = FREE_PARTS + (size_t)module->word_count * WHORL_MAX_EXPANSION;
     vec_reserve(d.work, &d.values, MLIR_MAX_ARGUMENTS);
 

@@ -98,7 +98,8 @@ static void put_successor(Printer *printer, const MlirSuccessor *successor)
 static void indent(Printer *printer, uint32_t depth)
 {
     enum { WIDEST = 2 * DEEPEST_INDENT };
-    printer->out->next = (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + 2 * (size_t)MIN(depth, DEEPEST_INDENT);
+    printer->out->next =
+        (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + 2 * (size_t)MIN(depth, DEEPEST_INDENT);
 }
 
 static void put_argument_location(Printer *printer, const MlirBlock *block, uint32_t index)
@@ -550,6 +551,7 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
 
 static void print_op(Printer *printer, const MlirOp *op)
 {
+    mlir_prefetch_after(op);
     Text *out = printer->out;
     indent(printer, printer->depth);
     for (uint32_t i = 0; i < op->result_count; i++) {
