@@ -118,7 +118,7 @@ class Shader:
             value, held = self.add(self.code, f"OpLoad {local.name} {stop}"), local
         value = self.as_type(value, held, target)
         self.code.append(f"OpStore {self.pointer('%target', 'StorageBuffer', target, indices)} {value}")
-        return zip(target.words(written_at), source.words(read_at))
+        return zip(target.words(written_at), source.words(read_at), strict=True)
 
     def text(self, source, target, local):
         counts = range(2, MOST_INDEX + 1)
