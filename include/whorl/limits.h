@@ -1,5 +1,8 @@
 /* The sizes past which whorl refuses an input, with WHORL_TOO_LARGE. Later releases may raise them.
- * SPIR-V's own universal limits are rules of the validator, and its options change them. */
+ * SPIR-V's own universal limits are rules of the validator, and its options change them.
+ *
+ * Within these limits a call of libwhorl, built with optimization, needs at most 1 MiB of stack. Only deep nesting
+ * comes near that. In libwhorl-llvm, LLVM's own recursion comes on top and has no limit. */
 #ifndef WHORL_LIMITS_H
 #define WHORL_LIMITS_H
 
@@ -13,8 +16,9 @@
  * constants that OpSpecConstantOp computes. */
 #define WHORL_MAX_EXPANSION 16u
 
-/* In MLIR: regions within regions, and attributes or locations within their like. SPIR-V nests 1,023 selections. */
-#define WHORL_MAX_MLIR_DEPTH 2100u
+/* In MLIR: regions within regions, and types, attributes and locations within those and their like, all counted
+ * together. SPIR-V nests 1,023 selections and 255 structs. */
+#define WHORL_MAX_MLIR_DEPTH 1300u
 /* Bytes in the text of one MLIR type. Only structs that refer to one another in many cycles come near it. */
 #define WHORL_MAX_MLIR_TYPE_SIZE (1u << 26)
 
@@ -30,8 +34,8 @@
 #define WHORL_MAX_INTEGER_WIDTH 4096u
 #define WHORL_MAX_SPLIT_ELEMENTS 4096u
 
-/* Constituents of one constant that MLIR writes as dense<...>, where one number may stand for them all. */
-#define WHORL_MAX_CONSTITUENTS (1u << 20)
+/* Constituents of all the constants in a module that MLIR writes as dense<...> with one number for them all. */
+#define WHORL_MAX_CONSTITUENTS (1u << 24)
 
 /* In a kernel for the CPU: instructions after all calls are inlined, calls within calls, and irreducible loops. */
 #define WHORL_MAX_KERNEL_SIZE (1u << 21)

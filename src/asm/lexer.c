@@ -9,8 +9,9 @@ const uint8_t lexer_classes[256] = {
 
 const char *skip_comment(const char *at, const char *end)
 {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    return newline ? newline : end;
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at;
 }
 
 const char *skip_blanks(const char *at, const char *end)

@@ -103,6 +103,37 @@ static void store(Job *job, WhorlSeverity severity, Place place, Str message)
     context->diagnostics[context->diagnostic_count++] = stored;
 }
 
+/* Characters that editors and web pages leave in text, and that an excerpt shows badly or not at all. */
+static const struct {
+    char bytes[4], name[32];
+} unseen_characters[] = {
+    {"\xc2\xa0", "a no-break space (U+00A0)"},
+    {"\xe2\x80\x8b", "a zero-width space (U+200B)"},
+    {"\xe2\x80\x9c", "a curly quote (U+201C)"},
+    {"\xe3\x80\x80", "an ideographic space (U+3000)"},
+    {"\xef\xbb\xbf", "a byte-order mark (U+FEFF)"},
+    {"\x1a", "an end-of-file mark (Ctrl-Z)"},
+    {"", "a zero byte"},
+};
+
+/* Notes such a character in the place's word, or at the start of the next word. */
+static void note_unseen_character(Job *job, Place place)
+{
+    Str text = place.source->text;
+    size_t at = place.offset;
+    while (at < text.size && is_space(text.data[at]))
+        at++;
+    for (size_t end = at + MIN(place.length, EXCERPT_SIZE); at <= end && at < text.size; at++) {
+        for (size_t i = 0; i < COUNT_OF(unseen_characters); i++) {
+            size_t size = MAX(strlen(unseen_characters[i].bytes), 1);
+            if (size <= text.size - at && memcmp(text.data + at, unseen_characters[i].bytes, size) == 0) {
+                note(job, place_in_text(place.source, at, size), "this is %s", unseen_characters[i].name);
+                return;
+            }
+        }
+    }
+}
+
 void vreport(Job *job, WhorlSeverity severity, WhorlStatus status, Place place, const char *format, va_list arguments)
 {
     if (severity == WHORL_ERROR) {
@@ -120,6 +151,8 @@ void vreport(Job *job, WhorlSeverity severity, WhorlStatus status, Place place, 
     if (strlen(message) > LONGEST_MESSAGE)
         memcpy(message + LONGEST_MESSAGE - 3, "...", sizeof "...");
     store(job, severity, place, str_of(message));
+    if (severity == WHORL_ERROR && place.kind == PLACE_TEXT)
+        note_unseen_character(job, place);
 }
 
 #define FORWARD(severity, status)                                                                                      \

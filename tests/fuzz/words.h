@@ -43,6 +43,15 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
             words[start + result] = words[3]++;
         return 4 * (count + added);
     }
+    if (choice == 9 && at != start) {
+        /* The same operand of a like instruction, which often keeps a module valid. */
+        for (size_t i = source; i < count && words[i] >> 16; i += words[i] >> 16) {
+            if (i != start && words[i] == words[start] && length <= count - i) {
+                words[at] = words[i + at - start];
+                return 4 * count;
+            }
+        }
+    }
     if (at == start)
         words[at] += choice % 2 ? 1 + (uint32_t)rand_r(&seed) % 8 : -1 - (uint32_t)rand_r(&seed) % 8;
     else if (choice < 5)

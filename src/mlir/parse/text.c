@@ -57,8 +57,8 @@ void mlir_skip_space(Parser *p)
             at++;
         if (end - at < 2 || at[0] != '/' || at[1] != '/')
             break;
-        const char *newline = memchr(at, '\n', (size_t)(end - at));
-        at = newline ? newline : end;
+        while (at < end && *at != '\n' && *at != '\r')
+            at++;
     }
     p->at = at;
 }

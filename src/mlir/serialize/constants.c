@@ -51,9 +51,12 @@ static Id dense_constant(Serializer *s, const MlirType *type, const MlirAttr *de
     }
     uint64_t count;
     const MlirType *part = constituent_type(s, type, &count);
-    if (count > WHORL_MAX_CONSTITUENTS || type->rank > WHORL_MAX_TYPE_DEPTH)
+    s->splat_constituents += is_splat ? MIN(count, UINT32_MAX) : 0;
+    if (s->splat_constituents > WHORL_MAX_CONSTITUENTS)
         fail_with(s->job, WHORL_TOO_LARGE, mlir_place(s->tree, s->op),
-                  "a constant has more than %u constituents or %u dimensions", WHORL_MAX_CONSTITUENTS,
+                  "constants of one number stand for more than %u constituents", WHORL_MAX_CONSTITUENTS);
+    if (type->rank > WHORL_MAX_TYPE_DEPTH)
+        fail_with(s->job, WHORL_TOO_LARGE, mlir_place(s->tree, s->op), "a constant has more than %u dimensions",
                   WHORL_MAX_TYPE_DEPTH);
     if (type->kind == MLIR_TYPE_COOPERATIVE_MATRIX && !is_splat)
         SERIALIZE_FAIL(s, "%s", "the elements of a constant cooperative matrix must all be the same");

@@ -26,6 +26,7 @@ typedef struct Serializer {
     Words words;                            /* A stack: the operands of the instructions being made. */
     VEC(uint8_t) kinds;
     RecentNumber recent_numbers[64]; /* MLIR's own text repeats a constant at each use. */
+    uint64_t splat_constituents;
     bool implies_blocks, has_functions;
 
     struct BlockWriter *blocks; /* By a block's number. */

@@ -1,5 +1,5 @@
 /* Assembly, and the places that the validator's errors have in it. */
-#include "fuzz.h"
+#include "tokens.h"
 
 #include <whorl/assembly.h>
 #include <whorl/validate.h>

@@ -1,5 +1,5 @@
 /* MLIR: the parser, the verifier, and each way on from the op tree. */
-#include "fuzz.h"
+#include "tokens.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,40 +1,44 @@
-/* What follows a successful validation: the passes, the linker, reflection, MLIR both ways, and lowering. */
+/* What follows a successful validation: the passes, the linker, reports, MLIR and LIR both ways, and all
+ * of compiling for the CPU that needs no LLVM. */
+#include "steps.h"
 #include "words.h"
 
+#include "lift/lift.h"
+#include "lir/check.h"
 #include "lower/lower.h"
+#include "runtime/source.h"
 
-#include <whorl/passes.h>
 #include <whorl/validate.h>
 
-static void run_passes(WhorlContext *context, const WhorlModule *module)
-{
-    WhorlModule *results[7] = {0};
-    const WhorlModule *twice[] = {module, module};
-    outcome(context, whorl_infer_requirements(context, module, NULL, &results[0]));
-    outcome(context, whorl_strip_debug(context, module, &results[1]));
-    outcome(context, whorl_compact_ids(context, module, &results[2]));
-    outcome(context, whorl_specialize(context, module, &(WhorlSpecValue){.text = "1"}, 1, &results[3]));
-    outcome(context, whorl_keep_entry_point(context, module, "main", &results[4]));
-    outcome(context, whorl_structurize(context, module, &results[5]));
-    outcome(context, whorl_link(context, twice, 2, NULL, &results[6]));
-    for (size_t i = 0; i < COUNT_OF(results); i++)
-        whorl_module_free(results[i]);
-}
-
-static void run_mlir(WhorlContext *context, const WhorlModule *module)
-{
-    WhorlBuffer *text = whorl_buffer_new(context);
-    if (outcome(context, whorl_write(context, module, WHORL_FORM_MLIR, whorl_buffer_sink(text))))
-        outcome(context, whorl_convert(context, input_of(text), WHORL_FORM_BINARY, NULL, NO_OUTPUT));
-    outcome(context, whorl_write(context, module, WHORL_FORM_LLVM_DIALECT, NO_OUTPUT));
-    whorl_buffer_free(text);
-}
-
-static void run_lowering(WhorlContext *context, const WhorlModule *module)
+/* LLVM would only carry the LIR from the one step to the other. */
+static void lower_and_lift(WhorlContext *context, const WhorlModule *module)
 {
     Job job;
-    JOB_TRY(job_begin(&job, context))
-        lower_module(job.arena, module, (LowerOptions){LOWER_SPIR});
+    JOB_TRY(job_begin(&job, context)) {
+        LirModule *lir = lower_module(job.arena, module, (LowerOptions){LOWER_SPIR});
+        lir->source = &(Source){0};
+        if (!lir_check(job.arena, lir).message)
+            lift_module(&job, lir, WHORL_ENV_DEFAULT, "+all");
+    }
+    outcome(context, job_end(&job));
+}
+
+static void compile_for_cpu(WhorlContext *context, const WhorlModule *module)
+{
+    /* The module's size picks the options, so that a finding repeats. */
+    uint32_t choice = module->word_count;
+    WhorlCompileOptions options = {sizeof options, .check = choice % 3 == 0, .large_buffers = choice % 5 == 0};
+    CpuOptions target = {.vector_bits = choice % 2 ? 512 : 128, .has_avx512 = choice % 2, .has_fma = choice % 2};
+    if (!outcome(context, validate_for_cpu(context, module, &options)))
+        return;
+    Job job;
+    JOB_TRY(job_begin(&job, context)) {
+        CpuSource source = kernel_source(&job, module, &options);
+        uint32_t stated[3];
+        if (!constants_workgroup_size(source.constants, source.annotations, source.entry->function, stated))
+            options.local_size[0] = 24;
+        kernel_of_module(&job, module, &options, target);
+    }
     outcome(context, job_end(&job));
 }
 
@@ -47,7 +51,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (valid) {
         run_passes(context, module);
         run_mlir(context, module);
-        run_lowering(context, module);
+        run_reports(context, module);
+        lower_and_lift(context, module);
+        compile_for_cpu(context, module);
     }
     whorl_module_free(module);
     whorl_context_free(context);

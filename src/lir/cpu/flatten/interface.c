@@ -204,7 +204,9 @@ Parts flat_kernel_argument(Flattener *f, uint32_t index)
 static LirValue *use_resource(Flattener *f, const LirGlobal *global, const Symbol *symbol)
 {
     if (!symbol->region)
-        flat_refuse(f, global->value.word, "an array of so many buffers");
+        fail_with(f->k->job, WHORL_TOO_LARGE, cpu_place(f->k, global->value.word),
+                  "an array of more than %u buffers, or of arrays of buffers, cannot run on the CPU",
+                  WHORL_MAX_DESCRIPTOR_ARRAY);
     for (uint32_t i = 0; i < symbol->count; i++) {
         CpuRegion *region = &f->k->regions.items[symbol->region + i];
         region->size = MAX(region->size, symbol->size);

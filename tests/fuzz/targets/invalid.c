@@ -1,0 +1,30 @@
+/* What --no-validate lets a module reach that follows only the grammar. */
+#include "steps.h"
+#include "words.h"
+
+#include "lir/check.h"
+#include "lower/lower.h"
+
+static void lower(WhorlContext *context, const WhorlModule *module)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context))
+        lir_check(job.arena, lower_module(job.arena, module, (LowerOptions){LOWER_SPIR}));
+    outcome(context, job_end(&job));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    WhorlContext *context = whorl_context_new(NULL);
+    WhorlModule *module = read_form(context, data, size, WHORL_FORM_BINARY);
+    int verdict = module ? 0 : -1;
+    if (module) {
+        run_passes(context, module);
+        run_mlir(context, module);
+        run_reports(context, module);
+        lower(context, module);
+    }
+    whorl_module_free(module);
+    whorl_context_free(context);
+    return verdict;
+}
