@@ -94,7 +94,7 @@ def read_entries(listed: list[Json], local_kinds: dict[str, str]) -> list[Entry]
                 one.get("quantifier", ""),
                 " ".join(one.get("name", "").replace("'", "").split()),
             )
-            for one in facts.get("operands", facts.get("parameters", []))
+            for one in facts.get("operands") or facts.get("parameters") or []
         ]
         value = int(str(facts.get("opcode", facts.get("value"))), 0)
         entries.append(Entry(facts.get("opname") or facts["enumerant"], value, facts, operands))
