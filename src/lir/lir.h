@@ -204,6 +204,7 @@ enum {
     LIR_ATOMIC = 1 << 21,    /* A load or a store that cannot race. */
     LIR_COPIED = 1 << 22,    /* A load or a store of bytes that may be padding. */
     LIR_RARE = 1 << 23,      /* It seldom runs, and must stay in its block. */
+    LIR_IN_TAIL = 1 << 24,   /* It is in a loop that one lane runs alone. */
 };
 
 /* A SPIR-V instruction that LLVM lacks. Its operands are those after the result id (for an extended instruction, after

@@ -103,6 +103,18 @@ static void add_scaled(Lowering *l, Chain *chain, LirValue *index, uint64_t stri
         chain->pointer = lir_offset(&l->b, chain->pointer, index, stride);
 }
 
+/* For the CPU, whose checks want it, the address says how many elements there are. */
+static void add_element(Lowering *l, Chain *chain, Id type, LirValue *index)
+{
+    uint64_t stride = lower_step(l, type, 0, &chain->placement), count = constants_part_count(l->constants, type);
+    if (!l->for_cpu || !count || index->op == LIR_INT) {
+        add_scaled(l, chain, index, stride);
+        return;
+    }
+    LirType array = lir_array_type(l->lir, lir_array_type(l->lir, l->lir->i8, stride), count);
+    chain->pointer = lir_gep(&l->b, array, LIR_LIST(chain->pointer, lir_i32(l->lir, 0), index));
+}
+
 static uint64_t element_stride(Lowering *l, Id pointer_type, Id pointee)
 {
     if (!lower_is_explicit(l, type_storage_class(l->module, pointer_type)))
@@ -127,7 +139,7 @@ static LirValue *explicit_chain(Lowering *l, Chain *chain)
         } else if (id_opcode(l->module, type) == OpTypeStruct) {
             chain->offset += lower_step(l, type, member, &chain->placement);
         } else {
-            add_scaled(l, chain, lower_operand(l, at), lower_step(l, type, 0, &chain->placement));
+            add_element(l, chain, type, lower_operand(l, at));
         }
         type = type_part(l->module, type, member);
     }

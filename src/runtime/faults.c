@@ -264,8 +264,12 @@ static void require_inside(const FaultFinder *c, Touch touch, uint64_t region, u
     if (offset < room && size <= room - offset)
         return;
     const char *who = describe_invocation(c, touch.group, touch.slot), *verb = verb_of(c, touch.site);
+    offset = (uint64_t)sign_extend(offset, CPU_BAD_INDEX_BIT);
     if (span->kind == CPU_NOTHING)
         report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who, verb);
+    else if (offset < room && size <= room - offset)
+        report_fault(c, touch.site, "out of bounds: %s %s %s with an index past the end of an array in it", who, verb,
+                     region_name(c, region));
     else
         report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64,
                      who, verb, size, (int64_t)offset, region_name(c, region), room);

@@ -81,14 +81,19 @@ enum { MOST_BLOCKS = 14, VARIABLES = 4, FUEL = 40, INVOCATIONS = 256 };
  * Variable 0 starts as the lane's own, and the rest the same in all lanes. A backward edge burns fuel. */
 typedef struct Step {
     uint32_t target, left, right, factor, tested, bit, taken, otherwise;
-    bool stores;
+    bool stores, looks_up;
 } Step;
 
 static void add_step(Program *p, uint32_t n, Step s)
 {
     add(p, "%%block%u = OpLabel\n%%l%u = OpLoad %%u32 %%v%u\n%%r%u = OpLoad %%u32 %%v%u\n", n, n, s.left, n, s.right);
     add(p, "%%m%u = OpIMul %%u32 %%l%u %%c%u\n%%s%u = OpIAdd %%u32 %%m%u %%r%u\n", n, n, s.factor, n, n, n);
-    add(p, "OpStore %%v%u %%s%u\n", s.target, n);
+    if (s.looks_up)
+        add(p,
+            "%%low%u = OpBitwiseAnd %%u32 %%s%u %%c63\n%%row%u = OpPtrAccessChain %%global %%table %%low%u\n"
+            "%%found%u = OpLoad %%u32 %%row%u\n",
+            n, n, n, n, n, n);
+    add(p, "OpStore %%v%u %%%s%u\n", s.target, s.looks_up ? "found" : "s", n);
     if (s.stores)
         add(p, "OpStore %%b_i %%s%u\n", n);
     add(p, "%%t%u = OpLoad %%u32 %%v%u\n%%bit%u = OpBitwiseAnd %%u32 %%t%u %%c%u\n", n, s.tested, n, n, s.bit);
@@ -103,6 +108,11 @@ static void add_step(Program *p, uint32_t n, Step s)
     add(p, "OpBranchConditional %%back%u %%block%u %%block%u\n", n, s.taken, s.otherwise);
 }
 
+static uint32_t table_entry(uint32_t index)
+{
+    return index * index * 2654435761u >> 7;
+}
+
 static void interpret(const Step *steps, uint32_t count, uint32_t common, uint32_t i, uint32_t *a, uint32_t *b)
 {
     uint32_t v[VARIABLES] = {i, common, 3, common}, fuel = 0;
@@ -110,6 +120,7 @@ static void interpret(const Step *steps, uint32_t count, uint32_t common, uint32
         Step s = steps[n];
         v[s.target] = v[s.left] * s.factor + v[s.right];
         *b = s.stores ? v[s.target] : *b;
+        v[s.target] = s.looks_up ? table_entry(v[s.target] % CONSTANTS) : v[s.target];
         bool has_fuel = s.taken > n || ++fuel < FUEL;
         n = v[s.tested] & s.bit && has_fuel ? s.taken : s.otherwise;
     }
@@ -129,6 +140,7 @@ static Step random_step(uint64_t *seed, uint32_t n, uint32_t count)
     s.otherwise = n + 1 + (pick(seed, 3) ? 0 : pick(seed, count - n));
     s.taken = pick(seed, 3) ? n + 1 + pick(seed, count - n) : pick(seed, n + 1);
     s.stores = pick(seed, 3) == 0;
+    s.looks_up = pick(seed, 3) == 0;
     return s;
 }
 
@@ -143,7 +155,8 @@ static void any_control_flow_computes_as_one_invocation_would(void **state)
                   "%v3 = OpVariable %own Function\n%fuel = OpVariable %own Function %c0\n");
         add(&p, "%%last = OpIMul %%u32 %%c16 %%c16\n%%end = OpPtrAccessChain %%global %%a %%last\n%%common = OpLoad "
                 "%%u32 %%end\n"
-                "OpStore %%v0 %%i\nOpStore %%v1 %%common\nOpStore %%v3 %%common\nOpBranch %%block0\n");
+                "%%table = OpPtrAccessChain %%global %%b %%last\nOpStore %%v0 %%i\nOpStore %%v1 %%common\nOpStore %%v3 "
+                "%%common\nOpBranch %%block0\n");
         for (uint32_t n = 0; n < count; n++) {
             steps[n] = random_step(&seed, n, count);
             /* Each block must follow its dominators, so each is reached from the one before it. */
@@ -155,9 +168,11 @@ static void any_control_flow_computes_as_one_invocation_would(void **state)
             "%%z = OpLoad %%u32 %%v3\n%%wx = OpBitwiseXor %%u32 %%w %%x\n%%yz = OpBitwiseXor %%u32 %%y %%z\n"
             "%%sum = OpIAdd %%u32 %%wx %%yz\nOpStore %%a_i %%sum\n",
             count);
-        uint32_t a[INVOCATIONS + 1] = {[INVOCATIONS] = common}, b[INVOCATIONS + 1] = {0},
+        uint32_t a[INVOCATIONS + CONSTANTS] = {[INVOCATIONS] = common}, b[INVOCATIONS + CONSTANTS] = {0},
                                  local = local_sizes[pick(&seed, 8)];
-        run(*state, &p, local, INVOCATIONS / local, a, b, INVOCATIONS + 1);
+        for (uint32_t i = 0; i < CONSTANTS; i++)
+            b[INVOCATIONS + i] = table_entry(i);
+        run(*state, &p, local, INVOCATIONS / local, a, b, INVOCATIONS + CONSTANTS);
         for (uint32_t i = 0; i < INVOCATIONS / local * local; i++) {
             uint32_t first, second = 0;
             interpret(steps, count, common, i, &first, &second);

@@ -16,6 +16,7 @@ enum {
     CPU_ABI_VERSION = 1,
     CPU_OFFSET_BITS = 40, /* As an integer, a pointer is its region shifted by this, plus its signed offset. */
     CPU_MAX_LANES = 64,
+    CPU_BAD_INDEX_BIT = 50, /* Under --check, an index past the end of its array adds this bit to the offset. */
     CPU_MEMORY_ALIGNMENT = 64,
     /* Stands before and after a worker's memory, so that a vector which has one lane inside may be loaded whole. */
     CPU_MEMORY_MARGIN = 4096,

@@ -103,9 +103,29 @@ static LirValue *one_value(Vectorizer *v, LirValue *value)
     return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(simd_vector(v, value), lane));
 }
 
+/* In scalar code a branch is worth its blocks: it takes fewer instructions than a choice of address, and no latency. */
+static LirValue *read_if_inside(Vectorizer *v, LirValue *read)
+{
+    LirBuilder *b = &v->b;
+    LirValue *offset = simd_scalar(v, lir_operand(read, ACCESS_OFFSET)), *base = base_of(v, read);
+    LirValue *variable = lir_alloca(b, read->type);
+    LirBlock *after = simd_next_block(v), *outside = simd_next_block(v), *inside = simd_next_block(v);
+    cpu_branch_likely(b, is_inside(v, read, offset, read->type->size), inside, outside);
+    b->block = inside;
+    LirValue *address = offset_by(v, base, lir_cast(b, LIR_ZEXT, offset, b->module->i64));
+    lir_store(b, variable, lir_load(b, read->type, address, 1), 0);
+    lir_br(b, after);
+    b->block = outside;
+    lir_store(b, variable, lir_zero(b->module, read->type), 0);
+    simd_end_if(v, after);
+    return lir_load(b, read->type, variable, 0);
+}
+
 static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
+    if (access->op == LIR_READ && access->flags & LIR_IN_TAIL && !(access->flags & LIR_INBOUNDS) && !access->alignment)
+        return read_if_inside(v, access);
     int64_t constant, before = access->flags & LIR_INBOUNDS ? 0 : cpu_bytes_before(access);
     LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
     LirValue *inside = lir_int(b->module, b->module->i1, true);

@@ -85,6 +85,10 @@ static void shape_invocation(Kernel *k)
 static void shape_workgroup(Plan plan)
 {
     Kernel *k = plan.k;
+    if (cpu_split_tails(&plan)) {
+        make_values(k);
+        plan = cpu_plan(k);
+    }
     cpu_vectorize(plan);
     cpu_promote(k);
     cpu_simplify(k);

@@ -31,6 +31,14 @@ typedef struct CpuLoops {
 /* In the kernel's scratch arena. */
 CpuLoops cpu_find_loops(Kernel *k);
 
+/* copies.c */
+uint32_t cpu_loop_size(const CpuLoops *loops, const CpuLoop *loop);
+/* Makes all phis go through variables, and whatever leaves a loop whose header has a mark. */
+void cpu_demote_results(Kernel *k, const CpuLoops *loops);
+/* Returns the copy of the header, and leaves each block's copy in its scratch. The copy's back edge goes to `next`, if
+ * that is not NULL. */
+LirBlock *cpu_copy_loop(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, LirBlock *next);
+
 static inline CpuLoop *cpu_loop_of(const CpuLoops *loops, const LirBlock *block)
 {
     return loops->places[block->id].loop;

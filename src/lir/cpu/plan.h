@@ -72,6 +72,10 @@ typedef struct CpuProfile {
 } CpuProfile;
 
 CpuProfile cpu_profile(const Plan *plan);
+bool cpu_is_scattered(const LirValue *inst);
+
+/* tails.c. Returns whether it changed the function, which then needs a new plan. */
+bool cpu_split_tails(const Plan *plan);
 
 /* vectorize.c */
 void cpu_vectorize(Plan plan);

@@ -55,58 +55,6 @@ static uint32_t count_rounds(const CpuLoops *loops, const CpuLoop *loop, LirBloc
     return 0;
 }
 
-static uint32_t size_of(const CpuLoops *loops, const CpuLoop *loop)
-{
-    uint32_t size = 0;
-    for (uint32_t position = loop->first; position <= loop->last; position++)
-        LIR_EACH_INST(inst, loops->order.items[position])
-            size++;
-    return size;
-}
-
-/* Makes whatever leaves a chosen loop go through a variable. A chosen loop's header has its rounds as its mark. */
-static void demote_results(Kernel *k, const CpuLoops *loops)
-{
-    CPU_EACH_INST(inst, k->function)
-        if (inst->op == LIR_PHI)
-            cpu_demote_phi(inst);
-    CPU_EACH_INST(inst, k->function)
-        inst->scratch = NULL;
-    CPU_EACH_INST(inst, k->function)
-        for (uint32_t i = 0; i < inst->count; i++) {
-            LirValue *value = lir_operand(inst, i);
-            const CpuLoop *loop = value->block ? cpu_loop_of(loops, value->block) : NULL;
-            if (!loop || !loop->header->mark || loop == cpu_loop_of(loops, inst->block))
-                continue;
-            LirBuilder b = cpu_after(value);
-            if (!value->scratch)
-                lir_store(&b, value->scratch = lir_alloca(&b, value->type), value, 0);
-            b = lir_before(inst);
-            inst->operands[i] = lir_load(&b, value->type, value->scratch, 0);
-        }
-}
-
-/* Returns the copy of the header. The copy's back edge goes to `next`. */
-static LirBlock *copy_round(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, LirBlock *next)
-{
-    for (uint32_t position = loop->first; position <= loop->last; position++)
-        loops->order.items[position]->scratch = lir_block_new(k->function, NULL);
-    for (uint32_t position = loop->first; position <= loop->last; position++) {
-        LirBlock *block = loops->order.items[position];
-        LIR_EACH_INST(inst, block) {
-            LirValue *copy = inst->scratch = lir_clone(k->module, inst);
-            for (uint32_t i = 0; i < copy->count; i++)
-                if (copy->operands[i]->block && cpu_loop_of(loops, copy->operands[i]->block) == loop)
-                    copy->operands[i] = copy->operands[i]->scratch;
-            for (uint32_t i = 0; i < lir_target_count(copy); i++)
-                if (cpu_loop_of(loops, copy->targets[i]) == loop)
-                    copy->targets[i] = copy->targets[i] == loop->header ? next : copy->targets[i]->scratch;
-            lir_insert(block->scratch, NULL, copy);
-        }
-    }
-    return loop->header->scratch;
-}
-
 static void unroll(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, uint64_t rounds)
 {
     /* The last round is known to leave the loop, so its back edge may go anywhere. */
@@ -114,10 +62,11 @@ static void unroll(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, uint64
     lir_ret(&end, NULL);
     LirBlock *next = end.block;
     while (rounds--)
-        next = copy_round(k, loops, loop, next);
+        next = cpu_copy_loop(k, loops, loop, next);
     loop->preheader->last->targets[0] = next;
 }
 
+/* A chosen loop's header has its rounds as its mark. */
 bool cpu_unroll(Kernel *k)
 {
     CpuLoops loops = cpu_find_loops(k);
@@ -125,7 +74,7 @@ bool cpu_unroll(Kernel *k)
     uint64_t growth = 0;
     VEC_EACH(CpuLoop *, item, &loops.loops) {
         CpuLoop *loop = *item;
-        uint64_t size = loop->has_inner ? MOST_INSTRUCTIONS : size_of(&loops, loop);
+        uint64_t size = loop->has_inner ? MOST_INSTRUCTIONS : cpu_loop_size(&loops, loop);
         uint64_t rounds = size < MOST_INSTRUCTIONS ? count_rounds(&loops, loop, notepad) : 0;
         bool chosen = rounds * size <= MOST_INSTRUCTIONS && growth + rounds * size <= MOST_GROWTH;
         loop->header->mark = chosen ? rounds : 0;
@@ -134,7 +83,7 @@ bool cpu_unroll(Kernel *k)
     lir_block_erase(notepad);
     if (!growth)
         return false;
-    demote_results(k, &loops);
+    cpu_demote_results(k, &loops);
     VEC_EACH(CpuLoop *, loop, &loops.loops)
         if ((*loop)->header->mark)
             unroll(k, &loops, *loop, (*loop)->header->mark);

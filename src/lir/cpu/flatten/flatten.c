@@ -208,6 +208,13 @@ static Parts insert_member(Flattener *f, const LirValue *inst, Parts whole, Part
     return whole;
 }
 
+/* 1 or 0. */
+static LirValue *is_past_end(Flattener *f, LirValue *index, uint64_t count)
+{
+    LirValue *passes = cpu_compare_int(&f->b, LIR_UGE, lir_resize(&f->b, index, f->module->i64, true), count);
+    return lir_cast(&f->b, LIR_ZEXT, passes, f->module->i64);
+}
+
 static LirValue *flatten_address(Flattener *f, const LirValue *inst, const Parts *arguments)
 {
     LirType type = inst->pointee;
@@ -216,6 +223,9 @@ static LirValue *flatten_address(Flattener *f, const LirValue *inst, const Parts
         LirValue *index = arguments[i].items[0];
         pointer = type->kind == LIR_TYPE_STRUCT ? flat_offset_pointer(f, pointer, type->offsets[index->bits])
                                                 : flat_element_pointer(f, pointer, index, type->element->size);
+        if (f->k->options.check && !f->k->description.is_opencl && type->kind != LIR_TYPE_STRUCT)
+            pointer =
+                flat_element_pointer(f, pointer, is_past_end(f, index, type->count), (uint64_t)1 << CPU_BAD_INDEX_BIT);
         type = lir_member_type(type, index->bits);
     }
     return pointer;
