@@ -126,6 +126,12 @@ WHORL_API void whorl_module_free(WhorlModule *module);
 /* The module's words in the host's byte order, header included. They live as long as the module. */
 WHORL_API const uint32_t *whorl_module_words(const WhorlModule *module, size_t *count);
 
+/* A value for the specialization constants that have this SpecId. A Boolean is true if any bit is set. */
+typedef struct WhorlSpecBits {
+    uint32_t spec_id;
+    uint64_t bits;
+} WhorlSpecBits;
+
 #ifdef __cplusplus
 }
 #endif

@@ -86,8 +86,8 @@ WHORL_API WhorlId whorl_constant(WhorlBuilder *b, WhorlId type, uint64_t bits);
 WHORL_API WhorlId whorl_float_constant(WhorlBuilder *b, WhorlId type, double value);
 /* Starts the block of a label from whorl_new_id. */
 WHORL_API void whorl_block(WhorlBuilder *b, WhorlId label);
-/* The label of the cursor's block, as OpPhi wants it; 0 if there is none. It takes a step for each instruction there.
- */
+/* The label of the cursor's block, as OpPhi wants it; 0 if there is none. It takes time in step with the block's
+ * length. */
 WHORL_API WhorlId whorl_current_block(const WhorlBuilder *b);
 
 /* --- Structured control flow ---
@@ -135,8 +135,7 @@ typedef struct WhorlNodeUse {
     uint32_t word; /* The operand's index among the instruction's words. */
 } WhorlNodeUse;
 
-/* The id's uses as they are now, names and decorations included. The array lasts until this function is called again.
- */
+/* The id's uses as they are now, names and decorations included. The array lasts until the next call of this. */
 WHORL_API const WhorlNodeUse *whorl_node_uses(WhorlBuilder *b, WhorlId id, size_t *count);
 
 /* The instruction after which the next goes, or NULL. Saving and setting it keeps several functions open at once. */

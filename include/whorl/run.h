@@ -81,8 +81,8 @@ WHORL_API void whorl_pool_free(WhorlPool *pool);
 
 typedef struct WhorlDispatch {
     size_t size;
-    uint32_t groups[3];  /* Those past `dimensions` count as 1. */
-    uint32_t dimensions; /* 1 to 3; 0 stands for 1. */
+    uint32_t groups[3];           /* Those past `dimensions` count as 1. */
+    uint32_t dimensions;          /* 1 to 3; 0 stands for 1. */
     const WhorlBinding *bindings; /* Those that the kernel does not have are ignored. */
     size_t binding_count;
     WhorlPool *pool;     /* With none, or for a kernel that checks, the calling thread does all the work. */
@@ -124,12 +124,6 @@ WHORL_API WhorlStatus whorl_npy_write(WhorlContext *context, const WhorlArray *a
 WHORL_API WhorlStatus whorl_parse_numbers(WhorlContext *context, WhorlScalar scalar, const char *list, WhorlSink sink);
 /* Writes the array's numbers on one line. */
 WHORL_API WhorlStatus whorl_print_numbers(WhorlContext *context, const WhorlArray *array, WhorlSink sink);
-
-/* A value for the specialization constants that have this SpecId. */
-typedef struct WhorlSpecBits {
-    uint32_t spec_id;
-    uint64_t bits;
-} WhorlSpecBits;
 
 /* Writes a buffer by the type that the module gives the variable or parameter `id`, with the names of its members. */
 WHORL_API WhorlStatus whorl_print_buffer(WhorlContext *context, const WhorlModule *module, uint32_t id,

@@ -54,8 +54,8 @@ typedef struct WhorlValidateOptions {
     uint32_t max_id_bound;                   /* 4194303 */
 } WhorlValidateOptions;
 
-/* Returns WHORL_OK for a valid module. For any other it returns WHORL_INVALID, and leaves in the context each error
- * that does not follow from another. Threads may validate one module at once, each with a context of its own. */
+/* Returns WHORL_OK for a valid module. For one that breaks a rule it returns WHORL_INVALID, and leaves in the context
+ * each error that does not follow from another. Threads may validate one module at once, each with its own context. */
 WHORL_API WhorlStatus whorl_validate(WhorlContext *context, const WhorlModule *module,
                                      const WhorlValidateOptions *options);
 

@@ -149,4 +149,10 @@ void source_position_step(const Module *module, SourcePosition *position, Inst i
 /* The text of an OpString, or "". */
 Str string_of(const Module *module, Id string);
 
+static inline bool annotations_equal(const Annotation *a, const Annotation *b)
+{
+    return a->kind == b->kind && a->operand_count == b->operand_count &&
+           memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0;
+}
+
 #endif

@@ -1,3 +1,4 @@
+/* The call graph, and an order of functions in which callees come first. */
 #include "analysis/calls.h"
 
 static Digraph find_callees(Arena *arena, const Functions *functions)

@@ -1,3 +1,4 @@
+/* Finding the functions and blocks in one walk, and making a function's graph from its terminators. */
 #include "analysis/cfg.h"
 
 typedef struct Finder {

@@ -20,11 +20,6 @@ bool constant_bits(const Module *module, Id id, uint64_t *bits)
     }
 }
 
-uint64_t type_array_length(const Module *module, Id type)
-{
-    return constant_or(module, type_operand(module, type, OpTypeArray, TypeArray_Length), 0);
-}
-
 const Constant *constant_of(const Constants *constants, Id id)
 {
     return id_type(constants->module, id) ? constants->values[id_slot(constants->module, id)] : NULL;
@@ -66,7 +61,7 @@ typedef struct Evaluator {
     const Module *module;
     const Annotations *annotations;
     Constants *constants;
-    const SpecOverride *overrides;
+    const WhorlSpecBits *overrides;
     Map override_numbers; /* By SpecId: an index plus one. */
     uint64_t parts_left;
     Inst inst;
@@ -310,7 +305,7 @@ static const Constant *evaluate(Evaluator *evaluator, Inst inst)
     }
 }
 
-const Constants *constants_evaluate(Arena *arena, const Annotations *annotations, const SpecOverride *overrides,
+const Constants *constants_evaluate(Arena *arena, const Annotations *annotations, const WhorlSpecBits *overrides,
                                     size_t override_count)
 {
     const Module *module = annotations->module;

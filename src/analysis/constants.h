@@ -13,15 +13,6 @@ static inline uint64_t constant_or(const Module *module, Id id, uint64_t otherwi
     return constant_bits(module, id, &bits) ? bits : otherwise;
 }
 
-/* 0 if the type is no OpTypeArray, or if specialization can change its length. */
-uint64_t type_array_length(const Module *module, Id type);
-
-/* A value for the specialization constants that have this SpecId. A Boolean is true if any bit is set. */
-typedef struct SpecOverride {
-    uint32_t spec_id;
-    uint64_t bits;
-} SpecOverride;
-
 /* A scalar or a composite. Values share their parts, so a walk of all paths can be far longer than the module. */
 typedef struct Constant {
     Id type;
@@ -46,7 +37,7 @@ typedef struct Constants {
 
 /* Evaluates every constant before the first function. The last override of a SpecId counts, and specialization
  * constants that have none keep their defaults. What SPIR-V leaves undefined (OpUndef, division by zero) is 0. */
-const Constants *constants_evaluate(Arena *arena, const Annotations *annotations, const SpecOverride *overrides,
+const Constants *constants_evaluate(Arena *arena, const Annotations *annotations, const WhorlSpecBits *overrides,
                                     size_t override_count);
 
 /* NULL for what is no constant, is ill-formed, or has no value before it runs (an address, a sampler). */

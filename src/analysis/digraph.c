@@ -1,3 +1,4 @@
+/* Reversing a graph, and spreading marks along its edges. */
 #include "analysis/digraph.h"
 
 Digraph digraph_reversed(Arena *arena, const Digraph *graph)

@@ -1,5 +1,4 @@
-/* A directed graph as two arrays. Its nodes are the numbers from 0, so it serves for blocks of any IR, and for calls.
- */
+/* A directed graph as two arrays. Its nodes are numbers from 0, so it serves for any IR's blocks, and for calls. */
 #ifndef WHORL_ANALYSIS_DIGRAPH_H
 #define WHORL_ANALYSIS_DIGRAPH_H
 

@@ -118,42 +118,6 @@ Dominators dominators_of(Arena *arena, const Digraph *successors, const Digraph 
     return (Dominators){nodes, order_end - s.count, s.count};
 }
 
-/* Marks what reaches `exit`. `stack` has room for every node. */
-static void mark_backward(const Digraph *predecessors, uint32_t exit, bool *marked, uint32_t *stack)
-{
-    uint32_t depth = 0;
-    marked[stack[depth++] = exit] = true;
-    while (depth) {
-        uint32_t node = stack[--depth];
-        EACH_EDGE(source, predecessors, node) {
-            if (!marked[source])
-                marked[stack[depth++] = source] = true;
-        }
-    }
-}
-
-Dominators post_dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors)
-{
-    uint32_t count = successors->count, edges = predecessors->first[count];
-    uint32_t *first = NEW_UNSET(arena, uint32_t, (size_t)count + 2), *stack = NEW_UNSET(arena, uint32_t, count);
-    uint32_t *targets = NEW_UNSET(arena, uint32_t, (size_t)edges + count);
-    bool *marked = NEW_ARRAY(arena, bool, count);
-    memcpy(first, predecessors->first, ((size_t)count + 1) * sizeof *first);
-    if (edges)
-        memcpy(targets, predecessors->targets, edges * sizeof *targets);
-    for (uint32_t node = 0; node < count; node++) {
-        if (edge_count(successors, node) == 0)
-            mark_backward(predecessors, targets[edges++] = node, marked, stack);
-    }
-    for (uint32_t node = count; node-- > 0;) {
-        if (!marked[node])
-            mark_backward(predecessors, targets[edges++] = node, marked, stack);
-    }
-    first[count + 1] = edges;
-    Digraph backward = {count + 1, first, targets}, forward = digraph_reversed(arena, &backward);
-    return dominators_of(arena, &backward, &forward, count);
-}
-
 Digraph dominator_children(Arena *arena, const Dominators *tree, uint32_t count)
 {
     uint32_t *first = NEW_ARRAY(arena, uint32_t, (size_t)count + 2);

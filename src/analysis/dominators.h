@@ -21,10 +21,6 @@ typedef struct Dominators {
 /* `predecessors` is the reverse of `successors`. */
 Dominators dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors, uint32_t root);
 
-/* The root is one more node, numbered `successors->count`, that follows each node with no successor. It also follows
- * one node of each endless loop, so that every node is in the tree: the last by number that reaches no other exit. */
-Dominators post_dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors);
-
 static inline bool is_reached(const Dominators *tree, uint32_t node)
 {
     return tree->nodes[node].rank != NO_NODE;

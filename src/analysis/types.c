@@ -1,3 +1,4 @@
+/* The questions on types that look through more than one declaration. */
 #include "analysis/types.h"
 
 #include "analysis/constants.h"

@@ -11,16 +11,11 @@ typedef struct Preamble {
     uint32_t generator, bound, schema;
 } Preamble;
 
-static Place place_of(const Source *source, Str word)
-{
-    return place_in_text(source, (size_t)(word.data - source->text.data), word.size);
-}
-
 static uint32_t parse_mark_number(Job *job, const Source *source, Lexer *lexer)
 {
     uint64_t number;
     if (!parse_c_integer(lexer->word, &number) || number > UINT32_MAX)
-        fail(job, place_of(source, lexer->word), "the whorl-format line needs a number of 32 bits here");
+        fail(job, place_of_part(source, lexer->word), "the whorl-format line needs a number of 32 bits here");
     lexer_advance(lexer);
     return (uint32_t)number;
 }
@@ -31,7 +26,7 @@ static void parse_format_mark(Job *job, const Source *source, Str line, Preamble
     Lexer lexer = lexer_at(line, strlen(ASM_FORMAT_MARK));
     Str version = lexer.word;
     if (parse_mark_number(job, source, &lexer) != ASM_FORMAT_VERSION)
-        fail_unsupported(job, place_of(source, version), "this release of whorl does not know format %.*s",
+        fail_unsupported(job, place_of_part(source, version), "this release of whorl does not know format %.*s",
                          STR_ARG(version));
     preamble->is_lossless = true;
     while (lexer.word.size) {
@@ -42,7 +37,7 @@ static void parse_format_mark(Job *job, const Source *source, Str line, Preamble
                           : str_is(key, "bound") || str_is(key, "exact-bound") ? &preamble->bound
                                                                                : NULL;
         if (!field)
-            fail(job, place_of(source, key), "the whorl-format line has no key '%.*s'", STR_ARG(key));
+            fail(job, place_of_part(source, key), "the whorl-format line has no key '%.*s'", STR_ARG(key));
         lexer_advance(&lexer);
         *field = parse_mark_number(job, source, &lexer);
     }

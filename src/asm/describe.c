@@ -1,3 +1,4 @@
+/* Spelling ids and types for messages, and finding an instruction's place in its text and in its source. */
 #include "asm/describe.h"
 
 #include "analysis/constants.h"

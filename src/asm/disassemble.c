@@ -5,7 +5,7 @@
 
 enum { COMMENT_COLUMN = 50, LAST_SHARED_COLUMN = 256, COMMENT_ALIGNMENT = 4, SPACES_PER_DEPTH = 2 };
 
-typedef enum Section { SECTION_NONE, SECTION_DEBUG, SECTION_ANNOTATIONS, SECTION_TYPES, SECTION_COUNT } Section;
+typedef enum Topic { TOPIC_NONE, TOPIC_DEBUG, TOPIC_ANNOTATIONS, TOPIC_TYPES, TOPIC_COUNT } Topic;
 
 typedef struct Listing {
     Job *job;
@@ -14,7 +14,7 @@ typedef struct Listing {
     const uint32_t *original;
     Text *out;
     Text line;
-    bool titled[SECTION_COUNT];
+    bool titled[TOPIC_COUNT];
     size_t comment_column; /* Of the line before, so that neighbours line up; 0 if it had no comment. */
     Map decorations_of_id; /* An index into `decorations`, plus one. */
     VEC(Text) decorations;
@@ -33,29 +33,29 @@ static void print_header(Text *out, const Module *module)
                module->words[HEADER_SCHEMA]);
 }
 
-static Section section_of(Inst inst)
+static Topic topic_of(Inst inst)
 {
     InstClass inst_class = (InstClass)inst_entry(inst)->inst_class;
     if (inst_class == ClassDebug)
-        return SECTION_DEBUG;
+        return TOPIC_DEBUG;
     if (inst_class == ClassAnnotation && inst_opcode(inst) != OpDecorationGroup)
-        return SECTION_ANNOTATIONS;
-    return opcode_is_type(inst_opcode(inst)) ? SECTION_TYPES : SECTION_NONE;
+        return TOPIC_ANNOTATIONS;
+    return opcode_is_type(inst_opcode(inst)) ? TOPIC_TYPES : TOPIC_NONE;
 }
 
 static void print_title(Listing *l, Inst inst)
 {
-    static const char titles[SECTION_COUNT][32] = {"Function ", "Debug Information", "Annotations",
-                                                   "Types, variables and constants"};
+    static const char titles[TOPIC_COUNT][32] = {"Function ", "Debug Information", "Annotations",
+                                                 "Types, variables and constants"};
     bool is_function = inst_opcode(inst) == OpFunction;
-    Section section = section_of(inst);
-    if (!is_function && (section == SECTION_NONE || l->titled[section]))
+    Topic topic = topic_of(inst);
+    if (!is_function && (topic == TOPIC_NONE || l->titled[topic]))
         return;
-    l->titled[section] = true;
+    l->titled[topic] = true;
     put_repeated(l->out, '\n', is_function && l->options->nested_indent ? 2 : 1);
     put_repeated(l->out, ' ', l->printer.opcode_column);
     put(l->out, "; ");
-    put(l->out, titles[section]);
+    put(l->out, titles[topic]);
     if (is_function)
         print_id_name(&l->printer, l->out, inst_result(inst));
     put_char(l->out, '\n');

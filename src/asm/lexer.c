@@ -1,3 +1,4 @@
+/* The lexer's slow path: comments, quotes and escapes. The common word is read in lexer.h. */
 #include "asm/lexer.h"
 
 const uint8_t lexer_classes[256] = {

@@ -42,7 +42,7 @@ static void follow_edges(Walk *w, NestedBlock block)
         last = inst;
     }
     Opcode merge = inst_opcode(before_last), branch = inst_opcode(last);
-    Id merge_block = merge == OpLoopMerge || merge == OpSelectionMerge ? before_last[LoopMerge_MergeBlock] : 0;
+    Id merge_block = opcode_is_merge(merge) ? before_last[LoopMerge_MergeBlock] : 0;
     Id continue_target = merge == OpLoopMerge ? before_last[LoopMerge_ContinueTarget] : 0;
     set_depth(w, merge_block, block.depth);
     set_depth(w, continue_target, block.depth + CONTINUE_STEP);

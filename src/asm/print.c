@@ -1,3 +1,4 @@
+/* Printing an instruction operand by operand, in raw words where one has no spelling. */
 #include "asm/print.h"
 
 #include "asm/literals.h"
@@ -183,8 +184,7 @@ static bool needs_unknown_form(const Printer *p, Inst inst)
     Opcode opcode = inst_opcode(inst);
     if (opcode == OpExtInstImport)
         return id_set(p->module, inst_result(inst)) == KindUnknown;
-    return (opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR) &&
-           id_set(p->module, inst[ExtInst_Set]) == KindUnknown;
+    return opcode_is_extended(opcode) && id_set(p->module, inst[ExtInst_Set]) == KindUnknown;
 }
 
 static void print_unknown_form(const Printer *p, Text *out, Inst inst)

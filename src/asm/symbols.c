@@ -1,3 +1,4 @@
+/* The table of a text's names, and the numbering of its ids once all are known. */
 #include "asm/symbols.h"
 
 #include "asm/lexer.h"

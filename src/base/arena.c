@@ -1,3 +1,4 @@
+/* Arenas as chunks from the caller's allocator, and copies and formatted strings made in them. */
 #include "base/arena.h"
 
 #include "base/job.h"

@@ -24,6 +24,16 @@ static inline uint64_t align_up(uint64_t size, uint64_t alignment)
     return alignment ? (size + alignment - 1) / alignment * alignment : size;
 }
 
+static inline bool has_several_bits(uint64_t bits)
+{
+    return bits & (bits - 1);
+}
+
+static inline bool is_power_of_two(uint64_t number)
+{
+    return number && !has_several_bits(number);
+}
+
 /* A mask of the low `width` bits, from 0 to 64. */
 static inline uint64_t low_bits(unsigned width)
 {

@@ -1,3 +1,4 @@
+/* The start and end of a job, its cleanups, and the reading of options structs that may grow. */
 #include "base/job.h"
 
 #include "base/report.h"

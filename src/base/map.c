@@ -34,8 +34,7 @@ static uint32_t next_capacity(Arena *arena, uint32_t capacity)
     return capacity ? 2 * capacity : FIRST_CAPACITY;
 }
 
-/* A module's maps are read by libwhorl-llvm too, which has a copy of this code elsewhere: so their seed is their own.
- */
+/* The seed is the map's own, since libwhorl-llvm reads a module's maps with its copy of this code. */
 static struct MapCell *find_cell(const Map *map, uint64_t key)
 {
     for (uint64_t at = hash_mix(hash_mix((uintptr_t)map->cells, key), 0);; at++) {

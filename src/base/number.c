@@ -1,3 +1,4 @@
+/* Integers by hand; floats through the C library, in the "C" locale. */
 #include "base/number.h"
 
 #include "base/job.h"

@@ -1,3 +1,4 @@
+/* Storing diagnostics in the context, each with its line and column, so that they outlast the job. */
 #include "base/report.h"
 
 /* Of a longer line of text, a diagnostic keeps this much around its place. */

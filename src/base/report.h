@@ -19,9 +19,9 @@ typedef enum PlaceKind { PLACE_FILE, PLACE_TEXT, PLACE_WORD } PlaceKind;
 typedef struct Place {
     const Source *source;
     PlaceKind kind;
-    uint32_t offset, length; /* Of bytes in text; in a binary `offset` is a word's index. */
-    const char *rule;        /* The id of the Vulkan rule that is broken. */
-    Str instruction;         /* For a binary: the instruction as text. */
+    uint32_t offset, length;      /* Of bytes in text; in a binary `offset` is a word's index. */
+    const char *rule;             /* The id of the Vulkan rule that is broken. */
+    Str instruction;              /* For a binary: the instruction as text. */
     Str origin_file, origin_text; /* The high-level source, if `origin_line` is not 0. */
     uint32_t origin_line, origin_column;
 } Place;
@@ -38,6 +38,12 @@ static inline Place place_in_text(const Source *source, size_t offset, size_t le
     return (Place){.source = source, .kind = PLACE_TEXT, .offset = (uint32_t)offset, .length = (uint32_t)length};
 }
 
+/* `part` lies within the source's text. */
+static inline Place place_of_part(const Source *source, Str part)
+{
+    return place_in_text(source, (size_t)(part.data - source->text.data), part.size);
+}
+
 static inline Place place_of_word(const Source *source, size_t word)
 {
     return (Place){.source = source, .kind = PLACE_WORD, .offset = (uint32_t)word};
@@ -52,7 +58,8 @@ COLD PRINTF_LIKE(4) _Noreturn void fail_with(Job *job, WhorlStatus status, Place
 #define fail(job, ...) fail_with(job, WHORL_INVALID, __VA_ARGS__)
 #define fail_unsupported(job, ...) fail_with(job, WHORL_UNSUPPORTED, __VA_ARGS__)
 
-/* What the functions above are made of, for wrappers that find the place themselves. `status` counts for errors only. */
+/* What the functions above are made of, for wrappers that find the place themselves. `status` counts for errors only.
+ */
 COLD __attribute__((format(printf, 5, 0))) void vreport(Job *job, WhorlSeverity severity, WhorlStatus status,
                                                         Place place, const char *format, va_list arguments);
 

@@ -1,3 +1,4 @@
+/* A merge sort from the bottom up: no input makes it slow, and it does not recurse. */
 #include "base/sort.h"
 
 static void merge(const uint64_t *from, uint64_t *to, size_t start, size_t middle, size_t end)

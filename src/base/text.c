@@ -1,3 +1,4 @@
+/* Growing and flushing text, and writing numbers, UTF-8 and JSON into it. */
 #include "base/text.h"
 
 #include "base/number.h"
@@ -51,6 +52,11 @@ void put_hex(Text *text, uint64_t number, unsigned digits)
     unsigned needed = (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
     for (unsigned i = MAX(needed, digits); i-- > 0;)
         put_char(text, "0123456789abcdef"[i < needed ? number >> 4 * i & 15 : 0]);
+}
+
+void put_list_separator(Text *text, bool is_first, bool is_last)
+{
+    put(text, is_first ? "" : is_last ? " or " : ", ");
 }
 
 void put_format(Text *text, const char *format, ...)

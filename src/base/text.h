@@ -73,6 +73,8 @@ void put_unsigned(Text *text, uint64_t number);
 void put_signed(Text *text, int64_t number);
 /* At least `digits` digits, in lower case, with no prefix. */
 void put_hex(Text *text, uint64_t number, unsigned digits);
+/* What goes before an item of a list such as "A, B or C". */
+void put_list_separator(Text *text, bool is_first, bool is_last);
 /* Slow, and not for floating-point numbers: see number.h. */
 PRINTF_LIKE(2) void put_format(Text *text, const char *format, ...);
 

@@ -1,3 +1,4 @@
+/* The growth of an array, which the macros leave out of line. */
 #include "base/vec.h"
 
 #include "base/job.h"

@@ -1,4 +1,5 @@
 /* Making instructions, and putting each where it belongs. */
+#include "analysis/types.h"
 #include "build/internal.h"
 
 enum { MAX_LISTS = 1 << 28, MAX_ID_GAP = 1024 };
@@ -108,55 +109,10 @@ bool build_is_continuation(Opcode opcode)
 
 uint32_t build_section_of(Inst inst)
 {
-    switch (inst_opcode(inst)) {
-    case OpCapability:
-    case OpConditionalCapabilityINTEL: return SECTION_CAPABILITIES;
-    case OpExtension:
-    case OpConditionalExtensionINTEL: return SECTION_EXTENSIONS;
-    case OpExtInstImport: return SECTION_IMPORTS;
-    case OpMemoryModel: return SECTION_MEMORY_MODEL;
-    case OpSamplerImageAddressingModeNV: return SECTION_ADDRESSING_MODE;
-    case OpEntryPoint:
-    case OpConditionalEntryPointINTEL: return SECTION_ENTRY_POINTS;
-    case OpExecutionMode:
-    case OpExecutionModeId: return SECTION_EXECUTION_MODES;
-    case OpString:
-    case OpSource:
-    case OpSourceContinued:
-    case OpSourceExtension: return SECTION_SOURCES;
-    case OpName:
-    case OpMemberName: return SECTION_NAMES;
-    case OpModuleProcessed: return SECTION_PROCESSES;
-    case OpGraphEntryPointARM: return SECTION_GRAPH_ENTRY_POINTS;
-    case OpGraphARM: return SECTION_GRAPHS;
-    case OpVariable:
-    case OpUntypedVariableKHR:
-        return inst_at(inst, Variable_StorageClass) == StorageClassFunction ? NO_SECTION : SECTION_GLOBALS;
-    case OpUndef:
-    case OpTypeForwardPointer:
-    case OpTypeStructContinuedINTEL:
-    case OpConstantCompositeContinuedINTEL:
-    case OpSpecConstantCompositeContinuedINTEL:
-    case OpGraphConstantARM:
-    case OpAsmTargetINTEL:
-    case OpAsmINTEL: return SECTION_GLOBALS;
-    case OpAliasDomainDeclINTEL:
-    case OpAliasScopeDeclINTEL:
-    case OpAliasScopeListDeclINTEL: return SECTION_ANNOTATIONS;
-    default: break;
-    }
-    switch (inst_entry(inst)->inst_class) {
-    case ClassAnnotation: return SECTION_ANNOTATIONS;
-    case ClassTypeDeclaration:
-    case ClassConstantCreation: return SECTION_GLOBALS;
-    case ClassReserved:
-    case ClassGraph:
-    case ClassPipe:
-    case ClassMiscellaneous:
-        return opcode_is_type(inst_opcode(inst)) || opcode_is_constant(inst_opcode(inst)) ? SECTION_GLOBALS
-                                                                                          : NO_SECTION;
-    default: return NO_SECTION;
-    }
+    if (inst_is_variable(inst) && inst_at(inst, Variable_StorageClass) == StorageClassFunction)
+        return NO_SECTION;
+    Section section = opcode_section(inst_opcode(inst));
+    return section == SECTION_FUNCTIONS ? NO_SECTION : section;
 }
 
 static const Entry *known_opcode(Builder *b, Opcode opcode)
@@ -263,7 +219,7 @@ static void add_at_cursor(Builder *b, BuildNode *node)
 {
     Opcode opcode = inst_opcode(node->words);
     if (UNLIKELY(!b->cursor)) {
-        if (opcode != OpLine && opcode != OpNoLine && opcode != OpExtInst && opcode != OpExtInstWithForwardRefsKHR)
+        if (!opcode_is_line(opcode) && !opcode_is_extended(opcode))
             fail_with(b->job, WHORL_MISUSE, build_place(b, b->origin), "%s must be in a block, but none is open",
                       inst_name(node->words));
         append(b, node, SECTION_GLOBALS);
@@ -368,7 +324,7 @@ static DecodeHints hints_for(const Builder *b, Inst inst)
     if (inst_opcode(inst) == OpSwitch) {
         Inst type = built_def(b, built_type(b, inst_at(inst, Switch_Selector)));
         hints.number_words = inst_opcode(type) == OpTypeInt ? (inst_at(type, TypeInt_Width) + 31) / 32 : 1;
-    } else if (inst_opcode(inst) == OpExtInst || inst_opcode(inst) == OpExtInstWithForwardRefsKHR) {
+    } else if (opcode_is_extended(inst_opcode(inst))) {
         Inst import = built_def(b, inst_at(inst, ExtInst_Set));
         bool is_import = inst_opcode(import) == OpExtInstImport && inst_size(import) > ExtInstImport_Name &&
                          import[inst_size(import) - 1] >> 24 == 0;

@@ -23,26 +23,13 @@
 #define WHORL_BUILD_BUILDER_H
 
 #include "analysis/requirements.h"
+#include "grammar/sections.h"
 #include "ir/module.h"
 
-typedef enum Section {
-    SECTION_CAPABILITIES,
-    SECTION_EXTENSIONS,
-    SECTION_IMPORTS,
-    SECTION_MEMORY_MODEL,
-    SECTION_ADDRESSING_MODE, /* OpSamplerImageAddressingModeNV. */
-    SECTION_ENTRY_POINTS,
-    SECTION_EXECUTION_MODES,
-    SECTION_SOURCES, /* Strings too. */
-    SECTION_NAMES,
-    SECTION_PROCESSES,
-    SECTION_ANNOTATIONS,
-    SECTION_GLOBALS, /* Written so that each follows what it uses, with OpTypeForwardPointer where types recur. */
-    SECTION_TRAILER, /* After the functions: non-semantic instructions that refer to them. */
-    SECTION_GRAPH_ENTRY_POINTS,
-    SECTION_GRAPHS,
-    SECTION_COUNT, /* Each function is a list with a number from here on. */
-} Section;
+/* The builder has a list for each Section, and from SECTION_COUNT on one for each function. So the list of the
+ * functions' own section holds only what follows them: non-semantic instructions that refer to them. The globals are
+ * written so that each follows what it uses, with OpTypeForwardPointer where types recur. */
+#define SECTION_TRAILER SECTION_FUNCTIONS
 
 /* An instruction in a builder. The handle stays good as long as the builder, even once the instruction is erased. */
 typedef struct WhorlNode {
@@ -89,8 +76,8 @@ typedef struct FinishOptions {
     InferTarget target;
 } FinishOptions;
 
-/* Writes the module, in a new arena of the job. The builder may be changed and finished again. `options` may be NULL.
- */
+/* Writes the module, in a new arena of the job. The builder may be changed and finished again, and `options`
+ * may be NULL. */
 Module *builder_finish(Builder *b, const FinishOptions *options);
 
 /* Adds to the builder's entry points the global variables that they use, and that `version` wants listed. `module` is

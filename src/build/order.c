@@ -26,11 +26,6 @@ static uint8_t *state_of(const Orderer *o, Id id)
     return &o->states[build_slot(o->b, id)];
 }
 
-static bool is_extended(Opcode opcode)
-{
-    return opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR;
-}
-
 /* The older sets of debug information may refer ahead to their own instructions, and need no special opcode for it. */
 static bool may_refer_ahead(const Orderer *o, Inst inst)
 {
@@ -55,7 +50,7 @@ static void push_operands(Orderer *o, const BuildNode *part)
     for (uint32_t i = inst_size(inst) - 1; i > 0; i--) {
         const BuildNode *used = kind_is_id_use((Kind)kinds[i]) ? built_node(o->b, inst[i]) : NULL;
         if (used && used->list == SECTION_GLOBALS && !(*state_of(o, inst[i]) & PLACED) &&
-            !(refers_ahead && is_extended(inst_opcode(used->words))))
+            !(refers_ahead && opcode_is_extended(inst_opcode(used->words))))
             vec_push(o->arena, &o->operands, inst[i]);
     }
 }

@@ -1,3 +1,4 @@
+/* Handing a finished module, with its source map, from a job to the caller. */
 #include "build/publish.h"
 
 InferTarget infer_target_of(Job *job, const WhorlInferOptions *given)

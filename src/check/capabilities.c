@@ -62,6 +62,12 @@ bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t c
     return false;
 }
 
+bool allows_variable_pointer(const Checker *c, uint32_t storage)
+{
+    return (storage == StorageClassStorageBuffer && has_capability(c, CapabilityVariablePointersStorageBuffer)) ||
+           (storage == StorageClassWorkgroup && has_capability(c, CapabilityVariablePointers));
+}
+
 bool has_16_bit_storage(const Checker *c)
 {
     return HAS_ANY_CAPABILITY(c, CapabilityStorageBuffer16BitAccess, CapabilityStoragePushConstant16,
@@ -96,7 +102,7 @@ static bool is_in_version(const Checker *c, const Entry *entry)
 static void put_choices(Text *text, Kind kind, Span list)
 {
     for (uint32_t index = 0; index < list.count; index++) {
-        put(text, index == 0 ? "" : index + 1u == list.count ? " or " : ", ");
+        put_list_separator(text, index == 0, index + 1u == list.count);
         put(text, value_name(kind, entry_list(list)[index]));
     }
 }

@@ -56,8 +56,7 @@ typedef struct TypeSummary {
      * points to, of an image its sampled type, of a sampled image its image, of a function what it returns. Else
      * NO_TYPE. */
     Type element;
-    /* Of a vector, a matrix, a cooperative matrix, a tensor, or an array of scalars: that scalar. Else the type itself.
-     */
+    /* Of a vector, matrix, cooperative matrix, tensor or array of scalars: that scalar. Else the type itself. */
     Type scalar;
     uint32_t width;   /* Of `scalar` in bits, if that is a number; else 0. */
     uint32_t count;   /* Of components, columns, elements, members or parameters; 1 for a scalar; 0 if not known. */
@@ -129,8 +128,7 @@ typedef struct Checker {
     uint64_t capabilities[BITS_WORDS(CAPABILITY_COUNT)]; /* By entry_index; those implied too. */
     uint64_t extensions[BITS_WORDS(EXTENSION_COUNT)];
     uint64_t opcodes[BITS_WORDS(OPCODE_LIMIT)]; /* Those that the module uses. */
-    /* In a shader: those of HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16 that it has a type for, but not the capability.
-     */
+    /* In a shader: those of HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16 that have a type but no capability. */
     uint64_t small_types;
 
     TypeSummary *types; /* In the module's order. */
@@ -181,6 +179,8 @@ bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t c
     has_any_capability(c, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
 /* Whether a capability lets some storage class hold 16-bit numbers. */
 bool has_16_bit_storage(const Checker *c);
+/* Whether a capability allows variable pointers into the storage class. */
+bool allows_variable_pointer(const Checker *c, uint32_t storage);
 
 static inline bool has_extension(const Checker *c, uint32_t extension)
 {
@@ -238,6 +238,12 @@ static inline Type member_type(const Checker *c, Type type, uint64_t member)
 {
     bool exists = type->opcode == OpTypeStruct && member < type->count;
     return exists ? type_by_id(c, type->inst[TypeStruct_Members + member]) : NO_TYPE;
+}
+
+/* A function type's parameter, or NO_TYPE. */
+static inline Type parameter_type(const Checker *c, Type function, uint32_t index)
+{
+    return index < function->count ? type_by_id(c, function->inst[TypeFunction_Parameters + index]) : NO_TYPE;
 }
 
 static inline bool type_is(Type type, TypeSet set)
@@ -352,6 +358,8 @@ void require_models(Checker *c, Inst inst, ModelSet models, const char *what);
 /* `accepts` must hold of each. `needs` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". */
 typedef bool EntryTest(const Checker *c, const EntryPoint *entry, uint32_t argument);
 void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs);
+/* An EntryTest: whether it does not have that execution mode. */
+bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode);
 
 /* For each function, the index of an entry point that reaches it and that `accepts` refuses, or NO_NODE. NULL if it
  * refuses none. This takes time in step with the call graph. */

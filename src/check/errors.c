@@ -1,5 +1,4 @@
-/* Errors in the author's names, and the record of broken instructions that keeps one mistake from making many errors.
- */
+/* Errors in the author's names, and the record of broken instructions that keeps one mistake to one error. */
 #include "asm/describe.h"
 #include "check/frame.h"
 

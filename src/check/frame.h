@@ -3,26 +3,9 @@
 #define WHORL_CHECK_FRAME_H
 
 #include "check/checker.h"
+#include "grammar/sections.h"
 
 /* sections.c */
-
-/* SPIR-V 2.4, in order. */
-typedef enum Section {
-    SECTION_CAPABILITIES,
-    SECTION_EXTENSIONS,
-    SECTION_IMPORTS,
-    SECTION_MEMORY_MODEL,
-    SECTION_ADDRESSING_MODE,
-    SECTION_ENTRY_POINTS,
-    SECTION_MODES,
-    SECTION_SOURCES,
-    SECTION_NAMES,
-    SECTION_PROCESSES,
-    SECTION_ANNOTATIONS,
-    SECTION_DECLARATIONS,
-    SECTION_FUNCTIONS,
-    SECTION_GRAPHS,
-} Section;
 
 typedef enum Within {
     WITHIN_MODULE,

@@ -34,7 +34,8 @@ const char *models_text(Checker *c, ModelSet models)
         if (!(models & bit))
             continue;
         models &= ~bit;
-        put_format(&text, "%s%s", text_size(&text) == 0 ? "" : models ? ", " : " or ", entry_name(entry));
+        put_list_separator(&text, text_size(&text) == 0, models == 0);
+        put(&text, entry_name(entry));
     }
     return text_str(&text).data;
 }
@@ -56,6 +57,11 @@ void find_function_models(Checker *c)
             vec_append(c->arena, &changed, edges_of(&c->calls.callees, caller), edge_count(&c->calls.callees, caller));
         }
     }
+}
+
+bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode)
+{
+    return !find_mode(c->annotations, entry->function, mode);
 }
 
 const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argument)

@@ -8,73 +8,33 @@ static const char section_names[][32] = {
     [SECTION_MEMORY_MODEL] = "memory model",
     [SECTION_ADDRESSING_MODE] = "image addressing mode",
     [SECTION_ENTRY_POINTS] = "entry points",
-    [SECTION_MODES] = "execution modes",
+    [SECTION_EXECUTION_MODES] = "execution modes",
     [SECTION_SOURCES] = "strings and sources",
     [SECTION_NAMES] = "names",
     [SECTION_PROCESSES] = "record of processes",
     [SECTION_ANNOTATIONS] = "decorations",
-    [SECTION_DECLARATIONS] = "types, constants and variables",
+    [SECTION_GLOBALS] = "types, constants and variables",
     [SECTION_FUNCTIONS] = "functions",
     [SECTION_GRAPHS] = "graphs",
 };
 
-/* The first section in which the opcode may stand. */
+/* The first section in which the opcode may stand. Graphs and their entry points may come in any order. */
 static Section first_section(Opcode opcode)
 {
     switch (opcode) {
-    case OpCapability:
-    case OpConditionalCapabilityINTEL: return SECTION_CAPABILITIES;
-    case OpExtension:
-    case OpConditionalExtensionINTEL: return SECTION_EXTENSIONS;
-    case OpExtInstImport: return SECTION_IMPORTS;
-    case OpMemoryModel: return SECTION_MEMORY_MODEL;
-    case OpSamplerImageAddressingModeNV: return SECTION_ADDRESSING_MODE;
-    case OpEntryPoint:
-    case OpConditionalEntryPointINTEL: return SECTION_ENTRY_POINTS;
-    case OpExecutionMode:
-    case OpExecutionModeId: return SECTION_MODES;
-    case OpString:
-    case OpSource:
-    case OpSourceContinued:
-    case OpSourceExtension: return SECTION_SOURCES;
-    case OpName:
-    case OpMemberName: return SECTION_NAMES;
-    case OpModuleProcessed: return SECTION_PROCESSES;
-    case OpDecorate:
-    case OpDecorateId:
-    case OpDecorateString:
-    case OpMemberDecorate:
-    case OpMemberDecorateIdEXT:
-    case OpMemberDecorateString:
-    case OpDecorationGroup:
-    case OpGroupDecorate:
-    case OpGroupMemberDecorate:
-    case OpAliasDomainDeclINTEL:
-    case OpAliasScopeDeclINTEL:
-    case OpAliasScopeListDeclINTEL: return SECTION_ANNOTATIONS;
-    case OpTypeInt:
-    case OpTypePointer:
-    case OpConstant:
-    case OpTypeForwardPointer:
-    case OpGraphConstantARM:
-    case OpAsmTargetINTEL:
-    case OpAsmINTEL:
-    case OpVariable:
-    case OpUntypedVariableKHR:
-    case OpUndef:
     case OpLine:
     case OpNoLine:
     case OpExtInst:
-    case OpExtInstWithForwardRefsKHR: return SECTION_DECLARATIONS;
-    case OpLabel:
-    case OpBranch:
-    case OpPhi: return SECTION_FUNCTIONS;
+    case OpExtInstWithForwardRefsKHR: return SECTION_GLOBALS;
     case OpGraphEntryPointARM:
-    case OpGraphARM:
     case OpGraphInputARM:
     case OpGraphSetOutputARM:
     case OpGraphEndARM: return SECTION_GRAPHS;
-    default: return opcode_is_type(opcode) || opcode_is_constant(opcode) ? SECTION_DECLARATIONS : SECTION_FUNCTIONS;
+    /* As in spirv-val, these are not known as declarations. */
+    case OpTypeStructContinuedINTEL:
+    case OpConstantCompositeContinuedINTEL:
+    case OpSpecConstantCompositeContinuedINTEL: return SECTION_FUNCTIONS;
+    default: return opcode_section(opcode);
     }
 }
 
@@ -126,14 +86,14 @@ static bool is_local_debug(Kind set, uint32_t number)
 static void check_extended(Checker *c, Position *p, Inst inst)
 {
     Kind set = id_set(c->module, inst[ExtInst_Set]);
-    bool is_debug = set == KindDebugInfo || set == KindClDebug || set == KindShaderDebug;
+    bool is_debug = set_is_debug(set);
     if (!is_debug || set == KindShaderDebug)
         p->may_lead = OpNop;
     if (is_debug && is_local_debug(set, inst[ExtInst_Instruction])) {
         if (p->within == WITHIN_MODULE)
             reject(c, inst, WHOLE_INST, "must be in a function");
     } else if (is_debug) {
-        if (p->section != SECTION_DECLARATIONS)
+        if (p->section != SECTION_GLOBALS)
             reject(c, inst, WHOLE_INST, "must stand before the first function");
     } else if (p->within != WITHIN_BLOCK && (p->within != WITHIN_MODULE || !is_non_semantic(c, inst))) {
         reject(c, inst, WHOLE_INST, "must be in a block");
@@ -167,7 +127,7 @@ static void check_in_block(Checker *c, Position *p, Inst inst)
         if (p->may_lead != OpPhi)
             reject(c, inst, WHOLE_INST, "must be at the start of a block, and not of a function's first");
         return;
-    } else if (opcode == OpLoopMerge || opcode == OpSelectionMerge) {
+    } else if (opcode_is_merge(opcode)) {
         check_merge(c, inst);
     }
     p->may_lead = OpNop;
@@ -254,7 +214,6 @@ static bool enter_section(Checker *c, Position *p, Inst inst)
 void check_position(Checker *c, Position *p, Inst inst)
 {
     Opcode opcode = inst_opcode(inst);
-    bool is_extended = opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR;
     if (opcode == OpMemoryModel)
         check_once(c, &p->memory_model, inst);
     else if (opcode == OpSamplerImageAddressingModeNV)
@@ -264,11 +223,11 @@ void check_position(Checker *c, Position *p, Inst inst)
     bool is_declaring = opcode == OpFunction || opcode == OpFunctionParameter || opcode == OpFunctionEnd;
     if (p->section == SECTION_FUNCTIONS && !is_declaring && !p->first_definition)
         p->first_definition = inst;
-    if (opcode == OpLine || opcode == OpNoLine)
+    if (opcode_is_line(opcode))
         return;
     if (p->section == SECTION_GRAPHS)
         check_graph_part(c, p, inst);
-    else if (is_extended)
+    else if (opcode_is_extended(opcode))
         check_extended(c, p, inst);
     else if (is_declaring || opcode == OpLabel)
         check_function_part(c, p, inst);

@@ -33,7 +33,7 @@ bool is_constant_inst(Inst inst)
 
 bool is_non_semantic(const Checker *c, Inst inst)
 {
-    if (inst_opcode(inst) != OpExtInst && inst_opcode(inst) != OpExtInstWithForwardRefsKHR)
+    if (!opcode_is_extended(inst_opcode(inst)))
         return false;
     Inst import = id_def(c->module, inst[ExtInst_Set]);
     return memcmp(&import[ExtInstImport_Name], "NonSemantic.", MIN(12, 4 * (inst_size(import) - ExtInstImport_Name))) ==
@@ -255,17 +255,11 @@ void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
     c->small_types &= held;
 }
 
-static bool same_annotation(const Annotation *a, const Annotation *b)
-{
-    return a->kind == b->kind && a->operand_count == b->operand_count &&
-           memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0;
-}
-
 static bool has_each_decoration(const AnnotationList *list, const AnnotationList *wanted)
 {
     EACH_ANNOTATION(decoration, wanted) {
         const Annotation *found = annotation_find(list, decoration->kind);
-        while (found && !same_annotation(found, decoration))
+        while (found && !annotations_equal(found, decoration))
             found = found->next;
         if (!found)
             return false;

@@ -13,11 +13,6 @@ enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 static const char address_prefix[] = "address:";
 
-static bool is_flag(const GivenFlag *given, const char *name)
-{
-    return strcmp(given->flag->name, name) == 0;
-}
-
 static char *copy_text(const Cli *cli, const char *text, size_t size)
 {
     return memcpy(cli_allocate(cli, size + 1, 1), text, size);

@@ -5,6 +5,7 @@
 #ifndef WHORL_CLI_H
 #define WHORL_CLI_H
 
+#include <string.h>
 #include <whorl/convert.h>
 
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
@@ -136,5 +137,10 @@ const struct WhorlValidateOptions *cli_validation(const Cli *cli);
 void cli_need_llvm(const Cli *cli);
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink);
+
+static inline bool is_flag(const GivenFlag *given, const char *name)
+{
+    return strcmp(given->flag->name, name) == 0;
+}
 
 #endif

@@ -13,11 +13,6 @@ static void validate(Cli *cli, const WhorlModule *module)
         cli_require(cli, whorl_validate(cli->context, module, cli_validation(cli)));
 }
 
-static bool is_flag(const GivenFlag *given, const char *name)
-{
-    return strcmp(given->flag->name, name) == 0;
-}
-
 static WhorlSpecValue spec_value_of(const Cli *cli, const char *text)
 {
     char *end;

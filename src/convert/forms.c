@@ -112,6 +112,7 @@ static WhorlForm form_of_text(Str text)
 
 bool is_utf16(Str bytes)
 {
+    /* With no byte-order mark, ASCII shows it: every other byte is zero. */
     const char *at = bytes.data;
     return str_starts_with(bytes, "\xff\xfe") || str_starts_with(bytes, "\xfe\xff") ||
            (bytes.size >= 6 && !at[0] != !at[1] && !at[0] == !at[2] && !at[1] == !at[3] && !at[0] == !at[4] &&

@@ -1,6 +1,5 @@
 /* A binary's words or bytes as hexadecimal text: bare, as `glslc -mfmt=num` and `xxd -p` write them, or as the
- * initializer of a C array. The first number or four are the magic number, and so tell the size and order of the rest.
- */
+ * initializer of a C array. The first number or four are the magic number, which tells the rest's size and order. */
 #include "base/number.h"
 #include "convert/forms.h"
 #include "ir/module.h"
@@ -57,11 +56,6 @@ bool is_hex_text(Str text)
     return unit_of(skip_declaration(text)) != UNIT_NONE;
 }
 
-static Place place_of(const Source *source, Str word)
-{
-    return place_in_text(source, (size_t)(word.data - source->text.data), word.size);
-}
-
 static void append_number(Text *bytes, const Source *source, Number number, Unit unit)
 {
     /* Without a prefix, bytes may run together. */
@@ -70,7 +64,7 @@ static void append_number(Text *bytes, const Source *source, Number number, Unit
         uint64_t value;
         if (!parse_digits((Str){number.digits.data, MIN(step, number.digits.size)}, 16, &value) ||
             value > (unit == UNIT_WORD ? UINT32_MAX : UINT8_MAX))
-            fail(bytes->arena->job, place_of(source, number.word), "this is not a hexadecimal %s",
+            fail(bytes->arena->job, place_of_part(source, number.word), "this is not a hexadecimal %s",
                  unit == UNIT_WORD ? "word of 32 bits" : "byte");
         put_str(bytes, (Str){(const char *)&value, unit == UNIT_WORD ? sizeof(uint32_t) : 1});
         number.digits = str_skip(number.digits, step);
@@ -86,7 +80,7 @@ Words words_of_hex_text(Arena *arena, const Source *source)
     for (Number number; (number = take_number(&text)).word.size;)
         append_number(&bytes, source, number, unit);
     if (in_array ? !str_starts_with(text, "}") : text.size != 0)
-        fail(arena->job, text.size ? place_of(source, (Str){text.data, 1}) : place_of_file(source), "%s",
+        fail(arena->job, text.size ? place_of_part(source, (Str){text.data, 1}) : place_of_file(source), "%s",
              text.size ? "a hexadecimal number should be here" : "the array is cut short: it has no closing brace");
     if (text_size(&bytes) % 4)
         fail(arena->job, place_of_file(source), "the %zu bytes are no whole number of words", text_size(&bytes));

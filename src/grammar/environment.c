@@ -1,3 +1,4 @@
+/* The table of target environments, and which entries of the grammar each allows. */
 #include "grammar/environment.h"
 
 static const Environment environments[ENVIRONMENT_COUNT] = {

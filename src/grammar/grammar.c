@@ -1,3 +1,4 @@
+/* Looking entries up by value and by name, and the classes of opcodes. */
 #include "grammar/grammar.h"
 
 #include "base/map.h"

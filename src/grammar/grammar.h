@@ -170,4 +170,24 @@ bool opcode_is_constant(Opcode opcode); /* Specialization constants too, but not
 bool opcode_is_spec_constant(Opcode opcode);
 bool opcode_is_terminator(Opcode opcode); /* It ends a block. */
 
+static inline bool opcode_is_extended(Opcode opcode)
+{
+    return opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR;
+}
+
+static inline bool opcode_is_line(Opcode opcode)
+{
+    return opcode == OpLine || opcode == OpNoLine;
+}
+
+static inline bool opcode_is_merge(Opcode opcode)
+{
+    return opcode == OpSelectionMerge || opcode == OpLoopMerge;
+}
+
+static inline bool set_is_debug(Kind set)
+{
+    return set == KindDebugInfo || set == KindClDebug || set == KindShaderDebug;
+}
+
 #endif

@@ -1,3 +1,4 @@
+/* Testing an instruction's types against the clauses of its signature, and putting a clause into words. */
 #include "grammar/signatures.h"
 
 #define IS(subject, set) {set, RELATION_IN_SET, subject, 0}
@@ -104,7 +105,7 @@ void put_clause(Text *text, const Clause *clause)
     if (clause->relation == RELATION_IN_SET)
         put_type_set(text, clause->set);
     for (uint64_t left = clause->relation == RELATION_IN_STORAGE ? clause->set : 0; left; left &= left - 1) {
-        put(text, left == clause->set ? "" : left & (left - 1) ? ", " : " or ");
+        put_list_separator(text, left == clause->set, is_power_of_two(left));
         put(text, value_name(KindStorageClass, (uint32_t)__builtin_ctzll(left)));
     }
 }

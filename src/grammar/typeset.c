@@ -1,3 +1,4 @@
+/* The bits of a type, and a set of types in words. */
 #include "grammar/typeset.h"
 
 typedef struct Phrase {

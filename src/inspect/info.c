@@ -240,19 +240,12 @@ static void write_symbols(Info *in, const char *key, bool imported)
     outline_end(&in->o);
 }
 
-static const Entry *declared_by(Inst inst)
-{
-    if (inst_opcode(inst) == OpCapability)
-        return entry_by_value(KindCapability, inst[Capability_Capability]);
-    return inst_opcode(inst) == OpExtension ? entry_by_name(KindExtension, inst_string(inst, Extension_Name)) : NULL;
-}
-
 /* For each capability and extension that not every device takes, the things of which a device needs one. */
 static void write_device_needs(Info *in, const char *key, WhorlEnv oldest, WhorlEnv newest, bool applies)
 {
     outline_list(&in->o, key);
     EACH_GLOBAL(inst, in->module) {
-        const Entry *entry = applies ? declared_by(inst) : NULL;
+        const Entry *entry = applies ? inst_declared_entry(inst) : NULL;
         const Enabler *enabler = entry ? environment_enabler(oldest, entry, 0) : NULL;
         if (!entry || (enabler && enabler->type == WHORL_BY_VERSION))
             continue;

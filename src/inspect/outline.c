@@ -1,3 +1,4 @@
+/* The punctuation of JSON and the indentation of an outline, behind the same calls. */
 #include "inspect/outline.h"
 
 enum { INDENT = 2 };

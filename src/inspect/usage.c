@@ -1,3 +1,4 @@
+/* Which stages use each variable, and which capabilities and extensions nothing needs. */
 #include "inspect/usage.h"
 
 #include "analysis/needs.h"

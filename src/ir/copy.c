@@ -1,3 +1,4 @@
+/* Copying runs of words, and with them their entries in the source map. */
 #include "ir/copy.h"
 
 ModuleCopy module_copy_begin(Job *job, const Module *from)

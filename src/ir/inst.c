@@ -1,3 +1,4 @@
+/* Decoding an instruction's words into operands, by the grammar. */
 #include "ir/inst.h"
 
 const uint32_t NO_INST[17] = {1u << 16 | OpNop};

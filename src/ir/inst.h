@@ -128,4 +128,12 @@ Decoded inst_decode(Inst inst, DecodeHints hints, uint8_t *kinds);
 /* A fault as a message. */
 const char *decoded_message(Arena *arena, Inst inst, Decoded decoded);
 
+/* The capability of an OpCapability or the extension of an OpExtension. NULL for what is neither, or is not known. */
+static inline const Entry *inst_declared_entry(Inst inst)
+{
+    if (inst_opcode(inst) == OpCapability)
+        return entry_by_value(KindCapability, inst[Capability_Capability]);
+    return inst_opcode(inst) == OpExtension ? entry_by_name(KindExtension, inst_string(inst, Extension_Name)) : NULL;
+}
+
 #endif

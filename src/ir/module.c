@@ -3,6 +3,9 @@
 
 #include <whorl/limits.h>
 
+/* The words of the result type and the result; or with no type, the first is the result. */
+enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2 };
+
 /* Ids up to the word count and this many more index an array; the rest go through a hash table. */
 enum { SPARE_DENSE_IDS = 1024 };
 
@@ -101,7 +104,7 @@ static bool find_hints(Reader *r, Inst inst, DecodeHints *hints)
     switch (inst_opcode(inst)) {
     case OpConstant:
     case OpSpecConstant:
-        id = inst_at(inst, 1);
+        id = inst_at(inst, FIRST_OPERAND);
         if (!(hints->number_words = literal_words(module, id, false)))
             wanted = "an integer or floating-point type";
         break;
@@ -175,9 +178,9 @@ static void read_instructions(Reader *r)
             kinds[0] = KindNone;
             memcpy(kinds + 1, &grammar_operand_kinds[entry->operands.first], 8);
             if (entry->flags & ENTRY_HAS_TYPE)
-                define(r, inst, inst[2], inst[1]);
+                define(r, inst, inst[SECOND_OPERAND], inst[FIRST_OPERAND]);
             else if (entry->flags & ENTRY_HAS_RESULT)
-                define(r, inst, inst[1], 0);
+                define(r, inst, inst[FIRST_OPERAND], 0);
         } else {
             read_irregular(r, inst);
         }

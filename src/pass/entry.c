@@ -115,7 +115,7 @@ static void mark_roots(Marker *m, Words *descriptions)
         in_graphs |= opcode == OpGraphEntryPointARM || opcode == OpGraphARM;
         if (in_graphs || (!in_function && is_root(m, inst)))
             mark_ids(m, inst);
-        else if (!in_function && (opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR))
+        else if (!in_function && opcode_is_extended(opcode))
             vec_push(m->arena, descriptions, inst_result(inst));
     }
 }

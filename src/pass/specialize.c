@@ -70,10 +70,10 @@ static void fix_scalar(Specializer *s, Inst constant, uint64_t bits)
 }
 
 /* Returns the values as constants_evaluate takes them. */
-static SpecOverride *fix_given(Specializer *s, const WhorlSpecValue *values, size_t count)
+static WhorlSpecBits *fix_given(Specializer *s, const WhorlSpecValue *values, size_t count)
 {
     Arena *arena = s->job->arena;
-    SpecOverride *overrides = NEW_ARRAY(arena, SpecOverride, count);
+    WhorlSpecBits *overrides = NEW_ARRAY(arena, WhorlSpecBits, count);
     bool *is_used = NEW_ARRAY(arena, bool, count);
     Map last_value = {0};
     for (size_t i = 0; i < count; i++) {

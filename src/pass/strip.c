@@ -11,22 +11,12 @@ typedef struct Stripper {
     bool keeps_non_semantic;
 } Stripper;
 
-static bool is_debug_set(Kind set)
-{
-    return set == KindDebugInfo || set == KindClDebug || set == KindShaderDebug;
-}
-
-static bool is_extended(Inst inst)
-{
-    return inst_opcode(inst) == OpExtInst || inst_opcode(inst) == OpExtInstWithForwardRefsKHR;
-}
-
 static bool is_debug_definition(const Module *module, Inst inst)
 {
-    if (is_extended(inst))
-        return is_debug_set(id_set(module, inst[ExtInst_Set]));
+    if (opcode_is_extended(inst_opcode(inst)))
+        return set_is_debug(id_set(module, inst[ExtInst_Set]));
     return inst_opcode(inst) == OpString ||
-           (inst_opcode(inst) == OpExtInstImport && is_debug_set(id_set(module, inst_result(inst))));
+           (inst_opcode(inst) == OpExtInstImport && set_is_debug(id_set(module, inst_result(inst))));
 }
 
 static bool drops(const void *data, Inst inst)
@@ -59,7 +49,7 @@ Module *strip_debug(Job *job, const Module *module)
     EACH_INST(inst, module) {
         if (is_debug_definition(module, inst))
             bits_add(s.dead, id_slot(module, inst_result(inst)));
-        else if (is_extended(inst))
+        else if (opcode_is_extended(inst_opcode(inst)))
             vec_push(s.arena, &users, inst);
     }
     VEC_EACH(const Inst, user, &users)

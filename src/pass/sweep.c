@@ -1,3 +1,4 @@
+/* Dropping dead definitions, and with them the names and decorations that refer to them. */
 #include "pass/sweep.h"
 
 #include "build/builder.h"
@@ -14,7 +15,7 @@ static Id subject_of(Inst inst)
     Opcode opcode = inst_opcode(inst);
     bool is_about_first = opcode == OpName || opcode == OpMemberName || opcode == OpTypeForwardPointer ||
                           inst_entry(inst)->inst_class == ClassAnnotation;
-    return is_about_first ? inst[1] : inst_result(inst);
+    return is_about_first ? inst[Name_Target] : inst_result(inst);
 }
 
 static void copy_group_use(ModuleCopy *copy, const uint64_t *dead, Inst inst)

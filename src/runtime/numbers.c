@@ -15,7 +15,9 @@ const char *whorl_scalar_name(WhorlScalar scalar)
 
 uint32_t scalar_size(WhorlScalar scalar)
 {
-    return !whorl_scalar_name(scalar) ? 1 : scalar >= WHORL_F16 ? 2u << (scalar - WHORL_F16) : 1u << (scalar - WHORL_I8) % 4;
+    return !whorl_scalar_name(scalar) ? 1
+           : scalar >= WHORL_F16      ? 2u << (scalar - WHORL_F16)
+                                      : 1u << (scalar - WHORL_I8) % 4;
 }
 
 static FloatFormat format_of(WhorlScalar scalar)
@@ -49,7 +51,8 @@ static bool parse_scalar(Arena *arena, WhorlScalar scalar, Str text, uint64_t *b
         return parse_float(arena, text, format_of(scalar), bits);
     bool negative = is_signed_scalar(scalar) && str_starts_with(text, "-");
     bool has_sign = is_signed_scalar(scalar) && !str_starts_with(text, "0x");
-    if (!parse_unsigned(str_skip(text, negative), bits) || *bits > low_bits(8 * scalar_size(scalar) - has_sign) + negative)
+    if (!parse_unsigned(str_skip(text, negative), bits) ||
+        *bits > low_bits(8 * scalar_size(scalar) - has_sign) + negative)
         return false;
     *bits = negative ? 0 - *bits : *bits;
     return true;
@@ -114,10 +117,12 @@ static void put_number(BufferPrinter *p, Id type, uint64_t offset)
 }
 
 /* Of a vector, a matrix or an array; with a count of 0, as many as the buffer holds. */
-static void put_elements(BufferPrinter *p, Id element, uint64_t count, uint64_t stride, uint64_t offset, MemberLayout member)
+static void put_elements(BufferPrinter *p, Id element, uint64_t count, uint64_t stride, uint64_t offset,
+                         MemberLayout member)
 {
     uint64_t size = MAX(layout_of_type(p->layouts, element).size, 1);
-    for (uint64_t i = 0; p->budget && (count ? i < count : stride && offset + size <= p->bytes.size); i++, offset += stride) {
+    for (uint64_t i = 0; p->budget && (count ? i < count : stride && offset + size <= p->bytes.size);
+         i++, offset += stride) {
         put(&p->text, i ? " " : "");
         put_value(p, element, offset, member);
     }
@@ -144,7 +149,8 @@ static void put_value(BufferPrinter *p, Id type, uint64_t offset, MemberLayout m
 {
     p->budget -= p->budget != 0;
     if (++p->depth > WHORL_MAX_TYPE_DEPTH)
-        fail_with(p->text.arena->job, WHORL_TOO_LARGE, NOWHERE, "types are nested more than %u deep", WHORL_MAX_TYPE_DEPTH);
+        fail_with(p->text.arena->job, WHORL_TOO_LARGE, NOWHERE, "types are nested more than %u deep",
+                  WHORL_MAX_TYPE_DEPTH);
     if (id_opcode(p->module, type) == OpTypeStruct) {
         put_char(&p->text, '{');
         for (uint32_t i = 0; p->budget && i < type_member_count(p->module, type); i++) {
@@ -155,7 +161,8 @@ static void put_value(BufferPrinter *p, Id type, uint64_t offset, MemberLayout m
     } else if (type_element(p->module, type)) {
         bool is_vector = type_is_vector(p->module, type), bare = p->depth == 1 && !is_vector;
         put(&p->text, bare ? "" : is_vector ? "(" : "[");
-        put_elements(p, type_element(p->module, type), constants_part_count(p->constants, type), stride_of(p, type, member), offset, member);
+        put_elements(p, type_element(p->module, type), constants_part_count(p->constants, type),
+                     stride_of(p, type, member), offset, member);
         put(&p->text, bare ? "" : is_vector ? ")" : "]");
     } else {
         put_number(p, type, offset);
@@ -180,21 +187,14 @@ static void put_buffer(BufferPrinter *p, Id id)
     }
 }
 
-SpecOverride *spec_overrides(Arena *arena, const WhorlSpecBits *specs, size_t count)
-{
-    SpecOverride *overrides = NEW_UNSET(arena, SpecOverride, count);
-    for (size_t i = 0; i < count; i++)
-        overrides[i] = (SpecOverride){specs[i].spec_id, specs[i].bits};
-    return overrides;
-}
-
-WhorlStatus whorl_print_buffer(WhorlContext *context, const WhorlModule *module, uint32_t id, const WhorlSpecBits *specs,
-                               size_t spec_count, WhorlInput bytes, WhorlSink sink)
+WhorlStatus whorl_print_buffer(WhorlContext *context, const WhorlModule *module, uint32_t id,
+                               const WhorlSpecBits *specs, size_t spec_count, WhorlInput bytes, WhorlSink sink)
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        BufferPrinter p = {module, annotations_of(job.arena, module), .bytes = {bytes.data, bytes.size}, .text = text_to(job.arena, sink)};
-        p.constants = constants_evaluate(job.arena, p.annotations, spec_overrides(job.arena, specs, spec_count), spec_count);
+        BufferPrinter p = {module, annotations_of(job.arena, module), .bytes = {bytes.data, bytes.size},
+                           .text = text_to(job.arena, sink)};
+        p.constants = constants_evaluate(job.arena, p.annotations, specs, spec_count);
         p.is_opencl = inst_at(p.annotations->memory_model, MemoryModel_MemoryModel) == MemoryModelOpenCL;
         p.layouts = layouts_of(job.arena, p.annotations, p.constants, p.is_opencl ? LAYOUT_OPENCL : LAYOUT_EXPLICIT);
         p.budget = (bytes.size + module->word_count) * WHORL_MAX_EXPANSION;

@@ -65,6 +65,5 @@ void faults_see(struct FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t a
 
 /* numbers.c */
 uint32_t scalar_size(WhorlScalar scalar);
-SpecOverride *spec_overrides(Arena *arena, const WhorlSpecBits *specs, size_t count);
 
 #endif

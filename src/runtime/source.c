@@ -44,9 +44,7 @@ CpuSource kernel_source(Job *job, const Module *module, const WhorlCompileOption
 {
     CpuSource source = {module, annotations_of(job->arena, module)};
     source.entry = choose_entry(job, source.annotations, options->entry);
-    source.constants =
-        constants_evaluate(job->arena, source.annotations,
-                           spec_overrides(job->arena, options->specs, options->spec_count), options->spec_count);
+    source.constants = constants_evaluate(job->arena, source.annotations, options->specs, options->spec_count);
     return source;
 }
 

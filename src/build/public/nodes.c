@@ -144,7 +144,7 @@ static const BuildNode *line_at(const BuildNode *node)
 {
     for (node = node->previous; !node->is_head; node = node->previous) {
         Opcode opcode = inst_opcode(node->words);
-        if (opcode == OpLine || opcode == OpNoLine || opcode_is_terminator(opcode))
+        if (opcode_is_line(opcode) || opcode_is_terminator(opcode))
             return opcode == OpLine ? node : NULL;
     }
     return NULL;
@@ -152,12 +152,12 @@ static const BuildNode *line_at(const BuildNode *node)
 
 static bool is_line(const BuildNode *node)
 {
-    return inst_opcode(node->words) == OpLine || inst_opcode(node->words) == OpNoLine;
+    return opcode_is_line(inst_opcode(node->words));
 }
 
 static bool is_merge(const BuildNode *node)
 {
-    return inst_opcode(node->words) == OpSelectionMerge || inst_opcode(node->words) == OpLoopMerge;
+    return opcode_is_merge(inst_opcode(node->words));
 }
 
 /* Nothing may stand between a merge instruction and its branch, so the two share a line. */

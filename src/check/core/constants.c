@@ -52,8 +52,8 @@ static void expect_constant_operands(Checker *c, Inst inst)
     }
 }
 
-/* Whether two ids are known to be integers that differ, the first by `more`. */
-static bool known_to_differ(const Checker *c, Id a, Id b, uint64_t more)
+/* Whether both ids are known integers, and `a` is other than `b` + `more`. */
+static bool known_not_to_exceed_by(const Checker *c, Id a, Id b, uint64_t more)
 {
     uint64_t value_a, value_b;
     return known_integer(c, a, &value_a) && known_integer(c, b, &value_b) && value_a != value_b + more;
@@ -64,12 +64,12 @@ static bool is_tensor_slice(const Checker *c, Type part, Type tensor)
 {
     if (part->opcode != OpTypeTensorARM || part->element != tensor->element ||
         !inst_at(part->inst, TypeTensorARM_Shape) ||
-        known_to_differ(c, tensor->inst[TypeTensorARM_Rank], part->inst[TypeTensorARM_Rank], 1))
+        known_not_to_exceed_by(c, tensor->inst[TypeTensorARM_Rank], part->inst[TypeTensorARM_Rank], 1))
         return false;
     Inst outer = operand_def(c, tensor->inst, TypeTensorARM_Shape),
          inner = operand_def(c, part->inst, TypeTensorARM_Shape);
     for (uint32_t index = ConstantComposite_Constituents; index < inst_size(inner); index++) {
-        if (known_to_differ(c, inst_at(outer, index + 1), inner[index], 0))
+        if (known_not_to_exceed_by(c, inst_at(outer, index + 1), inner[index], 0))
             return false;
     }
     return true;

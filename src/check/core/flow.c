@@ -70,7 +70,7 @@ static void check_phis(const Flow *f, uint32_t block)
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpPhi && !is_broken(f->c, inst))
             check_phi(f, inst, block);
-        else if (opcode != OpPhi && opcode != OpLine && opcode != OpNoLine && opcode != OpExtInst)
+        else if (opcode != OpPhi && !opcode_is_line(opcode) && opcode != OpExtInst)
             break;
     }
 }
@@ -104,11 +104,6 @@ static void check_reconvergence(const Flow *f)
                    "have several parents, as %s has",
                    block_name(f, block));
     }
-}
-
-static bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode)
-{
-    return !find_mode(c->annotations, entry->function, mode);
 }
 
 static void check_graph(Flow *f, Arena *scratch, bool reconverges)

@@ -6,11 +6,6 @@ static Type type_of_function(const Checker *c, Inst function)
     return type_by_id(c, function[Function_FunctionType]);
 }
 
-static Type parameter_type(const Checker *c, Type function_type, uint32_t index)
-{
-    return type_by_id(c, function_type->inst[TypeFunction_Parameters + index]);
-}
-
 static void check_function(Checker *c, Inst inst)
 {
     const Function *function = c->function;
@@ -39,12 +34,6 @@ static bool has_logical_pointers(const Checker *c)
                                                          c->addressing_model == AddressingModelPhysicalStorageBuffer64);
 }
 
-static bool may_vary(const Checker *c, uint32_t storage)
-{
-    return (storage == StorageClassStorageBuffer && has_capability(c, CapabilityVariablePointersStorageBuffer)) ||
-           (storage == StorageClassWorkgroup && has_capability(c, CapabilityVariablePointers));
-}
-
 /* SPIR-V 2.16.1: the pointers that a call may pass, with logical addressing. */
 static void check_pointer_argument(Checker *c, Inst inst, uint32_t operand, uint32_t storage)
 {
@@ -66,7 +55,7 @@ static void check_pointer_argument(Checker *c, Inst inst, uint32_t operand, uint
     }
     Opcode source = inst_opcode(operand_def(c, inst, operand));
     if (source != OpVariable && source != OpUntypedVariableKHR && source != OpFunctionParameter &&
-        !may_vary(c, storage)) {
+        !allows_variable_pointer(c, storage)) {
         reject(c, inst, operand, "with logical addressing, the pointer %s must be a variable or a parameter, not an %s",
                id_name(c, inst[operand]), opcode_name(source));
         note_defined(c, inst[operand]);
@@ -104,7 +93,7 @@ static void check_call(Checker *c, Inst inst)
         return;
     }
     if (result->storage != NO_STORAGE && result->storage != StorageClassPhysicalStorageBuffer &&
-        has_logical_pointers(c) && !may_vary(c, result->storage))
+        has_logical_pointers(c) && !allows_variable_pointer(c, result->storage))
         reject(c, inst, RESULT_TYPE, "with logical addressing, a call may give only a variable pointer, not %s",
                a_type(c, result));
     for (uint32_t index = 0; index < given; index++) {

@@ -96,11 +96,6 @@ static Type function_type(const Checker *c, Inst inst, uint32_t operand)
     return type->opcode == OpTypeFunction ? type : NO_TYPE;
 }
 
-static Type parameter_type(const Checker *c, Type function, uint32_t index)
-{
-    return index < function->count ? type_by_id(c, function->inst[TypeFunction_Parameters + index]) : NO_TYPE;
-}
-
 static bool is_half_of(const Checker *c, Id half, Id whole)
 {
     uint64_t value;

@@ -133,7 +133,7 @@ static const struct {
 
 static Kind set_of(const Checker *c, Inst inst)
 {
-    bool extended = inst_opcode(inst) == OpExtInst || inst_opcode(inst) == OpExtInstWithForwardRefsKHR;
+    bool extended = opcode_is_extended(inst_opcode(inst));
     return extended ? id_set(c->module, inst[ExtInst_Set]) : KindNone;
 }
 
@@ -341,7 +341,7 @@ static void check_debug_info(Checker *c, Inst inst)
 
 Rule *debug_info_rule(const Checker *c, Opcode opcode)
 {
-    if (opcode != OpExtInst && opcode != OpExtInstWithForwardRefsKHR)
+    if (!opcode_is_extended(opcode))
         return NULL;
     return imports_set(c, KindShaderDebug) || imports_set(c, KindClDebug) ? check_debug_info : NULL;
 }

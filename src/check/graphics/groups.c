@@ -29,8 +29,7 @@ static void check_bit_count(Checker *c, Inst inst)
 static void check_rotation(Checker *c, Inst inst)
 {
     uint64_t size;
-    if (known_integer(c, inst_at(inst, GroupNonUniformRotateKHR_ClusterSize), &size) &&
-        (size == 0 || size & (size - 1)))
+    if (known_integer(c, inst_at(inst, GroupNonUniformRotateKHR_ClusterSize), &size) && !is_power_of_two(size))
         reject(c, inst, GroupNonUniformRotateKHR_ClusterSize, "ClusterSize is %llu, but must be a power of two",
                (unsigned long long)size);
 }

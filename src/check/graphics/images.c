@@ -42,7 +42,7 @@ bool expect_dim(Checker *c, const ImageUse *use, DimSet dims, const char *what)
     EACH_ENTRY(dim, KindDim) {
         DimSet bit = 1u << entry_index(dim), later = dims & -(2 * bit);
         if (dims & bit)
-            put_format(&wanted, "%s%s", entry_name(dim), later & (later - 1) ? ", " : later ? " or " : "");
+            put_format(&wanted, "%s%s", entry_name(dim), has_several_bits(later) ? ", " : later ? " or " : "");
     }
     return reject_image(c, use, what, text_str(&wanted).data);
 }

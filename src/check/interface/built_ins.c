@@ -213,8 +213,7 @@ static void check_built_in(Checker *c, const BuiltIn *built_in)
     check_stage_needs(c, built_in, reach.models);
 }
 
-/* False if the id or the member is no built-in that Vulkan has rules for. `member` is past the last for the id itself.
- */
+/* False if it is no built-in that Vulkan has rules for. A `member` past the last stands for the id itself. */
 static bool find_built_in(Checker *c, const Annotated *target, uint32_t member, BuiltIn *built_in)
 {
     bool is_member = member < target->member_count;

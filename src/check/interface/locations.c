@@ -1,3 +1,4 @@
+/* Measuring how many locations and components each type takes, and claiming them one variable at a time. */
 #include "check/interface/locations.h"
 
 /* No device has nearly so many locations or streams. Those past them are not compared, which bounds the work. */

@@ -282,7 +282,7 @@ static void reject_missing_group(Checker *c, const EntryPoint *entry, ModeGroup 
             vec_push(c->arena, &modes, mode_rules[i].mode);
     Text text = text_in(c->arena);
     for (uint32_t i = 0; i < modes.count; i++) {
-        put_list_separator(&text, i, modes.count);
+        put_list_separator(&text, i == 0, i + 1 == modes.count);
         put(&text, mode_name(modes.items[i]));
     }
     reject(c, entry->inst, WHOLE_INST, "a %s entry point needs the execution mode %s",

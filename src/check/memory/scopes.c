@@ -126,7 +126,7 @@ static void check_order(Checker *c, Inst inst, uint32_t operand, uint32_t semant
 {
     Opcode opcode = inst_opcode(inst);
     uint32_t order = semantics & ORDERS;
-    if (order & (order - 1))
+    if (has_several_bits(order))
         reject_semantics(citing(c, "StandaloneSpirv-MemorySemantics-10865"), inst, operand,
                          "have more than one memory order");
     if ((opcode == OpAtomicStore || opcode == OpAtomicFlagClear) && order & ACQUIRES)

@@ -1,3 +1,4 @@
+/* Sets of storage classes, where a pointer comes from, and what a type holds. */
 #include "check/memory/state.h"
 
 enum { FIRST_EXTENSION_BIT = StorageClassStorageBuffer + 1, ADDRESS_SIZE = 8 };
@@ -21,11 +22,6 @@ StorageSet extension_storage_bit(uint32_t storage)
     return IN_OTHER;
 }
 
-void put_list_separator(Text *text, uint32_t index, uint32_t count)
-{
-    put(text, index == 0 ? "" : index + 1 < count ? ", " : " or ");
-}
-
 const char *storage_set_text(Checker *c, StorageSet set)
 {
     Text text = text_in(c->arena);
@@ -34,7 +30,8 @@ const char *storage_set_text(Checker *c, StorageSet set)
     EACH_ENTRY(storage, KindStorageClass) {
         if (!storage_in(storage->value, set))
             continue;
-        put_list_separator(&text, index++, (uint32_t)__builtin_popcount(set));
+        index++;
+        put_list_separator(&text, index == 1, index == (uint32_t)__builtin_popcount(set));
         put(&text, entry_name(storage));
     }
     return text_str(&text).data;
@@ -79,12 +76,6 @@ bool small_storage_capability(uint32_t storage, uint32_t width, uint32_t *capabi
         if (storage_in(storage, rows[i].storage))
             *capability = width == 8 ? rows[i].for_8 : rows[i].for_16;
     return *capability != 0;
-}
-
-bool allows_variable_pointer(const Checker *c, uint32_t storage)
-{
-    return (storage == StorageClassStorageBuffer && has_capability(c, CapabilityVariablePointersStorageBuffer)) ||
-           (storage == StorageClassWorkgroup && has_capability(c, CapabilityVariablePointers));
 }
 
 ChainShape chain_shape(Opcode opcode)

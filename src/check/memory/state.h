@@ -121,13 +121,9 @@ bool is_heap_pointer(Checker *c, Id pointer);
 bool storage_allows_layout(const Checker *c, uint32_t storage);
 /* The capability by which a storage class may hold scalars of 8 or 16 bits. False if there is none. */
 bool small_storage_capability(uint32_t storage, uint32_t width, uint32_t *capability);
-/* Whether variable pointers may point into the storage class. */
-bool allows_variable_pointer(const Checker *c, uint32_t storage);
 /* The value of an FPFastMathMode decoration, or of an FPFastMathDefault mode. */
 void check_fast_math_mode(Checker *c, Inst inst, uint32_t operand, uint32_t mode);
 /* The rules on a known workgroup size, given by `inst` for an entry point's function. */
 void check_workgroup_size(Checker *c, Inst inst, Id function, const uint64_t size[3]);
-/* Writes "A, B or C": call it before each of `count` items. */
-void put_list_separator(Text *text, uint32_t index, uint32_t count);
 
 #endif

@@ -147,11 +147,6 @@ static bool replaces_depth(const Checker *c, const EntryPoint *entry, uint32_t m
     return entry->model != ExecutionModelFragment || find_mode(c->annotations, entry->function, mode);
 }
 
-static bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode)
-{
-    return !find_mode(c->annotations, entry->function, mode);
-}
-
 static void visit_functions(Checker *c, Uses *uses)
 {
     const uint32_t *keeping_depth = entries_refused(c, replaces_depth, ExecutionModeDepthReplacing);

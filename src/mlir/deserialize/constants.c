@@ -19,18 +19,13 @@ bool deserialize_is_constant(Opcode opcode)
 
 /* --- Literals: the attribute of a spirv.Constant --- */
 
-static bool is_number_type(const MlirType *type)
-{
-    return type->kind == MLIR_TYPE_INTEGER || type->kind == MLIR_TYPE_FLOAT;
-}
-
 static const MlirAttr *scalar_literal(Deserializer *d, Inst inst, const MlirType *type)
 {
     Opcode opcode = inst_opcode(inst);
     uint64_t bits = opcode == OpConstantTrue || opcode == OpSpecConstantTrue;
     if (opcode == OpConstant || opcode == OpSpecConstant)
         bits = inst_number(inst, Constant_Value);
-    return is_number_type(type) ? mlir_number_attr(d->tree, type, bits & low_bits(type->width)) : NULL;
+    return mlir_is_number(type) ? mlir_number_attr(d->tree, type, bits & low_bits(type->width)) : NULL;
 }
 
 /* How many constituents a constant of the type has, if MLIR writes it as `dense<...>`; else 0. */
@@ -112,7 +107,7 @@ static MlirOp *native_spec_constant(Deserializer *d, Inst inst, const MlirType *
 {
     if (inst_opcode(inst) == OpSpecConstantComposite || inst_opcode(inst) == OpSpecConstantCompositeReplicateEXT)
         return native_spec_composite(d, inst, type);
-    if (!is_number_type(type))
+    if (!mlir_is_number(type))
         return NULL;
     MlirOp *op = mlir_op_new(d->tree, MLIR_SpecConstant, 0, 0);
     mlir_set(d->tree, op, "default_value", scalar_literal(d, inst, type));
@@ -187,8 +182,7 @@ static bool afford(Deserializer *d, const Translation *translation, size_t times
     return true;
 }
 
-/* Puts its decorations in the module's list, which MLIR's serializer passes over. False if it needs a symbol for them.
- */
+/* Puts its decorations in the module's list, which MLIR's serializer passes over. False if they need a symbol. */
 static bool list_decorations(Deserializer *d, Inst inst, const MlirType *type)
 {
     const Translation *translation = translation_of(d, inst_result(inst));

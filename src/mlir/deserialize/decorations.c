@@ -4,16 +4,10 @@
 #include "analysis/types.h"
 #include "mlir/dialect/enums.h"
 
-bool deserialize_same_decoration(const Annotation *a, const Annotation *b)
-{
-    return a->kind == b->kind && a->operand_count == b->operand_count &&
-           memcmp(a->operands, b->operands, a->operand_count * sizeof *a->operands) == 0;
-}
-
 bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decoration)
 {
     const Annotation *first = annotation_find(list, decoration->kind);
-    return first != decoration && deserialize_same_decoration(first, decoration);
+    return first != decoration && annotations_equal(first, decoration);
 }
 
 static Opcode opcode_for(const Annotation *decoration, bool of_member)
@@ -27,8 +21,10 @@ static Opcode opcode_for(const Annotation *decoration, bool of_member)
     }
 }
 
-const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
-                                            const Annotation *decoration)
+/* The decoration as an item of a list of instructions. `target` is NULL where the list's place tells it, and `member`
+ * is NO_NODE for a decoration of the whole. */
+static const MlirAttr *decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
+                                       const Annotation *decoration)
 {
     AttrList items = deserialize_start_item(d, opcode_for(decoration, member != NO_NODE));
     if (target)
@@ -42,7 +38,7 @@ const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *tar
 
 void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member, const Annotation *decoration)
 {
-    const MlirAttr *item = deserialize_decoration_item(d, target, member, decoration);
+    const MlirAttr *item = decoration_item(d, target, member, decoration);
     vec_push(d->arena, &d->instructions, item);
 }
 
@@ -129,7 +125,7 @@ void deserialize_decorations(Deserializer *d, MlirOp *op, Id id)
     AttrList listed = {0};
     EACH_DISTINCT(decoration, decorations_of(d->annotations, id))
         if (!set_native(d, op, decoration))
-            vec_push(d->arena, &listed, deserialize_decoration_item(d, NULL, NO_NODE, decoration));
+            vec_push(d->arena, &listed, decoration_item(d, NULL, NO_NODE, decoration));
     if (listed.count)
         mlir_set(d->tree, op, ESCAPE_DECORATIONS, deserialize_array(d, &listed));
 }
@@ -176,7 +172,7 @@ const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool 
         if (native == NO_NODE && suits_parameter(decoration, aliasing))
             native = decoration->kind;
         else
-            vec_push(d->arena, &listed, deserialize_decoration_item(d, NULL, NO_NODE, decoration));
+            vec_push(d->arena, &listed, decoration_item(d, NULL, NO_NODE, decoration));
     }
     if (keep_name && name_of(d->annotations, parameter).size) {
         AttrList name = deserialize_start_item(d, OpName);

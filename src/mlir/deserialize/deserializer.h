@@ -107,7 +107,6 @@ void deserialize_label_global(Deserializer *d, MlirOp *op, Id id);
 
 /* --- decorations.c --- */
 
-bool deserialize_same_decoration(const Annotation *a, const Annotation *b);
 /* Groups may give a target one decoration many times, which nothing else may. */
 bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decoration);
 #define EACH_DISTINCT(decoration, list)                                                                                \
@@ -122,10 +121,6 @@ void deserialize_decorations(Deserializer *d, MlirOp *op, Id id);
 void deserialize_decorate_argument(Deserializer *d, MlirBlock *out, Id id);
 /* A parameter's attributes. */
 const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool keep_name);
-/* The decoration as an item of a list of instructions. `target` is NULL where the list's place tells it, and `member`
- * is NO_NODE for a decoration of the whole. */
-const MlirAttr *deserialize_decoration_item(Deserializer *d, const MlirAttr *target, uint32_t member,
-                                            const Annotation *decoration);
 /* Adds that item to the module's list of instructions. */
 void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32_t member,
                                  const Annotation *decoration);

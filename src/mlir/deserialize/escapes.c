@@ -139,7 +139,7 @@ MlirOp *deserialize_unknown_op(Deserializer *d, Kind set, uint32_t opcode, const
 /* Debug instructions refer to each other by results of type void. */
 static bool is_used_void(Deserializer *d, Inst inst)
 {
-    if (inst_opcode(inst) != OpExtInst && inst_opcode(inst) != OpExtInstWithForwardRefsKHR)
+    if (!opcode_is_extended(inst_opcode(inst)))
         return false;
     if (!d->used_voids) {
         d->used_voids = bits_new(d->work, d->module->slot_count);

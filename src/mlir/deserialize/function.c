@@ -110,9 +110,9 @@ static void read_strays(Deserializer *d, Inst begin, Inst end, MlirBlock *out)
 {
     EACH_INST_IN(inst, begin, end) {
         Opcode opcode = inst_opcode(d->inst = inst);
-        if (opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR)
+        if (opcode_is_extended(opcode))
             deserialize_instruction(d, out, inst);
-        else if (opcode != OpLine && opcode != OpNoLine && opcode != OpFunctionParameter && opcode != OpFunctionEnd)
+        else if (!opcode_is_line(opcode) && opcode != OpFunctionParameter && opcode != OpFunctionEnd)
             DESERIALIZE_FAIL(d, "%s is in no block", inst_name(inst));
     }
 }

@@ -204,8 +204,7 @@ static void read_entry_points(Deserializer *d)
     }
 }
 
-/* Strings that nothing uses, in which some producers pass metadata; and what is said of a continued struct's members.
- */
+/* Unused strings, in which some producers pass metadata; and what is said of a continued struct's members. */
 static bool is_left_over(const Deserializer *d, Inst inst)
 {
     switch (inst_opcode(inst)) {

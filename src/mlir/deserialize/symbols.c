@@ -68,7 +68,7 @@ void deserialize_forget_line(Deserializer *d)
 
 bool deserialize_line(Deserializer *d, Inst inst)
 {
-    if (inst_opcode(inst) != OpLine && inst_opcode(inst) != OpNoLine)
+    if (!opcode_is_line(inst_opcode(inst)))
         return false;
     deserialize_forget_line(d);
     if (inst_opcode(inst) == OpLine && id_opcode(d->module, inst[Line_File]) == OpString) {

@@ -303,7 +303,7 @@ static bool decorated_alike(const Deserializer *d, Id a, Id b)
 {
     const Annotation *other = decorations_of(d->annotations, b)->first;
     EACH_ANNOTATION(one, decorations_of(d->annotations, a)) {
-        if (!other || !deserialize_same_decoration(one, other))
+        if (!other || !annotations_equal(one, other))
             return false;
         other = other->next;
     }

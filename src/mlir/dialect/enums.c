@@ -320,7 +320,7 @@ void mlir_put_enum(Text *text, Kind kind, uint32_t value)
     }
     for (; value; value &= value - 1) {
         put_str(text, mlir_enum_name(kind, value & -value));
-        if (value & (value - 1))
+        if (has_several_bits(value))
             put_char(text, kind < MLIR_KIND(0) ? '|' : ',');
     }
 }

@@ -134,12 +134,8 @@ MlirValue *legal_extended(Legalizer *l, uint32_t instruction, MlirValue *const *
 
 MlirValue *legal_bits(Legalizer *l, const MlirType *type, uint64_t bits)
 {
-    bits &= low_bits(mlir_scalar_of(type)->width);
     MlirOp *op = legal_op(l, MLIR_Constant, type, NULL, 0);
-    mlir_set(l->tree, op, "value",
-             type->kind == MLIR_TYPE_VECTOR
-                 ? mlir_dense_attr(l->tree, type, arena_copy(l->tree->arena, &bits, sizeof bits), 1)
-                 : mlir_number_attr(l->tree, type, bits));
+    mlir_set(l->tree, op, "value", mlir_splat_attr(l->tree, type, bits));
     return legal_checked(l, op);
 }
 

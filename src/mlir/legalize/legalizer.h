@@ -45,8 +45,7 @@ MlirValue *legal_binary(Legalizer *l, MlirCode code, MlirValue *a, MlirValue *b)
 MlirValue *legal_test(Legalizer *l, MlirCode code, MlirValue *a, MlirValue *b);
 MlirValue *legal_select(Legalizer *l, MlirValue *condition, MlirValue *a, MlirValue *b);
 MlirValue *legal_extract(Legalizer *l, MlirValue *composite, uint32_t index);
-/* An instruction of the target's extended set, of the first operand's type. It is an escape if MLIR has no op for it.
- */
+/* An instruction of the target's extended set, of the first operand's type. An escape if MLIR lacks the op. */
 MlirValue *legal_extended(Legalizer *l, uint32_t instruction, MlirValue *const *operands, uint32_t count);
 /* The same bits, or the same number, in each lane. */
 MlirValue *legal_bits(Legalizer *l, const MlirType *type, uint64_t bits);

@@ -94,12 +94,8 @@ static const Pattern patterns[MLIR_FIRST_FOREIGN] = {
 MlirValue *mlir_emit_constant(Lowering *l, const MlirType *type, uint64_t bits)
 {
     type = mlir_llvm_type(l, type);
-    bits &= low_bits(mlir_scalar_of(type)->width);
     MlirValue *value = mlir_emit(l, MLIR_llvm_constant, type, NULL, 0);
-    set_last(l, "value",
-             type->kind == MLIR_TYPE_VECTOR
-                 ? mlir_dense_attr(l->tree, type, arena_copy(l->tree->arena, &bits, sizeof bits), 1)
-                 : mlir_number_attr(l->tree, type, bits));
+    set_last(l, "value", mlir_splat_attr(l->tree, type, bits));
     return value;
 }
 

@@ -1,5 +1,4 @@
-/* Types of the llvm dialect. They have no offsets and no strides, so a layout must be the one that LLVM would choose.
- */
+/* Types of the llvm dialect. They have no offsets or strides, so a layout must be the one that LLVM would choose. */
 #include "mlir/llvm/lowering.h"
 
 #include <whorl/limits.h>

@@ -55,7 +55,8 @@ static void put_float(MlirPrinter *printer, const MlirType *type, uint64_t bits)
     put_str(printer->out, str_skip(text, whole));
 }
 
-void mlir_put_number(MlirPrinter *printer, const MlirType *type, uint64_t bits)
+/* An integer or a float, without its type. */
+static void put_number(MlirPrinter *printer, const MlirType *type, uint64_t bits)
 {
     if (type->kind == MLIR_TYPE_FLOAT)
         put_float(printer, type, bits);
@@ -92,7 +93,7 @@ static void put_dense(MlirPrinter *printer, const MlirAttr *dense)
     for (uint32_t i = 0; i < dense->count; i++) {
         mlir_put_comma(out, i);
         put_repeated(out, '[', is_splat ? 0 : lists_at(dense->type, i));
-        mlir_put_number(printer, dense->type->element, dense->elements[i]);
+        put_number(printer, dense->type->element, dense->elements[i]);
         put_repeated(out, ']', is_splat ? 0 : lists_at(dense->type, i + 1));
     }
     put_char(out, '>');
@@ -103,14 +104,14 @@ static void put_elements(MlirPrinter *printer, const MlirAttr *array)
 {
     for (uint32_t i = 0; i < array->count; i++) {
         mlir_put_comma(printer->out, i);
-        mlir_put_number(printer, array->type, array->elements[i]);
+        put_number(printer, array->type, array->elements[i]);
     }
 }
 
 void mlir_put_item(MlirPrinter *printer, const MlirAttr *item)
 {
     if (item->kind == MLIR_ATTR_INTEGER && item->type->traits == (MLIR_I64 | MLIR_SCALAR))
-        mlir_put_number(printer, item->type, item->bits);
+        put_number(printer, item->type, item->bits);
     else
         mlir_put_attr(printer, item);
 }
@@ -193,7 +194,7 @@ void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr)
     case MLIR_ATTR_DENSE: put_dense(printer, attr); break;
     case MLIR_ATTR_INTEGER:
     case MLIR_ATTR_FLOAT:
-        mlir_put_number(printer, attr->type, attr->bits);
+        put_number(printer, attr->type, attr->bits);
         if (!mlir_type_within(attr->type, MLIR_BOOL | MLIR_SCALAR))
             put_typed(printer, attr->type);
         break;
@@ -250,7 +251,7 @@ void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *at
     switch (form) {
     case MLIR_FORM_FLAG: break;
     case MLIR_FORM_CASE: mlir_put_enum(out, (Kind)attr->enum_kind, (uint32_t)attr->bits); break;
-    case MLIR_FORM_NUMBER: mlir_put_number(printer, attr->type, attr->bits); break;
+    case MLIR_FORM_NUMBER: put_number(printer, attr->type, attr->bits); break;
     case MLIR_FORM_SYMBOLS: put_items(printer, attr); break;
     case MLIR_FORM_ENUM:
     case MLIR_FORM_ENUM_ID:

@@ -43,8 +43,6 @@ void mlir_put_item(MlirPrinter *printer, const MlirAttr *item);
 void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *attr);
 /* `name = value`, or just the name of a unit. */
 void mlir_put_named_attr(MlirPrinter *printer, const MlirNamedAttr *attr);
-/* An integer or a float, without its type. */
-void mlir_put_number(MlirPrinter *printer, const MlirType *type, uint64_t bits);
 void mlir_put_string(Text *out, Str text);
 void mlir_put_symbol(Text *out, Str name);
 /* " loc(...)", or nothing for NULL. */

@@ -11,14 +11,9 @@ static Id pop_composite(Serializer *s, const MlirType *type, uint32_t base)
     return id;
 }
 
-static bool is_scalar(const MlirType *type)
-{
-    return type->kind == MLIR_TYPE_INTEGER || type->kind == MLIR_TYPE_FLOAT;
-}
-
 static Id scalar_constant(Serializer *s, const MlirType *type, uint64_t bits)
 {
-    if (!is_scalar(type) || type->width > 64)
+    if (!mlir_is_number(type) || type->width > 64)
         SERIALIZE_FAIL(s, "%s", "the value does not suit the constant's type");
     RecentNumber *recent = &s->recent_numbers[hash_mix(type->index, bits) % COUNT_OF(s->recent_numbers)];
     if (recent->type != type || recent->bits != bits)
@@ -44,7 +39,7 @@ static const MlirType *constituent_type(Serializer *s, const MlirType *type, uin
 static Id dense_constant(Serializer *s, const MlirType *type, const MlirAttr *dense, uint64_t *next)
 {
     bool is_splat = dense->count == 1;
-    if (is_scalar(type)) {
+    if (mlir_is_number(type)) {
         if (!is_splat && *next >= dense->count)
             SERIALIZE_FAIL(s, "the constant's type has more than the value's %u elements", dense->count);
         return scalar_constant(s, type, mlir_dense_element(dense, (*next)++));
@@ -115,7 +110,7 @@ Id serialize_replicated_constant(Serializer *s, const MlirType *type, const Mlir
 void serialize_spec_constant(Serializer *s, const MlirOp *op, Id id)
 {
     const MlirAttr *value = mlir_get(op, "default_value");
-    if (!value->type || !is_scalar(value->type) || value->type->width > 64)
+    if (!value->type || !mlir_is_number(value->type) || value->type->width > 64)
         SERIALIZE_FAIL(s, "%s", "the default value must be a scalar of at most 64 bits");
     Id type = serialize_type(s, value->type);
     if (mlir_is_bool(value->type)) {

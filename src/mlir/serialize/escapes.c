@@ -19,8 +19,7 @@ static Draft start_draft(Serializer *s, Opcode opcode)
 
 static Kind set_of_draft(Serializer *s, const Draft *draft)
 {
-    if ((draft->opcode != OpExtInst && draft->opcode != OpExtInstWithForwardRefsKHR) ||
-        s->words.count == draft->operands)
+    if (!opcode_is_extended(draft->opcode) || s->words.count == draft->operands)
         return KindNone;
     Inst import = built_def(s->b, s->words.items[draft->operands]);
     return inst_opcode(import) == OpExtInstImport ? set_of_import(inst_string(import, ExtInstImport_Name))
@@ -182,11 +181,6 @@ static bool is_structural(Opcode opcode)
     }
 }
 
-static bool is_extended(Opcode opcode)
-{
-    return opcode == OpExtInst || opcode == OpExtInstWithForwardRefsKHR;
-}
-
 static void emit_global(Serializer *s, const MlirOp *op, const Draft *draft, Id id)
 {
     const Entry *entry = opcode_entry(draft->opcode);
@@ -199,7 +193,7 @@ static void emit_global(Serializer *s, const MlirOp *op, const Draft *draft, Id 
     const uint32_t *operands = s->words.items + draft->operands;
     uint32_t count = s->words.count - draft->operands;
     /* An extended instruction that follows a function may name it, so it must follow it in the module too. */
-    bool is_trailing = is_extended(draft->opcode) && s->has_functions && !s->b->cursor;
+    bool is_trailing = opcode_is_extended(draft->opcode) && s->has_functions && !s->b->cursor;
     BuildNode *node = is_trailing ? build_inst_after(s->b, built_last(s->b, SECTION_TRAILER), draft->opcode, type, id,
                                                      operands, count)
                                   : build_inst(s->b, draft->opcode, type, id, operands, count);
@@ -255,7 +249,7 @@ void serialize_escape(Serializer *s, const MlirOp *op, Id id)
 static bool may_be_listed(const Entry *entry)
 {
     return entry->value == OpCapability || entry->value == OpExtension || entry->value == OpString ||
-           (!(entry->flags & ENTRY_HAS_RESULT) && entry->value != OpLine && entry->value != OpNoLine &&
+           (!(entry->flags & ENTRY_HAS_RESULT) && !opcode_is_line(entry->value) &&
             (entry->inst_class == ClassDebug || entry->inst_class == ClassAnnotation));
 }
 

@@ -1,3 +1,4 @@
+/* Between decorations and their attributes' names, and the other rules that both directions share. */
 #include "mlir/serialize/format.h"
 
 enum { LONGEST_DECORATION = 64, CASE_DISTANCE = 'a' - 'A' };

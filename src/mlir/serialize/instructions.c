@@ -28,7 +28,7 @@ void serialize_line(Serializer *s, const MlirLocation *location)
     if (LIKELY(same_line(location, s->line)))
         return;
     Opcode last = s->b->cursor ? inst_opcode(s->b->cursor->words) : OpNop;
-    if (last == OpSelectionMerge || last == OpLoopMerge) /* Nothing may part it from its branch. */
+    if (opcode_is_merge(last)) /* Nothing may part it from its branch. */
         return;
     if (location)
         BUILD(s->b, OpLine, 0, build_string(s->b, location->file), location->line, location->column);

@@ -64,6 +64,14 @@ const MlirAttr *mlir_dense_attr(MlirTree *tree, const MlirType *type, const uint
     return mlir_attr(tree, (MlirAttr){.kind = MLIR_ATTR_DENSE, .type = type, .elements = elements, .count = count});
 }
 
+const MlirAttr *mlir_splat_attr(MlirTree *tree, const MlirType *type, uint64_t bits)
+{
+    bits &= low_bits(mlir_scalar_of(type)->width);
+    if (type->kind != MLIR_TYPE_VECTOR)
+        return mlir_number_attr(tree, type, bits);
+    return mlir_dense_attr(tree, type, arena_copy(tree->arena, &bits, sizeof bits), 1);
+}
+
 const MlirAttr *mlir_i32_array_attr(MlirTree *tree, const uint32_t *numbers, uint32_t count)
 {
     const MlirAttr **items = NEW_UNSET(tree->arena, const MlirAttr *, count);

@@ -62,6 +62,8 @@ const MlirAttr *mlir_enum_attr(MlirTree *tree, Kind kind, uint32_t value);
 const MlirAttr *mlir_array_attr(MlirTree *tree, const MlirAttr *const *items, uint32_t count);
 const MlirAttr *mlir_dictionary_attr(MlirTree *tree, const MlirNamedAttr *entries, uint32_t count);
 const MlirAttr *mlir_dense_attr(MlirTree *tree, const MlirType *type, const uint64_t *elements, uint32_t count);
+/* A number, or a vector with it in each lane. Bits past the width are dropped. */
+const MlirAttr *mlir_splat_attr(MlirTree *tree, const MlirType *type, uint64_t bits);
 /* [1 : i32, 2 : i32], from words that need not last. */
 const MlirAttr *mlir_i32_array_attr(MlirTree *tree, const uint32_t *numbers, uint32_t count);
 const MlirAttr *mlir_linkage_attr(MlirTree *tree, Str name, uint32_t linkage_type);
@@ -90,8 +92,5 @@ static inline uint64_t mlir_dense_element(const MlirAttr *dense, uint64_t index)
 /* An integer's value, with the sign extended unless its type is unsigned or i1. */
 int64_t mlir_integer_value(const MlirAttr *integer);
 int64_t mlir_signed_value(const MlirType *type, uint64_t bits);
-
-/* Appends words that are the same for equal attributes, and only for them. `attr` may be NULL. */
-void mlir_attr_key(Arena *arena, Words *key, const MlirAttr *attr);
 
 #endif

@@ -152,7 +152,7 @@ void mlir_block_remove(MlirBlock *block)
 /* Makes room for one more item in an array whose capacity is the least power of two that holds `count`. */
 static void *with_room(Arena *arena, void *items, size_t count, size_t item_size)
 {
-    if (count & (count - 1))
+    if (has_several_bits(count))
         return items;
     void *larger = arena_alloc(arena, MAX(2 * count, 1) * item_size);
     return count ? memcpy(larger, items, count * item_size) : larger;

@@ -85,8 +85,8 @@ struct MlirTree {
     const Source *source; /* NULL if it was not read from text. */
     MlirBlock *top;       /* The file's ops. It is the one block of a builtin.module that is not printed. */
     uint32_t value_count, block_count;
-    bool has_foreign_ops; /* An op of the func, arith, math, scf or cf dialect was made in it, or one that whorl lacks.
-                           */
+    /* An op of the func, arith, math, scf or cf dialect was made in it, or one that whorl lacks. */
+    bool has_foreign_ops;
 
     VEC(const MlirType *) types; /* By index. */
     StrMap type_keys, struct_names, codes;

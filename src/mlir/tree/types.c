@@ -20,7 +20,8 @@ static void key_type(Arena *arena, Words *key, const MlirType *type)
     vec_push(arena, key, type ? type->index + 1 : 0);
 }
 
-void mlir_attr_key(Arena *arena, Words *key, const MlirAttr *attr)
+/* Appends words that are the same for equal attributes, and only for them. `attr` may be NULL. */
+static void add_attr_to_key(Arena *arena, Words *key, const MlirAttr *attr)
 {
     vec_push(arena, key, attr ? 1u + attr->kind + ((uint32_t)attr->enum_kind << 8) : 0);
     if (!attr)
@@ -31,13 +32,13 @@ void mlir_attr_key(Arena *arena, Words *key, const MlirAttr *attr)
     switch (attr->kind) {
     case MLIR_ATTR_ARRAY:
         for (uint32_t i = 0; i < attr->count; i++)
-            mlir_attr_key(arena, key, attr->items[i]);
+            add_attr_to_key(arena, key, attr->items[i]);
         break;
     case MLIR_ATTR_DICTIONARY:
     case MLIR_ATTR_RECORD:
         for (uint32_t i = 0; i < attr->count; i++) {
             key_bytes(arena, key, attr->entries[i].name.data, attr->entries[i].name.size);
-            mlir_attr_key(arena, key, attr->entries[i].value);
+            add_attr_to_key(arena, key, attr->entries[i].value);
         }
         break;
     case MLIR_ATTR_DENSE:
@@ -56,7 +57,7 @@ static void key_decorations(Arena *arena, Words *key, const MlirDecoration *deco
     vec_push(arena, key, count);
     for (uint32_t i = 0; i < count; i++) {
         vec_push(arena, key, decorations[i].decoration);
-        mlir_attr_key(arena, key, decorations[i].value);
+        add_attr_to_key(arena, key, decorations[i].value);
     }
 }
 

@@ -160,6 +160,11 @@ static inline const MlirType *mlir_i32_type(MlirTree *tree)
     return mlir_integer_type(tree, 32, MLIR_SIGNLESS);
 }
 
+static inline bool mlir_is_number(const MlirType *type)
+{
+    return type->kind == MLIR_TYPE_INTEGER || type->kind == MLIR_TYPE_FLOAT;
+}
+
 static inline bool mlir_is_bool(const MlirType *type)
 {
     return type->kind == MLIR_TYPE_INTEGER && type->width == 1;

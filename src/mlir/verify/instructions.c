@@ -11,11 +11,6 @@ static const MlirAttr *constant_integer(const MlirValue *value)
     return mlir_attr_is(attr, MLIR_ATTR_INTEGER) ? attr : NULL;
 }
 
-static bool is_power_of_two(uint64_t number)
-{
-    return number && !(number & (number - 1));
-}
-
 bool mlir_check_same_shape(const Verifier *v, const MlirType *a, const MlirType *b)
 {
     bool same = a->count == b->count && a->rank == b->rank && !a->element == !b->element &&
@@ -290,7 +285,7 @@ static bool check_semantics(const Verifier *v, const char *name)
 {
     uint32_t order = word_of(v, name) & (MemorySemanticsAcquire | MemorySemanticsRelease |
                                          MemorySemanticsAcquireRelease | MemorySemanticsSequentiallyConsistent);
-    return !(order & (order - 1)) ||
+    return !has_several_bits(order) ||
            refuse(v, "it may have only one of Acquire, Release, AcquireRelease and SequentiallyConsistent");
 }
 

@@ -53,7 +53,8 @@ bool mlir_check_call_type(const Verifier *v, const MlirType *type, uint32_t firs
                                type->members, type->count);
 }
 
-bool mlir_check_return(const Verifier *v)
+/* That the op's operands are what the function around it returns. */
+static bool check_return(const Verifier *v)
 {
     const MlirType *type = type_in(v->around.function, "function_type");
     uint32_t count = type->member_count - type->count;
@@ -288,7 +289,7 @@ bool mlir_check_structure(Verifier *v)
     case MLIR_EntryPoint: return mlir_parent(op) != v->around.module || check_entry_point(v);
     case MLIR_FunctionCall: return mlir_check_call(v, MLIR_func);
     case MLIR_Return:
-    case MLIR_ReturnValue: return v->around.function->code != MLIR_func || mlir_check_return(v);
+    case MLIR_ReturnValue: return v->around.function->code != MLIR_func || check_return(v);
     case MLIR_Unreachable: return op->block->previous || refuse(v, "a region's first block is reached");
     case MLIR_BranchConditional: return check_weights(v);
     case MLIR_Switch: return mlir_check_switch(v, "literals");
@@ -324,8 +325,8 @@ bool mlir_check_structure(Verifier *v)
     case MLIR_ARM_Graph: return mlir_check_body(v);
     case MLIR_ARM_GraphConstant:
         return (v->around.function && v->around.function->code == MLIR_ARM_Graph) || refuse(v, "it must be in a graph");
-    case MLIR_ARM_GraphOutputs: return check_parent(v, MLIR_ARM_Graph, MLIR_ARM_Graph) && mlir_check_return(v);
-    case MLIR_func_return: return check_parent(v, MLIR_func_func, MLIR_func_func) && mlir_check_return(v);
+    case MLIR_ARM_GraphOutputs: return check_parent(v, MLIR_ARM_Graph, MLIR_ARM_Graph) && check_return(v);
+    case MLIR_func_return: return check_parent(v, MLIR_func_func, MLIR_func_func) && check_return(v);
     case MLIR_scf_condition: return check_parent(v, MLIR_scf_while, MLIR_scf_while) && mlir_check_yield(v, 1);
     default: return is_spirv_op(v, op) || mlir_check_standard(v);
     }

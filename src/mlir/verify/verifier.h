@@ -53,8 +53,6 @@ bool mlir_check_call(const Verifier *v, MlirCode callee_code);
 bool mlir_check_call_type(const Verifier *v, const MlirType *type, uint32_t first_argument);
 /* That a function's first block takes its parameters. */
 bool mlir_check_body(const Verifier *v);
-/* That the op's operands are what the function around it returns. */
-bool mlir_check_return(const Verifier *v);
 /* That the op's operands from `first` on are the results of the op around it. */
 bool mlir_check_yield(const Verifier *v, uint32_t first);
 /* That the attribute of that name has one value for each case. */

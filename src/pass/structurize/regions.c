@@ -1,3 +1,4 @@
+/* A region's items are its strongly connected components, so that the graph between them has no cycle. */
 #include "pass/structurize/regions.h"
 
 #include "base/vec.h"

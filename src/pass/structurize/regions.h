@@ -41,8 +41,7 @@ typedef struct Regions {
     uint32_t count, key_count;
 } Regions;
 
-/* The region inside an item. With `flatten`, every block of a loop in it becomes a header, so that no loop is deeper.
- */
+/* The region inside an item. With `flatten`, each block of a loop in it becomes a header, so no loop is deeper. */
 Region region_inside(Regions *regions, const RegionItem *item, bool flatten);
 
 #endif

@@ -108,7 +108,7 @@ static void end_step(Rewriter *r, uint32_t number, const uint32_t *edge_to)
 /* These stand just before the terminator and speak of its edges, so they go with it. */
 static bool belongs_to_ending(Opcode opcode)
 {
-    return opcode == OpSelectionMerge || opcode == OpLoopMerge || opcode == OpLoopControlINTEL;
+    return opcode_is_merge(opcode) || opcode == OpLoopControlINTEL;
 }
 
 /* Moves a block to the cursor, without its ending. What is added after it has the terminator's place in the source. */

@@ -48,13 +48,6 @@ bool device_lists(const char *list, const char *word)
     return false;
 }
 
-const Entry *device_requirement(Inst inst)
-{
-    if (inst_opcode(inst) == OpCapability)
-        return entry_by_value(KindCapability, inst[Capability_Capability]);
-    return inst_opcode(inst) == OpExtension ? entry_by_name(KindExtension, inst_string(inst, Extension_Name)) : NULL;
-}
-
 double device_milliseconds(void)
 {
     struct timespec now;

@@ -67,8 +67,6 @@ static inline bool slot_has_buffer(const DeviceSlot *slot)
 void device_load(Job *job, const char *library, const char *package, const char *names, void *functions);
 /* Whether a list of words, with spaces between them, holds this one. */
 bool device_lists(const char *list, const char *word);
-/* The grammar's entry of an OpCapability or an OpExtension, or NULL. */
-const Entry *device_requirement(Inst inst);
 double device_milliseconds(void);
 
 /* parameters.c */

@@ -98,7 +98,7 @@ static void list_doubts(Job *job, WhorlDevice *device, const Module *module)
         vec_push(arena, &o->doubts,
                  arena_format(arena, "the module is SPIR-V 1.%u, and the device lists %s", minor, versions));
     EACH_GLOBAL(inst, module) {
-        const Entry *entry = device_requirement(inst);
+        const Entry *entry = inst_declared_entry(inst);
         const Enabler *enabler = entry ? environment_enabler(WHORL_ENV_OPENCL_3_0, entry, 0) : NULL;
         if (enabler && enabler->type == WHORL_BY_EXTENSION && !device_lists(extensions, &grammar_text[enabler->name]))
             vec_push(arena, &o->doubts,

@@ -1,5 +1,4 @@
-/* What a driver must be given for an entry point: its reflection as parameters, which are then matched with bindings.
- */
+/* What a driver must be given for an entry point: its reflection as parameters, to be matched with bindings. */
 #include "runtime/device/device.h"
 
 #include "analysis/types.h"

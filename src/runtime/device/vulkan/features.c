@@ -274,8 +274,8 @@ void vulkan_create_device(Job *job, WhorlDevice *device, const Module *module)
     enable_features(o);
     read_properties(o);
     EACH_GLOBAL(inst, module) {
-        if (device_requirement(inst))
-            require_entry(o, device_requirement(inst));
+        if (inst_declared_entry(inst))
+            require_entry(o, inst_declared_entry(inst));
     }
     choose_subgroup_size(o);
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = v->family,
