@@ -12,29 +12,23 @@
 #include <whorl/run.h>
 #include <whorl/validate.h>
 
-typedef struct Budget {
+typedef struct Countdown {
     long left; /* Allocations until the one that fails. */
     long blocks;
-} Budget;
+} Countdown;
 
 static void *resize(void *user, void *block, size_t size)
 {
-    Budget *budget = user;
+    Countdown *countdown = user;
     if (size == 0) {
-        budget->blocks--;
+        countdown->blocks--;
         free(block);
         return NULL;
     }
-    if (budget->left-- == 0)
+    if (countdown->left-- == 0)
         return NULL;
-    budget->blocks += !block;
+    countdown->blocks += !block;
     return realloc(block, size);
-}
-
-static bool discard(void *user, const void *bytes, size_t size)
-{
-    (void)user, (void)bytes, (void)size;
-    return true;
 }
 
 static const WhorlSink nowhere = {discard, NULL};
@@ -157,16 +151,16 @@ typedef WhorlStatus Call(WhorlContext *context, WhorlModule **made);
 static void fail_each_allocation(Call *call)
 {
     for (long spared = 0;; spared++) {
-        Budget budget = {.left = spared};
-        WhorlContext *context = whorl_context_new(&(WhorlAllocator){resize, &budget});
+        Countdown countdown = {.left = spared};
+        WhorlContext *context = whorl_context_new(&(WhorlAllocator){resize, &countdown});
         WhorlModule *made = NULL;
         WhorlStatus status = context ? call(context, &made) : WHORL_NO_MEMORY;
-        bool has_failed = budget.left < 0;
+        bool has_failed = countdown.left < 0;
         if (status != (has_failed ? WHORL_NO_MEMORY : WHORL_OK) || (has_failed && made))
             fail_msg("status %d after %ld allocations: %s", status, spared, context ? first_message(context) : "");
         whorl_module_free(made);
         whorl_context_free(context);
-        assert_int_equal(budget.blocks, 0);
+        assert_int_equal(countdown.blocks, 0);
         if (!has_failed) {
             assert_true(spared > 0);
             return;

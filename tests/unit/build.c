@@ -353,30 +353,6 @@ static void annotations_are_replaced_and_removed(void **state)
     assert_null(strstr(text, "OpSource GLSL"));
 }
 
-typedef struct Budget {
-    long left, live;
-} Budget;
-
-static void *resize_within(void *user, void *block, size_t size)
-{
-    Budget *budget = user;
-    if (size == 0) {
-        budget->live -= block != NULL;
-        free(block);
-        return NULL;
-    }
-    if (budget->left-- <= 0)
-        return NULL;
-    budget->live += block == NULL;
-    return realloc(block, size);
-}
-
-static bool discard(void *user, const void *bytes, size_t size)
-{
-    (void)user, (void)bytes, (void)size;
-    return true;
-}
-
 static WhorlStatus run_step(WhorlContext *context, int step, const WhorlModule *module, WhorlModule **result)
 {
     switch (step) {

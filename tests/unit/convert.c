@@ -79,12 +79,6 @@ static void options_may_be_older_or_newer(void **state)
     whorl_buffer_free(out);
 }
 
-static bool refuse(void *user, const void *bytes, size_t size)
-{
-    (void)user, (void)bytes, (void)size;
-    return false;
-}
-
 static void failures_have_their_statuses(void **state)
 {
     WhorlSink broken = {refuse, NULL};

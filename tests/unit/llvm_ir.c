@@ -24,12 +24,6 @@ static void text_and_bitcode_come_back_valid(void **state)
     whorl_module_free(module);
 }
 
-static bool refuse(void *user, const void *bytes, size_t size)
-{
-    (void)user, (void)bytes, (void)size;
-    return false;
-}
-
 static void a_sink_may_refuse(void **state)
 {
     WhorlModule *module = read_text(*state, sample_shader());

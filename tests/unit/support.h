@@ -1,5 +1,5 @@
-/* What the unit tests share. Use `cmocka_run_group_tests(tests, make_context, free_context)`; `*state` is the context.
- */
+/* What the unit tests share. After `cmocka_run_group_tests(tests, make_context, free_context)`, each
+ * test's `*state` is a context. */
 #ifndef WHORL_TESTS_SUPPORT_H
 #define WHORL_TESTS_SUPPORT_H
 
@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <whorl/convert.h>
 
@@ -55,6 +56,38 @@ static inline WhorlModule *read_text(WhorlContext *context, const char *text)
     WhorlModule *module = NULL;
     assert_ok(context, whorl_read(context, text_input(text), NULL, &module));
     return module;
+}
+
+/* What resize_within gives: `left` more blocks, and then none. `live` counts those that are not yet freed. */
+typedef struct Budget {
+    long left, live;
+} Budget;
+
+static inline void *resize_within(void *user, void *block, size_t size)
+{
+    Budget *budget = user;
+    if (size == 0) {
+        budget->live -= block != NULL;
+        free(block);
+        return NULL;
+    }
+    if (budget->left-- <= 0)
+        return NULL;
+    budget->live += block == NULL;
+    return realloc(block, size);
+}
+
+/* Two sinks' functions: one takes everything, and one nothing. */
+static inline bool discard(void *user, const void *bytes, size_t size)
+{
+    (void)user, (void)bytes, (void)size;
+    return true;
+}
+
+static inline bool refuse(void *user, const void *bytes, size_t size)
+{
+    (void)user, (void)bytes, (void)size;
+    return false;
 }
 
 /* A seeded stream of numbers (splitmix64). */

@@ -1,15 +1,8 @@
 /* whorl_validate: its options, threads, lack of memory, damaged modules, and dominance against its definition. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "support.h"
 
-#include <cmocka.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <whorl/convert.h>
 #include <whorl/validate.h>
 
 static const char shader[] = "OpCapability Shader\n"
@@ -47,7 +40,7 @@ static const char shader[] = "OpCapability Shader\n"
 /* The shader is valid SPIR-V, but Vulkan wants a binding for its buffer. */
 static const WhorlValidateOptions vulkan = {.size = sizeof vulkan, .env = WHORL_ENV_VULKAN_1_0};
 
-static WhorlModule *read_text(WhorlContext *context, const char *text)
+static WhorlModule *read_as_1_0(WhorlContext *context, const char *text)
 {
     WhorlModule *module = NULL;
     WhorlReadOptions options = {.size = sizeof options, .env = WHORL_ENV_SPIRV_1_0};
@@ -55,17 +48,16 @@ static WhorlModule *read_text(WhorlContext *context, const char *text)
     return module;
 }
 
-static uint32_t next_random(uint64_t *state, uint32_t limit)
+static uint32_t random_below(uint64_t *seed, uint32_t limit)
 {
-    *state = *state * 6364136223846793005u + 1442695040888963407u;
-    return (uint32_t)(*state >> 33) % limit;
+    return (uint32_t)(next_random(seed) % limit);
 }
 
 static void options_choose_the_rules(void **state)
 {
     (void)state;
     WhorlContext *context = whorl_context_new(NULL);
-    WhorlModule *module = read_text(context, shader);
+    WhorlModule *module = read_as_1_0(context, shader);
     assert_int_equal(whorl_validate(context, module, NULL), WHORL_OK);
     assert_int_equal(whorl_diagnostic_count(context), 0);
 
@@ -99,7 +91,7 @@ static void threads_share_a_module(void **state)
 {
     (void)state;
     WhorlContext *context = whorl_context_new(NULL);
-    WhorlModule *module = read_text(context, shader);
+    WhorlModule *module = read_as_1_0(context, shader);
     pthread_t threads[4];
     for (int index = 0; index < 4; index++)
         assert_int_equal(pthread_create(&threads[index], NULL, validate_often, module), 0);
@@ -112,29 +104,11 @@ static void threads_share_a_module(void **state)
     whorl_context_free(context);
 }
 
-typedef struct Budget {
-    int left, live;
-} Budget;
-
-static void *resize_within(void *user, void *block, size_t size)
-{
-    Budget *budget = user;
-    if (size == 0) {
-        budget->live -= block != NULL;
-        free(block);
-        return NULL;
-    }
-    if (budget->left-- <= 0)
-        return NULL;
-    budget->live += block == NULL;
-    return realloc(block, size);
-}
-
 static void each_allocation_may_fail(void **state)
 {
     (void)state;
     WhorlContext *reader = whorl_context_new(NULL);
-    WhorlModule *module = read_text(reader, shader);
+    WhorlModule *module = read_as_1_0(reader, shader);
     WhorlStatus status = WHORL_NO_MEMORY;
     for (int allowed = 1; status != WHORL_OK; allowed++) {
         Budget budget = {allowed, 0};
@@ -152,16 +126,16 @@ static void damage_gets_a_verdict(void **state)
 {
     (void)state;
     WhorlContext *context = whorl_context_new(NULL);
-    WhorlModule *sound = read_text(context, shader);
+    WhorlModule *sound = read_as_1_0(context, shader);
     size_t count, rejected = 0;
     const uint32_t *original = whorl_module_words(sound, &count);
     uint32_t *words = malloc(count * sizeof *words);
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         memcpy(words, original, count * sizeof *words);
-        for (uint32_t edits = 1 + next_random(&seed, 3); edits; edits--) {
-            uint32_t *word = &words[next_random(&seed, (uint32_t)count)];
-            *word = (*word & 0xffff0000) | next_random(&seed, *word >> 16 ? 400 : 24);
+        for (uint32_t edits = 1 + random_below(&seed, 3); edits; edits--) {
+            uint32_t *word = &words[random_below(&seed, (uint32_t)count)];
+            *word = (*word & 0xffff0000) | random_below(&seed, *word >> 16 ? 400 : 24);
         }
         WhorlModule *module;
         if (whorl_read(context, (WhorlInput){words, count * sizeof *words, NULL}, NULL, &module) != WHORL_OK)
@@ -214,14 +188,14 @@ static void dominance_follows_its_definition(void **state)
     for (int round = 0; round < 300; round++) {
         uint32_t targets[BLOCKS][2];
         for (int edge = 0; edge < 2 * BLOCKS; edge++)
-            targets[edge / 2][edge % 2] = 1 + next_random(&seed, BLOCKS - 1);
+            targets[edge / 2][edge % 2] = 1 + random_below(&seed, BLOCKS - 1);
         int wanted = 0, found = 0;
         for (uint32_t definer = 0; definer < BLOCKS; definer++)
             wanted += __builtin_popcount(reached_without(targets, definer) >> definer);
 
         char text[8192];
         write_kernel(text, targets);
-        WhorlModule *module = read_text(context, text);
+        WhorlModule *module = read_as_1_0(context, text);
         whorl_validate(context, module, NULL);
         for (size_t index = 0; index < whorl_diagnostic_count(context); index++)
             found += strstr(whorl_diagnostic(context, index)->message, "can be reached without passing") != NULL;
