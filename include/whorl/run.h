@@ -2,7 +2,8 @@
  *
  * A kernel comes from whorl_kernel_compile in <whorl/compile.h>, or from an object file that `whorl compile` wrote.
  * Whatever it computes, it touches only the memory that is bound to it: a read outside gives zero or other bytes of the
- * same buffer, and a write outside is dropped or lands in the same buffer. */
+ * same buffer, and a write outside is dropped or lands in the same buffer. A pointer that it makes up from an integer
+ * can reach any of its buffers. */
 #ifndef WHORL_RUN_H
 #define WHORL_RUN_H
 
