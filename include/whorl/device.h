@@ -20,8 +20,8 @@ typedef enum WhorlDeviceApi {
 /* A driver's device, opened for one entry point. It may outlive its context and its module. */
 typedef struct WhorlDevice WhorlDevice;
 
-/* Validates the module and opens the first device that the loader lists. Gives WHORL_UNSUPPORTED if there is no loader
- * or no driver, or if the device lacks something that the module needs. `options->check` must be false. */
+/* Validates the module and opens the first device that has the API. Gives WHORL_UNSUPPORTED if there is no loader or
+ * no driver, or if the device lacks something that the module needs. `options->check` must be false. */
 WHORL_API WhorlStatus whorl_device_open(WhorlContext *context, WhorlDeviceApi api, const WhorlModule *module,
                                         const WhorlCompileOptions *options, WhorlDevice **device);
 WHORL_API void whorl_device_free(WhorlDevice *device);

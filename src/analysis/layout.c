@@ -4,7 +4,7 @@
 
 #include "analysis/types.h"
 
-enum { STD140_ALIGNMENT = 16, PHYSICAL_POINTER_SIZE = 8, MAX_ALIGNMENT = 1 << 30 };
+enum { PHYSICAL_POINTER_SIZE = 8, MAX_ALIGNMENT = 1 << 30 };
 
 typedef struct TypeLayout {
     Layout by_major[2]; /* Column-major, then row-major. */
@@ -56,18 +56,15 @@ static Layout vector_layout(const Layouts *layouts, Layout component, uint64_t c
     Layout vector = {layout_times(count, component.size), component.size, component.alignment};
     if (layouts->rule == LAYOUT_OPENCL)
         vector.size = align_up(vector.size, vector.alignment = power_of_two_from(vector.size));
-    else if (layouts->rule == LAYOUT_STD140 || layouts->rule == LAYOUT_STD430)
-        vector.alignment = power_of_two_from(layout_times(MIN(count, 4), component.size));
     return vector;
 }
 
 /* `stride` is the declared one, or 0. */
 static Layout array_layout(const Layouts *layouts, Layout element, uint64_t count, uint64_t stride)
 {
-    uint32_t alignment = layouts->rule == LAYOUT_STD140 ? MAX(element.alignment, STD140_ALIGNMENT) : element.alignment;
     if (!stride || layouts->rule != LAYOUT_EXPLICIT)
-        stride = align_up(element.size, alignment);
-    return (Layout){layout_times(count, stride), stride, alignment};
+        stride = align_up(element.size, element.alignment);
+    return (Layout){layout_times(count, stride), stride, element.alignment};
 }
 
 static Layout matrix_layout(const Layouts *layouts, Id matrix, bool row_major, uint64_t stride)
@@ -99,7 +96,7 @@ static MemberLayout member_layout(const Layouts *layouts, Id structure, uint32_t
 static Layout struct_layout(const Layouts *layouts, Id structure, MemberLayout *members)
 {
     bool packed = layouts->rule == LAYOUT_OPENCL && has_decoration(layouts->annotations, structure, DecorationCPacked);
-    Layout layout = {.alignment = layouts->rule == LAYOUT_STD140 ? STD140_ALIGNMENT : 1};
+    Layout layout = {.alignment = 1};
     bool has_offsets = false;
     for (uint32_t i = 0; i < type_member_count(layouts->module, structure); i++) {
         MemberLayout *member = &members[i];

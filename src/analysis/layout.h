@@ -9,14 +9,12 @@
 
 /* A Boolean takes four bytes, but one in OpenCL. Images and other handles take a pointer's size. */
 typedef enum LayoutRule {
-    /* By Offset, ArrayStride and MatrixStride, and as LAYOUT_SCALAR where there is none. A struct ends with its last
-     * byte of data. */
+    /* By Offset, ArrayStride and MatrixStride, and where there is none by the alignment of scalars. A struct ends with
+     * its last byte of data. */
     LAYOUT_EXPLICIT,
-    /* The rest ignore those decorations, but not RowMajor. */
-    LAYOUT_STD140,
-    LAYOUT_STD430,
-    LAYOUT_SCALAR,
-    LAYOUT_OPENCL, /* As in OpenCL C: a vector of three takes the room of four, and CPacked removes all padding. */
+    /* As in OpenCL C, whatever those decorations say: a vector of three takes the room of four, and CPacked removes all
+     * padding. */
+    LAYOUT_OPENCL,
 } LayoutRule;
 
 typedef struct Layout {

@@ -120,22 +120,22 @@ static void *work(void *shared)
     return NULL;
 }
 
-static long long milliseconds(void)
+double cli_milliseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 static void work_and_show_progress(Batch *batch)
 {
     bool shows = batch->count > 1 && batch->cli->style != WHORL_DIAGNOSTICS_JSON && isatty(STDERR_FILENO),
          shown = false;
-    long long last = shows ? milliseconds() : 0;
+    double last = shows ? cli_milliseconds() : 0;
     for (size_t index; (index = batch->next++) < batch->count;) {
-        if (shows && milliseconds() - last >= PROGRESS_MILLISECONDS) {
+        if (shows && cli_milliseconds() - last >= PROGRESS_MILLISECONDS) {
             (void)fprintf(stderr, "\r%zu of %zu files", index, batch->count);
-            last = milliseconds();
+            last = cli_milliseconds();
             shown = true;
         }
         run_item(batch, &batch->items[index], batch->cli->context, false);

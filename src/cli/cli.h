@@ -138,6 +138,9 @@ void cli_need_llvm(const Cli *cli);
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
 WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink);
 
+/* By a clock that never goes back. */
+double cli_milliseconds(void);
+
 static inline bool is_flag(const GivenFlag *given, const char *name)
 {
     return strcmp(given->flag->name, name) == 0;

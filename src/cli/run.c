@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* Reads X[,Y[,Z]], and returns how many numbers there are. */
 static uint32_t read_sizes(const Cli *cli, const char *flag, uint32_t least, uint32_t sizes[3])
@@ -63,13 +62,6 @@ static uint64_t read_timeout(const Cli *cli)
     if (*end || !(seconds > 0 && seconds < UINT32_MAX))
         cli_usage_error(cli, "--timeout takes a number of seconds, not '%s'", text);
     return (uint64_t)ceil(seconds * 1000);
-}
-
-double cli_milliseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 void cli_report_times(const Run *run, double compile_ms, double dispatch_ms)

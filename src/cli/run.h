@@ -28,7 +28,6 @@ typedef struct Run {
 
 /* run.c */
 WhorlCompileOptions cli_compile_options(const Cli *cli);
-double cli_milliseconds(void);
 void cli_report_times(const Run *run, double compile_ms, double dispatch_ms);
 
 /* bindings.c */

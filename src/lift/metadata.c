@@ -1,5 +1,4 @@
-/* Decorations and descriptions of types and constants, read from metadata by the grammar. docs/llvm.md has the format.
- */
+/* Decorations and descriptions of types and constants, read from metadata by the grammar. See docs/llvm.md. */
 #include "lift/lifter.h"
 #include "lift/shader/shader.h"
 

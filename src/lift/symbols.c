@@ -183,8 +183,7 @@ static void lift_function(Lifter *f, const LirFunction *function)
         lift_entry_wrapper(f, function, entry);
 }
 
-/* Declarations of functions must come before definitions. A variable that no one can name is made only if it is used.
- */
+/* Functions' declarations must come before definitions. A variable that no one can name is made only if used. */
 void lift_symbols(Lifter *f)
 {
     VEC_EACH(LirGlobal *, global, &f->lir->globals)

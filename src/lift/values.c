@@ -131,8 +131,7 @@ static uint32_t depth_of_first(const Lifter *f, Id aggregate, Id member)
     return depth;
 }
 
-/* LLVM leaves out the indices that lead to a first member. With them back, a driver can still take the variable apart.
- */
+/* LLVM leaves out the indices that lead to a first member. With them, a driver can take the variable apart. */
 Id lift_pointer_to(Lifter *f, LirValue *pointer, Id pointee)
 {
     enum { MOST_DEPTH = 8 };

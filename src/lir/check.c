@@ -154,7 +154,7 @@ static bool operation_is_sound(const LirValue *inst)
 
 static bool is_alignment(uint32_t alignment)
 {
-    return !(alignment & (alignment - 1));
+    return !has_several_bits(alignment);
 }
 
 static bool inst_is_sound(const LirValue *inst)

@@ -1,4 +1,4 @@
-/* LIR as text close to LLVM's, for debugging and for messages. Nothing reads it back. */
+/* Types and instructions of LIR as text close to LLVM's, for messages. Nothing reads it back. */
 #include "lir/lir.h"
 
 /* Types and constants can be far larger as text than in memory, so their depths are left out. */
@@ -27,15 +27,9 @@ static void put_type(Text *text, LirType type, unsigned depth)
         return;
     }
     switch (type->kind) {
-    case LIR_TYPE_VOID:
-        put(text, "void");
-        break;
-    case LIR_TYPE_INT:
-        put_format(text, "i%u", type->width);
-        break;
-    case LIR_TYPE_FLOAT:
-        put(text, float_names[type->format]);
-        break;
+    case LIR_TYPE_VOID: put(text, "void"); break;
+    case LIR_TYPE_INT: put_format(text, "i%u", type->width); break;
+    case LIR_TYPE_FLOAT: put(text, float_names[type->format]); break;
     case LIR_TYPE_POINTER:
         put(text, "ptr");
         if (type->space)
@@ -113,9 +107,7 @@ static void put_details(Text *text, const LirValue *inst)
                    inst->op == LIR_ICMP ? int_predicates[inst->predicate - LIR_EQ] : float_predicates[inst->predicate]);
         break;
     case LIR_EXTRACT_VALUE:
-    case LIR_INSERT_VALUE:
-        put_format(text, " [%u]", inst->index);
-        break;
+    case LIR_INSERT_VALUE: put_format(text, " [%u]", inst->index); break;
     case LIR_SHUFFLE:
         for (uint32_t i = 0; i < inst->type->count; i++)
             put_format(text, "%s%d%s", i ? " " : " [", inst->mask[i], i + 1 == inst->type->count ? "]" : "");
@@ -130,14 +122,9 @@ static void put_details(Text *text, const LirValue *inst)
         put_char(text, ' ');
         put_reference(text, lir_current(inst->callee), 0);
         break;
-    case LIR_INTRINSIC:
-        put_format(text, " %.*s", STR_ARG(*inst->text));
-        break;
-    case LIR_SPIRV:
-        put_format(text, " %s", value_name((Kind)inst->spirv.set, inst->spirv.opcode));
-        break;
-    default:
-        break;
+    case LIR_INTRINSIC: put_format(text, " %.*s", STR_ARG(*inst->text)); break;
+    case LIR_SPIRV: put_format(text, " %s", value_name((Kind)inst->spirv.set, inst->spirv.opcode)); break;
+    default: break;
     }
 }
 
@@ -164,42 +151,4 @@ void lir_put_inst(Text *text, const LirValue *inst)
         put(text, " -> ");
         lir_put_type(text, inst->type);
     }
-}
-
-void lir_put_function(Text *text, const LirFunction *function)
-{
-    put(text, function->first ? "define " : "declare ");
-    put_reference(text, &function->value, 0);
-    for (uint64_t i = 0; i < function->signature->count; i++) {
-        put(text, i ? ", " : " ");
-        put_reference(text, function->parameters[i], 0);
-    }
-    put(text, " : ");
-    lir_put_type(text, function->signature);
-    put_char(text, '\n');
-    LIR_EACH_BLOCK(block, function) {
-        put_label(text, block);
-        put(text, ":\n");
-        LIR_EACH_INST(inst, block) {
-            put(text, "  ");
-            lir_put_inst(text, inst);
-            put_char(text, '\n');
-        }
-    }
-}
-
-void lir_put_module(Text *text, const LirModule *module)
-{
-    VEC_EACH(LirGlobal *, global, &module->globals) {
-        put_reference(text, &(*global)->value, 0);
-        put_format(text, " = addrspace(%u) global ", (*global)->value.type->space);
-        lir_put_type(text, (*global)->value.pointee);
-        if ((*global)->initializer) {
-            put_char(text, ' ');
-            put_reference(text, lir_current((*global)->initializer), 0);
-        }
-        put_char(text, '\n');
-    }
-    VEC_EACH(LirFunction *, function, &module->functions)
-        lir_put_function(text, *function);
 }

@@ -518,11 +518,9 @@ LirNamedMeta lir_named_meta(const LirModule *module, const char *name);
 void lir_add_attribute(LirModule *module, const LirAttribute **list, LirAttribute attribute);
 const LirAttribute *lir_attribute(const LirAttribute *list, const char *name);
 
-/* Text close to LLVM's, for debugging and for messages. */
+/* Text close to LLVM's, for messages. */
 
 void lir_put_type(Text *text, LirType type);
 void lir_put_inst(Text *text, const LirValue *inst);
-void lir_put_function(Text *text, const LirFunction *function);
-void lir_put_module(Text *text, const LirModule *module);
 
 #endif

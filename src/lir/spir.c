@@ -64,7 +64,8 @@ static const struct {
 /* By FPRoundingMode. */
 static const char rounding_postfixes[][5] = {"_rte", "_rtz", "_rtp", "_rtn"};
 
-bool spir_names_result(LirSpirv op)
+/* Whether the function's name says its result's type, which its arguments do not. */
+static bool names_result(LirSpirv op)
 {
     if (op.set == KindOpenCL)
         return op.opcode == OpenCL_vloadn || op.opcode == OpenCL_vload_half || op.opcode == OpenCL_vload_halfn ||
@@ -120,7 +121,7 @@ void spir_put_name(Text *text, LirSpirv op, LirType result)
         if (sets[i].set == op.set)
             put(text, sets[i].prefix);
     put(text, value_name((Kind)op.set, op.opcode) + (op.set == KindOp ? strlen("Op") : 0));
-    if (spir_names_result(op) && c_scalar_name(lir_scalar_of(result))) {
+    if (names_result(op) && c_scalar_name(lir_scalar_of(result))) {
         put(text, "_R");
         spir_put_c_type(text, result, op.is_unsigned);
     }

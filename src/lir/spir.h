@@ -47,8 +47,6 @@ static inline bool spir_is_signed(LirType image)
     return str_is(image->name, SPIR_SIGNED_IMAGE) || str_is(image->name, SPIR_SIGNED_SAMPLED_IMAGE);
 }
 
-/* Whether the function's name says its result's type, which its arguments do not. */
-bool spir_names_result(LirSpirv op);
 /* The name before mangling, such as "__spirv_ConvertFToU_Ruint4_sat_rte". */
 void spir_put_name(Text *text, LirSpirv op, LirType result);
 /* The reverse. It ignores postfixes that it does not know. False if the name is no instruction's. */

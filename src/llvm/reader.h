@@ -1,5 +1,4 @@
-/* Copying a verified LLVM module into LIR: read_module.c has what stands outside functions, read_code.c their bodies.
- */
+/* Copying a verified LLVM module into LIR: read_code.c has functions' bodies, and read_module.c the rest. */
 #ifndef WHORL_LLVM_READER_H
 #define WHORL_LLVM_READER_H
 

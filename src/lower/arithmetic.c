@@ -120,8 +120,8 @@ static LirValue *shift_amount(Lowering *l, LirValue *amount, LirType type)
 {
     uint32_t width = lir_scalar_of(type)->width;
     amount = lir_resize(&l->b, amount, type, false);
-    return width & (width - 1) ? lir_binary_int(&l->b, LIR_UREM, amount, width)
-                               : lir_binary_int(&l->b, LIR_AND, amount, width - 1);
+    return has_several_bits(width) ? lir_binary_int(&l->b, LIR_UREM, amount, width)
+                                   : lir_binary_int(&l->b, LIR_AND, amount, width - 1);
 }
 
 static LirValue *shift(Lowering *l, LirOp op, LirValue *value, LirValue *amount)

@@ -240,7 +240,7 @@ static LirValue *as_intrinsic(Lowering *l, LirSpirv op)
 LirValue *lower_extended(Lowering *l)
 {
     Opcode opcode = inst_opcode(l->inst);
-    if (opcode != OpExtInst && opcode != OpExtInstWithForwardRefsKHR)
+    if (!opcode_is_extended(opcode))
         lower_refuse(l, "it cannot stand in a function");
     Kind set = id_set(l->module, l->inst[ExtInst_Set]);
     switch (set) {

@@ -25,7 +25,7 @@ static void put_integer(Mangler *m, Id type)
     const Module *module = m->l->module;
     uint32_t width = type_width(module, type);
     bool is_unsigned = m->l->is_shader ? !type_is_signed(module, type) : m->all_unsigned;
-    if (width >= 8 && width <= 64 && !(width & (width - 1)))
+    if (width >= 8 && width <= 64 && is_power_of_two(width))
         put_char(&m->text, (is_unsigned ? unsigned_codes : signed_codes)[__builtin_ctz(width / 8)]);
     else
         put_format(&m->text, "D%c%u_", is_unsigned ? 'U' : 'B', width);

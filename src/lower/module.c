@@ -78,7 +78,7 @@ static void lower_declaration(Lowering *l, Inst inst)
         lower_type_declaration(l, inst);
     else if (inst_is_variable(inst))
         lower_global(l, inst);
-    else if (inst_type(inst) && opcode != OpExtInst && opcode != OpExtInstWithForwardRefsKHR)
+    else if (inst_type(inst) && !opcode_is_extended(opcode))
         lower_constant(l, inst);
 }
 

@@ -78,8 +78,7 @@ Id shader_variable_type(Lifter *f, const LirValue *variable)
     return type;
 }
 
-/* A phi's or a select's pointer has the stated type if that still fits, and else points to the innermost thing.
- */
+/* A phi's or a select's pointer has the stated type if that still fits, else that of the innermost part. */
 static void type_merged_pointer(Lifter *f, LirValue *inst)
 {
     Id type = shader_stated_pointer_type(f, lir_attachment(inst, SPIR_TYPE), inst->type);

@@ -3,11 +3,6 @@
 
 #include <math.h>
 
-static LirValue *bits_of(LirBuilder *b, LirValue *number)
-{
-    return lir_cast(b, LIR_BITCAST, number, legal_bits_type(b->module, number->type));
-}
-
 static LirValue *unary(Legalizer *l, LirBuilder *b, const char *name, LirValue *number)
 {
     return legal_intrinsic(l, b, name, number->type, LIR_LIST(number));
@@ -18,7 +13,8 @@ static LirValue *extreme(Legalizer *l, LirBuilder *b, const LirValue *call, bool
 {
     LirValue *x = lir_operand(call, 0), *y = lir_operand(call, 1);
     LirValue *result = legal_intrinsic(l, b, is_maximum ? "maxnum" : "minnum", x->type, LIR_LIST(x, y));
-    LirValue *x_bits = bits_of(b, x), *merged = lir_binary(b, is_maximum ? LIR_AND : LIR_OR, x_bits, bits_of(b, y));
+    LirValue *x_bits = legal_bits_of(b, x),
+             *merged = lir_binary(b, is_maximum ? LIR_AND : LIR_OR, x_bits, legal_bits_of(b, y));
     merged = lir_cast(b, LIR_BITCAST, merged, x->type);
     result = lir_select(b, lir_compare(b, LIR_OEQ, x, y), merged, result);
     LirValue *nan = lir_float(l->module, x->type, NAN);
@@ -28,9 +24,9 @@ static LirValue *extreme(Legalizer *l, LirBuilder *b, const LirValue *call, bool
 static LirValue *copy_sign(LirBuilder *b, LirValue *magnitude, LirValue *sign)
 {
     uint64_t rest = low_bits(lir_scalar_of(sign->type)->width - 1);
-    LirValue *low = lir_binary_int(b, LIR_AND, bits_of(b, magnitude), rest);
-    return lir_cast(b, LIR_BITCAST, lir_binary(b, LIR_OR, low, lir_binary_int(b, LIR_AND, bits_of(b, sign), ~rest)),
-                    sign->type);
+    LirValue *low = lir_binary_int(b, LIR_AND, legal_bits_of(b, magnitude), rest);
+    return lir_cast(b, LIR_BITCAST,
+                    lir_binary(b, LIR_OR, low, lir_binary_int(b, LIR_AND, legal_bits_of(b, sign), ~rest)), sign->type);
 }
 
 /* GLSL's Round may take a half either way. */
@@ -59,7 +55,7 @@ static LirValue *saturate(LirBuilder *b, const LirValue *call, bool is_signed)
 static LirValue *is_of_class(LirBuilder *b, const LirValue *call)
 {
     enum { NAN_CLASSES = 2, CLASSES = 10 };
-    LirValue *bits = bits_of(b, lir_operand(call, 0));
+    LirValue *bits = legal_bits_of(b, lir_operand(call, 0));
     FloatShape shape = float_shape(lir_scalar_of(lir_operand(call, 0)->type)->format);
     uint64_t normal = (uint64_t)1 << shape.fraction_bits, sign = (uint64_t)1 << (shape.width - 1);
     uint64_t infinity = sign - normal, quiet = infinity + normal / 2;

@@ -25,8 +25,7 @@ void legalize_prepare(Legalizer *l);
  *  - integers have 1, 8, 16, 32 or 64 bits, and vectors a length that SPIR-V has and no pointers;
  *  - an i1 meets only logic, selection and equality, and a kernel keeps none in memory;
  *  - no global is in address space 0;
- *  - intrinsics, atomics and fences have become plain code or LIR_SPIRV, but for a shader's memcpy, memmove and memset.
- */
+ *  - intrinsics, atomics and fences are plain code or LIR_SPIRV, but for a shader's memcpy, memmove and memset. */
 void legalize(Legalizer *l);
 
 /* Ends the job with a message that names the instruction and its function, or the global. */

@@ -30,11 +30,6 @@ static bool is_odd(Legalizer *l, LirType type)
 
 /* Bitcasts. */
 
-static LirValue *as_integer(LirBuilder *b, LirValue *scalar)
-{
-    return lir_cast(b, LIR_BITCAST, scalar, legal_bits_type(b->module, scalar->type));
-}
-
 /* Each lane of the result gathers the bits of the lanes that it overlaps. */
 static LirValue *regroup_bits(Legalizer *l, LirBuilder *b, LirValue *value, LirType type)
 {
@@ -44,7 +39,7 @@ static LirValue *regroup_bits(Legalizer *l, LirBuilder *b, LirValue *value, LirT
     LirValue **from = NEW_UNSET(l->arena, LirValue *, from_count);
     LirValue **lanes = NEW_ARRAY(l->arena, LirValue *, lir_lanes_of(type));
     for (uint32_t i = 0; i < from_count; i++)
-        from[i] = as_integer(b, lir_is_vector(value->type) ? legal_part(b, value, i) : value);
+        from[i] = legal_bits_of(b, lir_is_vector(value->type) ? legal_part(b, value, i) : value);
     for (uint32_t lane = 0; lane < lir_lanes_of(type); lane++) {
         uint32_t start = lane * width;
         for (uint32_t i = start / from_width; i < from_count && i * from_width < start + width; i++) {

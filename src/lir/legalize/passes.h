@@ -87,4 +87,10 @@ static inline LirValue *retyped_operand(Retyper *r, const LirValue *inst, uint32
     return retyped_value(r, lir_operand(inst, index));
 }
 
+/* A number as the integer of the same bits. */
+static inline LirValue *legal_bits_of(LirBuilder *b, LirValue *number)
+{
+    return lir_cast(b, LIR_BITCAST, number, legal_bits_type(b->module, number->type));
+}
+
 #endif
