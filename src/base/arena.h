@@ -17,7 +17,7 @@ typedef struct Arena {
     ArenaBlock *blocks;
     size_t chunk_size;
     WhorlAllocator allocator;
-    Job *job;                     /* Frees the arena when it ends; NULL once the arena is kept. */
+    Job *job;                      /* Frees the arena when it ends; NULL once the arena is kept. */
     struct Arena *older, *younger; /* Among the job's arenas. */
 } Arena;
 

@@ -6,8 +6,8 @@
  *     }
  *     return job_end(&job);
  *
- * Whatever fails inside, an allocation included, leaves the block by longjmp. Since arenas own all memory nothing leaks,
- * and no caller tests for failure. Do not read, after the block, a local variable that was set inside it. */
+ * Whatever fails inside, an allocation included, leaves the block by longjmp. Since arenas own all memory nothing
+ * leaks, and no caller tests for failure. Do not read, after the block, a local variable that was set inside it. */
 #ifndef WHORL_BASE_JOB_H
 #define WHORL_BASE_JOB_H
 

@@ -29,7 +29,8 @@ static size_t edit_distance(Str a, Str b)
 
 void suggestion_consider(Suggestion *suggestion, Str candidate)
 {
-    size_t longer = MAX(suggestion->wanted.size, candidate.size), shorter = MIN(suggestion->wanted.size, candidate.size);
+    size_t longer = MAX(suggestion->wanted.size, candidate.size),
+           shorter = MIN(suggestion->wanted.size, candidate.size);
     if (longer > LONGEST_NAME || longer - shorter >= suggestion->distance)
         return;
     size_t distance = edit_distance(suggestion->wanted, candidate);
@@ -41,5 +42,6 @@ void suggestion_consider(Suggestion *suggestion, Str candidate)
 
 const char *suggestion_text(Arena *arena, const Suggestion *suggestion, const char *prefix)
 {
-    return suggestion->best.size ? arena_format(arena, "; did you mean %s%.*s?", prefix, STR_ARG(suggestion->best)) : "";
+    return suggestion->best.size ? arena_format(arena, "; did you mean %s%.*s?", prefix, STR_ARG(suggestion->best))
+                                 : "";
 }

@@ -125,7 +125,8 @@ LirValue *lir_extract(LirBuilder *b, LirValue *composite, uint32_t index)
 LirValue *lir_insert_at(LirBuilder *b, LirValue *composite, LirValue *element, uint32_t index)
 {
     if (lir_is_vector(composite->type))
-        return lir_emit(b, LIR_INSERT_ELEMENT, composite->type, LIR_LIST(composite, element, lir_i32(b->module, index)));
+        return lir_emit(b, LIR_INSERT_ELEMENT, composite->type,
+                        LIR_LIST(composite, element, lir_i32(b->module, index)));
     LirValue *result = lir_emit(b, LIR_INSERT_VALUE, composite->type, LIR_LIST(composite, element));
     result->index = index;
     return result;

@@ -47,9 +47,7 @@ static void lay_out(LirModule *module, LirTypeInfo *type)
     type->alignment = 1;
     type->size = 0;
     switch (type->kind) {
-    case LIR_TYPE_POINTER:
-        type->width = module->pointer_width;
-        FALLTHROUGH;
+    case LIR_TYPE_POINTER: type->width = module->pointer_width; FALLTHROUGH;
     case LIR_TYPE_INT:
     case LIR_TYPE_FLOAT:
         type->alignment = (uint32_t)MIN(power_of_two_above((type->width + 7) / 8), WIDEST_INT_ALIGNMENT);
@@ -64,14 +62,9 @@ static void lay_out(LirModule *module, LirTypeInfo *type)
             type->size = LIR_HUGE_SIZE;
         type->alignment = type->element->alignment;
         break;
-    case LIR_TYPE_STRUCT:
-        lay_out_struct(module, type);
-        break;
-    case LIR_TYPE_TARGET:
-        type->size = type->alignment = module->pointer_width / 8;
-        break;
-    default:
-        break;
+    case LIR_TYPE_STRUCT: lay_out_struct(module, type); break;
+    case LIR_TYPE_TARGET: type->size = type->alignment = module->pointer_width / 8; break;
+    default: break;
     }
 }
 
@@ -117,7 +110,8 @@ LirType lir_int_type(LirModule *module, uint32_t width)
 
 LirType lir_float_type(LirModule *module, FloatFormat format)
 {
-    return lir_type(module, (LirTypeInfo){.kind = LIR_TYPE_FLOAT, .format = format, .width = float_shape(format).width});
+    return lir_type(module,
+                    (LirTypeInfo){.kind = LIR_TYPE_FLOAT, .format = format, .width = float_shape(format).width});
 }
 
 LirType lir_pointer_type(LirModule *module, uint32_t space)
@@ -254,14 +248,10 @@ LirValue *lir_constant_element(LirModule *module, LirValue *composite, uint64_t 
 {
     LirType type = lir_member_type(composite->type, index);
     switch (composite->op) {
-    case LIR_AGGREGATE:
-        return lir_operand(composite, (uint32_t)index);
-    case LIR_BYTES:
-        return lir_int(module, type, (uint8_t)composite->text->data[index]);
-    case LIR_ZERO:
-        return lir_zero(module, type);
-    default:
-        return constant(module, composite->op, type, 0, NULL, 0);
+    case LIR_AGGREGATE: return lir_operand(composite, (uint32_t)index);
+    case LIR_BYTES: return lir_int(module, type, (uint8_t)composite->text->data[index]);
+    case LIR_ZERO: return lir_zero(module, type);
+    default: return constant(module, composite->op, type, 0, NULL, 0);
     }
 }
 

@@ -48,9 +48,11 @@ void write_kernel_header(Job *job, const CpuDescription *description, const char
     const uint32_t *size = description->local_size;
     Text text = text_to(job->arena, sink);
     put_comment(&text, description);
-    put_format(&text, "#ifndef WHORL_KERNEL_%s_H\n#define WHORL_KERNEL_%s_H\n\n#include <whorl/run.h>\n\n", prefix, prefix);
+    put_format(&text, "#ifndef WHORL_KERNEL_%s_H\n#define WHORL_KERNEL_%s_H\n\n#include <whorl/run.h>\n\n", prefix,
+               prefix);
     put(&text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
-    put_format(&text, "enum { %s_local_x = %u, %s_local_y = %u, %s_local_z = %u };\n\n", prefix, size[0], prefix, size[1], prefix, size[2]);
+    put_format(&text, "enum { %s_local_x = %u, %s_local_y = %u, %s_local_z = %u };\n\n", prefix, size[0], prefix,
+               size[1], prefix, size[2]);
     put_format(&text, "extern const unsigned char %s_description[];\nvoid %s_code(void);\n\n", prefix, prefix);
     put_format(&text,
                "/* Free the kernel with whorl_kernel_free. */\n"

@@ -83,11 +83,17 @@ WhorlStatus whorl_pool_new(WhorlContext *context, unsigned count, WhorlPool **po
         unsigned helpers = MIN(count ? count : core_count(), WHORL_MAX_THREADS) - 1;
         Arena *arena = arena_new(&job);
         WhorlPool *made = NEW(arena, WhorlPool);
-        *made = (WhorlPool){arena, NEW_ARRAY(arena, pthread_t, helpers), 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER};
+        *made = (WhorlPool){arena,
+                            NEW_ARRAY(arena, pthread_t, helpers),
+                            0,
+                            PTHREAD_MUTEX_INITIALIZER,
+                            PTHREAD_MUTEX_INITIALIZER,
+                            PTHREAD_COND_INITIALIZER,
+                            PTHREAD_COND_INITIALIZER};
         arena_keep(arena);
         /* Fewer threads than were asked for still do the work. */
-        while (made->thread_count < helpers && pthread_create(&made->threads[made->thread_count], NULL, serve, made) == 0)
+        while (made->thread_count < helpers &&
+               pthread_create(&made->threads[made->thread_count], NULL, serve, made) == 0)
             made->thread_count++;
         *pool = made;
     }

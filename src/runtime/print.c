@@ -89,12 +89,16 @@ static void print_component(const Printer *p, Conversion c, char kind, unsigned 
 {
     char format[16], field[FIELD_ROOM];
     bool is_real = strchr("fFeEgGaA", c.letter), is_text = c.letter == 's' || c.letter == 'c';
-    (void)snprintf(format, sizeof format, "%%%s*.*%s%c", c.letter == 'p' ? "#" : c.flags, is_real || is_text ? "" : "ll",
-             is_text ? 's' : c.letter == 'p' ? 'x' : c.letter);
+    (void)snprintf(format, sizeof format, "%%%s*.*%s%c", c.letter == 'p' ? "#" : c.flags,
+                   is_real || is_text ? "" : "ll",
+                   is_text           ? 's'
+                   : c.letter == 'p' ? 'x'
+                                     : c.letter);
     int size;
     if (is_real) {
         FloatFormat shape = bits == 16 ? FLOAT_HALF : bits == 32 ? FLOAT_SINGLE : FLOAT_DOUBLE;
-        size = snprintf(field, sizeof field, format, c.width, c.precision, kind == 'f' ? float_to_double(shape, value) : (double)value);
+        size = snprintf(field, sizeof field, format, c.width, c.precision,
+                        kind == 'f' ? float_to_double(shape, value) : (double)value);
     } else if (is_text) {
         Str text = c.letter == 's' ? string_at(p, value) : (Str){&(char){(char)value}, 1};
         text.size = c.precision < 0 ? text.size : MIN(text.size, (size_t)c.precision);

@@ -75,7 +75,7 @@ uint32_t kernel_subgroup_size(Job *job, const CpuSource *source, uint32_t given)
         annotation_value(find_mode(source->annotations, source->entry->function, ExecutionModeSubgroupSize), given);
     if (given && size != given)
         fail_with(job, WHORL_MISUSE, place, "%.*s needs a subgroup size of %u", STR_ARG(source->entry->name), size);
-    if (size > CPU_MAX_LANES || size & (size - 1))
+    if (size > CPU_MAX_LANES || has_several_bits(size))
         fail_unsupported(job, place, "a subgroup's size must be a power of two up to %d, not %u", CPU_MAX_LANES, size);
     return size;
 }

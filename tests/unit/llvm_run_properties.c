@@ -62,11 +62,6 @@ static void run(WhorlContext *context, Program *p, uint32_t local, uint32_t grou
     whorl_module_free(module);
 }
 
-static uint32_t pick(uint64_t *seed, uint32_t count)
-{
-    return (uint32_t)(next_random(seed) % count);
-}
-
 static uint64_t seed_count(void)
 {
     const char *wanted = getenv("WHORL_TEST_SEEDS");
@@ -129,18 +124,18 @@ static void interpret(const Step *steps, uint32_t count, uint32_t common, uint32
 
 static Step random_step(uint64_t *seed, uint32_t n, uint32_t count)
 {
-    Step s = {.target = pick(seed, VARIABLES)};
+    Step s = {.target = random_below(seed, VARIABLES)};
     /* The last two variables only ever depend on each other, so that some branches stay uniform. */
     uint32_t first = s.target < 2 ? 0 : 2;
-    s.left = first + pick(seed, VARIABLES - first);
-    s.right = first + pick(seed, VARIABLES - first);
-    s.factor = 1 + pick(seed, CONSTANTS - 1);
-    s.tested = pick(seed, VARIABLES);
-    s.bit = 1 + pick(seed, CONSTANTS - 1);
-    s.otherwise = n + 1 + (pick(seed, 3) ? 0 : pick(seed, count - n));
-    s.taken = pick(seed, 3) ? n + 1 + pick(seed, count - n) : pick(seed, n + 1);
-    s.stores = pick(seed, 3) == 0;
-    s.looks_up = pick(seed, 3) == 0;
+    s.left = first + random_below(seed, VARIABLES - first);
+    s.right = first + random_below(seed, VARIABLES - first);
+    s.factor = 1 + random_below(seed, CONSTANTS - 1);
+    s.tested = random_below(seed, VARIABLES);
+    s.bit = 1 + random_below(seed, CONSTANTS - 1);
+    s.otherwise = n + 1 + (random_below(seed, 3) ? 0 : random_below(seed, count - n));
+    s.taken = random_below(seed, 3) ? n + 1 + random_below(seed, count - n) : random_below(seed, n + 1);
+    s.stores = random_below(seed, 3) == 0;
+    s.looks_up = random_below(seed, 3) == 0;
     return s;
 }
 
@@ -149,7 +144,7 @@ static void any_control_flow_computes_as_one_invocation_would(void **state)
     static Program p;
     for (uint64_t number = 0; number < seed_count(); number++) {
         uint64_t seed = number;
-        uint32_t count = 2 + pick(&seed, MOST_BLOCKS - 1), common = pick(&seed, 1000);
+        uint32_t count = 2 + random_below(&seed, MOST_BLOCKS - 1), common = random_below(&seed, 1000);
         Step steps[MOST_BLOCKS];
         begin(&p, "%v0 = OpVariable %own Function\n%v1 = OpVariable %own Function\n%v2 = OpVariable %own Function %c3\n"
                   "%v3 = OpVariable %own Function\n%fuel = OpVariable %own Function %c0\n");
@@ -169,7 +164,7 @@ static void any_control_flow_computes_as_one_invocation_would(void **state)
             "%%sum = OpIAdd %%u32 %%wx %%yz\nOpStore %%a_i %%sum\n",
             count);
         uint32_t a[INVOCATIONS + CONSTANTS] = {[INVOCATIONS] = common}, b[INVOCATIONS + CONSTANTS] = {0},
-                                 local = local_sizes[pick(&seed, 8)];
+                                 local = local_sizes[random_below(&seed, 8)];
         for (uint32_t i = 0; i < CONSTANTS; i++)
             b[INVOCATIONS + i] = table_entry(i);
         run(*state, &p, local, INVOCATIONS / local, a, b, INVOCATIONS + CONSTANTS);
@@ -200,13 +195,15 @@ static void any_index_reads_its_own_word(void **state)
     static Program p;
     for (uint64_t number = 0; number < seed_count(); number++) {
         uint64_t seed = number;
-        uint32_t chosen[LENGTH], constants[LENGTH], a[WORDS], b[WORDS] = {0}, local = local_sizes[pick(&seed, 8)];
-        bool mirrored = pick(&seed, 4) == 0;
+        uint32_t chosen[LENGTH], constants[LENGTH], a[WORDS], b[WORDS] = {0},
+                                                              local = local_sizes[random_below(&seed, 8)];
+        bool mirrored = random_below(&seed, 4) == 0;
         begin(&p, "");
         add(&p, mirrored ? "%%x0 = OpISub %%u32 %%c63 %%i\n" : "%%x0 = OpCopyObject %%u32 %%i\n");
         for (int n = 0; n < LENGTH; n++) {
-            chosen[n] = pick(&seed, sizeof operations / sizeof *operations);
-            constants[n] = numbers[pick(&seed, operations[chosen[n]][0] == 'S' ? 7 : sizeof numbers / sizeof *numbers)];
+            chosen[n] = random_below(&seed, sizeof operations / sizeof *operations);
+            constants[n] =
+                numbers[random_below(&seed, operations[chosen[n]][0] == 'S' ? 7 : sizeof numbers / sizeof *numbers)];
             add(&p, "%%x%d = Op%s %%u32 %%x%d %%c%u\n", n + 1, operations[chosen[n]], n, constants[n]);
         }
         add(&p, "%%at = OpPtrAccessChain %%global %%a %%x%d\n%%word = OpLoad %%u32 %%at\nOpStore %%b_i %%word\n",
@@ -256,8 +253,8 @@ static float as_float(uint32_t bits)
 /* Most are of moderate size; the rest have any bits, or are a zero or an infinity. */
 static uint32_t random_float(uint64_t *seed)
 {
-    uint32_t bits = (uint32_t)next_random(seed), kind = pick(seed, 64);
-    return kind > 16  ? (bits & 0x807fffff) | (120 + pick(seed, kind / 2 - 1)) << 23
+    uint32_t bits = (uint32_t)next_random(seed), kind = random_below(seed, 64);
+    return kind > 16  ? (bits & 0x807fffff) | (120 + random_below(seed, kind / 2 - 1)) << 23
            : kind > 1 ? bits
                       : (bits & 0x80000000) | kind * 0x7f800000;
 }

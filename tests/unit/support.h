@@ -99,6 +99,11 @@ static inline uint64_t next_random(uint64_t *seed)
     return mixed ^ mixed >> 31;
 }
 
+static inline uint32_t random_below(uint64_t *seed, uint32_t limit)
+{
+    return (uint32_t)(next_random(seed) % limit);
+}
+
 /* A valid compute shader for Vulkan 1.1, with a loop, a branch, a call and a specialization constant. */
 static inline const char *sample_shader(void)
 {

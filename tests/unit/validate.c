@@ -48,11 +48,6 @@ static WhorlModule *read_as_1_0(WhorlContext *context, const char *text)
     return module;
 }
 
-static uint32_t random_below(uint64_t *seed, uint32_t limit)
-{
-    return (uint32_t)(next_random(seed) % limit);
-}
-
 static void options_choose_the_rules(void **state)
 {
     (void)state;

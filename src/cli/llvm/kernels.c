@@ -74,7 +74,9 @@ int cli_run_on_cpu(Run *run)
 static WhorlCodeForm form_of_path(const char *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, ".s") == 0 ? WHORL_CODE_ASSEMBLY : dot && strcmp(dot, ".ll") == 0 ? WHORL_CODE_LLVM : WHORL_CODE_OBJECT;
+    return dot && strcmp(dot, ".s") == 0    ? WHORL_CODE_ASSEMBLY
+           : dot && strcmp(dot, ".ll") == 0 ? WHORL_CODE_LLVM
+                                            : WHORL_CODE_OBJECT;
 }
 
 int cli_compile_object(Cli *cli)
@@ -89,7 +91,8 @@ int cli_compile_object(Cli *cli)
     const WhorlModule *module = cli_module(cli, cli->files[0]);
     if (!(header = whorl_buffer_new(cli->context)))
         cli_fail(cli, NULL, "out of memory");
-    cli_require(cli, whorl_kernel_write(cli->context, module, &options, &object, cli_output(cli, path), whorl_buffer_sink(header)));
+    cli_require(cli, whorl_kernel_write(cli->context, module, &options, &object, cli_output(cli, path),
+                                        whorl_buffer_sink(header)));
     cli_commit(cli);
     if (header_path) {
         WhorlSink sink = cli_output(cli, header_path);

@@ -39,21 +39,14 @@ static Range binary_range(const LirValue *inst)
     case LIR_MUL:
         result.least = left.least * right.least;
         return __builtin_mul_overflow(left.most, right.most, &result.most) ? whole : result;
-    case LIR_SUB:
-        return left.least >= right.most ? (Range){left.least - right.most, left.most - right.least} : whole;
-    case LIR_UDIV:
-        return (Range){0, left.most / MAX(right.least, 1)};
-    case LIR_UREM:
-        return (Range){0, MIN(left.most, right.most - 1)};
-    case LIR_LSHR:
-        return (Range){0, right.least < 64 ? left.most >> right.least : 0};
-    case LIR_AND:
-        return (Range){0, MIN(left.most, right.most)};
+    case LIR_SUB: return left.least >= right.most ? (Range){left.least - right.most, left.most - right.least} : whole;
+    case LIR_UDIV: return (Range){0, left.most / MAX(right.least, 1)};
+    case LIR_UREM: return (Range){0, MIN(left.most, right.most - 1)};
+    case LIR_LSHR: return (Range){0, right.least < 64 ? left.most >> right.least : 0};
+    case LIR_AND: return (Range){0, MIN(left.most, right.most)};
     case LIR_OR:
-    case LIR_XOR:
-        return (Range){0, low_bits(64 - (unsigned)__builtin_clzll(left.most | right.most | 1))};
-    default:
-        return whole;
+    case LIR_XOR: return (Range){0, low_bits(64 - (unsigned)__builtin_clzll(left.most | right.most | 1))};
+    default: return whole;
     }
 }
 
@@ -69,15 +62,12 @@ static Range find_range(const Kernel *k, const LirValue *inst)
                : inst->index == CPU_CHUNK ? (Range){0, k->description.chunks - 1}
                                           : whole_range(inst);
     case LIR_TRUNC:
-    case LIR_ZEXT:
-        return range_of(inst, 0);
+    case LIR_ZEXT: return range_of(inst, 0);
     case LIR_SEXT:
         return range_of(inst, 0).most <= whole_range(lir_operand(inst, 0)).most / 2 ? range_of(inst, 0)
                                                                                     : whole_range(inst);
-    case LIR_SELECT:
-        return either(range_of(inst, 1), range_of(inst, 2));
-    default:
-        return whole_range(inst);
+    case LIR_SELECT: return either(range_of(inst, 1), range_of(inst, 2));
+    default: return whole_range(inst);
     }
 }
 

@@ -108,18 +108,13 @@ bool cpu_is_pure(const LirValue *inst)
 {
     switch (inst->op) {
     case LIR_LOAD:
-    case LIR_READ:
-        return inst->flags & LIR_INVARIANT;
-    case LIR_INTRINSIC:
-        return !str_starts_with(*inst->text, "llvm.masked.");
+    case LIR_READ: return inst->flags & LIR_INVARIANT;
+    case LIR_INTRINSIC: return !str_starts_with(*inst->text, "llvm.masked.");
     case LIR_INPUT:
     case LIR_REGION:
     case LIR_REGION_FIELD:
-    case LIR_MATH:
-        return true;
-    case LIR_PHI:
-        return false;
-    default:
-        return inst->op >= LIR_ADD && inst->op <= LIR_GEP;
+    case LIR_MATH: return true;
+    case LIR_PHI: return false;
+    default: return inst->op >= LIR_ADD && inst->op <= LIR_GEP;
     }
 }

@@ -29,7 +29,8 @@ static LirFunction *sleef_function(Kernel *k, const LirValue *math, LirType type
     VEC_EACH(LirFunction *, function, &k->module->functions)
         if (str_equal((*function)->value.name, symbol))
             return *function;
-    return lir_function_new(k->module, symbol, lir_function_type(k->module, type, (LirType[]){type, type}, math->count));
+    return lir_function_new(k->module, symbol,
+                            lir_function_type(k->module, type, (LirType[]){type, type}, math->count));
 }
 
 /* In pieces that each fill a register. */
@@ -79,7 +80,8 @@ void cpu_finish(Kernel *k)
 {
     k->module->globals.count = k->module->functions.count = k->module->files.count = 0;
     vec_push(k->module->arena, &k->module->functions, k->function);
-    CPU_EACH_INST(inst, k->function) {
+    CPU_EACH_INST(inst, k->function)
+    {
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);

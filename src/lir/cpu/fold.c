@@ -37,7 +37,7 @@ static LirValue *fold_division(LirBuilder *b, LirOp op, LirValue *left, uint64_t
                        : op == LIR_SDIV ? (uint64_t)(number / signed_divisor)
                                         : (uint64_t)(number % signed_divisor));
     }
-    if (is_signed || divisor & (divisor - 1))
+    if (is_signed || has_several_bits(divisor))
         return NULL;
     return op == LIR_UDIV ? lir_binary_int(b, LIR_LSHR, left, (uint64_t)__builtin_ctzll(divisor))
                           : lir_binary_int(b, LIR_AND, left, divisor - 1);

@@ -71,8 +71,7 @@ static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
         region.escapes = inst->flags & LIR_VOLATILE;
         return (Address){lir_i32(k->module, cpu_add_region(k, region)), zero};
     }
-    case LIR_REGION:
-        return (Address){lir_operand(inst, 0), zero};
+    case LIR_REGION: return (Address){lir_operand(inst, 0), zero};
     case LIR_GEP: {
         Address base = address_of(k, inst, 0);
         LirValue *step = lir_resize(b, lir_operand(inst, 1), k->offset_type, true);
@@ -87,24 +86,18 @@ static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
         LirValue *region = lir_phi(b, k->module->i32);
         return (Address){region, lir_phi(b, k->offset_type)};
     }
-    case LIR_LOAD:
-        return unpack(k, b, emit_access(k, b, inst, LIR_READ, k->module->i64));
-    default:
-        return unpack(k, b, lir_operand(inst, 0));
+    case LIR_LOAD: return unpack(k, b, emit_access(k, b, inst, LIR_READ, k->module->i64));
+    default: return unpack(k, b, lir_operand(inst, 0));
     }
 }
 
 static LirValue *rewrite_use(Kernel *k, LirBuilder *b, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_LOAD:
-        return emit_access(k, b, inst, LIR_READ, inst->type);
-    case LIR_STORE:
-        return emit_access(k, b, inst, LIR_WRITE, inst->type);
-    case LIR_ATOMIC_RMW:
-        return emit_access(k, b, inst, LIR_UPDATE, inst->type);
-    default:
-        return pack(b, address_of(k, inst, 0));
+    case LIR_LOAD: return emit_access(k, b, inst, LIR_READ, inst->type);
+    case LIR_STORE: return emit_access(k, b, inst, LIR_WRITE, inst->type);
+    case LIR_ATOMIC_RMW: return emit_access(k, b, inst, LIR_UPDATE, inst->type);
+    default: return pack(b, address_of(k, inst, 0));
     }
 }
 
@@ -116,7 +109,8 @@ static void find_escapes(Kernel *k, const LirFlow *flow)
             inst->scratch = inst->op == LIR_ALLOCA                               ? inst
                             : inst->op == LIR_GEP && lir_operand(inst, 0)->block ? lir_operand(inst, 0)->scratch
                                                                                  : NULL;
-    CPU_EACH_INST(inst, k->function) {
+    CPU_EACH_INST(inst, k->function)
+    {
         bool addresses = inst->op == LIR_GEP || (inst->op >= LIR_LOAD && inst->op <= LIR_ATOMIC_RMW);
         for (uint32_t i = addresses; i < inst->count; i++) {
             LirValue *variable = lir_operand(inst, i)->block ? lir_operand(inst, i)->scratch : NULL;

@@ -59,8 +59,7 @@ static Shape shape_with_constant(const Plan *plan, const LirValue *inst, Shape l
     uint32_t spread = spread_of(plan, lir_operand(inst, 0)), low = trailing_zeros(number);
     uint64_t stride = (uint64_t)left.stride, varied = low_bits(spread) & ~low_bits(trailing_zeros(stride));
     switch (inst->op) {
-    case LIR_MUL:
-        return linear(inst, stride * number, (int)(left.bits + low), left.zeros + low);
+    case LIR_MUL: return linear(inst, stride * number, (int)(left.bits + low), left.zeros + low);
     case LIR_AND:
         if (spread < ALL_BITS && (number & varied) == 0)
             return uniform(MAX(left.zeros, low));
@@ -78,10 +77,10 @@ static Shape shape_with_constant(const Plan *plan, const LirValue *inst, Shape l
         if (spread < ALL_BITS && number >= spread)
             return uniform(zeros);
         int bits = spread < ALL_BITS ? ALL_BITS : (int)MIN(left.bits, inst->type->width) - (int)number;
-        return trailing_zeros(stride) >= number ? linear(inst, (uint64_t)(left.stride >> number), bits, zeros) : VARYING;
+        return trailing_zeros(stride) >= number ? linear(inst, (uint64_t)(left.stride >> number), bits, zeros)
+                                                : VARYING;
     }
-    default:
-        return VARYING;
+    default: return VARYING;
     }
 }
 
@@ -166,26 +165,20 @@ static Shape find_shape(const Plan *plan, const LirValue *inst)
     if (inst->op >= LIR_ADD && inst->op <= LIR_XOR)
         return arithmetic_shape(plan, inst);
     switch (inst->op) {
-    case LIR_INPUT:
-        return inst->index == CPU_LANE ? linear(inst, 1, ALL_BITS, ALL_BITS) : uniform(0);
+    case LIR_INPUT: return inst->index == CPU_LANE ? linear(inst, 1, ALL_BITS, ALL_BITS) : uniform(0);
     case LIR_TRUNC:
     case LIR_ZEXT:
-    case LIR_SEXT:
-        return resized_shape(plan, inst);
-    case LIR_PHI:
-        return phi_shape(plan, inst);
-    case LIR_LAST:
-        return last_shape(plan, inst);
+    case LIR_SEXT: return resized_shape(plan, inst);
+    case LIR_PHI: return phi_shape(plan, inst);
+    case LIR_LAST: return last_shape(plan, inst);
     case LIR_SELECT:
         return is_uniform(operand_shape(inst, 0)) ? meet(operand_shape(inst, 1), operand_shape(inst, 2)) : VARYING;
-    case LIR_BALLOT:
-        return uniform(0);
+    case LIR_BALLOT: return uniform(0);
     case LIR_LANE:
         return is_uniform(operand_shape(inst, 0)) || is_uniform(operand_shape(inst, 1)) ? uniform(0) : VARYING;
     case LIR_FILL:
     case LIR_UPDATE:
-    case LIR_HOOK:
-        return VARYING;
+    case LIR_HOOK: return VARYING;
     default:
         for (uint32_t i = 0; i < inst->count; i++)
             if (!is_uniform(operand_shape(inst, i)))

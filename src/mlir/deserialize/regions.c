@@ -95,7 +95,7 @@ static bool control_fits(Inst merge)
 {
     bool is_loop = inst_opcode(merge) == OpLoopMerge;
     uint32_t at = is_loop ? LoopMerge_LoopControl : SelectionMerge_SelectionControl, mask = merge[at];
-    return inst_size(merge) == at + 1 && (mask & (mask - 1)) == 0 &&
+    return inst_size(merge) == at + 1 && !has_several_bits(mask) &&
            mlir_enum_known(is_loop ? KindLoopControl : KindSelectionControl, mask);
 }
 

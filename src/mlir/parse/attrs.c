@@ -11,7 +11,8 @@ static const MlirAttr *opaque_attr(Parser *p, Str text, const MlirType *type)
 /* Whether 64 bits hold its values, in a format that whorl knows. */
 static bool has_plain_bits(const MlirType *type)
 {
-    return type->traits & MLIR_SCALAR && type->kind != MLIR_TYPE_OPAQUE && (type->kind != MLIR_TYPE_INTEGER || type->width <= 64);
+    return type->traits & MLIR_SCALAR && type->kind != MLIR_TYPE_OPAQUE &&
+           (type->kind != MLIR_TYPE_INTEGER || type->width <= 64);
 }
 
 /* number = LITERAL (":" type)? */

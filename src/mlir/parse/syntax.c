@@ -218,7 +218,8 @@ static const MlirType *infer_type(Parser *p, const Draft *draft, const MlirArgum
         return only_type(p, argument->allowed);
     const MlirType *from =
         argument->from == MLIR_RESULT ? p->types.items[draft->marks.types] : draft_use(p, draft, argument->from)->type;
-    const MlirType *type = argument->relation == MLIR_SAME ? from : mlir_related_type(p->tree, (MlirRelation)argument->relation, from);
+    const MlirType *type =
+        argument->relation == MLIR_SAME ? from : mlir_related_type(p->tree, (MlirRelation)argument->relation, from);
     if (!type)
         mlir_error_at(p, draft->name, "%.*s needs a %s here, not %s", STR_ARG(draft->name),
                       argument->relation == MLIR_POINTEE ? "pointer" : "struct of two members",

@@ -114,23 +114,29 @@ static uint32_t allowed_for(const Verifier *v, const MlirArgument *argument)
     return argument->allowed ? argument->allowed : mlir_info(v->op->code)->allowed;
 }
 
-COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, const MlirType *from)
+COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
+                              const MlirType *from)
 {
     if (v->quiet)
         return false;
     const char *what = value_text(v, argument, value);
     if (!mlir_type_within(value->type, allowed_for(v, argument)))
-        return refuse(v, "%s has type %s, but must be %s", what, spelt(v, value->type), constraint_text(v, allowed_for(v, argument)));
+        return refuse(v, "%s has type %s, but must be %s", what, spelt(v, value->type),
+                      constraint_text(v, allowed_for(v, argument)));
     const MlirType *wanted = mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
-    return wanted ? mlir_expect_type(v, what, value->type, wanted) : refuse(v, "%s cannot go with type %s", what, spelt(v, from));
+    return wanted ? mlir_expect_type(v, what, value->type, wanted)
+                  : refuse(v, "%s cannot go with type %s", what, spelt(v, from));
 }
 
 /* `types` has those of the first result, and of the arguments before this one. */
-static inline bool check_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, const MlirType *const *types)
+static inline bool check_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
+                               const MlirType *const *types)
 {
     const MlirType *type = value->type, *from = argument->relation == MLIR_FREE ? type : types[argument->from];
-    const MlirType *wanted = argument->relation <= MLIR_SAME ? from : mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
-    return LIKELY(type == wanted && mlir_type_within(type, allowed_for(v, argument))) || refuse_value(v, argument, value, from);
+    const MlirType *wanted =
+        argument->relation <= MLIR_SAME ? from : mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
+    return LIKELY(type == wanted && mlir_type_within(type, allowed_for(v, argument))) ||
+           refuse_value(v, argument, value, from);
 }
 
 static bool is_i32(const MlirAttr *attr)

@@ -303,8 +303,7 @@ static void write_unit(Output *o)
 /* A module with no entry point needs the capability whether or not it exports anything. */
 static void drop_linkage_capability(Output *o)
 {
-    EACH_NODE(node, o->b, SECTION_CAPABILITIES)
-    {
+    EACH_NODE(node, o->b, SECTION_CAPABILITIES) {
         if (!o->has_linkage && o->has_entry_point && inst_opcode(node->words) == OpCapability &&
             node->words[Capability_Capability] == CapabilityLinkage)
             build_erase(o->b, node);

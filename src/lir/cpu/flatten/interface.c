@@ -19,7 +19,7 @@ static Inst declaration_of(const Flattener *f, const LirValue *value)
 WhorlScalar cpu_scalar_kind(const Module *module, Id type, bool has_signs)
 {
     uint32_t width = type_width(module, type);
-    if (width < 8 || width > 64 || width & (width - 1))
+    if (width < 8 || width > 64 || has_several_bits(width))
         return WHORL_MIXED;
     int doublings = __builtin_ctz(width / 8);
     if (type_is_float(module, type) && width >= 16)
