@@ -11,6 +11,8 @@ void lower_fail(const Lowering *l, WhorlStatus status, const char *format, ...)
     va_start(arguments, format);
     const char *reason = arena_vformat(l->arena, format, arguments);
     va_end(arguments);
+    if (!l->inst)
+        fail_with(l->job, status, place_of_file(&l->module->map.source), "%s", reason);
     fail_with(l->job, status, module_place(l->module, l->module->words + l->b.word), "%s: %s", inst_name(l->inst),
               reason);
 }
@@ -116,8 +118,10 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
     if (l->for_cpu) {
         lower_entry_point(l, options.entry);
     } else {
-        EACH_FUNCTION(function, &l->functions)
+        EACH_FUNCTION(function, &l->functions) {
+            lower_begin(l, function->inst);
             lower_declare_function(l, function);
+        }
         EACH_FUNCTION(function, &l->functions)
             lower_body(l, function);
         lower_module_metadata(l);

@@ -37,7 +37,8 @@ static void compile_for_cpu(WhorlContext *context, const WhorlModule *module)
         uint32_t stated[3];
         if (!constants_workgroup_size(source.constants, source.annotations, source.entry->function, stated))
             options.local_size[0] = 24;
-        kernel_of_module(&job, module, &options, target);
+        const char *fault = lir_check(job.arena, kernel_of_module(&job, module, &options, target).code->module).message;
+        promise(context, !fault, fault);
     }
     outcome(context, job_end(&job));
 }

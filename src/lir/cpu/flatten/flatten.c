@@ -240,6 +240,22 @@ static LirValue *flatten_variable(Flattener *f, const LirValue *inst)
     return variable;
 }
 
+/* By default the validator lets some instructions have a result of any type, which their expansions would not give. */
+static Parts checked_result(Flattener *f, Call call, Parts result)
+{
+    LirType type = call.inst->type, scalar = lir_scalar_of(type);
+    if (scalar->kind == LIR_TYPE_VOID)
+        return result;
+    bool is_number = scalar->kind == LIR_TYPE_INT || scalar->kind == LIR_TYPE_FLOAT;
+    bool fits = result.count == flat_count_parts(f, type);
+    for (uint32_t i = 0; fits && is_number && i < result.count; i++)
+        fits = result.items[i]->type == flat_part_type(f, scalar);
+    if (!fits)
+        fail(f->k->job, cpu_place(f->k, f->b.word), "%s cannot give a result of this type",
+             value_name((Kind)call.inst->spirv.set, call.opcode));
+    return result;
+}
+
 static Parts flatten_spirv(Flattener *f, Call call)
 {
     Parts result = {0};
@@ -273,7 +289,7 @@ static Parts flatten_inst(Flattener *f, const LirValue *inst)
         flat_store_parts(f, lir_operand(inst, 1)->type, argument(call, 0), arguments[1], inst->flags & LIR_VOLATILE);
         return (Parts){0};
     case LIR_CALL: return inline_call(f, lir_as_function(inst->callee), arguments);
-    case LIR_SPIRV: return flatten_spirv(f, call);
+    case LIR_SPIRV: return checked_result(f, call, flatten_spirv(f, call));
     default: break;
     }
     if (lir_is_intrinsic(inst, "llvm.memcpy")) {
