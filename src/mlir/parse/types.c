@@ -4,6 +4,9 @@
 
 enum { WIDEST_INTEGER = (1 << 24) - 1, LONGEST_REMEMBERED = 1000 };
 
+/* Inlined, these functions would take their stack at every level of a deep type. */
+#define OWN_FRAME __attribute__((noinline)) static
+
 /* Floats that SPIR-V lacks. */
 static const struct {
     char name[14];
@@ -13,7 +16,7 @@ static const struct {
     {"f8E3M4", 8}, {"f8E4M3B11FNUZ", 8}, {"f4E2M1FN", 4}, {"f6E2M3FN", 6}, {"f6E3M2FN", 6},   {"f8E8M0FNU", 8},
 };
 
-static const MlirType *opaque_type(Parser *p, Str text, uint32_t width)
+OWN_FRAME const MlirType *opaque_type(Parser *p, Str text, uint32_t width)
 {
     return mlir_type(p->tree, &(MlirType){.kind = MLIR_TYPE_OPAQUE, .name = text, .parameters = {width}});
 }
@@ -86,7 +89,7 @@ static void parse_shaped(Parser *p, MlirType *model, bool may_scale)
 }
 
 /* vector-type = "vector" "<" dimensions type ">" */
-static const MlirType *parse_vector(Parser *p, Str word)
+OWN_FRAME const MlirType *parse_vector(Parser *p, Str word)
 {
     MlirType model = {.kind = MLIR_TYPE_SHAPED, .name = word};
     expect(p, '<');
@@ -103,7 +106,7 @@ static const MlirType *parse_vector(Parser *p, Str word)
 }
 
 /* tensor-type = "tensor" "<" dimensions type ">"; one that is unranked or has an encoding is only passed on. */
-static const MlirType *parse_tensor(Parser *p, Str word)
+OWN_FRAME const MlirType *parse_tensor(Parser *p, Str word)
 {
     const char *bracket = p->at;
     MlirType model = {.kind = MLIR_TYPE_SHAPED, .name = word};

@@ -107,9 +107,24 @@ def pointers(n):
 
 
 @shape
+def struct_cycles(n):
+    """Structs that all point to one another, which MLIR's text must write out along every path."""
+    structs = "%s{i} = OpTypeStruct " + each(n, "%to{i}") + "%to{i} = OpTypePointer CrossWorkgroup %s{i}"
+    forward = each(n, "OpTypeForwardPointer %to{i} CrossWorkgroup")
+    return kernel("%u = OpUndef %to1", forward + each(n, structs))
+
+
+@shape
 def spec_constants(n):
     chain = each(n, "%k{i} = OpSpecConstantOp %t0 IAdd %k{h} %k0")
     return shader(declarations=chain, body=f"OpStore %p %k{n}")
+
+
+@shape
+def inserts(n):
+    """Each constant is a copy of a long array with one element changed."""
+    array = f"%n = OpConstant %t0 {n}\n%t1 = OpTypeArray %t0 %n\n%a0 = OpConstantNull %t1\n"
+    return shader(declarations=array + each(n, "%a{i} = OpSpecConstantOp %t1 CompositeInsert %k0 %a{h} {h}"))
 
 
 @shape
