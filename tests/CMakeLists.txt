@@ -34,3 +34,9 @@ foreach(suite ${suites})
                                       -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS} ${suite})
   endif()
 endforeach()
+
+# The program that install/try.sh builds outside the checkout, here with the static library.
+add_executable(test-user install/user.c)
+set_target_properties(test-user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test-user PRIVATE whorl-static)
+add_test(NAME install/user COMMAND test-user)
