@@ -7,14 +7,13 @@
 #include "asm/literals.h"
 
 /* About how many bytes of text give one word. */
-enum { TEXT_PER_WORD = 8, RECENT_OPCODES = 256 };
+enum { TEXT_PER_WORD = 8 };
 
 typedef struct Parser {
     Job *job;
     Assembly *a;
     Lexer lexer;
     const char *previous_end; /* Of the word before the current one. */
-    const Entry *recent_opcodes[RECENT_OPCODES];
 
     /* The current instruction: */
     uint32_t start;
@@ -359,23 +358,6 @@ static bool parse_unknown(Parser *p)
     return true;
 }
 
-static bool is_in_version(const Entry *entry, uint32_t minor)
-{
-    return minor == NO_VERSION || entry->capabilities.count || entry->extensions.count ||
-           (minor >= entry->min_version && minor <= entry->max_version);
-}
-
-/* A text uses few opcodes, and a small table of those is quicker than the grammar's. */
-static inline const Entry *find_opcode(Parser *p, Str name)
-{
-    if (name.size < sizeof "OpX")
-        return NULL;
-    size_t hash = 31 * name.size + 7u * (unsigned char)name.data[2] + 13u * (unsigned char)name.data[3] +
-                  (unsigned char)name.data[name.size - 1];
-    const Entry **recent = &p->recent_opcodes[hash % RECENT_OPCODES];
-    return *recent && str_equal(entry_str(*recent), name) ? *recent : (*recent = entry_by_name(KindOp, name));
-}
-
 /* named: [id "="] opcode operand* */
 static bool parse_named(Parser *p)
 {
@@ -393,7 +375,7 @@ static bool parse_named(Parser *p)
         advance_inline(p);
     }
     Str name = p->lexer.word;
-    const Entry *entry = find_opcode(p, name);
+    const Entry *entry = entry_by_name(KindOp, name);
     advance_inline(p);
     if (UNLIKELY(!entry) && (p->result.size || !str_is(name, "OpUnknown")))
         return refuse(p, name, "%s is no instruction%s", shown(p, name), nearest_name(p, KindOp, name));
@@ -418,10 +400,8 @@ static bool parse_named(Parser *p)
     return true;
 }
 
-/* The number in a comment "; #17" that follows the instruction on its line, or 0. */
-static Id id_mark(const Parser *p)
+Id id_mark(Str rest)
 {
-    Str rest = {p->previous_end, (size_t)(p->lexer.word.data - p->previous_end)};
     while (starts_with(rest, ' ') || starts_with(rest, '\t'))
         rest = str_skip(rest, 1);
     if (!str_starts_with(rest, ASM_ID_MARK))
@@ -452,7 +432,7 @@ static void record_definition(Parser *p)
     }
     symbol->definition = p->start;
     if (p->a->reads_id_marks)
-        symbol->marked = id_mark(p);
+        symbol->marked = id_mark((Str){p->previous_end, (size_t)(p->lexer.word.data - p->previous_end)});
     if (UNLIKELY(inst_opcode(inst) == OpExtInstImport) && !p->raw && !p->a->maps_instructions &&
         set_of_import(inst_string(inst, ExtInstImport_Name)) == KindUnknown)
         refuse(p, p->opcode, "the instruction set \"%s\" is unknown", inst_string(inst, ExtInstImport_Name).data);
@@ -477,6 +457,9 @@ void asm_parse(Job *job, Assembly *a)
     a->words.count = HEADER_WORDS;
     size_t earlier_errors = job->error_count;
     while (p.lexer.word.size) {
+        const char *rest = asm_take_common_lines(job->arena, a, p.lexer.word.data);
+        if (rest != p.lexer.word.data)
+            p.lexer = lexer_at(text, (size_t)(rest - text.data));
         p.start = a->words.count;
         p.opcode = (Str){0};
         p.raw = false;

@@ -141,6 +141,28 @@ static void damaged_modules_survive_assembly(void **state)
     whorl_module_free(module);
 }
 
+/* The assembler has a short cut for lines with single spaces, which must give the words that its parser gives. */
+static void spacing_changes_no_word(void **state)
+{
+    static const char *const gaps[] = {" ", " ", " ", " ", " ", " ", "\t", "  ", "\r\n", " ; note\n"};
+    WhorlBuffer *plain = whorl_buffer_new(*state), *spaced = whorl_buffer_new(*state);
+    assert_ok(*state, whorl_assemble(*state, text_input(sample_shader()), NULL, whorl_buffer_sink(plain)));
+    const char *code = strchr(sample_shader(), '\n') + 1;
+    for (uint64_t round = 0, seed = 3; round < 300; round++) {
+        char text[8192] = "; Version: 1.3\n", *end = text + strlen(text);
+        for (const char *at = code; *at; at++) {
+            const char *gap = round == 0 ? "\t" : gaps[next_random(&seed) % (sizeof gaps / sizeof *gaps)];
+            end = *at == ' ' || (*at == '\n' && round % 2) ? stpcpy(end, gap) : stpcpy(end, (char[]){*at, '\0'});
+        }
+        whorl_buffer_clear(spaced);
+        assert_ok(*state, whorl_assemble(*state, text_input(text), NULL, whorl_buffer_sink(spaced)));
+        assert_int_equal(whorl_buffer_size(spaced), whorl_buffer_size(plain));
+        assert_memory_equal(whorl_buffer_data(spaced), whorl_buffer_data(plain), whorl_buffer_size(plain));
+    }
+    whorl_buffer_free(plain);
+    whorl_buffer_free(spaced);
+}
+
 static void every_literal_keeps_its_bits(void **state)
 {
     static const char *const types[] = {
@@ -186,7 +208,7 @@ int main(void)
         cmocka_unit_test(forms_are_told_by_content),     cmocka_unit_test(a_module_outlives_its_input_and_context),
         cmocka_unit_test(options_may_be_older_or_newer), cmocka_unit_test(failures_have_their_statuses),
         cmocka_unit_test(errors_stop_at_the_limit),      cmocka_unit_test(damaged_modules_survive_assembly),
-        cmocka_unit_test(every_literal_keeps_its_bits),
+        cmocka_unit_test(every_literal_keeps_its_bits),  cmocka_unit_test(spacing_changes_no_word),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }
