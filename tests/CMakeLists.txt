@@ -22,8 +22,9 @@ endforeach()
 # lit finds this script before the command itself.
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/whorl FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE
-       CONTENT "#!/bin/sh\nexec ${emulator} -0 \"$0\" $<TARGET_FILE:whorl> \"$@\"\n")
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/whorl
+       CONTENT "#!/bin/sh\nexec ${emulator} -0 \"$0\" $<TARGET_FILE:whorl> \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()
 
 file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true lit/*)
