@@ -166,7 +166,7 @@ static Parts geometry(Flattener *f, Call call, const Parts *x)
 static Parts expand_geometry(Flattener *f, Call call)
 {
     LirType type = argument(call, 0)->type;
-    Parts wide[3];
+    Parts wide[3] = {0};
     for (uint32_t i = 0; i < call.inst->count; i++)
         wide[i] = map_parts(f, call.arguments[i], type == f->module->f16 ? f->module->f32 : type);
     return map_parts(f, geometry(f, call, wide), type);
