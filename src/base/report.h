@@ -58,8 +58,7 @@ COLD PRINTF_LIKE(4) _Noreturn void fail_with(Job *job, WhorlStatus status, Place
 #define fail(job, ...) fail_with(job, WHORL_INVALID, __VA_ARGS__)
 #define fail_unsupported(job, ...) fail_with(job, WHORL_UNSUPPORTED, __VA_ARGS__)
 
-/* What the functions above are made of, for wrappers that find the place themselves. `status` counts for errors only.
- */
+/* For wrappers that find the place themselves. `status` counts for errors only. */
 COLD __attribute__((format(printf, 5, 0))) void vreport(Job *job, WhorlSeverity severity, WhorlStatus status,
                                                         Place place, const char *format, va_list arguments);
 
