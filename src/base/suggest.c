@@ -8,21 +8,23 @@ static bool same_letter(char a, char b)
     return a == b || (is_letter(a) && (a ^ b) == ('a' ^ 'A'));
 }
 
-static size_t edit_distance(Str a, Str b)
+static size_t edit_distance(Str a, Str b, size_t limit)
 {
     uint8_t costs[LONGEST_NAME + 1][LONGEST_NAME + 1];
-    for (size_t i = 0; i <= a.size; i++) {
-        for (size_t j = 0; j <= b.size; j++) {
-            if (i == 0 || j == 0) {
-                costs[i][j] = (uint8_t)(i + j);
-                continue;
-            }
+    for (size_t j = 0; j <= b.size; j++)
+        costs[0][j] = (uint8_t)j;
+    for (size_t i = 1; i <= a.size; i++) {
+        size_t least = costs[i][0] = (uint8_t)i;
+        for (size_t j = 1; j <= b.size; j++) {
             int cost = costs[i - 1][j - 1] + !same_letter(a.data[i - 1], b.data[j - 1]);
             cost = MIN(cost, MIN(costs[i - 1][j], costs[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
                 cost = MIN(cost, costs[i - 2][j - 2] + 1);
             costs[i][j] = (uint8_t)cost;
+            least = MIN(least, (size_t)cost);
         }
+        if (least >= limit) /* No later row costs less. */
+            return limit;
     }
     return costs[a.size][b.size];
 }
@@ -33,7 +35,7 @@ void suggestion_consider(Suggestion *suggestion, Str candidate)
            shorter = MIN(suggestion->wanted.size, candidate.size);
     if (longer > LONGEST_NAME || longer - shorter >= suggestion->distance)
         return;
-    size_t distance = edit_distance(suggestion->wanted, candidate);
+    size_t distance = edit_distance(suggestion->wanted, candidate, suggestion->distance);
     if (distance < suggestion->distance && distance < shorter) {
         suggestion->distance = distance;
         suggestion->best = candidate;
