@@ -51,5 +51,7 @@
 #define WHORL_MAX_SMALL_BUFFER 0x7ffffff0u
 /* Threads in a pool. */
 #define WHORL_MAX_THREADS 1024u
+/* Dimensions of an array in a .npy file. It sizes a field of WhorlArray, and so will not be raised. */
+#define WHORL_MAX_ARRAY_RANK 32
 
 #endif

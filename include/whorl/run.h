@@ -8,6 +8,7 @@
 #define WHORL_RUN_H
 
 #include <whorl/base.h>
+#include <whorl/limits.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -105,8 +106,6 @@ WHORL_API WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *k
 /* "f32" and the like; NULL for WHORL_MIXED and past the last. */
 WHORL_API const char *whorl_scalar_name(WhorlScalar scalar);
 
-#define WHORL_MAX_ARRAY_RANK 32
-
 /* Little-endian numbers, with the last index running fastest. */
 typedef struct WhorlArray {
     WhorlScalar scalar;
@@ -121,9 +120,10 @@ WHORL_API WhorlStatus whorl_npy_read(WhorlContext *context, WhorlInput input, Wh
 /* An array of WHORL_MIXED is written as bytes. */
 WHORL_API WhorlStatus whorl_npy_write(WhorlContext *context, const WhorlArray *array, WhorlSink sink);
 
-/* Writes the bytes of a list such as "1,-2.5,3e4", each number as that scalar. */
+/* Writes the bytes of a list such as "1,-2.5,3e4", each number as that scalar. A number that is too large for it is an
+ * error. */
 WHORL_API WhorlStatus whorl_parse_numbers(WhorlContext *context, WhorlScalar scalar, const char *list, WhorlSink sink);
-/* Writes the array's numbers on one line. */
+/* Writes the array's numbers on one line, with "?" for a last one that lacks some of its bytes. */
 WHORL_API WhorlStatus whorl_print_numbers(WhorlContext *context, const WhorlArray *array, WhorlSink sink);
 
 /* Writes a buffer by the type that the module gives the variable or parameter `id`, with the names of its members. */

@@ -67,7 +67,8 @@ Arena *arena_new(Job *job)
     *arena = (Arena){.chunk_size = FIRST_CHUNK, .allocator = allocator, .job = job, .older = job->arenas};
     if (job->arenas)
         job->arenas->younger = arena;
-    return job->arenas = arena;
+    job->arenas = arena;
+    return arena;
 }
 
 void arena_keep(Arena *arena)

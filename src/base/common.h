@@ -120,11 +120,19 @@ static inline bool is_space(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Whether the byte is one of a UTF-8 character's later ones. */
+static inline bool utf8_continues(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 /* A hexadecimal digit's value, or -1. */
 static inline int hex_digit(char c)
 {
-    char lower = (char)(c | 0x20);
-    return is_digit(c) ? c - '0' : lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+    if (is_digit(c))
+        return c - '0';
+    char lower = (char)(c | ('a' ^ 'A'));
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
 #endif

@@ -20,6 +20,7 @@ Job *job_begin(Job *job, WhorlContext *context)
     job->error_count = 0;
     job->arenas = NULL;
     job->cleanups = NULL;
+    job->lines = NULL;
     return job;
 }
 
@@ -35,8 +36,7 @@ WhorlStatus job_end(Job *job)
 
 static void add_cleanup(Job *job, void *wanted)
 {
-    Cleanup *cleanup = arena_copy(job->arena, wanted, sizeof *cleanup);
-    job->cleanups = cleanup;
+    job->cleanups = arena_copy(job->arena, wanted, sizeof(Cleanup));
 }
 
 /* Runs a step with an escape of its own, and says whether it came to its end. */

@@ -34,6 +34,7 @@ struct Job {
     Arena own_arena;
     Arena *arenas;
     Cleanup *cleanups;
+    struct LineIndex *lines; /* Of the text on which it last reported. */
     jmp_buf escape;
 };
 

@@ -34,7 +34,6 @@ static uint32_t next_capacity(Arena *arena, uint32_t capacity)
     return capacity ? 2 * capacity : FIRST_CAPACITY;
 }
 
-/* The seed is the map's own, since libwhorl-llvm reads a module's maps with its copy of this code. */
 static struct MapCell *find_cell(const Map *map, uint64_t key)
 {
     for (uint64_t at = hash_mix(hash_mix((uintptr_t)map->cells, key), 0);; at++) {
@@ -92,11 +91,12 @@ static void grow_str_map(Arena *arena, StrMap *map)
     uint32_t capacity = next_capacity(arena, map->capacity);
     struct StrMapCell *cells = NEW_ARRAY(arena, struct StrMapCell, capacity);
     for (uint32_t i = 0; i < map->capacity; i++) {
+        if (!map->cells[i].item)
+            continue;
         uint32_t at = map->cells[i].hash;
-        while (map->cells[i].item && cells[at & (capacity - 1)].item)
+        while (cells[at & (capacity - 1)].item)
             at++;
-        if (map->cells[i].item)
-            cells[at & (capacity - 1)] = map->cells[i];
+        cells[at & (capacity - 1)] = map->cells[i];
     }
     map->items = arena_grow(arena, map->items, map->capacity * sizeof *map->items, capacity * sizeof *map->items);
     map->cells = cells;
@@ -115,8 +115,9 @@ static inline struct StrMapItem *str_item_at(Arena *arena, StrMap *map, Str key,
         grow_str_map(arena, map);
         cell = find_str_cell(map, key, hash);
     }
-    const char *data = copy ? arena_copy_str(arena, key).data : key.data ? key.data : "";
-    map->items[map->count++] = (struct StrMapItem){data, (uint32_t)key.size};
+    if (copy)
+        key = arena_copy_str(arena, key);
+    map->items[map->count++] = (struct StrMapItem){key.data ? key.data : "", (uint32_t)key.size};
     *cell = (struct StrMapCell){hash, map->count};
     return &map->items[map->count - 1];
 }

@@ -3,6 +3,7 @@
 
 #include "base/job.h"
 
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stdio.h>
@@ -145,32 +146,51 @@ bool parse_float(Arena *arena, Str text, FloatFormat format, uint64_t *bits)
     return end == copy + text.size;
 }
 
+bool parse_float_in_range(Arena *arena, Str text, FloatFormat format, uint64_t *bits)
+{
+    if (!parse_float(arena, text, format, bits))
+        return false;
+    bool has_sign = text.data[0] == '-' || text.data[0] == '+';
+    return float_is_finite(format, *bits) || is_letter(text.data[has_sign]);
+}
+
 void put_double(Text *text, double number, char conversion, int precision)
 {
     enum { LONGEST_WHOLE_PART = 320 };
     size_t room = LONGEST_WHOLE_PART + (size_t)MAX(precision, 0);
     char *at = text_reserve(text, room);
     locale_t previous = enter_c_locale(text->arena);
-    int length = snprintf(at, room,
-                          conversion == 'e'   ? "%.*e"
-                          : conversion == 'f' ? "%.*f"
-                                              : "%.*g",
-                          precision, number);
+    int length;
+    if (conversion == 'g')
+        length = snprintf(at, room, "%.*g", precision, number);
+    else
+        length = snprintf(at, room, conversion == 'e' ? "%.*e" : "%.*f", precision, number);
     leave_c_locale(previous);
     text->next += MAX(length, 0);
 }
 
+/* Any decimal of so many digits survives the trip through the format. */
+static int safe_digits(FloatFormat format)
+{
+    switch (format) {
+    case FLOAT_DOUBLE: return DBL_DIG;
+    case FLOAT_SINGLE: return FLT_DIG;
+    default: return 3;
+    }
+}
+
 void put_shortest_float(Text *text, FloatFormat format, uint64_t bits)
 {
-    enum { ALWAYS_ENOUGH = 17, ROOM = 400 };
-    /* "%g" drops trailing zeros, so a precision at which every decimal survives the trip covers all below it. */
-    int precision = format == FLOAT_DOUBLE ? 15 : format == FLOAT_SINGLE ? 6 : 3;
+    enum { ROOM = 400 };
+    int most = float_is_finite(format, bits) ? DBL_DECIMAL_DIG : 0;
     char *start = text_reserve(text, ROOM);
-    for (uint64_t read;; precision++) {
+    /* "%g" drops trailing zeros, so the first try covers all shorter spellings too. */
+    for (int precision = safe_digits(format);; precision++) {
         text->next = start;
         put_double(text, float_to_double(format, bits), 'g', precision);
         Str digits = {start, (size_t)(text->next - start)};
-        if (precision == ALWAYS_ENOUGH || (parse_float(text->arena, digits, format, &read) && read == bits))
+        uint64_t read;
+        if (precision >= most || (parse_float(text->arena, digits, format, &read) && read == bits))
             return;
     }
 }

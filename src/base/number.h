@@ -37,9 +37,12 @@ uint64_t float_from_double(FloatFormat format, double number);
 
 /* Reads all of `text` as strtod does, rounded to the format. */
 bool parse_float(Arena *arena, Str text, FloatFormat format, uint64_t *bits);
+/* The same for a value that a person gives: an infinity must be spelt out, and is not what too large a number becomes.
+ */
+bool parse_float_in_range(Arena *arena, Str text, FloatFormat format, uint64_t *bits);
 /* As printf's "%.*e", "%.*f" or "%.*g", by `conversion`. */
 void put_double(Text *text, double number, char conversion, int precision);
-/* As "%g", with the fewest digits that parse_float reads back as the same finite number. */
+/* As "%g", with the fewest digits that parse_float reads back as the same number; or "inf" or "nan". */
 void put_shortest_float(Text *text, FloatFormat format, uint64_t bits);
 
 #endif

@@ -1,6 +1,8 @@
 /* Storing diagnostics in the context, each with its line and column, so that they outlast the job. */
 #include "base/report.h"
 
+#include "base/lines.h"
+
 /* Of a longer line of text, a diagnostic keeps this much around its place. */
 enum { EXCERPT_BEFORE = 120, EXCERPT_SIZE = 240, LONGEST_MESSAGE = 2000 };
 
@@ -24,29 +26,23 @@ void forget_diagnostics(WhorlContext *context, size_t kept)
     context->out_of_memory = false;
 }
 
-static bool continues_character(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
 /* Sets the line and column, and returns the part of the line to show. */
-static Str locate(WhorlDiagnostic *diagnostic, Place place)
+static Str locate(Job *job, WhorlDiagnostic *diagnostic, Place place)
 {
+    enum { LONGEST_CHARACTER = 4 };
     Str text = place.source->text;
-    size_t offset = MIN(place.offset, text.size), start = 0;
-    diagnostic->line = 1;
-    for (const char *newline; start < offset && (newline = memchr(text.data + start, '\n', offset - start));) {
-        start = (size_t)(newline - text.data) + 1;
-        diagnostic->line++;
-    }
-    size_t first = offset - MIN(offset - start, EXCERPT_BEFORE), end = offset;
-    while (first < offset && continues_character(text.data[first]))
+    size_t offset = MIN(place.offset, text.size);
+    TextLine line = line_at_offset(job, text, offset);
+    size_t first = offset - MIN(offset - line.start, EXCERPT_BEFORE), end = offset;
+    while (first < offset && utf8_continues(text.data[first]))
         first++;
-    while (end < text.size && text.data[end] != '\n' && text.data[end] != '\r' &&
-           (end - first < EXCERPT_SIZE || (continues_character(text.data[end]) && end - first < EXCERPT_SIZE + 3)))
-        end++;
-    diagnostic->column = (uint32_t)(offset - start + 1);
-    diagnostic->excerpt_column = (uint32_t)(first - start + 1);
+    for (; end < text.size && text.data[end] != '\n' && text.data[end] != '\r'; end++) {
+        if (end - first >= EXCERPT_SIZE + (utf8_continues(text.data[end]) ? LONGEST_CHARACTER - 1 : 0))
+            break;
+    }
+    diagnostic->line = line.number;
+    diagnostic->column = (uint32_t)(offset - line.start + 1);
+    diagnostic->excerpt_column = (uint32_t)(first - line.start + 1);
     diagnostic->length = (uint32_t)MIN(place.length, end - offset);
     return end > first ? (Str){text.data + first, end - first} : (Str){0};
 }
@@ -69,7 +65,7 @@ static void store(Job *job, WhorlSeverity severity, Place place, Str message)
         .source_line = place.origin_line,
         .source_column = place.origin_column,
     };
-    Str excerpt = place.kind == PLACE_TEXT ? locate(&diagnostic, place) : place.instruction;
+    Str excerpt = place.kind == PLACE_TEXT ? locate(job, &diagnostic, place) : place.instruction;
     const struct {
         const char **field;
         Str text;
@@ -141,12 +137,12 @@ void vreport(Job *job, WhorlSeverity severity, WhorlStatus status, Place place, 
         if (job->status == WHORL_OK)
             job->status = status;
         size_t limit = job->context->max_errors;
-        if (limit && job->error_count++ >= limit) {
+        job->error_count++;
+        if (limit && job->error_count > limit) {
             if (job->error_count == limit + 1)
                 store(job, WHORL_NOTE, place_of_file(place.source), STR("there are more errors than these"));
             job_stop(job);
         }
-        job->error_count += !limit;
     }
     char *message = arena_vformat(job->arena, format, arguments);
     if (strlen(message) > LONGEST_MESSAGE)

@@ -56,7 +56,8 @@ void put_hex(Text *text, uint64_t number, unsigned digits)
 
 void put_list_separator(Text *text, bool is_first, bool is_last)
 {
-    put(text, is_first ? "" : is_last ? " or " : ", ");
+    if (!is_first)
+        put(text, is_last ? " or " : ", ");
 }
 
 void put_format(Text *text, const char *format, ...)
@@ -81,12 +82,13 @@ size_t utf8_character_size(Str bytes)
     const unsigned char *at = (const unsigned char *)bytes.data;
     if (bytes.size == 0 || at[0] < 0x80)
         return bytes.size != 0;
-    size_t size = at[0] < 0xc0 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : at[0] < 0xf8 ? 4 : 0;
-    if (size == 0 || size > bytes.size)
+    /* The first byte starts with as many ones as the character has bytes. */
+    size_t size = (size_t)__builtin_clz(~((uint32_t)at[0] << 24));
+    if (size == 1 || size >= COUNT_OF(least) || size > bytes.size)
         return 0;
     uint32_t code = at[0] & 0x7fu >> size;
     for (size_t i = 1; i < size; i++) {
-        if ((at[i] & 0xc0) != 0x80)
+        if (!utf8_continues(bytes.data[i]))
             return 0;
         code = code << 6 | (at[i] & 0x3fu);
     }

@@ -93,6 +93,16 @@ static inline uint64_t inst_number(Inst inst, uint32_t index)
     return (uint64_t)inst_at(inst, index + 1) << 32 | inst_at(inst, index);
 }
 
+/* How many words each target of an OpGroupDecorate or OpGroupMemberDecorate takes; 0 for any other instruction. */
+static inline uint32_t inst_group_target_words(Inst inst)
+{
+    switch (inst_opcode(inst)) {
+    case OpGroupDecorate: return 1;
+    case OpGroupMemberDecorate: return 2;
+    default: return 0;
+    }
+}
+
 /* Appends a literal string, with its zero and padding. */
 void words_push_string(Arena *arena, Words *words, Str string);
 

@@ -2,12 +2,19 @@
 #include "ir/module.h"
 
 #include <whorl/limits.h>
+#include <whorl/target.h>
 
 /* The words of the result type and the result; or with no type, the first is the result. */
 enum { FIRST_OPERAND = 1, SECOND_OPERAND = 2 };
 
 /* Ids up to the word count and this many more index an array; the rest go through a hash table. */
 enum { SPARE_DENSE_IDS = 1024 };
+
+/* An instruction of fixed size has at most so many operands. Their kinds are copied at once, whatever their count. */
+enum { FIXED_OPERANDS = 8 };
+
+#define MAGIC_LITTLE_ENDIAN "\x03\x02\x23\x07"
+#define MAGIC_BIG_ENDIAN "\x07\x23\x02\x03"
 
 typedef struct Reader {
     Job *job;
@@ -47,7 +54,7 @@ static void check_header(Job *job, const Source *source, const uint32_t *words, 
     uint32_t version = words[HEADER_VERSION];
     if (version & 0xff0000ff)
         fail(job, place_of_word(source, HEADER_VERSION), "0x%08x is no version of SPIR-V", version);
-    if (version < 0x10000 || version > (0x10000 | LATEST_MINOR_VERSION << 8))
+    if (version < WHORL_SPIRV_VERSION(1, 0) || version > WHORL_SPIRV_VERSION(1, LATEST_MINOR_VERSION))
         fail(job, place_of_word(source, HEADER_VERSION), "the module is SPIR-V %u.%u, but only 1.0 to 1.%d are known",
              version >> 16, version >> 8 & 0xff, LATEST_MINOR_VERSION);
 }
@@ -105,19 +112,21 @@ static bool find_hints(Reader *r, Inst inst, DecodeHints *hints)
     case OpConstant:
     case OpSpecConstant:
         id = inst_at(inst, FIRST_OPERAND);
-        if (!(hints->number_words = literal_words(module, id, false)))
+        hints->number_words = literal_words(module, id, false);
+        if (!hints->number_words)
             wanted = "an integer or floating-point type";
         break;
     case OpSwitch:
         id = inst_at(inst, Switch_Selector);
-        if (!(hints->number_words = literal_words(module, id_type(module, id), true)) &&
-            inst_size(inst) > Switch_Target)
+        hints->number_words = literal_words(module, id_type(module, id), true);
+        if (!hints->number_words && inst_size(inst) > Switch_Target)
             wanted = "an integer";
         break;
     case OpExtInst:
     case OpExtInstWithForwardRefsKHR:
         id = inst_at(inst, ExtInst_Set);
-        if ((hints->set = id_set(module, id)) == KindNone && inst_size(inst) > ExtInst_Set)
+        hints->set = id_set(module, id);
+        if (hints->set == KindNone && inst_size(inst) > ExtInst_Set)
             wanted = "an instruction set that is imported";
         break;
     default: break;
@@ -133,8 +142,7 @@ static void read_irregular(Reader *r, Inst inst)
     Module *module = r->module;
     DecodeHints hints = {0};
     Decoded decoded = {0};
-    bool hinted = find_hints(r, inst, &hints);
-    if (hinted)
+    if (find_hints(r, inst, &hints))
         decoded = inst_decode(inst, hints, r->kinds + module_offset(module, inst));
     if (decoded.fault) {
         report(r->job, module_place(module, inst), "%s", decoded_message(r->job->arena, inst, decoded));
@@ -176,7 +184,7 @@ static void read_instructions(Reader *r)
         const Entry *entry = opcode_entry(inst_opcode(inst));
         if (LIKELY(entry && entry->flags & ENTRY_FIXED_SIZE && size == entry->operands.count + 1u)) {
             kinds[0] = KindNone;
-            memcpy(kinds + 1, &grammar_operand_kinds[entry->operands.first], 8);
+            memcpy(kinds + 1, &grammar_operand_kinds[entry->operands.first], FIXED_OPERANDS);
             if (entry->flags & ENTRY_HAS_TYPE)
                 define(r, inst, inst[SECOND_OPERAND], inst[FIRST_OPERAND]);
             else if (entry->flags & ENTRY_HAS_RESULT)
@@ -195,7 +203,7 @@ Module *module_from_words(Arena *arena, const uint32_t *words, size_t count, con
     Job *job = arena->job;
     check_header(job, &map->source, words, count);
     Module *module = NEW(arena, Module);
-    Reader r = {.job = job, .module = module, .kinds = NEW_UNSET(arena, uint8_t, count + 8)};
+    Reader r = {.job = job, .module = module, .kinds = NEW_UNSET(arena, uint8_t, count + FIXED_OPERANDS)};
     *module = (Module){
         .arena = arena,
         .words = words,
@@ -222,7 +230,7 @@ Module *module_from_words(Arena *arena, const uint32_t *words, size_t count, con
 
 bool is_spirv_binary(Str bytes)
 {
-    return str_starts_with(bytes, "\x03\x02\x23\x07") || str_starts_with(bytes, "\x07\x23\x02\x03");
+    return str_starts_with(bytes, MAGIC_LITTLE_ENDIAN) || str_starts_with(bytes, MAGIC_BIG_ENDIAN);
 }
 
 Words words_of_binary(Arena *arena, const Source *source, Str bytes, bool borrow)
@@ -230,7 +238,7 @@ Words words_of_binary(Arena *arena, const Source *source, Str bytes, bool borrow
     if (bytes.size % 4)
         fail(arena->job, place_of_word(source, bytes.size / 4),
              "the binary ends within a word: its %zu bytes are no multiple of 4", bytes.size);
-    bool swapped = str_starts_with(bytes, "\x07\x23\x02\x03");
+    bool swapped = str_starts_with(bytes, MAGIC_BIG_ENDIAN);
     Words words = {.count = (uint32_t)(bytes.size / 4)};
     bool in_place = borrow && !swapped && (uintptr_t)bytes.data % sizeof(uint32_t) == 0;
     words.items = in_place ? (void *)bytes.data : arena_copy(arena, bytes.data, bytes.size);
