@@ -31,8 +31,8 @@ static void guard_division(Kernel *k, LirValue *inst)
 void cpu_guard_divisions(Kernel *k)
 {
     CPU_EACH_INST(inst, k->function)
-    if (is_division(inst))
-        guard_division(k, inst);
+        if (is_division(inst))
+            guard_division(k, inst);
 }
 
 static LirValue *origin_of(Kernel *k, const LirValue *inst, uint32_t operand)

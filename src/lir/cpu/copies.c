@@ -13,22 +13,22 @@ uint32_t cpu_loop_size(const CpuLoops *loops, const CpuLoop *loop)
 void cpu_demote_results(Kernel *k, const CpuLoops *loops)
 {
     CPU_EACH_INST(inst, k->function)
-    if (inst->op == LIR_PHI)
-        cpu_demote_phi(inst);
+        if (inst->op == LIR_PHI)
+            cpu_demote_phi(inst);
     CPU_EACH_INST(inst, k->function)
-    inst->scratch = NULL;
+        inst->scratch = NULL;
     CPU_EACH_INST(inst, k->function)
-    for (uint32_t i = 0; i < inst->count; i++) {
-        LirValue *value = lir_operand(inst, i);
-        const CpuLoop *loop = value->block ? cpu_loop_of(loops, value->block) : NULL;
-        if (!loop || !loop->header->mark || loop == cpu_loop_of(loops, inst->block))
-            continue;
-        LirBuilder b = cpu_after(value);
-        if (!value->scratch)
-            lir_store(&b, value->scratch = lir_alloca(&b, value->type), value, 0);
-        b = lir_before(inst);
-        inst->operands[i] = lir_load(&b, value->type, value->scratch, 0);
-    }
+        for (uint32_t i = 0; i < inst->count; i++) {
+            LirValue *value = lir_operand(inst, i);
+            const CpuLoop *loop = value->block ? cpu_loop_of(loops, value->block) : NULL;
+            if (!loop || !loop->header->mark || loop == cpu_loop_of(loops, inst->block))
+                continue;
+            LirBuilder b = cpu_after(value);
+            if (!value->scratch)
+                lir_store(&b, value->scratch = lir_alloca(&b, value->type), value, 0);
+            b = lir_before(inst);
+            inst->operands[i] = lir_load(&b, value->type, value->scratch, 0);
+        }
 }
 
 LirBlock *cpu_copy_loop(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, LirBlock *next)

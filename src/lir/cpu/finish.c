@@ -80,8 +80,7 @@ void cpu_finish(Kernel *k)
 {
     k->module->globals.count = k->module->functions.count = k->module->files.count = 0;
     vec_push(k->module->arena, &k->module->functions, k->function);
-    CPU_EACH_INST(inst, k->function)
-    {
+    CPU_EACH_INST(inst, k->function) {
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);

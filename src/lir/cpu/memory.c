@@ -198,10 +198,10 @@ void cpu_place_memory(Kernel *k)
     Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count)};
     k->description.private_copies = k->description.lanes * (k->has_barriers ? k->description.chunks : 1);
     CPU_EACH_INST(inst, k->function)
-    if (cpu_is_access(inst))
-        survey(&p, inst);
+        if (cpu_is_access(inst))
+            survey(&p, inst);
     place_regions(&p);
     CPU_EACH_INST(inst, k->function)
-    if (cpu_is_access(inst))
-        place_access(&p, inst);
+        if (cpu_is_access(inst))
+            place_access(&p, inst);
 }

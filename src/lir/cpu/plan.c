@@ -199,16 +199,16 @@ Plan cpu_plan(Kernel *k)
 {
     Plan plan = {k, cpu_find_loops(k), NEW_ARRAY(k->scratch, Route, k->function->block_count)};
     CPU_EACH_INST(inst, k->function)
-    inst->scratch = NULL;
+        inst->scratch = NULL;
     CPU_EACH_INST(inst, k->function)
-    for (uint32_t i = 0; i < inst->count; i++)
-        mark_last(&plan.loops, inst, i);
+        for (uint32_t i = 0; i < inst->count; i++)
+            mark_last(&plan.loops, inst, i);
     CPU_EACH_INST(inst, k->function)
-    inst->scratch = NEW(k->scratch, Lanes);
+        inst->scratch = NEW(k->scratch, Lanes);
     CPU_EACH_INST(inst, k->function)
-    for (uint32_t i = 0; i < inst->count; i++)
-        if (lir_operand(inst, i)->block)
-            ((Lanes *)lir_operand(inst, i)->scratch)->used = true;
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (lir_operand(inst, i)->block)
+                ((Lanes *)lir_operand(inst, i)->scratch)->used = true;
     survey_edges(&plan);
     do {
         plan.changed = false;

@@ -109,8 +109,7 @@ static void find_escapes(Kernel *k, const LirFlow *flow)
             inst->scratch = inst->op == LIR_ALLOCA                               ? inst
                             : inst->op == LIR_GEP && lir_operand(inst, 0)->block ? lir_operand(inst, 0)->scratch
                                                                                  : NULL;
-    CPU_EACH_INST(inst, k->function)
-    {
+    CPU_EACH_INST(inst, k->function) {
         bool addresses = inst->op == LIR_GEP || (inst->op >= LIR_LOAD && inst->op <= LIR_ATOMIC_RMW);
         for (uint32_t i = addresses; i < inst->count; i++) {
             LirValue *variable = lir_operand(inst, i)->block ? lir_operand(inst, i)->scratch : NULL;

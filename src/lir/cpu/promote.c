@@ -57,14 +57,14 @@ static void find_slots(Promoter *p)
     LIR_EACH_INST(inst, p->k->function->first)
         inst->mark = false;
     CPU_EACH_INST(inst, p->k->function)
-    for (uint32_t i = 0; i < inst->count; i++) {
-        uint64_t offset;
-        LirValue *variable = variable_of(lir_operand(inst, i), &offset);
-        if (variable && i == 0 && (inst->op == LIR_LOAD || inst->op == LIR_STORE))
-            add_slot(p, variable, offset, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type);
-        else if (variable && !variable_of(inst, &offset))
-            variable->mark = true;
-    }
+        for (uint32_t i = 0; i < inst->count; i++) {
+            uint64_t offset;
+            LirValue *variable = variable_of(lir_operand(inst, i), &offset);
+            if (variable && i == 0 && (inst->op == LIR_LOAD || inst->op == LIR_STORE))
+                add_slot(p, variable, offset, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type);
+            else if (variable && !variable_of(inst, &offset))
+                variable->mark = true;
+        }
     VEC_EACH(Slot, slot, &p->slots)
         for (uint32_t byte = 1; byte < slot->type->size && !lir_is_vector(slot->type); byte++)
             if (map_get(&p->slot_index, pair_key(slot->variable->id, (uint32_t)slot->offset + byte)))

@@ -77,8 +77,7 @@ static void add_loops(Scheduler *s)
     count_up(s->group_end, s->group, s->k->description.packed_groups, function->parameters[CPU_END_X], s->group_start,
              end.block);
     lir_ret(&end, NULL);
-    CPU_EACH_INST(inst, function)
-    {
+    CPU_EACH_INST(inst, function) {
         b = lir_before(inst);
         if (inst->op == LIR_INPUT)
             lir_replace(inst, input_value(s, inst));
@@ -172,24 +171,24 @@ static void keep_values(Scheduler *s)
     Map reloaded = {0};
     LirValues reloads = {0};
     CPU_EACH_INST(inst, k->function)
-    inst->mark = 0;
+        inst->mark = 0;
     CPU_EACH_INST(inst, k->function)
-    for (uint32_t i = 0; i < inst->count; i++) {
-        LirValue *value = lir_operand(inst, i);
-        LirBlock *block = cpu_use_block(inst, i);
-        if (!value->block || lir_dominates(&flow, value->block, block))
-            continue;
-        uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
-        if (!*cell || inst->op == LIR_PHI) {
-            LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
-            LirValue *again = reload(s, &b, value);
-            inst->operands[i] = again;
-            vec_push(k->scratch, &reloads, again);
-            *cell = inst->op == LIR_PHI ? *cell : reloads.count;
-        } else {
-            inst->operands[i] = reloads.items[*cell - 1];
+        for (uint32_t i = 0; i < inst->count; i++) {
+            LirValue *value = lir_operand(inst, i);
+            LirBlock *block = cpu_use_block(inst, i);
+            if (!value->block || lir_dominates(&flow, value->block, block))
+                continue;
+            uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
+            if (!*cell || inst->op == LIR_PHI) {
+                LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
+                LirValue *again = reload(s, &b, value);
+                inst->operands[i] = again;
+                vec_push(k->scratch, &reloads, again);
+                *cell = inst->op == LIR_PHI ? *cell : reloads.count;
+            } else {
+                inst->operands[i] = reloads.items[*cell - 1];
+            }
         }
-    }
 }
 
 static void add_rounds(Scheduler *s)

@@ -147,8 +147,8 @@ bool cpu_split_tails(const Plan *plan)
     if (!count)
         return false;
     CPU_EACH_INST(inst, k->function)
-    if (inst->op == LIR_LAST)
-        lir_replace(inst, lir_operand(inst, 0));
+        if (inst->op == LIR_LAST)
+            lir_replace(inst, lir_operand(inst, 0));
     cpu_demote_results(k, &plan->loops);
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if ((*loop)->header->mark)

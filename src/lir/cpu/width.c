@@ -21,8 +21,7 @@ CpuProfile cpu_profile(const Plan *plan)
 {
     CpuProfile profile = {0};
     uint32_t cost = 1, most = MOST_REGISTERS;
-    CPU_EACH_INST(inst, plan->k->function)
-    {
+    CPU_EACH_INST(inst, plan->k->function) {
         bool scattered = cpu_is_scattered(inst);
         profile.scattered_accesses += scattered;
         cost += scattered ? SCATTERED_COST : inst->op == LIR_MATH ? MATH_COST : !is_exact(cpu_shape_of(inst));

@@ -106,7 +106,7 @@ void flat_survey(Flattener *f)
 {
     VEC_EACH(LirFunction *, function, &f->module->functions)
         CPU_EACH_INST(inst, *function)
-    note_inst(f, inst);
+            note_inst(f, inst);
     LirFunction *entry = f->k->source->function;
     for (uint32_t i = 0; i < entry->signature->count; i++) {
         Id type = inst_type(f->k->source->module->words + entry->parameters[i]->word);
