@@ -19,6 +19,15 @@ foreach(unit ${units})
   endif()
 endforeach()
 
+if(TARGET test-llvm_allocation)
+  add_custom_command(
+    OUTPUT tiny.o tiny.h
+    COMMAND whorl-llvm compile ${CMAKE_CURRENT_SOURCE_DIR}/lit/cli/Inputs/tiny.spvasm -o tiny.o --header tiny.h --name tiny
+    DEPENDS whorl-llvm)
+  target_sources(test-llvm_allocation PRIVATE tiny.o)
+  target_include_directories(test-llvm_allocation PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endif()
+
 # lit finds this script before the command itself.
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)

@@ -1,8 +1,7 @@
-/* Fails each allocation of each call in turn. The call must give an error, and leak nothing.
- * Under a sanitizer every piece of an arena is an allocation of its own, so far more places are tried there. */
-#include "support.h"
+/* Each call of libwhorl that takes memory, when there is none. device.c has those that need a driver, and
+ * llvm_allocation.c those that need a kernel. */
+#include "allocation.h"
 
-#include <stdlib.h>
 #include <whorl/assembly.h>
 #include <whorl/build.h>
 #include <whorl/emit.h>
@@ -12,28 +11,8 @@
 #include <whorl/run.h>
 #include <whorl/validate.h>
 
-typedef struct Countdown {
-    long left; /* Allocations until the one that fails. */
-    long blocks;
-} Countdown;
-
-static void *resize(void *user, void *block, size_t size)
-{
-    Countdown *countdown = user;
-    if (size == 0) {
-        countdown->blocks--;
-        free(block);
-        return NULL;
-    }
-    if (countdown->left-- == 0)
-        return NULL;
-    countdown->blocks += !block;
-    return realloc(block, size);
-}
-
-static const WhorlSink nowhere = {discard, NULL};
 static WhorlModule *shader, *unstructured;
-static WhorlBuffer *binary, *mlir;
+static WhorlBuffer *binary, *mlir, *npy;
 
 static const char unstructured_text[] = "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
                                         "%void = OpTypeVoid %bool = OpTypeBool %fn = OpTypeFunction %void %bool\n"
@@ -74,26 +53,104 @@ static WhorlStatus reflect(WhorlContext *context)
     return status;
 }
 
-static WhorlStatus edit(WhorlContext *context, WhorlModule **made)
+static WhorlStatus finish(WhorlBuilder *b, WhorlModule **made)
 {
-    WhorlBuilder *b = whorl_builder_from_module(context, shader);
-    if (!b)
-        return WHORL_NO_MEMORY;
-    WhorlId nothing = whorl_op_type_void(b), truth = whorl_op_constant_true(b, whorl_op_type_bool(b));
-    WhorlId function = whorl_op_function(b, nothing, 0, whorl_op_type_function(b, nothing, NULL, 0));
-    whorl_block(b, whorl_new_id(b));
-    whorl_loop(b);
-    whorl_if(b, truth);
-    whorl_break(b);
-    whorl_end_if(b);
-    whorl_end_loop(b);
-    whorl_op_return(b);
-    whorl_op_function_end(b);
-    whorl_set_name(b, function, WHORL_NO_MEMBER, "added");
-    whorl_replace_uses(b, truth, whorl_op_constant_false(b, whorl_op_type_bool(b)));
     WhorlStatus status = whorl_builder_finish(b, NULL, made);
     whorl_builder_free(b);
     return status;
+}
+
+static void add_constructs(WhorlBuilder *b, WhorlId condition, WhorlId selector)
+{
+    whorl_loop(b);
+    whorl_while(b, condition);
+    whorl_if(b, condition);
+    whorl_break(b);
+    whorl_else(b);
+    whorl_switch(b, selector);
+    whorl_case(b, 1);
+    whorl_continue(b);
+    whorl_default(b);
+    whorl_end_switch(b);
+    whorl_end_if(b);
+    whorl_continuing(b);
+    whorl_end_loop(b);
+}
+
+static WhorlStatus build(WhorlContext *context, WhorlModule **made)
+{
+    WhorlBuilder *b = whorl_builder_new(context);
+    whorl_op_memory_model(b, WhorlAddressingModelLogical, WhorlMemoryModelGLSL450);
+    whorl_set_source(b, WhorlSourceLanguageGLSL, 450, "main.comp", "void main() {}");
+    WhorlId nothing = whorl_op_type_void(b), f32 = whorl_op_type_float(b, 32), truth = whorl_new_id(b);
+    WhorlId function = whorl_op_function(b, nothing, 0, whorl_op_type_function(b, nothing, NULL, 0));
+    whorl_op_entry_point(b, WhorlExecutionModelGLCompute, function, "main", NULL, 0);
+    whorl_set_mode(b, function, WhorlExecutionModeLocalSize, (const uint32_t[]){1, 1, 1}, 3);
+    whorl_block(b, whorl_new_id(b));
+    add_constructs(b, truth, whorl_constant(b, whorl_op_type_int(b, 32, 0), 1));
+    whorl_glsl_sqrt(b, f32, whorl_float_constant(b, f32, 2));
+    whorl_op_return(b);
+    WhorlId boolean = whorl_op_type_bool(b);
+    whorl_next_result(b, truth);
+    whorl_op_constant_true(b, boolean);
+    return finish(b, made);
+}
+
+static WhorlNode *find_node(WhorlBuilder *b, uint32_t opcode)
+{
+    WhorlNode *node = whorl_first_node(b);
+    while (node && whorl_inst_opcode(whorl_node_inst(node)) != opcode)
+        node = whorl_next_node(b, node);
+    return node;
+}
+
+static WhorlId result_of(const WhorlNode *node)
+{
+    return node ? whorl_inst_result(whorl_node_inst(node)) : 0;
+}
+
+static WhorlStatus edit(WhorlContext *context, WhorlModule **made)
+{
+    WhorlBuilder *b = whorl_builder_from_module(context, shader);
+    WhorlNode *product = find_node(b, WhorlOpFMul);
+    WhorlId f32 = whorl_op_type_float(b, 32), two = whorl_float_constant(b, f32, 2), old = result_of(product);
+    whorl_set_name(b, old, WHORL_NO_MEMBER, "half");
+    whorl_set_decoration(b, old, WHORL_NO_MEMBER, WhorlDecorationNoContraction, NULL, 0);
+    whorl_set_linkage(b, result_of(find_node(b, WhorlOpFunction)), "halve", WhorlLinkageTypeExport);
+    whorl_insert_before(b, product);
+    WhorlId quotient = whorl_op_f_div(b, f32, two, two);
+    whorl_replace_uses(b, old, quotient);
+    whorl_move_annotations(b, old, quotient);
+    whorl_erase(b, product);
+
+    size_t use_count;
+    whorl_node_uses(b, quotient, &use_count);
+    whorl_replace(b, whorl_node_of(b, quotient), WhorlOpFSub, f32, (const WhorlId[]){two, two}, 2);
+    whorl_set_word(b, whorl_node_of(b, quotient), 3, whorl_float_constant(b, f32, 3));
+    whorl_set_line(b, whorl_node_of(b, quotient), "main.comp", 1, 1);
+    whorl_remove_decoration(b, quotient, WHORL_NO_MEMBER, WhorlDecorationNoContraction);
+    whorl_remove_source(b);
+    return finish(b, made);
+}
+
+static WhorlStatus write_to_buffer(WhorlContext *context)
+{
+    WhorlBuffer *buffer = whorl_buffer_new(context);
+    WhorlStatus status =
+        buffer ? whorl_write(context, shader, WHORL_FORM_BINARY, whorl_buffer_sink(buffer)) : WHORL_NO_MEMORY;
+    whorl_buffer_free(buffer);
+    return status == WHORL_SINK_FAILED ? WHORL_NO_MEMORY : status;
+}
+
+static WhorlId first_buffer(void)
+{
+    enum { STORAGE_CLASS = 3 };
+    size_t count;
+    const WhorlInst *inst = whorl_first_inst(shader);
+    while (whorl_inst_opcode(inst) != WhorlOpVariable ||
+           whorl_inst_words(inst, &count)[STORAGE_CLASS] != WhorlStorageClassStorageBuffer)
+        inst = whorl_next_inst(shader, inst);
+    return whorl_inst_result(inst);
 }
 
 static WhorlStatus make_pool(WhorlContext *context)
@@ -139,47 +196,20 @@ static const WhorlArray array = {.scalar = WHORL_F32, .data = numbers, .size = s
     CALL(call_graph, whorl_write_call_graph(context, shader, nowhere))                                                 \
     CALL(index_and_requirements, inspect(context))                                                                     \
     CALL(reflection, reflect(context))                                                                                 \
-    CALL(building, edit(context, made))                                                                                \
+    CALL(building, build(context, made))                                                                               \
+    CALL(editing, edit(context, made))                                                                                 \
+    CALL(buffer, write_to_buffer(context))                                                                             \
+    CALL(own_error, whorl_render_error(context, "file", "message", WHORL_DIAGNOSTICS_JSON, nowhere))                   \
     CALL(pool, make_pool(context))                                                                                     \
+    CALL(print_buffer, whorl_print_buffer(context, shader, first_buffer(), NULL, 0,                                    \
+        (WhorlInput){numbers, sizeof numbers}, nowhere))                                                               \
+    CALL(read_npy, whorl_npy_read(context, buffer_input(npy), &(WhorlArray){0}))                                       \
     CALL(write_npy, whorl_npy_write(context, &array, nowhere))                                                         \
     CALL(parse_numbers, whorl_parse_numbers(context, WHORL_F32, "1,2.5", nowhere))                                     \
     CALL(print_numbers, whorl_print_numbers(context, &array, nowhere))
 /* clang-format on */
 
-typedef WhorlStatus Call(WhorlContext *context, WhorlModule **made);
-
-static void fail_each_allocation(Call *call)
-{
-    for (long spared = 0;; spared++) {
-        Countdown countdown = {.left = spared};
-        WhorlContext *context = whorl_context_new(&(WhorlAllocator){resize, &countdown});
-        WhorlModule *made = NULL;
-        WhorlStatus status = context ? call(context, &made) : WHORL_NO_MEMORY;
-        bool has_failed = countdown.left < 0;
-        if (status != (has_failed ? WHORL_NO_MEMORY : WHORL_OK) || (has_failed && made))
-            fail_msg("status %d after %ld allocations: %s", status, spared, context ? first_message(context) : "");
-        whorl_module_free(made);
-        whorl_context_free(context);
-        assert_int_equal(countdown.blocks, 0);
-        if (!has_failed) {
-            assert_true(spared > 0);
-            return;
-        }
-    }
-}
-
-#define DEFINE_TEST(name, expression)                                                                                  \
-    static WhorlStatus call_##name(WhorlContext *context, WhorlModule **made)                                          \
-    {                                                                                                                  \
-        (void)made;                                                                                                    \
-        return expression;                                                                                             \
-    }                                                                                                                  \
-    static void name(void **state)                                                                                     \
-    {                                                                                                                  \
-        (void)state;                                                                                                   \
-        fail_each_allocation(call_##name);                                                                             \
-    }
-EACH_CALL(DEFINE_TEST)
+EACH_CALL(DEFINE_ALLOCATION_TEST)
 
 static int make_inputs(void **state)
 {
@@ -188,7 +218,9 @@ static int make_inputs(void **state)
     unstructured = read_text(context, unstructured_text);
     binary = whorl_buffer_new(context);
     mlir = whorl_buffer_new(context);
-    return whorl_write(context, shader, WHORL_FORM_BINARY, whorl_buffer_sink(binary)) ||
+    npy = whorl_buffer_new(context);
+    return whorl_npy_write(context, &array, whorl_buffer_sink(npy)) ||
+           whorl_write(context, shader, WHORL_FORM_BINARY, whorl_buffer_sink(binary)) ||
            whorl_write(context, shader, WHORL_FORM_MLIR, whorl_buffer_sink(mlir));
 }
 
@@ -198,12 +230,12 @@ static int free_inputs(void **state)
     whorl_module_free(unstructured);
     whorl_buffer_free(binary);
     whorl_buffer_free(mlir);
+    whorl_buffer_free(npy);
     return free_context(state);
 }
 
 int main(void)
 {
-#define LIST_TEST(name, expression) cmocka_unit_test(name),
-    const struct CMUnitTest tests[] = {EACH_CALL(LIST_TEST)};
+    const struct CMUnitTest tests[] = {EACH_CALL(LIST_ALLOCATION_TEST)};
     return cmocka_run_group_tests(tests, make_inputs, free_inputs);
 }

@@ -1,9 +1,8 @@
-/* <whorl/build.h> and <whorl/emit.h>, and all that makes a module when memory runs out. */
+/* <whorl/build.h> and <whorl/emit.h> */
 #include "support.h"
 
 #include <stdlib.h>
 #include <whorl/emit.h>
-#include <whorl/reflect.h>
 #include <whorl/validate.h>
 
 static char text[1 << 16];
@@ -248,6 +247,7 @@ static void a_misuse_is_an_error_that_stays(void **state)
     whorl_op_return(b);
     whorl_op_return(b);
     assert_int_equal(whorl_builder_status(b), WHORL_MISUSE);
+    assert_contains(whorl_builder_error(b), "OpReturn must be in a block");
     assert_int_equal(whorl_op_type_void(b), 0);
     expect_failure(*state, b, WHORL_MISUSE, "OpReturn must be in a block");
 
@@ -353,50 +353,25 @@ static void annotations_are_replaced_and_removed(void **state)
     assert_null(strstr(text, "OpSource GLSL"));
 }
 
-static WhorlStatus run_step(WhorlContext *context, int step, const WhorlModule *module, WhorlModule **result)
+static void the_header_modes_and_source_are_edited(void **state)
 {
-    switch (step) {
-    case 0: return whorl_structurize(context, module, result);
-    case 1: return whorl_specialize(context, module, &(WhorlSpecValue){0, "2.5"}, 1, result);
-    case 2: return whorl_keep_entry_point(context, module, "main", result);
-    case 3: return whorl_infer_requirements(context, module, NULL, result);
-    case 4: return whorl_link(context, &module, 1, NULL, result);
-    case 5: return whorl_strip_debug(context, module, result);
-    case 6: return whorl_compact_ids(context, module, result);
-    case 7: return whorl_write_info(context, module, true, (WhorlSink){discard});
-    default: break;
-    }
-    WhorlBuilder *b = whorl_builder_from_module(context, module);
-    for (WhorlNode *node = whorl_first_node(b); node; node = whorl_next_node(b, node)) {
-        if (whorl_inst_opcode(whorl_node_inst(node)) == WhorlOpLoopMerge)
-            whorl_erase(b, node);
-    }
-    whorl_set_name(b, number(b, 99), WHORL_NO_MEMBER, "many");
-    WhorlStatus status = whorl_builder_finish(b, NULL, result);
-    whorl_builder_free(b);
-    return status;
-}
-
-static void every_lack_of_memory_is_survived(void **state)
-{
-    enum { EDIT = 8 };
-    WhorlModule *shader = read_text(*state, sample_shader()), *unstructured = NULL;
-    assert_ok(*state, run_step(*state, EDIT, shader, &unstructured));
-    for (int step = 0; step <= EDIT; step++) {
-        WhorlStatus status = WHORL_NO_MEMORY;
-        for (long allowed = 1; status == WHORL_NO_MEMORY; allowed++) {
-            Budget budget = {allowed};
-            WhorlContext *context = whorl_context_new(&(WhorlAllocator){resize_within, &budget});
-            WhorlModule *result = NULL;
-            status = run_step(context, step, unstructured, &result);
-            whorl_module_free(result);
-            whorl_context_free(context);
-            assert_int_equal(budget.live, 0);
-        }
-        assert_int_equal(status, WHORL_OK);
-    }
-    whorl_module_free(unstructured);
-    whorl_module_free(shader);
+    enum { GENERATOR = 2 };
+    WhorlBuilder *b = begin_shader(*state);
+    WhorlId function = whorl_inst_result(whorl_node_inst(whorl_cursor(b))) - 1;
+    whorl_op_return(b);
+    whorl_set_generator(b, 0x70001);
+    whorl_set_source(b, WhorlSourceLanguageGLSL, 450, NULL, NULL);
+    whorl_remove_source(b);
+    whorl_remove_mode(b, function, WhorlExecutionModeLocalSize);
+    assert_string_equal(whorl_builder_error(b), "");
+    WhorlModule *module = NULL;
+    size_t count;
+    assert_ok(*state, whorl_builder_finish(b, NULL, &module));
+    assert_int_equal(whorl_module_words(module, &count)[GENERATOR], 0x70001);
+    whorl_module_free(module);
+    finish(*state, b, WHORL_ENV_DEFAULT);
+    assert_null(strstr(text, "OpSource"));
+    assert_null(strstr(text, "OpExecutionMode"));
 }
 
 int main(void)
@@ -412,7 +387,7 @@ int main(void)
         cmocka_unit_test(a_misuse_is_an_error_that_stays),
         cmocka_unit_test(instructions_are_replaced_and_erased),
         cmocka_unit_test(annotations_are_replaced_and_removed),
-        cmocka_unit_test(every_lack_of_memory_is_survived),
+        cmocka_unit_test(the_header_modes_and_source_are_edited),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

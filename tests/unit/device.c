@@ -1,5 +1,5 @@
 /* <whorl/device.h>, on whatever Vulkan driver is installed. */
-#include "support.h"
+#include "allocation.h"
 
 #include <whorl/device.h>
 
@@ -61,6 +61,32 @@ static void refuses_wrong_options(void **state)
     whorl_module_free(module);
 }
 
+static WhorlModule *sample;
+
+static WhorlStatus open_bind_and_dispatch(WhorlContext *context, WhorlModule **made)
+{
+    (void)made;
+    float data[] = {3, 1, 8, 5};
+    WhorlDevice *device = NULL;
+    WhorlStatus status = whorl_device_open(context, WHORL_DEVICE_VULKAN, sample, NULL, &device);
+    if (status == WHORL_OK)
+        status = whorl_device_bind(context, device, &(WhorlBinding){.data = data, .size = sizeof data}, 1);
+    if (status == WHORL_OK)
+        status = whorl_device_dispatch(context, device, &(WhorlDispatch){sizeof(WhorlDispatch), {1}});
+    whorl_device_free(device);
+    return status;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    /* While this one is open, the loader need not load the driver again for each of the others. */
+    WhorlDevice *first = open_sample(*state);
+    sample = read_text(*state, sample_shader());
+    fail_each_allocation(open_bind_and_dispatch);
+    whorl_module_free(sample);
+    whorl_device_free(first);
+}
+
 #ifdef WHORL_SANITIZED
 /* What a driver leaks is not whorl's fault. */
 __attribute__((visibility("default"))) int __lsan_is_turned_off(void);
@@ -76,6 +102,7 @@ int main(void)
         cmocka_unit_test(dispatches_many_times),
         cmocka_unit_test(refuses_calls_out_of_order),
         cmocka_unit_test(refuses_wrong_options),
+        cmocka_unit_test(each_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

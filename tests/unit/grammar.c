@@ -46,6 +46,7 @@ static void an_entry_says_what_enables_it(void **state)
 static void environments_differ_in_what_they_allow(void **state)
 {
     (void)state;
+    assert_int_equal(whorl_env_spirv_version(WHORL_ENV_VULKAN_1_2), WHORL_SPIRV_VERSION(1, 5));
     assert_true(whorl_name_allowed(WhorlKindCapability, "Shader", WHORL_ENV_VULKAN_1_0));
     assert_false(whorl_name_allowed(WhorlKindCapability, "Shader", WHORL_ENV_OPENCL_2_0));
     assert_false(whorl_name_allowed(WhorlKindStorageClass, "Generic", WHORL_ENV_OPENCL_1_2));

@@ -49,6 +49,20 @@ static void operands_have_kinds_and_values(void **state)
     whorl_module_free(module);
 }
 
+static void ids_have_types_and_constants_values(void **state)
+{
+    WhorlModule *module = read_text(*state, annotated);
+    uint64_t bits = 0;
+    assert_int_equal(whorl_module_bound(module), 10);
+    assert_int_equal(whorl_type_of(module, 9), 3);
+    assert_int_equal(whorl_type_of(module, 3), 0);
+    assert_int_equal(whorl_inst_type(whorl_definition(module, 6)), 3);
+    assert_true(whorl_constant_value(module, 6, &bits));
+    assert_int_equal(bits, 0x100000002);
+    assert_false(whorl_constant_value(module, 9, &bits));
+    whorl_module_free(module);
+}
+
 static void an_id_has_annotations_a_line_and_requirements(void **state)
 {
     WhorlModule *module = read_text(*state, annotated);
@@ -60,6 +74,7 @@ static void an_id_has_annotations_a_line_and_requirements(void **state)
     assert_null(whorl_decorations_of(index, 4, 0));
     const WhorlAnnotation *offset = whorl_find_annotation(whorl_decorations_of(index, 4, 1), WhorlDecorationOffset);
     assert_int_equal(whorl_annotation_operands(offset, &count)[0], 8);
+    assert_int_equal(whorl_inst_opcode(whorl_annotation_inst(offset)), WhorlOpDecorate);
     assert_string_equal(whorl_linkage_of(index, 7, &type), "f");
     assert_int_equal(type, WhorlLinkageTypeExport);
 
@@ -123,6 +138,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operands_have_kinds_and_values),
+        cmocka_unit_test(ids_have_types_and_constants_values),
         cmocka_unit_test(an_id_has_annotations_a_line_and_requirements),
         cmocka_unit_test(functions_have_blocks_and_edges),
         cmocka_unit_test(a_reflection_outlives_its_module),

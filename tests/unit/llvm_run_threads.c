@@ -103,31 +103,12 @@ static void an_endless_dispatch_can_be_ended(void **state)
     whorl_kernel_free(kernel);
 }
 
-static void npy_keeps_type_and_shape(void **state)
-{
-    static const int16_t numbers[] = {1, -2, 3, -4, 5, -6};
-    WhorlArray array = {WHORL_I16, 2, {2, 3}, numbers, sizeof numbers}, back;
-    WhorlBuffer *file = whorl_buffer_new(*state);
-    assert_ok(*state, whorl_npy_write(*state, &array, whorl_buffer_sink(file)));
-    WhorlInput input = buffer_input(file);
-    assert_int_equal((input.size - sizeof numbers) % 64, 0);
-    assert_ok(*state, whorl_npy_read(*state, input, &back));
-    assert_true(back.scalar == WHORL_I16 && back.rank == 2 && back.shape[0] == 2 && back.shape[1] == 3);
-    assert_memory_equal(back.data, numbers, sizeof numbers);
-    while (input.size--)
-        assert_int_not_equal(whorl_npy_read(*state, input, &back), WHORL_OK);
-    array.shape[0] = 5;
-    assert_int_equal(whorl_npy_write(*state, &array, whorl_buffer_sink(file)), WHORL_MISUSE);
-    whorl_buffer_free(file);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_share_a_kernel_and_a_pool),
         cmocka_unit_test(parameters_are_listed_and_required),
         cmocka_unit_test(an_endless_dispatch_can_be_ended),
-        cmocka_unit_test(npy_keeps_type_and_shape),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

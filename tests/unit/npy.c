@@ -1,10 +1,28 @@
-/* The edges of whorl_npy_read. */
+/* Reading and writing NumPy's files. */
 #include "support.h"
 
 #include <whorl/run.h>
 
 #define HEADER "{'descr': '<f4', 'fortran_order': False, 'shape': (0,)}\n"
 #define READ(bytes) whorl_npy_read(*state, (WhorlInput){bytes, sizeof(bytes) - 1, "test"}, &array)
+
+static void keeps_type_and_shape(void **state)
+{
+    static const int16_t numbers[] = {1, -2, 3, -4, 5, -6};
+    WhorlArray array = {WHORL_I16, 2, {2, 3}, numbers, sizeof numbers}, back;
+    WhorlBuffer *file = whorl_buffer_new(*state);
+    assert_ok(*state, whorl_npy_write(*state, &array, whorl_buffer_sink(file)));
+    WhorlInput input = buffer_input(file);
+    assert_int_equal((input.size - sizeof numbers) % 64, 0);
+    assert_ok(*state, whorl_npy_read(*state, input, &back));
+    assert_true(back.scalar == WHORL_I16 && back.rank == 2 && back.shape[0] == 2 && back.shape[1] == 3);
+    assert_memory_equal(back.data, numbers, sizeof numbers);
+    while (input.size--)
+        assert_int_not_equal(whorl_npy_read(*state, input, &back), WHORL_OK);
+    array.shape[0] = 5;
+    assert_int_equal(whorl_npy_write(*state, &array, whorl_buffer_sink(file)), WHORL_MISUSE);
+    whorl_buffer_free(file);
+}
 
 static void reads_an_empty_array(void **state)
 {
@@ -27,6 +45,7 @@ static void refuses_a_cut_header_or_a_later_version(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keeps_type_and_shape),
         cmocka_unit_test(reads_an_empty_array),
         cmocka_unit_test(refuses_a_cut_header_or_a_later_version),
     };

@@ -58,31 +58,14 @@ static inline WhorlModule *read_text(WhorlContext *context, const char *text)
     return module;
 }
 
-/* What resize_within gives: `left` more blocks, and then none. `live` counts those that are not yet freed. */
-typedef struct Budget {
-    long left, live;
-} Budget;
-
-static inline void *resize_within(void *user, void *block, size_t size)
-{
-    Budget *budget = user;
-    if (size == 0) {
-        budget->live -= block != NULL;
-        free(block);
-        return NULL;
-    }
-    if (budget->left-- <= 0)
-        return NULL;
-    budget->live += block == NULL;
-    return realloc(block, size);
-}
-
 /* Two sinks' functions: one takes everything, and one nothing. */
 static inline bool discard(void *user, const void *bytes, size_t size)
 {
     (void)user, (void)bytes, (void)size;
     return true;
 }
+
+static const WhorlSink nowhere = {discard, NULL};
 
 static inline bool refuse(void *user, const void *bytes, size_t size)
 {

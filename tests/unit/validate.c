@@ -1,4 +1,4 @@
-/* whorl_validate: its options, threads, lack of memory, damaged modules, and dominance against its definition. */
+/* whorl_validate: its options, threads, damaged modules, and dominance against its definition. */
 #include "support.h"
 
 #include <pthread.h>
@@ -99,24 +99,6 @@ static void threads_share_a_module(void **state)
     whorl_context_free(context);
 }
 
-static void each_allocation_may_fail(void **state)
-{
-    (void)state;
-    WhorlContext *reader = whorl_context_new(NULL);
-    WhorlModule *module = read_as_1_0(reader, shader);
-    WhorlStatus status = WHORL_NO_MEMORY;
-    for (int allowed = 1; status != WHORL_OK; allowed++) {
-        Budget budget = {allowed, 0};
-        WhorlContext *context = whorl_context_new(&(WhorlAllocator){resize_within, &budget});
-        status = whorl_validate(context, module, NULL);
-        whorl_context_free(context);
-        assert_int_equal(budget.live, 0);
-        assert_int_equal(status, budget.left < 0 ? WHORL_NO_MEMORY : WHORL_OK);
-    }
-    whorl_module_free(module);
-    whorl_context_free(reader);
-}
-
 static void damage_gets_a_verdict(void **state)
 {
     (void)state;
@@ -203,8 +185,9 @@ static void dominance_follows_its_definition(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(options_choose_the_rules),         cmocka_unit_test(threads_share_a_module),
-        cmocka_unit_test(each_allocation_may_fail),         cmocka_unit_test(damage_gets_a_verdict),
+        cmocka_unit_test(options_choose_the_rules),
+        cmocka_unit_test(threads_share_a_module),
+        cmocka_unit_test(damage_gets_a_verdict),
         cmocka_unit_test(dominance_follows_its_definition),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
