@@ -117,26 +117,55 @@ static LirValue *across_group(Flattener *f, Call call, uint32_t rmw, uint64_t op
     return across_subgroup(f, rmw, operation, value, clustered ? literal(call, CLUSTER_SIZE) : CPU_MAX_LANES);
 }
 
+typedef enum Scalars { INTEGERS, REALS, BOOLEANS, OTHERS } Scalars;
+
+static Scalars scalars_of(Flattener *f, LirType type)
+{
+    if (type == f->module->i1)
+        return BOOLEANS;
+    if (type->kind == LIR_TYPE_INT)
+        return INTEGERS;
+    return type->kind == LIR_TYPE_FLOAT ? REALS : OTHERS;
+}
+
+/* By default the validator lets the group operations of extensions have operands of any type. */
+static void expect_scalars(Flattener *f, Call call, uint32_t operand, Scalars wanted)
+{
+    static const char names[][12] = {[INTEGERS] = "integers", [REALS] = "floats", [BOOLEANS] = "Booleans"};
+    for (uint32_t i = 0; i < call.arguments[operand].count; i++) {
+        if (scalars_of(f, component(call, operand, i)->type) != wanted)
+            fail(f->k->job, cpu_place(f->k, f->b.word), "an operand of this group operation must be of %s",
+                 names[wanted]);
+    }
+}
+
+static LirValue *predicate_of(Flattener *f, Call call)
+{
+    expect_scalars(f, call, VALUE, BOOLEANS);
+    return argument(call, VALUE);
+}
+
 static const struct {
     uint16_t opcodes[3];
     uint8_t rmw;
+    Scalars operand;
 } arithmetic[] = {
-    {{OpGroupNonUniformIAdd, OpGroupIAdd, OpGroupIAddNonUniformAMD}, LIR_RMW_ADD},
-    {{OpGroupNonUniformFAdd, OpGroupFAdd, OpGroupFAddNonUniformAMD}, LIR_RMW_FADD},
-    {{OpGroupNonUniformSMin, OpGroupSMin, OpGroupSMinNonUniformAMD}, LIR_RMW_MIN},
-    {{OpGroupNonUniformUMin, OpGroupUMin, OpGroupUMinNonUniformAMD}, LIR_RMW_UMIN},
-    {{OpGroupNonUniformFMin, OpGroupFMin, OpGroupFMinNonUniformAMD}, LIR_RMW_FMIN},
-    {{OpGroupNonUniformSMax, OpGroupSMax, OpGroupSMaxNonUniformAMD}, LIR_RMW_MAX},
-    {{OpGroupNonUniformUMax, OpGroupUMax, OpGroupUMaxNonUniformAMD}, LIR_RMW_UMAX},
-    {{OpGroupNonUniformFMax, OpGroupFMax, OpGroupFMaxNonUniformAMD}, LIR_RMW_FMAX},
-    {{OpGroupNonUniformIMul, OpGroupIMulKHR}, CPU_RMW_MUL},
-    {{OpGroupNonUniformFMul, OpGroupFMulKHR}, CPU_RMW_FMUL},
-    {{OpGroupNonUniformBitwiseAnd, OpGroupBitwiseAndKHR}, LIR_RMW_AND},
-    {{OpGroupNonUniformBitwiseOr, OpGroupBitwiseOrKHR}, LIR_RMW_OR},
-    {{OpGroupNonUniformBitwiseXor, OpGroupBitwiseXorKHR}, LIR_RMW_XOR},
-    {{OpGroupNonUniformLogicalAnd, OpGroupLogicalAndKHR}, LIR_RMW_AND},
-    {{OpGroupNonUniformLogicalOr, OpGroupLogicalOrKHR}, LIR_RMW_OR},
-    {{OpGroupNonUniformLogicalXor, OpGroupLogicalXorKHR}, LIR_RMW_XOR},
+    {{OpGroupNonUniformIAdd, OpGroupIAdd, OpGroupIAddNonUniformAMD}, LIR_RMW_ADD, INTEGERS},
+    {{OpGroupNonUniformFAdd, OpGroupFAdd, OpGroupFAddNonUniformAMD}, LIR_RMW_FADD, REALS},
+    {{OpGroupNonUniformSMin, OpGroupSMin, OpGroupSMinNonUniformAMD}, LIR_RMW_MIN, INTEGERS},
+    {{OpGroupNonUniformUMin, OpGroupUMin, OpGroupUMinNonUniformAMD}, LIR_RMW_UMIN, INTEGERS},
+    {{OpGroupNonUniformFMin, OpGroupFMin, OpGroupFMinNonUniformAMD}, LIR_RMW_FMIN, REALS},
+    {{OpGroupNonUniformSMax, OpGroupSMax, OpGroupSMaxNonUniformAMD}, LIR_RMW_MAX, INTEGERS},
+    {{OpGroupNonUniformUMax, OpGroupUMax, OpGroupUMaxNonUniformAMD}, LIR_RMW_UMAX, INTEGERS},
+    {{OpGroupNonUniformFMax, OpGroupFMax, OpGroupFMaxNonUniformAMD}, LIR_RMW_FMAX, REALS},
+    {{OpGroupNonUniformIMul, OpGroupIMulKHR}, CPU_RMW_MUL, INTEGERS},
+    {{OpGroupNonUniformFMul, OpGroupFMulKHR}, CPU_RMW_FMUL, REALS},
+    {{OpGroupNonUniformBitwiseAnd, OpGroupBitwiseAndKHR}, LIR_RMW_AND, INTEGERS},
+    {{OpGroupNonUniformBitwiseOr, OpGroupBitwiseOrKHR}, LIR_RMW_OR, INTEGERS},
+    {{OpGroupNonUniformBitwiseXor, OpGroupBitwiseXorKHR}, LIR_RMW_XOR, INTEGERS},
+    {{OpGroupNonUniformLogicalAnd, OpGroupLogicalAndKHR}, LIR_RMW_AND, BOOLEANS},
+    {{OpGroupNonUniformLogicalOr, OpGroupLogicalOrKHR}, LIR_RMW_OR, BOOLEANS},
+    {{OpGroupNonUniformLogicalXor, OpGroupLogicalXorKHR}, LIR_RMW_XOR, BOOLEANS},
 };
 
 static bool expand_arithmetic(Flattener *f, Call call, Parts *result)
@@ -145,6 +174,7 @@ static bool expand_arithmetic(Flattener *f, Call call, Parts *result)
         const uint16_t *opcodes = arithmetic[row].opcodes;
         if (call.opcode != opcodes[0] && call.opcode != opcodes[1] && call.opcode != opcodes[2])
             continue;
+        expect_scalars(f, call, OPERAND, arithmetic[row].operand);
         *result = flat_new_parts(f, call.arguments[OPERAND].count);
         for (uint32_t i = 0; i < result->count; i++)
             result->items[i] =
@@ -159,6 +189,8 @@ static LirValue *source_lane(Flattener *f, Call call)
 {
     enum { QUAD = 4, ROTATION_CLUSTER = 3 };
     LirBuilder *b = &f->b;
+    if (call.opcode == OpGroupNonUniformShuffle || call.opcode == OpGroupNonUniformShuffleXor)
+        expect_scalars(f, call, INDEX, INTEGERS);
     bool has_index = call.inst->count > INDEX && argument(call, INDEX)->type->kind == LIR_TYPE_INT;
     LirValue *lane = own_lane(f), *index = has_index ? lir_resize(b, argument(call, INDEX), lane->type, false) : NULL;
     switch (call.opcode) {
@@ -257,8 +289,8 @@ static LirValue *vote(Flattener *f, Call call)
     LirBuilder *b = &f->b;
     switch (call.opcode) {
     case OpGroupNonUniformElect: return lir_compare(b, LIR_EQ, own_lane(f), first_lane(f));
-    case OpGroupNonUniformAll: return all_lanes(f, argument(call, VALUE));
-    case OpGroupNonUniformAny: return cpu_compare_int(b, LIR_NE, ballot(f, argument(call, VALUE)), 0);
+    case OpGroupNonUniformAll: return all_lanes(f, predicate_of(f, call));
+    case OpGroupNonUniformAny: return cpu_compare_int(b, LIR_NE, ballot(f, predicate_of(f, call)), 0);
     case OpGroupNonUniformAllEqual: return all_equal(f, call.arguments[VALUE]);
     case OpGroupAll:
     case OpGroupAny:
@@ -361,7 +393,7 @@ bool flat_expand_group(Flattener *f, Call call, Parts *result)
         copy_together(f, call);
         *result = flat_one_part(f, lir_zero(f->module, f->k->pointer_type));
         return true;
-    case OpGroupNonUniformBallot: *result = ballot_words(f, argument(call, VALUE)); return true;
+    case OpGroupNonUniformBallot: *result = ballot_words(f, predicate_of(f, call)); return true;
     default: break;
     }
     LirValue *scalar = vote(f, call);
