@@ -1,10 +1,12 @@
 /* The command line, split into flags and files by the command's tables. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum { DEFAULT_MAX_ERRORS = 20 };
@@ -34,10 +36,13 @@ static char **parse_flag(Cli *cli, char **words)
     const Flag *flag = find_flag(cli, word, size);
     if (!flag)
         cli_usage_error(cli, "there is no flag '%.*s'", (int)strcspn(word, "="), word);
-    const char *value = word[size] == '=' ? word + size + 1 : word[size] ? word + size : NULL;
+    /* A value may be in the same word: --flag=value, -j=4 or -j4. */
+    const char *value = word[size] ? word + size + (word[size] == '=') : NULL;
     if (value && !flag->value)
         cli_usage_error(cli, "%s takes no value", flag->name);
-    if (!value && flag->value && !(value = *++words))
+    if (!value && flag->value)
+        value = *++words;
+    if (!value && flag->value)
         cli_usage_error(cli, "%s needs a value: %s", flag->name, flag->value);
     cli->given[cli->given_count++] = (GivenFlag){flag, value};
     return words;
@@ -76,7 +81,7 @@ void cli_parse(Cli *cli, char **words)
 static const GivenFlag *last_given(const Cli *cli, const char *name)
 {
     for (int i = cli->given_count; i-- > 0;) {
-        if (strcmp(cli->given[i].flag->name, name) == 0)
+        if (is_flag(&cli->given[i], name))
             return &cli->given[i];
     }
     return NULL;
@@ -89,19 +94,49 @@ bool cli_flag(const Cli *cli, const char *name)
 
 const char *cli_value(const Cli *cli, const char *name)
 {
+    return cli_value_or(cli, name, NULL);
+}
+
+const char *cli_value_or(const Cli *cli, const char *name, const char *absent)
+{
     const GivenFlag *given = last_given(cli, name);
-    return given ? given->value : NULL;
+    return given ? given->value : absent;
+}
+
+bool cli_take_number(const char **text, uint64_t most, uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(*text, &end, strncasecmp(*text, "0x", 2) == 0 ? 16 : 10);
+    if (!isdigit((unsigned char)**text) || errno || *number > most)
+        return false;
+    *text = end;
+    return true;
+}
+
+bool cli_take_mark(const char **text, char mark)
+{
+    if (**text != mark)
+        return false;
+    ++*text;
+    return true;
+}
+
+const char *cli_split_spec(const Cli *cli, const char *text, const char *example, uint32_t *id)
+{
+    const char *value = text;
+    uint64_t number;
+    if (!cli_take_number(&value, UINT32_MAX, &number) || !cli_take_mark(&value, '='))
+        cli_usage_error(cli, "--spec takes ID=VALUE, such as %s, not '%s'", example, text);
+    *id = (uint32_t)number;
+    return value;
 }
 
 uint64_t cli_number(const Cli *cli, const char *name, uint64_t absent, uint64_t most)
 {
-    const char *text = cli_value(cli, name);
-    if (!text)
-        return absent;
-    char *end;
-    errno = 0;
-    unsigned long long number = strtoull(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
-    if (*text < '0' || *text > '9' || *end || errno || number > most)
+    const char *text = cli_value(cli, name), *rest = text;
+    uint64_t number = absent;
+    if (text && (!cli_take_number(&rest, most, &number) || *rest))
         cli_usage_error(cli, "%s takes a number from 0 to %llu, not '%s'", name, (unsigned long long)most, text);
     return number;
 }

@@ -18,8 +18,8 @@ static int run_as(Cli *cli)
         .env = cli_env(cli),
         .preserve_numeric_ids = cli_flag(cli, "--preserve-numeric-ids"),
     };
-    const char *path = cli_value(cli, "-o");
-    cli_require(cli, whorl_assemble(cli->context, only_input(cli), &options, cli_output(cli, path ? path : "out.spv")));
+    const char *path = cli_value_or(cli, "-o", "out.spv");
+    cli_require(cli, whorl_assemble(cli->context, only_input(cli), &options, cli_output(cli, path)));
     cli_commit(cli);
     return 0;
 }
@@ -35,7 +35,7 @@ static bool wants_color(const Cli *cli, const char *path)
 
 static int run_dis(Cli *cli)
 {
-    const char *path = cli_flag(cli, "-o") ? cli_value(cli, "-o") : "-";
+    const char *path = cli_value_or(cli, "-o", "-");
     WhorlDisassembleOptions options = {
         .size = sizeof options,
         .raw_ids = cli_flag(cli, "--raw-id"),

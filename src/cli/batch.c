@@ -13,8 +13,9 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <whorl/limits.h>
 
-enum { MAX_THREADS = 1024, PROGRESS_MILLISECONDS = 100 };
+enum { PROGRESS_MILLISECONDS = 100 };
 
 typedef struct Item {
     const char *path;
@@ -36,8 +37,9 @@ typedef struct Batch {
 static Item *add_item(Batch *batch, const char *path, int error)
 {
     if (batch->count == batch->capacity) {
-        Item *grown = cli_allocate(batch->cli, batch->capacity = 2 * batch->count + 1, sizeof *grown);
-        batch->items = batch->count ? memcpy(grown, batch->items, batch->count * sizeof *grown) : grown;
+        batch->capacity *= 2;
+        Item *grown = cli_allocate(batch->cli, batch->capacity, sizeof *grown);
+        batch->items = memcpy(grown, batch->items, batch->count * sizeof *grown);
     }
     batch->items[batch->count] = (Item){.path = path, .error = error};
     return &batch->items[batch->count++];
@@ -88,19 +90,26 @@ static void add_argument(Batch *batch, const char *path)
         add_item(batch, path, 0)->stream = cli_input(batch->cli, path);
 }
 
+static void keep_diagnostics(Item *item, const WhorlContext *context, WhorlDiagnosticStyle style)
+{
+    item->said = whorl_buffer_new(context);
+    if (!item->said || whorl_render_diagnostics(context, style, whorl_buffer_sink(item->said)) != WHORL_OK)
+        item->error = ENOMEM;
+}
+
 /* `may_use_llvm` is only for the main thread, once the others have ended. */
 static void run_item(const Batch *batch, Item *item, WhorlContext *context, bool may_use_llvm)
 {
     WhorlInput input = item->stream;
-    if (item->error || (!input.name && (item->error = cli_open_input(item->path, &input))))
+    if (!item->error && !input.name)
+        item->error = cli_open_input(item->path, &input);
+    if (item->error)
         return;
     item->needs_llvm = !may_use_llvm && is_llvm_form(whorl_form_of(input));
     if (!item->needs_llvm) {
         item->failed = batch->task(batch->cli, context, input, batch->data) != WHORL_OK;
-        if (whorl_diagnostic_count(context) &&
-            (!(item->said = whorl_buffer_new(context)) ||
-             whorl_render_diagnostics(context, batch->cli->style, whorl_buffer_sink(item->said)) != WHORL_OK))
-            item->error = ENOMEM;
+        if (whorl_diagnostic_count(context))
+            keep_diagnostics(item, context, batch->cli->style);
     }
     if (!item->stream.name)
         cli_close_input(input);
@@ -129,8 +138,8 @@ double cli_milliseconds(void)
 
 static void work_and_show_progress(Batch *batch)
 {
-    bool shows = batch->count > 1 && batch->cli->style != WHORL_DIAGNOSTICS_JSON && isatty(STDERR_FILENO),
-         shown = false;
+    bool shows = batch->count > 1 && batch->cli->style != WHORL_DIAGNOSTICS_JSON && isatty(STDERR_FILENO);
+    bool shown = false;
     double last = shows ? cli_milliseconds() : 0;
     for (size_t index; (index = batch->next++) < batch->count;) {
         if (shows && cli_milliseconds() - last >= PROGRESS_MILLISECONDS) {
@@ -146,7 +155,7 @@ static void work_and_show_progress(Batch *batch)
 
 static void run_items(Batch *batch)
 {
-    size_t wanted = (size_t)cli_number(batch->cli, "-j", 0, MAX_THREADS), started = 0;
+    size_t wanted = (size_t)cli_number(batch->cli, "-j", 0, WHORL_MAX_THREADS), started = 0;
     if (wanted == 0)
         wanted = batch->count > 1 ? (size_t)labs(sysconf(_SC_NPROCESSORS_ONLN)) : 1;
     pthread_t *threads = cli_allocate(batch->cli, wanted, sizeof *threads);
@@ -164,7 +173,7 @@ static void run_items(Batch *batch)
 
 int cli_each_input(Cli *cli, InputTask *task, const void *data)
 {
-    Batch batch = {cli, task, data, cli_allocate(cli, 1, sizeof(Item)), 0, 1};
+    Batch batch = {cli, task, data, .items = cli_allocate(cli, 1, sizeof(Item)), .capacity = 1};
     if (cli->file_count == 0)
         add_argument(&batch, "-");
     for (int index = 0; index < cli->file_count; index++)
@@ -177,7 +186,7 @@ int cli_each_input(Cli *cli, InputTask *task, const void *data)
             (void)fwrite(whorl_buffer_data(item->said), 1, whorl_buffer_size(item->said), stderr);
         whorl_buffer_free(item->said);
         if (item->error)
-            cli_error(cli, item->path, "cannot read: %s", strerror(item->error));
+            cli_input_error(cli, item->path, item->error);
         failures += item->failed || item->error;
     }
     if (failures && batch.count > 1 && cli->style != WHORL_DIAGNOSTICS_JSON)

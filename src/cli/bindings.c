@@ -2,110 +2,14 @@
 #define _DEFAULT_SOURCE /* madvise */
 #include "run.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <whorl/limits.h>
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
-
-static const char address_prefix[] = "address:";
-
-static char *copy_text(const Cli *cli, const char *text, size_t size)
-{
-    return memcpy(cli_allocate(cli, size + 1, 1), text, size);
-}
 
 static bool is_npy(const char *path)
 {
     return strlen(path) > 4 && strcmp(path + strlen(path) - 4, ".npy") == 0;
-}
-
-static WhorlScalar scalar_named(const char *text, size_t size)
-{
-    for (WhorlScalar scalar = WHORL_I8; whorl_scalar_name(scalar); scalar++) {
-        if (strlen(whorl_scalar_name(scalar)) == size && memcmp(whorl_scalar_name(scalar), text, size) == 0)
-            return scalar;
-    }
-    return WHORL_MIXED;
-}
-
-/* The type before a colon, if the text starts with one. */
-static WhorlScalar leading_scalar(const char *text)
-{
-    return strchr(text, ':') ? scalar_named(text, strcspn(text, ":")) : WHORL_MIXED;
-}
-
-/* Whether a buffer's value is its contents, and not a file's name. */
-static bool is_written_out(const char *text)
-{
-    return leading_scalar(text) || strncmp(text, address_prefix, strlen(address_prefix)) == 0;
-}
-
-static bool take_number(const char **text, uint32_t *number)
-{
-    char *end;
-    unsigned long long value = strtoull(*text, &end, 10);
-    if (!isdigit((unsigned char)**text) || value > INT32_MAX)
-        return false;
-    *number = (uint32_t)value;
-    *text = end;
-    return true;
-}
-
-static bool take_mark(const char **text, char mark)
-{
-    return **text == mark && ++*text;
-}
-
-static bool take_name(const Run *run, const char **text, WhorlBinding *at)
-{
-    size_t size = strcspn(*text, "[");
-    for (const WhorlParameter **parameter = run->parameters; size && *parameter; parameter++) {
-        const char *names[] = {(*parameter)->name, (*parameter)->block_name};
-        for (int i = 0; i < 2; i++) {
-            if (strlen(names[i]) != size || memcmp(names[i], *text, size) != 0)
-                continue;
-            *at = (WhorlBinding){(*parameter)->set, (*parameter)->binding};
-            *text += size;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* SET.BINDING, an argument's index, @NUMBER or a name; then perhaps [ELEMENT]. */
-static WhorlBinding read_place(const Run *run, const char *text)
-{
-    WhorlBinding at = {0};
-    const char *next = text;
-    bool valid = true;
-    if (take_mark(&next, '@')) {
-        at.set = WHORL_SET_ADDRESSED;
-        valid = take_number(&next, &at.binding);
-    } else if (take_number(&next, &at.binding)) {
-        if (take_mark(&next, '.')) {
-            at.set = at.binding;
-            valid = take_number(&next, &at.binding);
-        }
-    } else if (!take_name(run, &next, &at)) {
-        cli_fail(run->cli, run->cli->files[0], "it has no buffer or argument named '%s'", text);
-    }
-    if (take_mark(&next, '['))
-        valid = valid && take_number(&next, &at.element) && take_mark(&next, ']');
-    if (!valid || *next)
-        cli_usage_error(run->cli, "'%s' is not SET.BINDING, an argument's index or a name", text);
-    return at;
-}
-
-static const WhorlParameter *parameter_at(const Run *run, WhorlBinding at)
-{
-    const WhorlParameter **next = run->parameters;
-    while (*next && ((*next)->set != at.set || (*next)->binding != at.binding || (*next)->element != at.element))
-        next++;
-    return *next;
 }
 
 static Bound *bound_at(const Run *run, WhorlBinding at)
@@ -118,54 +22,6 @@ static Bound *bound_at(const Run *run, WhorlBinding at)
     return NULL;
 }
 
-typedef struct Bytes {
-    char *data;
-    size_t size;
-} Bytes;
-
-static bool append(void *user, const void *data, size_t size)
-{
-    Bytes *bytes = user;
-    memcpy(bytes->data + bytes->size, data, size);
-    bytes->size += size;
-    return true;
-}
-
-static void append_piece(const Cli *cli, const Run *run, const char *flag, const char *piece, Bytes *bytes)
-{
-    if (leading_scalar(piece)) {
-        if (whorl_parse_numbers(cli->context, leading_scalar(piece), strchr(piece, ':') + 1,
-                                (WhorlSink){append, bytes}) != WHORL_OK)
-            cli_usage_error(cli, "%s: %s", flag, whorl_diagnostic(cli->context, 0)->message);
-    } else if (run && strncmp(piece, address_prefix, strlen(address_prefix)) == 0) {
-        const WhorlParameter *parameter = parameter_at(run, read_place(run, piece + strlen(address_prefix)));
-        if (!parameter)
-            cli_fail(cli, cli->files[0], "it has no buffer for '%s'", piece);
-        append(bytes, &parameter->address, sizeof parameter->address);
-    } else {
-        if (strlen(piece) % 2 || piece[strspn(piece, "0123456789abcdefABCDEF")])
-            cli_usage_error(cli, "%s takes typed numbers, such as u32:7, or bytes in hex, not '%s'", flag, piece);
-        for (; *piece; piece += 2)
-            bytes->data[bytes->size++] = (char)strtoul((char[]){piece[0], piece[1], '\0'}, NULL, 16);
-    }
-}
-
-WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, const char *text)
-{
-    Bytes bytes = {cli_allocate(cli, strlen(text) + 1, sizeof(uint64_t))};
-    WhorlScalar scalar = leading_scalar(text);
-    for (const char *piece = text; piece;) {
-        /* The sign of an exponent is followed by no type. */
-        const char *plus = strchr(piece, '+');
-        while (plus && strchr(piece, ':') && strchr(piece, ':') < plus && !isalpha((unsigned char)plus[1]))
-            plus = strchr(plus + 1, '+');
-        append_piece(cli, run, flag, copy_text(cli, piece, plus ? (size_t)(plus - piece) : strlen(piece)), &bytes);
-        scalar = leading_scalar(piece) == scalar ? scalar : WHORL_MIXED;
-        piece = plus ? plus + 1 : NULL;
-    }
-    return (WhorlArray){scalar, .data = bytes.data, .size = bytes.size};
-}
-
 /* What follows the '=' of a flag's AT=VALUE. */
 static const char *assigned_value(const Cli *cli, const GivenFlag *given)
 {
@@ -175,12 +31,16 @@ static const char *assigned_value(const Cli *cli, const GivenFlag *given)
     return equals + 1;
 }
 
+static const char *assigned_place(const Cli *cli, const GivenFlag *given)
+{
+    return cli_copy_text(cli, given->value, (size_t)(assigned_value(cli, given) - 1 - given->value));
+}
+
 static size_t read_byte_count(const Cli *cli, const GivenFlag *given)
 {
-    const char *text = assigned_value(cli, given);
-    char *end;
-    unsigned long long size = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || size > SIZE_MAX / 2)
+    const char *text = assigned_value(cli, given), *rest = text;
+    uint64_t size;
+    if (!cli_take_number(&rest, SIZE_MAX / 2, &size) || *rest)
         cli_usage_error(cli, "%s takes a number of bytes, not '%s'", given->flag->name, text);
     return (size_t)size;
 }
@@ -188,7 +48,7 @@ static size_t read_byte_count(const Cli *cli, const GivenFlag *given)
 bool cli_has_large_buffer(const Cli *cli)
 {
     bool found = false;
-    for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
+    EACH_GIVEN(given, cli) {
         struct stat file;
         found |= is_flag(given, "--zeros") && read_byte_count(cli, given) > WHORL_MAX_SMALL_BUFFER;
         found |= is_flag(given, "--in") && stat(assigned_value(cli, given), &file) == 0 &&
@@ -197,13 +57,18 @@ bool cli_has_large_buffer(const Cli *cli)
     return found;
 }
 
+static bool is_spelt_out(const Cli *cli, const GivenFlag *given)
+{
+    return is_flag(given, "--scalar") || (is_flag(given, "--in") && cli_is_typed_value(assigned_value(cli, given)));
+}
+
 static WhorlArray read_input(const Run *run, const GivenFlag *given)
 {
     Cli *cli = run->cli;
     const char *text = assigned_value(cli, given);
     if (is_flag(given, "--zeros") || is_flag(given, "--shared"))
         return (WhorlArray){.size = read_byte_count(cli, given)};
-    if (is_flag(given, "--scalar") || is_written_out(text))
+    if (is_spelt_out(cli, given))
         return cli_value_bytes(cli, run, given->flag->name, text);
     WhorlInput file = cli_input(cli, text);
     WhorlArray array = {.data = file.data, .size = file.size};
@@ -231,7 +96,7 @@ static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParamete
 {
     at.size = input.size;
     at.data = kind == WHORL_PARAMETER_SHARED ? NULL : allocate_buffer(run, input.size);
-    run->bound[run->bound_count++] = (Bound){parameter_at(run, at), at, input, text};
+    run->bound[run->bound_count++] = (Bound){cli_parameter_at(run, at), at, input, text};
 }
 
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
@@ -241,51 +106,66 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
                                      [WHORL_PARAMETER_VALUE] = "--scalar",
                                      [WHORL_PARAMETER_SHARED] = "--shared"};
     Cli *cli = run->cli;
-    const char *place = copy_text(cli, given->value, (size_t)(assigned_value(cli, given) - 1 - given->value));
-    WhorlBinding at = read_place(run, place);
-    const WhorlParameter *parameter = parameter_at(run, at);
+    const char *place = assigned_place(cli, given);
+    WhorlBinding at = cli_place(run, place);
+    const WhorlParameter *parameter = cli_parameter_at(run, at);
     if (bound_at(run, at))
         cli_usage_error(cli, "%s is bound twice", place);
     if (parameter && parameter->kind != kind)
         cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags[parameter->kind], given->flag->name);
-    add_bound(run, at, read_input(run, given), kind, assigned_value(cli, given));
+    add_bound(run, at, read_input(run, given), kind, is_spelt_out(cli, given) ? assigned_value(cli, given) : NULL);
 }
 
-/* Of --out or --print. */
-static const Bound *result_of(const Run *run, const GivenFlag *given, WhorlScalar *scalar)
+/* The buffer that --out or --print names. */
+static const Bound *result_of(const Run *run, const GivenFlag *given)
 {
     Cli *cli = run->cli;
-    bool prints = is_flag(given, "--print");
-    size_t size = prints ? strcspn(given->value, ":") : (size_t)(assigned_value(cli, given) - 1 - given->value);
-    const char *place = copy_text(cli, given->value, size),
-               *type = prints && given->value[size] ? given->value + size + 1 : NULL;
-    if (!(*scalar = type ? scalar_named(type, strlen(type)) : WHORL_MIXED) && type)
-        cli_usage_error(cli, "'%s' is no type: use one such as u8, i32 or f64", type);
-    const Bound *bound = bound_at(run, read_place(run, place));
+    const char *place = is_flag(given, "--print") ? cli_copy_text(cli, given->value, strcspn(given->value, ":"))
+                                                  : assigned_place(cli, given);
+    const Bound *bound = bound_at(run, cli_place(run, place));
     if (!bound || !bound->binding.data)
         cli_usage_error(cli, "%s names %s, which no --in or --zeros binds", given->flag->name, place);
     return bound;
 }
 
+/* The TYPE of --print AT:TYPE, or WHORL_MIXED if there is none. */
+static WhorlScalar printed_scalar(const Cli *cli, const GivenFlag *print)
+{
+    const char *colon = strchr(print->value, ':');
+    WhorlScalar scalar = colon ? cli_scalar_named(colon + 1, strlen(colon + 1)) : WHORL_MIXED;
+    if (colon && !scalar)
+        cli_usage_error(cli, "'%s' is no type: use one such as u8, i32 or f64", colon + 1);
+    return scalar;
+}
+
+/* A mistake in these flags is better found before a long run than after it. */
+static void check_results(const Run *run)
+{
+    EACH_GIVEN(given, run->cli) {
+        if (is_flag(given, "--print"))
+            printed_scalar(run->cli, given);
+        if (is_flag(given, "--out") || is_flag(given, "--print"))
+            result_of(run, given);
+    }
+}
+
 void cli_bind(Run *run)
 {
     Cli *cli = run->cli;
-    const GivenFlag *end = cli->given + cli->given_count;
     run->bound = cli_allocate(cli, (size_t)cli->given_count, sizeof *run->bound);
-    if (cli_value(cli, "--push"))
-        add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS},
-                  cli_value_bytes(cli, run, "--push", cli_value(cli, "--push")), WHORL_PARAMETER_PUSH_CONSTANTS,
-                  cli_value(cli, "--push"));
-    for (const GivenFlag *given = cli->given; given < end; given++) {
+    const char *pushed = cli_value(cli, "--push");
+    if (pushed)
+        add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS}, cli_value_bytes(cli, run, "--push", pushed),
+                  WHORL_PARAMETER_PUSH_CONSTANTS, pushed);
+    EACH_GIVEN(given, cli) {
         if (is_flag(given, "--in") || is_flag(given, "--zeros"))
             bind_flag(run, given, WHORL_PARAMETER_BUFFER);
-        else if (is_flag(given, "--scalar") || is_flag(given, "--shared"))
-            bind_flag(run, given, is_flag(given, "--scalar") ? WHORL_PARAMETER_VALUE : WHORL_PARAMETER_SHARED);
+        else if (is_flag(given, "--scalar"))
+            bind_flag(run, given, WHORL_PARAMETER_VALUE);
+        else if (is_flag(given, "--shared"))
+            bind_flag(run, given, WHORL_PARAMETER_SHARED);
     }
-    for (const GivenFlag *given = cli->given; given < end; given++) {
-        if (is_flag(given, "--out") || is_flag(given, "--print"))
-            result_of(run, given, &(WhorlScalar){WHORL_MIXED});
-    }
+    check_results(run);
     WhorlBinding *bindings = cli_allocate(cli, run->bound_count + 1, sizeof *bindings);
     for (size_t i = 0; i < run->bound_count; i++)
         bindings[i] = run->bound[i].binding;
@@ -296,9 +176,7 @@ void cli_bind(Run *run)
 void cli_renew_addresses(const Run *run)
 {
     for (Bound *bound = run->bound; bound < run->bound + run->bound_count; bound++) {
-        bool is_file =
-            bound->parameter && bound->parameter->kind == WHORL_PARAMETER_BUFFER && !is_written_out(bound->text);
-        if (bound->parameter && !is_file && strstr(bound->text, address_prefix))
+        if (bound->text)
             bound->input = cli_value_bytes(run->cli, run, "", bound->text);
     }
 }
@@ -318,7 +196,8 @@ static WhorlArray result_array(const Bound *bound)
 {
     WhorlArray array = bound->input;
     array.data = bound->binding.data;
-    array.scalar = array.scalar || !bound->parameter ? array.scalar : bound->parameter->scalar;
+    if (!array.scalar && bound->parameter)
+        array.scalar = bound->parameter->scalar;
     return array;
 }
 
@@ -352,13 +231,10 @@ static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
 
 void cli_write_results(const Run *run)
 {
-    for (const GivenFlag *given = run->cli->given; given < run->cli->given + run->cli->given_count; given++) {
-        WhorlScalar scalar;
-        const Bound *bound =
-            is_flag(given, "--out") || is_flag(given, "--print") ? result_of(run, given, &scalar) : NULL;
-        if (bound && is_flag(given, "--out"))
-            write_buffer(run, bound, assigned_value(run->cli, given));
-        else if (bound)
-            print_buffer(run, bound, scalar);
+    EACH_GIVEN(given, run->cli) {
+        if (is_flag(given, "--out"))
+            write_buffer(run, result_of(run, given), assigned_value(run->cli, given));
+        else if (is_flag(given, "--print"))
+            print_buffer(run, result_of(run, given), printed_scalar(run->cli, given));
     }
 }

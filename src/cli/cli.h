@@ -49,6 +49,8 @@ struct Cli {
     size_t max_errors;
 };
 
+#define EACH_GIVEN(one, cli) for (const GivenFlag *one = (cli)->given; one < (cli)->given + (cli)->given_count; one++)
+
 /* commands.c: every command, and then NULL; and the flags that all of them take. */
 extern const Command *const commands[];
 extern const Flag common_flags[];
@@ -61,10 +63,17 @@ void cli_parse(Cli *cli, char **words);
 bool cli_flag(const Cli *cli, const char *name);
 /* The flag's last value, or NULL. */
 const char *cli_value(const Cli *cli, const char *name);
+const char *cli_value_or(const Cli *cli, const char *name, const char *absent);
 /* The flag's last value as a number up to `most`, or `absent`. */
 uint64_t cli_number(const Cli *cli, const char *name, uint64_t absent, uint64_t most);
 /* The value of --target-env. */
 WhorlEnv cli_env(const Cli *cli);
+/* If the text starts with a number up to `most`, in decimal or after "0x", steps past it. */
+bool cli_take_number(const char **text, uint64_t most, uint64_t *number);
+/* The same for one character. */
+bool cli_take_mark(const char **text, char mark);
+/* The VALUE of --spec ID=VALUE. `example` is for the message. */
+const char *cli_split_spec(const Cli *cli, const char *text, const char *example, uint32_t *id);
 
 /* help.c */
 int cli_print_help(Cli *cli);
@@ -76,11 +85,13 @@ CLI_PRINTF(3) void cli_error(const Cli *cli, const char *file, const char *forma
 CLI_PRINTF(3) _Noreturn void cli_fail(const Cli *cli, const char *file, const char *format, ...);
 /* Takes the status of a call on cli->context: prints its diagnostics, and exits unless it is WHORL_OK. */
 void cli_require(const Cli *cli, WhorlStatus status);
-/* Zeroed memory that lasts until the command ends. */
-void *cli_allocate(const Cli *cli, size_t count, size_t size);
 WhorlSink cli_standard_error(void);
 
-/* heap.c */
+/* memory.c */
+/* Zeroed memory that lasts until the command ends. */
+void *cli_allocate(const Cli *cli, size_t count, size_t size);
+/* The first `size` bytes of a text, as a string in such memory. */
+char *cli_copy_text(const Cli *cli, const char *text, size_t size);
 /* Makes the memory for work on a large input cheaper to get. */
 void cli_prepare_heap(WhorlInput input);
 
@@ -88,7 +99,9 @@ void cli_prepare_heap(WhorlInput input);
 /* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */
 int cli_open_input(const char *path, WhorlInput *input);
 void cli_close_input(WhorlInput input);
-/* The same, for bytes that last until the command ends. */
+/* Reports such an errno. */
+void cli_input_error(const Cli *cli, const char *name, int error);
+/* Reads bytes that last until the command ends. */
 WhorlInput cli_input(Cli *cli, const char *path);
 /* Reads a module of any form, which borrows the input. Any thread may call it, with a context of its own. LLVM IR
  * needs cli_need_llvm first. */
@@ -106,6 +119,8 @@ WhorlSink cli_output(const Cli *cli, const char *path);
 void cli_commit(const Cli *cli);
 /* If writing to the sink has failed, says why and exits. */
 void cli_check_output(const Cli *cli);
+/* For a command that writes with printf: flushes it all, and returns the exit status. */
+int cli_finish_printing(const Cli *cli);
 
 /* convert.c */
 /* The form that --to names, or else the path's extension, or else `otherwise`. Call it before reading any input, since

@@ -1,4 +1,4 @@
-/* whorl convert */
+/* whorl convert, and the choice and writing of an output form for every command that makes a module. */
 #include "cli.h"
 
 #include <string.h>
@@ -24,8 +24,8 @@ static WhorlForm form_named(const char *name)
 
 WhorlForm cli_output_form(Cli *cli, const char *path, WhorlForm otherwise)
 {
-    const char *named = cli_value(cli, "--to"), *dot = strrchr(path, '.');
-    WhorlForm form = form_named(named ? named : dot ? dot + 1 : "");
+    const char *named = cli_value(cli, "--to"), *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
+    WhorlForm form = form_named(named ? named : extension);
     if (named && !form)
         cli_usage_error(cli, "there is no form '%s': --to takes spv, spvasm, mlir, llvm-dialect, ll or bc", named);
     if (is_llvm_form(form))
@@ -43,10 +43,9 @@ void cli_write_module(Cli *cli, const WhorlModule *module, const char *path, Who
 
 static int run_convert(Cli *cli)
 {
-    const char *path = cli_value(cli, "-o");
-    if (!path && !cli_flag(cli, "--to"))
+    const char *path = cli_value_or(cli, "-o", "-");
+    if (!cli_flag(cli, "-o") && !cli_flag(cli, "--to"))
         cli_usage_error(cli, "say where to write with -o, or in which form with --to");
-    path = path ? path : "-";
     WhorlForm form = cli_output_form(cli, path, WHORL_FORM_UNKNOWN);
     if (!form)
         cli_usage_error(cli, "the name '%s' does not tell which form to write: add --to", path);

@@ -2,7 +2,6 @@
  * may need a newer C++ library than the one that whorl's LLVM has loaded. */
 #include "run.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -44,8 +43,10 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api)
     cli_require(cli, whorl_device_bind(cli->context, device, run->dispatch.bindings, run->dispatch.binding_count));
     cli_renew_addresses(run);
     double first = dispatch_once(run, device), best = first;
-    for (uint64_t i = 1; i < run->repeats; i++)
-        best = fmin(best, dispatch_once(run, device));
+    for (uint64_t i = 1; i < run->repeats; i++) {
+        double time = dispatch_once(run, device);
+        best = time < best ? time : best;
+    }
     cli_write_results(run);
     /* Drivers make machine code when it is first needed, so what the first run took beyond the best was compiling. */
     cli_report_times(run, whorl_device_report(device)->compile_ms + first - best, best);

@@ -1,4 +1,4 @@
-/* How the command says what went wrong, and the memory that it holds until it ends. */
+/* How the command says what went wrong. */
 #include "cli.h"
 
 #include <stdarg.h>
@@ -65,22 +65,4 @@ void cli_require(const Cli *cli, WhorlStatus status)
         out_of_memory();
     if (status != WHORL_OK)
         exit(EXIT_BAD_DATA);
-}
-
-/* The process's end frees these faster than free() would. The chain keeps them in sight of a leak checker. */
-typedef union Held {
-    union Held *earlier;
-    max_align_t alignment;
-} Held;
-
-static Held *volatile held;
-
-void *cli_allocate(const Cli *cli, size_t count, size_t size)
-{
-    Held *block = size && count > PTRDIFF_MAX / size ? NULL : calloc(1, sizeof *block + count * size);
-    if (!block)
-        cli_fail(cli, NULL, "out of memory");
-    block->earlier = held;
-    held = block;
-    return block + 1;
 }

@@ -57,7 +57,9 @@ static pid_t start_helper(const Cli *cli)
         error = error ? error : posix_spawn_file_actions_addclose(&actions, ends[1]);
     }
     pid_t child;
-    if (error || (error = posix_spawnp(&child, path, &actions, NULL, cli->arguments, environ)))
+    if (!error)
+        error = posix_spawnp(&child, path, &actions, NULL, cli->arguments, environ);
+    if (error)
         cli_fail(cli, NULL, "cannot start %s: %s", path, strerror(error));
     posix_spawn_file_actions_destroy(&actions);
     if (drained_path) {

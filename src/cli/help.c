@@ -110,10 +110,13 @@ static bool has_choices(const Flag *flag)
 
 static void print_choices(const Flag *flag)
 {
-    for (WhorlEnv env = WHORL_ENV_DEFAULT + 1; !strchr(flag->value, '|') && whorl_env_name(env); env++)
-        printf("%s ", whorl_env_name(env));
-    for (const char *at = flag->value; strchr(flag->value, '|') && *at; at++)
-        putchar(*at == '|' ? ' ' : *at);
+    if (strchr(flag->value, '|')) {
+        for (const char *at = flag->value; *at; at++)
+            putchar(*at == '|' ? ' ' : *at);
+    } else {
+        for (WhorlEnv env = WHORL_ENV_DEFAULT + 1; whorl_env_name(env); env++)
+            printf("%s ", whorl_env_name(env));
+    }
 }
 
 static void print_bash_completion(void)
@@ -149,19 +152,16 @@ static void print_fish_completion(void)
         EACH_FLAG(flag, command) {
             printf("complete -c whorl -n '__fish_seen_subcommand_from %s' %s %s", command->name,
                    flag->name[1] == '-' ? "-l" : "-s", flag->name + strspn(flag->name, "-"));
-            printf("%s", has_choices(flag) ? " -x -a '" : flag->value ? " -r" : "");
-            if (has_choices(flag))
+            if (has_choices(flag)) {
+                printf(" -x -a '");
                 print_choices(flag);
-            print_escaped(has_choices(flag) ? "' -d '" : " -d '", flag->help, "'\\", "'\n");
+                putchar('\'');
+            } else if (flag->value) {
+                printf(" -r");
+            }
+            print_escaped(" -d '", flag->help, "'\\", "'\n");
         }
     }
-}
-
-static int finish(const Cli *cli)
-{
-    if (fflush(stdout) != 0 || ferror(stdout))
-        cli_fail(cli, NULL, "cannot write to standard output");
-    return 0;
 }
 
 int cli_print_help(Cli *cli)
@@ -172,7 +172,7 @@ int cli_print_help(Cli *cli)
         print_command(cli->command);
     else
         print_overview();
-    return finish(cli);
+    return cli_finish_printing(cli);
 }
 
 static int run_help(Cli *cli)
@@ -191,7 +191,7 @@ static int run_help(Cli *cli)
         print_command(cli_command_named(cli, cli->files[0]));
     else
         print_overview();
-    return finish(cli);
+    return cli_finish_printing(cli);
 }
 
 static const Flag flags[] = {

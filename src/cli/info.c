@@ -6,7 +6,7 @@
 
 static WhorlSink output(const Cli *cli)
 {
-    return cli_output(cli, cli_flag(cli, "-o") ? cli_value(cli, "-o") : "-");
+    return cli_output(cli, cli_value_or(cli, "-o", "-"));
 }
 
 static int run_info(Cli *cli)

@@ -35,9 +35,10 @@ static int read_all(int file, size_t expected, WhorlInput *input)
 {
     char *bytes = NULL;
     int error = 0;
+    size_t first_capacity = expected ? expected + 1 : MAPPED_SIZE;
     for (size_t size = 0, capacity = 0; !error;) {
         if (size == capacity) {
-            capacity = size ? 2 * size : expected ? expected + 1 : MAPPED_SIZE;
+            capacity = size ? 2 * size : first_capacity;
             char *grown = realloc(bytes, capacity);
             if (!grown) {
                 error = ENOMEM;
@@ -49,7 +50,10 @@ static int read_all(int file, size_t expected, WhorlInput *input)
         size += count > 0 ? (size_t)count : 0;
         if (count == 0 || (count > 0 && size == expected))
             return settle(bytes, size, input);
-        error = size > WHORL_MAX_INPUT_SIZE ? EFBIG : count < 0 && errno != EINTR ? errno : 0;
+        if (size > WHORL_MAX_INPUT_SIZE)
+            error = EFBIG;
+        else if (count < 0 && errno != EINTR)
+            error = errno;
     }
     free(bytes);
     return error;
@@ -99,6 +103,14 @@ void cli_close_input(WhorlInput input)
         munmap((void *)input.data, input.size);
 }
 
+void cli_input_error(const Cli *cli, const char *name, int error)
+{
+    if (error == EFBIG)
+        cli_error(cli, name, "the input is larger than %u MiB", WHORL_MAX_INPUT_SIZE >> 20);
+    else
+        cli_error(cli, name, "cannot read: %s", strerror(error));
+}
+
 static struct {
     const char *path;
     WhorlInput input;
@@ -110,10 +122,10 @@ WhorlInput cli_input(Cli *cli, const char *path)
     WhorlInput *input = cli_allocate(cli, 1, sizeof *input);
     bool drained = false;
     int error = open_input(path, input, &drained);
-    if (error == EFBIG)
-        cli_fail(cli, input->name, "the input is larger than %u MiB", WHORL_MAX_INPUT_SIZE >> 20);
-    if (error)
-        cli_fail(cli, input->name, "cannot read: %s", strerror(error));
+    if (error) {
+        cli_input_error(cli, input->name, error);
+        exit(EXIT_BAD_DATA);
+    }
     cli_prepare_heap(*input);
     if (drained) {
         drained_inputs.path = path;
@@ -141,7 +153,8 @@ WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput in
 
 WhorlModule *cli_keep(const Cli *cli, WhorlModule *module)
 {
-    return *(WhorlModule **)cli_allocate(cli, 1, sizeof(WhorlModule *)) = module;
+    *(WhorlModule **)cli_allocate(cli, 1, sizeof(WhorlModule *)) = module;
+    return module;
 }
 
 WhorlModule *cli_module(Cli *cli, const char *path)

@@ -33,7 +33,8 @@ static const Command *command_of_link(const char *path)
 int main(int count, char **arguments)
 {
     static Cli cli;
-    if (count < 1 || !(cli.context = whorl_context_new(NULL)))
+    cli.context = whorl_context_new(NULL);
+    if (count < 1 || !cli.context)
         return EXIT_BAD_DATA;
     /* A limit on the size of files is then an error of write(), like a full disk. */
     (void)signal(SIGXFSZ, SIG_IGN);
@@ -41,9 +42,8 @@ int main(int count, char **arguments)
     char **words = arguments + 1;
     cli.arguments = arguments;
     cli.command = command_of_link(arguments[0]);
-    if (!cli.command && *words && **words != '-') {
+    if (!cli.command && *words && **words != '-')
         cli.command = cli_command_named(&cli, *words++);
-    }
     cli_parse(&cli, words);
     if (cli_flag(&cli, "--help") || cli_flag(&cli, "--version"))
         return cli_print_help(&cli);

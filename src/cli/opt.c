@@ -1,9 +1,6 @@
 /* whorl opt and whorl link: a module made from others. */
 #include "cli.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <whorl/passes.h>
 #include <whorl/validate.h>
 
@@ -15,11 +12,9 @@ static void validate(Cli *cli, const WhorlModule *module)
 
 static WhorlSpecValue spec_value_of(const Cli *cli, const char *text)
 {
-    char *end;
-    unsigned long long id = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end != '=' || id > UINT32_MAX)
-        cli_usage_error(cli, "--spec takes ID=VALUE, such as 0=64, not '%s'", text);
-    return (WhorlSpecValue){.spec_id = (uint32_t)id, .text = end + 1};
+    WhorlSpecValue value = {0};
+    value.text = cli_split_spec(cli, text, "0=64", &value.spec_id);
+    return value;
 }
 
 /* All values are set at once, where the first --spec stands. */
@@ -27,7 +22,7 @@ static WhorlStatus specialize(Cli *cli, const WhorlModule *module, const GivenFl
 {
     WhorlSpecValue *values = cli_allocate(cli, (size_t)cli->given_count, sizeof *values);
     size_t count = 0;
-    for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
+    EACH_GIVEN(given, cli) {
         if (is_flag(given, "--spec") && given < here)
             return WHORL_OK;
         if (is_flag(given, "--spec"))
@@ -67,7 +62,7 @@ static int run_opt(Cli *cli)
     bool mends = cli_flag(cli, "--infer-requirements") || cli_flag(cli, "--structurize");
     if (!mends)
         validate(cli, module);
-    for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
+    EACH_GIVEN(given, cli) {
         WhorlModule *result = NULL;
         cli_require(cli, run_pass(cli, module, given, &result));
         if (result)
@@ -104,7 +99,7 @@ const Command opt_command = {
 
 static int run_link(Cli *cli)
 {
-    const char *path = cli_flag(cli, "-o") ? cli_value(cli, "-o") : "out.spv";
+    const char *path = cli_value_or(cli, "-o", "out.spv");
     if (cli_flag(cli, "--fnvar-targets") || cli_flag(cli, "--fnvar-architectures") ||
         cli_flag(cli, "--fnvar-capabilities"))
         cli_usage_error(cli,

@@ -62,7 +62,8 @@ static bool follow_links(void)
     for (int i = 0; i < MAX_LINKS && kept + (size_t)size < PATH_MAX; i++) {
         memcpy(output.target + kept, i ? link : output.path, (size_t)size);
         output.target[kept + (size_t)size] = '\0';
-        if ((size = readlink(output.target, link, sizeof link)) <= 0)
+        size = readlink(output.target, link, sizeof link);
+        if (size <= 0)
             return true;
         kept = link[0] == '/' ? 0 : folder_size(output.target);
     }
@@ -134,6 +135,13 @@ void cli_check_output(const Cli *cli)
 {
     if (output.error)
         cli_fail(cli, is_standard_output() ? "<stdout>" : output.path, "cannot write: %s", strerror(output.error));
+}
+
+int cli_finish_printing(const Cli *cli)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        cli_fail(cli, "<stdout>", "cannot write: %s", strerror(errno));
+    return 0;
 }
 
 void cli_commit(const Cli *cli)

@@ -2,42 +2,26 @@
 #include "cli.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <whorl/grammar.h>
 
-enum { LONGEST_TEXT = 2048 };
+enum { LONGEST_TEXT = 1024 };
 
 typedef struct Printer {
-    Cli *cli;
-    WhorlSink sink;
     bool json;
     size_t entry_count, item_count; /* Printed so far: in all, and in the list at hand. */
 } Printer;
-
-CLI_PRINTF(2) static void print(Printer *p, const char *format, ...)
-{
-    char text[LONGEST_TEXT];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (!p->sink.write(p->sink.user, text, strlen(text)))
-        cli_check_output(p->cli);
-}
 
 /* In text a list with no items is left out, so its label waits for the first. */
 static void print_item(Printer *p, const char *label, const char *name, const char *suffix)
 {
     if (p->json)
-        print(p, "%s\"%s%s\"", p->item_count ? ", " : "", name, suffix);
+        printf("%s\"%s%s\"", p->item_count ? ", " : "", name, suffix);
     else if (p->item_count)
-        print(p, ", %s%s", name, suffix);
+        printf(", %s%s", name, suffix);
     else
-        print(p, "  %-13s %s%s", label, name, suffix);
+        printf("  %-13s %s%s", label, name, suffix);
     p->item_count++;
 }
 
@@ -45,13 +29,13 @@ static void begin_list(Printer *p, const char *key)
 {
     p->item_count = 0;
     if (p->json)
-        print(p, ", \"%s\": [", key);
+        printf(", \"%s\": [", key);
 }
 
 static void end_list(Printer *p)
 {
     if (p->json || p->item_count)
-        print(p, "%s", p->json ? "]" : "\n");
+        printf("%s", p->json ? "]" : "\n");
 }
 
 static void print_entries(Printer *p, const char *key, const WhorlEntry *entry,
@@ -70,11 +54,11 @@ static void print_version(Printer *p, const char *key, const char *label, uint32
 {
     unsigned major = version >> 16, minor = version >> 8 & 0xff;
     if (p->json && version)
-        print(p, ", \"%s\": \"%u.%u\"", key, major, minor);
+        printf(", \"%s\": \"%u.%u\"", key, major, minor);
     else if (p->json)
-        print(p, ", \"%s\": null", key);
+        printf(", \"%s\": null", key);
     else if (version)
-        print(p, "  %-13s SPIR-V %u.%u\n", label, major, minor);
+        printf("  %-13s SPIR-V %u.%u\n", label, major, minor);
 }
 
 static void print_operands(Printer *p, const WhorlEntry *entry)
@@ -85,8 +69,8 @@ static void print_operands(Printer *p, const WhorlEntry *entry)
     for (size_t i = 0; whorl_entry_operand(entry, i, &operand); i++) {
         const char *kind = whorl_kind_name(operand.kind);
         if (p->json)
-            print(p, "%s{\"name\": \"%s\", \"kind\": \"%s\", \"quantifier\": \"%s\"}", i ? ", " : "", operand.name,
-                  kind, marks[operand.quantifier]);
+            printf("%s{\"name\": \"%s\", \"kind\": \"%s\", \"quantifier\": \"%s\"}", i ? ", " : "", operand.name, kind,
+                   marks[operand.quantifier]);
         else
             print_item(p, "operands", operand.name, marks[operand.quantifier]);
     }
@@ -98,7 +82,7 @@ static void print_enablers(Printer *p, const char *key, const WhorlEntry *entry,
     WhorlEnabler enabler;
     begin_list(p, key);
     for (size_t i = 0; whorl_entry_enabler(entry, env, i, &enabler); i++) {
-        char name[LONGEST_TEXT / 2];
+        char name[LONGEST_TEXT];
         (void)snprintf(name, sizeof name, "%s%s", enabler.structure, *enabler.structure ? "." : "");
         print_item(p, key, name, enabler.name);
     }
@@ -123,25 +107,27 @@ static void print_environments(Printer *p, const WhorlEntry *entry)
 static void print_string(Printer *p, const char *key, const char *value)
 {
     if (p->json)
-        print(p, ", \"%s\": \"%s\"", key, value);
+        printf(", \"%s\": \"%s\"", key, value);
     else
-        print(p, "  %-13s %s\n", key, value);
+        printf("  %-13s %s\n", key, value);
 }
 
 static void print_heading(Printer *p, const WhorlEntry *entry)
 {
     WhorlKind kind = whorl_entry_kind(entry);
-    const char *name = whorl_entry_name(entry), *separator = p->entry_count++ == 0 ? "" : p->json ? "," : "\n";
+    const char *name = whorl_entry_name(entry), *separator = p->json ? "," : "\n";
+    if (p->entry_count++ == 0)
+        separator = "";
     char value[16] = "null";
     if (kind != WhorlKindExtension)
         (void)snprintf(value, sizeof value, "%u", whorl_entry_value(entry));
     if (p->json)
-        print(p, "%s\n {\"kind\": \"%s\", \"name\": \"%s\", \"value\": %s", separator, whorl_kind_name(kind), name,
-              value);
+        printf("%s\n {\"kind\": \"%s\", \"name\": \"%s\", \"value\": %s", separator, whorl_kind_name(kind), name,
+               value);
     else if (kind == WhorlKindExtension)
-        print(p, "%sextension %s\n", separator, name);
+        printf("%sextension %s\n", separator, name);
     else
-        print(p, "%s%s %s = %s\n", separator, whorl_kind_name(kind), name, value);
+        printf("%s%s %s = %s\n", separator, whorl_kind_name(kind), name, value);
 }
 
 static void print_entry(Printer *p, const WhorlEntry *entry)
@@ -155,7 +141,7 @@ static void print_entry(Printer *p, const WhorlEntry *entry)
     print_operands(p, entry);
     if (kind == WhorlKindOp)
         print_string(p, "class", whorl_opcode_class(whorl_entry_value(entry)));
-    char link_name[LONGEST_TEXT / 2];
+    char link_name[LONGEST_TEXT];
     if (kind == WhorlKindBuiltIn && whorl_built_in_link_name(whorl_entry_value(entry), link_name, sizeof link_name))
         print_string(p, "link_name", link_name);
     print_version(p, "min_version", "since", whorl_entry_min_version(entry));
@@ -164,7 +150,7 @@ static void print_entry(Printer *p, const WhorlEntry *entry)
     print_entries(p, "extensions", entry, whorl_entry_extension);
     print_environments(p, entry);
     if (p->json)
-        print(p, "}");
+        printf("}");
 }
 
 static void list_kind(Printer *p, WhorlKind kind)
@@ -174,11 +160,11 @@ static void list_kind(Printer *p, WhorlKind kind)
         if (p->json)
             print_entry(p, entry);
         else if (kind == WhorlKindExtension)
-            print(p, "%s\n", whorl_entry_name(entry));
+            printf("%s\n", whorl_entry_name(entry));
         else if (whorl_kind_category(kind) == WHORL_CATEGORY_MASK)
-            print(p, "0x%08x %s\n", whorl_entry_value(entry), whorl_entry_name(entry));
+            printf("0x%08x %s\n", whorl_entry_value(entry), whorl_entry_name(entry));
         else
-            print(p, "%5u %s\n", whorl_entry_value(entry), whorl_entry_name(entry));
+            printf("%5u %s\n", whorl_entry_value(entry), whorl_entry_name(entry));
     }
 }
 
@@ -189,9 +175,9 @@ static void list_kinds(Printer *p)
         if (!whorl_entry_at((WhorlKind)number, 0) || whorl_kind_by_name(name) != (WhorlKind)number)
             continue;
         if (p->json)
-            print(p, "%s\n \"%s\"", p->entry_count++ ? "," : "", name);
+            printf("%s\n \"%s\"", p->entry_count++ ? "," : "", name);
         else
-            print(p, "%s\n", name);
+            printf("%s\n", name);
     }
 }
 
@@ -225,15 +211,16 @@ static uint32_t value_named(const Cli *cli, WhorlKind kind, const char *name)
         return whorl_entry_value(entry);
     if (whorl_parse_value(kind, name, &value))
         return value;
-    char *end;
-    unsigned long long number = strtoull(name, &end, strncasecmp(name, "0x", 2) == 0 ? 16 : 10);
-    if (!isdigit((unsigned char)*name) || *end || number > UINT32_MAX || kind == WhorlKindExtension ||
+    const char *rest = name;
+    uint64_t number;
+    if (!cli_take_number(&rest, UINT32_MAX, &number) || *rest || kind == WhorlKindExtension ||
         !whorl_format_value(kind, (uint32_t)number, NULL, 0))
         fail_on_name(cli, kind, name);
     return (uint32_t)number;
 }
 
-static void print_value(Printer *p, WhorlKind kind, uint32_t value)
+/* A mask of several bits is given in the spelling that was not asked in. */
+static void print_value(Printer *p, WhorlKind kind, uint32_t value, const char *asked)
 {
     if (whorl_kind_category(kind) != WHORL_CATEGORY_MASK || (value & (value - 1)) == 0) {
         print_entry(p, whorl_entry_by_value(kind, value));
@@ -241,25 +228,31 @@ static void print_value(Printer *p, WhorlKind kind, uint32_t value)
         for (; value; value &= value - 1)
             print_entry(p, whorl_entry_by_value(kind, value & -value));
     } else {
-        char text[LONGEST_TEXT / 2];
+        char text[LONGEST_TEXT];
         whorl_format_value(kind, value, text, sizeof text);
-        if (isdigit((unsigned char)*p->cli->files[1]))
-            print(p, "%s\n", text);
+        if (isdigit((unsigned char)*asked))
+            printf("%s\n", text);
         else
-            print(p, "%u\n", value);
+            printf("%u\n", value);
     }
 }
 
-static bool is_anywhere(Printer *p, const char *name)
+static bool is_in_any_kind(const char *name)
 {
-    bool found = false;
+    for (size_t kind = 0; kind < whorl_kind_count(); kind++) {
+        if (find_entry((WhorlKind)kind, name))
+            return true;
+    }
+    return false;
+}
+
+static void print_from_each_kind(Printer *p, const char *name)
+{
     for (size_t kind = 0; kind < whorl_kind_count(); kind++) {
         const WhorlEntry *entry = find_entry((WhorlKind)kind, name);
-        if (entry && p)
+        if (entry)
             print_entry(p, entry);
-        found |= entry != NULL;
     }
-    return found;
 }
 
 static int run_query(Cli *cli)
@@ -271,24 +264,23 @@ static int run_query(Cli *cli)
     if (cli->file_count == 2 && !kind)
         cli_usage_error(cli, "there is no kind '%s': `whorl query` lists the kinds", first);
     uint32_t value = cli->file_count == 2 ? value_named(cli, kind, cli->files[1]) : 0;
-    if (cli->file_count == 1 && !kind && !is_anywhere(NULL, first))
+    if (cli->file_count == 1 && !kind && !is_in_any_kind(first))
         fail_on_name(cli, kind, first);
 
-    Printer p = {cli, cli_output(cli, "-"), cli_flag(cli, "--json")};
+    Printer p = {.json = cli_flag(cli, "--json")};
     if (p.json)
-        print(&p, "[");
+        printf("[");
     if (cli->file_count == 0)
         list_kinds(&p);
     else if (cli->file_count == 2)
-        print_value(&p, kind, value);
+        print_value(&p, kind, value, cli->files[1]);
     else if (kind)
         list_kind(&p, kind);
     else
-        is_anywhere(&p, first);
+        print_from_each_kind(&p, first);
     if (p.json)
-        print(&p, "\n]\n");
-    cli_commit(cli);
-    return 0;
+        printf("\n]\n");
+    return cli_finish_printing(cli);
 }
 
 static const Flag flags[] = {

@@ -1,38 +1,36 @@
 /* `whorl run` and `whorl compile`: their flags. */
 #include "run.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { DIMENSIONS = 3 };
+
 /* Reads X[,Y[,Z]], and returns how many numbers there are. */
-static uint32_t read_sizes(const Cli *cli, const char *flag, uint32_t least, uint32_t sizes[3])
+static uint32_t read_sizes(const Cli *cli, const char *flag, uint32_t least, uint32_t sizes[DIMENSIONS])
 {
     const char *text = cli_value(cli, flag), *next = text;
-    uint32_t count = 0;
-    while (next) {
-        char *end;
-        unsigned long long size = strtoull(next, &end, 10);
-        if (count == 3 || !isdigit((unsigned char)*next) || (*end && *end != ',') || size < least || size > UINT32_MAX)
-            cli_usage_error(cli, "%s takes up to three counts, such as 16,16, not '%s'", flag, text);
+    if (!text)
+        return 0;
+    uint64_t size;
+    for (uint32_t count = 0; count < DIMENSIONS && cli_take_number(&next, UINT32_MAX, &size) && size >= least;) {
         sizes[count++] = (uint32_t)size;
-        next = *end ? end + 1 : NULL;
+        if (!*next)
+            return count;
+        if (!cli_take_mark(&next, ','))
+            break;
     }
-    return count;
+    cli_usage_error(cli, "%s takes up to three counts, such as 16,16, not '%s'", flag, text);
 }
 
 static WhorlSpecBits read_spec(const Cli *cli, const char *text)
 {
-    char *end;
-    unsigned long long id = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end != '=' || id > UINT32_MAX)
-        cli_usage_error(cli, "--spec takes ID=VALUE, such as 0=u32:64, not '%s'", text);
-    WhorlArray value = cli_value_bytes(cli, NULL, "--spec", end + 1);
-    WhorlSpecBits spec = {(uint32_t)id};
-    if (value.size == 0 || value.size > sizeof spec.bits)
-        cli_usage_error(cli, "--spec takes one number, not '%s'", end + 1);
+    WhorlSpecBits spec = {0};
+    text = cli_split_spec(cli, text, "0=u32:64", &spec.spec_id);
+    WhorlArray value = cli_value_bytes(cli, NULL, "--spec", text);
+    if (value.size == 0 || value.size > sizeof spec.bits || strchr(text, ','))
+        cli_usage_error(cli, "--spec takes one number, not '%s'", text);
     memcpy(&spec.bits, value.data, value.size);
     return spec;
 }
@@ -42,8 +40,8 @@ WhorlCompileOptions cli_compile_options(const Cli *cli)
     WhorlSpecBits *specs = cli_allocate(cli, (size_t)cli->given_count, sizeof *specs);
     WhorlCompileOptions options = {sizeof options, cli_value(cli, "--entry"), .specs = specs};
     read_sizes(cli, "--local", 1, options.local_size);
-    for (const GivenFlag *given = cli->given; given < cli->given + cli->given_count; given++) {
-        if (strcmp(given->flag->name, "--spec") == 0)
+    EACH_GIVEN(given, cli) {
+        if (is_flag(given, "--spec"))
             specs[options.spec_count++] = read_spec(cli, given->value);
     }
     options.subgroup_size = (uint32_t)cli_number(cli, "--subgroup-size", 0, UINT32_MAX);
@@ -61,7 +59,8 @@ static uint64_t read_timeout(const Cli *cli)
     double seconds = strtod(text, &end);
     if (*end || !(seconds > 0 && seconds < UINT32_MAX))
         cli_usage_error(cli, "--timeout takes a number of seconds, not '%s'", text);
-    return (uint64_t)ceil(seconds * 1000);
+    uint64_t milliseconds = (uint64_t)(seconds * 1000);
+    return milliseconds ? milliseconds : 1;
 }
 
 void cli_report_times(const Run *run, double compile_ms, double dispatch_ms)
@@ -73,12 +72,13 @@ void cli_report_times(const Run *run, double compile_ms, double dispatch_ms)
 static int run_run(Cli *cli)
 {
     Run run = {cli, .options = cli_compile_options(cli), .dispatch = {sizeof run.dispatch}};
-    if (!(run.dispatch.dimensions = read_sizes(cli, "--groups", 0, run.dispatch.groups)))
+    run.dispatch.dimensions = read_sizes(cli, "--groups", 0, run.dispatch.groups);
+    if (!run.dispatch.dimensions)
         cli_usage_error(cli, "--groups is missing: say how many workgroups to run");
     run.dispatch.timeout_ms = read_timeout(cli);
     run.repeats = cli_number(cli, "--repeat", 0, UINT32_MAX);
-    const char *device = cli_value(cli, "--device");
-    if (!device || strcmp(device, "cpu") == 0)
+    const char *device = cli_value_or(cli, "--device", "cpu");
+    if (strcmp(device, "cpu") == 0)
         return cli_run_on_cpu(&run);
     if (strcmp(device, "vulkan") != 0 && strcmp(device, "opencl") != 0)
         cli_usage_error(cli, "--device takes cpu, vulkan or opencl, not '%s'", device);

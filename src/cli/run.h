@@ -11,7 +11,7 @@ typedef struct Bound {
     const WhorlParameter *parameter; /* NULL if the module has none there. */
     WhorlBinding binding;            /* Its data is a copy of the input's, aligned to a cache line. */
     WhorlArray input;                /* With no data for --zeros and --shared. */
-    const char *text;                /* The value in the flag. */
+    const char *text;                /* The value in the flag if that spells out the bytes; else NULL. */
 } Bound;
 
 typedef struct Run {
@@ -30,9 +30,19 @@ typedef struct Run {
 WhorlCompileOptions cli_compile_options(const Cli *cli);
 void cli_report_times(const Run *run, double compile_ms, double dispatch_ms);
 
-/* bindings.c */
+/* values.c */
+/* SET.BINDING, an argument's index, @NUMBER or a name; then perhaps [ELEMENT]. */
+WhorlBinding cli_place(const Run *run, const char *text);
+/* NULL if the module has none there. */
+const WhorlParameter *cli_parameter_at(const Run *run, WhorlBinding at);
+/* By the first `size` bytes of the text; WHORL_MIXED if they name none. */
+WhorlScalar cli_scalar_named(const char *text, size_t size);
+/* Whether the text starts with TYPE: or address:, and so is no file's name. */
+bool cli_is_typed_value(const char *text);
 /* HEX, or TYPE:NUMBERS, or several of those joined by '+'. `run` is NULL where no address may be named. */
 WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, const char *text);
+
+/* bindings.c */
 /* Whether a buffer will have 2 GiB or more. */
 bool cli_has_large_buffer(const Cli *cli);
 /* Reads the inputs, and matches all that the flags name with `parameters`. */

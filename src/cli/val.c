@@ -41,7 +41,9 @@ static uint32_t limit_of(const Cli *cli, const char *name)
     if (!cli_flag(cli, name))
         return 0;
     uint32_t limit = (uint32_t)cli_number(cli, name, 0, UINT32_MAX);
-    return limit == 0 ? WHORL_LIMIT_ZERO : limit == WHORL_LIMIT_ZERO ? limit - 1 : limit;
+    if (limit == WHORL_LIMIT_ZERO)
+        return limit - 1;
+    return limit ? limit : WHORL_LIMIT_ZERO;
 }
 
 const WhorlValidateOptions *cli_validation(const Cli *cli)

@@ -52,7 +52,7 @@ int cli_run_on_cpu(Run *run)
     static WhorlKernel *kernel;
     static WhorlPool *pool;
     Cli *cli = run->cli;
-    unsigned threads = (unsigned)cli_number(cli, "-j", 0, UINT32_MAX);
+    unsigned threads = (unsigned)cli_number(cli, "-j", 0, WHORL_MAX_THREADS);
     run->options.large_buffers = cli_has_large_buffer(cli);
     double start = cli_milliseconds();
     run->module = cli_module(cli, cli->files[0]);

@@ -6,6 +6,10 @@
 // CHECK-NEXT: 1065353216 1073741824 1077936128 1082130432
 // CHECK-NEXT: values = 1 2 3 4
 
+// Pieces of any kind join, and bytes that make no whole number show.
+// RUN: whorl run %t.spv --groups 1 --in 0.0=u32:7+08000000+f32:1e+1,+inf+u8:1 --zeros 1.2=48 --push u64:0 --print 0.0:u32 | FileCheck %s --check-prefix=JOINED
+// JOINED: 7 8 1092616192 2139095040 ?
+
 // A .npy keeps its type on the way out and back.
 // RUN: whorl run %t.spv --groups 1 --in 0.0=f32:4,3,2,1e+0 --zeros 1.2=48 --push 0000004000000000 --out 0.0=%t.npy
 // RUN: head -c 80 %t.npy | tail -c 70 | FileCheck %s --check-prefix=NPY
@@ -24,6 +28,8 @@
 // NAME: no buffer or argument named 'reslut'
 // RUN: not whorl run %t.spv --groups 1 --in 0.0=u8:256 2>&1 | FileCheck %s --check-prefix=RANGE
 // RANGE: '256' is no u8
+// RUN: not whorl run %t.spv --groups 1 --in 0.0=f16:65520 2>&1 | grep "'65520' is no f16"
+// RUN: not whorl run %t.spv --groups 1 --spec 3=u32:1,2 2>&1 | grep 'takes one number'
 // RUN: not whorl run %t.spv --groups 1 --local 8 2>&1 | FileCheck %s --check-prefix=LOCAL
 // LOCAL: main needs a local size of 4,1,1
 // RUN: not whorl run %t.spv --groups 1 --entry other 2>&1 | FileCheck %s --check-prefix=ENTRY

@@ -1,5 +1,4 @@
-/* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
- * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
+/* The command's own memory, which it holds until it ends, and the heap from which the library takes its arenas. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -7,12 +6,37 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+/* The process's end frees these faster than free() would. The chain keeps them in sight of a leak checker. */
+typedef union Held {
+    union Held *earlier;
+    max_align_t alignment;
+} Held;
+
+static Held *volatile held;
+
+void *cli_allocate(const Cli *cli, size_t count, size_t size)
+{
+    Held *block = size && count > PTRDIFF_MAX / size ? NULL : calloc(1, sizeof *block + count * size);
+    if (!block)
+        cli_fail(cli, NULL, "out of memory");
+    block->earlier = held;
+    held = block;
+    return block + 1;
+}
+
+char *cli_copy_text(const Cli *cli, const char *text, size_t size)
+{
+    return memcpy(cli_allocate(cli, size + 1, 1), text, size);
+}
+
 /* Below these, clearing one huge page costs more than the faults that it spares. */
 enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes several times its input's size. */
 enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
 
+/* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
+ * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
 void cli_prepare_heap(WhorlInput input)
 {
 #if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE) && !defined(WHORL_SANITIZED)
@@ -31,8 +55,11 @@ void cli_prepare_heap(WhorlInput input)
     /* The blocks adjoin, and are one again once they are free. */
     static char *volatile more[MOST_RESERVES];
     size_t count = 0;
-    while (count + 1 < MOST_RESERVES && count < input.size / INPUT_FOR_RESERVE && (more[count] = malloc(RESERVE)))
-        count++;
+    for (; count + 1 < MOST_RESERVES && count < input.size / INPUT_FOR_RESERVE; count++) {
+        more[count] = malloc(RESERVE);
+        if (!more[count])
+            break;
+    }
     (void)madvise(reserve + lead, (count + 1) * RESERVE - HUGE_PAGE, MADV_HUGEPAGE);
     while (count)
         free(more[--count]);
