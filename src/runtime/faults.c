@@ -21,7 +21,7 @@ typedef struct Touch {
 
 typedef struct Cell {
     Touch write, read, other_read;
-    uint32_t origin;
+    uint32_t origin; /* If it holds an unset value: the site that first read that, plus one. */
 } Cell;
 
 typedef struct FaultFinder {
@@ -87,15 +87,17 @@ static Place place_of_site(const FaultFinder *c, uint32_t index)
 static uint32_t invocation_in(const FaultFinder *c, uint32_t slot)
 {
     uint32_t row = c->description->row_chunks * c->description->lanes, width = c->description->local_size[0];
-    return !row ? slot : slot % row < width ? slot / row * width + slot % row : UINT32_MAX;
+    if (row == 0)
+        return slot;
+    return slot % row < width ? slot / row * width + slot % row : UINT32_MAX;
 }
 
 static const char *describe_position(const FaultFinder *c, uint32_t index, const uint32_t size[3])
 {
     uint32_t x = index % size[0], y = index / size[0] % size[1], z = index / size[0] / size[1];
-    return size[2] > 1   ? arena_format(c->arena, "(%u, %u, %u)", x, y, z)
-           : size[1] > 1 ? arena_format(c->arena, "(%u, %u)", x, y)
-                         : arena_format(c->arena, "%u", x);
+    if (size[2] > 1)
+        return arena_format(c->arena, "(%u, %u, %u)", x, y, z);
+    return size[1] > 1 ? arena_format(c->arena, "(%u, %u)", x, y) : arena_format(c->arena, "%u", x);
 }
 
 static const char *describe_invocation(const FaultFinder *c, uint32_t group, uint32_t slot)
@@ -125,7 +127,9 @@ static void stop_soon(FaultFinder *c)
 
 static const char *verb_of(const FaultFinder *c, uint32_t site)
 {
-    return site_at(c, site)->kind == CPU_SEE_READ ? "reads" : site_at(c, site)->updates ? "updates" : "writes";
+    if (site_at(c, site)->kind == CPU_SEE_READ)
+        return "reads";
+    return site_at(c, site)->updates ? "updates" : "writes";
 }
 
 static const char *region_name(const FaultFinder *c, uint64_t region)
@@ -154,15 +158,21 @@ static uint64_t existing_lanes(const FaultFinder *c, uint32_t chunk)
     return lanes;
 }
 
+static uint32_t first_slot(const FaultFinder *c, uint32_t chunk, uint64_t lanes)
+{
+    return chunk * c->description->lanes + (uint32_t)__builtin_ctzll(lanes);
+}
+
 /* Names the first invocation that waits, and the first that does not. */
 static _Noreturn void fail_divergent(const FaultFinder *c)
 {
     uint32_t waits = 0, absent = 0;
     for (uint32_t chunk = c->description->chunks; chunk-- > 0;) {
         uint64_t missing = existing_lanes(c, chunk) & ~c->arrived[chunk];
-        waits =
-            c->arrived[chunk] ? chunk * c->description->lanes + (uint32_t)__builtin_ctzll(c->arrived[chunk]) : waits;
-        absent = missing ? chunk * c->description->lanes + (uint32_t)__builtin_ctzll(missing) : absent;
+        if (c->arrived[chunk])
+            waits = first_slot(c, chunk, c->arrived[chunk]);
+        if (missing)
+            absent = first_slot(c, chunk, missing);
     }
     report_fault(c, c->barrier_site, "divergent barrier: %s waits here, but invocation %s does not come",
                  describe_invocation(c, c->group_number, waits),
@@ -264,6 +274,7 @@ static void require_inside(const FaultFinder *c, Touch touch, uint64_t region, u
     if (offset < room && size <= room - offset)
         return;
     const char *who = describe_invocation(c, touch.group, touch.slot), *verb = verb_of(c, touch.site);
+    /* Without the mark of a bad index, the offset may well lie inside. */
     offset = (uint64_t)sign_extend(offset, CPU_BAD_INDEX_BIT);
     if (span->kind == CPU_NOTHING)
         report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who, verb);
@@ -299,9 +310,14 @@ static uint32_t see_access(FaultFinder *c, Touch touch, uint64_t index, uint64_t
         if (!is_private)
             see_race(c, cell, index, at, touch);
         bool is_set = cell->write.time >= c->group_start && (!is_private || cell->write.slot == touch.slot);
-        uint32_t own = !starts_unset ? 0 : is_set ? cell->origin : touch.site + 1;
+        uint32_t own = 0;
+        if (starts_unset)
+            own = is_set ? cell->origin : touch.site + 1;
         /* A copy of a word may take padding along, so it is unset only if all of it is. */
-        origin = site->copied && at > offset ? (own ? origin : 0) : origin ? origin : own;
+        if (site->copied && at > offset)
+            origin = own ? origin : 0;
+        else if (!origin)
+            origin = own;
         if (site->kind == CPU_SEE_WRITE) {
             cell->write = touch;
             cell->origin = site->updates && own ? own : stored_origin;
@@ -313,7 +329,7 @@ static uint32_t see_access(FaultFinder *c, Touch touch, uint64_t index, uint64_t
 void faults_see(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values)
 {
     uint32_t lanes = c->description->lanes, kind = site_at(c, site)->kind;
-    Touch touch = {++c->now, c->group_number, chunk * lanes + (uint32_t)__builtin_ctzll(active_lanes), site};
+    Touch touch = {++c->now, c->group_number, first_slot(c, chunk, active_lanes), site};
     if (c->arrived[chunk])
         fail_divergent(c);
     if (c->calls_left && kind != CPU_SEE_BARRIER) {

@@ -72,6 +72,15 @@ const char *describe_parameter(Arena *arena, const WhorlParameter *parameter, bo
     return *name ? arena_format(arena, "%s (%s)", binding, name) : binding;
 }
 
+static const char *kind_of_variable(const CpuRegion *region)
+{
+    switch (region->kind) {
+    case CPU_WORKGROUP: return "workgroup variable";
+    case CPU_PRIVATE: return "variable";
+    default: return region->constant ? "constant" : "global variable";
+    }
+}
+
 const char *describe_region(Arena *arena, const CpuDescription *description, const CpuRegion *region)
 {
     const char *name = cpu_bytes(description, region->name ? region->name : region->block_name);
@@ -80,9 +89,6 @@ const char *describe_region(Arena *arena, const CpuDescription *description, con
             (WhorlParameterKind)region->kind, region->set, region->binding, region->element, name, ""};
         return describe_parameter(arena, &parameter, description->is_opencl);
     }
-    const char *kind = region->kind == CPU_WORKGROUP ? "workgroup variable"
-                       : region->kind == CPU_PRIVATE ? "variable"
-                       : region->constant            ? "constant"
-                                                     : "global variable";
+    const char *kind = kind_of_variable(region);
     return *name ? arena_format(arena, "%s %s", kind, name) : arena_format(arena, "an unnamed %s", kind);
 }

@@ -1,7 +1,7 @@
 /* NumPy's .npy files: a magic string, a version, the size of a header, the header as a Python dictionary, the data. */
-#include "runtime/runtime.h"
-
+#include "analysis/layout.h"
 #include "base/number.h"
+#include "runtime/numbers.h"
 
 #include <inttypes.h>
 
@@ -11,7 +11,9 @@ enum { VERSION_AT = sizeof MAGIC - 1, SIZE_AT = VERSION_AT + 2, DATA_ALIGNMENT =
 
 static char letter_of(WhorlScalar scalar)
 {
-    return scalar >= WHORL_F16 ? 'f' : scalar >= WHORL_U8 ? 'u' : 'i';
+    if (scalar >= WHORL_F16)
+        return 'f';
+    return scalar >= WHORL_U8 ? 'u' : 'i';
 }
 
 static Str skip_spaces(Str text)
@@ -30,32 +32,35 @@ static Str value_of(Str header, const char *quoted_key)
     return skip_spaces(str_skip(header, 1));
 }
 
-/* Booleans are bytes. */
+/* descr: quote order letter size quote. Booleans are bytes, and a byte is the same in any order. */
 static WhorlScalar read_scalar(Arena *arena, Str description)
 {
+    Str type = str_skip(description, strlen("'<"));
     for (WhorlScalar scalar = WHORL_I8; whorl_scalar_name(scalar); scalar++) {
-        const char *wanted = arena_format(arena, "'%c%c%u'", scalar_size(scalar) > 1 ? '<' : '|', letter_of(scalar),
-                                          scalar_size(scalar));
-        if (str_starts_with(description, wanted))
-            return scalar;
+        if (str_starts_with(type, arena_format(arena, "%c%u'", letter_of(scalar), scalar_size(scalar))))
+            return scalar_size(scalar) == 1 || str_starts_with(description, "'<") ? scalar : WHORL_MIXED;
     }
-    return str_starts_with(description, "'|b1'") ? WHORL_U8 : WHORL_MIXED;
+    return str_starts_with(type, "b1'") ? WHORL_U8 : WHORL_MIXED;
 }
 
-static bool read_shape(Str text, WhorlArray *array)
+/* shape: "(" (number ","?)* ")" */
+static void read_shape(Job *job, Place place, Str text, WhorlArray *array)
 {
     if (!str_starts_with(text, "("))
-        return false;
+        fail(job, place, "its header gives no shape");
     for (text = skip_spaces(str_skip(text, 1)); !str_starts_with(text, ")"); array->rank++) {
         Str digits = {text.data, 0};
         while (digits.size < text.size && is_digit(text.data[digits.size]))
             digits.size++;
-        if (array->rank == WHORL_MAX_ARRAY_RANK || !parse_digits(digits, 10, &array->shape[array->rank]))
-            return false;
+        uint64_t length;
+        if (!parse_digits(digits, 10, &length))
+            fail(job, place, "the shape in its header is no tuple of numbers");
+        if (array->rank == WHORL_MAX_ARRAY_RANK)
+            fail_with(job, WHORL_TOO_LARGE, place, "it has more than %d dimensions", WHORL_MAX_ARRAY_RANK);
+        array->shape[array->rank] = length;
         text = skip_spaces(str_skip(text, digits.size));
         text = skip_spaces(str_skip(text, str_starts_with(text, ",")));
     }
-    return true;
 }
 
 static uint64_t size_by_shape(const WhorlArray *array)
@@ -81,8 +86,7 @@ static WhorlArray read_array(Job *job, Str file, Place place)
         fail(job, place, "it ends inside its header");
     Str header = {file.data, header_size}, data = {file.data + header_size, file.size - header_size};
     WhorlArray array = {read_scalar(job->arena, value_of(header, "'descr'")), .data = data.data, .size = data.size};
-    if (!read_shape(value_of(header, "'shape'"), &array))
-        fail(job, place, "its header gives no shape");
+    read_shape(job, place, value_of(header, "'shape'"), &array);
     if (array.scalar == WHORL_MIXED)
         fail_unsupported(job, place, "its dtype is not one of little-endian integers or floats of up to 64 bits");
     if (array.rank > 1 && !str_starts_with(value_of(header, "'fortran_order'"), "False"))
@@ -107,7 +111,9 @@ static void write_array(Job *job, WhorlArray array, WhorlSink sink)
     uint32_t each = scalar_size(array.scalar);
     if (!array.rank)
         array.shape[array.rank++] = array.size / each;
-    if (array.rank > WHORL_MAX_ARRAY_RANK || size_by_shape(&array) != array.size)
+    if (array.rank > WHORL_MAX_ARRAY_RANK)
+        fail_with(job, WHORL_TOO_LARGE, NOWHERE, "the array has more than %d dimensions", WHORL_MAX_ARRAY_RANK);
+    if (size_by_shape(&array) != array.size)
         fail_with(job, WHORL_MISUSE, NOWHERE, "%zu bytes do not make an array of %s of that shape", array.size,
                   whorl_scalar_name(array.scalar));
     Text text = text_in(job->arena);

@@ -9,7 +9,9 @@
 #include <locale.h>
 #include <stdio.h>
 
-enum { WIDEST_FIELD = 500, FIELD_ROOM = 2 * WIDEST_FIELD + 400, TYPE_BYTES = 3 };
+enum { WIDEST_FIELD = 500, FIELD_ROOM = 2 * WIDEST_FIELD + 400 };
+/* The bytes by which a site gives the type of each argument. */
+enum { TYPE_KIND, TYPE_BITS, TYPE_COMPONENTS, TYPE_BYTES };
 
 typedef struct Printer {
     Dispatch *dispatch;
@@ -78,50 +80,74 @@ static bool take_conversion(Str *format, Conversion *conversion)
         conversion->precision = take_number(format);
     if (take_one_of(format, "v", &taken))
         take_number(format);
-    while (take_one_of(format, "hl", &taken))
-        conversion->bits = taken == 'l' ? 64 : conversion->bits == 16 ? 8 : 16;
+    while (take_one_of(format, "hl", &taken)) {
+        unsigned shorter = conversion->bits == 16 ? 8 : 16;
+        conversion->bits = taken == 'h' ? shorter : 64;
+    }
     return take_one_of(format, "diouxXfFeEgGaAcsp", &conversion->letter);
 }
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral"
-static void print_component(const Printer *p, Conversion c, char kind, unsigned bits, uint64_t value)
+/* The arguments are the width, the precision and the value. `letters` end the conversion. */
+static void print_field(const Printer *p, const char *flags, const char *letters, ...)
 {
     char format[16], field[FIELD_ROOM];
-    bool is_real = strchr("fFeEgGaA", c.letter), is_text = c.letter == 's' || c.letter == 'c';
-    (void)snprintf(format, sizeof format, "%%%s*.*%s%c", c.letter == 'p' ? "#" : c.flags,
-                   is_real || is_text ? "" : "ll",
-                   is_text           ? 's'
-                   : c.letter == 'p' ? 'x'
-                                     : c.letter);
-    int size;
-    if (is_real) {
-        FloatFormat shape = bits == 16 ? FLOAT_HALF : bits == 32 ? FLOAT_SINGLE : FLOAT_DOUBLE;
-        size = snprintf(field, sizeof field, format, c.width, c.precision,
-                        kind == 'f' ? float_to_double(shape, value) : (double)value);
-    } else if (is_text) {
-        Str text = c.letter == 's' ? string_at(p, value) : (Str){&(char){(char)value}, 1};
-        text.size = c.precision < 0 ? text.size : MIN(text.size, (size_t)c.precision);
-        if (text.size >= (size_t)c.width) {
-            emit(p, text);
-            return;
-        }
-        size = snprintf(field, sizeof field, format, c.width, (int)text.size, text.data);
-    } else {
-        bits = MIN(bits, c.bits);
-        value = c.letter == 'd' || c.letter == 'i' ? (uint64_t)sign_extend(value, bits) : value & low_bits(bits);
-        size = snprintf(field, sizeof field, format, c.width, c.precision, (unsigned long long)value);
-    }
+    (void)snprintf(format, sizeof format, "%%%s*.*%s", flags, letters);
+    va_list arguments;
+    va_start(arguments, letters);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    int size = vsnprintf(field, sizeof field, format, arguments);
+#pragma GCC diagnostic pop
+    va_end(arguments);
     emit(p, (Str){field, size < 0 ? 0 : MIN((size_t)size, sizeof field - 1)});
 }
-#pragma GCC diagnostic pop
+
+static void print_text(const Printer *p, Conversion c, Str text)
+{
+    if (c.precision >= 0)
+        text.size = MIN(text.size, (size_t)c.precision);
+    if (text.size >= (size_t)c.width)
+        emit(p, text);
+    else
+        print_field(p, c.flags, "s", c.width, (int)text.size, text.data);
+}
+
+static double real_value(const uint8_t *type, uint64_t value)
+{
+    if (type[TYPE_KIND] != 'f')
+        return (double)value;
+    switch (type[TYPE_BITS]) {
+    case 16: return float_to_double(FLOAT_HALF, value);
+    case 32: return float_to_double(FLOAT_SINGLE, value);
+    default: return float_to_double(FLOAT_DOUBLE, value);
+    }
+}
+
+static void print_component(const Printer *p, Conversion c, uint64_t value)
+{
+    unsigned bits = MIN(p->types[TYPE_BITS], c.bits);
+    const char real[] = {c.letter, '\0'}, integer[] = {'l', 'l', c.letter, '\0'};
+    unsigned long long low = value & low_bits(bits);
+    switch (c.letter) {
+    case 's': print_text(p, c, string_at(p, value)); break;
+    case 'c': print_text(p, c, (Str){&(char){(char)value}, 1}); break;
+    case 'p': print_field(p, "#", "llx", c.width, c.precision, low); break;
+    case 'd':
+    case 'i': print_field(p, c.flags, integer, c.width, c.precision, (long long)sign_extend(value, bits)); break;
+    case 'o':
+    case 'u':
+    case 'x':
+    case 'X': print_field(p, c.flags, integer, c.width, c.precision, low); break;
+    default: print_field(p, c.flags, real, c.width, c.precision, real_value(p->types, value));
+    }
+}
 
 static void print_argument(Printer *p, Conversion conversion)
 {
-    for (unsigned i = 0; i < p->types[2]; i++) {
+    for (unsigned i = 0; i < p->types[TYPE_COMPONENTS]; i++) {
         if (i)
             emit(p, p->dispatch->description->is_opencl ? STR(",") : STR(", "));
-        print_component(p, conversion, (char)p->types[0], p->types[1], next_value(p));
+        print_component(p, conversion, next_value(p));
     }
     p->types += TYPE_BYTES;
 }

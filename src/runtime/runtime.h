@@ -63,7 +63,4 @@ void faults_begin_group(struct FaultFinder *c);
 void faults_end_group(struct FaultFinder *c);
 void faults_see(struct FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values);
 
-/* numbers.c */
-uint32_t scalar_size(WhorlScalar scalar);
-
 #endif

@@ -42,11 +42,43 @@ static void refuses_a_cut_header_or_a_later_version(void **state)
     assert_contains(first_message(*state), "version 4");
 }
 
+static void reads_bytes_in_any_order(void **state)
+{
+    WhorlArray array;
+    assert_ok(*state, READ("\x93NUMPY\1\0\x1f\0{'descr': '<i1', 'shape': (2,)}ab"));
+    assert_true(array.scalar == WHORL_I8 && array.size == 2);
+    assert_int_equal(READ("\x93NUMPY\1\0\x1f\0{'descr': '>i2', 'shape': (1,)}ab"), WHORL_UNSUPPORTED);
+}
+
+static void holds_to_the_limit_on_rank(void **state)
+{
+    WhorlArray array = {WHORL_U8, WHORL_MAX_ARRAY_RANK, .data = "x", .size = 1}, back;
+    for (int i = 0; i < WHORL_MAX_ARRAY_RANK; i++)
+        array.shape[i] = 1;
+    WhorlBuffer *buffer = whorl_buffer_new(*state);
+    assert_ok(*state, whorl_npy_write(*state, &array, whorl_buffer_sink(buffer)));
+    char file[256];
+    WhorlInput input = {file, whorl_buffer_size(buffer)};
+    assert_true(input.size <= sizeof file);
+    memcpy(file, whorl_buffer_data(buffer), input.size);
+    assert_ok(*state, whorl_npy_read(*state, input, &back));
+    assert_int_equal(back.rank, WHORL_MAX_ARRAY_RANK);
+
+    memcpy(memchr(file, ')', input.size), ",1)}", 4);
+    assert_int_equal(whorl_npy_read(*state, input, &back), WHORL_TOO_LARGE);
+    assert_contains(first_message(*state), "more than 32 dimensions");
+    array.rank++;
+    assert_int_equal(whorl_npy_write(*state, &array, whorl_buffer_sink(buffer)), WHORL_TOO_LARGE);
+    whorl_buffer_free(buffer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_type_and_shape),
         cmocka_unit_test(reads_an_empty_array),
+        cmocka_unit_test(reads_bytes_in_any_order),
+        cmocka_unit_test(holds_to_the_limit_on_rank),
         cmocka_unit_test(refuses_a_cut_header_or_a_later_version),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);

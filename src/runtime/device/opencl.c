@@ -197,7 +197,8 @@ static void compile(Job *job, WhorlDevice *device)
         explain_refusal(job, device, error);
     VEC_EACH(const DeviceSpec, spec, &device->specs)
         CALL(job, o, SetProgramSpecializationConstant, o->program, spec->spec_id, spec->size, &spec->bits);
-    if ((error = o->cl.BuildProgram(o->program, 1, &o->device, "", NULL, NULL)) == CL_SUCCESS)
+    error = o->cl.BuildProgram(o->program, 1, &o->device, "", NULL, NULL);
+    if (error == CL_SUCCESS)
         o->kernel = o->cl.CreateKernel(o->program, device->entry, &error);
     if (error != CL_SUCCESS)
         explain_refusal(job, device, error);
@@ -248,8 +249,10 @@ static cl_int wait_for(const Opencl *o, cl_event event, uint64_t timeout_ms)
 {
     double end = device_milliseconds() + (double)timeout_ms;
     cl_int status, error = timeout_ms ? o->cl.Flush(o->queue) : o->cl.Finish(o->queue);
-    while (!error &&
-           !(error = o->cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL))) {
+    while (error == CL_SUCCESS) {
+        error = o->cl.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+        if (error != CL_SUCCESS)
+            break;
         if (status <= CL_COMPLETE || (timeout_ms && device_milliseconds() > end))
             return status;
         nanosleep(&(struct timespec){0, POLL_NANOSECONDS}, NULL);

@@ -34,6 +34,15 @@ static DeviceSlot slot_for(const Lister *l, const WhorlVariable *variable, Whorl
                          .written = kind == WHORL_PARAMETER_BUFFER && !variable->read_only}};
 }
 
+static WhorlParameterKind argument_kind(const WhorlVariable *argument)
+{
+    switch (argument->storage_class) {
+    case WHORL_ABSENT: return WHORL_PARAMETER_VALUE;
+    case StorageClassWorkgroup: return WHORL_PARAMETER_SHARED;
+    default: return WHORL_PARAMETER_BUFFER;
+    }
+}
+
 static void add_argument(Lister *l, const WhorlVariable *argument, uint32_t index)
 {
     const Module *module = l->source->module;
@@ -43,11 +52,7 @@ static void add_argument(Lister *l, const WhorlVariable *argument, uint32_t inde
         id_opcode(module, held) != OpTypeStruct)
         device_lacks(l->job, l->device,
                      "argument %u is an image, a sampler, a pipe or a queue, which whorl cannot bind", index);
-    DeviceSlot slot = slot_for(l, argument,
-                               is_value                                           ? WHORL_PARAMETER_VALUE
-                               : argument->storage_class == StorageClassWorkgroup ? WHORL_PARAMETER_SHARED
-                                                                                  : WHORL_PARAMETER_BUFFER,
-                               held);
+    DeviceSlot slot = slot_for(l, argument, argument_kind(argument), held);
     slot.parameter.binding = index;
     slot.parameter.required = slot.is_used = true;
     if (is_value) {
@@ -89,9 +94,9 @@ static void add_resource(Lister *l, const WhorlVariable *variable)
     bool pushed = variable->storage_class == StorageClassPushConstant,
          is_uniform = variable->descriptor_type == WHORL_DESCRIPTOR_UNIFORM_BUFFER;
     bool is_open = id_opcode(module, type) == OpTypeRuntimeArray, used = is_used(l, variable->id);
-    uint64_t count = is_open         ? WHORL_MAX_DESCRIPTOR_ARRAY
-                     : block == type ? 1
-                                     : constants_part_count(l->source->constants, type);
+    uint64_t count = 1;
+    if (block != type)
+        count = is_open ? WHORL_MAX_DESCRIPTOR_ARRAY : constants_part_count(l->source->constants, type);
     bool is_buffer = is_uniform || variable->descriptor_type == WHORL_DESCRIPTOR_STORAGE_BUFFER;
     if (used && !pushed && !is_buffer)
         device_lacks(l->job, l->device,
@@ -141,18 +146,19 @@ static uint64_t workgroup_memory(const Lister *l)
     return total;
 }
 
+/* A driver takes each SpecId once, and only those that the module has. */
 static void add_specs(Lister *l, const WhorlReflection *reflection, const WhorlCompileOptions *options)
 {
-    for (size_t i = 0; i < options->spec_count; i++) {
-        const WhorlSpecConstant *found = NULL;
-        for (uint32_t j = 0; j < reflection->spec_constant_count && !found; j++)
-            found = reflection->spec_constants[j]->spec_id == options->specs[i].spec_id ? reflection->spec_constants[j]
-                                                                                        : NULL;
-        VEC_EACH(const DeviceSpec, earlier, &l->device->specs)
-            found = earlier->spec_id == options->specs[i].spec_id ? NULL : found;
-        const Constant *value = found ? constant_of(l->source->constants, found->id) : NULL;
-        if (value)
-            vec_push(l->device->arena, &l->device->specs, (DeviceSpec){found->spec_id, found->size, value->bits});
+    Map waiting = {0};
+    for (size_t i = 0; i < options->spec_count; i++)
+        *map_at(l->job->arena, &waiting, options->specs[i].spec_id) = true;
+    for (uint32_t i = 0; i < reflection->spec_constant_count; i++) {
+        const WhorlSpecConstant *constant = reflection->spec_constants[i];
+        const Constant *value = constant_of(l->source->constants, constant->id);
+        if (!value || !map_get(&waiting, constant->spec_id))
+            continue;
+        *map_at(l->job->arena, &waiting, constant->spec_id) = false;
+        vec_push(l->device->arena, &l->device->specs, (DeviceSpec){constant->spec_id, constant->size, value->bits});
     }
 }
 

@@ -169,7 +169,8 @@ static void enable_row(Offer *o, const FeatureRow *row)
     VkBool32 *enabled = struct_in_chain(o->enabled, row->type)->values + row->first;
     for (const char *name = row->names; *name; name += *name == ' ') {
         int size = (int)strcspn(name, " ");
-        if ((*enabled++ = *offered++))
+        *enabled = *offered++;
+        if (*enabled++)
             put_format(&o->features, "%.*s ", size, name);
         name += size;
     }
@@ -179,7 +180,8 @@ static void enable_features(Offer *o)
 {
     bool known[COUNT_OF(rows)];
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if ((known[i] = o->minor >= rows[i].since || enable_extension(o, rows[i].extension)))
+        known[i] = o->minor >= rows[i].since || enable_extension(o, rows[i].extension);
+        if (known[i])
             struct_in_chain(o->offered, rows[i].type);
     }
     o->v->vk.GetPhysicalDeviceFeatures2(o->v->physical, (VkPhysicalDeviceFeatures2 *)o->offered);
