@@ -20,6 +20,15 @@ static uint32_t parse_mark_number(Job *job, const Source *source, Lexer *lexer)
     return (uint32_t)number;
 }
 
+static uint32_t *field_named(Preamble *preamble, Str key)
+{
+    if (str_is(key, "generator"))
+        return &preamble->generator;
+    if (str_is(key, "schema"))
+        return &preamble->schema;
+    return str_is(key, "bound") || str_is(key, "exact-bound") ? &preamble->bound : NULL;
+}
+
 /* mark: "; whorl-format" version (key number)* */
 static void parse_format_mark(Job *job, const Source *source, Str line, Preamble *preamble)
 {
@@ -32,10 +41,7 @@ static void parse_format_mark(Job *job, const Source *source, Str line, Preamble
     while (lexer.word.size) {
         Str key = lexer.word;
         preamble->has_exact_bound |= str_is(key, "exact-bound");
-        uint32_t *field = str_is(key, "generator")                             ? &preamble->generator
-                          : str_is(key, "schema")                              ? &preamble->schema
-                          : str_is(key, "bound") || str_is(key, "exact-bound") ? &preamble->bound
-                                                                               : NULL;
+        uint32_t *field = field_named(preamble, key);
         if (!field)
             fail(job, place_of_part(source, key), "the whorl-format line has no key '%.*s'", STR_ARG(key));
         lexer_advance(&lexer);

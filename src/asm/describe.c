@@ -39,8 +39,9 @@ static const char *scalar_name(Describer *d, Inst type)
     NumberType number = number_type(type);
     if (inst_opcode(type) == OpTypeInt)
         return arena_format(d->job->arena, "%c%u", type[TypeInt_Signedness] ? 'i' : 'u', number.width);
-    if (number.number_class == NUMBER_FLOAT && number.format >= FLOAT_BFLOAT16)
-        return number.format == FLOAT_BFLOAT16 ? "bf16" : number.format == FLOAT_E4M3 ? "f8e4m3" : "f8e5m2";
+    static const char encoded[][8] = {[FLOAT_BFLOAT16] = "bf16", [FLOAT_E4M3] = "f8e4m3", [FLOAT_E5M2] = "f8e5m2"};
+    if (number.number_class == NUMBER_FLOAT && *encoded[number.format])
+        return encoded[number.format];
     return arena_format(d->job->arena, "f%u", number.width);
 }
 
@@ -143,9 +144,13 @@ static Str source_line(const Module *module, Id file, uint32_t line)
         /* glslang puts comments before the author's first line, and ends them with this directive. */
         const char *directive = str_starts_with(str_of(at), "// OpModuleProcessed") ? strstr(at, "#line 1\n") : NULL;
         at = directive ? directive + strlen("#line 1\n") : at;
-        for (; at && line > 1; line--)
-            at = (at = strchr(at, '\n')) ? at + 1 : NULL;
-        return at ? (Str){at, MIN(strcspn(at, "\r\n"), LONGEST_INSTRUCTION)} : (Str){0};
+        for (; line > 1; line--) {
+            at += strcspn(at, "\r\n");
+            if (!*at)
+                return (Str){0};
+            at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+        }
+        return (Str){at, MIN(strcspn(at, "\r\n"), LONGEST_INSTRUCTION)};
     }
     return (Str){0};
 }
@@ -176,7 +181,10 @@ static SourcePosition position_of(Describer *d, Inst inst)
     uint32_t low = 0, high = d->lines.count;
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
-        *(d->lines.items[middle].inst <= inst ? &low : &high) = middle;
+        if (d->lines.items[middle].inst <= inst)
+            low = middle;
+        else
+            high = middle;
     }
     return d->lines.items[low].position;
 }

@@ -1,4 +1,4 @@
-/* A whole module as assembly: the header, the lines, and the comments beside them. */
+/* A whole module as spirv-dis lists it: the header, the lines, and the comments beside them. */
 #include "asm/asm.h"
 #include "asm/nesting.h"
 #include "asm/print.h"
@@ -155,7 +155,9 @@ static void print_line(Listing *l, Inst inst, uint32_t nesting)
 
 static void print_titles(Listing *l, Inst begin, Inst end)
 {
-    EACH_INST_IN(inst, begin, l->options->comments ? end : begin) {
+    if (!l->options->comments)
+        return;
+    EACH_INST_IN(inst, begin, end) {
         if (!l->original || l->original[module_offset(l->printer.module, inst)] == inst[0])
             print_title(l, inst);
     }
@@ -200,56 +202,4 @@ void asm_disassemble(Job *job, const Module *module, const uint32_t *original, c
             inst = inst_next(inst);
         }
     }
-}
-
-static bool has_id_past_bound(const Module *module)
-{
-    bool found = module->bound == 0;
-    for (uint32_t i = HEADER_WORDS; i < module->word_count; i++)
-        found |= kind_is_id((Kind)module->kinds[i]) & (module->words[i] >= module->bound);
-    return found;
-}
-
-void asm_write(Job *job, const Module *module, Text *out)
-{
-    Printer printer = {module, id_names_new(job->arena, module, NAMES_LOSSLESS), OPCODE_COLUMN, .lossless = true};
-    put_format(out, "; SPIR-V\n; Version: 1.%u\n" ASM_FORMAT_MARK "%d generator 0x%08x schema %u %s %u\n",
-               module->version >> 8 & 0xff, ASM_FORMAT_VERSION, module->words[HEADER_GENERATOR],
-               module->words[HEADER_SCHEMA], has_id_past_bound(module) ? "exact-bound" : "bound", module->bound);
-    EACH_INST(inst, module) {
-        if (inst_opcode(inst) == OpFunction)
-            put_char(out, '\n');
-        print_instruction(&printer, out, inst, 0);
-        if (inst_result(inst) && id_name(printer.names, inst_result(inst)).size) {
-            put(out, "  " ASM_ID_MARK);
-            put_unsigned(out, inst_result(inst));
-        }
-        put_char(out, '\n');
-    }
-}
-
-/* One instruction of the given size that means nothing. */
-static void write_filler(uint32_t *inst, uint32_t size)
-{
-    inst[0] = inst_header(size == 1 ? OpNop : OpModuleProcessed, size);
-    memset(inst + 1, '?', (size - 1) * sizeof *inst);
-    if (size > 1)
-        inst[size - 1] = 0;
-}
-
-uint32_t *asm_blank_unknown(Arena *arena, const uint32_t *words, size_t count)
-{
-    uint32_t *copy = arena_copy(arena, words, count * sizeof *words);
-    uint8_t *kinds = NEW_UNSET(arena, uint8_t, MAX_INST_WORDS);
-    Map sets = {0};
-    for (size_t at = HEADER_WORDS; at < count && inst_size(words + at) - 1 < count - at; at += inst_size(words + at)) {
-        Inst inst = words + at;
-        DecodeHints hints = {.set = (Kind)map_get(&sets, inst_at(inst, ExtInst_Set))};
-        DecodeFault fault = inst_decode(inst, hints, kinds).fault;
-        if (fault == DECODE_UNKNOWN_OPCODE || fault == DECODE_UNKNOWN_VALUE)
-            write_filler(copy + at, inst_size(inst));
-        else if (fault == DECODE_OK && inst_opcode(inst) == OpExtInstImport)
-            *map_at(arena, &sets, inst_result(inst)) = set_of_import(inst_string(inst, ExtInstImport_Name));
-    }
-    return copy;
 }

@@ -2,8 +2,6 @@
  * is the fraction. Digits that do not fit are cut off, not rounded, and so are decimals of under 32 bits. */
 #include "asm/literals.h"
 
-#include <math.h>
-
 enum { LARGEST_EXPONENT = 1 << 20 };
 
 NumberType number_type(Inst type)
@@ -84,6 +82,15 @@ static uint64_t truncated_float(FloatShape shape, uint64_t significand, int64_t 
     return (uint64_t)MAX(biased, 0) << shape.fraction_bits | (kept & low_bits(shape.fraction_bits));
 }
 
+/* The same for the magnitude of a finite single. */
+static uint64_t truncated_single(FloatShape shape, uint64_t bits)
+{
+    FloatShape single = float_shape(FLOAT_SINGLE);
+    int64_t biased = (int64_t)(bits >> single.fraction_bits);
+    uint64_t significand = (bits & low_bits(single.fraction_bits)) | (uint64_t)(biased != 0) << single.fraction_bits;
+    return truncated_float(shape, significand, MAX(biased, 1) - single.bias - single.fraction_bits);
+}
+
 /* hex-float: "0x" hex-digits ["." hex-digits] "p" [sign] digits */
 static bool parse_hex_float(Str text, FloatShape shape, uint64_t *magnitude)
 {
@@ -119,11 +126,9 @@ static const char *parse_decimal_float(Arena *arena, Str text, FloatFormat forma
         return "is not a floating-point number";
     bool fits = float_is_finite(parsed, *magnitude);
     if (fits && format != parsed) {
-        enum { SINGLE_DIGITS = 24, LARGEST_E4M3 = 448 };
+        enum { LARGEST_E4M3 = 448 };
         double value = float_to_double(parsed, *magnitude);
-        int exponent;
-        uint64_t significand = (uint64_t)(frexp(value, &exponent) * (1 << SINGLE_DIGITS));
-        *magnitude = truncated_float(float_shape(format), significand, exponent - SINGLE_DIGITS);
+        *magnitude = truncated_single(float_shape(format), *magnitude);
         fits = format == FLOAT_E4M3 ? value <= LARGEST_E4M3 : float_is_finite(format, *magnitude);
     }
     return fits ? NULL : "is too large for its type";

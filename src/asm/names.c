@@ -58,23 +58,42 @@ static void draft_id(Namer *n, const char *before, Id id)
         put_unsigned(&n->draft, id);
 }
 
-static void draft_scalar(Text *draft, Inst type)
+/* "" for a width that C has no name for. */
+static const char *integer_name(uint32_t width)
 {
-    static const char floats[][12] = {
+    switch (width) {
+    case 8: return "char";
+    case 16: return "short";
+    case 32: return "int";
+    case 64: return "long";
+    default: return "";
+    }
+}
+
+static void draft_integer(Text *draft, Inst type)
+{
+    const char *name = integer_name(type[TypeInt_Width]);
+    if (!type[TypeInt_Signedness])
+        put_char(draft, 'u');
+    else if (!*name)
+        put_char(draft, 'i');
+    if (*name)
+        put(draft, name);
+    else
+        put_unsigned(draft, type[TypeInt_Width]);
+}
+
+static void draft_float(Text *draft, Inst type)
+{
+    static const char names[][12] = {
         [FLOAT_HALF] = "half",         [FLOAT_SINGLE] = "float", [FLOAT_DOUBLE] = "double",
         [FLOAT_BFLOAT16] = "bfloat16", [FLOAT_E4M3] = "fp8e4m3", [FLOAT_E5M2] = "fp8e5m2",
     };
     NumberType number = number_type(type);
-    uint32_t width = number.width;
-    const char *integer = width == 8 ? "char" : width == 16 ? "short" : width == 32 ? "int" : width == 64 ? "long" : "";
-    if (inst_opcode(type) == OpTypeFloat) {
-        put(draft, number.number_class == NUMBER_FLOAT ? floats[number.format] : "fp");
-    } else {
-        put(draft, !type[TypeInt_Signedness] ? "u" : *integer ? "" : "i");
-        put(draft, integer);
-    }
-    if (inst_opcode(type) == OpTypeFloat ? number.number_class != NUMBER_FLOAT : !*integer)
-        put_unsigned(draft, width);
+    if (number.number_class == NUMBER_FLOAT)
+        put(draft, names[number.format]);
+    else
+        put_format(draft, "fp%u", number.width);
 }
 
 static void draft_constant(Namer *n, Inst constant)
@@ -101,8 +120,8 @@ static void draft_definition(Namer *n, Inst inst)
     case OpConstantTrue: put(draft, "true"); break;
     case OpConstantFalse: put(draft, "false"); break;
     case OpConstant: draft_constant(n, inst); break;
-    case OpTypeInt:
-    case OpTypeFloat: draft_scalar(draft, inst); break;
+    case OpTypeInt: draft_integer(draft, inst); break;
+    case OpTypeFloat: draft_float(draft, inst); break;
     case OpTypeVector:
     case OpTypeMatrix:
         put(draft, opcode == OpTypeVector ? "v" : "mat");

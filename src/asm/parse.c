@@ -8,6 +8,8 @@
 
 /* About how many bytes of text give one word. */
 enum { TEXT_PER_WORD = 8 };
+/* The word of an instruction that holds its type. */
+enum { RESULT_TYPE = 1 };
 
 typedef struct Parser {
     Job *job;
@@ -188,7 +190,7 @@ COLD static bool refuse_dependency(Parser *p, Str word, const Symbol *symbol, co
 
 static bool parse_constant_value(Parser *p, Str word)
 {
-    const Symbol *symbol = operand_symbol(p, 1);
+    const Symbol *symbol = operand_symbol(p, RESULT_TYPE);
     NumberType type = number_type(definition_of(p, symbol));
     if (type.number_class == NUMBER_NONE)
         return refuse_dependency(p, word, symbol, "an integer or floating-point type");
@@ -361,7 +363,6 @@ static bool parse_unknown(Parser *p)
 /* named: [id "="] opcode operand* */
 static bool parse_named(Parser *p)
 {
-    p->result = (Str){0};
     if (lexer_at_result(&p->lexer)) {
         p->result = p->lexer.word;
         const char *after = p->lexer.next + 1, *end = p->lexer.end;
@@ -461,7 +462,7 @@ void asm_parse(Job *job, Assembly *a)
         if (rest != p.lexer.word.data)
             p.lexer = lexer_at(text, (size_t)(rest - text.data));
         p.start = a->words.count;
-        p.opcode = (Str){0};
+        p.opcode = p.result = (Str){0};
         p.raw = false;
         if (a->maps_instructions)
             vec_push(a->arena, &a->map.insts, (InstOrigin){p.start, (uint32_t)(p.lexer.word.data - text.data)});

@@ -20,10 +20,9 @@ typedef struct Assembly {
 /* Reports every instruction that is wrong, and then fails. */
 void asm_parse(Job *job, Assembly *assembly);
 
-/* What the parser shares with its short cut. */
+/* --- What the parser shares with its short cut. --- */
 
-/* Takes instructions from `at` on while they have the commonest shapes, and returns the start of the first other one.
- */
+/* Takes instructions from `at` on while they have the commonest shapes. Returns the start of the first other one. */
 const char *asm_take_common_lines(Arena *scratch, Assembly *assembly, const char *at);
 
 /* The number in a comment "; #17" on the first line of what follows an instruction, or 0. */

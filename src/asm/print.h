@@ -13,8 +13,7 @@ typedef struct Printer {
     const IdNames *names;
     uint32_t opcode_column; /* OPCODE_COLUMN, or 0. */
     bool color;
-    bool
-        lossless; /* Write raw words where the usual spelling would lose bits, or put control characters in the text. */
+    bool lossless; /* Raw words stand where the usual spelling would lose bits, or hold control characters. */
 } Printer;
 
 #define COLOR_RESET "\x1b[0m"

@@ -1,4 +1,4 @@
-/* <whorl/assembly.h> */
+/* The calls of <whorl/assembly.h>, which must tell forms apart before src/asm can do the work. */
 #include "asm/asm.h"
 #include "convert/pipeline.h"
 
@@ -9,7 +9,7 @@ WhorlStatus whorl_assemble(WhorlContext *context, WhorlInput text, const WhorlAs
         WhorlAssembleOptions options;
         read_options(&job, &options, sizeof options, given);
         Source source = source_of_input(&job, text);
-        if (is_utf16(source.text))
+        if (wide_encoding_of(source.text))
             fail_on_unknown_form(&job, &source);
         if (is_spirv_binary(source.text))
             fail(&job, place_of_file(&source), "this is a SPIR-V binary already, not assembly");

@@ -110,13 +110,29 @@ static WhorlForm form_of_text(Str text)
                                                                                               : WHORL_FORM_UNKNOWN;
 }
 
-bool is_utf16(Str bytes)
+/* Whether the text starts with three ASCII characters of `width` bytes each, in either byte order. */
+static bool starts_with_wide_ascii(Str bytes, size_t width)
 {
-    /* With no byte-order mark, ASCII shows it: every other byte is zero. */
-    const char *at = bytes.data;
-    return str_starts_with(bytes, "\xff\xfe") || str_starts_with(bytes, "\xfe\xff") ||
-           (bytes.size >= 6 && !at[0] != !at[1] && !at[0] == !at[2] && !at[1] == !at[3] && !at[0] == !at[4] &&
-            !at[1] == !at[5]);
+    enum { CHARACTERS = 3 };
+    if (bytes.size < CHARACTERS * width)
+        return false;
+    size_t low_byte = bytes.data[0] ? 0 : width - 1;
+    for (size_t i = 0; i < CHARACTERS * width; i++) {
+        if ((bytes.data[i] != 0) != (i % width == low_byte))
+            return false;
+    }
+    return true;
+}
+
+const char *wide_encoding_of(Str bytes)
+{
+    Str first = {bytes.data, MIN(bytes.size, 4)};
+    if (str_equal(first, STR("\xff\xfe\0\0")) || str_equal(first, STR("\0\0\xfe\xff")) ||
+        starts_with_wide_ascii(bytes, 4))
+        return "UTF-32";
+    if (str_starts_with(bytes, "\xff\xfe") || str_starts_with(bytes, "\xfe\xff") || starts_with_wide_ascii(bytes, 2))
+        return "UTF-16";
+    return NULL;
 }
 
 WhorlForm form_of_bytes(Str bytes)
@@ -125,7 +141,7 @@ WhorlForm form_of_bytes(Str bytes)
         return WHORL_FORM_BINARY;
     if (str_starts_with(bytes, "BC\xc0\xde") || str_starts_with(bytes, "\xde\xc0\x17\x0b"))
         return WHORL_FORM_LLVM_BITCODE;
-    return is_utf16(bytes) ? WHORL_FORM_UNKNOWN : form_of_text(bytes);
+    return wide_encoding_of(bytes) ? WHORL_FORM_UNKNOWN : form_of_text(bytes);
 }
 
 WhorlForm whorl_form_of(WhorlInput input)
@@ -148,8 +164,8 @@ void fail_on_unknown_form(Job *job, const Source *source)
     };
     Place place = place_of_file(source);
     Str start = skip_c_blanks(source->text, false);
-    if (is_utf16(source->text))
-        fail(job, place, "the text is UTF-16: save it as UTF-8");
+    if (wide_encoding_of(source->text))
+        fail(job, place, "the text is %s: save it as UTF-8", wide_encoding_of(source->text));
     if (start.size == 0)
         fail(job, place, "the input is empty");
     for (size_t i = 0; i < COUNT_OF(others); i++) {

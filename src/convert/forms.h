@@ -12,7 +12,8 @@ Source source_of_input(Job *job, WhorlInput input);
 WhorlForm form_of_bytes(Str bytes);
 /* Fails with the likeliest reason why the input has no form that whorl knows. */
 _Noreturn void fail_on_unknown_form(Job *job, const Source *source);
-bool is_utf16(Str bytes);
+/* "UTF-16" or "UTF-32", by a byte-order mark or by the zeros in ASCII; NULL for anything else. */
+const char *wide_encoding_of(Str bytes);
 
 /* Skips spaces, C's comments, and preprocessor lines if asked to. */
 Str skip_c_blanks(Str text, bool directives);

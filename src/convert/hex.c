@@ -12,6 +12,13 @@ typedef struct Number {
     bool prefixed;
 } Number;
 
+/* Of "0x", or of "x" alone. */
+static size_t prefix_size(Str word)
+{
+    size_t zero = str_starts_with(word, "0");
+    return zero < word.size && (word.data[zero] == 'x' || word.data[zero] == 'X') ? zero + 1 : 0;
+}
+
 /* Takes the next word, which is empty at the end of the numbers. */
 static Number take_number(Str *text)
 {
@@ -20,11 +27,12 @@ static Number take_number(Str *text)
     size_t size = 0;
     while (size < text->size && is_name_char(text->data[size]))
         size++;
-    Str word = {text->data, size}, digits = word;
+    Str word = {text->data, size};
     *text = str_skip(*text, size);
-    size_t prefix = size > 0 && (word.data[0] | 0x20) == 'x' ? 1 : size > 1 && (word.data[1] | 0x20) == 'x' ? 2 : 0;
-    digits = str_skip(digits, prefix);
-    digits.size -= digits.size && (digits.data[digits.size - 1] | 0x20) == 'u';
+    size_t prefix = prefix_size(word);
+    Str digits = str_skip(word, prefix);
+    if (str_ends_with(digits, "u") || str_ends_with(digits, "U"))
+        digits.size--;
     return (Number){word, digits, prefix != 0};
 }
 
@@ -77,15 +85,17 @@ Words words_of_hex_text(Arena *arena, const Source *source)
     bool in_array = text.data > source->text.data && text.data[-1] == '{';
     Unit unit = unit_of(text);
     Text bytes = text_in(arena);
-    for (Number number; (number = take_number(&text)).word.size;)
+    for (Number number = take_number(&text); number.word.size; number = take_number(&text))
         append_number(&bytes, source, number, unit);
-    if (in_array ? !str_starts_with(text, "}") : text.size != 0)
-        fail(arena->job, text.size ? place_of_part(source, (Str){text.data, 1}) : place_of_file(source), "%s",
-             text.size ? "a hexadecimal number should be here" : "the array is cut short: it has no closing brace");
+    if (in_array && text.size == 0)
+        fail(arena->job, place_of_file(source), "the array is cut short: it has no closing brace");
+    if (text.size && !(in_array && text.data[0] == '}'))
+        fail(arena->job, place_of_part(source, (Str){text.data, 1}), "a hexadecimal number should be here");
     if (text_size(&bytes) % 4)
         fail(arena->job, place_of_file(source), "the %zu bytes are no whole number of words", text_size(&bytes));
     Words words = {(void *)bytes.start, (uint32_t)(text_size(&bytes) / 4)};
-    for (uint32_t i = words.count && words.items[0] != SPIRV_MAGIC ? words.count : 0; i-- > 0;)
+    bool swapped = words.count && words.items[HEADER_MAGIC] != SPIRV_MAGIC;
+    for (uint32_t i = 0; swapped && i < words.count; i++)
         words.items[i] = __builtin_bswap32(words.items[i]);
     return words;
 }

@@ -2,25 +2,8 @@
 #include "convert/pipeline.h"
 
 #include "asm/asm.h"
+#include "build/publish.h"
 #include "check/check.h"
-
-static Source copy_source(Arena *arena, Source source)
-{
-    return (Source){source.name ? arena_copy_str(arena, str_of(source.name)).data : NULL,
-                    arena_copy_str(arena, source.text)};
-}
-
-/* Makes a module that was read from MLIR independent of the input. */
-static Module *detach(Module *module, Source source)
-{
-    Source copy = copy_source(module->arena, source);
-    if (!module->map.source.text.data)
-        copy.text = (Str){0};
-    module->map.source = copy;
-    VEC_EACH(IdOrigin, origin, &module->map.ids)
-        origin->name = arena_copy_str(module->arena, origin->name);
-    return module;
-}
 
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
 {
@@ -33,12 +16,16 @@ Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
     }
     case WHORL_FORM_ASSEMBLY: {
         Arena *arena = arena_new(job);
-        Source kept = options->borrow ? source : copy_source(arena, source);
-        return asm_read(arena, &kept, options->env);
+        SourceMap map = {.source = source};
+        if (!options->borrow)
+            source_map_detach(arena, &map);
+        return asm_read(arena, &map.source, options->env);
     }
     case WHORL_FORM_MLIR: {
         Module *module = convert_from_mlir(job, &source, options->env);
-        return options->borrow ? module : detach(module, source);
+        if (!options->borrow)
+            source_map_detach(module->arena, &module->map);
+        return module;
     }
     case WHORL_FORM_LLVM_TEXT:
     case WHORL_FORM_LLVM_BITCODE:

@@ -29,7 +29,7 @@ static size_t put_excerpt(Text *out, Str text)
     put_str(out, text_str(&shown));
     size_t columns = 0;
     for (const char *at = shown.start; at < shown.next; at++)
-        columns += (*at & 0xc0) != 0x80;
+        columns += !utf8_continues(*at);
     return columns;
 }
 
@@ -64,7 +64,8 @@ static void put_quoted_line(Text *out, uint32_t line, const char *text)
 static void put_heading(Text *out, const WhorlDiagnostic *d, bool color)
 {
     put(out, color ? BOLD : "");
-    put_printable(out, str_of(d->file ? d->file : d->line || d->has_word ? "<input>" : "whorl"));
+    const char *nameless = d->line || d->has_word ? "<input>" : "whorl";
+    put_printable(out, str_of(d->file ? d->file : nameless));
     if (d->line)
         put_format(out, d->column ? ":%u:%u" : ":%u", d->line, d->column);
     else if (d->has_word)
