@@ -66,9 +66,25 @@ static double quantize_to_half(double number)
     return fabs(half) < 0x1p-14 ? copysign(0, number) : half;
 }
 
+/* As fmod, for whose sake alone each start of the command would load libm. Every step is exact. */
+static double remainder_of(double a, double b)
+{
+    if (!isfinite(a) || isnan(b) || b == 0)
+        return NAN;
+    double rest = fabs(a), multiple = fabs(b);
+    while (2 * multiple <= rest)
+        multiple *= 2;
+    while (rest >= fabs(b)) {
+        if (rest >= multiple)
+            rest -= multiple;
+        multiple /= 2;
+    }
+    return copysign(rest, a);
+}
+
 static double modulo(double a, double b)
 {
-    double remainder = fmod(a, b);
+    double remainder = remainder_of(a, b);
     return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
@@ -82,7 +98,7 @@ static bool fold_floats(Opcode opcode, double a, double b, double *number)
     case OpFSub: *number = a - b; break;
     case OpFMul: *number = a * b; break;
     case OpFDiv: *number = a / b; break;
-    case OpFRem: *number = fmod(a, b); break;
+    case OpFRem: *number = remainder_of(a, b); break;
     case OpFMod: *number = modulo(a, b); break;
     default: return false;
     }

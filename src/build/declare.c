@@ -53,10 +53,10 @@ static uint64_t *decorated_slots(Builder *b)
 {
     uint64_t *decorated = bits_new(b->arena, b->definitions.count);
     EACH_NODE(node, b, SECTION_ANNOTATIONS) {
-        Opcode opcode = inst_opcode(node->words);
-        uint32_t end = opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate ? inst_size(node->words) : 2;
-        for (uint32_t i = 1; i < end; i++)
-            bits_add(decorated, build_slot(b, inst_at(node->words, i)));
+        uint32_t step = inst_group_target_words(node->words);
+        bits_add(decorated, build_slot(b, inst_at(node->words, Decorate_Target)));
+        for (uint32_t i = GroupDecorate_Targets; step && i < inst_size(node->words); i += step)
+            bits_add(decorated, build_slot(b, node->words[i]));
     }
     return decorated;
 }
@@ -99,7 +99,8 @@ static uint32_t *shared_cell(Builder *b, Opcode opcode, Id type, const uint32_t 
 static Id share(BuildNode *node, uint32_t *cell)
 {
     node->shared = true;
-    return *cell = inst_result(node->words);
+    *cell = inst_result(node->words);
+    return *cell;
 }
 
 Id build_op(Builder *b, Opcode opcode, Id type, const uint32_t *operands, size_t count)
@@ -291,18 +292,18 @@ static bool wants_string_opcode(uint32_t decoration)
 
 void build_decoration(Builder *b, Id target, uint32_t decoration, const uint32_t *operands, size_t count)
 {
-    Opcode opcode = kind_is_id(first_parameter(KindDecoration, decoration)) ? OpDecorateId
-                    : wants_string_opcode(decoration)                       ? OpDecorateString
-                                                                            : OpDecorate;
+    Opcode opcode = wants_string_opcode(decoration) ? OpDecorateString : OpDecorate;
+    if (kind_is_id(first_parameter(KindDecoration, decoration)))
+        opcode = OpDecorateId;
     annotate(b, opcode, WORDS(target, decoration), operands, count);
 }
 
 void build_member_decoration(Builder *b, Id type, uint32_t member, uint32_t decoration, const uint32_t *operands,
                              size_t count)
 {
-    Opcode opcode = kind_is_id(first_parameter(KindDecoration, decoration)) ? OpMemberDecorateIdEXT
-                    : wants_string_opcode(decoration)                       ? OpMemberDecorateString
-                                                                            : OpMemberDecorate;
+    Opcode opcode = wants_string_opcode(decoration) ? OpMemberDecorateString : OpMemberDecorate;
+    if (kind_is_id(first_parameter(KindDecoration, decoration)))
+        opcode = OpMemberDecorateIdEXT;
     annotate(b, opcode, WORDS(type, member, decoration), operands, count);
 }
 
@@ -324,10 +325,10 @@ void build_member_name(Builder *b, Id type, uint32_t member, Str name)
 /* Takes from the text as much as fits after `words_before` words, without cutting a UTF-8 character in two. */
 static Str take_source_text(Str *text, size_t words_before)
 {
-    enum { LONGEST_CHARACTER = 4, CONTINUATION_MASK = 0xc0, CONTINUATION = 0x80 };
+    enum { LONGEST_CHARACTER = 4 };
     size_t size = MIN(text->size, (MAX_INST_WORDS - words_before) * sizeof(uint32_t) - 1);
     for (int i = 1; i < LONGEST_CHARACTER && size < text->size; i++)
-        size -= (text->data[size] & CONTINUATION_MASK) == CONTINUATION;
+        size -= utf8_continues(text->data[size]);
     Str part = {text->data, size};
     *text = str_skip(*text, size);
     return part;

@@ -22,7 +22,15 @@ static uint32_t add_use(Builder *b, BuildNode *node, uint32_t index)
     UseLists *uses = b->uses;
     uint32_t *first = map_at(b->arena, &uses->first_link, node->words[index]);
     vec_push(b->arena, &uses->links, (UseLink){node, &node->words[index], *first});
-    return *first = uses->links.count - 1;
+    *first = uses->links.count - 1;
+    return *first;
+}
+
+/* For a word that has just been changed in place. */
+static void add_latest_use(Builder *b, BuildNode *node, uint32_t index)
+{
+    uint32_t link = add_use(b, node, index);
+    *map_at(b->arena, &b->uses->latest_link, (uintptr_t)&node->words[index]) = link;
 }
 
 void build_note_uses(Builder *b, BuildNode *node)
@@ -127,10 +135,8 @@ void build_set_word(Builder *b, BuildNode *node, uint32_t index, uint32_t word)
         return;
     node->words[index] = word;
     node->shared = false;
-    if (b->uses && kind_is_id_use((Kind)built_kinds(b, node)[index])) {
-        uint32_t link = add_use(b, node, index);
-        *map_at(b->arena, &b->uses->latest_link, (uintptr_t)&node->words[index]) = link;
-    }
+    if (b->uses && kind_is_id_use((Kind)built_kinds(b, node)[index]))
+        add_latest_use(b, node, index);
 }
 
 void build_rewrite(Builder *b, BuildNode *node, Opcode opcode, Id type, const uint32_t *operands, size_t count)
@@ -148,8 +154,7 @@ void build_rewrite(Builder *b, BuildNode *node, Opcode opcode, Id type, const ui
 /* Whether the word says what a name or decoration is about. */
 static bool is_annotated(BuildUse use)
 {
-    Opcode opcode = inst_opcode(use.node->words);
-    if (opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate)
+    if (inst_group_target_words(use.node->words))
         return use.index >= GroupDecorate_Targets;
     bool annotates = use.node->list == SECTION_NAMES || inst_entry(use.node->words)->inst_class == ClassAnnotation;
     return annotates && use.index == Decorate_Target;
@@ -168,8 +173,7 @@ static void redirect(Builder *b, BuildUse use, Id id)
 {
     use.node->words[use.index] = id;
     use.node->shared = false;
-    uint32_t link = add_use(b, use.node, use.index);
-    *map_at(b->arena, &b->uses->latest_link, (uintptr_t)&use.node->words[use.index]) = link;
+    add_latest_use(b, use.node, use.index);
 }
 
 void build_replace_uses(Builder *b, Id old, Id replacement)
@@ -184,7 +188,7 @@ void build_replace_uses(Builder *b, Id old, Id replacement)
 void build_leave_group(Builder *b, BuildNode *node, Id target, const uint32_t *member)
 {
     Inst inst = node->words;
-    uint32_t step = inst_opcode(inst) == OpGroupMemberDecorate ? 2 : 1;
+    uint32_t step = inst_group_target_words(inst);
     b->scratch.count = 0;
     vec_push(b->arena, &b->scratch, inst[GroupDecorate_DecorationGroup]);
     for (uint32_t i = GroupDecorate_Targets; i + step <= inst_size(inst); i += step) {
@@ -198,12 +202,11 @@ void build_move_annotations(Builder *b, Id from, Id to)
 {
     const BuildUses *uses = find_uses(b, from);
     VEC_EACH(const BuildUse, use, uses) {
-        Opcode opcode = inst_opcode(use->node->words);
         if (!is_annotated(*use))
             continue;
         if (to)
             redirect(b, *use, to);
-        else if (opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate)
+        else if (inst_group_target_words(use->node->words))
             build_leave_group(b, use->node, from, NULL);
         else
             build_erase(b, use->node);

@@ -1,6 +1,7 @@
 /* Control flow and calls, in Graphviz's dot language. Nodes go by their ids, so names appear only in labels. */
 #include "analysis/annotations.h"
 #include "analysis/calls.h"
+#include "analysis/types.h"
 #include "asm/describe.h"
 #include "base/text.h"
 
@@ -63,6 +64,19 @@ static void put_edge(Grapher *g, Id from, Id to, const char *attributes)
     put_format(&g->out, "    n%u -> n%u%s;\n", from, to, attributes);
 }
 
+static void put_case(Grapher *g, Inst terminator, uint32_t literal)
+{
+    Id type = id_type(g->module, terminator[Switch_Selector]);
+    uint32_t width = type_width(g->module, type);
+    uint64_t value = width > 32 ? inst_number(terminator, literal) : terminator[literal];
+    put(&g->out, " [label=\"");
+    if (type_is_signed(g->module, type))
+        put_signed(&g->out, sign_extend(value, width));
+    else
+        put_unsigned(&g->out, value);
+    put(&g->out, "\"]");
+}
+
 static void put_branches(Grapher *g, const Block *block)
 {
     Inst terminator = block->terminator;
@@ -74,8 +88,7 @@ static void put_branches(Grapher *g, const Block *block)
         } else if (inst_opcode(terminator) == OpSwitch && !previous) {
             put(&g->out, " [label=\"default\"]");
         } else if (inst_opcode(terminator) == OpSwitch) {
-            uint64_t value = index - previous > 2 ? inst_number(terminator, previous + 1) : terminator[previous + 1];
-            put_format(&g->out, " [label=\"%llu\"]", (unsigned long long)value);
+            put_case(g, terminator, previous + 1);
         }
         put(&g->out, ";\n");
         previous = index;
@@ -148,9 +161,10 @@ static void write_calls(Grapher *g)
     EACH_FUNCTION(function, &g->functions) {
         put_format(&g->out, "    n%u [label=\"", function->id);
         put_escaped(g, function_name(g, function));
-        put(&g->out, g->entry_names[function->index].data ? "\", style=bold];\n"
-                     : function->block_count              ? "\"];\n"
-                                                          : "\", style=dashed];\n");
+        if (g->entry_names[function->index].data)
+            put(&g->out, "\", style=bold];\n");
+        else
+            put(&g->out, function->block_count ? "\"];\n" : "\", style=dashed];\n");
         EACH_EDGE(callee, &calls.callees, function->index)
             put_edge(g, function->id, g->functions.items[callee].id, "");
     }

@@ -218,7 +218,10 @@ const WhorlSourceLine *whorl_source_line_of(const WhorlIndex *index, const Whorl
     uint32_t word = module_offset(index->module, (Inst)inst), low = 0, high = index->lines.count;
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
-        *(index->lines.items[middle].first_word <= word ? &low : &high) = middle;
+        if (index->lines.items[middle].first_word <= word)
+            low = middle;
+        else
+            high = middle;
     }
     return index->lines.items[low].line.line ? &index->lines.items[low].line : NULL;
 }

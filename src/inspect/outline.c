@@ -41,9 +41,12 @@ static void start_text_item(Outline *o, uint32_t depth, bool own_line)
     OutlineLevel *level = &o->levels[depth];
     if (depth && !level->is_open) {
         start_text_item(o, depth - 1, !level->key || own_line || !level->is_list);
-        if (level->key)
+        if (level->key) {
             put_key(o, level->key);
-        put(&o->out, !level->key ? "- " : own_line || depth == 1 ? ":" : "");
+            put(&o->out, own_line || depth == 1 ? ":" : "");
+        } else {
+            put(&o->out, "- ");
+        }
         level->is_open = true;
     }
     bool is_first = level->count++ == 0;
@@ -51,8 +54,10 @@ static void start_text_item(Outline *o, uint32_t depth, bool own_line)
         put(&o->out, is_first ? "" : "\n");
     else if (own_line)
         new_line(o, depth);
+    else if (is_first)
+        put(&o->out, level->key ? " " : "");
     else
-        put(&o->out, !is_first ? (level->is_list && depth > 1 ? " " : ", ") : level->key ? " " : "");
+        put(&o->out, level->is_list && depth > 1 ? " " : ", ");
 }
 
 static void begin(Outline *o, const char *key, bool is_list)

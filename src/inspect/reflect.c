@@ -1,5 +1,5 @@
-/* Each struct and variable is described once, however many others lead to it, so the result is no larger than the
- * module. */
+/* The reflection of <whorl/reflect.h>. Each struct and variable is described once, however many others lead to it, so
+ * the result is no larger than the module. */
 #include "inspect/reflect.h"
 
 #include "analysis/types.h"
@@ -16,7 +16,9 @@ static const char *keep(Reflection *r, Str text)
 static const char *type_text(Reflection *r, Id type)
 {
     const char **text = &r->type_texts[id_slot(r->module, type)];
-    return *text ? *text : (*text = keep(r, str_of(describe_type(&r->describer, type))));
+    if (!*text)
+        *text = keep(r, str_of(describe_type(&r->describer, type)));
+    return *text;
 }
 
 /* The struct inside a type's arrays, or NULL. Its members are filled in later, which needs no recursion. */
@@ -153,10 +155,10 @@ static const WhorlVariable *reflect_argument(Reflection *r, Inst parameter)
         return r->made[id_slot(r->module, id)];
     bool by_value = false, no_write = false;
     EACH_ANNOTATION(decoration, decorations_of(r->annotations, id)) {
-        by_value |=
-            decoration->kind == DecorationFuncParamAttr && decoration->operands[0] == FunctionParameterAttributeByVal;
-        no_write |=
-            decoration->kind == DecorationFuncParamAttr && decoration->operands[0] == FunctionParameterAttributeNoWrite;
+        if (decoration->kind != DecorationFuncParamAttr)
+            continue;
+        by_value |= decoration->operands[0] == FunctionParameterAttributeByVal;
+        no_write |= decoration->operands[0] == FunctionParameterAttributeNoWrite;
     }
     type = by_value && pointee ? pointee : type;
     WhorlVariable *argument = new_variable(r, id, type, type_storage_class(r->module, type));
@@ -183,6 +185,19 @@ static Variables interface_of(Reflection *r, const EntryPoint *entry, uint32_t s
     return found;
 }
 
+static bool has_workgroups(uint32_t model)
+{
+    switch (model) {
+    case ExecutionModelGLCompute:
+    case ExecutionModelKernel:
+    case ExecutionModelTaskNV:
+    case ExecutionModelMeshNV:
+    case ExecutionModelTaskEXT:
+    case ExecutionModelMeshEXT: return true;
+    default: return false;
+    }
+}
+
 static const WhorlEntryInfo *reflect_entry(Reflection *r, const EntryPoint *entry)
 {
     Variables inputs = interface_of(r, entry, StorageClassInput), outputs = interface_of(r, entry, StorageClassOutput),
@@ -199,9 +214,9 @@ static const WhorlEntryInfo *reflect_entry(Reflection *r, const EntryPoint *entr
                            .input_count = inputs.count,
                            .output_count = outputs.count,
                            .argument_count = arguments.count};
-    bool has_workgroups = entry->model >= ExecutionModelGLCompute;
     info.has_workgroup_size =
-        has_workgroups && constants_workgroup_size(r->constants, r->annotations, entry->function, info.workgroup_size);
+        has_workgroups(entry->model) &&
+        constants_workgroup_size(r->constants, r->annotations, entry->function, info.workgroup_size);
     return arena_copy(r->arena, &info, sizeof info);
 }
 
@@ -210,10 +225,8 @@ static const char *value_text(Reflection *r, Id type, uint64_t bits)
     Text text = text_in(r->arena);
     if (type_is_bool(r->module, type))
         put(&text, bits ? "true" : "false");
-    else if (type_is_float(r->module, type) && float_is_finite(type_float_format(r->module, type), bits))
-        put_shortest_float(&text, type_float_format(r->module, type), bits);
     else if (type_is_float(r->module, type))
-        put_double(&text, float_to_double(type_float_format(r->module, type), bits), 'g', 1);
+        put_shortest_float(&text, type_float_format(r->module, type), bits);
     else if (type_is_signed(r->module, type))
         put_signed(&text, sign_extend(bits, type_width(r->module, type)));
     else

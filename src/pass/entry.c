@@ -91,10 +91,7 @@ static bool is_root(const Marker *m, Inst inst)
     case OpEntryPoint:
     case OpExecutionMode:
     case OpExecutionModeId: return !drops(m, inst);
-    case OpDecorate:
-        return inst[Decorate_Decoration] == DecorationBuiltIn &&
-               inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize &&
-               opcode_is_constant(id_opcode(m->module, inst[Decorate_Target]));
+    case OpDecorate: return makes_workgroup_size(m->module, inst);
     case OpSource:
     case OpLine:
     case OpDecorationGroup:
@@ -143,12 +140,12 @@ static void mark_descriptions(Marker *m, const Words *descriptions)
 Module *keep_entry_point(Job *job, const Module *module, Str name)
 {
     Arena *arena = job->arena;
-    Marker m = {arena,
-                module,
-                annotations_of(arena, module),
-                name,
-                bits_new(arena, module->slot_count),
-                bits_new(arena, module->slot_count)};
+    Marker m = {.arena = arena,
+                .module = module,
+                .annotations = annotations_of(arena, module),
+                .name = name,
+                .dead = bits_new(arena, module->slot_count),
+                .entry_functions = bits_new(arena, module->slot_count)};
     for (uint32_t slot = 0; slot < module->slot_count; slot++) {
         if (module->definitions[slot].word)
             bits_add(m.dead, slot);

@@ -48,13 +48,11 @@ static uint64_t bits_of(const Specializer *s, const WhorlSpecValue *value, Inst 
     bool is_float = type_is_float(module, type);
     bool is_kernel = s->annotations->memory_model[MemoryModel_MemoryModel] == MemoryModelOpenCL;
     bool is_signed = type_is_signed(module, type) || is_kernel;
-    if (!(is_float ? parse_float(s->job->arena, text, type_float_format(module, type), &bits)
+    const char *integer = is_signed ? "an integer" : "an unsigned integer";
+    if (!(is_float ? parse_float_in_range(s->job->arena, text, type_float_format(module, type), &bits)
                    : parse_integer(text, width, is_signed, &bits)))
         fail(s->job, module_place(module, constant), "SpecId %u takes %s of %u bits, not \"%s\"", value->spec_id,
-             is_float    ? "a floating-point number"
-             : is_signed ? "an integer"
-                         : "an unsigned integer",
-             width, value->text);
+             is_float ? "a floating-point number" : integer, width, value->text);
     return bits;
 }
 
@@ -123,7 +121,8 @@ static const Id *plain_parts(Specializer *s, const Constant *value, uint32_t dep
         return NULL;
     Id *parts = NEW_UNSET(s->job->arena, Id, value->count);
     for (uint32_t i = 0; i < value->count; i++) {
-        if (!(parts[i] = plain_constant(s, value->parts[i], depth + 1)))
+        parts[i] = plain_constant(s, value->parts[i], depth + 1);
+        if (!parts[i])
             return NULL;
     }
     return parts;
@@ -146,7 +145,8 @@ static Id plain_constant(Specializer *s, const Constant *value, uint32_t depth)
         id = build_number(s->b, value->type, value->bits);
     else if (parts || value->is_zero)
         id = build_op(s->b, parts ? OpConstantComposite : OpConstantNull, value->type, parts, parts ? value->count : 0);
-    return *map_at(s->job->arena, &s->made, (uintptr_t)value) = id;
+    *map_at(s->job->arena, &s->made, (uintptr_t)value) = id;
+    return id;
 }
 
 static void fix_operation(Specializer *s, Inst inst)

@@ -20,7 +20,7 @@ static Id subject_of(Inst inst)
 
 static void copy_group_use(ModuleCopy *copy, const uint64_t *dead, Inst inst)
 {
-    uint32_t step = inst_opcode(inst) == OpGroupMemberDecorate ? 2 : 1, start = copy->words.count;
+    uint32_t step = inst_group_target_words(inst), start = copy->words.count;
     vec_append(copy->arena, &copy->words, inst, GroupDecorate_Targets);
     for (uint32_t i = GroupDecorate_Targets; i < inst_size(inst); i += step) {
         if (!is_dead(copy->from, dead, inst[i]))
@@ -40,8 +40,7 @@ Module *sweep(Job *job, const Module *module, const uint64_t *dead, bool (*drops
         if (!build_is_continuation(opcode))
             goes = in_dead_function || is_dead(module, dead, subject_of(inst)) || drops(data, inst);
         in_dead_function = goes && (in_dead_function ? opcode != OpFunctionEnd : opcode == OpFunction);
-        bool uses_group = opcode == OpGroupDecorate || opcode == OpGroupMemberDecorate;
-        if (!goes && !uses_group)
+        if (!goes && !inst_group_target_words(inst))
             continue;
         module_copy_run(&copy, run, inst);
         run = inst_next(inst);

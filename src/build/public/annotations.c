@@ -16,8 +16,7 @@ static void check_last(WhorlBuilder *handle, Section section)
 
 void whorl_set_name(WhorlBuilder *handle, WhorlId id, uint32_t member, const char *name)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         const BuildUses *uses = uses_of(handle, id);
         VEC_EACH(const BuildUse, use, uses) {
             Inst inst = use->node->words;
@@ -110,8 +109,7 @@ static void remove_decoration(WhorlBuilder *handle, Id id, uint32_t member, uint
 void whorl_set_decoration(WhorlBuilder *handle, WhorlId id, uint32_t member, uint32_t decoration,
                           const uint32_t *operands, size_t count)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         remove_decoration(handle, id, member, decoration);
         decorate(handle, id, member, decoration, operands, operands ? count : 0);
     }
@@ -120,7 +118,7 @@ void whorl_set_decoration(WhorlBuilder *handle, WhorlId id, uint32_t member, uin
 void whorl_remove_decoration(WhorlBuilder *handle, WhorlId id, uint32_t member, uint32_t decoration)
 {
     BUILDER_CALL(handle)
-    remove_decoration(handle, id, member, decoration);
+        remove_decoration(handle, id, member, decoration);
 }
 
 void whorl_set_linkage(WhorlBuilder *handle, WhorlId id, const char *name, uint32_t linkage_type)
@@ -132,8 +130,7 @@ void whorl_set_linkage(WhorlBuilder *handle, WhorlId id, const char *name, uint3
 
 void whorl_move_annotations(WhorlBuilder *handle, WhorlId from, WhorlId to)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         builder_require_id(handle, to);
         build_move_annotations(handle->b, from, to);
     }
@@ -141,8 +138,7 @@ void whorl_move_annotations(WhorlBuilder *handle, WhorlId from, WhorlId to)
 
 void whorl_remove_mode(WhorlBuilder *handle, WhorlId function, uint32_t mode)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         const BuildUses *uses = uses_of(handle, function);
         VEC_EACH(const BuildUse, use, uses) {
             if (use->node->list == SECTION_EXECUTION_MODES && use->index == ExecutionMode_EntryPoint &&
@@ -155,8 +151,7 @@ void whorl_remove_mode(WhorlBuilder *handle, WhorlId function, uint32_t mode)
 void whorl_set_mode(WhorlBuilder *handle, WhorlId function, uint32_t mode, const uint32_t *operands, size_t count)
 {
     whorl_remove_mode(handle, function, mode);
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         build_execution_mode(handle->b, function, mode, operands, operands ? count : 0);
         check_last(handle, SECTION_EXECUTION_MODES);
     }
@@ -164,8 +159,7 @@ void whorl_set_mode(WhorlBuilder *handle, WhorlId function, uint32_t mode, const
 
 void whorl_remove_source(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         EACH_NODE(node, handle->b, SECTION_SOURCES) {
             if (inst_opcode(node->words) == OpSource)
                 build_erase(handle->b, node);
@@ -176,8 +170,7 @@ void whorl_remove_source(WhorlBuilder *handle)
 void whorl_set_source(WhorlBuilder *handle, uint32_t language, uint32_t version, const char *file, const char *text)
 {
     whorl_remove_source(handle);
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         if (!entry_by_value(KindSourceLanguage, language))
             misuse(handle, "%u is no SourceLanguage", language);
         build_source(handle->b, language, version, file ? build_string(handle->b, str_of(file)) : 0, str_of(text));

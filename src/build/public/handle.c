@@ -23,8 +23,7 @@ static WhorlBuilder *new_handle(WhorlContext *context, const Module *module)
         return NULL;
     memset(handle, 0, sizeof *handle);
     job_begin(&handle->job, context);
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         handle->b = module ? builder_from_module(&handle->job, module) : builder_new(&handle->job);
         source_map_detach(handle->b->arena, &handle->b->map);
     }
@@ -62,8 +61,7 @@ const char *whorl_builder_error(const WhorlBuilder *handle)
 
 void whorl_set_version(WhorlBuilder *handle, uint32_t version)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         if (version != version_of_minor(version_minor(version)) || version == 0 ||
             version_minor(version) > LATEST_MINOR_VERSION)
             misuse(handle, "0x%08x is no version of SPIR-V", version);
@@ -74,7 +72,7 @@ void whorl_set_version(WhorlBuilder *handle, uint32_t version)
 void whorl_set_generator(WhorlBuilder *handle, uint32_t generator)
 {
     BUILDER_CALL(handle)
-    handle->b->generator = generator;
+        handle->b->generator = generator;
 }
 
 /* --- Finishing --- */
@@ -95,7 +93,10 @@ static void check_complete(Job *job, const Module *module)
         Opcode opcode = inst_opcode(inst);
         if (open_block && (opcode == OpLabel || opcode == OpFunctionEnd))
             fail_with(job, WHORL_MISUSE, NOWHERE, "the block %%%u has no terminator", inst_result(open_block));
-        open_block = opcode == OpLabel ? inst : opcode_is_terminator(opcode) ? NULL : open_block;
+        if (opcode == OpLabel)
+            open_block = inst;
+        else if (opcode_is_terminator(opcode))
+            open_block = NULL;
         EACH_ID_USE(index, module, inst) {
             if (id_def(module, inst[index]) == NO_INST)
                 fail_with(job, WHORL_MISUSE, NOWHERE, "%s uses %%%u, which is never defined", inst_name(inst),
@@ -111,10 +112,14 @@ static Module *finish(WhorlBuilder *handle, Job *job, const WhorlFinishOptions *
     if (handle->constructs.count)
         fail_with(job, WHORL_MISUSE, NOWHERE, "an if, a loop or a switch has begun but not ended");
     close_dead_ends(handle);
-    WhorlInferOptions infer = {sizeof infer, options.env, options.keep_version, !options.drop_unneeded,
-                               options.extensions};
-    Module *module =
-        builder_finish(handle->b, &(FinishOptions){!options.as_built, !options.as_built, infer_target_of(job, &infer)});
+    WhorlInferOptions infer = {.size = sizeof infer,
+                               .env = options.env,
+                               .keep_version = options.keep_version,
+                               .keep_declared = !options.drop_unneeded,
+                               .extensions = options.extensions};
+    FinishOptions steps = {
+        .infer = !options.as_built, .list_interfaces = !options.as_built, .target = infer_target_of(job, &infer)};
+    Module *module = builder_finish(handle->b, &steps);
     check_complete(job, module);
     return module_publish(module);
 }
@@ -223,8 +228,7 @@ static Id emit(WhorlBuilder *handle, Opcode opcode, Id type, const uint32_t *ope
 WhorlId whorl_emit_parts(WhorlBuilder *handle, uint32_t opcode, WhorlId type, const uint32_t *words, size_t count,
                          const char *string, const uint32_t *more, size_t more_count)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Arena *arena = handle->b->arena;
         if ((count && !words) || (more_count && !more))
             misuse(handle, "%s: the operands are NULL, but their count is not 0", opcode_name(opcode));
@@ -246,14 +250,13 @@ WhorlId whorl_emit(WhorlBuilder *handle, uint32_t opcode, WhorlId type, const ui
 WhorlId whorl_new_id(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle)
-    return build_id(handle->b);
+        return build_id(handle->b);
     return 0;
 }
 
 void whorl_next_result(WhorlBuilder *handle, WhorlId id)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         builder_require_id(handle, id);
         if (built_node(handle->b, id))
             misuse(handle, "%%%u is already defined, by %s", id, inst_name(built_def(handle->b, id)));
@@ -279,8 +282,7 @@ WhorlId whorl_current_block(const WhorlBuilder *handle)
 
 WhorlId whorl_import(WhorlBuilder *handle, WhorlKind set)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         if (!whorl_set_import(set))
             misuse(handle, "the kind %u is no extended instruction set", (unsigned)set);
         return build_import(handle->b, str_of(whorl_set_import(set)));
@@ -291,7 +293,7 @@ WhorlId whorl_import(WhorlBuilder *handle, WhorlKind set)
 WhorlId whorl_constant(WhorlBuilder *handle, WhorlId type, uint64_t bits)
 {
     BUILDER_CALL(handle)
-    return build_number(handle->b, type, bits);
+        return build_number(handle->b, type, bits);
     return 0;
 }
 
@@ -300,19 +302,23 @@ static FloatFormat format_of(WhorlBuilder *handle, Id id)
     Inst type = built_def(handle->b, id);
     uint32_t width = inst_opcode(type) == OpTypeFloat ? type[TypeFloat_Width] : 0;
     if (width && inst_size(type) > TypeFloat_FloatingPointEncoding) {
-        uint32_t encoding = type[TypeFloat_FloatingPointEncoding];
-        return encoding == FPEncodingBFloat16KHR     ? FLOAT_BFLOAT16
-               : encoding == FPEncodingFloat8E4M3EXT ? FLOAT_E4M3
-                                                     : FLOAT_E5M2;
+        switch (type[TypeFloat_FloatingPointEncoding]) {
+        case FPEncodingBFloat16KHR: return FLOAT_BFLOAT16;
+        case FPEncodingFloat8E4M3EXT: return FLOAT_E4M3;
+        default: return FLOAT_E5M2;
+        }
     }
-    if (width != 16 && width != 32 && width != 64)
-        misuse(handle, "%%%u is no floating-point type", id);
-    return width == 16 ? FLOAT_HALF : width == 32 ? FLOAT_SINGLE : FLOAT_DOUBLE;
+    switch (width) {
+    case 16: return FLOAT_HALF;
+    case 32: return FLOAT_SINGLE;
+    case 64: return FLOAT_DOUBLE;
+    default: misuse(handle, "%%%u is no floating-point type", id);
+    }
 }
 
 WhorlId whorl_float_constant(WhorlBuilder *handle, WhorlId type, double value)
 {
     BUILDER_CALL(handle)
-    return build_number(handle->b, type, float_from_double(format_of(handle, type), value));
+        return build_number(handle->b, type, float_from_double(format_of(handle, type), value));
     return 0;
 }

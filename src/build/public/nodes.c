@@ -44,8 +44,7 @@ const WhorlInst *whorl_node_inst(const WhorlNode *node)
 const WhorlNodeUse *whorl_node_uses(WhorlBuilder *handle, WhorlId id, size_t *count)
 {
     *count = 0;
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         built_uses(handle->b, id, &handle->uses);
         handle->public_uses.count = 0;
         VEC_EACH(const BuildUse, use, &handle->uses)
@@ -71,19 +70,18 @@ static void set_cursor(WhorlBuilder *handle, BuildNode *node)
 void whorl_insert_after(WhorlBuilder *handle, WhorlNode *node)
 {
     BUILDER_CALL(handle)
-    set_cursor(handle, node);
+        set_cursor(handle, node);
 }
 
 void whorl_insert_before(WhorlBuilder *handle, WhorlNode *node)
 {
     BUILDER_CALL(handle)
-    set_cursor(handle, live(handle, node, __func__)->previous);
+        set_cursor(handle, live(handle, node, __func__)->previous);
 }
 
 void whorl_erase(WhorlBuilder *handle, WhorlNode *node)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Builder *b = handle->b;
         Opcode opcode = inst_opcode(live(handle, node, __func__)->words);
         if (opcode == OpFunctionEnd || node->is_head)
@@ -104,8 +102,7 @@ static bool gives_shape(Opcode opcode)
 void whorl_replace(WhorlBuilder *handle, WhorlNode *node, uint32_t opcode, WhorlId type, const uint32_t *operands,
                    size_t count)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Inst old = live(handle, node, __func__)->words;
         if (node->is_head || (count && !operands))
             misuse(handle, "%s: there is no instruction", __func__);
@@ -120,8 +117,7 @@ void whorl_replace(WhorlBuilder *handle, WhorlNode *node, uint32_t opcode, Whorl
 
 void whorl_set_word(WhorlBuilder *handle, WhorlNode *node, uint32_t index, uint32_t word)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Inst inst = live(handle, node, __func__)->words;
         if (index == 0 || index >= inst_size(inst) || (inst_result(inst) && index == inst_first_operand(inst) - 1))
             misuse(handle, "%s: word %u of %s is no operand", __func__, index, inst_name(inst));
@@ -132,8 +128,7 @@ void whorl_set_word(WhorlBuilder *handle, WhorlNode *node, uint32_t index, uint3
 
 void whorl_replace_uses(WhorlBuilder *handle, WhorlId id, WhorlId replacement)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         builder_require_id(handle, replacement);
         build_replace_uses(handle->b, id, replacement);
     }
@@ -163,8 +158,7 @@ static bool is_merge(const BuildNode *node)
 /* Nothing may stand between a merge instruction and its branch, so the two share a line. */
 void whorl_set_line(WhorlBuilder *handle, WhorlNode *node, const char *file, uint32_t line, uint32_t column)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Builder *b = handle->b;
         if (live(handle, node, __func__)->list < SECTION_COUNT || node->is_head || is_line(node) ||
             inst_opcode(node->words) == OpFunctionEnd)

@@ -29,7 +29,9 @@ static void add_branch(WhorlBuilder *handle, OpenConstruct *construct, const uin
 
 static const char *construct_name(Opcode opcode)
 {
-    return opcode == OpSwitch ? "switch" : opcode == OpLoopMerge ? "loop" : "if";
+    if (opcode == OpSwitch)
+        return "switch";
+    return opcode == OpLoopMerge ? "loop" : "if";
 }
 
 static OpenConstruct *in_this_function(WhorlBuilder *handle, OpenConstruct *construct, const char *call)
@@ -79,8 +81,7 @@ static OpenConstruct *enclosing(WhorlBuilder *handle, bool or_switch, const char
 
 void whorl_if(WhorlBuilder *handle, WhorlId condition)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = begin_construct(handle, OpBranchConditional, __func__);
         Id then = build_id(handle->b);
         BUILD(handle->b, OpSelectionMerge, 0, construct->merge, SelectionControlNone);
@@ -91,8 +92,7 @@ void whorl_if(WhorlBuilder *handle, WhorlId condition)
 
 void whorl_else(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = innermost(handle, OpBranchConditional, __func__);
         begin_last_part(handle, construct, __func__);
         leave_if_open(handle, construct);
@@ -104,8 +104,7 @@ void whorl_else(WhorlBuilder *handle)
 
 void whorl_end_if(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = innermost(handle, OpBranchConditional, __func__);
         leave_if_open(handle, construct);
         construct->is_left |= !construct->in_last_part;
@@ -115,8 +114,7 @@ void whorl_end_if(WhorlBuilder *handle)
 
 WhorlId whorl_loop(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Builder *b = handle->b;
         OpenConstruct *loop = begin_construct(handle, OpLoopMerge, __func__);
         loop->header = build_id(b);
@@ -134,8 +132,7 @@ WhorlId whorl_loop(WhorlBuilder *handle)
 
 void whorl_while(WhorlBuilder *handle, WhorlId condition)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *loop = enclosing(handle, false, __func__);
         Id rest = build_id(handle->b);
         builder_check_node(handle,
@@ -155,13 +152,12 @@ static void begin_continuing(WhorlBuilder *handle, OpenConstruct *loop, const ch
 void whorl_continuing(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle)
-    begin_continuing(handle, innermost(handle, OpLoopMerge, __func__), __func__);
+        begin_continuing(handle, innermost(handle, OpLoopMerge, __func__), __func__);
 }
 
 void whorl_end_loop(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *loop = innermost(handle, OpLoopMerge, __func__);
         if (!loop->in_last_part)
             begin_continuing(handle, loop, __func__);
@@ -173,8 +169,7 @@ void whorl_end_loop(WhorlBuilder *handle)
 
 void whorl_switch(WhorlBuilder *handle, WhorlId selector)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = begin_construct(handle, OpSwitch, __func__);
         if (built_opcode(handle->b, built_type(handle->b, selector)) != OpTypeInt)
             misuse(handle, "%s: the selector %%%u is no integer that has been defined", __func__, selector);
@@ -197,8 +192,7 @@ static Id begin_case(WhorlBuilder *handle, OpenConstruct *construct)
 
 void whorl_case(WhorlBuilder *handle, uint64_t value)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         Builder *b = handle->b;
         OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
         Id label = begin_case(handle, construct);
@@ -211,8 +205,7 @@ void whorl_case(WhorlBuilder *handle, uint64_t value)
 
 void whorl_default(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
         begin_last_part(handle, construct, __func__);
         Id label = begin_case(handle, construct);
@@ -222,8 +215,7 @@ void whorl_default(WhorlBuilder *handle)
 
 void whorl_end_switch(WhorlBuilder *handle)
 {
-    BUILDER_CALL(handle)
-    {
+    BUILDER_CALL(handle) {
         OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
         leave_if_open(handle, construct);
         construct->is_left |= !construct->in_last_part;
@@ -235,11 +227,11 @@ void whorl_end_switch(WhorlBuilder *handle)
 void whorl_break(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle)
-    leave_if_open(handle, enclosing(handle, true, __func__));
+        leave_if_open(handle, enclosing(handle, true, __func__));
 }
 
 void whorl_continue(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle)
-    branch_if_open(handle, enclosing(handle, false, __func__)->continue_target);
+        branch_if_open(handle, enclosing(handle, false, __func__)->continue_target);
 }

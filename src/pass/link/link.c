@@ -1,5 +1,4 @@
-/* Checks that the modules go together, and writes what is left of each. */
-#include "analysis/constants.h"
+/* The steps of linking in their order, and the last of them: writing what is left of each module. */
 #include "analysis/types.h"
 #include "build/builder.h"
 #include "pass/link/linker.h"
@@ -19,114 +18,17 @@ typedef struct Output {
     Builder *b;
     const Unit *unit;
     Words words;
+    StrMap extensions; /* Those that are written. */
     uint64_t *dropped; /* By index: what is defined within a function that is replaced. */
     bool has_linkage, has_entry_point, drops_workgroup_size;
 } Output;
 
-/* --- What must agree --- */
-
-static Place place_in(Unit *unit, Inst inst)
-{
-    return inst == NO_INST ? place_of_file(&unit->module->map.source) : describe_place(&unit->describer, inst, 0);
-}
-
-static void check_model(Linker *l, Unit *unit, Kind kind, uint32_t index)
-{
-    Inst model = unit->annotations->memory_model, first = l->units->annotations->memory_model;
-    if (model[index] != first[index])
-        report(l->job, place_in(unit, model), "the %s is %s, but %s in %s", kind_name(kind),
-               value_name(kind, model[index]), value_name(kind, first[index]), link_unit_name(l->units));
-}
-
-static uint32_t check_headers(Linker *l)
-{
-    uint32_t first = l->units->module->version, highest = first;
-    for (Unit *unit = l->units; unit < l->units + l->unit_count; unit++) {
-        uint32_t version = unit->module->version;
-        highest = MAX(highest, version);
-        if (version != first && !l->options->use_highest_version)
-            report(l->job, place_in(unit, NO_INST),
-                   "the module is SPIR-V 1.%u, but %s is 1.%u; --use-highest-version links them",
-                   version_minor(version), link_unit_name(l->units), version_minor(first));
-        if (unit->annotations->memory_model == NO_INST)
-            fail(l->job, place_in(unit, NO_INST), "the module has no OpMemoryModel");
-        check_model(l, unit, KindAddressingModel, MemoryModel_AddressingModel);
-        check_model(l, unit, KindMemoryModel, MemoryModel_MemoryModel);
-    }
-    return highest;
-}
-
-static void check_entry_points(Linker *l)
-{
-    StrMap owners = {0};
-    for (uint32_t i = 0; i < l->unit_count; i++) {
-        VEC_EACH(const EntryPoint, entry, &l->units[i].annotations->entry_points) {
-            const char *model = value_name(KindExecutionModel, entry->model);
-            uint32_t *owner = str_map_at(
-                l->arena, &owners, str_of(arena_format(l->arena, "%s entry point \"%s\"", model, entry->name.data)));
-            if (*owner)
-                report(l->job, place_in(&l->units[i], entry->inst), "the %s entry point \"%s\" is also in %s", model,
-                       entry->name.data, link_unit_name(&l->units[*owner - 1]));
-            *owner = i + 1;
-        }
-    }
-}
-
-static bool is_workgroup_size(const Unit *unit, Inst inst)
-{
-    return inst_opcode(inst) == OpDecorate && inst[Decorate_Decoration] == DecorationBuiltIn &&
-           inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize &&
-           opcode_is_constant(id_opcode(unit->module, inst[Decorate_Target]));
-}
-
-static bool has_workgroups(const EntryPoint *entry, const Unit *unit)
-{
-    return entry->model == ExecutionModelGLCompute ||
-           find_mode(unit->annotations, entry->function, ExecutionModeLocalSize) ||
-           find_mode(unit->annotations, entry->function, ExecutionModeLocalSizeId);
-}
-
-static bool repeats_local_size(const Unit *unit, Inst constant)
-{
-    enum { DIMENSIONS = 3 };
-    bool repeats = inst_opcode(constant) == OpConstantComposite;
-    VEC_EACH(const EntryPoint, entry, &unit->annotations->entry_points) {
-        const Annotation *mode = find_mode(unit->annotations, entry->function, ExecutionModeLocalSize);
-        for (uint32_t i = 0; i < DIMENSIONS && has_workgroups(entry, unit); i++)
-            repeats &= mode && mode->operands[i] ==
-                                   constant_or(unit->module, inst_at(constant, inst_first_operand(constant) + i), 0);
-    }
-    return repeats;
-}
-
-/* A constant that is the WorkgroupSize built-in sets the size of every entry point in its module, so it would change
- * those of the other modules. Returns whether the built-in must go, which it can where it only repeats LocalSize. */
-static bool check_workgroup_sizes(Linker *l)
-{
-    uint32_t sized_units = 0;
-    for (const Unit *unit = l->units; unit < l->units + l->unit_count; unit++) {
-        bool is_sized = false;
-        VEC_EACH(const EntryPoint, entry, &unit->annotations->entry_points)
-            is_sized |= has_workgroups(entry, unit);
-        sized_units += is_sized;
-    }
-    for (Unit *unit = l->units; unit < l->units + l->unit_count && sized_units > 1; unit++) {
-        EACH_GLOBAL(inst, unit->module) {
-            if (is_workgroup_size(unit, inst) && !repeats_local_size(unit, id_def(unit->module, inst[Decorate_Target])))
-                report(l->job, place_in(unit, inst),
-                       "the WorkgroupSize built-in would also set the size of the other modules' entry points; use "
-                       "LocalSizeId");
-        }
-    }
-    return sized_units > 1;
-}
-
-/* --- Writing --- */
-
 static Id id_at(Output *o, uint32_t index)
 {
     LinkedId *linked = &o->l->ids[link_find(o->l, index)];
-    return linked->id ? linked->id : (linked->id = build_id(o->b));
+    if (!linked->id)
+        linked->id = build_id(o->b);
+    return linked->id;
 }
 
 static bool is_replaced(const Output *o, Id id)
@@ -162,7 +64,10 @@ static Origin origin_of(const Linker *l, uint32_t index)
     uint32_t low = 0, high = l->unit_count;
     while (high - low > 1) {
         uint32_t middle = (low + high) / 2;
-        *(l->units[middle].first <= index ? &low : &high) = middle;
+        if (l->units[middle].first <= index)
+            low = middle;
+        else
+            high = middle;
     }
     const Unit *unit = &l->units[low];
     uint32_t word = unit->module->definitions[index - unit->first].word;
@@ -226,7 +131,7 @@ static void drop_replaced_functions(Output *o)
 
 static void write_group_use(Output *o, Inst inst)
 {
-    uint32_t step = inst_opcode(inst) == OpGroupMemberDecorate ? 2 : 1;
+    uint32_t step = inst_group_target_words(inst);
     o->words.count = GroupDecorate_DecorationGroup;
     o->words.items[0] = inst[0];
     o->words.items[o->words.count++] = id_at(o, link_index(o->unit, inst[GroupDecorate_DecorationGroup]));
@@ -234,7 +139,7 @@ static void write_group_use(Output *o, Inst inst)
         if (is_replaced(o, inst[i]))
             continue;
         o->words.items[o->words.count++] = id_at(o, link_index(o->unit, inst[i]));
-        if (step == 2)
+        if (inst_opcode(inst) == OpGroupMemberDecorate)
             o->words.items[o->words.count++] = inst[i + 1];
     }
     add(o, false);
@@ -242,7 +147,8 @@ static void write_group_use(Output *o, Inst inst)
 
 static bool keeps_annotation(Output *o, Inst inst)
 {
-    if (is_replaced(o, inst[Decorate_Target]) || (o->drops_workgroup_size && is_workgroup_size(o->unit, inst)))
+    if (is_replaced(o, inst[Decorate_Target]) ||
+        (o->drops_workgroup_size && makes_workgroup_size(o->unit->module, inst)))
         return false;
     if (inst_opcode(inst) != OpDecorate || inst[Decorate_Decoration] != DecorationLinkageAttributes)
         return true;
@@ -251,11 +157,18 @@ static bool keeps_annotation(Output *o, Inst inst)
     return stays;
 }
 
+/* Any string is an extension, so there may be too many for the builder's search. */
+static void write_extension(Output *o, Str name)
+{
+    if ((*str_map_at(o->l->arena, &o->extensions, name))++ == 0)
+        build_with_string(o->b, OpExtension, NULL, 0, name, NULL, 0);
+}
+
 static void write_global(Output *o, Inst inst)
 {
     switch (inst_opcode(inst)) {
     case OpCapability: build_capability(o->b, inst[Capability_Capability]); return;
-    case OpExtension: build_extension(o->b, inst_string(inst, Extension_Name)); return;
+    case OpExtension: write_extension(o, inst_string(inst, Extension_Name)); return;
     case OpMemoryModel:
         build_memory_model(o->b, inst[MemoryModel_AddressingModel], inst[MemoryModel_MemoryModel]);
         return;
@@ -334,9 +247,9 @@ Module *link_modules(Job *job, const Module *const *modules, size_t count, const
     uint32_t index_count = make_units(&l, modules, count);
     l.ids = NEW_ARRAY(l.arena, LinkedId, index_count);
     Output o = {.l = &l, .b = builder_new(job), .dropped = bits_new(l.arena, index_count)};
-    o.b->version = check_headers(&l);
-    o.drops_workgroup_size = check_workgroup_sizes(&l);
-    check_entry_points(&l);
+    o.b->version = link_check_headers(&l);
+    o.drops_workgroup_size = link_check_workgroup_sizes(&l);
+    link_check_entry_points(&l);
     link_resolve_symbols(&l);
     job_stop_if_failed(job);
     link_merge_declarations(&l);

@@ -65,6 +65,13 @@ static inline const char *link_unit_name(const Unit *unit)
 /* A number that two ids share if they and their members have the same decorations, in any order. */
 uint64_t link_decoration_print(const Unit *unit, Id id);
 
+/* agree.c. Each reports what it finds, and goes on. */
+/* Returns the highest version. */
+uint32_t link_check_headers(Linker *l);
+/* Returns whether the WorkgroupSize built-in must go. */
+bool link_check_workgroup_sizes(Linker *l);
+void link_check_entry_points(Linker *l);
+
 void link_resolve_symbols(Linker *l);
 void link_merge_declarations(Linker *l);
 

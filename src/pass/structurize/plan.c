@@ -342,8 +342,8 @@ static Flow place_subtree(Planner *p, Loop *loop, uint32_t item, Flow flow, bool
 /* A case that turns out to store no key and only to leave its switch needs no step. */
 static void drop_empty_cases(Planner *p)
 {
-    uint32_t kept = 0,
-             *merge_of_edge = NEW_ARRAY(p->arena, uint32_t, p->cfg->successors.first[p->cfg->successors.count]);
+    uint32_t kept = 0;
+    uint32_t *merge_of_edge = NEW_ARRAY(p->arena, uint32_t, p->cfg->successors.first[p->cfg->successors.count]);
     VEC_EACH(const uint32_t, number, &p->plan.order) {
         const Step *step = step_at(p, *number);
         if (step->block != NO_NODE) {

@@ -63,7 +63,8 @@ static void add_merge(Rewriter *r, const Step *step)
     bool is_loop = step->continue_target != NO_NODE;
     Opcode opcode = is_loop ? OpLoopMerge : OpSelectionMerge;
     uint32_t controls_at = is_loop ? LoopMerge_LoopControl : SelectionMerge_SelectionControl;
-    uint32_t block = is_loop ? step->loop_block : step->ending == STEP_TERMINATOR ? step->block : NO_NODE;
+    uint32_t own_block = step->ending == STEP_TERMINATOR ? step->block : NO_NODE;
+    uint32_t block = is_loop ? step->loop_block : own_block;
     Inst old = block == NO_NODE ? NO_INST : r->cfg.function->blocks[block].merge;
     r->operands.count = 0;
     vec_push(r->arena, &r->operands, label_of(r, step->merge));
@@ -72,7 +73,7 @@ static void add_merge(Rewriter *r, const Step *step)
     if (inst_opcode(old) == opcode)
         vec_append(r->arena, &r->operands, old + controls_at, inst_size(old) - controls_at);
     else
-        vec_push(r->arena, &r->operands, 0);
+        vec_push(r->arena, &r->operands, is_loop ? (uint32_t)LoopControlNone : (uint32_t)SelectionControlNone);
     build_op(r->b, opcode, 0, r->operands.items, r->operands.count);
 }
 
@@ -145,8 +146,9 @@ static void name_steps(Rewriter *r)
 {
     const Function *function = r->cfg.function;
     r->laid = NEW_ARRAY(r->arena, LaidStep, r->plan.steps.count);
-    r->step_of_block =
-        memset(NEW_UNSET(r->arena, uint32_t, function->block_count), 0xff, function->block_count * sizeof(uint32_t));
+    r->step_of_block = NEW_UNSET(r->arena, uint32_t, function->block_count);
+    for (uint32_t block = 0; block < function->block_count; block++)
+        r->step_of_block[block] = NO_NODE;
     VEC_EACH(const uint32_t, step, &r->plan.order) {
         uint32_t block = r->plan.steps.items[*step].block;
         r->laid[*step].label = block == NO_NODE ? build_id(r->b) : block_id(&function->blocks[block]);
