@@ -2,7 +2,7 @@
 #ifndef WHORL_TESTS_FUZZ_WORDS_H
 #define WHORL_TESTS_FUZZ_WORDS_H
 
-#include "fuzz.h"
+#include "invent.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity) __attribute__((weak));
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed);
@@ -23,6 +23,9 @@ static size_t instruction_at(const uint32_t *words, size_t count, size_t word)
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
     static const uint32_t edges[] = {0, 1, 2, 3, 4, 8, 16, 32, 64, 255, 0x10000, 0x7fffffff, 0x80000000, 0xffffffff};
+    size_t invented = rand_r(&seed) % 6 == 0 ? invent_instruction(data, size, capacity, seed) : 0;
+    if (invented)
+        return invented;
     uint32_t *words = (void *)data;
     size_t count = size / 4, at = (size_t)rand_r(&seed) % (count + 1), other = (size_t)rand_r(&seed) % (count + 1);
     size_t start = instruction_at(words, count, at), source = instruction_at(words, count, other);
