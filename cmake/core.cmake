@@ -59,7 +59,8 @@ target_include_directories(whorl-objects PUBLIC include src)
 # The core with its internal names in reach, for libwhorl-llvm, the commands and the fuzzers.
 add_library(whorl-internal STATIC $<TARGET_OBJECTS:whorl-objects>)
 target_include_directories(whorl-internal INTERFACE include)
-target_link_libraries(whorl-internal INTERFACE m Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(whorl-internal INTERFACE $<$<NOT:$<BOOL:$<TARGET_PROPERTY:WHORL_WITHOUT_LIBM>>>:m>
+                                               Threads::Threads ${CMAKE_DL_LIBS})
 whorl_libraries(whorl whorl-objects)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
@@ -69,3 +70,8 @@ target_include_directories(whorl-cli PUBLIC include src/cli)
 
 add_executable(whorl src/cli/handover.c)
 target_link_libraries(whorl PRIVATE whorl-cli whorl-internal)
+# Loading libm is a tenth of the time for a small file. Only code that the linker drops from `whorl` calls it, but
+# --as-needed decides before that. A sanitizer keeps such code.
+if(NOT WHORL_SANITIZE AND NOT WHORL_FUZZ)
+  set_target_properties(whorl PROPERTIES WHORL_WITHOUT_LIBM ON)
+endif()

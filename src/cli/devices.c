@@ -53,5 +53,6 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api)
     if (run->repeats)
         (void)fprintf(stderr, "device=%s\n", whorl_device_report(device)->name);
     whorl_device_free(device);
-    return 0;
+    /* Returning would skip the driver's exit handlers. */
+    exit(0);
 }

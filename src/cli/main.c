@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,6 +31,17 @@ static const Command *command_of_link(const char *path)
     return strncmp(name, prefix, strlen(prefix)) == 0 ? find_command(name + strlen(prefix)) : NULL;
 }
 
+/* A command that returns has written all that it had to, so the exit handlers would only free what the process's end
+ * frees anyway. A leak checker needs them. */
+static int leave(int status)
+{
+#ifndef WHORL_SANITIZED
+    (void)fflush(stdout);
+    _Exit(status);
+#endif
+    return status;
+}
+
 int main(int count, char **arguments)
 {
     static Cli cli;
@@ -53,5 +65,5 @@ int main(int count, char **arguments)
         cli_usage_error(&cli, "no input is given");
     if (cli.file_count > cli.command->max_files)
         cli_usage_error(&cli, "'%s' is one argument too many", cli.files[cli.command->max_files]);
-    return cli.command->run(&cli);
+    return leave(cli.command->run(&cli));
 }

@@ -23,3 +23,7 @@ config.substitutions.append(("%root", os.path.dirname(os.path.dirname(config.tes
 for program in "whorl-llvm", "opt", "llc", "lli", "clang", "mlir-opt", "mlir-translate", "glslangValidator", "strace":
     if shutil.which(program, path=path):
         config.available_features.add(program)
+
+with open(f"{build}/CMakeCache.txt") as cache:
+    if "WHORL_SANITIZE:STRING=\n" in cache.read():
+        config.available_features.add("plain-build")
