@@ -5,6 +5,7 @@
 #include "asm/lexer.h"
 #include "asm/literals.h"
 #include "asm/print.h"
+#include "grammar/sections.h"
 
 enum { DEEPEST_TYPE = 4, LONGEST_NAME = 200, LONGEST_INSTRUCTION = 240 };
 
@@ -26,6 +27,10 @@ const char *describe_id(Describer *d, Id id)
 
 const char *describe_suggestion(Describer *d, Id id)
 {
+    /* Each suggestion looks at every name, and a module may have an error in each instruction. */
+    enum { ERRORS_WITH_SUGGESTIONS = 100 };
+    if (d->job->error_count >= ERRORS_WITH_SUGGESTIONS)
+        return "";
     Suggestion suggestion = suggestion_for(id_name(names_of(d), id));
     VEC_EACH(const IdOrigin, origin, &d->module->map.ids) {
         if (origin->name.size && !is_digit(origin->name.data[0]) && id_def(d->module, origin->id) != NO_INST)
@@ -138,6 +143,8 @@ static Place narrow_to_word(const Module *module, Place place, Inst inst, uint32
 static Str source_line(const Module *module, Id file, uint32_t line)
 {
     EACH_GLOBAL(inst, module) {
+        if (opcode_section(inst_opcode(inst)) > SECTION_SOURCES)
+            break;
         if (inst_opcode(inst) != OpSource || inst_size(inst) <= Source_Source || inst[Source_File] != file)
             continue;
         const char *at = inst_string(inst, Source_Source).data;

@@ -72,6 +72,9 @@ void cli_parse(Cli *cli, char **words)
             flags_ended = true;
         else
             words = parse_flag(cli, words);
+        /* A mistake further along the line is then reported in that style. */
+        if (cli->given_count && is_flag(&cli->given[cli->given_count - 1], "--diagnostics"))
+            cli->style = diagnostic_style(cli);
     }
     cli->style = diagnostic_style(cli);
     cli->max_errors = (size_t)cli_number(cli, "--max-errors", DEFAULT_MAX_ERRORS, UINT32_MAX);

@@ -269,6 +269,22 @@ static void a_misuse_is_an_error_that_stays(void **state)
     b = begin_shader(*state);
     whorl_op_branch(b, whorl_new_id(b));
     expect_failure(*state, b, WHORL_MISUSE, "which is never defined");
+    b = begin_shader(*state);
+    whorl_erase(b, whorl_node_of(b, whorl_current_block(b) - 1));
+    whorl_op_return(b);
+    expect_failure(*state, b, WHORL_MISUSE, "OpReturn must be in a block");
+}
+
+static void a_result_waits_through_annotations(void **state)
+{
+    WhorlBuilder *b = begin_shader(*state);
+    whorl_op_return(b);
+    WhorlId type = whorl_op_type_pointer(b, WhorlStorageClassPrivate, whorl_op_type_bool(b)), flag = whorl_new_id(b);
+    whorl_next_result(b, flag);
+    whorl_set_name(b, flag, WHORL_NO_MEMBER, "flag");
+    whorl_set_linkage(b, flag, "flag", WhorlLinkageTypeExport);
+    assert_int_equal(whorl_op_variable(b, type, WhorlStorageClassPrivate), flag);
+    assert_contains(finish(*state, b, WHORL_ENV_DEFAULT), "OpDecorate %flag LinkageAttributes \"flag\" Export");
 }
 
 static const char library[] =
@@ -385,6 +401,7 @@ int main(void)
         cmocka_unit_test(a_merge_block_that_nothing_reaches_ends_itself),
         cmocka_unit_test(long_instructions_are_continued_or_refused),
         cmocka_unit_test(a_misuse_is_an_error_that_stays),
+        cmocka_unit_test(a_result_waits_through_annotations),
         cmocka_unit_test(instructions_are_replaced_and_erased),
         cmocka_unit_test(annotations_are_replaced_and_removed),
         cmocka_unit_test(the_header_modes_and_source_are_edited),

@@ -123,9 +123,13 @@ void whorl_remove_decoration(WhorlBuilder *handle, WhorlId id, uint32_t member, 
 
 void whorl_set_linkage(WhorlBuilder *handle, WhorlId id, const char *name, uint32_t linkage_type)
 {
-    whorl_remove_decoration(handle, id, WHORL_NO_MEMBER, DecorationLinkageAttributes);
-    if (name)
-        whorl_emit_parts(handle, OpDecorate, 0, WORDS(id, DecorationLinkageAttributes), name, &linkage_type, 1);
+    BUILDER_CALL(handle) {
+        remove_decoration(handle, id, WHORL_NO_MEMBER, DecorationLinkageAttributes);
+        if (name) {
+            build_linkage(handle->b, id, str_of(name), linkage_type);
+            check_last(handle, SECTION_ANNOTATIONS);
+        }
+    }
 }
 
 void whorl_move_annotations(WhorlBuilder *handle, WhorlId from, WhorlId to)

@@ -172,7 +172,10 @@ bool builder_block_is_open(const WhorlBuilder *handle)
 {
     if (!handle->b->cursor)
         return false;
-    Opcode last = inst_opcode(build_live_place(handle->b->cursor)->words);
+    const BuildNode *place = build_live_place(handle->b->cursor);
+    if (place->is_head)
+        return false;
+    Opcode last = inst_opcode(place->words);
     return last != OpFunction && last != OpFunctionParameter && last != OpFunctionEnd && !opcode_is_terminator(last);
 }
 
