@@ -72,6 +72,9 @@ static LirValue *as_integer(Flattener *f, LirValue *value)
 static LirValue *flatten_component(Flattener *f, Call call, LirType type, LirValue **x, LirValue **second)
 {
     const LirValue *inst = call.inst;
+    LirValue *directed = flat_expand_directed(f, inst, type, x);
+    if (directed)
+        return directed;
     if (lir_is_cast(inst->op))
         return convert(f, inst->op, x[0], type);
     if (inst->op == LIR_FREEZE)
@@ -389,7 +392,7 @@ static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
         else if (lir_is_terminator(inst->op))
             flatten_branch(f, frame, inst);
         else
-            define(f, inst, flatten_inst(f, inst));
+            define(f, inst, flat_flush_result(f, inst, flatten_inst(f, inst)));
         cpu_limit_size(f->k);
     }
 }
@@ -435,6 +438,7 @@ void cpu_flatten(Kernel *k)
     LirFunction *entry = k->source->function;
     Flattener f = {k, module, .part_counts = NEW_ARRAY(k->scratch, uint32_t, module->types.count)};
     flat_survey(&f);
+    flat_read_float_modes(&f);
     LirType parameters[] = {k->pointer_type, k->pointer_type, module->i32, module->i32, module->i32, module->i32};
     k->function = lir_function_new(module, STR("kernel"),
                                    lir_function_type(module, module->void_type, parameters, CPU_PARAMETER_COUNT));

@@ -18,6 +18,12 @@ typedef struct Position {
     LirValue *local[3], *group[3], *global[3], *index;
 } Position;
 
+/* What the entry point's execution modes ask of the floats of one width. */
+typedef struct FloatModes {
+    uint32_t rounding; /* An FPRoundingMode. */
+    bool flushes;      /* Denormal results become zero. */
+} FloatModes;
+
 typedef struct Flattener {
     Kernel *k;
     LirModule *module;
@@ -34,6 +40,7 @@ typedef struct Flattener {
     bool uses_subgroups, shares_memory;
     uint32_t workgroup_blocks; /* Their region, or 0. */
     Position position;
+    FloatModes float_modes[3]; /* For 16, 32 and 64 bits. */
 } Flattener;
 
 /* An instruction that is being expanded, and its operands. */
@@ -105,6 +112,15 @@ LirValue *flat_expand_integer(Flattener *f, Call call, LirType type, LirValue **
 LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
 /* `second` takes the second result of a function that has two. */
 LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
+
+/* builtins/modes.c */
+void flat_read_float_modes(Flattener *f);
+uint32_t flat_rounding_mode(Flattener *f, LirType type);
+/* One component of an instruction that the modes make round in a direction; NULL for any other. */
+LirValue *flat_expand_directed(Flattener *f, const LirValue *inst, LirType type, LirValue **x);
+/* Zero in place of a denormal, if the modes ask for that. */
+LirValue *flat_flushed(Flattener *f, LirValue *x);
+Parts flat_flush_result(Flattener *f, const LirValue *inst, Parts result);
 
 /* builtins/shortcuts.c. The function is OpenCL's; NULL if it has no shortcut. */
 LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);

@@ -9,8 +9,7 @@ static LirValue *and_not(LirBuilder *b, LirValue *one, LirValue *other)
     return lir_binary(b, LIR_AND, one, lir_not(b, other));
 }
 
-/* `grew` and `shrank` say how the magnitude of `nearest` differs from the exact one. */
-static Real redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode)
+Real real_redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode)
 {
     LirValue *bits = bits_of(b, nearest), *outward = lir_zero(b->module, b->module->i1);
     if (mode != FPRoundingModeRTZ)
@@ -26,7 +25,7 @@ static Real narrow_once(LirBuilder *b, Real value, LirType type, uint32_t mode)
     if (mode == FPRoundingModeRTE)
         return nearest;
     Real back = magnitude(b, lir_cast(b, LIR_FPEXT, nearest, value->type)), size = magnitude(b, value);
-    return redirect(b, nearest, lir_compare(b, LIR_OGT, back, size), lir_compare(b, LIR_OLT, back, size), mode);
+    return real_redirect(b, nearest, lir_compare(b, LIR_OGT, back, size), lir_compare(b, LIR_OLT, back, size), mode);
 }
 
 /* A double goes to a half through a float that is rounded to odd, which no second rounding can spoil. */
@@ -43,7 +42,7 @@ LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32
     return narrow_once(b, value, type, rounding_mode);
 }
 
-static Real integer_to_float(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode)
+Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode)
 {
     Real nearest = lir_cast(b, is_signed ? LIR_SITOFP : LIR_UITOFP, value, type);
     if (mode == FPRoundingModeRTE)
@@ -52,8 +51,8 @@ static Real integer_to_float(LirBuilder *b, LirValue *value, LirType type, bool 
     Real rounded = magnitude(b, widened(b, nearest));
     LirValue *back = lir_intrinsic(b, "llvm.fptoui.sat", value->type, &rounded, 1);
     LirValue *overflows = is(b, rounded, LIR_OGE, ldexp(1, (int)value->type->width));
-    return redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
-                    lir_compare(b, LIR_ULT, back, size), mode);
+    return real_redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
+                         lir_compare(b, LIR_ULT, back, size), mode);
 }
 
 /* llvm.fptosi.sat would be done lane by lane. */
@@ -86,11 +85,12 @@ LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue
     LirBuilder *b = &f->b;
     LirSpirv how = call.inst->spirv;
     bool from_float = x->type->kind == LIR_TYPE_FLOAT, to_float = type->kind == LIR_TYPE_FLOAT;
-    uint32_t mode = how.rounding ? how.rounding - 1u : to_float ? FPRoundingModeRTE : FPRoundingModeRTZ;
+    uint32_t usual = to_float ? flat_rounding_mode(f, type) : FPRoundingModeRTZ;
+    uint32_t mode = how.rounding ? how.rounding - 1u : usual;
     switch (how.set == KindOp ? call.opcode : OpNop) {
     case OpFConvert: return from_float && to_float ? flat_narrow_float(b, x, type, mode) : NULL;
     case OpConvertSToF:
-    case OpConvertUToF: return to_float ? integer_to_float(b, x, type, call.opcode == OpConvertSToF, mode) : NULL;
+    case OpConvertUToF: return to_float ? real_from_integer(b, x, type, call.opcode == OpConvertSToF, mode) : NULL;
     case OpConvertFToS:
     case OpConvertFToU: return from_float ? float_to_integer(b, x, type, call.opcode == OpConvertFToS, mode) : NULL;
     case OpSConvert:

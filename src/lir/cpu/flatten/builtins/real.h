@@ -67,6 +67,12 @@ static inline Real multiply_add(LirBuilder *b, Real x, Real y, Real z)
     return lir_intrinsic(b, "llvm.fmuladd", x->type, LIR_LIST(x, y, z));
 }
 
+/* The same, rounded once on any CPU. */
+static inline Real fused(LirBuilder *b, Real x, Real y, Real z)
+{
+    return lir_intrinsic(b, "llvm.fma", x->type, LIR_LIST(x, y, z));
+}
+
 static inline Real magnitude(LirBuilder *b, Real x)
 {
     return apply(b, "llvm.fabs", x);
@@ -113,6 +119,10 @@ static inline LirValue *to_integer(LirBuilder *b, Real x, LirType type)
 {
     return lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, LIR_FPTOSI, x, type)));
 }
+
+/* conversions.c. `grew` and `shrank` say how the magnitude of `nearest` differs from the exact one. */
+Real real_redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode);
+Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode);
 
 /* elementary.c. `y` is NULL for a function of one argument. */
 Real real_call(LirBuilder *b, const char *name, Real x, Real y);

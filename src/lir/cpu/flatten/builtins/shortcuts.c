@@ -7,11 +7,6 @@ typedef struct Shortcut {
     LirValue *holds;
 } Shortcut;
 
-static Real fused(LirBuilder *b, Real x, Real y, Real z)
-{
-    return lir_intrinsic(b, "llvm.fma", x->type, LIR_LIST(x, y, z));
-}
-
 /* Within 2 ulp. Three floats add up to a quarter turn, and the products with them are not rounded. */
 static Shortcut sine(LirBuilder *b, Real x, bool is_cosine)
 {

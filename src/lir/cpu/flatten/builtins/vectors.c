@@ -215,7 +215,7 @@ static Parts unpack(Flattener *f, Call call)
     for (uint32_t i = 0; i < result.count && call.opcode != GLSL_UnpackDouble2x32; i++) {
         LirValue *field = result.items[i];
         if (call.opcode == GLSL_UnpackHalf2x16) {
-            result.items[i] = widened(b, lir_cast(b, LIR_BITCAST, field, f->module->f16));
+            result.items[i] = widened(b, flat_flushed(f, lir_cast(b, LIR_BITCAST, field, f->module->f16)));
             continue;
         }
         Real x = lir_cast(b, is_signed ? LIR_SITOFP : LIR_UITOFP, field, type);
