@@ -10,7 +10,7 @@
 #include <whorl/limits.h>
 
 enum {
-    BATCHES_PER_THREAD = 64,          /* So that uneven workgroups even out. */
+    BATCHES_PER_SHARE = 8,            /* So that uneven workgroups even out. */
     MOST_BATCH_INVOCATIONS = 1 << 18, /* So that a kernel with no loop still stops soon. */
     PROGRESS_MS = 100,
 };
@@ -139,9 +139,7 @@ static void count_steps(Dispatch *d)
         d->step_count > INT64_MAX / CPU_MAX_LANES)
         misuse(d, "the dispatch has too many workgroups");
     d->worker_count = description->checked ? 1 : (unsigned)MAX(MIN(pool_size(d->options.pool), d->step_count), 1);
-    d->batch = MIN(d->step_count / d->worker_count / BATCHES_PER_THREAD,
-                   MOST_BATCH_INVOCATIONS / (description->chunks * description->lanes));
-    d->batch = description->checked ? 1 : MAX(d->batch, 1);
+    d->largest_batch = description->checked ? 1 : MOST_BATCH_INVOCATIONS / (description->chunks * description->lanes);
 }
 
 static void prepare(Dispatch *d)
@@ -175,15 +173,31 @@ static uint64_t run_row(Dispatch *d, unsigned thread, uint64_t first, uint64_t e
     return count;
 }
 
+/* Returns how many steps the thread has taken. Batches start long, which keeps the threads' memory apart, and shrink
+ * with what is left, so that the threads end together. */
+static uint64_t take_batch(Dispatch *d, uint64_t *first)
+{
+    unsigned long long next = atomic_load(&d->next_step);
+    while (next < d->step_count) {
+        uint64_t share = (d->step_count - next) / d->worker_count;
+        uint64_t count = MAX(MIN(share / BATCHES_PER_SHARE, d->largest_batch), 1);
+        *first = next;
+        if (atomic_compare_exchange_weak(&d->next_step, &next, next + count))
+            return count;
+    }
+    return 0;
+}
+
 static void work(void *data, unsigned thread)
 {
     Dispatch *d = data;
-    for (uint64_t first;
-         atomic_load(&d->outcome) == RUNNING && (first = atomic_fetch_add(&d->next_step, d->batch)) < d->step_count;) {
-        uint64_t end = MIN(first + d->batch, d->step_count);
-        for (uint64_t step = first; step < end && atomic_load(&d->outcome) == RUNNING;)
-            step += run_row(d, thread, step, end);
-        atomic_fetch_add(&d->done_steps, end - first);
+    while (atomic_load(&d->outcome) == RUNNING) {
+        uint64_t first, count = take_batch(d, &first);
+        if (!count)
+            return;
+        for (uint64_t step = first; step < first + count && atomic_load(&d->outcome) == RUNNING;)
+            step += run_row(d, thread, step, first + count);
+        atomic_fetch_add(&d->done_steps, count);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Threads that sleep until a dispatch has work for them. */
-#define _GNU_SOURCE /* sched_getaffinity */
+#define _GNU_SOURCE /* sched_getaffinity, sched_getcpu, pthread_setaffinity_np */
 #include "runtime/runtime.h"
 
 #include <sched.h>
@@ -10,7 +10,10 @@ struct WhorlPool {
     Arena *arena; /* Owns the pool. */
     pthread_t *threads;
     unsigned thread_count;
+    cpu_set_t cores; /* That the threads may use; none if that is not known. */
+
     pthread_mutex_t turn; /* Held for a whole dispatch. */
+    int callers_core;     /* Which the threads keep off, or -1. */
 
     pthread_mutex_t lock; /* Of all that follows. */
     pthread_cond_t wanted, idle;
@@ -46,6 +49,20 @@ unsigned pool_size(const WhorlPool *pool)
     return pool ? pool->thread_count + 1 : 1;
 }
 
+/* Unless another core is quite idle, Linux wakes a thread on the core of its waker, and takes longer to part them than
+ * many a dispatch lasts. */
+static void keep_off_callers_core(WhorlPool *pool)
+{
+    int core = sched_getcpu();
+    if (core < 0 || core == pool->callers_core || pool->thread_count >= (unsigned)CPU_COUNT(&pool->cores))
+        return;
+    pool->callers_core = core;
+    cpu_set_t others = pool->cores;
+    CPU_CLR((size_t)core, &others);
+    for (unsigned i = 0; i < pool->thread_count; i++)
+        (void)pthread_setaffinity_np(pool->threads[i], sizeof others, &others);
+}
+
 /* `work` returns only when no work is left to take, so a thread that has not started by then need not. */
 void pool_run(WhorlPool *pool, unsigned count, void (*work)(void *data, unsigned thread), void *data)
 {
@@ -54,6 +71,7 @@ void pool_run(WhorlPool *pool, unsigned count, void (*work)(void *data, unsigned
         return;
     }
     pthread_mutex_lock(&pool->turn);
+    keep_off_callers_core(pool);
     pthread_mutex_lock(&pool->lock);
     pool->work = work;
     pool->data = data;
@@ -69,27 +87,27 @@ void pool_run(WhorlPool *pool, unsigned count, void (*work)(void *data, unsigned
     pthread_mutex_unlock(&pool->turn);
 }
 
-static unsigned core_count(void)
+static unsigned core_count(const WhorlPool *pool)
 {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
-                                                           : (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    int count = CPU_COUNT(&pool->cores);
+    return count ? (unsigned)count : (unsigned)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
 }
 
 WhorlStatus whorl_pool_new(WhorlContext *context, unsigned count, WhorlPool **pool)
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        unsigned helpers = MIN(count ? count : core_count(), WHORL_MAX_THREADS) - 1;
         Arena *arena = arena_new(&job);
         WhorlPool *made = NEW(arena, WhorlPool);
-        *made = (WhorlPool){arena,
-                            NEW_ARRAY(arena, pthread_t, helpers),
-                            0,
-                            PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_MUTEX_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER,
-                            PTHREAD_COND_INITIALIZER};
+        *made = (WhorlPool){.arena = arena,
+                            .turn = PTHREAD_MUTEX_INITIALIZER,
+                            .callers_core = -1,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .wanted = PTHREAD_COND_INITIALIZER,
+                            .idle = PTHREAD_COND_INITIALIZER};
+        (void)sched_getaffinity(0, sizeof made->cores, &made->cores);
+        unsigned helpers = MIN(count ? count : core_count(made), WHORL_MAX_THREADS) - 1;
+        made->threads = NEW_ARRAY(arena, pthread_t, helpers);
         arena_keep(arena);
         /* Fewer threads than were asked for still do the work. */
         while (made->thread_count < helpers &&

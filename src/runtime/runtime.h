@@ -40,7 +40,7 @@ typedef struct Dispatch {
     unsigned worker_count;
 
     /* A step is the workgroups that share a vector, or else one. */
-    uint64_t row_steps, step_count, batch;
+    uint64_t row_steps, step_count, largest_batch;
     atomic_ullong next_step, done_steps;
     atomic_uint outcome;
 
