@@ -109,10 +109,10 @@ static LirValue *read_if_inside(Vectorizer *v, LirValue *read)
     LirBuilder *b = &v->b;
     LirValue *offset = simd_scalar(v, lir_operand(read, ACCESS_OFFSET)), *base = base_of(v, read);
     LirValue *variable = lir_alloca(b, read->type);
+    LirValue *address = offset_by(v, base, lir_cast(b, LIR_ZEXT, offset, b->module->i64));
     LirBlock *after = simd_next_block(v), *outside = simd_next_block(v), *inside = simd_next_block(v);
     cpu_branch_likely(b, is_inside(v, read, offset, read->type->size), inside, outside);
     b->block = inside;
-    LirValue *address = offset_by(v, base, lir_cast(b, LIR_ZEXT, offset, b->module->i64));
     lir_store(b, variable, lir_load(b, read->type, address, 1), 0);
     lir_br(b, after);
     b->block = outside;
@@ -124,7 +124,8 @@ static LirValue *read_if_inside(Vectorizer *v, LirValue *read)
 static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
-    if (access->op == LIR_READ && access->flags & LIR_IN_TAIL && !(access->flags & LIR_INBOUNDS) && !access->alignment)
+    bool is_scalar = access->flags & LIR_IN_TAIL || v->lanes == 1;
+    if (access->op == LIR_READ && is_scalar && !(access->flags & LIR_INBOUNDS) && !access->alignment)
         return read_if_inside(v, access);
     int64_t constant, before = access->flags & LIR_INBOUNDS ? 0 : cpu_bytes_before(access);
     LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
@@ -158,6 +159,12 @@ static uint32_t element_of(const Vectorizer *v, const Records *records, uint32_t
     return (records->backward ? v->lanes - 1 - lane : lane) * records->count + field;
 }
 
+/* Of `count` elements in a row. */
+static LirValue *offsets_from(Vectorizer *v, LirValue *first, uint32_t count, LirType element)
+{
+    return lir_binary(&v->b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, element->size));
+}
+
 /* `valid` is a mask of the elements, or NULL if all are in bounds. */
 static void move_records(Vectorizer *v, LirValue *address, LirValue *variable, LirValue *value, LirValue *mask,
                          LirValue *valid)
@@ -182,6 +189,7 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     uint32_t count = element_count(v, records);
     int64_t start = records->start - (records->backward ? (int64_t)((count - records->count) * type->size) : 0);
     LirValue *address = address_of(v, records->access, records->variable, start);
+    simd_prefetch(v, records, address, count * type->size);
     LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));
     if (records->in_bounds) {
         move_records(v, address, variable, value, mask, NULL);
@@ -193,8 +201,7 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
         move_records(v, address, variable, value, mask, NULL);
         lir_br(b, after);
         b->block = edge;
-        LirValue *offsets =
-            lir_binary(b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, type->size));
+        LirValue *offsets = offsets_from(v, first, count, type);
         /* Here the offset may have wrapped, so it is extended whole. */
         address = offset_by(v, base_of(v, records->access), first);
         move_records(v, address, variable, value, mask, is_inside(v, records->access, offsets, type->size));
@@ -327,6 +334,32 @@ static LirValue *access_scattered(Vectorizer *v, LirValue *access)
     return simd_access_each_lane(v, access, base, offsets, mask);
 }
 
+/* Moves a whole vector if the active lanes turn out to follow lane 0, and all lie inside. */
+static LirValue *access_by_guess(Vectorizer *v, LirValue *access)
+{
+    LirBuilder *b = &v->b;
+    LirType type = cpu_accessed_type(access);
+    LirValue *offsets = simd_vector(v, lir_operand(access, ACCESS_OFFSET)), *first = lir_extract(b, offsets, 0);
+    LirValue *differ = lir_compare(b, LIR_NE, offsets, offsets_from(v, first, v->lanes, type));
+    LirValue *in_order = lir_not(b, simd_any(v, lir_binary(b, LIR_AND, differ, v->mask)));
+    LirValue *holds = lir_binary(b, LIR_AND, in_order, is_inside(v, access, first, v->lanes * type->size));
+    LirValue *variable = access->op == LIR_READ ? lir_alloca(b, simd_type(v, type)) : NULL;
+    LirBlock *after = simd_next_block(v), *scattered = simd_next_block(v), *whole = simd_next_block(v);
+    cpu_branch_likely(b, holds, whole, scattered);
+
+    b->block = whole;
+    LirValue *value = variable ? NULL : simd_vector(v, lir_operand(access, ACCESS_VALUE));
+    move_records(v, offset_by(v, base_of(v, access), first), variable, value, v->mask, NULL);
+    lir_br(b, after);
+
+    b->block = scattered;
+    value = access_scattered(v, access);
+    if (variable && value)
+        lir_store(b, variable, value, 0);
+    simd_end_if(v, after);
+    return variable ? lir_load(b, variable->pointee, variable, 0) : NULL;
+}
+
 LirValue *simd_access(Vectorizer *v, LirValue *access)
 {
     Records records;
@@ -341,5 +374,7 @@ LirValue *simd_access(Vectorizer *v, LirValue *access)
     bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
     if (one_address && (access->op != LIR_UPDATE || simd_can_update_once(access)))
         return access_shared_address(v, access);
+    if (one_region && access->op != LIR_UPDATE && !v->k->options.check && cpu_seems_contiguous(access))
+        return access_by_guess(v, access);
     return access_scattered(v, access);
 }

@@ -138,6 +138,8 @@ static Plan best_plan(Job *job, const CpuSource *source, CpuOptions options)
 {
     Plan narrow = plan_kernel(job, source, options, 1);
     CpuProfile profile = cpu_profile(&narrow);
+    if (profile.registers == 0)
+        return plan_kernel(job, source, options, 0);
     for (uint32_t registers = MIN(profile.registers, narrow.k->most_registers); registers > 1; registers /= 2) {
         Plan wide = plan_kernel(job, source, options, registers);
         if (cpu_profile(&wide).scattered_accesses <= profile.scattered_accesses)

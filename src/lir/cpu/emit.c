@@ -21,6 +21,11 @@ LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left,
     return lir_compare(b, predicate, left, lir_int(b->module, left->type, right));
 }
 
+LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes)
+{
+    return lir_offset(b, pointer, lir_int(b->module, b->module->i64, bytes), 1);
+}
+
 LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count)
 {
     return cpu_emit_indexed(b, LIR_HOOK, k->module->i32, cpu_add_site(k, b, site), operands, count);
@@ -109,7 +114,7 @@ bool cpu_is_pure(const LirValue *inst)
     switch (inst->op) {
     case LIR_LOAD:
     case LIR_READ: return inst->flags & LIR_INVARIANT;
-    case LIR_INTRINSIC: return !str_starts_with(*inst->text, "llvm.masked.");
+    case LIR_INTRINSIC: return inst->type->kind != LIR_TYPE_VOID && !str_starts_with(*inst->text, "llvm.masked.");
     case LIR_INPUT:
     case LIR_REGION:
     case LIR_REGION_FIELD:

@@ -56,7 +56,7 @@ typedef struct Kernel {
     Arena *scratch; /* Lasts for one pass. */
     const CpuSource *source;
     CpuOptions options;
-    uint32_t registers; /* That a vector may span. */
+    uint32_t registers; /* That a vector may span; or 0, for scalar code that runs one invocation at a time. */
 
     LirModule *module;
     LirFunction *function;
@@ -69,6 +69,7 @@ typedef struct Kernel {
     StrMap strings;
     uint32_t first_value;    /* The module's values before it are the lowering's. */
     uint32_t most_registers; /* That the workgroup's shape would fill. */
+    bool may_be_scalar;      /* No invocation needs another beside it. */
     bool has_barriers;
 } Kernel;
 
@@ -89,6 +90,7 @@ LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index
                            uint32_t count);
 LirValue *cpu_input(LirBuilder *b, CpuInput input);
 LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right);
+LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes);
 LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count);
 /* The associative operation that a value of `rmw` stands for, and its identity. */
 LirValue *cpu_combine(LirBuilder *b, uint32_t rmw, LirValue *left, LirValue *right);

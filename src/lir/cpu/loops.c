@@ -188,3 +188,14 @@ CpuLoops cpu_find_loops(Kernel *k)
     find_order(k, &loops);
     return loops;
 }
+
+LirValue *cpu_step_of(const CpuLoops *loops, const CpuLoop *loop, const LirValue *value)
+{
+    if (value->op != LIR_PHI || value->block != loop->header)
+        return NULL;
+    const LirValue *next = lir_incoming(value, loops->order.items[loop->last]);
+    if (next->op != LIR_ADD || (lir_operand(next, 0) != value && lir_operand(next, 1) != value))
+        return NULL;
+    LirValue *step = lir_operand(next, lir_operand(next, 0) == value);
+    return step->block && cpu_position(loops, step->block) >= loop->first ? NULL : step;
+}

@@ -31,6 +31,9 @@ typedef struct CpuLoops {
 /* In the kernel's scratch arena. */
 CpuLoops cpu_find_loops(Kernel *k);
 
+/* What each round adds to a phi of the loop's header, if that is the same in all rounds; or else NULL. */
+LirValue *cpu_step_of(const CpuLoops *loops, const CpuLoop *loop, const LirValue *value);
+
 /* copies.c */
 uint32_t cpu_loop_size(const CpuLoops *loops, const CpuLoop *loop);
 /* Makes all phis go through variables, and whatever leaves a loop whose header has a mark. */

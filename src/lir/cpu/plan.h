@@ -67,12 +67,15 @@ Plan cpu_plan(Kernel *k);
 
 /* width.c */
 typedef struct CpuProfile {
-    uint32_t registers;          /* That a vector is best made to span. */
+    uint32_t registers;          /* That a vector is best made to span; 0 for scalar code. */
     uint32_t scattered_accesses; /* Those that are neither at one address nor contiguous. */
 } CpuProfile;
 
 CpuProfile cpu_profile(const Plan *plan);
 bool cpu_is_scattered(const LirValue *inst);
+
+/* guess.c. Whether neighbouring lanes of a scattered access will mostly have neighbouring elements. */
+bool cpu_seems_contiguous(const LirValue *access);
 
 /* tails.c. Returns whether it changed the function, which then needs a new plan. */
 bool cpu_split_tails(const Plan *plan);

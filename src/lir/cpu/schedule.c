@@ -5,22 +5,7 @@
  * are run until no vector waits. So a barrier that not all invocations reach can neither hang nor derail a workgroup.
  * After the cut, a definition that still dominates a use needs nothing. Any other value goes through the vector's
  * frame. What is the same for the whole workgroup has been hoisted out of the rounds by then. */
-#include "lir/cpu/kernel.h"
-
-enum { STARTING, FINISHED, FIRST_BARRIER };
-
-typedef struct Scheduler {
-    Kernel *k;
-    LirBlock *group_start, *chunk_start, *chunk_end, *group_end;
-    LirValue *group, *chunk;
-    LirValue *frame;
-    uint64_t frame_size;
-} Scheduler;
-
-static LirValue *offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes)
-{
-    return lir_offset(b, pointer, lir_int(b->module, b->module->i64, bytes), 1);
-}
+#include "lir/cpu/schedule.h"
 
 /* Ends a loop that counts in a variable. */
 static void count_up(LirBlock *end, LirValue *counter, uint32_t step, LirValue *limit, LirBlock *start, LirBlock *after)
@@ -56,7 +41,7 @@ static LirValue *input_value(const Scheduler *s, LirValue *input)
     // clang-format on
     LirBuilder b = lir_before(input);
     uint64_t offset = offsetof(CpuWorker, groups) + (input->index - CPU_GROUP_COUNT) * sizeof(uint32_t);
-    LirValue *value = lir_load(&b, input->type, offset_by(&b, parameters[CPU_WORKER], offset), 0);
+    LirValue *value = lir_load(&b, input->type, cpu_offset_by(&b, parameters[CPU_WORKER], offset), 0);
     value->flags = LIR_INVARIANT;
     return value;
 }
@@ -109,8 +94,8 @@ static void cut_at_barriers(Scheduler *s)
     }
     LirValue *way_in = s->chunk_start->last;
     b = lir_before(way_in);
-    LirValue *state =
-        lir_binary(&b, LIR_AND, lir_load(&b, module->i32, s->frame, 0), lir_load(&b, module->i32, begun, 0));
+    LirValue *state = lir_load(&b, module->i32, s->frame, 0);
+    state = lir_binary(&b, LIR_AND, state, lir_load(&b, module->i32, begun, 0));
     LirValue *choice = lir_switch(&b, state, s->chunk_end);
     lir_add_edge(module, choice, lir_i32(module, STARTING), way_in->targets[0]);
     lir_erase(way_in);
@@ -145,22 +130,35 @@ static LirType kept_type(LirModule *module, LirType type)
     return lir_is_vector(type) && type->element == module->i1 ? lir_int_type(module, (uint32_t)type->count) : type;
 }
 
-/* A value's mark is its place in the frame, or 0. */
-static LirValue *reload(Scheduler *s, LirBuilder *b, LirValue *value)
+/* What lir_splat has spread over the vector, or NULL. */
+static LirValue *scalar_in(const LirValue *vector)
 {
-    bool is_splat = value->op == LIR_SHUFFLE && lir_operand(value, 0)->op == LIR_INSERT_ELEMENT &&
-                    lir_operand(lir_operand(value, 0), 0)->op == LIR_POISON && value->type->count > 1;
-    if (is_splat && lir_operand(lir_operand(value, 0), 1)->block)
-        return lir_splat(b, reload(s, b, lir_operand(lir_operand(value, 0), 1)), value->type);
+    const LirValue *first = vector->op == LIR_SHUFFLE ? lir_operand(vector, 0) : NULL;
+    bool is_splat = first && first->op == LIR_INSERT_ELEMENT && lir_operand(first, 0)->op == LIR_POISON;
+    return is_splat ? lir_operand(first, 1) : NULL;
+}
+
+static bool reaches(const LirFlow *flow, const LirValue *value, const LirBlock *block)
+{
+    return !value->block || lir_dominates(flow, value->block, block);
+}
+
+/* A value's mark is its place in the frame, or 0. */
+static LirValue *reload(Scheduler *s, const LirFlow *flow, LirBuilder *b, LirValue *value)
+{
+    if (reaches(flow, value, b->block))
+        return value;
+    if (scalar_in(value))
+        return lir_splat(b, reload(s, flow, b, scalar_in(value)), value->type);
     LirType type = kept_type(b->module, value->type);
     if (!value->mark) {
         value->mark = align_up(s->frame_size, MIN(type->alignment, CPU_MEMORY_ALIGNMENT));
         s->frame_size = value->mark + type->size;
         LirBuilder after = cpu_after(value);
         LirValue *kept = lir_cast(&after, LIR_BITCAST, value, type);
-        lir_store(&after, offset_by(&after, s->frame, value->mark), kept, 1);
+        lir_store(&after, cpu_offset_by(&after, s->frame, value->mark), kept, 1);
     }
-    return lir_cast(b, LIR_BITCAST, lir_load(b, type, offset_by(b, s->frame, value->mark), 1), value->type);
+    return lir_cast(b, LIR_BITCAST, lir_load(b, type, cpu_offset_by(b, s->frame, value->mark), 1), value->type);
 }
 
 static void keep_values(Scheduler *s)
@@ -168,7 +166,7 @@ static void keep_values(Scheduler *s)
     Kernel *k = s->k;
     LirFlow flow = lir_flow(k->scratch, k->function);
     lir_find_dominators(k->scratch, k->function, &flow);
-    Map reloaded = {0};
+    Map reloaded = {0}; /* By value and block, into `reloads`. */
     LirValues reloads = {0};
     CPU_EACH_INST(inst, k->function)
         inst->mark = 0;
@@ -176,18 +174,19 @@ static void keep_values(Scheduler *s)
         for (uint32_t i = 0; i < inst->count; i++) {
             LirValue *value = lir_operand(inst, i);
             LirBlock *block = cpu_use_block(inst, i);
-            if (!value->block || lir_dominates(&flow, value->block, block))
+            if (reaches(&flow, value, block))
                 continue;
-            uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
-            if (!*cell || inst->op == LIR_PHI) {
-                LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
-                LirValue *again = reload(s, &b, value);
-                inst->operands[i] = again;
-                vec_push(k->scratch, &reloads, again);
-                *cell = inst->op == LIR_PHI ? *cell : reloads.count;
-            } else {
-                inst->operands[i] = reloads.items[*cell - 1];
+            LirBuilder b = lir_before(inst->op == LIR_PHI ? block->last : inst);
+            if (inst->op == LIR_PHI) {
+                inst->operands[i] = reload(s, &flow, &b, value);
+                continue;
             }
+            uint32_t *cell = map_at(k->scratch, &reloaded, pair_key(value->id, block->id));
+            if (!*cell) {
+                vec_push(k->scratch, &reloads, reload(s, &flow, &b, value));
+                *cell = reloads.count;
+            }
+            inst->operands[i] = reloads.items[*cell - 1];
         }
 }
 
@@ -203,9 +202,10 @@ static void add_rounds(Scheduler *s)
     s->frame_size = sizeof(uint32_t);
     cut_at_barriers(s);
     keep_values(s);
-    uint64_t size = align_up(s->frame_size, CPU_MEMORY_ALIGNMENT);
-    distance->operands[1] = lir_int(k->module, chunk->type, size);
-    frames->operands[1] = lir_int(k->module, chunk->type, cpu_reserve(k, size * k->description.chunks));
+    s->frame_size = align_up(s->frame_size, CPU_MEMORY_ALIGNMENT);
+    distance->operands[1] = lir_int(k->module, chunk->type, s->frame_size);
+    frames->operands[1] = lir_int(k->module, chunk->type, cpu_reserve(k, s->frame_size * k->description.chunks));
+    cpu_loop_phases(s);
 }
 
 void cpu_schedule(Kernel *k)

@@ -29,6 +29,7 @@ typedef struct Vectorizer {
 
     Records loaded, stored;           /* So that the accesses to the fields of one record are done together. */
     uint64_t exchange, exchange_size; /* In the worker's memory: where vectors are taken apart. */
+    Map prefetched;                   /* By region and offset. */
 } Vectorizer;
 
 /* vectorize.c */
@@ -55,6 +56,9 @@ LirValue *simd_access(Vectorizer *v, LirValue *access);
 LirValue *simd_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type);
 /* Does the stores that are held back, and forgets what was loaded. */
 void simd_settle_memory(Vectorizer *v);
+
+/* prefetch.c. The running vector accesses `size` bytes at the address. */
+void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size);
 
 /* lanes.c */
 /* Does an access for each lane of the mask in turn. The addresses are `base` plus the offsets. */

@@ -24,8 +24,9 @@ static void choose_lanes(Flattener *f)
     const CpuOptions *options = &f->k->options;
     CpuDescription *shape = &f->k->description;
     uint32_t width = options->local_size[0], count = flat_invocation_count(f), rows = count / width;
-    uint32_t lanes = options->vector_bits / 32 * f->k->registers;
+    uint32_t lanes = MAX(options->vector_bits / 32 * f->k->registers, 1);
     bool may_pack = !f->shares_memory && !options->check;
+    f->k->may_be_scalar = may_pack && !f->uses_subgroups;
     f->k->most_registers = 1;
     for (uint32_t wide = lanes * 2; wide <= CPU_MAX_LANES && !f->uses_subgroups && !options->check; wide *= 2)
         if (width % wide == 0 || (may_pack && wide % width == 0) || width > LONG_ROW * wide)
@@ -70,8 +71,8 @@ LirValue *flat_place_invocation(Flattener *f)
     Position *at = &f->position;
     const CpuDescription *shape = &f->k->description;
     const uint32_t *size = shape->local_size;
-    LirValue *lane = cpu_input(b, CPU_LANE),
-             *chunk = shape->chunks > 1 ? cpu_input(b, CPU_CHUNK) : lir_i32(b->module, 0);
+    LirValue *lane = shape->lanes > 1 ? cpu_input(b, CPU_LANE) : lir_i32(b->module, 0);
+    LirValue *chunk = shape->chunks > 1 ? cpu_input(b, CPU_CHUNK) : lir_i32(b->module, 0);
     LirValue *exists = lir_int(b->module, b->module->i1, true), *number = chunk;
     uint32_t unit = shape->row_chunks, total = shape->chunks;
     if (shape->row_chunks) {
