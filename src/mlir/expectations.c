@@ -168,8 +168,6 @@ void mlir_expect_diagnostics(Job *job, const Source *source, Str piece, uint32_t
         report(job, surprise->place, "unexpected %s", surprise->message);
     VEC_EACH(Expectation, expectation, &all)
         if (!expectation->is_met)
-            report(job,
-                   place_in_text(source, (size_t)(expectation->comment.data - source->text.data),
-                                 expectation->comment.size),
-                   "the expected %s was not reported", severities[expectation->severity]);
+            report(job, place_of_part(source, expectation->comment), "the expected %s was not reported",
+                   severities[expectation->severity]);
 }

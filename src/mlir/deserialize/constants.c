@@ -336,6 +336,7 @@ static MlirValue *bring_in(Deserializer *d, Id id)
         should_repeat(d, inst, translation_of(d, id)) ? repeat_constant(d, inst, type) : reference_to(d, inst, type);
     if (op->result_count == 0)
         DESERIALIZE_FAIL(d, "%s: %%%u has the type void", inst_name(d->inst), id);
+    op->offset = module_offset(d->module, inst);
     mlir_append(d->prologue, op);
     deserialize_bind(d, id, &op->results[0]);
     return &op->results[0];

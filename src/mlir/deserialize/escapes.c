@@ -121,7 +121,7 @@ static uint32_t unknown_code(Deserializer *d, Kind set, uint32_t opcode)
     uint32_t *known = map_at(d->work, &d->codes, pair_key(UNKNOWN | set, opcode));
     if (*known)
         return *known;
-    const char *family = set == KindGLSL ? "GL." : set == KindOpenCL ? "CL." : "";
+    const char *extended = set == KindGLSL ? "GL." : "CL.", *family = set == KindOp ? "" : extended;
     const char *name = without_op(entry_by_value(set, opcode)).data;
     if (mlir_code_of_instruction(set, opcode) == MLIR_CODE_COUNT)
         *known = mlir_code_for(d->tree, str_of(arena_format(d->arena, "spirv.%s%s", family, name)));
@@ -183,16 +183,24 @@ MlirOp *deserialize_local_escape(Deserializer *d, Inst inst)
     return op;
 }
 
+static bool is_continuation(Inst inst)
+{
+    Opcode opcode = inst_opcode(inst);
+    return opcode == OpTypeStructContinuedINTEL || opcode == OpConstantCompositeContinuedINTEL ||
+           opcode == OpSpecConstantCompositeContinuedINTEL;
+}
+
 bool deserialize_is_continued(const Deserializer *d, Inst inst)
 {
-    Opcode next = inst_next(inst) < module_end(d->module) ? inst_opcode(inst_next(inst)) : OpNop;
-    return next == OpTypeStructContinuedINTEL || next == OpConstantCompositeContinuedINTEL ||
-           next == OpSpecConstantCompositeContinuedINTEL;
+    return inst_next(inst) < module_end(d->module) && is_continuation(inst_next(inst));
 }
 
 MlirOp *deserialize_global_escape(Deserializer *d, Inst inst)
 {
+    if (is_continuation(inst))
+        DESERIALIZE_FAIL(d, "%s must stand among the types and constants", inst_name(inst));
     MlirOp *op = deserialize_unknown_op(d, KindOp, inst_opcode(inst), NULL, NULL, 0);
+    op->offset = module_offset(d->module, inst);
     if (inst_result(inst))
         deserialize_label_global(d, op, inst_result(inst));
     const MlirType *type = deserialize_result_type(d, inst_type(inst));

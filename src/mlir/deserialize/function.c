@@ -179,8 +179,9 @@ static MlirOp *read_branch(FunctionReader *r, uint32_t index, MlirBlock *out)
     Inst inst = r->function->blocks[index].terminator;
     Opcode opcode = inst_opcode(inst);
     MlirValue *selector = opcode == OpBranch ? NULL : deserialize_value(d, inst[BranchConditional_Condition]);
-    MlirCode code = opcode == OpBranch ? MLIR_Branch : opcode == OpSwitch ? MLIR_Switch : MLIR_BranchConditional;
-    MlirOp *op = mlir_op_add(d->tree, out, code, NULL, &selector, selector != NULL);
+    MlirCode choice = opcode == OpSwitch ? MLIR_Switch : MLIR_BranchConditional;
+    MlirOp *op = mlir_op_add(d->tree, out, selector ? choice : MLIR_Branch, NULL, &selector, selector != NULL);
+    op->offset = module_offset(d->module, inst);
 
     uint32_t count = 0;
     EACH_TARGET(at, d->module, inst)

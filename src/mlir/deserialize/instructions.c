@@ -149,6 +149,7 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
         }
         deserialize_decorations(d, op, result);
     }
+    op->offset = module_offset(d->module, inst);
     op->location = is_annotated ? deserialize_location(d, result) : d->line_location;
     if (op->result_count)
         deserialize_bind(d, result, &op->results[0]);

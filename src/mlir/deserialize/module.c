@@ -175,6 +175,7 @@ static MlirOp *native_mode(Deserializer *d, Inst inst)
         if (kind_is_id((Kind)values.kinds[i]))
             return NULL;
     MlirOp *op = mlir_op_new(d->tree, MLIR_ExecutionMode, 0, 0);
+    op->offset = module_offset(d->module, inst);
     mlir_set(d->tree, op, "fn", deserialize_symbol(d, inst[ExecutionMode_EntryPoint]));
     mlir_set(d->tree, op, "execution_mode", mlir_enum_attr(d->tree, KindExecutionMode, inst[ExecutionMode_Mode]));
     mlir_set(d->tree, op, "values", mlir_i32_array_attr(d->tree, values.words, values.count));
@@ -258,6 +259,7 @@ static bool has_graph_type(const Deserializer *d)
 MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
 {
     Deserializer d = {.job = job, .module = module, .tree = mlir_tree_new(job, arena), .arena = arena};
+    d.tree->module = module;
     d.work = arena_new(job);
     d.scratch = arena_new(job);
     d.annotations = annotations_of(d.work, module);

@@ -1,6 +1,8 @@
 /* Names and source lines. A symbol is the id's name where that is free; any other name goes in a location. */
 #include "mlir/deserialize/deserializer.h"
 
+#include "mlir/print/print.h"
+
 static bool take(Deserializer *d, StrMap *taken, Str name)
 {
     return (*str_map_at(d->work, taken, name))++ == 0;
@@ -44,18 +46,10 @@ const MlirAttr *deserialize_symbol(Deserializer *d, Id id)
     return translation->symbol;
 }
 
-static bool is_bare_word(Str name)
-{
-    for (size_t i = 0; i < name.size; i++)
-        if (!is_name_char(name.data[i]) && name.data[i] != '.' && name.data[i] != '$')
-            return false;
-    return name.size && (is_letter(name.data[0]) || name.data[0] == '_');
-}
-
 Str deserialize_struct_name(Deserializer *d, Id id)
 {
     Str name = name_of(d->annotations, id);
-    if (is_bare_word(name) && !mlir_is_anonymous(name) && take(d, &d->struct_names, name))
+    if (mlir_is_bare_word(name) && !mlir_is_anonymous(name) && take(d, &d->struct_names, name))
         return name;
     return take_numbered(d, &d->struct_names, STR(""), id);
 }
@@ -123,6 +117,7 @@ void deserialize_label_global(Deserializer *d, MlirOp *op, Id id)
     Str symbol = deserialize_symbol(d, id)->text, name = name_of(d->annotations, id);
     bool symbol_tells = str_equal(symbol, name) && !mlir_is_anonymous(symbol) && !map_get(&d->name_lists, id);
     mlir_set(d->tree, op, "sym_name", mlir_string_attr(d->tree, symbol));
+    op->offset = module_offset(d->module, id_def(d->module, id));
     op->location = symbol_tells ? d->line_location : deserialize_location(d, id);
     deserialize_decorations(d, op, id);
 }

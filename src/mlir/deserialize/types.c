@@ -151,7 +151,7 @@ static void read_struct(Deserializer *d, Inst inst)
     list_struct_annotations(d, id, type, model.has_offsets);
 }
 
-/* --- The other types. Each reader fills in a model, and says whether MLIR has such a type. --- */
+/* --- The other types. Each reader fills in a model, and says whether one can hold the type. --- */
 
 static bool read_number(const Deserializer *d, Id constant, uint32_t *number)
 {
@@ -162,16 +162,13 @@ static bool read_number(const Deserializer *d, Id constant, uint32_t *number)
 
 static bool read_image(Inst inst, MlirType *model)
 {
-    enum { HIGHEST_DEPTH = 2, HIGHEST_SAMPLED = 2 };
     model->image.dim = inst[TypeImage_Dim];
     model->image.depth = inst[TypeImage_Depth];
     model->image.arrayed = inst[TypeImage_Arrayed];
     model->image.multisampled = inst[TypeImage_MS];
     model->image.sampled = inst[TypeImage_Sampled];
     model->image.format = inst[TypeImage_ImageFormat];
-    return inst_size(inst) == TypeImage_AccessQualifier && mlir_enum_known(KindDim, model->image.dim) &&
-           mlir_enum_known(KindImageFormat, model->image.format) && model->image.depth <= HIGHEST_DEPTH &&
-           model->image.arrayed <= 1 && model->image.multisampled <= 1 && model->image.sampled <= HIGHEST_SAMPLED;
+    return inst_size(inst) == TypeImage_AccessQualifier;
 }
 
 static bool read_cooperative_matrix(const Deserializer *d, Inst inst, MlirType *model)
@@ -179,9 +176,7 @@ static bool read_cooperative_matrix(const Deserializer *d, Inst inst, MlirType *
     return read_number(d, inst[TypeCooperativeMatrixKHR_Rows], &model->cooperative.rows) &&
            read_number(d, inst[TypeCooperativeMatrixKHR_Columns], &model->cooperative.columns) &&
            read_number(d, inst[TypeCooperativeMatrixKHR_Scope], &model->cooperative.scope) &&
-           read_number(d, inst[TypeCooperativeMatrixKHR_Use], &model->cooperative.use) &&
-           mlir_enum_known(KindScope, model->cooperative.scope) &&
-           mlir_enum_known(KindCooperativeMatrixUse, model->cooperative.use);
+           read_number(d, inst[TypeCooperativeMatrixKHR_Use], &model->cooperative.use);
 }
 
 static bool read_tensor(const Deserializer *d, Inst inst, MlirType *model)
@@ -227,13 +222,11 @@ static const MlirType *composite_type(Deserializer *d, Inst inst)
     case OpTypeRuntimeArray:
         model.kind = inst_opcode(inst) == OpTypeArray ? MLIR_TYPE_ARRAY : MLIR_TYPE_RUNTIME_ARRAY;
         model.stride = decoration_value(d->annotations, id, DecorationArrayStride, 0);
-        fits = model.kind == MLIR_TYPE_RUNTIME_ARRAY ||
-               (read_number(d, inst[TypeArray_Length], &model.count) && model.count > 0);
+        fits = model.kind == MLIR_TYPE_RUNTIME_ARRAY || read_number(d, inst[TypeArray_Length], &model.count);
         break;
     case OpTypePointer:
         model = (MlirType){.kind = MLIR_TYPE_POINTER, .storage_class = inst[TypePointer_StorageClass]};
         element = inst[TypePointer_Type];
-        fits = mlir_enum_known(KindStorageClass, model.storage_class);
         break;
     case OpTypeImage:
         model.kind = MLIR_TYPE_IMAGE;
@@ -257,10 +250,10 @@ static const MlirType *composite_type(Deserializer *d, Inst inst)
     if (!fits || !translation_of(d, element)->is_type)
         return NULL;
     model.element = deserialize_type(d, element);
-    bool is_scalar = model.element->kind == MLIR_TYPE_INTEGER || model.element->kind == MLIR_TYPE_FLOAT;
     bool wants_scalar = model.kind == MLIR_TYPE_VECTOR || model.kind == MLIR_TYPE_COOPERATIVE_MATRIX ||
                         model.kind == MLIR_TYPE_TENSOR_ARM;
-    if ((wants_scalar && !is_scalar) || !mlir_is_spirv_type(model.element) || mlir_type_fault(&model))
+    if ((wants_scalar && !mlir_is_number(model.element)) || !mlir_is_spirv_type(model.element) ||
+        mlir_type_fault(&model))
         return NULL;
     return mlir_type(d->tree, &model);
 }

@@ -93,20 +93,20 @@ static bool has_fast_math_flag(const Legalizer *l, const char *name)
     return flags && mlir_enum_value(MLIR_KIND_FAST_MATH, str_of(name), &flag) && (flags->bits & flag);
 }
 
-/* NULL for an index that does not fit. */
+/* NULL for what is no number or vector, and for an index that does not fit. */
 static MlirValue *constant(Legalizer *l)
 {
     const MlirAttr *value = mlir_get(l->op, "value");
     const MlirType *type = result_type(l);
     bool is_dense = value->kind == MLIR_ATTR_DENSE;
-    if (!is_dense && value->kind != MLIR_ATTR_INTEGER && value->kind != MLIR_ATTR_FLOAT)
+    if (value->kind == MLIR_ATTR_OPAQUE || !mlir_is_number(mlir_scalar_of(type)))
         return NULL;
     uint32_t count = is_dense ? value->count : 1, width = mlir_scalar_of(type)->width;
     uint64_t *elements = NEW_ARRAY(l->tree->arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t bits = is_dense ? value->elements[i] : value->bits;
         elements[i] = bits & low_bits(width);
-        if (elements[i] != bits && (uint64_t)sign_extend(bits, width) != bits)
+        if (!legal_fits(bits, width))
             return NULL;
     }
     if (count == 1)
@@ -207,8 +207,11 @@ static MlirValue *order_zeros(Legalizer *l, MlirValue *a, MlirValue *b, MlirValu
 }
 
 /* maximumf gives a NaN if either operand is one, and maxnumf the other operand, as OpenCL's fmax does. */
-static MlirValue *float_extreme(Legalizer *l, bool is_maximum, bool keeps_nan)
+static MlirValue *float_extreme(Legalizer *l)
 {
+    uint32_t code = l->op->code;
+    bool is_maximum = code == MLIR_arith_maximumf || code == MLIR_arith_maxnumf;
+    bool keeps_nan = code == MLIR_arith_maximumf || code == MLIR_arith_minimumf;
     MlirValue *a = legal_operand(l, 0), *b = legal_operand(l, 1);
     uint32_t maximum = l->is_kernel ? OpenCL_fmax : GLSL_FMax, minimum = l->is_kernel ? OpenCL_fmin : GLSL_FMin;
     MlirValue *result = legal_extended(l, is_maximum ? maximum : minimum, (MlirValue *[]){a, b}, 2);
@@ -325,10 +328,10 @@ static MlirValue *one_result(Legalizer *l)
     case MLIR_arith_ceildivsi:
     case MLIR_arith_ceildivui:
     case MLIR_arith_floordivsi: return rounded_division(l);
-    case MLIR_arith_maximumf: return float_extreme(l, true, true);
-    case MLIR_arith_minimumf: return float_extreme(l, false, true);
-    case MLIR_arith_maxnumf: return float_extreme(l, true, false);
-    case MLIR_arith_minnumf: return float_extreme(l, false, false);
+    case MLIR_arith_maximumf:
+    case MLIR_arith_minimumf:
+    case MLIR_arith_maxnumf:
+    case MLIR_arith_minnumf: return float_extreme(l);
     case MLIR_arith_cmpi: return compare_integers(l);
     case MLIR_arith_cmpf: return compare_floats(l);
     case MLIR_arith_select: return select_pattern(l);

@@ -8,7 +8,8 @@ enum { USUAL_WIDTH = 32, WIDEST = 64 };
 uint32_t legal_width(const Legalizer *l, const MlirType *original)
 {
     const MlirType *scalar = original->element ? original->element : original;
-    return scalar->kind != MLIR_TYPE_INDEX ? scalar->width : l->is_kernel ? WIDEST : USUAL_WIDTH;
+    uint32_t index_width = l->is_kernel ? WIDEST : USUAL_WIDTH;
+    return scalar->kind == MLIR_TYPE_INDEX ? index_width : scalar->width;
 }
 
 static const MlirType *legal_scalar(Legalizer *l, const MlirType *type)

@@ -60,9 +60,8 @@ static bool edges_are_legal(Legalizer *l, const MlirRegion *region)
     return true;
 }
 
-static void set_literals(Legalizer *l, MlirOp *op, const MlirAttr *cases)
+static void set_literals(Legalizer *l, MlirOp *op, const MlirAttr *cases, uint32_t count)
 {
-    uint32_t count = op->successor_count - 1;
     const MlirType *type = op->operands[0]->type;
     if (count == 0)
         return;
@@ -95,23 +94,22 @@ static void rewrite_branch(Legalizer *l, MlirBlock *block)
     MlirOp *old = l->op = reopen(l, block);
     for (uint32_t i = 0; i < old->successor_count; i++)
         old->successors[i].arguments = legal_values(l, old->successors[i].arguments, old->successors[i].argument_count);
-    if (old->code != MLIR_cf_br && old->code != MLIR_cf_cond_br && old->code != MLIR_cf_switch) {
-        mlir_append(block, old);
-        return;
+    MlirOp *op;
+    switch (old->code) {
+    case MLIR_cf_br: op = legal_op(l, MLIR_Branch, NULL, NULL, 0); break;
+    case MLIR_cf_cond_br:
+        op = legal_op(l, MLIR_BranchConditional, NULL, old->operands, 1);
+        set_weights(l, op, mlir_get(old, "branch_weights"));
+        break;
+    case MLIR_cf_switch:
+        op = legal_op(l, MLIR_Switch, NULL, (MlirValue *[]){legal_integer(l, old->operands[0], FILL_ZEROS)}, 1);
+        set_literals(l, op, mlir_get(old, "case_values"), old->successor_count - 1);
+        break;
+    default: mlir_append(block, old); return;
     }
-    MlirCode code = old->code == MLIR_cf_br       ? MLIR_Branch
-                    : old->code == MLIR_cf_switch ? MLIR_Switch
-                                                  : MLIR_BranchConditional;
-    MlirValue *selector = code == MLIR_Switch  ? legal_integer(l, old->operands[0], FILL_ZEROS)
-                          : old->operand_count ? old->operands[0]
-                                               : NULL;
-    MlirOp *op = legal_op(l, code, NULL, &selector, selector != NULL);
     op->successors = old->successors;
     op->successor_count = old->successor_count;
-    if (code == MLIR_Switch)
-        set_literals(l, op, mlir_get(old, "case_values"));
-    set_weights(l, op, mlir_get(old, "branch_weights"));
-    l->has_free_branches |= code != MLIR_Branch;
+    l->has_free_branches |= op->code != MLIR_Branch;
 }
 
 void legalize_branches(Legalizer *l, MlirRegion *region)
@@ -263,6 +261,17 @@ static void adopt_arm(Legalizer *l, MlirRegion *selection, const MlirRegion *arm
     }
 }
 
+/* Cut to the width of a shader's index, a case would match a number that it is not. */
+static bool cases_fit(Legalizer *l)
+{
+    const MlirAttr *cases = mlir_get(l->op, "cases");
+    uint32_t width = legal_width(l, l->op->operands[0]->type);
+    for (uint32_t i = 0; i < cases->count; i++)
+        if (!legal_fits(cases->elements[i], width))
+            return false;
+    return true;
+}
+
 /* scf.if, scf.index_switch, whose first region is its default, and scf.execute_region. */
 static bool rewrite_selection(Legalizer *l)
 {
@@ -280,7 +289,7 @@ static bool rewrite_selection(Legalizer *l)
         MlirSuccessor *successors = mlir_op_add_successors(l->tree, head, op->region_count);
         for (uint32_t i = 0; i < op->region_count; i++)
             successors[i].block = op->regions[i].first;
-        set_literals(l, head, mlir_get(op, "cases"));
+        set_literals(l, head, mlir_get(op, "cases"), op->region_count - 1);
     } else {
         branch(l, op->regions[0].first, NULL);
     }
@@ -363,8 +372,8 @@ bool legalize_control(Legalizer *l)
     case MLIR_func_func: return rewrite_function(l);
     case MLIR_func_return: return rewrite_return(l);
     case MLIR_func_call: return rewrite_call(l);
+    case MLIR_scf_index_switch: return cases_fit(l) && rewrite_selection(l);
     case MLIR_scf_if:
-    case MLIR_scf_index_switch:
     case MLIR_scf_execute_region: return rewrite_selection(l);
     case MLIR_scf_for: return rewrite_for(l);
     case MLIR_scf_while: return rewrite_while(l);

@@ -41,8 +41,8 @@ static bool is_for_kernel(const MlirOp *op, WhorlEnv env)
 {
     for (; op && environment_of(env)->client == CLIENT_NONE; op = mlir_parent(op)) {
         const MlirAttr *target = mlir_get(op, "spirv.target_env");
-        if (mlir_attr_is(target, MLIR_ATTR_RECORD) && target->count)
-            return lists_kernel(target->entries[0].value);
+        if (target)
+            return lists_kernel(mlir_entry(target, "triple"));
     }
     return environment_of(env)->client == CLIENT_OPENCL;
 }
@@ -224,7 +224,7 @@ static void wrap_bare_functions(MlirTree *tree, WhorlEnv env)
 }
 
 /* The ops that no pattern took: errors if SPIR-V is to be written, and else warnings. */
-static void report_leftovers(const MlirTree *tree, bool as_errors)
+static void report_leftovers(const MlirTree *tree, WhorlSeverity severity)
 {
     enum { MOST_WARNINGS = 20 };
     uint32_t count = 0;
@@ -233,7 +233,7 @@ static void report_leftovers(const MlirTree *tree, bool as_errors)
         if (!is_foreign(tree, op) || goes_with_parent)
             continue;
         Str name = mlir_op_name(tree, op);
-        if (as_errors)
+        if (severity == WHORL_ERROR)
             report(tree->job, mlir_place(tree, op), "%.*s cannot be written as SPIR-V: " NO_PATTERN, STR_ARG(name));
         else if (count++ < MOST_WARNINGS)
             warn(tree->job, mlir_place(tree, op), "%.*s stays as it is: " NO_PATTERN, STR_ARG(name));
@@ -245,7 +245,7 @@ void mlir_legalize(MlirTree *tree, WhorlEnv env)
     Legalizer l = {.tree = tree, .arena = arena_new(tree->job)};
     if (legalize(&l, env)) {
         mlir_verify(tree);
-        report_leftovers(tree, false);
+        report_leftovers(tree, WHORL_WARNING);
     }
     arena_free(l.arena);
 }
@@ -254,7 +254,7 @@ bool mlir_legalize_as_module(MlirTree *tree, WhorlEnv env)
 {
     Legalizer l = {.tree = tree, .arena = arena_new(tree->job)};
     if (legalize(&l, env))
-        report_leftovers(tree, true);
+        report_leftovers(tree, WHORL_ERROR);
     job_stop_if_failed(tree->job);
     arena_free(l.arena);
     wrap_bare_functions(tree, env);

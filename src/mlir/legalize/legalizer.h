@@ -60,6 +60,12 @@ const MlirType *legal_integer_type(Legalizer *l, const MlirType *original);
 /* The way back: such an integer as the legal form of `original`. The bits above an odd width may be any. */
 MlirValue *legal_narrow(Legalizer *l, MlirValue *value, const MlirType *original);
 
+/* Whether the number is the same in so many bits, as an unsigned or a signed one. */
+static inline bool legal_fits(uint64_t bits, uint32_t width)
+{
+    return bits <= low_bits(width) || (uint64_t)sign_extend(bits, width) == bits;
+}
+
 static inline MlirValue *legal_operand(Legalizer *l, uint32_t index)
 {
     return legal_value(l, l->op->operands[index]);

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define LOG10_OF_2 0.30102999566398120
+
 enum { MOST_OPERANDS = 3, WORD_BITS = 32, NO_INSTRUCTION = UINT16_MAX };
 
 static const struct {
@@ -108,7 +110,7 @@ static MlirValue *expanded(Legalizer *l, uint32_t code, MlirValue *const *operan
     case MLIR_math_powf: return power(l, x, operands[1]);
     case MLIR_math_expm1: return with_number(l, MLIR_FSub, apply(l, GLSL_Exp, x), 1);
     case MLIR_math_log1p: return apply(l, GLSL_Log, with_number(l, MLIR_FAdd, x, 1));
-    case MLIR_math_log10: return with_number(l, MLIR_FMul, apply(l, GLSL_Log2, x), log10(2));
+    case MLIR_math_log10: return with_number(l, MLIR_FMul, apply(l, GLSL_Log2, x), LOG10_OF_2);
     case MLIR_math_cbrt: {
         MlirValue *size = apply(l, GLSL_FAbs, x);
         return copy_sign(l, legal_extended(l, GLSL_Pow, (MlirValue *[]){size, legal_number(l, x->type, 1.0 / 3)}, 2),
@@ -185,15 +187,14 @@ static MlirValue *trailing_zeros(Legalizer *l, MlirValue *x, uint32_t width)
 
 static MlirValue *integer_function(Legalizer *l)
 {
-    uint32_t code = l->op->code;
-    const MlirType *original = l->op->results[0].type;
-    uint32_t width = legal_width(l, original);
+    uint32_t code = l->op->code, width = legal_width(l, l->op->results[0].type);
     MlirValue *x = legal_integer(l, l->op->operands[0], code == MLIR_math_absi ? FILL_SIGN : FILL_ZEROS);
-    MlirValue *result = code == MLIR_math_absi   ? apply(l, l->is_kernel ? OpenCL_s_abs : GLSL_SAbs, x)
-                        : code == MLIR_math_ctlz ? leading_zeros(l, x, width)
-                        : code == MLIR_math_cttz ? trailing_zeros(l, x, width)
-                                                 : count_ones(l, x);
-    return legal_narrow(l, result, original);
+    switch (code) {
+    case MLIR_math_absi: return apply(l, l->is_kernel ? OpenCL_s_abs : GLSL_SAbs, x);
+    case MLIR_math_ctlz: return leading_zeros(l, x, width);
+    case MLIR_math_cttz: return trailing_zeros(l, x, width);
+    default: return count_ones(l, x);
+    }
 }
 
 /* --- Floats --- */
@@ -242,7 +243,7 @@ bool legalize_math(Legalizer *l)
     uint32_t code = l->op->code;
     bool is_integer =
         code == MLIR_math_absi || code == MLIR_math_ctlz || code == MLIR_math_cttz || code == MLIR_math_ctpop;
-    MlirValue *result = is_integer ? integer_function(l) : float_function(l);
+    MlirValue *result = is_integer ? legal_narrow(l, integer_function(l), l->op->results[0].type) : float_function(l);
     if (result)
         legal_result(l, result);
     return result != NULL;

@@ -73,22 +73,32 @@ static void inherit(MlirLocation *location, const MlirLocation *part)
     location->column = part->column;
 }
 
+typedef VEC(const MlirLocation *) Locations;
+
+static void parse_part(Parser *p, MlirLocation *location, Locations *parts)
+{
+    const MlirLocation *part = parse_bare_location(p);
+    vec_push(p->tree->arena, parts, part);
+    inherit(location, part);
+}
+
 /* "callsite" "(" location "at" location ")" | "fused" ("<" attribute ">")? "[" location,* "]" */
 static void parse_parts(Parser *p, MlirLocation *location)
 {
-    VEC(const MlirLocation *) parts = {0};
+    Locations parts = {0};
     bool is_fused = location->kind == MLIR_LOCATION_FUSED;
     if (is_fused && peek(p) == '<')
         mlir_skip_brackets(p, p->at);
     expect(p, is_fused ? '[' : '(');
-    for (bool more = peek(p) != ']'; more; more = is_fused ? accept(p, ',') : parts.count == 1) {
-        if (!is_fused && parts.count)
-            mlir_expect_word(p, "at");
-        const MlirLocation *part = parse_bare_location(p);
-        vec_push(p->tree->arena, &parts, part);
-        inherit(location, part);
+    if (is_fused) {
+        EACH_ITEM(p, ']')
+            parse_part(p, location, &parts);
+    } else {
+        parse_part(p, location, &parts);
+        mlir_expect_word(p, "at");
+        parse_part(p, location, &parts);
+        expect(p, ')');
     }
-    expect(p, is_fused ? ']' : ')');
     location->parts = parts.items;
     location->part_count = parts.count;
 }
@@ -177,6 +187,7 @@ void mlir_parse_alias_definition(Parser *p)
     if (name.data[0] == '!') {
         mlir_accept_word(p, "type"); /* Until MLIR 15. */
         alias->type = mlir_parse_type(p);
+        p->tree->had_type_aliases = true;
     } else if (mlir_accept_word(p, "loc")) {
         parse_location_definition(p, alias);
     } else if (alias->early_uses) {

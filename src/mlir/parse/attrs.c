@@ -45,11 +45,8 @@ static void parse_element(Parser *p, const MlirType *type)
 }
 
 /* Lists within lists, one for each dimension from `axis` on. */
-static void parse_nested_elements(Parser *p, const MlirType *type, uint32_t axis)
+static void parse_nested_elements(Parser *p, const MlirType *type, const int64_t *shape, uint32_t rank, uint32_t axis)
 {
-    int64_t flat[] = {type->count}, matrix[] = {type->cooperative.rows, type->cooperative.columns};
-    const int64_t *shape = type->kind == MLIR_TYPE_VECTOR ? flat : type->rank ? type->shape : matrix;
-    uint32_t rank = type->kind == MLIR_TYPE_VECTOR ? 1 : type->kind == MLIR_TYPE_COOPERATIVE_MATRIX ? 2 : type->rank;
     if (axis == rank) {
         parse_element(p, type->element);
         return;
@@ -59,13 +56,23 @@ static void parse_nested_elements(Parser *p, const MlirType *type, uint32_t axis
     mlir_descend(p);
     expect(p, '[');
     EACH_ITEM(p, ']') {
-        parse_nested_elements(p, type, axis + 1);
+        parse_nested_elements(p, type, shape, rank, axis + 1);
         count++;
     }
     ascend(p);
     if (count != shape[axis])
         mlir_error_at(p, start, "this list has %lld items, which does not fit %s", (long long)count,
                       mlir_type_text(p->tree, type));
+}
+
+static void parse_element_lists(Parser *p, const MlirType *type)
+{
+    if (type->kind == MLIR_TYPE_VECTOR)
+        parse_nested_elements(p, type, (const int64_t[]){type->count}, 1, 0);
+    else if (type->kind == MLIR_TYPE_COOPERATIVE_MATRIX)
+        parse_nested_elements(p, type, (const int64_t[]){type->cooperative.rows, type->cooperative.columns}, 2, 0);
+    else
+        parse_nested_elements(p, type, type->shape, type->rank, 0);
 }
 
 /* "0x...": the elements' bytes, low byte first. Booleans take one bit each. */
@@ -118,7 +125,7 @@ static const MlirAttr *parse_dense(Parser *p, Str word)
     p->at = bracket;
     expect(p, '<');
     if (peek(p) == '[')
-        parse_nested_elements(p, type, 0);
+        parse_element_lists(p, type);
     else if (peek(p) == '"')
         parse_hexadecimal_elements(p, type);
     else if (peek(p) != '>' || mlir_element_count(type))

@@ -74,6 +74,12 @@ static const struct {
     {MLIR_SHAPE_BLOCK_WRITE, "%0, %1 : !1"},
 };
 
+void mlir_note_changed_shapes(Parser *p)
+{
+    for (size_t i = 0; i < COUNT_OF(syntaxes); i++)
+        bits_add(p->changed_shapes, syntaxes[i].shape);
+}
+
 Str mlir_modern_prefix(Parser *p, Str name)
 {
     if (!str_starts_with(name, "spv."))
@@ -117,13 +123,11 @@ static uint32_t find_code(Parser *p, Str name)
 
 uint32_t mlir_code_of_spelling(Parser *p, Str name)
 {
-    uint32_t code = str_map_get(&p->spelt_ops, name) - 1;
-    if (UNLIKELY(code == MLIR_DROPPED)) {
-        code = find_code(p, name);
-        for (size_t i = 0; i < COUNT_OF(syntaxes); i++)
-            bits_add(p->changed_shapes, syntaxes[i].shape);
-        *str_map_at(p->scratch, &p->spelt_ops, name) = code + 1;
-    }
+    uint32_t known = str_map_get(&p->spelt_ops, name);
+    if (LIKELY(known))
+        return known - 1;
+    uint32_t code = find_code(p, name);
+    *str_map_at(p->scratch, &p->spelt_ops, name) = code + 1;
     return code;
 }
 
@@ -163,7 +167,8 @@ static void parse_module_tail(Parser *p, const Draft *draft)
 static void parse_plain_function(Parser *p, Draft *draft)
 {
     if (p->in_spirv_module) {
-        draft->shape = mlir_shape(draft->code = MLIR_func);
+        draft->code = MLIR_func;
+        draft->shape = mlir_shape(MLIR_func);
         mlir_parse_syntax(p, draft, "@0$F$A$B");
         return;
     }
@@ -216,7 +221,8 @@ static bool try_old_syntaxes(Parser *p, Draft *draft)
         if (try_syntax(p, draft, syntaxes[i].syntax))
             return true;
     }
-    return draft->is_old = false;
+    draft->is_old = false;
+    return false;
 }
 
 void mlir_parse_custom(Parser *p, Draft *draft)

@@ -186,7 +186,8 @@ static void share_out_operands(Parser *p, Draft *draft)
     const uint64_t *segments = take_sizes(p, draft, "operandSegmentSizes", SEGMENTS);
     bool is_switch = draft->code == MLIR_Switch || draft->code == MLIR_cf_switch;
     const uint64_t *later = is_switch ? take_sizes(p, draft, "case_operand_segments", count - 1) : &segments[LATER];
-    uint64_t next = draft->marks.uses + (uint64_t)(draft->ranges[0].count = (uint32_t)segments[OWN]);
+    draft->ranges[0].count = (uint32_t)segments[OWN];
+    uint64_t next = (uint64_t)draft->marks.uses + draft->ranges[0].count;
     for (uint32_t i = 0; i < (is_switch ? count : MIN(count, 2)); i++) {
         successors[i].uses = (MlirOperandRange){(uint32_t)next, (uint32_t)(i ? later[i - 1] : segments[FIRST])};
         next += successors[i].uses.count;
@@ -262,7 +263,9 @@ static uint64_t parse_result_names(Parser *p)
     uint64_t total = 0;
     do {
         Use *group = push_use(p, 1);
-        if (accept(p, ':') && (group->result_index = mlir_parse_u32(p)) == 0)
+        if (accept(p, ':'))
+            group->result_index = mlir_parse_u32(p);
+        if (group->result_index == 0)
             mlir_error_at(p, group->name, "%.*s must name at least one result", STR_ARG(group->name));
         total += group->result_index;
     } while (accept(p, ','));
@@ -305,6 +308,7 @@ MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece)
                      .scratch = scratch,
                      .scopes = mlir_scopes_new(scratch)};
     Parser *p = &parser;
+    mlir_note_changed_shapes(p);
     Scope scope = mlir_open_scope(p);
     mlir_skip_space(p);
     while (p->at < p->end) {

@@ -37,7 +37,8 @@ static void parse_parameters(Parser *p, Str name, bool may_be_named)
             argument.name = mlir_parse_local_name(p, '%');
             expect(p, ':');
         }
-        push_type(p, argument.type = mlir_parse_type(p));
+        argument.type = mlir_parse_type(p);
+        push_type(p, argument.type);
         const MlirAttr *entries = peek(p) == '{' ? mlir_parse_attr(p) : &no_entries;
         has_entries |= entries->count != 0;
         vec_push(p->scratch, &p->items, entries);
@@ -199,13 +200,11 @@ static void parse_constant_type(Parser *p, const Draft *draft)
 {
     const MlirAttr *value = draft_attr(p, draft, STR("value"));
     const MlirType *type = value->kind == MLIR_ATTR_TYPE ? NULL : value->type;
-    if (!type || str_is(type->name, "tensor"))
+    if (!type || str_is(type->name, "tensor") || peek(p) == ':') {
         expect(p, ':');
-    else if (!accept(p, ':')) {
-        push_type(p, type);
-        return;
+        type = mlir_parse_type(p);
     }
-    push_type(p, mlir_parse_type(p));
+    push_type(p, type);
 }
 
 static void parse_pointee(Parser *p, const Draft *draft)

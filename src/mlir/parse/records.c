@@ -119,9 +119,11 @@ const MlirAttr *mlir_parse_dialect_attr(Parser *p)
         return mlir_attr(p->tree, (MlirAttr){.kind = MLIR_ATTR_OPAQUE, .text = text});
     }
     expect(p, '<');
-    const MlirAttr *attr = kind != KindNone            ? mlir_parse_short_attr(p, MLIR_FORM_CASE, kind)
-                           : str_is(name, "spirv.vce") ? parse_vce(p)
-                                                       : parse_record(p, name, word);
+    const MlirAttr *attr;
+    if (kind != KindNone)
+        attr = mlir_parse_short_attr(p, MLIR_FORM_CASE, kind);
+    else
+        attr = str_is(name, "spirv.vce") ? parse_vce(p) : parse_record(p, name, word);
     expect(p, '>');
     return attr;
 }

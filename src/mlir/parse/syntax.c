@@ -315,7 +315,9 @@ void mlir_parse_syntax(Parser *p, Draft *draft, const char *syntax)
         MlirOperandRange range = draft->ranges[argument - draft->shape->arguments];
         for (uint32_t i = range.first; i < range.first + range.count; i++) {
             Use *use = &p->uses.items[i];
-            if (!use->type && !(use->type = infer_type(p, draft, argument)))
+            if (!use->type)
+                use->type = infer_type(p, draft, argument);
+            if (!use->type)
                 use->type = defined_type(p, use);
         }
         if (mlir_is_value(argument) || argument->optional || draft_attr(p, draft, mlir_argument_name(argument)))

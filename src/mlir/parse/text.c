@@ -73,16 +73,11 @@ void mlir_descend(Parser *p)
                   "regions, types and attributes nest more than %u deep", WHORL_MAX_MLIR_DEPTH);
 }
 
-static inline bool is_word_char(char c)
-{
-    return mlir_char_classes[(unsigned char)c] == 'w';
-}
-
 Str mlir_peek_word(const Parser *p, size_t skip)
 {
     const char *at = p->at + skip;
     if (at < p->end && (is_letter(*at) || *at == '_'))
-        while (at < p->end && is_word_char(*at))
+        while (at < p->end && mlir_is_word_char(*at))
             at++;
     return (Str){p->at, (size_t)(at - p->at)};
 }
@@ -222,18 +217,25 @@ static uint64_t float_bits(Parser *p, Str literal, const MlirType *type)
     return bits;
 }
 
+/* A signless integer may be written as a signed or an unsigned one. */
+static uint64_t largest_magnitude(const MlirType *type, bool is_negative)
+{
+    uint64_t all = low_bits(mlir_number_width(type));
+    if (is_negative)
+        return type->signedness == MLIR_UNSIGNED ? 0 : all / 2 + 1;
+    return type->signedness == MLIR_SIGNED || type->kind == MLIR_TYPE_INDEX ? all / 2 : all;
+}
+
 uint64_t mlir_literal_bits(Parser *p, Str literal, const MlirType *type)
 {
     if (type->kind == MLIR_TYPE_FLOAT)
         return float_bits(p, literal, type);
     bool is_negative = literal.data[0] == '-';
-    uint64_t all = low_bits(mlir_number_width(type)), magnitude;
-    bool has_sign = type->signedness == MLIR_SIGNED || type->kind == MLIR_TYPE_INDEX;
-    uint64_t largest = is_negative ? (type->signedness == MLIR_UNSIGNED ? 0 : all / 2 + 1) : has_sign ? all / 2 : all;
+    uint64_t magnitude;
     if ((type->kind != MLIR_TYPE_INTEGER && type->kind != MLIR_TYPE_INDEX) ||
-        !parse_unsigned(str_skip(literal, is_negative), &magnitude) || magnitude > largest)
+        !parse_unsigned(str_skip(literal, is_negative), &magnitude) || magnitude > largest_magnitude(type, is_negative))
         mlir_error_at(p, literal, "%.*s is no value of type %s", STR_ARG(literal), mlir_type_text(p->tree, type));
-    return (is_negative ? -magnitude : magnitude) & all;
+    return (is_negative ? -magnitude : magnitude) & low_bits(mlir_number_width(type));
 }
 
 uint32_t mlir_parse_u32(Parser *p)

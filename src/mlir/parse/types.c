@@ -24,7 +24,9 @@ OWN_FRAME const MlirType *opaque_type(Parser *p, Str text, uint32_t width)
 /* A type that is one word, or NULL. */
 static const MlirType *type_of_word(Parser *p, Str word)
 {
-    MlirSignedness sign = word.data[0] == 's' ? MLIR_SIGNED : word.data[0] == 'u' ? MLIR_UNSIGNED : MLIR_SIGNLESS;
+    MlirSignedness sign = word.data[0] == 's' ? MLIR_SIGNED : MLIR_SIGNLESS;
+    if (word.data[0] == 'u')
+        sign = MLIR_UNSIGNED;
     Str rest = str_skip(word, sign != MLIR_SIGNLESS);
     uint64_t width;
     if (rest.size > 1 && rest.data[0] == 'i' && parse_digits(str_skip(rest, 1), 10, &width) && width <= WIDEST_INTEGER)

@@ -3,6 +3,8 @@
 #include "mlir/dialect/records.h"
 #include "mlir/print/print.h"
 
+#include <whorl/limits.h>
+
 void mlir_put_string(Text *out, Str text)
 {
     put_char(out, '"');
@@ -18,12 +20,17 @@ void mlir_put_string(Text *out, Str text)
     put_char(out, '"');
 }
 
+bool mlir_is_bare_word(Str name)
+{
+    for (size_t i = 0; i < name.size; i++)
+        if (!mlir_is_word_char(name.data[i]))
+            return false;
+    return name.size && (is_letter(name.data[0]) || name.data[0] == '_');
+}
+
 static void put_name(Text *out, Str name)
 {
-    bool is_bare = name.size && (is_letter(name.data[0]) || name.data[0] == '_');
-    for (size_t i = 1; is_bare && i < name.size; i++)
-        is_bare = is_name_char(name.data[i]) || name.data[i] == '.' || name.data[i] == '$';
-    if (is_bare)
+    if (mlir_is_bare_word(name))
         put_str(out, name);
     else
         mlir_put_string(out, name);
@@ -183,7 +190,7 @@ void mlir_put_named_attr(MlirPrinter *printer, const MlirNamedAttr *attr)
     mlir_put_attr(printer, attr->value);
 }
 
-void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr)
+static void put_any(MlirPrinter *printer, const MlirAttr *attr)
 {
     Text *out = printer->out;
     switch ((MlirAttrKind)attr->kind) {
@@ -245,6 +252,16 @@ void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr)
     }
 }
 
+/* Types may be decorated with attributes that hold types. Aliases hide from the parser how deep that goes. */
+void mlir_put_attr(MlirPrinter *printer, const MlirAttr *attr)
+{
+    if (++printer->attr_depth > WHORL_MAX_MLIR_DEPTH)
+        fail_with(printer->tree->job, WHORL_TOO_LARGE, mlir_place(printer->tree, NULL),
+                  "attributes nest more than %u deep", WHORL_MAX_MLIR_DEPTH);
+    put_any(printer, attr);
+    printer->attr_depth--;
+}
+
 void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *attr)
 {
     Text *out = printer->out;
@@ -274,7 +291,8 @@ static void put_bare_location(Text *out, const MlirLocation *location)
         bool is_fused = location->kind == MLIR_LOCATION_FUSED;
         put(out, is_fused ? "fused[" : "callsite(");
         for (uint32_t i = 0; i < location->part_count; i++) {
-            put(out, i == 0 ? "" : is_fused ? ", " : " at ");
+            if (i)
+                put(out, is_fused ? ", " : " at ");
             put_bare_location(out, location->parts[i]);
         }
         put_char(out, is_fused ? ']' : ')');

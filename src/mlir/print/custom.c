@@ -1,6 +1,7 @@
 /* The custom form of an op, printed by following the syntax string of its shape. */
 #include "mlir/dialect/enums.h"
 #include "mlir/print/ops.h"
+#include "mlir/tree/symbols.h"
 
 /* The op whose custom form is being printed. */
 typedef struct Custom {
@@ -192,8 +193,8 @@ static void put_indices(Printer *printer, const MlirOp *op)
 
 static void put_next_region(Printer *printer, Custom *custom)
 {
-    bool is_module = custom->op->code == MLIR_module || custom->op->code == MLIR_builtin_module;
-    mlir_print_region(printer, &custom->op->regions[custom->next_region++], custom->arguments_named || is_module);
+    mlir_print_region(printer, &custom->op->regions[custom->next_region++],
+                      custom->arguments_named || mlir_is_module(custom->op));
     custom->arguments_named = false;
 }
 
@@ -309,7 +310,7 @@ static bool has_part(const Custom *custom, const char *part)
     return attr->kind == MLIR_ATTR_ARRAY ? attr->count : attr->bits;
 }
 
-static void print_custom(Printer *printer, Custom *custom)
+static void follow_syntax(Printer *printer, Custom *custom)
 {
     const MlirOp *op = custom->op;
     Text *out = printer->out;
@@ -373,6 +374,6 @@ bool mlir_print_custom(Printer *printer, const MlirOp *op)
     Custom custom;
     if (!begin_custom(&custom, op))
         return false;
-    print_custom(printer, &custom);
+    follow_syntax(printer, &custom);
     return true;
 }

@@ -139,7 +139,7 @@ static void prepare_attr(MlirPrinter *printer, const MlirAttr *attr)
 static void print_aliases(MlirPrinter *printer)
 {
     const MlirTree *tree = printer->tree;
-    bool may_need_any = false;
+    bool may_need_any = tree->had_type_aliases;
     for (uint32_t i = 0; i < tree->types.count; i++)
         may_need_any |= mlir_type_is_large(tree->types.items[i]);
     if (!may_need_any)
@@ -164,6 +164,7 @@ void mlir_print(const MlirTree *tree, Text *out)
                  .arena = arena,
                  .out = out,
                  .aliases = out,
+                 .may_define_aliases = true,
                  .spelling = text_in(arena),
                  .spellings = NEW_ARRAY(arena, Str, tree->types.count),
                  .open_at = NEW_ARRAY(arena, uint32_t, tree->types.count)},
@@ -172,6 +173,7 @@ void mlir_print(const MlirTree *tree, Text *out)
         .block_numbers = NEW_ARRAY(arena, uint32_t, tree->block_count),
     };
     print_aliases(&printer.base);
+    printer.base.may_define_aliases = false;
     MLIR_EACH_OP(op, tree->top)
         print_op(&printer, op);
     arena_free(arena);

@@ -19,7 +19,9 @@ typedef struct MlirPrinter {
     uint32_t *open_at;   /* By type: the depth at which an identified struct is being spelt. */
     uint32_t type_depth; /* Of the type that is being spelt. */
     uint32_t outermost;  /* The least depth of an open struct to which that type has referred. */
+    uint32_t attr_depth; /* Of the attribute that is being written, through any types. */
     uint32_t alias_count;
+    bool may_define_aliases; /* No op has been printed yet. */
 } MlirPrinter;
 
 /* Whether a type may get an alias. Such a type must be given to mlir_prepare_type before the first op is printed. */
@@ -44,6 +46,8 @@ void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *at
 /* `name = value`, or just the name of a unit. */
 void mlir_put_named_attr(MlirPrinter *printer, const MlirNamedAttr *attr);
 void mlir_put_string(Text *out, Str text);
+/* Whether a name needs no quotes. */
+bool mlir_is_bare_word(Str name);
 void mlir_put_symbol(Text *out, Str name);
 /* " loc(...)", or nothing for NULL. */
 void mlir_put_location(Text *out, const MlirLocation *location);

@@ -7,7 +7,9 @@
 
 #include <whorl/limits.h>
 
-enum { LONGEST_WITHOUT_ALIAS = 80, LONGEST_IN_MESSAGE = 300, SMALL_DEPTH = 4, FEW_MEMBERS = 3 };
+enum { LONGEST_IN_MESSAGE = 300, SMALL_DEPTH = 4, FEW_MEMBERS = 3 };
+/* The longest text without an alias: of a large type, and of any. */
+enum { LONGEST_LARGE_TYPE = 80, LONGEST_TYPE = 4096 };
 
 bool mlir_type_is_large(const MlirType *type)
 {
@@ -179,17 +181,17 @@ static void put_parameterized(MlirPrinter *printer, const MlirType *type)
 
 static void put_in_full(MlirPrinter *printer, const MlirType *type)
 {
+    static const char prefixes[][3] = {[MLIR_SIGNLESS] = "i", [MLIR_SIGNED] = "si", [MLIR_UNSIGNED] = "ui"};
     Text *out = printer->out;
     switch (type->kind) {
     case MLIR_TYPE_INTEGER:
-        put(out, type->signedness == MLIR_SIGNED ? "si" : type->signedness == MLIR_UNSIGNED ? "ui" : "i");
+        put(out, prefixes[type->signedness]);
         put_unsigned(out, type->width);
         break;
     case MLIR_TYPE_FLOAT: put(out, mlir_float_names[type->format]); break;
     case MLIR_TYPE_INDEX: put(out, "index"); break;
     case MLIR_TYPE_NONE: put(out, "none"); break;
     case MLIR_TYPE_OPAQUE: put_str(out, type->name); break;
-
     case MLIR_TYPE_FUNCTION: put_function(printer, type); break;
     default: put_parameterized(printer, type); put_char(out, '>');
     }
@@ -200,7 +202,7 @@ static void keep_spelling(MlirPrinter *printer, const MlirType *type, size_t sta
 {
     Text *spelling = &printer->spelling;
     Str text = str_skip(text_str(spelling), start);
-    if (text.size > LONGEST_WITHOUT_ALIAS && mlir_type_is_large(type)) {
+    if (printer->may_define_aliases && text.size > (mlir_type_is_large(type) ? LONGEST_LARGE_TYPE : LONGEST_TYPE)) {
         const char *alias = arena_format(printer->arena, "!t%u", printer->alias_count++);
         put(printer->aliases, alias);
         put(printer->aliases, " = ");
@@ -219,7 +221,7 @@ static void spell_nested(MlirPrinter *printer, const MlirType *type)
     size_t start = text_size(printer->out);
     uint32_t outermost = printer->outermost, depth = ++printer->type_depth;
     if (depth > WHORL_MAX_TYPE_DEPTH || start > WHORL_MAX_MLIR_TYPE_SIZE)
-        fail_with(printer->tree->job, WHORL_TOO_LARGE, place_of_file(printer->tree->source),
+        fail_with(printer->tree->job, WHORL_TOO_LARGE, mlir_place(printer->tree, NULL),
                   "structs refer to one another in too many ways for MLIR's syntax, which spells out each path");
     printer->outermost = UINT32_MAX;
     put_in_full(printer, type);

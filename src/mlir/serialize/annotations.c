@@ -158,8 +158,19 @@ void serialize_annotations(Serializer *s, const MlirOp *op, Id id)
         serialize_attribute(s, op, id, &op->attrs[i]);
 }
 
+void serialize_check_escapes(Serializer *s, const MlirNamedAttr *attrs, uint32_t count, const char *one,
+                             const char *other)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        Str name = attrs[i].name;
+        if (str_starts_with(name, ESCAPE_PREFIX) && !str_is(name, one) && !str_is(name, other))
+            SERIALIZE_FAIL(s, "this release knows no attribute '%.*s' in this place", STR_ARG(name));
+    }
+}
+
 void serialize_parameter_attrs(Serializer *s, const MlirAttr *attrs, Id id)
 {
+    serialize_check_escapes(s, attrs->entries, attrs->count, ESCAPE_DECORATIONS, ESCAPE_UNDECORATED);
     const MlirAttr *own = mlir_entry(attrs, "spirv.decoration"), *listed = mlir_entry(attrs, ESCAPE_DECORATIONS);
     if (own && !mlir_entry(attrs, ESCAPE_UNDECORATED)) {
         if (own->kind != MLIR_ATTR_ENUM || own->enum_kind != KindDecoration ||

@@ -11,9 +11,19 @@ static Id pop_composite(Serializer *s, const MlirType *type, uint32_t base)
     return id;
 }
 
-static Id scalar_constant(Serializer *s, const MlirType *type, uint64_t bits)
+/* In an escape, which no verifier has seen, an integer may be written with any type that holds the same number. */
+static bool suits(const MlirType *type, const MlirType *written, uint64_t bits)
 {
-    if (!mlir_is_number(type) || type->width > 64)
+    if (type == written)
+        return mlir_is_number(type) && type->width <= 64;
+    if (type->kind != MLIR_TYPE_INTEGER || written->kind != MLIR_TYPE_INTEGER || type->width > 64)
+        return false;
+    return bits <= low_bits(type->width) || sign_extend(bits, written->width) == sign_extend(bits, type->width);
+}
+
+static Id scalar_constant(Serializer *s, const MlirType *type, const MlirType *written, uint64_t bits)
+{
+    if (!suits(type, written, bits))
         SERIALIZE_FAIL(s, "%s", "the value does not suit the constant's type");
     RecentNumber *recent = &s->recent_numbers[hash_mix(type->index, bits) % COUNT_OF(s->recent_numbers)];
     if (recent->type != type || recent->bits != bits)
@@ -42,7 +52,7 @@ static Id dense_constant(Serializer *s, const MlirType *type, const MlirAttr *de
     if (mlir_is_number(type)) {
         if (!is_splat && *next >= dense->count)
             SERIALIZE_FAIL(s, "the constant's type has more than the value's %u elements", dense->count);
-        return scalar_constant(s, type, mlir_dense_element(dense, (*next)++));
+        return scalar_constant(s, type, dense->type->element, mlir_dense_element(dense, (*next)++));
     }
     uint64_t count;
     const MlirType *part = constituent_type(s, type, &count);
@@ -63,11 +73,15 @@ static Id dense_constant(Serializer *s, const MlirType *type, const MlirAttr *de
 
 Id serialize_constant(Serializer *s, const MlirType *type, const MlirAttr *value)
 {
-    uint64_t next = 0;
     if (value->kind == MLIR_ATTR_INTEGER || value->kind == MLIR_ATTR_FLOAT)
-        return scalar_constant(s, type, value->bits);
-    if (value->kind == MLIR_ATTR_DENSE)
-        return dense_constant(s, type, value, &next);
+        return scalar_constant(s, type, value->type, value->bits);
+    if (value->kind == MLIR_ATTR_DENSE) {
+        uint64_t taken = 0;
+        Id id = dense_constant(s, type, value, &taken);
+        if (taken < value->count)
+            SERIALIZE_FAIL(s, "the constant's type has fewer than the value's %u elements", value->count);
+        return id;
+    }
     if (value->kind != MLIR_ATTR_ARRAY)
         SERIALIZE_FAIL(s, "%s", "the value is no number, dense<...> or array of them");
 

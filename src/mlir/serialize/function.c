@@ -227,15 +227,14 @@ static void write_region(FunctionWriter *w, const MlirOp *op)
         SERIALIZE_FAIL(s, "%s", "an empty region gives no results");
     if (!first)
         return;
+    if (first->argument_count)
+        SERIALIZE_FAIL(s, "%s", "nothing gives values to the arguments of its first block");
     if (w->open_loop)
         go_on_in(w, build_id(s->b));
     write_block(w, first, op->code == MLIR_mlir_selection ? op : NULL);
     write_later_blocks(w, first, merge);
 
     serialize_enter(s, merge->last);
-    if (merge->last->operand_count != op->result_count)
-        SERIALIZE_FAIL(s, "it gives %u values, but its region has %u results", merge->last->operand_count,
-                       op->result_count);
     start_block(w, merge);
     for (uint32_t i = 0; i < op->result_count; i++)
         serialize_alias(s, &op->results[i], serialize_value(s, merge->last->operands[i]));

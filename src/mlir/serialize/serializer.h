@@ -81,6 +81,9 @@ void serialize_annotation(Serializer *s, Opcode opcode, uint32_t base);
 void serialize_name(Serializer *s, Id id, const MlirLocation *location);
 /* The op's name and the decorations among its attributes. */
 void serialize_annotations(Serializer *s, const MlirOp *op, Id id);
+/* Fails on any of whorl's own attributes but the two that are named: a later release's may change the meaning. */
+void serialize_check_escapes(Serializer *s, const MlirNamedAttr *attrs, uint32_t count, const char *one,
+                             const char *other);
 void serialize_parameter_attrs(Serializer *s, const MlirAttr *attrs, Id id);
 /* The one word of a decoration's operand. */
 uint32_t serialize_decoration_word(Serializer *s, uint32_t decoration, const MlirAttr *value);

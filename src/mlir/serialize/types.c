@@ -2,6 +2,8 @@
  * struct is named first and written later, so a recursive one needs no recursion. */
 #include "mlir/serialize/serializer.h"
 
+#include "mlir/print/print.h"
+
 typedef VEC(TypeDecoration) TypeDecorations;
 
 static void add_decorations(Serializer *s, TypeDecorations *all, int32_t member, const MlirDecoration *list,
@@ -112,8 +114,7 @@ static void push_signature(Serializer *s, const MlirType *type)
 
 COLD _Noreturn static void fail_on_type(Serializer *s, const MlirType *type)
 {
-    Str name = type->kind == MLIR_TYPE_INDEX ? STR("index") : type->name.size ? type->name : STR("a type of LLVM's");
-    SERIALIZE_FAIL(s, "SPIR-V has no type for %.*s", STR_ARG(name));
+    SERIALIZE_FAIL(s, "SPIR-V has no type for %s", mlir_type_text(s->tree, type));
 }
 
 /* Pushes what follows the element in the type's instruction, and returns its opcode. */

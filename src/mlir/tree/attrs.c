@@ -66,7 +66,7 @@ const MlirAttr *mlir_dense_attr(MlirTree *tree, const MlirType *type, const uint
 
 const MlirAttr *mlir_splat_attr(MlirTree *tree, const MlirType *type, uint64_t bits)
 {
-    bits &= low_bits(mlir_scalar_of(type)->width);
+    bits &= low_bits(mlir_number_width(mlir_scalar_of(type)));
     if (type->kind != MLIR_TYPE_VECTOR)
         return mlir_number_attr(tree, type, bits);
     return mlir_dense_attr(tree, type, arena_copy(tree->arena, &bits, sizeof bits), 1);

@@ -1,6 +1,8 @@
 /* Making and linking ops, blocks and regions. */
 #include "mlir/tree/tree.h"
 
+#include "ir/module.h"
+
 const char mlir_char_classes[256] =
     "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0" /* Control characters. */
     "\0\0\0\0w\0\0\0\0\0\0\0\0sw\0"                                    /* From the space. */
@@ -223,8 +225,11 @@ MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op)
 
 Place mlir_place(const MlirTree *tree, const MlirOp *op)
 {
-    if (!tree->source)
-        return NOWHERE;
+    const Module *module = tree->module;
+    if (module)
+        return op && op->offset ? module_place(module, module->words + op->offset) : place_of_file(&module->map.source);
+    if (!op)
+        return place_of_file(tree->source);
     Str rest = str_skip(tree->source->text, op->offset);
     size_t size = 0;
     while (size < rest.size && (is_name_char(rest.data[size]) || rest.data[size] == '.' || rest.data[size] == '"'))

@@ -67,7 +67,7 @@ struct MlirOp {
     MlirRegion *regions;
     const MlirLocation *location; /* Or NULL. */
     uint32_t code;                /* An MlirCode; from MLIR_CODE_COUNT on, an op that the table lacks. */
-    uint32_t offset;              /* Of its name in the source. */
+    uint32_t offset;              /* Of its name in the source; or of its instruction in the module, or 0. */
     uint32_t operand_count, result_count, attr_count;
     uint32_t successor_count, region_count;
     MlirValue results[];
@@ -82,11 +82,13 @@ typedef struct MlirVerdict {
 struct MlirTree {
     Job *job;
     Arena *arena;
-    const Source *source; /* NULL if it was not read from text. */
-    MlirBlock *top;       /* The file's ops. It is the one block of a builtin.module that is not printed. */
+    const Source *source;             /* NULL if it was not read from text. */
+    const struct WhorlModule *module; /* NULL if it was not made from one. */
+    MlirBlock *top;                   /* The file's ops. It is the one block of a builtin.module that is not printed. */
     uint32_t value_count, block_count;
     /* An op of the func, arith, math, scf or cf dialect was made in it, or one that whorl lacks. */
     bool has_foreign_ops;
+    bool had_type_aliases; /* Then a type may be far longer than the text that it was read from. */
 
     VEC(const MlirType *) types; /* By index. */
     StrMap type_keys, struct_names, codes;
@@ -183,13 +185,18 @@ static inline void mlir_prefetch_after(const MlirOp *op)
 #define MLIR_EACH_BLOCK(block, region) for (MlirBlock *block = (region)->first; block; block = block->next)
 #define MLIR_EACH_NESTED(op, root) for (MlirOp *op = mlir_walk_next(root, root); op; op = mlir_walk_next(root, op))
 
-/* For reports: the op's name in the source, or just the file. */
+/* For reports: the op's name in the source or its instruction in the module, or just the file if `op` is NULL. */
 Place mlir_place(const MlirTree *tree, const MlirOp *op);
 /* The author's name for a value, with its '%'; empty if it has none. */
 Str mlir_value_name(const MlirTree *tree, const MlirValue *value);
 
 /* By byte: 'w' if a bare word may hold it, 's' if only the name of a value or a block may, and else 0. */
 extern const char mlir_char_classes[256] __attribute__((visibility("hidden")));
+
+static inline bool mlir_is_word_char(char c)
+{
+    return mlir_char_classes[(unsigned char)c] == 'w';
+}
 
 /* What may follow the '%' of a value or the '^' of a block. */
 static inline bool mlir_is_suffix_char(char c)

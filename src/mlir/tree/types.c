@@ -86,7 +86,8 @@ static Str key_of(MlirTree *tree, const MlirType *model)
 
 static uint32_t integer_traits(const MlirType *type)
 {
-    uint32_t sign = type->signedness == MLIR_SIGNED ? MLIR_IS_SIGNED : type->signedness ? MLIR_IS_UNSIGNED : 0;
+    static const uint32_t signs[] = {[MLIR_SIGNED] = MLIR_IS_SIGNED, [MLIR_UNSIGNED] = MLIR_IS_UNSIGNED};
+    uint32_t sign = signs[type->signedness];
     switch (type->width) {
     case 1: return sign | MLIR_BOOL;
     case 8: return sign | MLIR_I8;
@@ -153,7 +154,7 @@ static MlirType *add_type(MlirTree *tree, const MlirType *model)
         depth = MAX(depth, member->type->depth);
     }
     if (depth >= WHORL_MAX_TYPE_DEPTH)
-        fail_with(tree->job, WHORL_TOO_LARGE, place_of_file(tree->source), "types nest more than %u deep",
+        fail_with(tree->job, WHORL_TOO_LARGE, mlir_place(tree, NULL), "types nest more than %u deep",
                   WHORL_MAX_TYPE_DEPTH);
     type->members = members;
     type->decorations = copy_array(arena, model->decorations, model->decoration_count, sizeof(MlirDecoration));

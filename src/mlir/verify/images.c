@@ -63,7 +63,9 @@ static bool check_size_query(const Verifier *v, const MlirType *image)
         return false;
     if (MIPMAPPED_DIMS >> dim & 1 && !image->image.multisampled && image->image.sampled == NEEDS_SAMPLER)
         return refuse(v, "the size of an image that may have levels of detail depends on the level");
-    uint32_t components = (dim == Dim1D || dim == DimBuffer ? 1 : dim == Dim3D ? 3 : 2) + image->image.arrayed;
+    static const uint8_t axes[] = {[Dim1D] = 1,   [Dim2D] = 2,   [Dim3D] = 3,
+                                   [DimCube] = 2, [DimRect] = 2, [DimBuffer] = 1};
+    uint32_t components = axes[dim] + image->image.arrayed;
     return mlir_lanes_of(type_of_result(v)) == components ||
            refuse(v, "the result must have %u components", components);
 }

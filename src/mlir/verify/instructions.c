@@ -22,14 +22,13 @@ bool mlir_check_same_shape(const Verifier *v, const MlirType *a, const MlirType 
     return same || refuse(v, "%s and %s differ in shape", spelt(v, a), spelt(v, b));
 }
 
-static bool check_conversion(const Verifier *v, bool must_resize)
+static bool check_resize(const Verifier *v)
 {
     const MlirType *from = type_of_operand(v, 0), *to = type_of_result(v);
     if (!mlir_check_same_shape(v, from, to))
         return false;
-    if (must_resize && element_of(from)->width == element_of(to)->width)
-        return refuse(v, "%s and %s must differ in width", spelt(v, from), spelt(v, to));
-    return true;
+    return element_of(from)->width != element_of(to)->width ||
+           refuse(v, "%s and %s must differ in width", spelt(v, from), spelt(v, to));
 }
 
 static uint32_t bits_in(const MlirType *type)
@@ -176,14 +175,15 @@ static Dimensions dimensions_of(const MlirType *type, bool as_row)
     return (Dimensions){as_row ? 1 : type->count, as_row ? type->count : 1, type->element};
 }
 
-static bool check_product(const Verifier *v, bool components_match)
+static bool check_product(const Verifier *v)
 {
     Dimensions left = dimensions_of(type_of_operand(v, 0), true), right = dimensions_of(type_of_operand(v, 1), false);
     Dimensions result = dimensions_of(type_of_result(v), v->op->code == MLIR_VectorTimesMatrix);
     if (left.columns != right.rows || result.rows != left.rows || result.columns != right.columns)
         return refuse(v, "%ux%u times %ux%u does not give %ux%u (rows by columns)", left.rows, left.columns, right.rows,
                       right.columns, result.rows, result.columns);
-    if (components_match && (left.component != result.component || right.component != result.component))
+    bool may_mix_types = v->op->code == MLIR_KHR_CooperativeMatrixMulAdd;
+    if (!may_mix_types && (left.component != result.component || right.component != result.component))
         return refuse(v, "both factors must have the result's type of component");
     return true;
 }
@@ -210,7 +210,7 @@ static bool check_cooperative_product(const Verifier *v)
         if (mlir_get(v->op, "matrix_operands") && matrix->element->kind != MLIR_TYPE_INTEGER)
             return refuse(v, "only matrices of integers take matrix operands");
     }
-    return check_product(v, false);
+    return check_product(v);
 }
 
 static bool check_memory_access(const Verifier *v, const char *mask, const char *alignment_name)
@@ -289,11 +289,12 @@ static bool check_semantics(const Verifier *v, const char *name)
            refuse(v, "it may have only one of Acquire, Release, AcquireRelease and SequentiallyConsistent");
 }
 
-static bool check_scope(const Verifier *v, bool allows_workgroup)
+/* `widest` is Subgroup or Workgroup. */
+static bool check_scope(const Verifier *v, uint32_t widest)
 {
     uint32_t scope = word_of(v, "execution_scope");
-    return scope == ScopeSubgroup || (scope == ScopeWorkgroup && allows_workgroup) ||
-           refuse(v, "its scope must be Subgroup%s", allows_workgroup ? " or Workgroup" : "");
+    return scope == ScopeSubgroup || scope == widest ||
+           refuse(v, "its scope must be Subgroup%s", widest == ScopeWorkgroup ? " or Workgroup" : "");
 }
 
 static bool check_cluster_size(const Verifier *v, uint32_t index)
@@ -330,8 +331,8 @@ bool mlir_check_instruction(const Verifier *v)
     case MLIR_SHAPE_TO_INTEGER:
     case MLIR_SHAPE_TO_FLOAT:
     case MLIR_SHAPE_TO_I16:
-    case MLIR_SHAPE_TO_F32: return check_conversion(v, false);
-    case MLIR_SHAPE_RESIZE: return check_conversion(v, true);
+    case MLIR_SHAPE_TO_F32: return mlir_check_same_shape(v, type_of_operand(v, 0), type_of_result(v));
+    case MLIR_SHAPE_RESIZE: return check_resize(v);
     case MLIR_SHAPE_BITCAST: return check_bitcast(v);
     case MLIR_SHAPE_POINTER_TO_INTEGER: return check_address_cast(v, type_of_operand(v, 0), type_of_result(v));
     case MLIR_SHAPE_INTEGER_TO_POINTER: return check_address_cast(v, type_of_result(v), type_of_operand(v, 0));
@@ -358,7 +359,7 @@ bool mlir_check_instruction(const Verifier *v)
                                 dimensions_of(type_of_result(v), false).component);
     case MLIR_SHAPE_MATRIX_TIMES_MATRIX:
     case MLIR_SHAPE_MATRIX_TIMES_VECTOR:
-    case MLIR_SHAPE_VECTOR_TIMES_MATRIX: return check_product(v, true);
+    case MLIR_SHAPE_VECTOR_TIMES_MATRIX: return check_product(v);
     case MLIR_SHAPE_TRANSPOSE: return check_transpose(v);
     case MLIR_SHAPE_COOPERATIVE_MUL_ADD: return check_cooperative_product(v);
     case MLIR_SHAPE_COOPERATIVE_LOAD: return check_cooperative_access(v, MemoryAccessMakePointerAvailable);
@@ -386,16 +387,16 @@ bool mlir_check_instruction(const Verifier *v)
     case MLIR_SHAPE_GROUP_REDUCE:
     case MLIR_SHAPE_GROUP_ELECT:
     case MLIR_SHAPE_GROUP_BALLOT:
-    case MLIR_SHAPE_GROUP_BALLOT_FIND: return check_scope(v, true);
+    case MLIR_SHAPE_GROUP_BALLOT_FIND: return check_scope(v, ScopeWorkgroup);
     case MLIR_SHAPE_GROUP_VOTE:
     case MLIR_SHAPE_GROUP_ALL_EQUAL:
     case MLIR_SHAPE_GROUP_BALLOT_COUNT:
-    case MLIR_SHAPE_GROUP_QUAD_SWAP: return check_scope(v, false);
-    case MLIR_SHAPE_GROUP_BROADCAST: return check_scope(v, true) && check_broadcast(v);
-    case MLIR_SHAPE_GROUP_ARITHMETIC: return check_scope(v, true) && check_cluster_size(v, 1);
-    case MLIR_SHAPE_GROUP_ROTATE: return check_scope(v, true) && check_cluster_size(v, 2);
+    case MLIR_SHAPE_GROUP_QUAD_SWAP: return check_scope(v, ScopeSubgroup);
+    case MLIR_SHAPE_GROUP_BROADCAST: return check_scope(v, ScopeWorkgroup) && check_broadcast(v);
+    case MLIR_SHAPE_GROUP_ARITHMETIC: return check_scope(v, ScopeWorkgroup) && check_cluster_size(v, 1);
+    case MLIR_SHAPE_GROUP_ROTATE: return check_scope(v, ScopeWorkgroup) && check_cluster_size(v, 2);
     case MLIR_SHAPE_GROUP_SHUFFLE:
-        return check_scope(v, true) &&
+        return check_scope(v, ScopeWorkgroup) &&
                (type_of_operand(v, 1)->signedness != MLIR_SIGNED || refuse(v, "its second operand cannot be signed"));
 
     case MLIR_SHAPE_EMIT_MESH_TASKS: {

@@ -15,3 +15,16 @@ func.func @f(%x: vector<1xf32>) -> vector<1xf32> {
   %0 = math.erf %x : vector<1xf32>
   return %0 : vector<1xf32>
 }
+
+func.func @g(%i: index) {
+  // WARNING: :[[@LINE+1]]:8: warning: arith.constant stays as it is
+  %0 = arith.constant dense<1.0> : !spirv.coopmatrix<2x2xf32, Subgroup, MatrixA>
+  // A shader's index has 32 bits.
+  // WARNING: :[[@LINE+1]]:3: warning: scf.index_switch stays as it is
+  scf.index_switch %i
+  case 4294967296 {
+  }
+  default {
+  }
+  return
+}

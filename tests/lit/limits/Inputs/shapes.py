@@ -324,6 +324,17 @@ def mlir_aliases(n):
 
 
 @shape
+def mlir_decorated_types(n):
+    one = "!t{i} = !spirv.struct<(i32 [Location=" + "[" * 1000 + "!t{h}" + "]" * 1000 + "])>"
+    return mlir(attribute=f"!t{n}", aliases="!t0 = i32\n" + each(n, one))
+
+
+@shape
+def mlir_doubling_types(n):
+    return mlir(attribute=f"!t{n}", aliases="!t0 = i32\n" + each(n, "!t{i} = (" + "!t{h}, " * 99 + "i32) -> ()"))
+
+
+@shape
 def mlir_doubling_aliases(n):
     return mlir(attribute=f"#a{n}", aliases="#a0 = 0\n" + each(n, "#a{i} = [#a{h}, #a{h}]"))
 
