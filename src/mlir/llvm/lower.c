@@ -2,6 +2,7 @@
  * function's. Each block is emptied and filled anew, so branches keep their targets. Ops of other dialects stay. */
 #include "mlir/llvm/lowering.h"
 #include "mlir/mlir.h"
+#include "mlir/verify/verify.h"
 
 static void lower_region(Lowering *l, MlirRegion *region);
 static void lower_ops(Lowering *l, MlirOp *first, MlirBlock *after_merge);
@@ -46,7 +47,7 @@ static void replace(Lowering *l, const MlirValue *old, MlirValue *value)
 {
     value = replacement_of(l, value);
     /* Where no path leads, a value may be a cast of itself. */
-    l->replacements[old->id] = value != old ? value : mlir_emit(l, MLIR_llvm_poison, old->type, NULL, 0);
+    l->replacements[old->id] = value != old ? value : emit_poison(l, old->type);
 }
 
 /* Makes `block` the last of `region` and the one that takes new ops, and returns the ops that it had. */
@@ -121,6 +122,40 @@ static MlirRegion *take_over(Lowering *l, MlirCode code)
     return region;
 }
 
+/* Whether an item of a list of instructions is OpDecorate, with the decoration at `at` and one operand after it. */
+static bool is_decoration(const MlirAttr *item, uint32_t at, const char *decoration)
+{
+    return item->kind == MLIR_ATTR_ARRAY && item->count == at + 2 && str_is(item->items[0]->text, "Decorate") &&
+           str_is(item->items[at]->text, decoration);
+}
+
+static bool is_passed_by_value(const MlirAttr *parameter_attrs)
+{
+    enum { DECORATION = 1, ATTRIBUTE };
+    const MlirAttr *list = mlir_entry(parameter_attrs, ESCAPE_DECORATIONS);
+    for (uint32_t i = 0; mlir_attr_is(list, MLIR_ATTR_ARRAY) && i < list->count; i++)
+        if (is_decoration(list->items[i], DECORATION, "FuncParamAttr") &&
+            str_is(list->items[i]->items[ATTRIBUTE]->text, "ByVal"))
+            return true;
+    return false;
+}
+
+/* Of a parameter's decorations only ByVal changes what the function does: it gets a copy of the pointee. */
+static void set_parameter_attrs(Lowering *l, const MlirAttr *given, const MlirType *signature)
+{
+    const MlirAttr **lists = NEW_ARRAY(l->tree->arena, const MlirAttr *, given->count);
+    for (uint32_t i = 0; i < given->count; i++) {
+        const MlirType *type = signature->members[i].type;
+        MlirNamedAttr *entry = NULL;
+        if (type->kind == MLIR_TYPE_POINTER && is_passed_by_value(given->items[i])) {
+            entry = NEW(l->tree->arena, MlirNamedAttr);
+            *entry = (MlirNamedAttr){STR("llvm.byval"), mlir_type_attr(l->tree, mlir_llvm_type(l, type->element))};
+        }
+        lists[i] = mlir_dictionary_attr(l->tree, entry, entry != NULL);
+    }
+    set_last(l, "arg_attrs", mlir_array_attr(l->tree, lists, given->count));
+}
+
 static void lower_function(Lowering *l, const MlirOp *op)
 {
     MlirType type = *mlir_get(op, "function_type")->type;
@@ -129,24 +164,48 @@ static void lower_function(Lowering *l, const MlirOp *op)
         members[i].type = mlir_llvm_type(l, type.members[i].type);
     type.members = members;
     MlirRegion *region = take_over(l, MLIR_llvm_func);
+    mlir_name_global(l);
     set_last(l, "function_type", mlir_type_attr(l->tree, mlir_type(l->tree, &type)));
+    if (mlir_get(op, "arg_attrs"))
+        set_parameter_attrs(l, mlir_get(op, "arg_attrs"), mlir_get(op, "function_type")->type);
     set_function_control(l, mlir_get(op, "function_control")->bits);
     lower_region(l, region);
 }
 
-static void lower_module(Lowering *l, MlirRegion *region, Str name)
+/* A pointer type has no room for its ArrayStride, which is therefore among the module's instructions. */
+static Map pointer_strides_of(Lowering *l, const MlirOp *module)
+{
+    enum { TARGET = 1, DECORATION, STRIDE };
+    Map strides = {0};
+    const MlirAttr *list = mlir_get(module, ESCAPE_INSTRUCTIONS);
+    for (uint32_t i = 0; mlir_attr_is(list, MLIR_ATTR_ARRAY) && i < list->count; i++) {
+        const MlirAttr *item = list->items[i];
+        if (is_decoration(item, DECORATION, "ArrayStride") && item->items[TARGET]->kind == MLIR_ATTR_TYPE &&
+            item->items[STRIDE]->kind == MLIR_ATTR_INTEGER)
+            *map_at(l->scratch, &strides, item->items[TARGET]->type->index) = (uint32_t)item->items[STRIDE]->bits;
+    }
+    return strides;
+}
+
+/* `region` has the block of `op`, a module of either dialect. */
+static void lower_module(Lowering *l, const MlirOp *op, MlirRegion *region)
 {
     MlirBlock *body = region->first;
-    LoweredModule *outer = l->module, module = {.name = name, .symbols = mlir_symbols_of(l->scratch, body)};
+    LoweredModule *outer = l->module, module = {
+                                          .name = op->code == MLIR_module ? mlir_symbol_name(op) : (Str){0},
+                                          .symbols = mlir_symbols_of(l->scratch, body),
+                                          .pointer_strides = pointer_strides_of(l, op),
+                                      };
     l->module = &module;
     lower_region(l, region);
     l->module = outer;
-    for (MlirOp *op; (op = module.declarations.first);) {
-        mlir_remove(op);
+    while (module.declarations.first) {
+        MlirOp *declaration = module.declarations.first;
+        mlir_remove(declaration);
         if (body->first)
-            mlir_insert_before(body->first, op);
+            mlir_insert_before(body->first, declaration);
         else
-            mlir_append(body, op);
+            mlir_append(body, declaration);
     }
 }
 
@@ -154,29 +213,34 @@ static void keep_foreign_op(Lowering *l, MlirOp *op)
 {
     mlir_append(l->block, op);
     if (op->code == MLIR_builtin_module)
-        lower_module(l, op->regions, (Str){0});
+        lower_module(l, op, op->regions);
     else
         for (uint32_t i = 0; i < op->region_count; i++)
             lower_region(l, &op->regions[i]);
 }
 
-/* Escapes that say nothing of what the code does. */
-static bool is_only_a_mark(const Lowering *l, const MlirOp *op)
+/* `instruction` is the op itself, or the one that it wraps. */
+static void lower_to_value(Lowering *l, MlirOp *op, const MlirOp *instruction)
 {
-    static const char marks[][24] = {"spirv.SelectionMerge", "spirv.LoopMerge", "spirv.Label", "spirv.whorl.decorate"};
-    for (size_t i = 0; op->code >= MLIR_CODE_COUNT && i < COUNT_OF(marks); i++)
-        if (str_is(mlir_op_name(l->tree, op), marks[i]))
-            return !op->result_count && !op->successor_count;
-    return false;
+    l->op = instruction;
+    MlirValue *result = instruction->code < MLIR_CODE_COUNT ? mlir_lower_instruction(l) : mlir_lower_escape(l);
+    if (result)
+        replace(l, op->results, result);
+    else
+        op->block = NULL;
 }
 
 static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
 {
     switch (op->code) {
-    case MLIR_module: lower_module(l, take_over(l, MLIR_builtin_module), mlir_symbol_name(op)); break;
+    case MLIR_module: lower_module(l, op, take_over(l, MLIR_builtin_module)); break;
     case MLIR_func: lower_function(l, op); break;
     case MLIR_GlobalVariable: mlir_lower_global_variable(l); break;
     case MLIR_ExecutionMode: mlir_lower_execution_mode(l); break;
+    case MLIR_SpecConstant: mlir_lower_spec_constant(l); break;
+    case MLIR_SpecConstantOperation: lower_to_value(l, op, mlir_body(op)->first); break;
+    case MLIR_SpecConstantComposite: /* It is written out where it is used. */
+    case MLIR_KHR_AssumeTrue:
     case MLIR_EntryPoint: break;
     case MLIR_mlir_selection:
     case MLIR_mlir_loop: lower_construct(l, op); break;
@@ -186,13 +250,10 @@ static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
             (MlirSuccessor){after_merge, op->operands, op->operand_count};
         break;
     default:
-        if (!str_starts_with(mlir_op_name(l->tree, op), "spirv.")) {
+        if (str_starts_with(mlir_op_name(l->tree, op), "spirv."))
+            lower_to_value(l, op, op);
+        else
             keep_foreign_op(l, op);
-        } else if (!is_only_a_mark(l, op)) {
-            MlirValue *result = mlir_lower_instruction(l);
-            if (result)
-                replace(l, op->results, result);
-        }
     }
 }
 
@@ -217,6 +278,8 @@ static void lower_region(Lowering *l, MlirRegion *region)
 static void exchange(Lowering *l, MlirOp *user, MlirValue **operand, const MlirType *wanted)
 {
     *operand = replacement_of(l, *operand);
+    if (!(*operand)->is_argument && !(*operand)->op->block)
+        mlir_cannot_lower(l, "it uses the result of an op that has no counterpart there");
     if ((*operand)->type == wanted)
         return;
     MlirOp *cast = mlir_op_add(l->tree, NULL, MLIR_builtin_unrealized_conversion_cast, wanted, operand, 1);
@@ -237,19 +300,31 @@ static void exchange_operands(Lowering *l, MlirOp *op)
             exchange(l, op, &to->arguments[i], to->block->arguments[i]->type);
 }
 
+static bool has_kernel_module(const MlirOp *root)
+{
+    MLIR_EACH_NESTED(op, root)
+        if (op->code == MLIR_module && number_in(op, "memory_model") == MemoryModelOpenCL)
+            return true;
+    return false;
+}
+
 void mlir_lower_to_llvm_dialect(MlirTree *tree)
 {
+    if (tree->module) /* It may not have been validated, and the patterns rely on the verifier's rules. */
+        mlir_verify(tree);
+    MlirOp *root = tree->top->region->op;
     Arena *scratch = arena_new(tree->job);
     Lowering lowering = {
         .tree = tree,
         .scratch = scratch,
+        .is_kernel = has_kernel_module(root),
         .types = NEW_ARRAY(scratch, LoweredType, tree->types.count),
         .replacements = NEW_ARRAY(scratch, MlirValue *, tree->value_count),
         .type_count = tree->types.count,
         .value_count = tree->value_count,
     };
-    lower_module(&lowering, tree->top->region, (Str){0});
-    MLIR_EACH_NESTED(op, tree->top->region->op)
+    lower_module(&lowering, root, root->regions);
+    MLIR_EACH_NESTED(op, root)
         exchange_operands(&lowering, op);
     arena_free(scratch);
 }

@@ -1,4 +1,4 @@
-/* Patterns that make symbols: global variables, execution modes, and the functions that stand for group operations. */
+/* Patterns that make symbols: global variables, specialization constants and execution modes. */
 #include "mlir/llvm/lowering.h"
 
 static Str joined(Lowering *l, Str first, const char *between, Str second, const char *last)
@@ -11,47 +11,85 @@ static Str joined(Lowering *l, Str first, const char *between, Str second, const
     return arena_copy_str(l->tree->arena, text_str(&name));
 }
 
-Str mlir_global_name(Lowering *l, const MlirOp *variable)
+Str mlir_global_name(Lowering *l, const MlirOp *op)
 {
-    const MlirAttr *set = mlir_get(variable, "descriptor_set"), *binding = mlir_get(variable, "binding");
-    if (!set || !binding)
-        return mlir_symbol_name(variable);
-    const char *place =
-        arena_format(l->scratch, "_descriptor_set%u_binding%u", (uint32_t)set->bits, (uint32_t)binding->bits);
-    return joined(l, l->module->name, l->module->name.data ? "_" : "", mlir_symbol_name(variable), place);
+    if (op->code == MLIR_GlobalVariable && mlir_get(op, "descriptor_set") && mlir_get(op, "binding")) {
+        const char *place = arena_format(l->scratch, "_descriptor_set%u_binding%u",
+                                         (uint32_t)number_in(op, "descriptor_set"), (uint32_t)number_in(op, "binding"));
+        return joined(l, l->module->name, l->module->name.data ? "_" : "", mlir_symbol_name(op), place);
+    }
+    const MlirAttr *linkage = op->code == MLIR_SpecConstant ? NULL : mlir_get(op, "linkage_attributes");
+    if (linkage && mlir_entry(linkage, "linkage_type")->bits == LinkageTypeImport)
+        return mlir_entry(linkage, "linkage_name")->text;
+    return mlir_symbol_name(op);
 }
 
-static MlirOp *emit_global(Lowering *l, Str name, const MlirType *type, bool is_private, bool is_constant)
-{
-    mlir_emit(l, MLIR_llvm_global, NULL, NULL, 0);
-    set_last(l, "sym_name", mlir_string_attr(l->tree, name));
-    set_last(l, "global_type", mlir_type_attr(l->tree, type));
-    set_last(
-        l, "linkage",
-        mlir_attr(l->tree, (MlirAttr){.kind = MLIR_ATTR_OPAQUE, .text = str_of(is_private ? "private" : "external")}));
-    set_last(l, "constant", is_constant ? mlir_unit_attr() : NULL);
-    set_last(l, "addr_space", mlir_i32_attr(l->tree, 0));
-    return l->block->last;
-}
-
-static void claim_name(Lowering *l, MlirOp *op)
+void mlir_claim_name(Lowering *l, MlirOp *op)
 {
     if (!mlir_add_symbol(l->scratch, &l->module->symbols, op))
         mlir_cannot_lower(l, "it would be named @%.*s, which is taken", STR_ARG(mlir_symbol_name(op)));
+}
+
+void mlir_name_global(Lowering *l)
+{
+    Str name = mlir_global_name(l, l->op);
+    set_last(l, "sym_name", mlir_string_attr(l->tree, name));
+    if (!str_equal(name, mlir_symbol_name(l->op)))
+        mlir_claim_name(l, l->block->last);
+}
+
+/* It has no name yet. */
+static void emit_global(Lowering *l, const MlirType *type, const char *linkage)
+{
+    mlir_emit(l, MLIR_llvm_global, NULL, NULL, 0);
+    set_last(l, "global_type", mlir_type_attr(l->tree, mlir_llvm_type(l, type)));
+    set_last_word(l, "linkage", linkage);
+    set_last(l, "addr_space", mlir_i32_attr(l->tree, 0));
+}
+
+/* New ops go into the initializer of the last global. Returns where they went before. */
+static MlirBlock *open_initializer(Lowering *l)
+{
+    MlirBlock *outer = l->block;
+    l->block = mlir_block_new(l->tree, mlir_op_add_regions(l->tree, outer->last, 1));
+    return outer;
+}
+
+static void close_initializer(Lowering *l, MlirValue *value, MlirBlock *outer)
+{
+    emit(l, MLIR_llvm_return, NULL, value);
+    l->block = outer;
 }
 
 void mlir_lower_global_variable(Lowering *l)
 {
     const MlirType *pointer = mlir_get(l->op, "type")->type;
     uint32_t storage_class = pointer->storage_class;
-    if (mlir_get(l->op, "initializer") || mlir_get(l->op, "whorl.initializer"))
-        mlir_cannot_lower(l, "its initializer has no counterpart there");
-    Str name = mlir_global_name(l, l->op);
-    MlirOp *global = emit_global(l, name, mlir_llvm_type(l, pointer->element), storage_class == StorageClassPrivate,
-                                 storage_class == StorageClassInput || storage_class == StorageClassUniformConstant);
+    emit_global(l, pointer->element, storage_class == StorageClassPrivate ? "private" : "external");
+    mlir_name_global(l);
+    if (storage_class == StorageClassInput || storage_class == StorageClassUniformConstant)
+        set_last(l, "constant", mlir_unit_attr());
+    set_last_alignment(l, number_in(l->op, "alignment"));
     set_last(l, "location", mlir_get(l->op, "location"));
-    if (!str_equal(name, mlir_symbol_name(l->op)))
-        claim_name(l, global);
+    const MlirAttr *own = mlir_get(l->op, "initializer"),
+                   *initializer = own ? own : mlir_get(l->op, ESCAPE_INITIALIZER);
+    if (!initializer)
+        return;
+    MlirBlock *outer = open_initializer(l);
+    close_initializer(l, mlir_emit_item(l, pointer->element, initializer), outer);
+}
+
+/* A weak constant, which LLVM does not fold: linking another definition of it specializes the module. */
+void mlir_lower_spec_constant(Lowering *l)
+{
+    const MlirAttr *value = mlir_get(l->op, "default_value");
+    emit_global(l, value->type, "weak");
+    mlir_name_global(l);
+    set_last(l, "constant", mlir_unit_attr());
+    if (mlir_get(l->op, "spec_id"))
+        set_last(l, "spec_id", mlir_i32_attr(l->tree, (uint32_t)number_in(l->op, "spec_id")));
+    MlirBlock *outer = open_initializer(l);
+    close_initializer(l, mlir_emit_literal(l, value->type, value), outer);
 }
 
 /* A constant struct of the mode's number and, if it has values, an array of them. */
@@ -73,79 +111,17 @@ void mlir_lower_execution_mode(Lowering *l)
 
     MlirBlock *outer = l->block;
     l->block = &l->module->declarations;
-    MlirOp *global = emit_global(l, name, mlir_type(tree, &model), false, true);
-    claim_name(l, global);
-    l->block = mlir_block_new(tree, mlir_op_add_regions(tree, global, 1));
-    MlirValue *info = mlir_emit(l, MLIR_llvm_poison, mlir_type(tree, &model), NULL, 0);
-    info = mlir_emit_insert(l, info, mlir_emit_constant(l, i32, mode), (const uint64_t[]){0}, 1);
-    for (uint32_t i = 0; i < values->count; i++)
-        info =
-            mlir_emit_insert(l, info, mlir_emit_constant(l, i32, values->items[i]->bits), (const uint64_t[]){1, i}, 2);
-    emit(l, MLIR_llvm_return, NULL, info);
-    l->block = outer;
-}
-
-/* As MLIR mangles it: integers count as unsigned, and one of 8 bits as a char. */
-static void put_mangled(Lowering *l, Text *name, const MlirType *type)
-{
-    if (type->kind == MLIR_TYPE_VECTOR)
-        put_format(name, "Dv%u_", type->count);
-    uint32_t width = mlir_scalar_of(type)->width;
-    if (mlir_scalar_of(mlir_llvm_type(l, type))->kind == MLIR_TYPE_FLOAT)
-        put(name, width == 16 ? "Dh" : width == 32 ? "f" : "d");
-    else
-        put(name, width == 1 ? "b" : width == 8 ? "c" : width == 16 ? "t" : width == 32 ? "j" : "m");
-}
-
-static void mark_as_builtin(Lowering *l)
-{
-    static const char marks[][12] = {"spir_funccc", "convergent", "no_unwind", "will_return"};
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        set_last(l, marks[i], mlir_unit_attr());
-}
-
-static void declare(Lowering *l, Str name, MlirValue *const *arguments, uint32_t count)
-{
-    const MlirOp *known = mlir_find_symbol(&l->module->symbols, name);
-    if (known && known->code == MLIR_llvm_func)
-        return;
-    const MlirType *inputs[MLIR_MAX_ARGUMENTS], *result = result_type(l) ? mlir_llvm_type(l, result_type(l)) : NULL;
-    for (uint32_t i = 0; i < count; i++)
-        inputs[i] = mlir_llvm_type(l, arguments[i]->type);
-    MlirBlock *outer = l->block;
-    l->block = &l->module->declarations;
-    mlir_emit(l, MLIR_llvm_func, NULL, NULL, 0);
-    set_last(l, "sym_name", mlir_string_attr(l->tree, name));
-    set_last(l, "function_type",
-             mlir_type_attr(l->tree, mlir_function_type(l->tree, inputs, count, &result, result != NULL)));
-    mark_as_builtin(l);
-    claim_name(l, l->block->last);
-    l->block = outer;
-}
-
-/* A call of __spirv_NAME, whose arguments are the op's enums, as constants, and then its operands. */
-MlirValue *mlir_lower_to_call(Lowering *l)
-{
-    const MlirOp *op = l->op;
-    const char *instruction = opcode_name(mlir_info(op->code)->opcode) + strlen("Op");
-    Text mangled = text_in(l->scratch);
-    put_format(&mangled, "_Z%zu__spirv_%s", strlen("__spirv_") + strlen(instruction), instruction);
-    MlirValue *arguments[MLIR_MAX_ARGUMENTS];
-    uint32_t count = 0;
-    MLIR_EACH_ARGUMENT(argument, mlir_shape(op->code)) {
-        if (mlir_is_value(argument))
-            break;
-        arguments[count++] = mlir_emit_constant(l, mlir_i32_type(l->tree), mlir_get(op, argument->name)->bits);
-        put_char(&mangled, 'i');
+    const MlirType *type = mlir_type(tree, &model);
+    emit_global(l, type, "external");
+    set_last(l, "sym_name", mlir_string_attr(tree, name));
+    set_last(l, "constant", mlir_unit_attr());
+    mlir_claim_name(l, l->block->last);
+    open_initializer(l);
+    MlirValue *info = emit_poison(l, type);
+    info = mlir_emit_with_part(l, type, info, 0, mlir_emit_constant(l, i32, mode));
+    for (uint32_t i = 0; i < values->count; i++) {
+        MlirValue *value = mlir_emit_constant(l, i32, values->items[i]->bits);
+        info = mlir_emit_insert(l, type, info, (const uint64_t[]){1, i}, 2, value);
     }
-    for (uint32_t i = 0; i < op->operand_count; i++) {
-        arguments[count++] = op->operands[i];
-        put_mangled(l, &mangled, op->operands[i]->type);
-    }
-    Str name = arena_copy_str(l->tree->arena, text_str(&mangled));
-    declare(l, name, arguments, count);
-    MlirValue *result = mlir_emit(l, MLIR_llvm_call, result_type(l), arguments, count);
-    set_last(l, "callee", mlir_symbol_attr(l->tree, name));
-    mark_as_builtin(l);
-    return result;
+    close_initializer(l, info, outer);
 }

@@ -44,22 +44,9 @@ static Kind next_kind(Serializer *s, const Draft *draft)
     return kind == KindLiteralExtInstInteger ? hints.set : kind == KindLiteralSpecConstantOpInteger ? KindOp : kind;
 }
 
-/* Opcodes are spelt without their "Op". */
-static const Entry *entry_named(Kind kind, Str name)
-{
-    if (kind != KindOp)
-        return entry_by_name(kind, name);
-    char full[UINT8_MAX] = "Op";
-    size_t prefix = strlen(full);
-    if (name.size == 0 || name.size > sizeof full - prefix)
-        return NULL;
-    memcpy(full + prefix, name.data, name.size);
-    return entry_by_name(KindOp, (Str){full, prefix + name.size});
-}
-
 static uint32_t value_named(Serializer *s, Kind kind, Str name)
 {
-    const Entry *entry = entry_named(kind, name);
+    const Entry *entry = mlir_entry_named(kind, name);
     if (!entry)
         SERIALIZE_FAIL(s, "\"%.*s\" is no %s", STR_ARG(name), kind == KindOp ? "instruction" : kind_name(kind));
     return entry->value;
@@ -67,7 +54,7 @@ static uint32_t value_named(Serializer *s, Kind kind, Str name)
 
 uint32_t serialize_enum_item(Serializer *s, Kind kind, const MlirAttr *item)
 {
-    if (item->kind == MLIR_ATTR_INTEGER && (item->type->width <= 32 || item->bits <= UINT32_MAX))
+    if (item->kind == MLIR_ATTR_INTEGER && item->bits <= UINT32_MAX)
         return (uint32_t)item->bits;
     if (item->kind == MLIR_ATTR_ENUM && item->enum_kind == kind)
         return (uint32_t)item->bits;
@@ -158,12 +145,7 @@ const Entry *serialize_escaped_instruction(Serializer *s, const MlirOp *op)
     uint32_t *known = map_at(s->arena, &s->instructions_by_code, op->code);
     if (*known)
         return &grammar_entries[*known];
-    Str name = mlir_op_name(s->tree, op);
-    if (!str_starts_with(name, "spirv."))
-        return NULL;
-    name = str_skip(name, strlen(str_starts_with(name, ESCAPE_OP_PREFIX) ? ESCAPE_OP_PREFIX : "spirv."));
-    Kind set = str_starts_with(name, "GL.") ? KindGLSL : str_starts_with(name, "CL.") ? KindOpenCL : KindOp;
-    const Entry *entry = entry_named(set, str_skip(name, set == KindOp ? 0 : strlen("GL.")));
+    const Entry *entry = mlir_escaped_instruction(mlir_op_name(s->tree, op));
     *known = entry ? (uint32_t)(entry - grammar_entries) : 0;
     return entry;
 }

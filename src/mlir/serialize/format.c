@@ -65,6 +65,30 @@ const Entry *mlir_decoration_of_attr_name(Str name)
     return entry_by_name(KindDecoration, (Str){camel, size});
 }
 
+const Entry *mlir_entry_named(Kind kind, Str name)
+{
+    if (kind != KindOp)
+        return entry_by_name(kind, name);
+    char full[UINT8_MAX] = "Op";
+    size_t prefix = strlen(full);
+    if (name.size == 0 || name.size > sizeof full - prefix)
+        return NULL;
+    memcpy(full + prefix, name.data, name.size);
+    return entry_by_name(KindOp, (Str){full, prefix + name.size});
+}
+
+const Entry *mlir_escaped_instruction(Str name)
+{
+    if (!str_starts_with(name, "spirv."))
+        return NULL;
+    name = str_skip(name, strlen(str_starts_with(name, ESCAPE_OP_PREFIX) ? ESCAPE_OP_PREFIX : "spirv."));
+    if (str_starts_with(name, "GL."))
+        return entry_by_name(KindGLSL, str_skip(name, strlen("GL.")));
+    if (str_starts_with(name, "CL."))
+        return entry_by_name(KindOpenCL, str_skip(name, strlen("CL.")));
+    return mlir_entry_named(KindOp, name);
+}
+
 bool mlir_has_argument(uint32_t code, Str name)
 {
     MLIR_EACH_ARGUMENT(argument, mlir_shape(code))

@@ -35,6 +35,11 @@ Str mlir_decoration_attr_name(Arena *arena, uint32_t decoration);
 /* The reverse, or NULL. */
 const Entry *mlir_decoration_of_attr_name(Str name);
 
+/* An enumerant, or an instruction by its name without "Op"; NULL if there is none. */
+const Entry *mlir_entry_named(Kind kind, Str name);
+/* The instruction of KindOp, KindGLSL or KindOpenCL that an op of this name stands for, or NULL. */
+const Entry *mlir_escaped_instruction(Str name);
+
 /* Whether the op has an operand or an attribute of its own by that name. */
 bool mlir_has_argument(uint32_t code, Str name);
 

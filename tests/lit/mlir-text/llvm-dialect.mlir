@@ -38,13 +38,13 @@ spirv.module @m Logical GLSL450 {
     // CHECK-NEXT: llvm.ashr %0, %4 : i32
     %0 = spirv.ShiftRightArithmetic %a, %b : si32, ui8
     // CHECK-NEXT: %6 = llvm.srem %0, %5 : i32
-    // CHECK: %11 = llvm.select %10, %9, %8 : i1, i1
-    // CHECK-NEXT: %12 = llvm.add %6, %5 : i32
-    // CHECK-NEXT: llvm.select %11, %12, %6 : i1, i32
+    // CHECK: %13 = llvm.select %8, %10, %12 : i1, i1
+    // CHECK-NEXT: %14 = llvm.add %6, %5 : i32
+    // CHECK-NEXT: llvm.select %13, %14, %6 : i1, i32
     %1 = spirv.SMod %a, %0 : si32
-    // CHECK-NEXT: %14 = llvm.extractvalue %2[0]
-    // CHECK: %16 = llvm.insertelement %3, %14[%15 : i32] : vector<2xf32>
-    // CHECK-NEXT: llvm.insertvalue %16, %2[0]
+    // CHECK-NEXT: %16 = llvm.extractvalue %2[0]
+    // CHECK: %18 = llvm.insertelement %3, %16[%17 : i32] : vector<2xf32>
+    // CHECK-NEXT: llvm.insertvalue %18, %2[0]
     %2 = spirv.CompositeInsert %f, %s[0 : i32, 1 : i32] : f32 into !spirv.struct<(vector<2xf32>)>
     // CHECK-NEXT: llvm.fcmp "une" %3, %3 : f32
     %3 = spirv.FUnordNotEqual %f, %f : f32
