@@ -20,6 +20,26 @@ whorl_libraries(whorl-llvm whorl-llvm-objects)
 target_link_libraries(whorl-llvm-shared PRIVATE ${LLVM_LIBRARY} INTERFACE whorl-shared)
 target_link_libraries(whorl-llvm-static INTERFACE ${LLVM_LIBRARY} whorl-static)
 
+# Loading the whole of libLLVM and all that it needs takes five times as long as starting a program that holds only the
+# parts in use, and longer than converting most modules. Leaves the variable alone unless every library is found.
+function(whorl_find_static_llvm variable)
+  execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles --system-libs irreader bitwriter orcjit native
+                  OUTPUT_VARIABLE listed RESULT_VARIABLE failed ERROR_QUIET)
+  find_library(STATIC_CXX_LIBRARY libstdc++.a HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+  # Debian's llvm-22-dev brings this library, but not the package that has its link for -lzstd.
+  find_library(ZSTD_LIBRARY NAMES zstd libzstd.so.1)
+  if(NOT failed AND STATIC_CXX_LIBRARY AND ZSTD_LIBRARY)
+    separate_arguments(libraries UNIX_COMMAND "${listed}")
+    list(TRANSFORM libraries REPLACE "^-lzstd$" ${ZSTD_LIBRARY})
+    set(${variable} ${libraries} ${STATIC_CXX_LIBRARY} m PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(llvm_libraries ${LLVM_LIBRARY})
+if(WHORL_STATIC_LLVM AND NOT WHORL_SANITIZE)
+  whorl_find_static_llvm(llvm_libraries)
+endif()
+
 whorl_sources(llvm_cli_sources cli/llvm/*.c)
 add_executable(whorl-llvm ${llvm_cli_sources})
-target_link_libraries(whorl-llvm PRIVATE whorl-cli whorl-llvm-objects whorl-internal ${LLVM_LIBRARY})
+target_link_libraries(whorl-llvm PRIVATE whorl-cli whorl-llvm-objects whorl-internal ${llvm_libraries})
