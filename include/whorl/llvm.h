@@ -11,9 +11,19 @@
 extern "C" {
 #endif
 
+/* Promises of the caller that save time, as bits for the options' `promises`. */
+typedef enum WhorlLlvmPromise {
+    /* The process ends soon. LLVM's memory, which takes a tenth of the time to free, is then never freed. */
+    WHORL_LLVM_EXITS_SOON = 1,
+    /* The module to write has passed whorl_validate, which checks of its code all that LLVM's verifier would. Then the
+     * verifier sees only the declarations. */
+    WHORL_LLVM_VALIDATED = 2,
+} WhorlLlvmPromise;
+
 typedef struct WhorlLlvmWriteOptions {
     size_t size;
     bool bitcode; /* Else text. */
+    uint64_t promises;
 } WhorlLlvmWriteOptions;
 
 /* Writes a module of any execution model as LLVM IR. An invalid module gives an error, or IR that LLVM verifies.
@@ -28,6 +38,7 @@ typedef struct WhorlLlvmReadOptions {
     /* The extensions that may be used, as in "+all,-SPV_KHR_bit_instructions". Those that the IR's own metadata names
      * are allowed too. A name that whorl does not know is a warning. */
     const char *extensions;
+    uint64_t promises;
 } WhorlLlvmReadOptions;
 
 /* Reads LLVM IR, as text or bitcode, into a module that the caller frees. It is not validated.

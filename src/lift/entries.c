@@ -13,11 +13,6 @@ static LirFunction *function_at(const LirMeta *tuple, uint32_t index)
     return value ? lir_as_function(value) : NULL;
 }
 
-static LirFunction *callee_of(const LirValue *inst)
-{
-    return inst->op == LIR_CALL ? lir_as_function(lir_current(inst->callee)) : NULL;
-}
-
 /* LLVM fuses a product with a sum only if both say `contract`. A kernel's driver may, unless told not to. */
 static bool forbids_contraction(const LirValue *inst)
 {
@@ -44,9 +39,8 @@ static void mark_functions(Lifter *f)
         f->lir->functions.items[i]->value.mark = 0;
         *map_at(f->arena, &places, f->lir->functions.items[i]->value.id) = i;
     }
-    LEGAL_EACH_INST(inst, f->lir)
-    {
-        LirFunction *function = inst->block->function, *callee = callee_of(inst);
+    LEGAL_EACH_INST(inst, f->lir) {
+        LirFunction *function = inst->block->function, *callee = lir_callee(inst);
         if (callee) {
             callee->value.mark |= IS_CALLED;
             vec_push(f->arena, &callers[map_get(&places, callee->value.id)], function);

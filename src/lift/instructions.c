@@ -51,9 +51,7 @@ void walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value)
 
 static Str string_at(Lifter *f, LirValue *pointer)
 {
-    while (pointer->op == LIR_BITCAST || pointer->op == LIR_ADDRSPACECAST)
-        pointer = lir_operand(pointer, 0);
-    const LirGlobal *global = lir_as_global(pointer);
+    const LirGlobal *global = lir_as_global(lir_without_casts(pointer));
     if (!global || !global->initializer ||
         (global->initializer->op != LIR_BYTES && global->initializer->op != LIR_ZERO))
         lift_refuse(f, "a string must be a constant");

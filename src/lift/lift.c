@@ -148,6 +148,11 @@ const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *ex
 {
     ExtensionBits allowed = allowed_extensions(job, lir, extensions);
     Legalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
+    if (first_tuple(lir, SPIR_FROZEN_TYPES))
+        legalize_refuse(
+            &l, NULL,
+            "the IR has the default size of a type whose length is a specialization constant (see !" SPIR_FROZEN_TYPES
+            "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
     legalize_prepare(&l);
     translate_builtins(&l);
     legalize(&l);

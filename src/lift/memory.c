@@ -58,7 +58,7 @@ static Id lift_access(Lifter *f, const LirValue *inst)
 {
     bool is_load = inst->op == LIR_LOAD;
     LirValue *pointer = lir_operand(inst, 0);
-    Id type = accessed_type(f, pointer, is_load ? inst->type : lir_operand(inst, 1)->type);
+    Id type = accessed_type(f, pointer, lir_accessed_type(inst));
     uint32_t operands[4] = {lift_pointer_to(f, pointer, type)}, count = 1;
     if (!is_load)
         operands[count++] = lift_as(f, lir_operand(inst, 1), type);

@@ -12,15 +12,10 @@ static bool is_decorated(const LirValue *value, uint32_t decoration)
     return false;
 }
 
-static bool is_local(LirLinkage linkage)
-{
-    return linkage == LIR_INTERNAL || linkage == LIR_PRIVATE || linkage == LIR_AVAILABLE_EXTERNALLY;
-}
-
 /* Without its extension, a definition that may be repeated is an ordinary export. */
 static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage linkage, bool is_defined)
 {
-    if (is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
+    if (lir_is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
         return;
     bool may_repeat = linkage == LIR_LINK_ONCE && legalize_allows(f->l, SPV_KHR_linkonce_odr);
     build_linkage(f->b, id, symbol->name,
@@ -36,6 +31,15 @@ static void lift_symbol_notes(Lifter *f, Id id, const LirValue *symbol)
     lift_decorations(f, id, lir_attachment(symbol, SPIR_DECORATIONS));
 }
 
+static Id kernel_variable_type(Lifter *f, const LirValue *variable)
+{
+    const LirMeta *initializer = lir_attachment(variable, SPIR_INITIALIZER),
+                  *type = lir_attachment(variable, SPIR_TYPE);
+    if (initializer && lir_is_aggregate(variable->pointee))
+        return built_type(f->b, lift_description(f, initializer));
+    return type ? lift_description(f, type) : lift_type(f, variable->pointee);
+}
+
 /* Its initializer waits, since that may lead on to any number of other variables. */
 Id lift_global(Lifter *f, LirGlobal *global)
 {
@@ -48,10 +52,7 @@ Id lift_global(Lifter *f, LirGlobal *global)
         lift_refuse(f, "a variable cannot be in the generic address space");
     Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
     lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
-    const LirMeta *initializer = lir_is_aggregate(value->pointee) ? lir_attachment(value, SPIR_INITIALIZER) : NULL;
-    Id pointee = f->is_shader  ? shader_variable_type(f, value)
-                 : initializer ? built_type(f->b, lift_description(f, initializer))
-                               : lift_type(f, value->pointee);
+    Id pointee = f->is_shader ? shader_variable_type(f, value) : kernel_variable_type(f, value);
     build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
     const Entry *built_in = built_in_named(value->name);
     if (built_in)
@@ -99,24 +100,15 @@ static void lift_initializer(Lifter *f, const LirGlobal *global)
 
 static void lift_parameter_attributes(Lifter *f, Id id, LirType type, const LirAttribute *list)
 {
-    static const struct {
-        char name[12];
-        uint8_t attribute;
-    } ATTRIBUTES[] = {
-        {"zeroext", FunctionParameterAttributeZext},     {"signext", FunctionParameterAttributeSext},
-        {"byval", FunctionParameterAttributeByVal},      {"sret", FunctionParameterAttributeSret},
-        {"noalias", FunctionParameterAttributeNoAlias},  {"captures", FunctionParameterAttributeNoCapture},
-        {"readonly", FunctionParameterAttributeNoWrite}, {"readnone", FunctionParameterAttributeNoReadWrite},
-    };
     if (f->is_shader || type->kind == LIR_TYPE_TARGET)
         return;
     for (; list; list = list->next) {
         if (str_is(list->name, "align") && built_opcode(f->b, id) == OpFunctionParameter)
             lift_decorate(f, id, DecorationAlignment, WORDS((uint32_t)list->number));
         /* The number of `captures` is the set of what may be captured. */
-        for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++)
-            if (str_is(list->name, ATTRIBUTES[i].name) && !list->number)
-                lift_decorate(f, id, DecorationFuncParamAttr, WORDS(ATTRIBUTES[i].attribute));
+        for (uint32_t attribute = 0; !list->number && spir_parameter_attribute(attribute); attribute++)
+            if (str_is(list->name, spir_parameter_attribute(attribute)))
+                lift_decorate(f, id, DecorationFuncParamAttr, &attribute, 1);
     }
 }
 
@@ -187,7 +179,8 @@ static void lift_function(Lifter *f, const LirFunction *function)
 void lift_symbols(Lifter *f)
 {
     VEC_EACH(LirGlobal *, global, &f->lir->globals)
-        if (f->is_shader ? (*global)->linkage != LIR_PRIVATE : !is_local((*global)->linkage) && (*global)->initializer)
+        if (f->is_shader ? (*global)->linkage != LIR_PRIVATE
+                         : !lir_is_local((*global)->linkage) && (*global)->initializer)
             lift_value(f, &(*global)->value);
     for (uint32_t defined = 0; defined < 2; defined++)
         VEC_EACH(LirFunction *, function, &f->lir->functions)

@@ -80,7 +80,8 @@ LirValue *lir_resize(LirBuilder *b, LirValue *value, LirType type, bool is_signe
     bool narrows = lir_scalar_of(type)->width < lir_scalar_of(value->type)->width;
     if (lir_scalar_of(type)->kind == LIR_TYPE_FLOAT)
         return lir_cast(b, narrows ? LIR_FPTRUNC : LIR_FPEXT, value, type);
-    return lir_cast(b, narrows ? LIR_TRUNC : is_signed ? LIR_SEXT : LIR_ZEXT, value, type);
+    LirOp extension = is_signed ? LIR_SEXT : LIR_ZEXT;
+    return lir_cast(b, narrows ? LIR_TRUNC : extension, value, type);
 }
 
 LirValue *lir_compare(LirBuilder *b, LirPredicate predicate, LirValue *left, LirValue *right)

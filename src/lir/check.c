@@ -16,11 +16,6 @@ static bool is_scalar(LirType type)
     return type->kind >= LIR_TYPE_INT && type->kind <= LIR_TYPE_POINTER;
 }
 
-static bool is_bool(LirType type)
-{
-    return scalar_kind(type) == LIR_TYPE_INT && lir_scalar_of(type)->width == 1;
-}
-
 static bool same_shape(LirType a, LirType b)
 {
     return lir_is_vector(a) == lir_is_vector(b) && lir_lanes_of(a) == lir_lanes_of(b);
@@ -94,7 +89,7 @@ static bool address_is_sound(const LirValue *gep)
 
 static bool call_is_sound(const LirValue *call)
 {
-    const LirFunction *callee = lir_as_function(lir_current(call->callee));
+    const LirFunction *callee = lir_callee(call);
     if (!callee)
         return true;
     LirType signature = callee->signature;
@@ -131,7 +126,8 @@ static bool operation_is_sound(const LirValue *inst)
     case LIR_ICMP: return first == second && is_scalar(lir_scalar_of(first)) && scalar_kind(first) != LIR_TYPE_FLOAT;
     case LIR_FCMP: return first == second && scalar_kind(first) == LIR_TYPE_FLOAT;
     case LIR_SELECT:
-        return is_bool(first) && (!lir_is_vector(first) || same_shape(first, type)) && operands_are(inst, 1, type);
+        return lir_is_boolean(first) && (!lir_is_vector(first) || same_shape(first, type)) &&
+               operands_are(inst, 1, type);
     case LIR_FREEZE:
     case LIR_PHI: return operands_are(inst, 0, type);
     case LIR_EXTRACT_ELEMENT: return lir_is_vector(first) && first->element == type && second->kind == LIR_TYPE_INT;
@@ -146,7 +142,7 @@ static bool operation_is_sound(const LirValue *inst)
     case LIR_STORE:
     case LIR_ATOMIC_RMW:
     case LIR_CMPXCHG: return first->kind == LIR_TYPE_POINTER;
-    case LIR_COND_BR: return is_bool(first) && !lir_is_vector(first);
+    case LIR_COND_BR: return lir_is_boolean(first) && !lir_is_vector(first);
     case LIR_SWITCH: return first->kind == LIR_TYPE_INT && operands_are(inst, 1, first);
     default: return true;
     }

@@ -97,15 +97,9 @@ static void put_label(Text *text, const LirBlock *block)
 /* What stands between an instruction's op and its operands. */
 static void put_details(Text *text, const LirValue *inst)
 {
-    static const char float_predicates[][6] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                               "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
-    static const char int_predicates[][4] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
     switch (inst->op) {
     case LIR_ICMP:
-    case LIR_FCMP:
-        put_format(text, " %s",
-                   inst->op == LIR_ICMP ? int_predicates[inst->predicate - LIR_EQ] : float_predicates[inst->predicate]);
-        break;
+    case LIR_FCMP: put_format(text, " %s", lir_predicate_name(inst->predicate)); break;
     case LIR_EXTRACT_VALUE:
     case LIR_INSERT_VALUE: put_format(text, " [%u]", inst->index); break;
     case LIR_SHUFFLE:

@@ -135,9 +135,11 @@ void lir_remove_dead(Arena *scratch, LirFunction *function)
 {
     LirValues live = {0};
     LIR_EACH_BLOCK(block, function)
-        LIR_EACH_INST(inst, block)
-            if ((inst->mark = lir_has_effects(inst)))
+        LIR_EACH_INST(inst, block) {
+            inst->mark = lir_has_effects(inst);
+            if (inst->mark)
                 vec_push(scratch, &live, inst);
+        }
     while (live.count) {
         LirValue *inst = vec_pop(&live);
         for (uint32_t i = 0; i < inst->count; i++) {

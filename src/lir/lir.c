@@ -57,6 +57,14 @@ const char *lir_op_name(LirOp op)
     return names[op];
 }
 
+const char *lir_predicate_name(LirPredicate predicate)
+{
+    static const char of_floats[][6] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
+                                        "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
+    static const char of_integers[][4] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
+    return predicate >= LIR_EQ ? of_integers[predicate - LIR_EQ] : of_floats[predicate];
+}
+
 LirValue *lir_value_new(LirModule *module, LirOp op, LirType type, LirValue *const *operands, uint32_t count)
 {
     LirValue *value = arena_zeroed(module->arena, sizeof *value + (size_t)count * sizeof(LirValue *));

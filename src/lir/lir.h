@@ -68,6 +68,8 @@ LirType lir_vector_type(LirModule *module, LirType element, uint32_t count);
 LirType lir_array_type(LirModule *module, LirType element, uint64_t count);
 LirType lir_struct_type(LirModule *module, const LirType *members, uint32_t count);
 LirType lir_function_type(LirModule *module, LirType result, const LirType *parameters, uint32_t count);
+/* The integer as wide as a pointer. */
+LirType lir_size_type(LirModule *module);
 /* `scalar`, or a vector of it if `shape` is a vector. */
 LirType lir_type_like(LirModule *module, LirType shape, LirType scalar);
 
@@ -85,6 +87,12 @@ static inline bool lir_is_aggregate(LirType type)
 static inline LirType lir_scalar_of(LirType type)
 {
     return lir_is_vector(type) ? type->element : type;
+}
+
+/* An i1, or a vector of them. */
+static inline bool lir_is_boolean(LirType type)
+{
+    return lir_scalar_of(type)->kind == LIR_TYPE_INT && lir_scalar_of(type)->width == 1;
 }
 
 static inline uint32_t lir_lanes_of(LirType type)
@@ -290,6 +298,12 @@ typedef enum LirLinkage {
     LIR_APPENDING,
 } LirLinkage;
 
+/* Whether no other module can name a symbol of this linkage. */
+static inline bool lir_is_local(LirLinkage linkage)
+{
+    return linkage == LIR_INTERNAL || linkage == LIR_PRIVATE || linkage == LIR_AVAILABLE_EXTERNALLY;
+}
+
 typedef struct LirGlobal {
     LirValue value;        /* A pointer, with the variable's name, pointee, alignment and attachments. */
     LirValue *initializer; /* NULL for a declaration. */
@@ -381,6 +395,7 @@ static inline LirFunction *lir_as_function(LirValue *value)
 }
 
 const char *lir_op_name(LirOp op);
+const char *lir_predicate_name(LirPredicate predicate);
 
 /* Plain data, as a global's address and a constant expression are not. An aggregate may still hold those. */
 static inline bool lir_is_constant(const LirValue *value)
@@ -464,12 +479,34 @@ static inline LirValue *lir_operand(const LirValue *inst, uint32_t index)
     return lir_current(inst->operands[index]);
 }
 
+/* NULL unless it is a call of a function by its name. */
+static inline LirFunction *lir_callee(const LirValue *inst)
+{
+    return inst->op == LIR_CALL ? lir_as_function(lir_current(inst->callee)) : NULL;
+}
+
+static inline LirValue *lir_without_casts(LirValue *pointer)
+{
+    while (pointer->op == LIR_BITCAST || pointer->op == LIR_ADDRSPACECAST)
+        pointer = lir_operand(pointer, 0);
+    return pointer;
+}
+
+/* The type that a load gives or a store takes. */
+static inline LirType lir_accessed_type(const LirValue *access)
+{
+    return access->op == LIR_LOAD ? access->type : lir_operand(access, 1)->type;
+}
+
 static inline uint32_t lir_target_count(const LirValue *inst)
 {
-    return inst->op == LIR_BR                              ? 1
-           : inst->op == LIR_COND_BR                       ? 2
-           : inst->op == LIR_SWITCH || inst->op == LIR_PHI ? inst->count
-                                                           : 0;
+    switch (inst->op) {
+    case LIR_BR: return 1;
+    case LIR_COND_BR: return 2;
+    case LIR_SWITCH:
+    case LIR_PHI: return inst->count;
+    default: return 0;
+    }
 }
 
 /* Adds an incoming value to a phi, or a case to a switch. */

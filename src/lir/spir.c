@@ -23,6 +23,40 @@ bool spir_storage_class_of(uint32_t space, uint32_t *storage_class)
     return entry_by_value(KindStorageClass, *storage_class) != NULL;
 }
 
+static const char token_name[] = "token";
+
+LirType spir_token_type(LirModule *module)
+{
+    return lir_type(module, (LirTypeInfo){.kind = LIR_TYPE_TARGET, .name = str_of(token_name)});
+}
+
+bool spir_is_token_type(LirType type)
+{
+    return type->kind == LIR_TYPE_TARGET && str_is(type->name, token_name);
+}
+
+void spir_use_token(LirModule *module, LirValue *call, LirValue *token)
+{
+    const LirMeta *item = lir_meta_value(module, token);
+    lir_attach(module, call, STR(SPIR_TOKEN), lir_meta_tuple(module, &item, 1));
+}
+
+LirValue *spir_token_of(const LirValue *inst)
+{
+    return inst->attachments ? lir_meta_value_at(lir_attachment(inst, SPIR_TOKEN), 0) : NULL;
+}
+
+const char *spir_parameter_attribute(uint32_t attribute)
+{
+    static const char names[][9] = {
+        [FunctionParameterAttributeZext] = "zeroext",     [FunctionParameterAttributeSext] = "signext",
+        [FunctionParameterAttributeByVal] = "byval",      [FunctionParameterAttributeSret] = "sret",
+        [FunctionParameterAttributeNoAlias] = "noalias",  [FunctionParameterAttributeNoCapture] = "captures",
+        [FunctionParameterAttributeNoWrite] = "readonly", [FunctionParameterAttributeNoReadWrite] = "readnone",
+    };
+    return attribute < COUNT_OF(names) ? names[attribute] : NULL;
+}
+
 static const char type_prefix[] = "spirv.";
 
 Str spir_type_name(Arena *arena, Opcode opcode)
@@ -63,6 +97,17 @@ static const struct {
 
 /* By FPRoundingMode. */
 static const char rounding_postfixes[][5] = {"_rte", "_rtz", "_rtp", "_rtn"};
+
+uint32_t spir_take_rounding(Str *name)
+{
+    for (uint32_t mode = 0; mode < COUNT_OF(rounding_postfixes); mode++) {
+        if (str_ends_with(*name, rounding_postfixes[mode])) {
+            name->size -= strlen(rounding_postfixes[mode]);
+            return mode + 1;
+        }
+    }
+    return 0;
+}
 
 /* Whether the function's name says its result's type, which its arguments do not. */
 static bool names_result(LirSpirv op)
@@ -114,6 +159,13 @@ bool spir_put_c_type(Text *text, LirType type, bool is_unsigned)
     return true;
 }
 
+static const char *cast_postfix(uint32_t space)
+{
+    if (space == spir_space_of(StorageClassCrossWorkgroup))
+        return "_ToGlobal";
+    return space == spir_space_of(StorageClassWorkgroup) ? "_ToLocal" : "_ToPrivate";
+}
+
 void spir_put_name(Text *text, LirSpirv op, LirType result)
 {
     put(text, SPIR_PREFIX);
@@ -125,12 +177,8 @@ void spir_put_name(Text *text, LirSpirv op, LirType result)
         put(text, "_R");
         spir_put_c_type(text, result, op.is_unsigned);
     }
-    if (op.set == KindOp && op.opcode == OpGenericCastToPtrExplicit) {
-        uint32_t space = result->space;
-        put(text, space == spir_space_of(StorageClassCrossWorkgroup) ? "_ToGlobal"
-                  : space == spir_space_of(StorageClassWorkgroup)    ? "_ToLocal"
-                                                                     : "_ToPrivate");
-    }
+    if (op.set == KindOp && op.opcode == OpGenericCastToPtrExplicit)
+        put(text, cast_postfix(result->space));
     put(text, op.saturated ? "_sat" : "");
     put(text, op.rounding ? rounding_postfixes[op.rounding - 1] : "");
 }
@@ -148,9 +196,9 @@ static void parse_postfix(Str postfix, LirSpirv *op)
 {
     op->saturated |= str_is(postfix, "_sat");
     op->is_unsigned |= str_starts_with(postfix, "_Ru");
-    for (unsigned mode = 0; mode < COUNT_OF(rounding_postfixes); mode++)
-        if (str_is(postfix, rounding_postfixes[mode]))
-            op->rounding = (mode + 1) & 7;
+    uint32_t rounding = spir_take_rounding(&postfix);
+    if (rounding)
+        op->rounding = rounding & 7;
 }
 
 /* Instructions' names hold underscores too, so postfixes are taken off the end until what is left is one. */

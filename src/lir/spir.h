@@ -22,6 +22,7 @@
 #define SPIR_SOURCE_EXTENSION "spirv.SourceExtension"
 #define SPIR_CONSTANTS "spirv.Constants"
 #define SPIR_TYPES "spirv.Types"
+#define SPIR_FROZEN_TYPES "spirv.FrozenTypes"
 
 /* Attached metadata. */
 #define SPIR_DECORATIONS "spirv.Decorations"
@@ -29,6 +30,24 @@
 #define SPIR_TYPE "spirv.Type"
 #define SPIR_INITIALIZER "spirv.Initializer"
 #define SPIR_MEMORY_ACCESS "spirv.MemoryAccess"
+
+/* LLVM's convergence tokens: the tag of the operand bundle by which a call uses one, and the calls that make them. */
+#define SPIR_TOKEN "convergencectrl"
+#define SPIR_TOKEN_PREFIX "llvm.experimental.convergence."
+#define SPIR_ENTRY_TOKEN SPIR_TOKEN_PREFIX "entry"
+#define SPIR_LOOP_TOKEN SPIR_TOKEN_PREFIX "loop"
+
+/* LIR has a target type in place of LLVM's `token`, and an attachment in place of the bundle. */
+LirType spir_token_type(LirModule *module);
+bool spir_is_token_type(LirType type);
+void spir_use_token(LirModule *module, LirValue *call, LirValue *token);
+/* NULL if the instruction uses none. */
+LirValue *spir_token_of(const LirValue *inst);
+
+/* LLVM's attribute for a FunctionParameterAttribute, or NULL if it has none. */
+const char *spir_parameter_attribute(uint32_t attribute);
+/* Takes "_rte" or its like off the name's end. Gives the FPRoundingMode plus one, or 0. */
+uint32_t spir_take_rounding(Str *name);
 
 /* The items of a tuple that describes a type or a constant. */
 enum { SPIR_NODE_OPCODE, SPIR_NODE_NOTES, SPIR_NODE_OPERANDS };

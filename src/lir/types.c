@@ -140,6 +140,11 @@ LirType lir_function_type(LirModule *module, LirType result, const LirType *para
                     (LirTypeInfo){.kind = LIR_TYPE_FUNCTION, .element = result, .members = parameters, .count = count});
 }
 
+LirType lir_size_type(LirModule *module)
+{
+    return module->pointer_width == 32 ? module->i32 : module->i64;
+}
+
 LirType lir_type_like(LirModule *module, LirType shape, LirType scalar)
 {
     return lir_is_vector(shape) ? lir_vector_type(module, scalar, (uint32_t)shape->count) : scalar;

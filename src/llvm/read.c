@@ -44,6 +44,7 @@ static size_t offset_of_line(Str text, uint64_t line)
 }
 
 #define BUFFER_NAME "ir"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* LLVM's message starts with the buffer's name, then for text ":LINE:COLUMN", and then ": error: ". */
 static _Noreturn void fail_to_parse(Job *job, const Source *source, const char *message)
@@ -78,16 +79,17 @@ static bool is_bitcode(Str bytes)
     return str_starts_with(bytes, "BC\xc0\xde") || str_starts_with(bytes, "\xde\xc0\x17\x0b");
 }
 
-static LirModule *read_lir(Job *job, Arena *arena, Source *source, Str bytes)
+static LirModule *read_lir(Job *job, Arena *arena, Source *source, Str bytes, bool exits_soon)
 {
     if (bytes.size > WHORL_MAX_INPUT_SIZE)
         fail_with(job, WHORL_TOO_LARGE, place_of_file(source), "it has more than %u bytes", WHORL_MAX_INPUT_SIZE);
-    if (str_starts_with(bytes, "\xef\xbb\xbf"))
-        bytes = str_skip(bytes, 3);
+    if (str_starts_with(bytes, BYTE_ORDER_MARK))
+        bytes = str_skip(bytes, strlen(BYTE_ORDER_MARK));
     source->text = is_bitcode(bytes) ? STR("") : bytes;
 
     Session *session = NEW(job->arena, Session);
-    job_defer(job, end_session, session);
+    if (!exits_soon)
+        job_defer(job, end_session, session);
     session->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(session->context, ignore_diagnostic, NULL);
     session->buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.size, BUFFER_NAME);
@@ -97,7 +99,8 @@ static LirModule *read_lir(Job *job, Arena *arena, Source *source, Str bytes)
     if (LLVMVerifyModule(module, LLVMReturnStatusAction, &session->message))
         fail_to_verify(job, source, session->message);
     LirModule *lir = llvm_to_lir(job, arena, source, module);
-    end_session(session);
+    if (!exits_soon)
+        end_session(session);
     return lir;
 }
 
@@ -105,12 +108,12 @@ WhorlStatus whorl_llvm_read(WhorlContext *context, WhorlInput input, const Whorl
                             WhorlModule **module)
 {
     Job job;
-    job_begin(&job, context);
-    JOB_TRY(&job) {
+    JOB_TRY(job_begin(&job, context)) {
         WhorlLlvmReadOptions options;
         read_options(&job, &options, sizeof options, given);
         Source source = {.name = input.name};
-        LirModule *lir = read_lir(&job, arena_new(&job), &source, (Str){input.data, input.size});
+        LirModule *lir = read_lir(&job, arena_new(&job), &source, (Str){input.data, input.size},
+                                  options.promises & WHORL_LLVM_EXITS_SOON);
         *module = module_publish((Module *)lift_module(&job, lir, options.env, options.extensions));
     }
     return job_end(&job);

@@ -82,7 +82,7 @@ static uint8_t read_scope(Reader *r, LLVMValueRef inst)
     return ScopeCrossDevice;
 }
 
-LirLine read_line(Reader *r, LLVMValueRef value)
+LirLine llvm_read_line(Reader *r, LLVMValueRef value)
 {
     uint32_t line = LLVMGetDebugLocLine(value);
     if (!line)
@@ -108,7 +108,7 @@ static LirValue *read_operand(Reader *r, LLVMValueRef user, unsigned index)
 {
     LLVMValueRef operand = LLVMGetOperand(user, index);
     if (LLVMGetValueKind(operand) != LLVMMetadataAsValueValueKind)
-        return read_value(r, operand);
+        return llvm_read_value(r, operand);
     unsigned size;
     const char *string = LLVMGetMDString(operand, &size);
     return string ? lir_bytes(r->lir, arena_copy_str(r->lir->arena, (Str){string, size})) : lir_i32(r->lir, 0);
@@ -116,7 +116,7 @@ static LirValue *read_operand(Reader *r, LLVMValueRef user, unsigned index)
 
 static LirValue *with_operands(Reader *r, LLVMValueRef original, LirOp op, uint32_t count)
 {
-    LirValue *inst = lir_value_new(r->lir, op, read_type(r, LLVMTypeOf(original)), NULL, count);
+    LirValue *inst = lir_value_new(r->lir, op, llvm_read_type(r, LLVMTypeOf(original)), NULL, count);
     for (uint32_t i = 0; i < count; i++)
         inst->operands[i] = read_operand(r, original, i);
     return inst;
@@ -124,21 +124,26 @@ static LirValue *with_operands(Reader *r, LLVMValueRef original, LirOp op, uint3
 
 static LirBlock *block_of(const Reader *r, LLVMBasicBlockRef block)
 {
-    return reader_recall(r, block);
+    return llvm_recall(&r->locals, block);
 }
 
-static LirValue *read_branch(Reader *r, LLVMValueRef original, LirOp op)
+static LirValue *read_branch(Reader *r, LLVMValueRef original)
 {
-    uint32_t target_count = LLVMGetNumSuccessors(original);
-    LirValue *inst = op == LIR_SWITCH    ? lir_value_new(r->lir, op, r->lir->void_type, NULL, target_count)
-                     : target_count == 2 ? with_operands(r, original, LIR_COND_BR, 1)
-                                         : with_operands(r, original, LIR_BR, 0);
-    for (uint32_t i = 0; i < target_count; i++) {
-        inst->targets[i] = block_of(r, LLVMGetSuccessor(original, i));
-        if (op == LIR_SWITCH)
-            inst->operands[i] = read_value(r, i ? LLVMGetSwitchCaseValue(original, i) : LLVMGetOperand(original, 0));
+    LirValue *branch = LLVMIsConditional(original) ? with_operands(r, original, LIR_COND_BR, 1)
+                                                   : with_operands(r, original, LIR_BR, 0);
+    for (uint32_t i = 0; i < lir_target_count(branch); i++)
+        branch->targets[i] = block_of(r, LLVMGetSuccessor(original, i));
+    return branch;
+}
+
+static LirValue *read_switch(Reader *r, LLVMValueRef original)
+{
+    LirValue *branch = lir_value_new(r->lir, LIR_SWITCH, r->lir->void_type, NULL, LLVMGetNumSuccessors(original));
+    for (uint32_t i = 0; i < branch->count; i++) {
+        branch->targets[i] = block_of(r, LLVMGetSuccessor(original, i));
+        branch->operands[i] = llvm_read_value(r, i ? LLVMGetSwitchCaseValue(original, i) : LLVMGetOperand(original, 0));
     }
-    return inst;
+    return branch;
 }
 
 /* LLVM lists a predecessor once for each of its edges, and LIR only once. */
@@ -148,7 +153,7 @@ static LirValue *read_phi(Reader *r, LLVMValueRef original)
     for (uint32_t i = 0, count = LLVMCountIncoming(original); i < count; i++) {
         LirBlock *from = block_of(r, LLVMGetIncomingBlock(original, i));
         if (from->scratch != phi)
-            lir_add_edge(r->lir, phi, read_value(r, LLVMGetIncomingValue(original, i)), from);
+            lir_add_edge(r->lir, phi, llvm_read_value(r, LLVMGetIncomingValue(original, i)), from);
         from->scratch = phi;
     }
     return phi;
@@ -158,33 +163,44 @@ static LirValue *read_phi(Reader *r, LLVMValueRef original)
 static const Str *intrinsic_name(Reader *r, LLVMValueRef callee)
 {
     const void *key = (const char *)callee + 1; /* The function's own address may come to stand for its copy. */
-    Str *name = reader_recall(r, key);
+    Str *name = llvm_recall(&r->others, key);
     if (name)
         return name;
-    Str whole = read_name(r, callee);
+    Str whole = llvm_read_name(r, callee);
     size_t size = sizeof "llvm.";
     while (size < whole.size &&
            (whole.data[size] != '.' || LLVMLookupIntrinsicID(whole.data, size) != LLVMGetIntrinsicID(callee)))
         size++;
     name = NEW(r->lir->arena, Str);
     *name = arena_copy_str(r->lir->arena, (Str){whole.data, size});
-    reader_remember(r, key, name);
+    llvm_remember(&r->others, key, name);
     return name;
+}
+
+static void read_token_use(Reader *r, LLVMValueRef original, LirValue *call)
+{
+    for (unsigned i = 0; i < LLVMGetNumOperandBundles(original); i++) {
+        LLVMOperandBundleRef bundle = LLVMGetOperandBundleAtIndex(original, i);
+        Str tag;
+        tag.data = LLVMGetOperandBundleTag(bundle, &tag.size);
+        LLVMValueRef token = str_is(tag, SPIR_TOKEN) ? LLVMGetOperandBundleArgAtIndex(bundle, 0) : NULL;
+        LLVMDisposeOperandBundle(bundle);
+        if (token)
+            spir_use_token(r->lir, call, llvm_read_value(r, token));
+    }
 }
 
 static LirValue *read_call(Reader *r, LLVMValueRef original)
 {
     LLVMValueRef callee = LLVMGetCalledValue(original);
     bool is_intrinsic = LLVMIsAFunction(callee) && LLVMGetIntrinsicID(callee);
-    if (is_intrinsic && LLVMGetTypeKind(LLVMTypeOf(original)) == LLVMTokenTypeKind &&
-        str_starts_with(*intrinsic_name(r, callee), "llvm.experimental.convergence."))
-        return lir_value_new(r->lir, LIR_FREEZE, r->lir->i32, (LirValue *[]){lir_i32(r->lir, 0)}, 1);
     LirValue *call =
         with_operands(r, original, is_intrinsic ? LIR_INTRINSIC : LIR_CALL, LLVMGetNumArgOperands(original));
     if (is_intrinsic)
         call->text = intrinsic_name(r, callee);
     else
-        call->callee = read_value(r, callee);
+        call->callee = llvm_read_value(r, callee);
+    read_token_use(r, original, call);
     return call;
 }
 
@@ -229,15 +245,15 @@ static void read_details(Reader *r, LLVMValueRef original, LirValue *inst)
     case LIR_FCMP: inst->predicate = (LirPredicate)LLVMGetFCmpPredicate(original); break;
     case LIR_SHUFFLE:
         if (!LLVMIsAInstruction(original))
-            reader_refuse(r, "whorl cannot read a shufflevector that is a constant expression");
+            llvm_refuse(r, "whorl cannot read a shufflevector that is a constant expression");
         inst->mask = read_mask(r, original);
         break;
     case LIR_GEP:
-        inst->pointee = read_type(r, LLVMGetGEPSourceElementType(original));
+        inst->pointee = llvm_read_type(r, LLVMGetGEPSourceElementType(original));
         inst->flags |= LLVMIsInBounds(original) ? LIR_INBOUNDS : 0;
         break;
     case LIR_ALLOCA:
-        inst->pointee = read_type(r, LLVMGetAllocatedType(original));
+        inst->pointee = llvm_read_type(r, LLVMGetAllocatedType(original));
         inst->alignment = LLVMGetAlignment(original);
         break;
     case LIR_STORE: {
@@ -257,15 +273,17 @@ static void read_details(Reader *r, LLVMValueRef original, LirValue *inst)
 static LirOp op_of(Reader *r, LLVMOpcode opcode)
 {
     if ((size_t)opcode >= COUNT_OF(OPS) || !OPS[opcode])
-        reader_refuse(r, "SPIR-V has no exceptions, computed jumps or variable arguments");
+        llvm_refuse(r, "SPIR-V has no exceptions, computed jumps or variable arguments");
     return (LirOp)OPS[opcode];
 }
 
-LirValue *read_operation(Reader *r, LLVMValueRef original, LLVMOpcode opcode)
+LirValue *llvm_read_operation(Reader *r, LLVMValueRef original, LLVMOpcode opcode)
 {
     LirOp op = op_of(r, opcode);
-    if (op == LIR_BR || op == LIR_SWITCH)
-        return read_branch(r, original, op);
+    if (op == LIR_BR)
+        return read_branch(r, original);
+    if (op == LIR_SWITCH)
+        return read_switch(r, original);
     if (op == LIR_PHI)
         return read_phi(r, original);
     if (op == LIR_CALL)
@@ -297,39 +315,41 @@ static LirValue *read_member_access(Reader *r, LirBuilder *b, LLVMValueRef origi
 static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
 {
     r->at = original;
-    b->line = read_line(r, original);
+    b->line = llvm_read_line(r, original);
     LLVMOpcode opcode = LLVMGetInstructionOpcode(original);
     LirValue *inst;
     if (opcode == LLVMExtractValue || opcode == LLVMInsertValue) {
         inst = read_member_access(r, b, original, opcode == LLVMInsertValue);
     } else {
-        inst = read_operation(r, original, opcode);
+        inst = llvm_read_operation(r, original, opcode);
         inst->line = b->line;
         lir_insert(b->block, NULL, inst);
     }
-    inst->name = read_name(r, original);
+    bool has_result = inst->type != r->lir->void_type;
+    if (has_result)
+        inst->name = llvm_read_name(r, original);
     if (LLVMCanValueUseFastMathFlags(original))
         inst->flags |= LLVMGetFastMathFlags(original);
     if (LLVMHasMetadata(original)) {
         size_t count;
         LLVMValueMetadataEntry *entries = LLVMInstructionGetAllMetadataOtherThanDebugLoc(original, &count);
-        read_attachments(r, inst, entries, count);
+        llvm_read_attachments(r, inst, entries, count);
         inst->flags |= lir_attachment(inst, "nontemporal") ? LIR_NONTEMPORAL : 0;
     }
-    LirValue *placeholder = reader_recall(r, original);
+    LirValue *placeholder = has_result ? llvm_remember(&r->locals, original, inst) : NULL;
     if (placeholder)
         lir_replace(placeholder, inst);
-    if (inst->type != r->lir->void_type)
-        reader_remember(r, original, inst);
 }
 
-void read_body(Reader *r, LLVMValueRef original, LirFunction *function)
+void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function)
 {
+    arena_clear(r->locals.arena);
+    r->locals = (Copies){r->locals.arena};
     LLVMBasicBlockRef first = LLVMGetFirstBasicBlock(original);
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBlock *copy = lir_block_new(function, NULL);
-        copy->name = read_name(r, LLVMBasicBlockAsValue(block));
-        reader_remember(r, block, copy);
+        copy->name = llvm_read_name(r, LLVMBasicBlockAsValue(block));
+        llvm_remember(&r->locals, block, copy);
     }
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBuilder b = lir_at_end(block_of(r, block));

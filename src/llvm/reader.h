@@ -1,12 +1,20 @@
-/* Copying a verified LLVM module into LIR: read_code.c has functions' bodies, and read_module.c the rest. */
+/* What the files that copy a verified LLVM module into LIR share. */
 #ifndef WHORL_LLVM_READER_H
 #define WHORL_LLVM_READER_H
 
 #include "base/report.h"
 #include "lir/build.h"
+#include "lir/spir.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
+
+/* What has been made of LLVM's objects. */
+typedef struct Copies {
+    Arena *arena;
+    Map index; /* Into `list`, plus one. */
+    VEC(void *) list;
+} Copies;
 
 typedef struct Reader {
     Job *job;
@@ -17,8 +25,8 @@ typedef struct Reader {
     LLVMTargetDataRef layout; /* NULL if the module states none. */
     LLVMValueRef at;          /* The global or the instruction being read, for messages. */
 
-    Map index; /* From LLVM's objects to `copies`. */
-    VEC(void *) copies;
+    /* `locals` has one function's blocks and instructions. Apart, the tables that are busy stay in the cache. */
+    Copies types, locals, others;
     uint32_t depth;
     Words metadata_kinds, attribute_kinds;
     Words scope_ids;
@@ -28,21 +36,45 @@ typedef struct Reader {
 
 LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module);
 
-/* What has been made of one of LLVM's types, values, blocks or metadata, or NULL. */
-void *reader_recall(const Reader *r, const void *original);
-void reader_remember(Reader *r, const void *original, const void *copy);
-PRINTF_LIKE(2) _Noreturn void reader_refuse(Reader *r, const char *format, ...);
+/* reader.c */
 
-Str read_name(Reader *r, LLVMValueRef value);
-LirType read_type(Reader *r, LLVMTypeRef type);
+/* NULL if there is none. */
+void *llvm_recall(const Copies *copies, const void *original);
+/* Gives the copy that this one replaces, or NULL. */
+void *llvm_remember(Copies *copies, const void *original, const void *copy);
+PRINTF_LIKE(2) _Noreturn void llvm_refuse(Reader *r, const char *format, ...);
+/* Counts one more level of nesting, up to the limit. The caller takes it off `depth` again. */
+void llvm_descend(Reader *r);
+/* A string that LLVM has allocated, which the job frees, without its indent. */
+Str llvm_take_message(Reader *r, char *message);
+/* These two copy into the LIR's arena. */
+Str llvm_copy_text(Reader *r, const char *bytes, size_t size);
+Str llvm_read_name(Reader *r, LLVMValueRef value);
+
+/* read_values.c */
+
+LirType llvm_read_type(Reader *r, LLVMTypeRef original);
 /* An instruction that has not been read yet gives a placeholder, which reading it replaces. */
-LirValue *read_value(Reader *r, LLVMValueRef value);
+LirValue *llvm_read_value(Reader *r, LLVMValueRef original);
+
+/* read_notes.c */
+
+void llvm_look_up_kinds(Reader *r);
 /* The items of a list from LLVM's C API, which this frees. */
-void read_attachments(Reader *r, LirValue *owner, LLVMValueMetadataEntry *entries, size_t count);
+void llvm_read_attachments(Reader *r, LirValue *owner, LLVMValueMetadataEntry *entries, size_t count);
+void llvm_read_named_metadata(Reader *r, LLVMModuleRef module);
+void llvm_read_attributes(Reader *r, LLVMValueRef function, LLVMAttributeIndex index, const LirAttribute **list);
+
+/* read_module.c: symbols, without their initializers and bodies. */
+
+LirValue *llvm_read_global(Reader *r, LLVMValueRef original);
+LirValue *llvm_read_function(Reader *r, LLVMValueRef original);
+
+/* read_code.c */
 
 /* An instruction or a constant expression, in no block. */
-LirValue *read_operation(Reader *r, LLVMValueRef value, LLVMOpcode opcode);
-LirLine read_line(Reader *r, LLVMValueRef value);
-void read_body(Reader *r, LLVMValueRef original, LirFunction *function);
+LirValue *llvm_read_operation(Reader *r, LLVMValueRef original, LLVMOpcode opcode);
+LirLine llvm_read_line(Reader *r, LLVMValueRef value);
+void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function);
 
 #endif

@@ -24,19 +24,6 @@ static void release(void *data)
     LLVMContextDispose(held->context);
 }
 
-static LLVMModuleRef translate(Job *job, Held *held, const Module *module)
-{
-    Arena *arena = arena_new(job);
-    LirModule *lir = lower_module(arena, module, (LowerOptions){.convention = LOWER_SPIR});
-    LirFault fault = lir_check(arena, lir);
-    if (fault.message)
-        fail(job, fault.word ? module_place(module, module->words + fault.word) : place_of_file(&module->map.source),
-             "the module has no form in LLVM IR: %s", fault.message);
-    LLVMModuleRef made = llvm_from_lir(job, held->context, lir);
-    arena_free(arena);
-    return made;
-}
-
 static void verify(Job *job, Held *held, const Module *module, LLVMModuleRef made)
 {
     if (LLVMVerifyModule(made, LLVMReturnStatusAction, &held->text))
@@ -44,6 +31,25 @@ static void verify(Job *job, Held *held, const Module *module, LLVMModuleRef mad
              (int)strcspn(held->text, "\n"), held->text);
     LLVMDisposeMessage(held->text);
     held->text = NULL;
+}
+
+static LLVMModuleRef translate(Job *job, Held *held, const Module *module, bool is_validated)
+{
+    Arena *arena = arena_new(job);
+    LirModule *lir = lower_module(arena, module, (LowerOptions){.convention = LOWER_SPIR});
+    LirFault fault = lir_check(arena, lir);
+    if (fault.message)
+        fail(job, fault.word ? module_place(module, module->words + fault.word) : place_of_file(&module->map.source),
+             "the module has no form in LLVM IR: %s", fault.message);
+    LLVMModuleRef made;
+    LlvmWriter *writer = llvm_write_symbols(job, held->context, lir, &made);
+    if (is_validated)
+        verify(job, held, module, made);
+    llvm_write_bodies(writer);
+    if (!is_validated)
+        verify(job, held, module, made);
+    arena_free(arena);
+    return made;
 }
 
 WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, const WhorlLlvmWriteOptions *given,
@@ -54,10 +60,10 @@ WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, c
         WhorlLlvmWriteOptions options;
         read_options(&job, &options, sizeof options, given);
         Held *held = NEW(job.arena, Held);
-        job_defer(&job, release, held);
+        if (!(options.promises & WHORL_LLVM_EXITS_SOON))
+            job_defer(&job, release, held);
         held->context = LLVMContextCreate();
-        LLVMModuleRef made = translate(&job, held, module);
-        verify(&job, held, module, made);
+        LLVMModuleRef made = translate(&job, held, module, options.promises & WHORL_LLVM_VALIDATED);
         if (options.bitcode) {
             held->bitcode = LLVMWriteBitcodeToMemoryBuffer(made);
             sink_write(&job, sink, LLVMGetBufferStart(held->bitcode), LLVMGetBufferSize(held->bitcode));

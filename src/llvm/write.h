@@ -12,4 +12,9 @@
  * The LIR must pass lir_check, and hold no LIR_SPIRV. A LIR_INTRINSIC's alignment is that of its pointer operands. */
 LLVMModuleRef llvm_from_lir(Job *job, LLVMContextRef context, const LirModule *lir);
 
+/* The same in two steps. Between them the module is whole, but each function's body is one `unreachable`. */
+typedef struct LlvmWriter LlvmWriter;
+LlvmWriter *llvm_write_symbols(Job *job, LLVMContextRef context, const LirModule *lir, LLVMModuleRef *module);
+void llvm_write_bodies(LlvmWriter *w);
+
 #endif

@@ -35,9 +35,9 @@ static const uint8_t opcodes[] = {
     [LIR_ADDRSPACECAST] = LLVMAddrSpaceCast,
 };
 
-/* The types by which an intrinsic is overloaded: 'r' for the result's, 'l' for the last operand's, a digit for that
- * operand's. The first row whose name starts the intrinsic's counts. Others go by the result, or else the first
- * operand. */
+/* The types by which an intrinsic is overloaded: 'r' for the result's, 'e' for that of the result's last member, 'l'
+ * for the last operand's, a digit for that operand's. The first row whose name starts the intrinsic's counts. Others go
+ * by the result, or else the first operand. */
 static const struct {
     char name[28], overloads[4];
 } overloaded[] = {
@@ -73,7 +73,8 @@ static LLVMTypeRef overload_type(LlvmWriter *w, const LirValue *call, char code)
         return llvm_write_type(w, call->type->members[call->type->count - 1]);
     if (code == 'r' || call->count == 0)
         return llvm_write_type(w, call->type);
-    return llvm_write_type(w, lir_operand(call, MIN((uint32_t)(code - '0'), call->count - 1))->type);
+    uint32_t last = call->count - 1, index = is_digit(code) ? (uint32_t)(code - '0') : last;
+    return llvm_write_type(w, lir_operand(call, MIN(index, last))->type);
 }
 
 static LLVMTypeRef type_of_call(LlvmWriter *w, const LirValue *call)
@@ -104,10 +105,24 @@ static LLVMValueRef declare_intrinsic(LlvmWriter *w, const LirValue *call)
     return declaration;
 }
 
+static LLVMValueRef build_call(LlvmWriter *w, const LirValue *inst, LLVMTypeRef type, LLVMValueRef callee,
+                               LLVMValueRef *arguments)
+{
+    const LirValue *used = spir_token_of(inst);
+    if (!used)
+        return LLVMBuildCall2(w->builder, type, callee, arguments, inst->count, "");
+    LLVMValueRef token = llvm_write_value(w, used);
+    LLVMOperandBundleRef bundle = LLVMCreateOperandBundle(SPIR_TOKEN, strlen(SPIR_TOKEN), &token, 1);
+    LLVMValueRef call =
+        LLVMBuildCallWithOperandBundles(w->builder, type, callee, arguments, inst->count, &bundle, 1, "");
+    LLVMDisposeOperandBundle(bundle);
+    return call;
+}
+
 static LLVMValueRef call_intrinsic(LlvmWriter *w, const LirValue *inst, LLVMValueRef *arguments)
 {
     LLVMValueRef callee = declare_intrinsic(w, inst);
-    LLVMValueRef call = LLVMBuildCall2(w->builder, LLVMGlobalGetValueType(callee), callee, arguments, inst->count, "");
+    LLVMValueRef call = build_call(w, inst, LLVMGlobalGetValueType(callee), callee, arguments);
     for (uint32_t i = 0; inst->alignment && i < inst->count; i++)
         if (lir_scalar_of(lir_operand(inst, i)->type)->kind == LIR_TYPE_POINTER)
             LLVMSetInstrParamAlignment(call, i + 1, inst->alignment);
@@ -124,10 +139,10 @@ static void add_passing_attributes(LlvmWriter *w, LLVMValueRef call, unsigned in
 
 static LLVMValueRef call_function(LlvmWriter *w, const LirValue *inst, LLVMValueRef *arguments)
 {
-    const LirFunction *function = lir_as_function(lir_current(inst->callee));
+    const LirFunction *function = lir_callee(inst);
     LLVMValueRef callee = llvm_write_value(w, lir_current(inst->callee));
     LLVMTypeRef type = function ? llvm_write_type(w, function->signature) : type_of_call(w, inst);
-    LLVMValueRef call = LLVMBuildCall2(w->builder, type, callee, arguments, inst->count, "");
+    LLVMValueRef call = build_call(w, inst, type, callee, arguments);
     if (!function)
         return call;
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(callee));

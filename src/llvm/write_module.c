@@ -1,5 +1,4 @@
 /* A LIR module as LLVM's: first every symbol, then the initializers and bodies that may name them. */
-#include "llvm/write.h"
 #include "llvm/writer.h"
 
 static const uint8_t linkages[] = {
@@ -83,11 +82,15 @@ static LlvmWriter *writer_new(Job *job, LLVMContextRef context, const LirModule 
     return w;
 }
 
-LLVMModuleRef llvm_from_lir(Job *job, LLVMContextRef context, const LirModule *lir)
+static void write_stub(LlvmWriter *w, LLVMValueRef function)
+{
+    LLVMPositionBuilderAtEnd(w->builder, LLVMAppendBasicBlockInContext(w->context, function, ""));
+    LLVMBuildUnreachable(w->builder);
+}
+
+LlvmWriter *llvm_write_symbols(Job *job, LLVMContextRef context, const LirModule *lir, LLVMModuleRef *module)
 {
     LlvmWriter *w = writer_new(job, context, lir);
-    if (lir->files.count)
-        llvm_begin_debug_info(w);
     VEC_EACH(LirGlobal *, global, &lir->globals)
         declare_global(w, *global);
     VEC_EACH(LirFunction *, function, &lir->functions)
@@ -99,14 +102,34 @@ LLVMModuleRef llvm_from_lir(Job *job, LLVMContextRef context, const LirModule *l
         llvm_write_attachments(w, &(*global)->value);
     }
     VEC_EACH(LirFunction *, function, &lir->functions) {
-        arena_clear(w->scratch);
         llvm_write_attachments(w, &(*function)->value);
         if ((*function)->first)
-            llvm_write_body(w, *function);
+            write_stub(w, w->values[(*function)->value.id]);
+    }
+    *module = w->module;
+    return w;
+}
+
+void llvm_write_bodies(LlvmWriter *w)
+{
+    if (w->lir->files.count)
+        llvm_begin_debug_info(w);
+    VEC_EACH(LirFunction *, function, &w->lir->functions) {
+        if (!(*function)->first)
+            continue;
+        arena_clear(w->scratch);
+        LLVMDeleteBasicBlock(LLVMGetFirstBasicBlock(w->values[(*function)->value.id]));
+        llvm_write_body(w, *function);
     }
     llvm_write_named_metadata(w);
     release_builders(w);
     arena_free(w->scratch);
     arena_free(w->arena);
-    return w->module;
+}
+
+LLVMModuleRef llvm_from_lir(Job *job, LLVMContextRef context, const LirModule *lir)
+{
+    LLVMModuleRef module;
+    llvm_write_bodies(llvm_write_symbols(job, context, lir, &module));
+    return module;
 }

@@ -50,6 +50,8 @@ void llvm_write_attachments(LlvmWriter *w, const LirValue *value)
 {
     for (const LirAttachment *attachment = value->attachments; attachment; attachment = attachment->next) {
         Str name = attachment->kind;
+        if (str_is(name, SPIR_TOKEN))
+            continue;
         unsigned kind = LLVMGetMDKindIDInContext(w->context, name.data, (unsigned)name.size);
         LLVMMetadataRef meta =
             str_is(name, "llvm.loop") ? write_loop(w, attachment->meta) : write_meta(w, attachment->meta);

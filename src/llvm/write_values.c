@@ -26,6 +26,8 @@ static LLVMTypeRef type_with_members(LlvmWriter *w, LirType type)
         members[i] = llvm_write_type(w, type->members[i]);
     if (type->kind == LIR_TYPE_FUNCTION)
         return LLVMFunctionType(llvm_write_type(w, type->element), members, count, type->variadic);
+    if (spir_is_token_type(type))
+        return LLVMTokenTypeInContext(w->context);
     if (type->kind == LIR_TYPE_TARGET)
         return LLVMTargetExtTypeInContext(w->context, type->name.data, members, count, (unsigned *)type->numbers,
                                           type->number_count);

@@ -4,11 +4,13 @@
 
 #include "base/report.h"
 #include "lir/flow.h"
+#include "lir/spir.h"
+#include "llvm/write.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 
-typedef struct LlvmWriter {
+struct LlvmWriter {
     Job *job;
     Arena *arena, *scratch; /* The second lasts for one function. */
     const LirModule *lir;
@@ -26,7 +28,7 @@ typedef struct LlvmWriter {
     LLVMMetadataRef *files, subprogram;
     LirLine line;
     uint32_t subprogram_file;
-} LlvmWriter;
+};
 
 /* write_values.c */
 LLVMTypeRef llvm_write_type(LlvmWriter *w, LirType type);

@@ -94,9 +94,20 @@ static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type
     }
 }
 
+/* A shader's null comes back with any length, if the optimizer is kept from splitting its store. */
+static void store_whole(Lowering *l, Access *access, Id type, LirValue *value)
+{
+    if (value->op == LIR_ZERO && l->is_shader && !access->is_explicit)
+        access->placement.is_volatile |= lowered(l, type)->has_specialized_length;
+    else
+        lower_rely_on_size(l, type);
+    store_at(l, access, 0, type, value);
+}
+
 static LirValue *load(Lowering *l)
 {
     Access access = access_through(l, Load_Pointer, Load_MemoryAccess);
+    lower_rely_on_size(l, inst_type(l->inst));
     return lower_from_stored(l, load_at(l, &access, 0, inst_type(l->inst)), lower_result_type(l));
 }
 
@@ -107,7 +118,7 @@ static LirValue *store(Lowering *l)
     if (zeroing && zeroing->block == l->b.block && lir_operand(zeroing, 1)->type == value->type)
         lir_erase(zeroing);
     Access access = access_through(l, Store_Pointer, Store_MemoryAccess);
-    store_at(l, &access, 0, lower_operand_type(l, Store_Object), value);
+    store_whole(l, &access, lower_operand_type(l, Store_Object), value);
     return value;
 }
 
@@ -130,28 +141,31 @@ static LirValue *copy(Lowering *l, uint32_t mask_at)
     Id type = type_pointee(l->module, lower_operand_type(l, CopyMemory_Target));
     type = type ? type : type_pointee(l->module, lower_operand_type(l, CopyMemory_Source));
     LirType stored = lower_stored_type(l, type);
+    lower_rely_on_size(l, type);
     if (lir_is_aggregate(stored) && !target.is_explicit && !source.is_explicit && (l->for_cpu || !l->is_logical))
-        return copy_bytes(l, &target, &source,
-                          lir_int(l->lir, lir_int_type(l->lir, l->lir->pointer_width), stored->size));
+        return copy_bytes(l, &target, &source, lir_int(l->lir, lir_size_type(l->lir), stored->size));
     LirValue *value = load_at(l, &source, 0, type);
     store_at(l, &target, 0, type, value);
     return value;
 }
 
 /* A load before any store would give LLVM's undef, on which a branch is undefined behaviour. So a variable is zeroed,
- * unless a store in the same block is the first to use it. */
+ * unless a store in the same block is the first to use it, or its size is not known. */
 static LirValue *variable(Lowering *l)
 {
     Id id = inst_result(l->inst), type = variable_data_type(l->module, l->inst);
     Id initializer = variable_initializer(l->inst);
+    const Lowered *held = lowered(l, type);
     LirValue *pointer = lir_emit(&l->b, LIR_ALLOCA, lir_pointer_type(l->lir, 0), NULL, 0);
     pointer->pointee = lower_stored_type(l, type);
     pointer->alignment = decoration_value(l->annotations, id, DecorationAlignment, 0);
-    if (lowered(l, type)->specialized || lowered(l, type)->has_pointer)
+    if (held->specialized || held->has_pointer)
         lower_attach_type(l, pointer, type);
+    bool has_zero = !held->has_handle && !held->has_specialized_length && pointer->pointee->kind != LIR_TYPE_POINTER;
     if (initializer)
-        lir_store(&l->b, pointer, lower_to_stored(l, lower_value(l, initializer)), pointer->alignment);
-    else if (!l->for_cpu && !lowered(l, type)->has_handle && pointer->pointee->kind != LIR_TYPE_POINTER)
+        store_whole(l, &(Access){pointer, .alignment = pointer->alignment}, type,
+                    lower_to_stored(l, lower_value(l, initializer)));
+    else if (!l->for_cpu && has_zero)
         lowered(l, id)->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
     return pointer;
 }

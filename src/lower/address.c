@@ -117,8 +117,10 @@ static void add_element(Lowering *l, Chain *chain, Id type, LirValue *index)
 
 static uint64_t element_stride(Lowering *l, Id pointer_type, Id pointee)
 {
-    if (!lower_is_explicit(l, type_storage_class(l->module, pointer_type)))
+    if (!lower_is_explicit(l, type_storage_class(l->module, pointer_type))) {
+        lower_rely_on_size(l, pointee);
         return lower_stored_type(l, pointee)->size;
+    }
     return decoration_value(l->annotations, pointer_type, DecorationArrayStride,
                             (uint32_t)layout_of_type(l->layouts, pointee).size);
 }
@@ -146,25 +148,40 @@ static LirValue *explicit_chain(Lowering *l, Chain *chain)
     return lower_add_bytes(l, chain->pointer, chain->offset);
 }
 
+/* Where a part lies depends on the sizes of those before it. */
+static void rely_on_earlier_parts(Lowering *l, Id type, uint32_t member)
+{
+    if (id_opcode(l->module, type) != OpTypeStruct)
+        lower_rely_on_size(l, type_element(l->module, type));
+    else if (member > 0)
+        lower_rely_on_size(l, type);
+}
+
 static LirValue *typed_chain(Lowering *l, Chain *chain)
 {
     Id type = chain->type;
     uint32_t at = chain->base + 1, count = 0;
     if (at == inst_size(l->inst))
         return chain->pointer;
+    bool is_specialized = lowered(l, type)->has_specialized_length;
     LirValue **operands = NEW_UNSET(l->scratch, LirValue *, inst_size(l->inst));
+    LirValue *element = chain->has_element ? lower_operand(l, at++) : lir_i32(l->lir, 0);
     operands[count++] = chain->pointer;
-    operands[count++] = chain->has_element ? lower_operand(l, at++) : lir_i32(l->lir, 0);
+    operands[count++] = element;
+    if (element->op != LIR_INT || element->bits)
+        lower_rely_on_size(l, type);
     for (; at < inst_size(l->inst); at++) {
         uint32_t member = member_at(l, type, at);
         LirType stored = lower_stored_type(l, type);
         operands[count++] = stored->kind == LIR_TYPE_STRUCT ? lir_i32(l->lir, member) : lower_operand(l, at);
         chain->placement.packed |= stored->packed;
         chain->placement.is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
+        if (is_specialized)
+            rely_on_earlier_parts(l, type, member);
         type = type_part(l->module, type, member);
     }
     LirValue *address = lir_gep(&l->b, lower_stored_type(l, chain->type), operands, count);
-    address->flags = chain->inbounds && !l->is_logical && !l->for_cpu ? LIR_INBOUNDS : 0;
+    address->flags = chain->inbounds && !is_specialized && !l->is_logical && !l->for_cpu ? LIR_INBOUNDS : 0;
     return address;
 }
 
@@ -175,9 +192,13 @@ static LirValue *access_chain(Lowering *l, bool is_untyped, bool has_element, bo
     chain.type = is_untyped ? l->inst[UntypedAccessChainKHR_BaseType] : type_pointee(l->module, pointer_type);
     chain.pointer = lower_operand(l, chain.base);
     chain.placement = lowered(l, l->inst[chain.base])->placement;
-    if (has_unknown_layout(l, &chain))
-        return NULL;
+    lowered(l, inst_result(l->inst))->placement = chain.placement;
     bool is_explicit = lower_is_explicit(l, type_storage_class(l->module, pointer_type));
+    /* As a call, the chain hides from the optimizer an array whose default length it would take for the true one. */
+    bool hides_length =
+        l->is_shader && !is_explicit && !is_untyped && !has_element && lowered(l, chain.type)->has_specialized_length;
+    if (has_unknown_layout(l, &chain) || hides_length)
+        return NULL;
     LirValue *address = is_explicit ? explicit_chain(l, &chain) : typed_chain(l, &chain);
     lowered(l, inst_result(l->inst))->placement = chain.placement;
     return address;
@@ -207,7 +228,7 @@ static LirValue *pointer_difference(Lowering *l)
 {
     LirBuilder *b = &l->b;
     Id pointer_type = lower_operand_type(l, PtrDiff_Operand1), pointee = type_pointee(l->module, pointer_type);
-    LirType address = lir_int_type(l->lir, l->lir->pointer_width);
+    LirType address = lir_size_type(l->lir);
     LirValue *end = lir_cast(b, LIR_PTRTOINT, lower_operand(l, PtrDiff_Operand1), address);
     LirValue *bytes =
         lir_binary(b, LIR_SUB, end, lir_cast(b, LIR_PTRTOINT, lower_operand(l, PtrDiff_Operand2), address));

@@ -21,7 +21,8 @@ static Effects effects_of(LirSpirv op, LirType signature)
         return has_kind(signature, LIR_TYPE_POINTER) ? EFFECTS_MEMORY : EFFECTS_NONE;
     if (op.set != KindOp)
         return EFFECTS_CONVERGENT;
-    if (op.opcode == OpAccessChain || op.opcode == OpArrayLength || op.opcode == OpPtrDiff)
+    if (op.opcode == OpAccessChain || op.opcode == OpInBoundsAccessChain || op.opcode == OpArrayLength ||
+        op.opcode == OpPtrDiff)
         return EFFECTS_NONE;
     switch (opcode_entry(op.opcode)->inst_class) {
     case ClassArithmetic:
@@ -33,6 +34,13 @@ static Effects effects_of(LirSpirv op, LirType signature)
     case ClassAtomic: return EFFECTS_MEMORY;
     default: return EFFECTS_CONVERGENT;
     }
+}
+
+static bool is_group_operation(LirSpirv op)
+{
+    if (op.set != KindOp)
+        return op.set == KindAmdBallot;
+    return opcode_entry(op.opcode)->inst_class == ClassGroup || opcode_entry(op.opcode)->inst_class == ClassNonUniform;
 }
 
 static void add_attribute(Lowering *l, LirFunction *function, const char *name)
@@ -51,6 +59,8 @@ static void add_attributes(Lowering *l, LirFunction *function, LirSpirv op)
     if (op.set == KindOp && opcode_is_terminator(op.opcode))
         add_attribute(l, function, "noreturn");
     l->converges |= effects == EFFECTS_CONVERGENT;
+    if (is_group_operation(op))
+        *map_at(l->arena, &l->group_operations, function->value.id) = true;
 }
 
 /* The cell of the table of built-ins for the key in `l->key`. */
@@ -175,7 +185,9 @@ static LirValue *size_of_pointee(Lowering *l)
 {
     Id operand = l->inst[SizeOf_Pointer];
     Id pointer = type_is_pointer(l->module, operand) ? operand : id_type(l->module, operand);
-    return lir_int(l->lir, lower_result_type(l), lower_stored_type(l, type_pointee(l->module, pointer))->size);
+    Id pointee = type_pointee(l->module, pointer);
+    lower_rely_on_size(l, pointee);
+    return lir_int(l->lir, lower_result_type(l), lower_stored_type(l, pointee)->size);
 }
 
 LirValue *lower_builtin(Lowering *l)

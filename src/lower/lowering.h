@@ -34,8 +34,10 @@ typedef struct Lowered {
 
     bool deferred;    /* A constant that each function computes for itself, since LLVM has no such constant. */
     bool specialized; /* A constant, or the size of a type, that specialization can change. */
-    bool has_handle;  /* A type that holds an image or the like, and so has no zero. */
-    bool has_pointer; /* A type that is or holds a logical pointer. */
+    bool has_specialized_length; /* A type that is or holds an array or a vector whose length is specialized. */
+    bool is_frozen;              /* Such a type of which the IR has the default size. */
+    bool has_handle;             /* A type that holds an image or the like, and so has no zero. */
+    bool has_pointer;            /* A type that is or holds a logical pointer. */
     bool describing;
 } Lowered;
 
@@ -60,6 +62,7 @@ typedef struct Lowering {
     StrMap builtin_index; /* From an instruction's shape, or a mangled name and its type, into `lir->functions`. */
     Map constant_index;   /* From a Constant's address into `evaluated`. */
     LirValues evaluated;
+    Map group_operations; /* The ids of the built-in functions that are group operations. */
     Words key;
 
     Inst inst; /* The instruction at hand, and its words' kinds. */
@@ -86,6 +89,8 @@ void lower_begin(Lowering *l, Inst inst);
 void lower_type_declaration(Lowering *l, Inst inst);
 LirType lower_type(Lowering *l, Id type);
 LirType lower_stored_type(Lowering *l, Id type);
+/* Notes that the IR depends on the type's size. If that is specialized, the IR is right only for the default. */
+void lower_rely_on_size(Lowering *l, Id type);
 /* Between a value and its form in memory and in aggregates. */
 LirValue *lower_to_stored(Lowering *l, LirValue *value);
 LirValue *lower_from_stored(Lowering *l, LirValue *stored, LirType type);
@@ -154,6 +159,9 @@ LirValue *lower_extended(Lowering *l);
 LirValue *lower_builtin_call(Lowering *l, LirSpirv op, LirType result, LirValue **operands, const Id *types,
                              uint32_t count);
 LirValue *lower_sampler(Lowering *l);
+
+/* convergence.c: once all functions have their bodies and attributes. */
+void lower_convergence(Lowering *l);
 
 /* mangle.c */
 Str lower_mangle(Lowering *l, Str name, const Id *types, uint32_t count, bool all_unsigned);

@@ -134,7 +134,7 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
                has_decoration(l->annotations, id, DecorationBuiltIn);
     case DecorationBuiltIn:
         return str_starts_with(value->name, SPIR_BUILT_IN_PREFIX) && !memchr(value->name.data, '.', value->name.size);
-    case DecorationFuncParamAttr: return annotation_value(decoration, 0) <= FunctionParameterAttributeNoReadWrite;
+    case DecorationFuncParamAttr: return spir_parameter_attribute(annotation_value(decoration, 0)) != NULL;
     case DecorationAlignment: return value->op == LIR_GLOBAL || value->op == LIR_PARAMETER || value->op == LIR_ALLOCA;
     /* LLVM's SPIR-V target reads only one of the two from a conversion's name. */
     case DecorationFPRoundingMode:

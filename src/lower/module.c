@@ -125,6 +125,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
         EACH_FUNCTION(function, &l->functions)
             lower_body(l, function);
         lower_module_metadata(l);
+        lower_convergence(l);
     }
     arena_free(l->scratch);
     return l->lir;

@@ -139,7 +139,7 @@ void lower_global(Lowering *l, Inst variable)
          storage_class == StorageClassPushConstant || has_decoration(l->annotations, id, DecorationConstant));
     if (l->for_cpu)
         return;
-    if (l->is_shader && type)
+    if (type && (l->is_shader || lowered(l, type)->has_specialized_length))
         lower_attach_type(l, &global->value, type);
     lower_attach_decorations(l, &global->value, id);
 }
@@ -149,23 +149,22 @@ static void add_attribute(Lowering *l, LirValue *value, const char *name, uint64
     lir_add_attribute(l->lir, &value->attributes, (LirAttribute){.name = str_of(name), .number = number, .type = type});
 }
 
-/* By FunctionParameterAttribute. The number 0 makes "captures" say "none". */
-static const char parameter_attributes[][9] = {"zeroext", "signext",  "byval",    "sret",
-                                               "noalias", "captures", "readonly", "readnone"};
-
+/* The number 0 makes "captures" say "none". */
 static void add_parameter_attributes(Lowering *l, const LirAttribute **list, Id id, Id type)
 {
     LirType form = lower_type(l, type);
     EACH_ANNOTATION(decoration, decorations_of(l->annotations, id)) {
         uint32_t value = annotation_value(decoration, 0);
         LirAttribute attribute = {0};
-        if (decoration->kind == DecorationAlignment && form->kind == LIR_TYPE_POINTER && __builtin_popcount(value) == 1)
+        if (decoration->kind == DecorationAlignment && form->kind == LIR_TYPE_POINTER && is_power_of_two(value))
             attribute = (LirAttribute){.name = STR("align"), .number = value};
-        if (decoration->kind == DecorationFuncParamAttr && value < COUNT_OF(parameter_attributes) &&
+        if (decoration->kind == DecorationFuncParamAttr && spir_parameter_attribute(value) &&
             form->kind == (value <= FunctionParameterAttributeSext ? LIR_TYPE_INT : LIR_TYPE_POINTER)) {
-            attribute.name = str_of(parameter_attributes[value]);
-            if (value == FunctionParameterAttributeByVal || value == FunctionParameterAttributeSret)
+            attribute.name = str_of(spir_parameter_attribute(value));
+            if (value == FunctionParameterAttributeByVal || value == FunctionParameterAttributeSret) {
+                lower_rely_on_size(l, type_pointee(l->module, type));
                 attribute.type = lower_stored_type(l, type_pointee(l->module, type));
+            }
         }
         if (attribute.name.size && !lir_attribute(*list, attribute.name.data))
             lir_add_attribute(l->lir, list, attribute);

@@ -25,6 +25,15 @@ LirType lower_stored_type(Lowering *l, Id type)
     return declared_type(l, type)->stored;
 }
 
+void lower_rely_on_size(Lowering *l, Id type)
+{
+    Lowered *found = lowered(l, type);
+    if (LIKELY(!found->has_specialized_length) || found->is_frozen)
+        return;
+    found->is_frozen = true;
+    lir_add_named_meta(l->lir, STR(SPIR_FROZEN_TYPES), lower_describe(l, type));
+}
+
 /* LLVM packs a vector of i1 into bits, so that no pointer can reach a component. */
 static LirType stored_form(Lowering *l, LirType type)
 {
@@ -62,6 +71,7 @@ static LirType part_type(Lowering *l, Lowered *whole, Id type)
     whole->has_handle |= part->has_handle;
     whole->has_pointer |= part->has_pointer;
     whole->specialized |= part->specialized;
+    whole->has_specialized_length |= part->has_specialized_length;
     return part->stored;
 }
 
@@ -72,6 +82,12 @@ static uint64_t constant_number(Lowering *l, Lowered *whole, Id id)
         lower_fail(l, WHORL_UNSUPPORTED, "an operand has no value before the module runs");
     whole->specialized |= lowered(l, id)->specialized;
     return constant->bits;
+}
+
+static uint64_t length_of(Lowering *l, Lowered *whole, Id length)
+{
+    whole->has_specialized_length |= lowered(l, length)->specialized;
+    return constant_number(l, whole, length);
 }
 
 static LirType float_type(Lowering *l, Inst inst)
@@ -86,7 +102,7 @@ static LirType vector_type(Lowering *l, Lowered *whole, Inst inst)
 {
     uint64_t count = inst[TypeVector_ComponentCount];
     if (inst_opcode(inst) == OpTypeVectorIdEXT)
-        count = constant_number(l, whole, inst[TypeVector_ComponentCount]);
+        count = length_of(l, whole, inst[TypeVector_ComponentCount]);
     if (count == 0 || count > MOST_COMPONENTS)
         lower_fail(l, WHORL_UNSUPPORTED, "a vector may have from 1 to %d components", MOST_COMPONENTS);
     return lir_vector_type(l->lir, lower_type(l, inst[TypeVector_ComponentType]), (uint32_t)count);
@@ -201,7 +217,7 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
         return lir_array_type(l->lir, part_type(l, whole, inst[TypeMatrix_ColumnType]), inst[TypeMatrix_ColumnCount]);
     case OpTypeArray:
         return lir_array_type(l->lir, part_type(l, whole, inst[TypeArray_ElementType]),
-                              constant_number(l, whole, inst[TypeArray_Length]));
+                              length_of(l, whole, inst[TypeArray_Length]));
     case OpTypeRuntimeArray:
     case OpTypeNodePayloadArrayAMDX:
         return lir_array_type(l->lir, part_type(l, whole, inst[TypeRuntimeArray_ElementType]), 0);

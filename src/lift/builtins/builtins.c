@@ -130,9 +130,8 @@ void translate_builtins(Legalizer *l)
             (*function)->value.scratch = arena_copy(l->arena, &declaration, sizeof declaration);
         }
     }
-    LEGAL_EACH_INST(inst, l->module)
-    {
-        const LirFunction *callee = inst->op == LIR_CALL ? lir_as_function(inst->callee) : NULL;
+    LEGAL_EACH_INST(inst, l->module) {
+        const LirFunction *callee = lir_callee(inst);
         if (callee && !callee->first)
             translate_call(l, &variables, inst, callee);
     }

@@ -42,13 +42,6 @@ static inline bool is_floating(LirType type)
     return lir_scalar_of(type)->kind == LIR_TYPE_FLOAT;
 }
 
-static inline LirValue *without_casts(LirValue *pointer)
-{
-    while (pointer->op == LIR_BITCAST || pointer->op == LIR_ADDRSPACECAST)
-        pointer = lir_operand(pointer, 0);
-    return pointer;
-}
-
 /* Refuses the call unless its arguments are as the built-in's declaration has them. */
 void call_expect(const BuiltinCall *c, bool as_declared);
 /* These refuse a value that cannot be what is asked for. */

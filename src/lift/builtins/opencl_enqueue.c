@@ -19,11 +19,6 @@ static void add(Operands *o, LirValue *operand)
     vec_push(o->c->l->arena, &o->list, operand);
 }
 
-static LirType size_type(LirModule *module)
-{
-    return lir_int_type(module, module->pointer_width);
-}
-
 static LirValue *load_from(const BuiltinCall *c, LirType type, LirValue *pointer)
 {
     call_expect(c, pointer->type->kind == LIR_TYPE_POINTER);
@@ -33,8 +28,8 @@ static LirValue *load_from(const BuiltinCall *c, LirType type, LirValue *pointer
 static void add_range(Operands *o)
 {
     LirModule *module = o->c->module;
-    LirValue *pointer = next_argument(o), *variable = without_casts(pointer);
-    LirType sizes = lir_array_type(module, size_type(module), 3);
+    LirValue *pointer = next_argument(o), *variable = lir_without_casts(pointer);
+    LirType sizes = lir_array_type(module, lir_size_type(module), 3);
     LirType type = variable->op == LIR_ALLOCA && variable->pointee->kind == LIR_TYPE_STRUCT
                        ? variable->pointee
                        : lir_struct_type(module, (LirType[]){module->i32, sizes, sizes, sizes}, 4);
@@ -45,8 +40,8 @@ static void add_range(Operands *o)
 static void add_block(Operands *o)
 {
     const BuiltinCall *c = o->c;
-    LirValue *kernel = without_casts(next_argument(o)), *captures = next_argument(o),
-             *literal = without_casts(captures);
+    LirValue *kernel = lir_without_casts(next_argument(o)), *captures = next_argument(o),
+             *literal = lir_without_casts(captures);
     if (kernel->op != LIR_FUNCTION || (literal->op != LIR_ALLOCA && literal->op != LIR_GLOBAL))
         legalize_refuse(c->l, c->inst, "SPIR-V must know which block this is");
     add(o, kernel);
@@ -71,8 +66,8 @@ static void add_local_sizes(Operands *o)
     LirValue *count = next_argument(o), *sizes = next_argument(o);
     call_expect(c, count->op == LIR_INT && count->bits < MAX_INST_WORDS);
     for (uint32_t i = 0; i < count->bits; i++) {
-        LirValue *address = lir_gep(c->b, size_type(c->module), LIR_LIST(sizes, lir_i32(c->module, i)));
-        add(o, call_word(c, load_from(c, size_type(c->module), address)));
+        LirValue *address = lir_gep(c->b, lir_size_type(c->module), LIR_LIST(sizes, lir_i32(c->module, i)));
+        add(o, call_word(c, load_from(c, lir_size_type(c->module), address)));
     }
 }
 
@@ -93,7 +88,7 @@ static LirValue *translate_range(const BuiltinCall *c, uint32_t dimensions)
 {
     call_expect(c, c->count >= 1 && c->count <= 3);
     LirType type =
-        dimensions == 1 ? c->arguments[0]->type : lir_array_type(c->module, size_type(c->module), dimensions);
+        dimensions == 1 ? c->arguments[0]->type : lir_array_type(c->module, lir_size_type(c->module), dimensions);
     LirValue *given[3] = {0}, *zero = lir_zero(c->module, type);
     for (uint32_t i = 0; i < c->count; i++)
         given[i] = dimensions == 1 ? c->arguments[i] : load_from(c, type, c->arguments[i]);

@@ -48,16 +48,6 @@ static LirValue *translate_extended(BuiltinCall *c)
     return extended(c, entry->value, c->arguments, c->count);
 }
 
-/* Takes "_rte" and its like off the name's end. Gives the FPRoundingMode plus one, or 0. */
-static uint32_t take_rounding(Str *name)
-{
-    static const char SUFFIXES[][5] = {"_rte", "_rtz", "_rtp", "_rtn"};
-    for (uint32_t mode = 0; mode < COUNT_OF(SUFFIXES); mode++)
-        if (take_suffix(name, SUFFIXES[mode]))
-            return mode + 1;
-    return 0;
-}
-
 /* The name goes on after "vload" or "vstore": "4", "_half", "a_half8_rtz". */
 static LirValue *translate_vector_access(BuiltinCall *c, Str name, bool is_load)
 {
@@ -71,7 +61,7 @@ static LirValue *translate_vector_access(BuiltinCall *c, Str name, bool is_load)
         [ALIGNED_HALVES] = {OpenCL_vloada_halfn, OpenCL_vstorea_halfn, OpenCL_vstorea_halfn_r},
     };
     bool is_aligned = take_prefix(&name, "a"), is_half = take_prefix(&name, "_half");
-    uint32_t rounding = take_rounding(&name);
+    uint32_t rounding = spir_take_rounding(&name);
     uint64_t lanes = 1;
     if ((name.size ? !parse_digits(name, 10, &lanes) : !is_half) || c->count != (is_load ? 2 : 3))
         return NULL;
@@ -87,7 +77,7 @@ static LirValue *translate_vector_access(BuiltinCall *c, Str name, bool is_load)
 /* The name goes on after "convert_": "uchar4_sat_rte". */
 static LirValue *translate_conversion(const BuiltinCall *c, Str name)
 {
-    LirSpirv op = {.set = KindOp, .rounding = take_rounding(&name) & 7};
+    LirSpirv op = {.set = KindOp, .rounding = spir_take_rounding(&name) & 7};
     op.saturated = take_suffix(&name, "_sat");
     MangledType target = opencl_type_named(c->module, name, 0);
     if (target.base != c->type || c->count != 1)

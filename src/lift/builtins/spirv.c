@@ -51,7 +51,7 @@ static LirType needed_pointee(const BuiltinCall *c, LirSpirv op, LirType result,
 static LirValue *atomic_on_addresses(const BuiltinCall *c, LirSpirv op, LirType type, LirValue **operands,
                                      uint32_t count)
 {
-    LirType address = lir_int_type(c->module, c->module->pointer_width);
+    LirType address = lir_size_type(c->module);
     for (uint32_t i = 1; i < count; i++)
         if (operands[i]->type->kind == LIR_TYPE_POINTER)
             operands[i] = lir_cast(c->b, LIR_PTRTOINT, operands[i], address);
@@ -166,7 +166,7 @@ LirValue *translate_spirv_call(BuiltinCall *c)
     LirValue **operands = NEW_UNSET(c->l->arena, LirValue *, c->count + 1);
     bool has_pointee = needed_pointee(c, op, c->type, c->arguments, c->count) != NULL;
     for (uint32_t i = 0; i < c->count; i++) {
-        LirValue *function = without_casts(c->arguments[i]);
+        LirValue *function = lir_without_casts(c->arguments[i]);
         bool is_handle = i < MOST_MANGLED_PARAMETERS && !c->mangled[i].pointers;
         operands[i] = function->op == LIR_FUNCTION ? function
                       : has_pointee && !is_handle  ? c->arguments[i]

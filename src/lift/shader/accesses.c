@@ -139,7 +139,7 @@ static Id physical_access(Lifter *f, const LirValue *inst, LirType type, const W
 Id shader_lift_access(Lifter *f, const LirValue *inst)
 {
     LirValue *pointer = lir_operand(inst, 0);
-    LirType type = inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type;
+    LirType type = lir_accessed_type(inst);
     Access access = {f, .operands = memory_operands(f, inst, shader_is_physical(pointer->type), type)};
     if (shader_is_physical(pointer->type))
         return physical_access(f, inst, type, &access.operands);

@@ -62,10 +62,10 @@ static LirType step_in_bytes(Lifter *f, Address *address, LirType within, LirVal
     return lir_member_type(within, index->bits);
 }
 
-/* Bytes may lead out of the part that the path ends in. In a buffer, the path only picks a descriptor. */
+/* Bytes may lead out of the part that the path ends in. */
 static void give_up_path(Lifter *f, Address *address)
 {
-    for (; address->path && !shader_is_explicit(f, address->root); address->path = address->path->previous) {
+    for (; address->path && !address->path->is_fixed; address->path = address->path->previous) {
         address->type = address->path->within;
         if (!shader_part_type(f, address->type, 0))
             lift_refuse(f, "the components of a cooperative matrix have no addresses in bytes");
@@ -81,8 +81,9 @@ Address shader_add_bytes(Lifter *f, Address address, uint64_t bytes)
     return address;
 }
 
-static void extend_path(Lifter *f, Address *address, LirValue *index)
+static void extend_path(Lifter *f, Address *address, AddressTerm step)
 {
+    const LirValue *index = step.index;
     Inst within = built_def(f->b, address->type);
     Id part =
         shader_part_type(f, address->type, index->op == LIR_INT ? (uint32_t)MIN(index->bits, UINT32_MAX) : UINT32_MAX);
@@ -90,7 +91,9 @@ static void extend_path(Lifter *f, Address *address, LirValue *index)
         part = within[TypeCooperativeMatrixKHR_ComponentType];
     if (!part || index->type->kind != LIR_TYPE_INT)
         lift_refuse(f, "the indices do not fit what the pointer points to");
-    address->path = add_term(f, (AddressTerm){address->path, index, .within = address->type});
+    step.previous = address->path;
+    step.within = address->type;
+    address->path = add_term(f, step);
     address->type = part;
 }
 
@@ -101,7 +104,7 @@ static bool enter_type(Lifter *f, Address *address, LirType type)
     while (part && !shader_fits(f, part, type))
         part = shader_part_type(f, part, 0);
     while (part && address->type != part)
-        extend_path(f, address, lir_i32(f->lir, 0));
+        extend_path(f, address, (AddressTerm){.index = lir_i32(f->lir, 0)});
     return part != 0;
 }
 
@@ -113,7 +116,7 @@ static void follow_gep(Lifter *f, Address *address, const LirValue *gep)
     bool stays = first->op == LIR_INT && first->bits == 0 && !address->terms && !address->offset;
     if (stays && !shader_is_explicit(f, address->root) && enter_type(f, address, gep->pointee)) {
         for (uint32_t i = 2; i < gep->count; i++)
-            extend_path(f, address, lir_operand(gep, i));
+            extend_path(f, address, (AddressTerm){.index = lir_operand(gep, i)});
         return;
     }
     give_up_path(f, address);
@@ -131,7 +134,7 @@ static void follow_chain(Lifter *f, Address *address, const LirValue *chain)
         *address = (Address){shader_pointer(f, *address, (Wanted){.form = shader_stored_type(f, base)})};
     address->type = address->path ? address->type : lifted_pointee(f, address->root);
     for (uint32_t i = 1; i < chain->count; i++)
-        extend_path(f, address, lir_operand(chain, i));
+        extend_path(f, address, (AddressTerm){.index = lir_operand(chain, i), .is_fixed = true});
 }
 
 void shader_note_address(Lifter *f, const LirValue *inst)

@@ -2,12 +2,9 @@
  * Booleans, in physical pointers and in decorations. */
 #include "lift/shader/shader.h"
 
-#include <whorl/limits.h>
-
 void shader_check_size(Lifter *f)
 {
-    if (f->b->bound > WHORL_MAX_LOWERED_VALUES + (uint64_t)f->l->first_new_value * WHORL_MAX_EXPANSION)
-        lift_refuse(f, "taken apart, this access is too large");
+    legalize_check_size(f->l, f->at, f->b->bound);
 }
 
 static Id scalar_type(const Lifter *f, Id type)

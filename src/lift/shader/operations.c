@@ -24,7 +24,7 @@ static Id pointee_by_use(Lifter *f, const LirUsers *users, const LirValue *param
         if ((*use)->op == LIR_GEP && (*use)->count > 2)
             return lift_type(f, (*use)->pointee);
         if (!type && ((*use)->op == LIR_LOAD || (*use)->op == LIR_STORE) && lir_operand(*use, 0) == parameter)
-            type = (*use)->op == LIR_LOAD ? (*use)->type : lir_operand(*use, 1)->type;
+            type = lir_accessed_type(*use);
     }
     if (!type)
         lift_refuse(f, "what its pointers point to is not known; !" SPIR_TYPE " may describe its type");

@@ -49,6 +49,7 @@ typedef struct AddressTerm {
     LirValue *index;
     uint64_t stride;
     Id within;
+    bool is_fixed; /* An index of a call: the IR knows no bytes that lead out of its part. */
 } AddressTerm;
 
 /* A path of indices from a root, which leads to a `type`; and from there a sum of bytes. */

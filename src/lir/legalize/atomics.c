@@ -135,8 +135,7 @@ static bool has_instruction(const Legalizer *l, const LirValue *inst)
 
 void legalize_atomic_updates(Legalizer *l)
 {
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    LEGAL_EACH_INST(inst, l->module) {
         if (inst->op != LIR_ATOMIC_RMW || has_instruction(l, inst))
             continue;
         LirBuilder b = lir_before(inst);
@@ -154,7 +153,7 @@ static LirValue *translate(const Legalizer *l, LirValue *inst)
     LirValue *scope = scope_of(l, inst), *semantics = semantics_of(l, inst, inst->ordering);
     if (inst->op == LIR_FENCE)
         return LEGAL_OP(&b, OpMemoryBarrier, inst->type, scope, semantics);
-    LirType carrier = carrier_of(l->module, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type, true);
+    LirType carrier = carrier_of(l->module, lir_accessed_type(inst), true);
     LirValue *pointer = pointer_of(l, &b, inst, carrier);
     if (inst->op == LIR_LOAD)
         return reinterpreted(&b, LEGAL_OP(&b, OpAtomicLoad, carrier, pointer, scope, semantics), inst->type);
@@ -170,6 +169,6 @@ static LirValue *translate(const Legalizer *l, LirValue *inst)
 void legalize_atomics(Legalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module)
-    if (inst->op >= LIR_LOAD && inst->op <= LIR_FENCE && inst->ordering != LIR_NOT_ATOMIC)
-        lir_replace(inst, translate(l, inst));
+        if (legal_is_atomic(inst))
+            lir_replace(inst, translate(l, inst));
 }

@@ -123,10 +123,8 @@ static uint32_t constrained_rounding(const Legalizer *l, const LirValue *call)
 
 static LirValue *constrained_comparison(LirBuilder *b, const LirValue *call)
 {
-    static const char PREDICATES[][4] = {"",    "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                         "uno", "ueq", "ugt", "uge", "ult", "ule", "une"};
     LirPredicate predicate = LIR_OEQ;
-    while (predicate < LIR_FUNE && !str_is(*lir_operand(call, 2)->text, PREDICATES[predicate]))
+    while (predicate < LIR_FUNE && !str_is(*lir_operand(call, 2)->text, lir_predicate_name(predicate)))
         predicate++;
     return lir_compare(b, predicate, lir_operand(call, 0), lir_operand(call, 1));
 }

@@ -64,6 +64,7 @@ static const char ADVICE[][28] = {
     "assume",
     "dbg.",
     "donothing",
+    "experimental.convergence.",
     "experimental.noalias.scope",
     "fake.use",
     "instrprof.",
@@ -131,16 +132,11 @@ static void fit_exponent(Legalizer *l, LirBuilder *b, LirValue *call)
     call->operands[1] = lir_is_vector(type) ? exponent : lir_splat(b, exponent, call->type);
 }
 
-static LirValue *expand_trap(Legalizer *l, LirBuilder *b, const LirValue *call)
+/* Without the extension, traps.c has left none. */
+static LirValue *expand_trap(LirBuilder *b, const LirValue *call)
 {
-    LirValue *message = lir_i32(l->module, 0);
-    if (legalize_allows(l, SPV_KHR_abort))
-        return LEGAL_OP(b, OpAbortKHR, call->type, lir_undef(l->module, message->type), message);
-    warn(l->job, place_of_file(l->module->source),
-         "%s: the trap is left out, since only an extension can stop a program; allow it with "
-         "--spirv-ext=+SPV_KHR_abort",
-         legalize_describe(l, call));
-    return message;
+    LirValue *message = lir_i32(b->module, 0);
+    return LEGAL_OP(b, OpAbortKHR, call->type, lir_undef(b->module, message->type), message);
 }
 
 static LirValue *expand_other(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
@@ -153,8 +149,8 @@ static LirValue *expand_other(Legalizer *l, LirBuilder *b, const LirValue *call,
             value->flags &= ~(uint32_t)LIR_FAST_MATH;
         return value;
     }
-    if (str_is(name, "trap") || str_is(name, "ubsantrap"))
-        return expand_trap(l, b, call);
+    if (legal_is_trap(call))
+        return expand_trap(b, call);
     if (str_is(name, "is.constant"))
         return lir_int(l->module, call->type, lir_is_constant(lir_operand(call, 0)));
     if (str_is(name, "objectsize"))
@@ -166,6 +162,7 @@ static LirValue *expand(Legalizer *l, LirValue *call)
 {
     LirBuilder b = lir_before(call);
     Str name = short_name(call);
+    legalize_check_size(l, call, l->module->value_count);
     if (find_direct(l, call)) {
         if (str_is(name, "ldexp") || str_is(name, "powi"))
             fit_exponent(l, &b, call);
@@ -191,6 +188,6 @@ LirValue *legal_intrinsic(Legalizer *l, LirBuilder *b, const char *name, LirType
 void legalize_intrinsics(Legalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module)
-    if (inst->op == LIR_INTRINSIC)
-        expand(l, inst);
+        if (inst->op == LIR_INTRINSIC)
+            expand(l, inst);
 }

@@ -13,12 +13,14 @@ typedef struct Legalizer {
     const ExtensionBits *allowed;
     uint32_t most_minor_version; /* The target takes SPIR-V up to 1.N. */
 
-    uint32_t first_new_value; /* Values with lower ids are the author's. */
+    uint32_t first_new_value;                    /* Values with lower ids are the author's. */
+    bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
     StrMap helpers;
     Map odd_in_memory;
 } Legalizer;
 
-/* Leaves only reachable blocks, each after its dominators, and makes instructions of their constant expressions. */
+/* Leaves only reachable blocks, each after its dominators, and makes instructions of their constant expressions. It
+ * also makes all the changes to functions' control flow: for traps, and for convergence tokens. */
 void legalize_prepare(Legalizer *l);
 
 /* Afterwards:
@@ -32,6 +34,9 @@ void legalize(Legalizer *l);
 PRINTF_LIKE(3) _Noreturn void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format, ...);
 /* The message's first part: "in @f, at `%x = ...`". */
 const char *legalize_describe(const Legalizer *l, const LirValue *at);
+
+/* Ends the job if `count` values or ids are more than the input may grow to. */
+void legalize_check_size(const Legalizer *l, const LirValue *at, uint32_t count);
 
 static inline bool legalize_allows(const Legalizer *l, uint32_t extension)
 {

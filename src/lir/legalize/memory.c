@@ -71,18 +71,13 @@ typedef struct Access {
     uint32_t pieces;
 } Access;
 
-static LirType size_type(LirModule *module)
-{
-    return lir_int_type(module, module->pointer_width);
-}
-
 /* Loads a value of a plain type, or stores `value` if there is one. */
 static LirValue *access_plain(Access *a, LirType type, uint64_t offset, LirValue *value)
 {
     LirModule *module = a->l->module;
     if (++a->pieces > WHORL_MAX_SPLIT_ELEMENTS)
         legalize_refuse(a->l, a->inst, "SPIR-V would need more than %u accesses for it", WHORL_MAX_SPLIT_ELEMENTS);
-    LirValue *pointer = lir_offset(&a->b, lir_operand(a->inst, 0), lir_int(module, size_type(module), offset), 1);
+    LirValue *pointer = lir_offset(&a->b, lir_operand(a->inst, 0), lir_int(module, lir_size_type(module), offset), 1);
     uint64_t divisors = offset | MAX(a->inst->alignment, 1);
     uint32_t alignment = (uint32_t)(divisors & -divisors);
     LirValue *piece = value ? lir_store(&a->b, pointer, value, alignment) : lir_load(&a->b, type, pointer, alignment);
@@ -151,6 +146,7 @@ static void split_access(Legalizer *l, LirValue *inst)
     LirType type = value ? value->type : inst->type;
     if (!is_odd(l, type))
         return;
+    legalize_check_size(l, inst, l->module->value_count);
     LirValue *result = access(&(Access){.l = l, .b = lir_before(inst), .inst = inst}, type, 0, value);
     if (value)
         lir_erase(inst);
@@ -161,7 +157,7 @@ static void split_access(Legalizer *l, LirValue *inst)
 static LirValue *by_byte_offsets(Legalizer *l, const LirValue *gep)
 {
     LirBuilder b = lir_before((LirValue *)gep);
-    LirType type = gep->pointee, offset_type = lir_type_like(l->module, gep->type, size_type(l->module));
+    LirType type = gep->pointee, offset_type = lir_type_like(l->module, gep->type, lir_size_type(l->module));
     LirValue *offset = lir_zero(l->module, offset_type);
     for (uint32_t i = 1; i < gep->count; i++) {
         LirValue *index = lir_operand(gep, i), *step;
@@ -275,8 +271,7 @@ void legalize_memory(Legalizer *l)
     }
     VEC_EACH(LirFunction *, function, &l->module->functions)
         store_parameters(l, *function);
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    LEGAL_EACH_INST(inst, l->module) {
         if (inst->op == LIR_LOAD || inst->op == LIR_STORE) {
             split_access(l, inst);
         } else if (inst->op == LIR_ALLOCA) {

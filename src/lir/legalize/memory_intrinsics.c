@@ -48,7 +48,7 @@ static LirValue *transfer(Legalizer *l, LirBuilder *b, LirValue *call, Str name)
         return size;
     if (l->is_shader)
         return call;
-    size = lir_resize(b, size, lir_int_type(module, module->pointer_width), false);
+    size = lir_resize(b, size, lir_size_type(module), false);
     if (str_starts_with(name, "memset"))
         return legal_call_helper(l, b, is_volatile(call) ? "memset.volatile" : "memset", define_fill, call,
                                  LIR_LIST(target, source, size));

@@ -4,11 +4,6 @@
 
 #include <whorl/limits.h>
 
-static bool is_boolean(LirType type)
-{
-    return lir_scalar_of(type)->kind == LIR_TYPE_INT && lir_scalar_of(type)->width == 1;
-}
-
 /* The only shift that has a result is by 0, and the only division by 1. */
 static LirValue *boolean_arithmetic(LirBuilder *b, LirValue *inst)
 {
@@ -45,11 +40,11 @@ static LirValue *cast(LirBuilder *b, LirValue *inst)
     LirType words = lir_type_like(b->module, inst->type, b->module->i32);
     if (value->type == inst->type)
         return value;
-    if (is_boolean(value->type) && inst->op == LIR_INTTOPTR)
+    if (lir_is_boolean(value->type) && inst->op == LIR_INTTOPTR)
         return lir_cast(b, LIR_INTTOPTR, from_boolean(b, value, words, false), inst->type);
-    if (is_boolean(value->type))
+    if (lir_is_boolean(value->type))
         return from_boolean(b, value, inst->type, inst->op == LIR_SEXT || inst->op == LIR_SITOFP);
-    if (!is_boolean(inst->type))
+    if (!lir_is_boolean(inst->type))
         return inst;
     if (inst->op != LIR_TRUNC)
         value = lir_cast(b, inst->op, value, words);
@@ -59,7 +54,7 @@ static LirValue *cast(LirBuilder *b, LirValue *inst)
 static LirValue *compare_integers(const Legalizer *l, LirBuilder *b, LirValue *inst)
 {
     LirType type = lir_operand(inst, 0)->type;
-    if (is_boolean(type) && inst->predicate > LIR_NE)
+    if (lir_is_boolean(type) && inst->predicate > LIR_NE)
         return order_booleans(b, inst);
     for (uint32_t i = 0; type->kind == LIR_TYPE_POINTER && !l->is_shader && i < inst->count; i++) {
         LirValue *pointer = lir_operand(inst, i);
@@ -126,7 +121,7 @@ static LirValue *defined(Legalizer *l, LirValue *value, uint32_t depth)
 static void widen_boolean_operands(LirBuilder *b, LirValue *inst, uint32_t first)
 {
     for (uint32_t i = first; i < inst->count; i++)
-        if (is_boolean(lir_operand(inst, i)->type))
+        if (lir_is_boolean(lir_operand(inst, i)->type))
             inst->operands[i] = from_boolean(b, lir_operand(inst, i), b->module->i32, inst->op == LIR_GEP);
 }
 
@@ -163,7 +158,7 @@ static LirValue *rewrite(Legalizer *l, LirValue *inst)
     if (computes_on_bfloat(inst))
         return through_float(l, &b, inst);
     if (lir_is_binary(inst->op))
-        return is_boolean(inst->type) ? boolean_arithmetic(&b, inst) : inst;
+        return lir_is_boolean(inst->type) ? boolean_arithmetic(&b, inst) : inst;
     if (lir_is_cast(inst->op))
         return cast(&b, inst);
     switch (inst->op) {
@@ -183,8 +178,7 @@ static LirValue *rewrite(Legalizer *l, LirValue *inst)
 
 void legalize_operations(Legalizer *l)
 {
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    LEGAL_EACH_INST(inst, l->module) {
         LirValue *result = rewrite(l, inst);
         if (result != inst)
             lir_replace(inst, result);

@@ -4,6 +4,10 @@
 
 #include "lir/legalize/legalize.h"
 
+/* Of legalize_prepare. */
+void legalize_traps(Legalizer *l);
+void legalize_convergence(Arena *scratch, LirFunction *function);
+
 void legalize_atomic_updates(Legalizer *l);
 void legalize_intrinsics(Legalizer *l);
 void legalize_globals(Legalizer *l);
@@ -13,6 +17,16 @@ void legalize_vectors(Legalizer *l);
 void legalize_wide_operations(Legalizer *l);
 void legalize_integers(Legalizer *l);
 void legalize_operations(Legalizer *l);
+
+static inline bool legal_is_trap(const LirValue *inst)
+{
+    return lir_is_intrinsic(inst, "llvm.trap") || lir_is_intrinsic(inst, "llvm.ubsantrap");
+}
+
+static inline bool legal_is_atomic(const LirValue *inst)
+{
+    return inst->op >= LIR_LOAD && inst->op <= LIR_FENCE && inst->ordering != LIR_NOT_ATOMIC;
+}
 
 static inline bool legal_is_odd_int(LirType type)
 {

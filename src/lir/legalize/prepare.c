@@ -1,7 +1,8 @@
 /* Puts functions in the shape that the other passes count on: a walk over the blocks meets each value before its uses
  * (but for those in phis), and every operation is an instruction. */
 #include "lir/flow.h"
-#include "lir/legalize/legalize.h"
+#include "lir/legalize/passes.h"
+#include "lir/spir.h"
 
 typedef struct Expander {
     Legalizer *l;
@@ -9,12 +10,14 @@ typedef struct Expander {
     LirBuilder b; /* At the function's start, which dominates every use. */
     Map index;    /* From a constant's id to `made`. */
     LirValues made;
+    bool has_loop_tokens;
 } Expander;
 
 static void sort_blocks(Arena *arena, LirFunction *function)
 {
-    lir_remove_unreachable(arena, function);
     LirBlocks order = lir_flow(arena, function).order;
+    if (order.count < function->block_count)
+        lir_remove_unreachable(arena, function);
     for (uint32_t i = 0; i < order.count; i++) {
         order.items[i]->previous = i ? order.items[i - 1] : NULL;
         order.items[i]->next = i + 1 < order.count ? order.items[i + 1] : NULL;
@@ -49,8 +52,20 @@ static LirValue *expand(Expander *e, LirValue *value)
     return result;
 }
 
-static void expand_constants(Legalizer *l, Arena *arena, LirFunction *function)
+static void survey(Expander *e, const LirValue *inst)
 {
+    e->l->has_atomics |= legal_is_atomic(inst);
+    if (inst->op != LIR_INTRINSIC)
+        return;
+    e->l->has_intrinsics = true;
+    e->l->has_traps |= legal_is_trap(inst);
+    e->has_loop_tokens |= lir_is_intrinsic(inst, SPIR_LOOP_TOKEN);
+}
+
+static void prepare_function(Legalizer *l, Arena *arena, LirFunction *function)
+{
+    if (function->first != function->last)
+        sort_blocks(arena, function);
     Expander e = {.l = l, .arena = arena, .b = {l->module, function->first, function->first->first}};
     LIR_EACH_BLOCK(block, function) {
         LIR_EACH_INST(inst, block) {
@@ -58,8 +73,11 @@ static void expand_constants(Legalizer *l, Arena *arena, LirFunction *function)
                 inst->operands[i] = expand(&e, lir_operand(inst, i));
             if (inst->op == LIR_CALL)
                 inst->callee = expand(&e, lir_current(inst->callee));
+            survey(&e, inst);
         }
     }
+    if (e.has_loop_tokens)
+        legalize_convergence(arena, function);
 }
 
 void legalize_prepare(Legalizer *l)
@@ -67,12 +85,17 @@ void legalize_prepare(Legalizer *l)
     l->first_new_value = l->module->value_count;
     Arena *arena = arena_new(l->job);
     VEC_EACH(LirFunction *, function, &l->module->functions) {
-        if (!(*function)->first)
-            continue;
-        if ((*function)->first != (*function)->last)
-            sort_blocks(arena, *function);
-        expand_constants(l, arena, *function);
+        if ((*function)->first)
+            prepare_function(l, arena, *function);
         arena_clear(arena);
+    }
+    if (l->has_traps && !legalize_allows(l, SPV_KHR_abort)) {
+        legalize_traps(l);
+        VEC_EACH(LirFunction *, function, &l->module->functions) {
+            if ((*function)->first)
+                sort_blocks(arena, *function);
+            arena_clear(arena);
+        }
     }
     arena_free(arena);
 }

@@ -120,6 +120,7 @@ static void retype_function(Retyper *r, LirFunction *function)
         LIR_EACH_INST(inst, block) {
             if (!is_affected(r, inst))
                 continue;
+            legalize_check_size(r->l, inst, r->l->module->value_count);
             r->b = lir_before(inst);
             LirValue *stand_in = inst->op == LIR_PHI ? NULL : r->rewrite(r, inst);
             stand_in = stand_in ? stand_in : copy_retyped(r, inst);

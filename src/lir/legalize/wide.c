@@ -101,10 +101,19 @@ static void number_cases(LirBuilder *b, LirValue *inst)
     inst->operands[0] = place;
 }
 
+static bool has_wide_type(const LirModule *module)
+{
+    VEC_EACH(LirType, type, &module->types)
+        if (legal_is_wide_int(*type))
+            return true;
+    return false;
+}
+
 void legalize_wide_operations(Legalizer *l)
 {
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    if (!has_wide_type(l->module))
+        return;
+    LEGAL_EACH_INST(inst, l->module) {
         if (!inst->count || (!legal_is_wide_int(inst->type) && !legal_is_wide_int(lir_operand(inst, 0)->type)))
             continue;
         LirBuilder b = lir_before(inst);

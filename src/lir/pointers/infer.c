@@ -129,7 +129,7 @@ static void learn_from_access(Inference *in, LirValue *inst)
 
 static void learn_from_call(Inference *in, const LirValue *call)
 {
-    const LirFunction *callee = lir_as_function(lir_current(call->callee));
+    const LirFunction *callee = lir_callee(call);
     if (!callee)
         return;
     for (uint32_t i = 0; i < call->count && i < callee->signature->count; i++)
