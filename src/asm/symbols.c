@@ -33,7 +33,7 @@ Symbols symbols_new(Arena *arena, Str text)
     symbols.decimal_limit = (uint32_t)(text.size / TEXT_PER_DECIMAL + FEWEST_CELLS);
     symbols.by_decimal = NEW_ARRAY(arena, Id, symbols.decimal_limit);
     size_t capacity = FEWEST_CELLS;
-    while (capacity < text.size / TEXT_PER_NAME / 2)
+    while (capacity < text.size / TEXT_PER_NAME)
         capacity *= 2;
     resize_table(&symbols, capacity);
     return symbols;
