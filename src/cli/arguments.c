@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -152,6 +151,6 @@ WhorlEnv cli_env(const Cli *cli)
         return env;
     char known[1024] = "";
     for (env++; whorl_env_name(env); env++)
-        (void)snprintf(known + strlen(known), sizeof known - strlen(known), " %s", whorl_env_name(env));
+        cli_append(known, sizeof known, " %s", whorl_env_name(env));
     cli_usage_error(cli, "there is no environment '%s'; these are known:%s", name, known);
 }

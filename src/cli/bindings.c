@@ -4,8 +4,14 @@
 
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+static const char flags_by_kind[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --zeros",
+                                         [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
+                                         [WHORL_PARAMETER_VALUE] = "--scalar",
+                                         [WHORL_PARAMETER_SHARED] = "--shared"};
 
 static bool is_npy(const char *path)
 {
@@ -70,6 +76,8 @@ static WhorlArray read_input(const Run *run, const GivenFlag *given)
         return (WhorlArray){.size = read_byte_count(cli, given)};
     if (is_spelt_out(cli, given))
         return cli_value_bytes(cli, run, given->flag->name, text);
+    if (*text && !text[strspn(text, "0123456789.,+-")] && access(text, F_OK) != 0)
+        cli_fail(cli, text, "there is no such file; a list of numbers needs its type, as in f32:%s", text);
     WhorlInput file = cli_input(cli, text);
     WhorlArray array = {.data = file.data, .size = file.size};
     if (is_npy(text))
@@ -101,10 +109,6 @@ static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParamete
 
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
 {
-    static const char flags[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --zeros",
-                                     [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
-                                     [WHORL_PARAMETER_VALUE] = "--scalar",
-                                     [WHORL_PARAMETER_SHARED] = "--shared"};
     Cli *cli = run->cli;
     const char *place = assigned_place(cli, given);
     WhorlBinding at = cli_place(run, place);
@@ -112,7 +116,7 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
     if (bound_at(run, at))
         cli_usage_error(cli, "%s is bound twice", place);
     if (parameter && parameter->kind != kind)
-        cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags[parameter->kind], given->flag->name);
+        cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags_by_kind[parameter->kind], given->flag->name);
     add_bound(run, at, read_input(run, given), kind, is_spelt_out(cli, given) ? assigned_value(cli, given) : NULL);
 }
 
@@ -149,6 +153,23 @@ static void check_results(const Run *run)
     }
 }
 
+/* NULL if all that the kernel needs is bound. The library reports what is not, along with what is too short. */
+static const char *advice_on_unbound(const Run *run)
+{
+    enum { ROOM = 128 };
+    char *advice = cli_allocate(run->cli, ROOM, 1);
+    for (const WhorlParameter **next = run->parameters; *next; next++) {
+        const char *flags = flags_by_kind[(*next)->kind];
+        WhorlBinding at = {(*next)->set, (*next)->binding, (*next)->element};
+        if ((*next)->required && !bound_at(run, at) && !strstr(advice, flags))
+            cli_append(advice, ROOM, "%s%s", *advice ? ", " : "To bind, see `whorl run --help` on ", flags);
+    }
+    if (!*advice)
+        return NULL;
+    cli_append(advice, ROOM, ".");
+    return advice;
+}
+
 void cli_bind(Run *run)
 {
     Cli *cli = run->cli;
@@ -166,6 +187,7 @@ void cli_bind(Run *run)
             bind_flag(run, given, WHORL_PARAMETER_SHARED);
     }
     check_results(run);
+    cli->advice = advice_on_unbound(run);
     WhorlBinding *bindings = cli_allocate(cli, run->bound_count + 1, sizeof *bindings);
     for (size_t i = 0; i < run->bound_count; i++)
         bindings[i] = run->bound[i].binding;

@@ -47,6 +47,7 @@ struct Cli {
     WhorlContext *context;
     WhorlDiagnosticStyle style;
     size_t max_errors;
+    const char *advice; /* A line for a person after the errors of a misuse, since the library knows of no flags. */
 };
 
 #define EACH_GIVEN(one, cli) for (const GivenFlag *one = (cli)->given; one < (cli)->given + (cli)->given_count; one++)
@@ -80,6 +81,8 @@ int cli_print_help(Cli *cli);
 
 /* errors.c */
 CLI_PRINTF(2) _Noreturn void cli_usage_error(const Cli *cli, const char *format, ...);
+/* Adds to the string in a buffer of `size` bytes, as far as there is room. */
+CLI_PRINTF(3) void cli_append(char *text, size_t size, const char *format, ...);
 /* Reports an error about a file (or NULL). */
 CLI_PRINTF(3) void cli_error(const Cli *cli, const char *file, const char *format, ...);
 CLI_PRINTF(3) _Noreturn void cli_fail(const Cli *cli, const char *file, const char *format, ...);

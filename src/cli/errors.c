@@ -45,6 +45,15 @@ void cli_usage_error(const Cli *cli, const char *format, ...)
     exit(EXIT_BAD_USAGE);
 }
 
+void cli_append(char *text, size_t size, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}
+
 void cli_error(const Cli *cli, const char *file, const char *format, ...)
 {
     PRINT_ERROR(file);
@@ -63,6 +72,8 @@ void cli_require(const Cli *cli, WhorlStatus status)
     if (whorl_diagnostic_count(cli->context) &&
         whorl_render_diagnostics(cli->context, cli->style, cli_standard_error()) == WHORL_NO_MEMORY)
         out_of_memory();
+    if (status == WHORL_MISUSE && cli->advice && cli->style != WHORL_DIAGNOSTICS_JSON)
+        (void)fprintf(stderr, "%s\n", cli->advice);
     if (status != WHORL_OK)
         exit(EXIT_BAD_DATA);
 }

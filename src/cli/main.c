@@ -17,10 +17,12 @@ static const Command *find_command(const char *name)
 
 const Command *cli_command_named(const Cli *cli, const char *name)
 {
-    const Command *command = find_command(name);
-    if (!command)
-        cli_usage_error(cli, "there is no command '%s'", name);
-    return command;
+    if (find_command(name))
+        return find_command(name);
+    char known[256] = "";
+    for (const Command *const *command = commands; *command; command++)
+        cli_append(known, sizeof known, " %s", (*command)->name);
+    cli_usage_error(cli, "there is no command '%s'; these are known:%s", name, known);
 }
 
 /* spirv-as, spirv-dis, spirv-val and spirv-link. */

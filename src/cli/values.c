@@ -21,6 +21,21 @@ static bool take_index(const char **text, uint32_t *index)
     return found;
 }
 
+static _Noreturn void fail_on_name(const Run *run, const char *wanted)
+{
+    char known[1024] = "";
+    for (const WhorlParameter **next = run->parameters; *next; next++) {
+        const WhorlParameter *parameter = *next;
+        if (parameter->element || parameter->set >= WHORL_SET_ADDRESSED)
+            continue;
+        const char *name = *parameter->name ? parameter->name : parameter->block_name;
+        cli_append(known, sizeof known, "%s %u.%u", *known ? "," : "; it has", parameter->set, parameter->binding);
+        if (*name)
+            cli_append(known, sizeof known, " (%s)", name);
+    }
+    cli_fail(run->cli, run->cli->files[0], "it has no buffer or argument named '%s'%s", wanted, known);
+}
+
 static WhorlBinding take_name(const Run *run, const char **text)
 {
     size_t size = strcspn(*text, "[");
@@ -30,7 +45,7 @@ static WhorlBinding take_name(const Run *run, const char **text)
             return (WhorlBinding){(*parameter)->set, (*parameter)->binding};
         }
     }
-    cli_fail(run->cli, run->cli->files[0], "it has no buffer or argument named '%s'", *text);
+    fail_on_name(run, *text);
 }
 
 WhorlBinding cli_place(const Run *run, const char *text)

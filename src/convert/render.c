@@ -85,7 +85,7 @@ static void put_for_person(Text *out, const WhorlDiagnostic *d, bool color)
         put_marked_line(out, d, color);
     else if (d->excerpt)
         put_quoted_line(out, 0, d->excerpt);
-    if (!d->source_line || d->severity == WHORL_NOTE)
+    if (!d->source_line)
         return;
     WhorlDiagnostic origin = {
         .severity = WHORL_NOTE,

@@ -24,8 +24,10 @@
 // MISSING-DAG: error: buffer 0.0 (Input) is not bound
 // MISSING-DAG: error: buffer 1.2 (result) has 2 bytes, but needs at least 4
 // MISSING-DAG: error: the push constant block (Push) has 1 bytes, but needs at least 8
+// MISSING: To bind, see `whorl run --help` on --in or --zeros.
 // RUN: not whorl run %t.spv --groups 1 --zeros reslut=4 2>&1 | FileCheck %s --check-prefix=NAME
-// NAME: no buffer or argument named 'reslut'
+// NAME: no buffer or argument named 'reslut'; it has {{.*}}1.2 (result)
+// RUN: not whorl run %t.spv --groups 1 --in 0.0=1,2,3 2>&1 | grep 'needs its type, as in f32:1,2,3'
 // RUN: not whorl run %t.spv --groups 1 --in 0.0=u8:256 2>&1 | FileCheck %s --check-prefix=RANGE
 // RANGE: '256' is no u8
 // RUN: not whorl run %t.spv --groups 1 --in 0.0=f16:65520 2>&1 | grep "'65520' is no f16"
