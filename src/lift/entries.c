@@ -1,9 +1,6 @@
 /* Entry points and their execution modes, from `spir_kernel`, whorl's and the translator's metadata, and clang's. */
 #include "lift/lifter.h"
 
-enum { ENTRY_MODEL, ENTRY_FUNCTION, ENTRY_NAME, ENTRY_INTERFACE };
-enum { MODE_FUNCTION, MODE_MODE, MODE_OPERANDS };
-
 /* Kept in a function's `mark`. */
 enum { IS_CALLED = 1, IS_LISTED = 2, NEEDS_EXACT_PRODUCTS = 4 };
 
@@ -64,10 +61,10 @@ void lift_find_entry_points(Lifter *f)
     mark_functions(f);
     LirNamedMeta listed = lir_named_meta(f->lir, SPIR_ENTRY_POINT), modes = lir_named_meta(f->lir, SPIR_EXECUTION_MODE);
     VEC_EACH(const LirMeta *, tuple, &listed.tuples)
-        if (function_at(*tuple, ENTRY_FUNCTION))
-            function_at(*tuple, ENTRY_FUNCTION)->value.mark |= IS_LISTED;
+        if (function_at(*tuple, SPIR_ENTRY_FUNCTION))
+            function_at(*tuple, SPIR_ENTRY_FUNCTION)->value.mark |= IS_LISTED;
     VEC_EACH(const LirMeta *, tuple, &modes.tuples)
-        f->has_float_defaults |= lir_meta_int_at(*tuple, MODE_MODE) == ExecutionModeFPFastMathDefault;
+        f->has_float_defaults |= lir_meta_int_at(*tuple, SPIR_MODE_MODE) == ExecutionModeFPFastMathDefault;
     VEC_EACH(LirFunction *, each, &f->lir->functions) {
         const LirFunction *function = *each;
         if (!function->first || (function->convention != LIR_SPIR_KERNEL && !(function->value.mark & IS_LISTED)))
@@ -90,15 +87,15 @@ static bool is_new_mode(Lifter *f, Id entry, uint32_t mode)
 
 static void lift_stated_mode(Lifter *f, const LirMeta *tuple)
 {
-    const LirFunction *function = function_at(tuple, MODE_FUNCTION);
+    const LirFunction *function = function_at(tuple, SPIR_MODE_FUNCTION);
     Id entry = function ? *lift_cell(f, &f->entry_ids, function->value.id) : 0;
     if (!entry)
         return;
     f->at = &function->value;
-    const Entry *mode = entry_by_value(KindExecutionMode, (uint32_t)lir_meta_int_at(tuple, MODE_MODE));
+    const Entry *mode = entry_by_value(KindExecutionMode, (uint32_t)lir_meta_int_at(tuple, SPIR_MODE_MODE));
     if (!mode)
-        lift_refuse(f, "SPIR-V has no execution mode %u", (uint32_t)lir_meta_int_at(tuple, MODE_MODE));
-    Words operands = lift_meta_operands(f, mode, tuple, MODE_OPERANDS);
+        lift_refuse(f, "SPIR-V has no execution mode %u", (uint32_t)lir_meta_int_at(tuple, SPIR_MODE_MODE));
+    Words operands = lift_meta_operands(f, mode, tuple, SPIR_MODE_OPERANDS);
     is_new_mode(f, entry, mode->value);
     build_execution_mode(f->b, entry, mode->value, operands.items, operands.count);
 }
@@ -143,19 +140,19 @@ static void lift_kernel_modes(Lifter *f, const LirFunction *function, Id entry)
 
 static void lift_listed_entry(Lifter *f, const LirMeta *tuple)
 {
-    const LirFunction *function = function_at(tuple, ENTRY_FUNCTION);
+    const LirFunction *function = function_at(tuple, SPIR_ENTRY_FUNCTION);
     if (!function || !function->first)
         legalize_refuse(f->l, NULL, "!" SPIR_ENTRY_POINT " names no function that the module defines");
     f->at = &function->value;
     Words interface = {0};
-    for (uint32_t i = ENTRY_INTERFACE; f->is_shader && i < lir_meta_count(tuple); i++) {
+    for (uint32_t i = SPIR_ENTRY_INTERFACE; f->is_shader && i < lir_meta_count(tuple); i++) {
         LirValue *variable = lir_meta_value_at(tuple, i);
         Id id = variable && variable->op == LIR_GLOBAL ? lift_value(f, variable) : 0;
         if (id)
             vec_push(f->arena, &interface, id);
     }
-    build_entry_point(f->b, (uint32_t)lir_meta_int_at(tuple, ENTRY_MODEL), f->entry_ids.items[function->value.id],
-                      lir_meta_string_at(tuple, ENTRY_NAME), interface.items, interface.count);
+    build_entry_point(f->b, (uint32_t)lir_meta_int_at(tuple, SPIR_ENTRY_MODEL), f->entry_ids.items[function->value.id],
+                      lir_meta_string_at(tuple, SPIR_ENTRY_NAME), interface.items, interface.count);
 }
 
 void lift_entry_points(Lifter *f)

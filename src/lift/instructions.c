@@ -1,7 +1,7 @@
 /* LIR_SPIRV: any instruction of the grammar, which says which of its arguments are ids, literals, types or strings. */
 #include "lift/lifter.h"
 
-OperandWalk walk_operands(const Entry *entry)
+OperandWalk lift_walk_operands(const Entry *entry)
 {
     OperandWalk walk = {.next = entry_operands(entry), .end = entry_operands(entry) + entry->operands.count};
     while (walk.next < walk.end && (walk.next->kind == KindIdResult || walk.next->kind == KindIdResultType))
@@ -15,7 +15,7 @@ static void push_pending(OperandWalk *walk, Kind kind)
         walk->pending[walk->pending_count++] = (uint8_t)kind;
 }
 
-Kind walk_next(OperandWalk *walk)
+Kind lift_walk_next(OperandWalk *walk)
 {
     walk->info = NULL;
     if (walk->pending_count)
@@ -40,7 +40,7 @@ static void push_parameters(Lifter *f, OperandWalk *walk, Kind kind, uint32_t va
         push_pending(walk, (Kind)entry_operands(entry)[i].kind);
 }
 
-void walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value)
+void lift_walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value)
 {
     if (kind_category(kind) == CATEGORY_ENUM)
         push_parameters(f, walk, kind, value);
@@ -81,10 +81,10 @@ static Id lift_id_operand(Lifter *f, const LirValue *inst, const OperandWalk *wa
 static Words lift_operands(Lifter *f, const LirValue *inst, const Entry *entry)
 {
     Words words = {0};
-    OperandWalk walk = walk_operands(entry);
+    OperandWalk walk = lift_walk_operands(entry);
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
-        Kind kind = walk_next(&walk);
+        Kind kind = lift_walk_next(&walk);
         if (kind == KindNone)
             lift_refuse(f, "%s takes fewer operands", entry_name(entry));
         if (kind_is_id(kind)) {
@@ -94,7 +94,7 @@ static Words lift_operands(Lifter *f, const LirValue *inst, const Entry *entry)
             words_push_string(f->arena, &words, string_at(f, operand));
         } else if (operand->op == LIR_INT || operand->op == LIR_FLOAT) {
             vec_push(f->arena, &words, (uint32_t)operand->bits);
-            walk_literal(f, &walk, kind, (uint32_t)operand->bits);
+            lift_walk_literal(f, &walk, kind, (uint32_t)operand->bits);
         } else {
             lift_refuse(f, "argument %u is a literal of %s, so it must be a constant", i + 1, entry_name(entry));
         }
@@ -182,9 +182,11 @@ Id lift_spirv(Lifter *f, const LirValue *inst)
     Words operands = lift_operands(f, inst, entry);
     if (lir_is_spirv(inst, KindOpenCL, OpenCL_printf))
         check_format_string(f, inst);
-    Id type = opcode == OpAccessChain || opcode == OpInBoundsAccessChain ? chain_result_type(f, inst, operands)
-              : has_result                                               ? lift_type(f, inst->type)
-                                                                         : 0;
+    Id type = 0;
+    if (opcode == OpAccessChain || opcode == OpInBoundsAccessChain)
+        type = chain_result_type(f, inst, operands);
+    else if (has_result)
+        type = lift_type(f, inst->type);
     Id id = set == KindOp ? build_op(f->b, opcode, type, operands.items, operands.count)
                           : build_ext_inst(f->b, type, set, entry->value, operands.items, operands.count);
     if (id)

@@ -97,16 +97,16 @@ static void lift_memory_model(Lifter *f)
 
 static void lift_source(Lifter *f)
 {
-    enum { MAJOR_UNIT = 100000, MINOR_UNIT = 1000 };
     const LirMeta *stated = first_tuple(f->lir, SPIR_SOURCE), *opencl = first_tuple(f->lir, "opencl.ocl.version");
     Str file = lir_meta_string_at(lir_meta_item(stated, 2), 0);
     if (stated && entry_by_value(KindSourceLanguage, (uint32_t)lir_meta_int_at(stated, 0)))
         build_source(f->b, (uint32_t)lir_meta_int_at(stated, 0), (uint32_t)lir_meta_int_at(stated, 1),
                      file.size ? build_string(f->b, file) : 0, STR(""));
     else if (opencl)
-        build_source(f->b, SourceLanguageOpenCL_C,
-                     (uint32_t)(lir_meta_int_at(opencl, 0) * MAJOR_UNIT + lir_meta_int_at(opencl, 1) * MINOR_UNIT), 0,
-                     STR(""));
+        build_source(
+            f->b, SourceLanguageOpenCL_C,
+            (uint32_t)(lir_meta_int_at(opencl, 0) * SPIR_OPENCL_MAJOR + lir_meta_int_at(opencl, 1) * SPIR_OPENCL_MINOR),
+            0, STR(""));
     LirNamedMeta extensions = lir_named_meta(f->lir, SPIR_SOURCE_EXTENSION);
     VEC_EACH(const LirMeta *, tuple, &extensions.tuples)
         build_with_string(f->b, OpSourceExtension, NULL, 0, lir_meta_string_at(*tuple, 0), NULL, 0);
@@ -157,7 +157,7 @@ const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *ex
     translate_builtins(&l);
     legalize(&l);
     if (!l.is_shader) {
-        type_declared_parameters(lir);
+        lift_type_declared_parameters(lir);
         lir_infer_pointees(l.arena, lir);
     }
 

@@ -86,8 +86,13 @@ void lift_symbols(Lifter *f);
 /* code.c */
 
 void lift_body(Lifter *f, const LirFunction *function);
-/* The opcode of an arithmetic instruction or a cast. */
+
+/* arithmetic.c: also comparisons and casts. */
+
 Opcode lift_opcode(Lifter *f, const LirValue *inst);
+Id lift_arithmetic(Lifter *f, const LirValue *inst);
+/* Decorates the result of any instruction as its flags for floats and for wrapping ask. */
+void lift_flags(Lifter *f, const LirValue *inst, Id id);
 
 /* loops.c: after the function's blocks and phis are complete. */
 
@@ -110,11 +115,11 @@ typedef struct OperandWalk {
 } OperandWalk;
 
 /* It skips an instruction's result and result type. */
-OperandWalk walk_operands(const Entry *entry);
+OperandWalk lift_walk_operands(const Entry *entry);
 /* KindNone after the last. */
-Kind walk_next(OperandWalk *walk);
+Kind lift_walk_next(OperandWalk *walk);
 /* Tells the walk a literal operand's value, which may bring parameters. Refuses an enumerant that does not exist. */
-void walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value);
+void lift_walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value);
 
 /* metadata.c */
 

@@ -12,9 +12,8 @@ static uint32_t control_of(const Lifter *f, const LirMeta *properties, uint32_t 
         Str name = lir_meta_string_at(property, 0);
         if (str_is(name, "llvm.loop.unroll.count")) {
             control[1] = (uint32_t)lir_meta_int_at(property, 1);
-            control[0] = control[1] == 1                     ? LoopControlDontUnroll
-                         : version_minor(f->b->version) >= 4 ? LoopControlPartialCount
-                                                             : LoopControlUnroll;
+            uint32_t unrolling = version_minor(f->b->version) >= 4 ? LoopControlPartialCount : LoopControlUnroll;
+            control[0] = control[1] == 1 ? LoopControlDontUnroll : unrolling;
             return control[0] == LoopControlPartialCount ? 2 : 1;
         }
         control[0] = str_is(name, "llvm.loop.unroll.disable") ? LoopControlDontUnroll : LoopControlUnroll;

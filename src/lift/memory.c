@@ -39,7 +39,8 @@ static Id lift_address(Lifter *f, const LirValue *gep)
         type = i > 1 ? lir_member_type(type, lir_operand(gep, i)->bits) : type;
     }
     /* With no step, LLVM's inbounds allows an index to leave its array for another part of the object. */
-    Opcode opcode = stays ? OpAccessChain : gep->flags & LIR_INBOUNDS ? OpInBoundsPtrAccessChain : OpPtrAccessChain;
+    Opcode stepping = gep->flags & LIR_INBOUNDS ? OpInBoundsPtrAccessChain : OpPtrAccessChain;
+    Opcode opcode = stays ? OpAccessChain : stepping;
     return build_op(f->b, opcode, lift_pointer_type(f, base->type, lift_type(f, type)), operands, count);
 }
 

@@ -36,11 +36,11 @@ static Id lift_meta_id(Lifter *f, const LirMeta *item)
 Words lift_meta_operands(Lifter *f, const Entry *entry, const LirMeta *tuple, uint32_t first)
 {
     Words words = {0};
-    OperandWalk walk = walk_operands(entry);
+    OperandWalk walk = lift_walk_operands(entry);
     Kind kind = KindNone;
     for (uint32_t i = first; i < lir_meta_count(tuple); i++) {
         const LirMeta *item = lir_meta_item(tuple, i);
-        Kind next = walk_next(&walk);
+        Kind next = lift_walk_next(&walk);
         kind = next == KindNone && kind == KindLiteralContextDependentNumber ? kind : next;
         /* The operands of OpSpecConstantOp depend on its opcode, and show by their form which they are. */
         bool is_open = entry->kind == KindOp && entry->value == OpSpecConstantOp;
@@ -54,7 +54,7 @@ Words lift_meta_operands(Lifter *f, const Entry *entry, const LirMeta *tuple, ui
             words_push_string(f->arena, &words, str_of(item->string.data));
         } else if (kind != KindLiteralString && is_number) {
             vec_push(f->arena, &words, (uint32_t)item->value->bits);
-            walk_literal(f, &walk, is_open ? KindLiteralInteger : kind, (uint32_t)item->value->bits);
+            lift_walk_literal(f, &walk, is_open ? KindLiteralInteger : kind, (uint32_t)item->value->bits);
         } else {
             lift_refuse(f, "the metadata for %s needs a %s as item %u", entry_name(entry), kind_name(kind), i);
         }

@@ -18,10 +18,8 @@ static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage li
     if (lir_is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
         return;
     bool may_repeat = linkage == LIR_LINK_ONCE && legalize_allows(f->l, SPV_KHR_linkonce_odr);
-    build_linkage(f->b, id, symbol->name,
-                  !is_defined  ? LinkageTypeImport
-                  : may_repeat ? LinkageTypeLinkOnceODR
-                               : LinkageTypeExport);
+    uint32_t of_definition = may_repeat ? LinkageTypeLinkOnceODR : LinkageTypeExport;
+    build_linkage(f->b, id, symbol->name, is_defined ? of_definition : LinkageTypeImport);
 }
 
 static void lift_symbol_notes(Lifter *f, Id id, const LirValue *symbol)
@@ -54,7 +52,7 @@ Id lift_global(Lifter *f, LirGlobal *global)
     lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
     Id pointee = f->is_shader ? shader_variable_type(f, value) : kernel_variable_type(f, value);
     build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
-    const Entry *built_in = built_in_named(value->name);
+    const Entry *built_in = lift_built_in_named(value->name);
     if (built_in)
         lift_decorate(f, id, DecorationBuiltIn, &built_in->value, 1);
     if (!f->is_shader) {
@@ -128,13 +126,17 @@ static Id lift_parameter(Lifter *f, const LirFunction *function, uint32_t index)
     return id;
 }
 
+static uint32_t function_control(const LirAttribute *attributes)
+{
+    if (lir_attribute(attributes, "noinline"))
+        return FunctionControlDontInline;
+    bool asks_to_inline = lir_attribute(attributes, "alwaysinline") || lir_attribute(attributes, "inlinehint");
+    return asks_to_inline ? FunctionControlInline : FunctionControlNone;
+}
+
 static void begin_function(Lifter *f, const LirFunction *function, Id id)
 {
-    const LirAttribute *attributes = function->value.attributes;
-    uint32_t control = lir_attribute(attributes, "noinline") ? FunctionControlDontInline
-                       : lir_attribute(attributes, "alwaysinline") || lir_attribute(attributes, "inlinehint")
-                           ? FunctionControlInline
-                           : FunctionControlNone;
+    uint32_t control = function_control(function->value.attributes);
     Id type = lift_type(f, function->signature);
     build_inst(f->b, OpFunction, lift_type(f, function->signature->element), id, WORDS(control, type));
 }
@@ -182,10 +184,12 @@ void lift_symbols(Lifter *f)
         if (f->is_shader ? (*global)->linkage != LIR_PRIVATE
                          : !lir_is_local((*global)->linkage) && (*global)->initializer)
             lift_value(f, &(*global)->value);
-    for (uint32_t defined = 0; defined < 2; defined++)
-        VEC_EACH(LirFunction *, function, &f->lir->functions)
-            if (((*function)->first != NULL) == defined)
-                lift_function(f, *function);
+    VEC_EACH(LirFunction *, function, &f->lir->functions)
+        if (!(*function)->first)
+            lift_function(f, *function);
+    VEC_EACH(LirFunction *, function, &f->lir->functions)
+        if ((*function)->first)
+            lift_function(f, *function);
     for (uint32_t i = 0; i < f->pending.count; i++)
         lift_initializer(f, f->pending.items[i]);
 }

@@ -94,14 +94,14 @@ static Id lift_target_type(Lifter *f, LirType type)
     Words operands = lift_members(f, type);
     if (str_is(type->name, SPIR_SIGNED_IMAGE) && f->is_shader && type->count && type->members[0]->kind == LIR_TYPE_INT)
         operands.items[0] = build_int_type(f->b, type->members[0]->width, true);
-    OperandWalk walk = walk_operands(opcode_entry(opcode));
+    OperandWalk walk = lift_walk_operands(opcode_entry(opcode));
     for (uint32_t i = 0; i < type->count; i++)
-        walk_next(&walk);
+        lift_walk_next(&walk);
     uint32_t number_count = opcode == OpTypeImage && f->is_shader
                                 ? MIN(type->number_count, TypeImage_ImageFormat - TypeImage_SampledType)
                                 : type->number_count;
     for (uint32_t i = 0; i < number_count; i++) {
-        Kind kind = walk_next(&walk);
+        Kind kind = lift_walk_next(&walk);
         if (kind == KindNone)
             lift_refuse(f, "%s has more parameters than %s takes", type_text(f, type), opcode_name(opcode));
         uint32_t word = kind_is_id(kind) ? build_u32(f->b, type->numbers[i]) : type->numbers[i];

@@ -5,7 +5,9 @@
 Id lift_function_id(Lifter *f, const LirFunction *function)
 {
     Id *id = lift_cell(f, &f->ids, function->value.id);
-    return *id ? *id : (*id = build_id(f->b));
+    if (!*id)
+        *id = build_id(f->b);
+    return *id;
 }
 
 /* A block's literal holds the address of its function, which no call in SPIR-V ever reads. */
@@ -29,11 +31,6 @@ static Id lift_composite(Lifter *f, LirValue *constant)
     }
     return build_op(f->b, is_plain ? OpConstantComposite : OpSpecConstantComposite, lift_type(f, type), parts,
                     type->count);
-}
-
-static Id spec_op(Lifter *f, Opcode opcode, Id type, Id operand)
-{
-    return BUILD(f->b, OpSpecConstantOp, type, opcode, operand);
 }
 
 /* An initializer's addresses go by bytes, whatever types they were computed in. */
@@ -101,7 +98,9 @@ static void check_castable(Lifter *f, Id from, Id to)
 /* 0 unless the value is a null or an undef, which any type has. */
 static Id lift_typeless(Lifter *f, const LirValue *value, Id type)
 {
-    return value->op == LIR_ZERO ? build_null(f->b, type) : lir_is_undefined(value) ? build_undef(f->b, type) : 0;
+    if (value->op == LIR_ZERO)
+        return build_null(f->b, type);
+    return lir_is_undefined(value) ? build_undef(f->b, type) : 0;
 }
 
 Id lift_as(Lifter *f, LirValue *value, Id type)
@@ -155,7 +154,9 @@ Id lift_constant_as(Lifter *f, LirValue *constant, Id type)
         return id;
     check_castable(f, built_type(f->b, id), type);
     Id *cast = map_at(f->arena, &f->constant_casts, pair_key(id, type));
-    return *cast ? *cast : (*cast = spec_op(f, OpBitcast, type, id));
+    if (!*cast)
+        *cast = BUILD(f->b, OpSpecConstantOp, type, OpBitcast, id);
+    return *cast;
 }
 
 Id lift_spec_constant(Lifter *f, uint32_t spec_id, Id value)
@@ -164,9 +165,9 @@ Id lift_spec_constant(Lifter *f, uint32_t spec_id, Id value)
     Id *id = map_at(f->arena, &f->spec_constants, pair_key(spec_id, value));
     if (*id)
         return *id;
-    Opcode opcode = inst_opcode(constant) == OpConstantTrue    ? OpSpecConstantTrue
-                    : inst_opcode(constant) == OpConstantFalse ? OpSpecConstantFalse
-                                                               : OpSpecConstant;
+    Opcode opcode = inst_opcode(constant) == OpConstantTrue ? OpSpecConstantTrue : OpSpecConstantFalse;
+    if (inst_opcode(constant) == OpConstant)
+        opcode = OpSpecConstant;
     *id = build_op(f->b, opcode, inst_type(constant), constant + Constant_Value, inst_size(constant) - Constant_Value);
     lift_decorate(f, *id, DecorationSpecId, &spec_id, 1);
     return *id;

@@ -52,6 +52,12 @@ uint32_t spir_take_rounding(Str *name);
 /* The items of a tuple that describes a type or a constant. */
 enum { SPIR_NODE_OPCODE, SPIR_NODE_NOTES, SPIR_NODE_OPERANDS };
 
+/* The items of a tuple of SPIR_ENTRY_POINT, and of one of SPIR_EXECUTION_MODE. */
+enum { SPIR_ENTRY_MODEL, SPIR_ENTRY_FUNCTION, SPIR_ENTRY_NAME, SPIR_ENTRY_INTERFACE };
+enum { SPIR_MODE_FUNCTION, SPIR_MODE_MODE, SPIR_MODE_OPERANDS };
+/* What OpenCL C's major and minor versions count for in OpSource. */
+enum { SPIR_OPENCL_MAJOR = 100000, SPIR_OPENCL_MINOR = 1000 };
+
 uint32_t spir_space_of(uint32_t storage_class);
 /* False if the address space stands for none. */
 bool spir_storage_class_of(uint32_t space, uint32_t *storage_class);

@@ -48,7 +48,8 @@ uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement)
     }
     if (opcode == OpTypeMatrix && placement->row_major)
         return type_width(module, type) / 8;
-    if (opcode == OpTypeMatrix ? placement->matrix_stride : type_is_vector(module, type) && placement->row_major)
+    bool is_row_major_column = placement->row_major && type_is_vector(module, type);
+    if ((opcode == OpTypeMatrix && placement->matrix_stride) || is_row_major_column)
         return placement->matrix_stride;
     return layout_of_type(l->layouts, type).stride;
 }
@@ -185,9 +186,12 @@ static LirValue *typed_chain(Lowering *l, Chain *chain)
     return address;
 }
 
-static LirValue *access_chain(Lowering *l, bool is_untyped, bool has_element, bool inbounds)
+enum { PLAIN = 0, UNTYPED = 1, WITH_ELEMENT = 2, INBOUNDS = 4 };
+
+static LirValue *access_chain(Lowering *l, unsigned form)
 {
-    Chain chain = {.base = is_untyped ? UntypedAccessChainKHR_Base : AccessChain_Base, has_element, inbounds};
+    bool is_untyped = form & UNTYPED, has_element = form & WITH_ELEMENT;
+    Chain chain = {.base = is_untyped ? UntypedAccessChainKHR_Base : AccessChain_Base, has_element, form & INBOUNDS};
     Id pointer_type = lower_operand_type(l, chain.base);
     chain.type = is_untyped ? l->inst[UntypedAccessChainKHR_BaseType] : type_pointee(l->module, pointer_type);
     chain.pointer = lower_operand(l, chain.base);
@@ -244,16 +248,15 @@ static LirValue *compare_pointers(Lowering *l, LirPredicate predicate)
 
 LirValue *lower_address(Lowering *l)
 {
-    enum { TYPED = false, UNTYPED = true, PLAIN = false, WITH_ELEMENT = true, ANYWHERE = false, INBOUNDS = true };
     switch (inst_opcode(l->inst)) {
-    case OpAccessChain: return access_chain(l, TYPED, PLAIN, ANYWHERE);
-    case OpInBoundsAccessChain: return access_chain(l, TYPED, PLAIN, INBOUNDS);
-    case OpPtrAccessChain: return access_chain(l, TYPED, WITH_ELEMENT, ANYWHERE);
-    case OpInBoundsPtrAccessChain: return access_chain(l, TYPED, WITH_ELEMENT, INBOUNDS);
-    case OpUntypedAccessChainKHR: return access_chain(l, UNTYPED, PLAIN, ANYWHERE);
-    case OpUntypedInBoundsAccessChainKHR: return access_chain(l, UNTYPED, PLAIN, INBOUNDS);
-    case OpUntypedPtrAccessChainKHR: return access_chain(l, UNTYPED, WITH_ELEMENT, ANYWHERE);
-    case OpUntypedInBoundsPtrAccessChainKHR: return access_chain(l, UNTYPED, WITH_ELEMENT, INBOUNDS);
+    case OpAccessChain: return access_chain(l, PLAIN);
+    case OpInBoundsAccessChain: return access_chain(l, INBOUNDS);
+    case OpPtrAccessChain: return access_chain(l, WITH_ELEMENT);
+    case OpInBoundsPtrAccessChain: return access_chain(l, WITH_ELEMENT | INBOUNDS);
+    case OpUntypedAccessChainKHR: return access_chain(l, UNTYPED);
+    case OpUntypedInBoundsAccessChainKHR: return access_chain(l, UNTYPED | INBOUNDS);
+    case OpUntypedPtrAccessChainKHR: return access_chain(l, UNTYPED | WITH_ELEMENT);
+    case OpUntypedInBoundsPtrAccessChainKHR: return access_chain(l, UNTYPED | WITH_ELEMENT | INBOUNDS);
     case OpPtrEqual: return compare_pointers(l, LIR_EQ);
     case OpPtrNotEqual: return compare_pointers(l, LIR_NE);
     case OpPtrDiff: return l->for_cpu || !l->is_logical ? pointer_difference(l) : NULL;

@@ -30,7 +30,10 @@ typedef struct Lowered {
     LirValue *local;
     LirValue *zeroing; /* The store that zeroes a variable, until something may have read it. */
     Placement placement;
-    const LirMeta *description;
+    union {
+        const LirMeta *description; /* Of a type or a constant. */
+        const Str *reserved_name;   /* Of a variable or a function. */
+    };
 
     bool deferred;    /* A constant that each function computes for itself, since LLVM has no such constant. */
     bool specialized; /* A constant, or the size of a type, that specialization can change. */
@@ -38,7 +41,8 @@ typedef struct Lowered {
     bool is_frozen;              /* Such a type of which the IR has the default size. */
     bool has_handle;             /* A type that holds an image or the like, and so has no zero. */
     bool has_pointer;            /* A type that is or holds a logical pointer. */
-    bool describing;
+    bool describing;             /* A type whose description has been begun. */
+    bool is_entry;               /* A function that has been made an entry point. */
 } Lowered;
 
 typedef struct Lowering {
@@ -175,6 +179,8 @@ void lower_attach_type(Lowering *l, LirValue *value, Id type);
 void lower_attach_decorations(Lowering *l, LirValue *value, Id id);
 void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function);
 void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge);
+
+/* declarations.c */
 void lower_module_metadata(Lowering *l);
 
 #endif

@@ -72,24 +72,34 @@ static Str struct_name(Mangler *m, LirType structure)
     return name;
 }
 
+static void put_base_36(Text *text, uint32_t number)
+{
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    enum { BASE = sizeof digits - 1 };
+    if (number >= BASE)
+        put_base_36(text, number / BASE);
+    put_char(text, digits[number % BASE]);
+}
+
 /* Writes "S_", "S0_", ... if the same was spelt before. */
 static bool put_substitution(Mangler *m, Str spelling)
 {
     uint32_t number = m->seen ? str_map_get(m->seen, spelling) : 0;
     if (!number)
         return false;
-    char digits[8], *first = digits + sizeof digits;
-    for (uint32_t rest = number - 2; number > 1 && (rest || first == digits + sizeof digits); rest /= 36)
-        *--first = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[rest % 36];
-    put_format(&m->text, "S%.*s_", (int)(digits + sizeof digits - first), first);
+    put_char(&m->text, 'S');
+    if (number > 1)
+        put_base_36(&m->text, number - 2);
+    put_char(&m->text, '_');
     return true;
 }
 
 static void remember(Mangler *m, Str spelling)
 {
-    uint32_t number = m->seen ? m->seen->count + 1 : 0;
-    if (m->seen)
-        *str_map_at(m->l->scratch, m->seen, spelling) = number;
+    if (!m->seen)
+        return;
+    uint32_t number = m->seen->count + 1;
+    *str_map_at(m->l->scratch, m->seen, spelling) = number;
 }
 
 static void put_address_space(Mangler *m, uint32_t space)

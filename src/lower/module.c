@@ -46,10 +46,10 @@ static void choose_target(Lowering *l)
     l->is_shader = inst_at(l->annotations->memory_model, MemoryModel_MemoryModel) != MemoryModelOpenCL;
     l->lir = lir_module_new(l->arena, narrow && !l->for_cpu ? 32 : 64);
     l->b.module = l->lir;
-    l->lir->triple = str_of(narrow           ? "spir-unknown-unknown"
-                            : !l->is_logical ? "spir64-unknown-unknown"
-                            : l->is_shader   ? "spirv-unknown-vulkan"
-                                             : "spirv-unknown-unknown");
+    if (l->is_logical)
+        l->lir->triple = l->is_shader ? STR("spirv-unknown-vulkan") : STR("spirv-unknown-unknown");
+    else
+        l->lir->triple = narrow ? STR("spir-unknown-unknown") : STR("spir64-unknown-unknown");
     l->lir->data_layout = str_of(narrow ? "e-p:32:32-i64:64-" VECTOR_ALIGNMENTS : "e-i64:64-" VECTOR_ALIGNMENTS);
 }
 

@@ -12,11 +12,14 @@ static bool is_reserved(Str name, bool imported)
 
 Str lower_unique_name(Lowering *l, Str name)
 {
+    if (!name.size)
+        return name;
     Str unique = name;
-    while (name.size && (*str_map_at(l->arena, &l->symbols, unique))++)
-        unique = str_of(arena_format(l->arena, "%.*s.%u", STR_ARG(name),
-                                     unique.data == name.data ? str_map_get(&l->symbols, name) - 1
-                                                              : (*str_map_at(l->arena, &l->symbols, name))++));
+    while (str_map_get(&l->symbols, unique)) {
+        uint32_t variant = (*str_map_at(l->arena, &l->symbols, name))++;
+        unique = str_of(arena_format(l->arena, "%.*s.%u", STR_ARG(name), variant));
+    }
+    *str_map_at(l->arena, &l->symbols, unique) = 1;
     return unique;
 }
 
@@ -27,12 +30,13 @@ static Str usable_name(Lowering *l, Str name, bool imported)
     return lower_unique_name(l, name);
 }
 
-/* Until a symbol is lowered, its description holds the name that it has reserved. */
 static void reserve_name(Lowering *l, Id id, Str name, bool imported)
 {
     Lowered *symbol = lowered(l, id);
-    if (!symbol->description && (id_opcode(l->module, id) == OpFunction || inst_is_variable(id_def(l->module, id))))
-        symbol->description = lir_meta_string(l->lir, usable_name(l, name, imported));
+    if (!symbol->reserved_name && (id_opcode(l->module, id) == OpFunction || inst_is_variable(id_def(l->module, id)))) {
+        Str usable = usable_name(l, name, imported);
+        symbol->reserved_name = arena_copy(l->arena, &usable, sizeof usable);
+    }
 }
 
 static const Entry *kernel_built_in(const Lowering *l, Id id)
@@ -62,11 +66,9 @@ void lower_reserve_names(Lowering *l)
 
 static Str symbol_name(Lowering *l, Id id)
 {
-    Lowered *symbol = lowered(l, id);
-    const LirMeta *reserved = symbol->description;
-    symbol->description = NULL;
+    const Str *reserved = lowered(l, id)->reserved_name;
     if (reserved)
-        return reserved->string;
+        return *reserved;
     Linkage linkage = linkage_of(l->annotations, id);
     return linkage.present ? usable_name(l, linkage.name, linkage.type == LinkageTypeImport)
                            : usable_name(l, name_of(l->annotations, id), false);

@@ -126,7 +126,7 @@ void translate_builtins(Legalizer *l)
         translate_variable_loads(l, &variables);
     VEC_EACH(LirFunction *, function, &l->module->functions) {
         if (!(*function)->first) {
-            Declaration declaration = {demangle(l->module, (*function)->value.name)};
+            Declaration declaration = {lift_demangle(l->module, (*function)->value.name)};
             (*function)->value.scratch = arena_copy(l->arena, &declaration, sizeof declaration);
         }
     }
@@ -144,12 +144,16 @@ void translate_builtins(Legalizer *l)
     l->module->functions.count = kept;
 }
 
+static uint32_t access_named(Str name)
+{
+    if (str_is(name, "write_only"))
+        return AccessQualifierWriteOnly;
+    return str_is(name, "read_write") ? AccessQualifierReadWrite : AccessQualifierReadOnly;
+}
+
 static MangledType kernel_argument_type(LirModule *module, const LirFunction *kernel, uint32_t index)
 {
-    Str access_name = lir_meta_string_at(lir_attachment(&kernel->value, "kernel_arg_access_qual"), index);
-    uint32_t access = str_is(access_name, "write_only")   ? AccessQualifierWriteOnly
-                      : str_is(access_name, "read_write") ? AccessQualifierReadWrite
-                                                          : AccessQualifierReadOnly;
+    uint32_t access = access_named(lir_meta_string_at(lir_attachment(&kernel->value, "kernel_arg_access_qual"), index));
     if (str_ends_with(lir_meta_string_at(lir_attachment(&kernel->value, "kernel_arg_type_qual"), index), "pipe"))
         return (MangledType){opencl_handle_type(module, OpTypePipe, access)};
     Str name = lir_meta_string_at(lir_attachment(&kernel->value, "kernel_arg_base_type"), index);
@@ -157,19 +161,21 @@ static MangledType kernel_argument_type(LirModule *module, const LirFunction *ke
 }
 
 /* An import must have the very type of the export that it is linked with, whatever each module does with it. */
-void type_declared_parameters(LirModule *module)
+void lift_type_declared_parameters(LirModule *module)
 {
     VEC_EACH(LirFunction *, each, &module->functions) {
         LirFunction *function = *each;
-        Demangled demangled = demangle(module, function->value.name);
+        Demangled demangled = lift_demangle(module, function->value.name);
         for (uint32_t i = 0; i < function->signature->count; i++) {
             LirValue *parameter = function->parameters[i];
             if (parameter->type->kind != LIR_TYPE_POINTER || lir_attribute(parameter->attributes, "byval") ||
                 lir_attribute(parameter->attributes, "sret"))
                 continue;
-            MangledType type = function->convention == LIR_SPIR_KERNEL ? kernel_argument_type(module, function, i)
-                               : demangled.count == function->signature->count ? demangled.parameters[i]
-                                                                               : (MangledType){0};
+            MangledType type = {0};
+            if (function->convention == LIR_SPIR_KERNEL)
+                type = kernel_argument_type(module, function, i);
+            else if (demangled.count == function->signature->count)
+                type = demangled.parameters[i];
             if (type.base && type.pointers == 1)
                 parameter->type = lir_typed_pointer(module, parameter->type->space, type.base);
             else if (type.base && type.pointers == 0 && type.base->kind == LIR_TYPE_TARGET)

@@ -11,9 +11,9 @@
 void translate_builtins(Legalizer *l);
 
 /* Gives parameters the pointees and handle types that their function's mangled name or kernel metadata states. */
-void type_declared_parameters(LirModule *module);
+void lift_type_declared_parameters(LirModule *module);
 
 /* The BuiltIn that a name such as "__spirv_BuiltInWorkgroupId" stands for, or NULL. */
-const Entry *built_in_named(Str name);
+const Entry *lift_built_in_named(Str name);
 
 #endif

@@ -14,19 +14,19 @@ typedef struct Scalar {
 static const Scalar SCALARS[] = {
     {"c", "char", 8},
     {"a", "char", 8},
-    {"h", "uchar", 8, false, true},
+    {"h", "uchar", 8, .is_unsigned = true},
     {"s", "short", 16},
-    {"t", "ushort", 16, false, true},
+    {"t", "ushort", 16, .is_unsigned = true},
     {"i", "int", 32},
-    {"j", "uint", 32, false, true},
+    {"j", "uint", 32, .is_unsigned = true},
     {"l", "long", 64},
-    {"m", "ulong", 64, false, true},
+    {"m", "ulong", 64, .is_unsigned = true},
     {"x", "long", 64},
-    {"y", "ulong", 64, false, true},
-    {"Dh", "half", 16, true},
-    {"DF16_", "half", 16, true},
-    {"f", "float", 32, true},
-    {"d", "double", 64, true},
+    {"y", "ulong", 64, .is_unsigned = true},
+    {"Dh", "half", 16, .is_float = true},
+    {"DF16_", "half", 16, .is_float = true},
+    {"f", "float", 32, .is_float = true},
+    {"d", "double", 64, .is_float = true},
 };
 
 static const struct {
@@ -52,8 +52,11 @@ static uint32_t take_number(Str *text)
 
 static MangledType scalar_type(LirModule *module, const Scalar *scalar)
 {
-    LirType floating = scalar->width == 16 ? module->f16 : scalar->width == 32 ? module->f32 : module->f64;
-    return (MangledType){scalar->is_float ? floating : lir_int_type(module, scalar->width), 0, scalar->is_unsigned};
+    if (!scalar->is_float)
+        return (MangledType){lir_int_type(module, scalar->width), .is_unsigned = scalar->is_unsigned};
+    if (scalar->width == 16)
+        return (MangledType){module->f16};
+    return (MangledType){scalar->width == 32 ? module->f32 : module->f64};
 }
 
 static MangledType vector_of(LirModule *module, MangledType element, uint32_t lanes)
@@ -94,9 +97,11 @@ static LirType image_type(LirModule *module, Str name, uint32_t access)
     numbers[IMAGE_ARRAYED] = take_prefix(&name, "_array") || take_prefix(&name, "array");
     numbers[IMAGE_MS] = take_prefix(&name, "_msaa") || take_prefix(&name, "msaa");
     numbers[IMAGE_DEPTH] = take_prefix(&name, "_depth") || take_prefix(&name, "depth");
-    numbers[IMAGE_ACCESS] = take_prefix(&name, "_wo")   ? AccessQualifierWriteOnly
-                            : take_prefix(&name, "_rw") ? AccessQualifierReadWrite
-                                                        : access;
+    if (take_prefix(&name, "_wo"))
+        access = AccessQualifierWriteOnly;
+    else if (take_prefix(&name, "_rw"))
+        access = AccessQualifierReadWrite;
+    numbers[IMAGE_ACCESS] = access;
     return target_type(module, OpTypeImage, module->void_type, numbers, IMAGE_NUMBERS);
 }
 
@@ -275,7 +280,7 @@ static void parse_template_arguments(Demangler *d)
     parse_type(d);
 }
 
-Demangled demangle(LirModule *module, Str symbol)
+Demangled lift_demangle(LirModule *module, Str symbol)
 {
     Demangler d = {.module = module, .rest = symbol};
     Demangled result = {.name = symbol};

@@ -19,7 +19,7 @@ typedef struct Demangled {
     MangledType parameters[MOST_MANGLED_PARAMETERS];
 } Demangled;
 
-Demangled demangle(LirModule *module, Str symbol);
+Demangled lift_demangle(LirModule *module, Str symbol);
 
 /* The type of that name in OpenCL C, such as "uint4*" or "image2d_t". `access` is an image's AccessQualifier. */
 MangledType opencl_type_named(LirModule *module, Str name, uint32_t access);

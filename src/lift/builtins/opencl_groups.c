@@ -51,7 +51,7 @@ static LirValue *translate_reduction(const BuiltinCall *c, Str name, uint32_t sc
         if (!str_is(name, each->name) || c->count != 1u + is_clustered)
             continue;
         const uint16_t *opcodes = is_uniform && !is_clustered ? each->uniform : each->non_uniform;
-        uint32_t kind = is_floating(c->type) ? FLOATING : c->mangled[0].is_unsigned ? UNSIGNED : SIGNED;
+        uint32_t sign = c->mangled[0].is_unsigned ? UNSIGNED : SIGNED, kind = is_floating(c->type) ? FLOATING : sign;
         LirValue *value = str_starts_with(name, "logical_") ? call_boolean(c, c->arguments[0]) : c->arguments[0];
         LirValue *operands[] = {lir_i32(c->module, scope), NULL, value, c->arguments[c->count - 1]};
         operands[1] = lir_i32(c->module, operation);
@@ -89,9 +89,9 @@ static LirValue *translate_block_access(const BuiltinCall *c, bool is_read)
     bool of_image = c->count == (is_read ? 2 : 3);
     LirType data = is_read ? c->type : c->arguments[c->count - 1]->type;
     c->arguments[0] = of_image ? call_as_mangled(c, 0) : call_pointer_to(c, c->arguments[0], lir_scalar_of(data));
-    Opcode opcode = of_image ? (is_read ? OpSubgroupImageBlockReadINTEL : OpSubgroupImageBlockWriteINTEL)
-                             : (is_read ? OpSubgroupBlockReadINTEL : OpSubgroupBlockWriteINTEL);
-    return lir_spirv(c->b, KindOp, opcode, c->type, c->arguments, c->count);
+    Opcode read = of_image ? OpSubgroupImageBlockReadINTEL : OpSubgroupBlockReadINTEL;
+    Opcode write = of_image ? OpSubgroupImageBlockWriteINTEL : OpSubgroupBlockWriteINTEL;
+    return lir_spirv(c->b, KindOp, is_read ? read : write, c->type, c->arguments, c->count);
 }
 
 LirValue *translate_opencl_group(BuiltinCall *c)

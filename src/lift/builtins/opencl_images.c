@@ -82,7 +82,9 @@ static LirValue *translate_sample(const BuiltinCall *c)
 
 static uint32_t index_operand(const LirValue *image, bool is_given)
 {
-    return !is_given ? ImageOperandsNone : image->type->numbers[IMAGE_MS] ? ImageOperandsSample : ImageOperandsLod;
+    if (!is_given)
+        return ImageOperandsNone;
+    return image->type->numbers[IMAGE_MS] ? ImageOperandsSample : ImageOperandsLod;
 }
 
 static LirValue *translate_read(const BuiltinCall *c)
@@ -107,7 +109,8 @@ static LirValue *translate_write(const BuiltinCall *c)
 static LirValue *query_size(const BuiltinCall *c, LirValue *image)
 {
     const uint32_t *numbers = image->type->numbers;
-    uint32_t dim = numbers[IMAGE_DIM], count = (dim == Dim3D ? 3 : dim == Dim2D ? 2 : 1) + !!numbers[IMAGE_ARRAYED];
+    uint32_t dim = numbers[IMAGE_DIM],
+             count = 1u + (dim == Dim2D || dim == Dim3D) + (dim == Dim3D) + !!numbers[IMAGE_ARRAYED];
     LirType type = count == 1 ? c->module->i32 : lir_vector_type(c->module, c->module->i32, count);
     if (dim == DimBuffer || numbers[IMAGE_MS])
         return LEGAL_OP(c->b, OpImageQuerySize, type, image);

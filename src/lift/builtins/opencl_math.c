@@ -65,13 +65,15 @@ static LirValue *translate_vector_access(BuiltinCall *c, Str name, bool is_load)
     uint64_t lanes = 1;
     if ((name.size ? !parse_digits(name, 10, &lanes) : !is_half) || c->count != (is_load ? 2 : 3))
         return NULL;
-    uint32_t form = !is_half ? PLAIN : lanes == 1 ? ONE_HALF : is_aligned ? ALIGNED_HALVES : HALVES;
-    uint32_t instruction = is_load ? FORMS[form].load : rounding ? FORMS[form].rounded_store : FORMS[form].store;
+    uint32_t form = is_half ? ONE_HALF : PLAIN;
+    if (is_half && lanes != 1)
+        form = is_aligned ? ALIGNED_HALVES : HALVES;
+    uint32_t store = rounding ? FORMS[form].rounded_store : FORMS[form].store;
     LirValue *operands[4] = {c->arguments[0], c->arguments[1], is_load ? NULL : c->arguments[2]};
     uint32_t count = c->count;
     if (is_load ? form != ONE_HALF : is_half && rounding)
         operands[count++] = lir_i32(c->module, is_load ? (uint32_t)lanes : rounding - 1);
-    return extended(c, instruction, operands, count);
+    return extended(c, is_load ? FORMS[form].load : store, operands, count);
 }
 
 /* The name goes on after "convert_": "uchar4_sat_rte". */
@@ -177,7 +179,8 @@ static LirValue *translate_dot(const BuiltinCall *c, Str name)
         operands[0] = c->arguments[1];
         operands[1] = c->arguments[0];
     }
-    Opcode opcode = first_unsigned != second_unsigned ? OpSUDot : first_unsigned ? OpUDot : OpSDot;
+    Opcode of_one_sign = first_unsigned ? OpUDot : OpSDot;
+    Opcode opcode = first_unsigned == second_unsigned ? of_one_sign : OpSUDot;
     uint32_t count = c->count;
     if (!lir_is_vector(operands[0]->type))
         operands[count++] = lir_i32(c->module, PackedVectorFormatPackedVectorFormat4x8Bit);

@@ -139,9 +139,9 @@ static LirValue *by_signature(const BuiltinCall *c, Opcode opcode, const char *s
     LirValue *operands[sizeof FUNCTIONS[0].signature];
     for (taken = 0; letters[count]; count++)
         operands[count] = operand_of(c, letters[count], takes_argument(letters[count]) ? c->arguments[taken++] : NULL);
-    LirType type = *signature == '.'   ? c->type
-                   : *signature == 'b' ? call_boolean_type(c)
-                                       : handle_of(c->module, *signature);
+    LirType type = c->type;
+    if (*signature != '.')
+        type = *signature == 'b' ? call_boolean_type(c) : handle_of(c->module, *signature);
     return lir_spirv(c->b, KindOp, opcode, type, operands, count);
 }
 

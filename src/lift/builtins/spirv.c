@@ -42,9 +42,9 @@ static LirType needed_pointee(const BuiltinCall *c, LirSpirv op, LirType result,
 {
     if (!count || c->l->is_shader)
         return NULL;
-    return op.set == KindOpenCL ? opencl_pointee(c->module, op.opcode, result, operands)
-           : op.set == KindOp   ? core_pointee(c->module, op.opcode, result, operands, count)
-                                : NULL;
+    if (op.set == KindOpenCL)
+        return opencl_pointee(c->module, op.opcode, result, operands);
+    return op.set == KindOp ? core_pointee(c->module, op.opcode, result, operands, count) : NULL;
 }
 
 /* Atomics take no pointers as values, so one that is exchanged goes as its address. */
@@ -168,9 +168,10 @@ LirValue *translate_spirv_call(BuiltinCall *c)
     for (uint32_t i = 0; i < c->count; i++) {
         LirValue *function = lir_without_casts(c->arguments[i]);
         bool is_handle = i < MOST_MANGLED_PARAMETERS && !c->mangled[i].pointers;
-        operands[i] = function->op == LIR_FUNCTION ? function
-                      : has_pointee && !is_handle  ? c->arguments[i]
-                                                   : call_as_mangled(c, i);
+        if (function->op == LIR_FUNCTION)
+            operands[i] = function;
+        else
+            operands[i] = has_pointee && !is_handle ? c->arguments[i] : call_as_mangled(c, i);
     }
     LirType type = op.set == KindOp ? adapt_core(c, &op, operands) : c->type;
     return call_instruction(c, op, type, operands, c->count);

@@ -39,7 +39,7 @@ static const struct {
 
 enum { DIMENSIONS = 3, MASK_WORDS = 4 };
 
-const Entry *built_in_named(Str name)
+const Entry *lift_built_in_named(Str name)
 {
     if (!take_prefix(&name, SPIR_BUILT_IN_PREFIX))
         return NULL;
@@ -78,11 +78,11 @@ static LirValue *load_component(const BuiltinCall *c, uint32_t built_in, LirValu
 /* SYCL's "__spirv_GlobalInvocationId_x". */
 static LirValue *load_named_component(const BuiltinCall *c)
 {
+    static const char SUFFIXES[DIMENSIONS][3] = {"_x", "_y", "_z"};
     Str name = c->name;
-    uint32_t index = take_suffix(&name, "_x")   ? 0
-                     : take_suffix(&name, "_y") ? 1
-                     : take_suffix(&name, "_z") ? 2
-                                                : DIMENSIONS;
+    uint32_t index = 0;
+    while (index < DIMENSIONS && !take_suffix(&name, SUFFIXES[index]))
+        index++;
     const Entry *entry =
         index < DIMENSIONS && take_prefix(&name, SPIR_PREFIX) ? entry_by_name(KindBuiltIn, name) : NULL;
     return entry ? load_component(c, entry->value, lir_i32(c->module, index), INDEXED_OR_ZERO) : NULL;
@@ -90,7 +90,7 @@ static LirValue *load_named_component(const BuiltinCall *c)
 
 LirValue *translate_variable_call(BuiltinCall *c)
 {
-    const Entry *entry = built_in_named(c->name);
+    const Entry *entry = lift_built_in_named(c->name);
     if (c->count > 1 || (!entry && !str_starts_with(c->name, "get_")))
         return c->count ? NULL : load_named_component(c);
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
@@ -119,7 +119,8 @@ static uint64_t take_last_index(const LirValue *gep, Inside *inside)
     if (inside->index || gep->count > 3 || !legal_constant_offset(&constant_part, &inside->offset))
         return 0;
     inside->index = lir_operand(gep, gep->count - 1);
-    return gep->count == 2 ? gep->pointee->size : gep->pointee->element ? gep->pointee->element->size : 0;
+    LirType stepped = gep->count == 2 ? gep->pointee : gep->pointee->element;
+    return stepped ? stepped->size : 0;
 }
 
 static bool trace(LirValue *pointer, Inside *inside)
@@ -128,15 +129,19 @@ static bool trace(LirValue *pointer, Inside *inside)
     uint64_t stride = 0;
     for (uint32_t step = 0; step < MOST_STEPS && pointer->op != LIR_GLOBAL; step++) {
         uint64_t offset = inside->offset;
-        if (pointer->op == LIR_GEP && legal_constant_offset(pointer, &offset))
+        if (pointer->op == LIR_GEP && legal_constant_offset(pointer, &offset)) {
             inside->offset = offset;
-        else if (pointer->op == LIR_GEP ? !(stride = take_last_index(pointer, inside))
-                                        : pointer->op != LIR_BITCAST && pointer->op != LIR_ADDRSPACECAST)
+        } else if (pointer->op == LIR_GEP) {
+            stride = take_last_index(pointer, inside);
+            if (!stride)
+                return false;
+        } else if (pointer->op != LIR_BITCAST && pointer->op != LIR_ADDRSPACECAST) {
             return false;
+        }
         pointer = lir_operand(pointer, 0);
     }
     inside->variable = pointer;
-    return pointer->op == LIR_GLOBAL && built_in_named(pointer->name) &&
+    return pointer->op == LIR_GLOBAL && lift_built_in_named(pointer->name) &&
            (!inside->index || stride == lir_scalar_of(pointer->pointee)->size);
 }
 
@@ -159,20 +164,24 @@ static void load_whole(Legalizer *l, LirValue *load, const Inside *inside)
         return;
     LirBuilder b = lir_before(load);
     LirValue *whole = lir_load(&b, type, inside->variable, 0);
+    if (is_whole) {
+        lir_replace(load, whole);
+        return;
+    }
     LirValue **lanes = NEW_UNSET(l->arena, LirValue *, lir_lanes_of(load->type));
-    for (uint32_t i = 0; !is_whole && i < lir_lanes_of(load->type); i++) {
+    for (uint32_t i = 0; i < lir_lanes_of(load->type); i++) {
         uint64_t offset = inside->offset + i * wanted->size;
         LirValue *picked = pick_component(&b, inside, whole, offset / component->size);
         lanes[i] = lir_resize(&b, lir_binary_int(&b, LIR_LSHR, picked, offset % component->size * 8), wanted, false);
     }
-    lir_replace(load, is_whole ? whole : lir_is_vector(load->type) ? legal_compose(&b, load->type, lanes) : lanes[0]);
+    lir_replace(load, lir_is_vector(load->type) ? legal_compose(&b, load->type, lanes) : lanes[0]);
 }
 
 void translate_variable_loads(Legalizer *l, Map *variables)
 {
     for (uint32_t i = 0; i < l->module->globals.count; i++) {
         LirGlobal *global = l->module->globals.items[i];
-        const Entry *entry = built_in_named(global->value.name);
+        const Entry *entry = lift_built_in_named(global->value.name);
         if (!entry)
             continue;
         global->value.type = lir_pointer_type(l->module, spir_space_of(StorageClassInput));
@@ -181,8 +190,7 @@ void translate_variable_loads(Legalizer *l, Map *variables)
     }
     if (!variables->count)
         return;
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    LEGAL_EACH_INST(inst, l->module) {
         Inside inside = {0};
         if (inst->op == LIR_LOAD && trace(lir_operand(inst, 0), &inside))
             load_whole(l, inst, &inside);

@@ -108,9 +108,11 @@ static Id as_constant(Lifter *f, Id value, unsigned depth)
         (kind != ClassArithmetic && kind != ClassBit && kind != ClassRelationalAndLogical) ||
         shader_stored_type(f, inst_type(inst))->kind != LIR_TYPE_INT)
         return 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (!(operands[1 + i] = as_constant(f, inst[IAdd_Operand1 + i], depth + 1)))
+    for (uint32_t i = 0; i < count; i++) {
+        operands[1 + i] = as_constant(f, inst[IAdd_Operand1 + i], depth + 1);
+        if (!operands[1 + i])
             return 0;
+    }
     return build_op(f->b, OpSpecConstantOp, inst_type(inst), operands, 1 + count);
 }
 
@@ -171,11 +173,11 @@ Id shader_lift_spirv(Lifter *f, const LirValue *inst)
         return lift_spirv(f, inst);
     LirValue copy = *inst;
     copy.operands = NEW_UNSET(f->arena, LirValue *, inst->count);
-    OperandWalk walk = walk_operands(entry_by_value((Kind)inst->spirv.set, inst->spirv.opcode));
+    OperandWalk walk = lift_walk_operands(entry_by_value((Kind)inst->spirv.set, inst->spirv.opcode));
     Id first = 0;
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
-        Id exact = exact_operand(f, inst, i, walk_next(&walk), first);
+        Id exact = exact_operand(f, inst, i, lift_walk_next(&walk), first);
         copy.operands[i] = exact ? stand_in(f, operand, exact) : operand;
         if (i == 0)
             first = exact || operand->type->kind != LIR_TYPE_TARGET ? exact : lift_value(f, operand);

@@ -65,10 +65,9 @@ Id shader_convert(Lifter *f, Id value, Id to)
     }
     if (target == OpTypeBool)
         return BUILD(f->b, OpINotEqual, to, value, build_null(f->b, from));
-    Opcode opcode = source == OpTypePointer && target == OpTypeInt   ? OpConvertPtrToU
-                    : source == OpTypeInt && target == OpTypePointer ? OpConvertUToPtr
-                                                                     : OpBitcast;
-    return BUILD(f->b, opcode, to, value);
+    if (source == OpTypePointer && target == OpTypeInt)
+        return BUILD(f->b, OpConvertPtrToU, to, value);
+    return BUILD(f->b, source == OpTypeInt && target == OpTypePointer ? OpConvertUToPtr : OpBitcast, to, value);
 }
 
 static Id constant_as(Lifter *f, LirValue *constant, Id type)

@@ -47,17 +47,23 @@ static LirType stored_struct(Lifter *f, Inst inst)
     return lir_struct_type(f->lir, members, count);
 }
 
+static LirType stored_float(const LirModule *lir, uint32_t width)
+{
+    switch (width) {
+    case 64: return lir->f64;
+    case 32: return lir->f32;
+    case 16: return lir->f16;
+    default: return lir->i8;
+    }
+}
+
 static LirType new_stored_type(Lifter *f, Inst inst)
 {
     LirModule *lir = f->lir;
     switch (inst_opcode(inst)) {
     case OpTypeBool: return lir->i32;
     case OpTypeInt: return lir_int_type(lir, inst[TypeInt_Width]);
-    case OpTypeFloat:
-        return inst[TypeFloat_Width] == 64   ? lir->f64
-               : inst[TypeFloat_Width] == 32 ? lir->f32
-               : inst[TypeFloat_Width] == 16 ? lir->f16
-                                             : lir->i8;
+    case OpTypeFloat: return stored_float(lir, inst[TypeFloat_Width]);
     case OpTypeVector:
         return lir_vector_type(lir, shader_stored_type(f, inst[TypeVector_ComponentType]),
                                inst[TypeVector_ComponentCount]);

@@ -11,16 +11,24 @@ static const uint16_t UPDATES[LIR_RMW_FMINIMUM + 1] = {
     [LIR_RMW_FMAX] = OpAtomicFMaxEXT,  [LIR_RMW_FMIN] = OpAtomicFMinEXT,
 };
 
+/* The strongest ordering below sequential consistency that suits the instruction. */
+static LirOrdering acquire_or_release(const LirValue *inst)
+{
+    if (inst->op == LIR_LOAD)
+        return LIR_ACQUIRE;
+    return inst->op == LIR_STORE ? LIR_RELEASE : LIR_ACQ_REL;
+}
+
 /* LLVM's orderings cover all memory, so every kind of it is named. Vulkan has no sequential consistency. */
 static LirValue *semantics_of(const Legalizer *l, const LirValue *inst, LirOrdering ordering)
 {
-    if (l->is_shader && ordering == LIR_SEQ_CST)
-        ordering = inst->op == LIR_LOAD ? LIR_ACQUIRE : inst->op == LIR_STORE ? LIR_RELEASE : LIR_ACQ_REL;
-    uint32_t order = ordering == LIR_ACQUIRE   ? MemorySemanticsAcquire
-                     : ordering == LIR_RELEASE ? MemorySemanticsRelease
-                     : ordering == LIR_ACQ_REL ? MemorySemanticsAcquireRelease
-                     : ordering == LIR_SEQ_CST ? MemorySemanticsSequentiallyConsistent
-                                               : MemorySemanticsRelaxed;
+    static const uint8_t ORDERS[] = {
+        [LIR_ACQUIRE] = MemorySemanticsAcquire,
+        [LIR_RELEASE] = MemorySemanticsRelease,
+        [LIR_ACQ_REL] = MemorySemanticsAcquireRelease,
+        [LIR_SEQ_CST] = MemorySemanticsSequentiallyConsistent,
+    };
+    uint32_t order = ORDERS[l->is_shader && ordering == LIR_SEQ_CST ? acquire_or_release(inst) : ordering];
     uint32_t memory = l->is_shader ? MemorySemanticsUniformMemory : MemorySemanticsCrossWorkgroupMemory;
     return lir_i32(l->module, order ? order | memory | MemorySemanticsWorkgroupMemory : order);
 }
@@ -40,10 +48,9 @@ static LirType carrier_of(LirModule *module, LirType type, bool takes_floats)
 
 static LirValue *reinterpreted(LirBuilder *b, LirValue *value, LirType type)
 {
-    LirOp op = value->type->kind == LIR_TYPE_POINTER ? LIR_PTRTOINT
-               : type->kind == LIR_TYPE_POINTER      ? LIR_INTTOPTR
-                                                     : LIR_BITCAST;
-    return lir_cast(b, op, value, type);
+    if (value->type->kind == LIR_TYPE_POINTER)
+        return lir_cast(b, LIR_PTRTOINT, value, type);
+    return lir_cast(b, type->kind == LIR_TYPE_POINTER ? LIR_INTTOPTR : LIR_BITCAST, value, type);
 }
 
 static LirValue *pointer_of(const Legalizer *l, LirBuilder *b, const LirValue *inst, LirType carrier)

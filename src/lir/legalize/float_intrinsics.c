@@ -9,12 +9,13 @@ static LirValue *unary(Legalizer *l, LirBuilder *b, const char *name, LirValue *
 }
 
 /* These put -0 below +0: of two equal numbers, the minimum has either's sign bit and the maximum both's. */
-static LirValue *extreme(Legalizer *l, LirBuilder *b, const LirValue *call, bool is_maximum, bool keeps_nan)
+static LirValue *extreme(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
 {
+    bool is_maximum = str_starts_with(name, "max"), keeps_nan = !str_ends_with(name, "num");
     LirValue *x = lir_operand(call, 0), *y = lir_operand(call, 1);
     LirValue *result = legal_intrinsic(l, b, is_maximum ? "maxnum" : "minnum", x->type, LIR_LIST(x, y));
-    LirValue *x_bits = legal_bits_of(b, x),
-             *merged = lir_binary(b, is_maximum ? LIR_AND : LIR_OR, x_bits, legal_bits_of(b, y));
+    LirValue *x_bits = legal_bits_of(b, x);
+    LirValue *merged = lir_binary(b, is_maximum ? LIR_AND : LIR_OR, x_bits, legal_bits_of(b, y));
     merged = lir_cast(b, LIR_BITCAST, merged, x->type);
     result = lir_select(b, lir_compare(b, LIR_OEQ, x, y), merged, result);
     LirValue *nan = lir_float(l->module, x->type, NAN);
@@ -129,6 +130,16 @@ static LirValue *constrained_comparison(LirBuilder *b, const LirValue *call)
     return lir_compare(b, predicate, lir_operand(call, 0), lir_operand(call, 1));
 }
 
+static Opcode rounding_conversion(const Legalizer *l, const LirValue *call, LirOp op)
+{
+    switch (op) {
+    case LIR_FPTRUNC: return OpFConvert;
+    case LIR_UITOFP: return OpConvertUToF;
+    case LIR_SITOFP: return OpConvertSToF;
+    default: legalize_refuse(l, call, "in SPIR-V only a conversion has a rounding mode of its own");
+    }
+}
+
 /* SPIR-V has no floating-point exceptions, so only the rounding mode matters. */
 static LirValue *constrained(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
 {
@@ -144,10 +155,7 @@ static LirValue *constrained(Legalizer *l, LirBuilder *b, const LirValue *call, 
     if (!rounding)
         return op <= LIR_SITOFP ? lir_emit(b, op, call->type, arguments, count)
                                 : legal_intrinsic(l, b, name.data, call->type, arguments, count);
-    if (op != LIR_FPTRUNC && op != LIR_UITOFP && op != LIR_SITOFP)
-        legalize_refuse(l, call, "in SPIR-V only a conversion has a rounding mode of its own");
-    Opcode opcode = op == LIR_FPTRUNC ? OpFConvert : op == LIR_UITOFP ? OpConvertUToF : OpConvertSToF;
-    LirValue *conversion = LEGAL_OP(b, opcode, call->type, arguments[0]);
+    LirValue *conversion = LEGAL_OP(b, rounding_conversion(l, call, op), call->type, arguments[0]);
     conversion->spirv.rounding = rounding & 7;
     return conversion;
 }
@@ -160,7 +168,7 @@ LirValue *legal_expand_float(Legalizer *l, LirBuilder *b, LirValue *call, Str na
     if (str_starts_with(name, "experimental.constrained."))
         return constrained(l, b, call, str_skip(name, strlen("experimental.constrained.")));
     if (str_starts_with(name, "maximum") || str_starts_with(name, "minimum"))
-        return extreme(l, b, call, str_starts_with(name, "max"), !str_ends_with(name, "num"));
+        return extreme(l, b, call, name);
     if (str_is(name, "fptosi.sat") || str_is(name, "fptoui.sat"))
         return saturate(b, call, str_is(name, "fptosi.sat"));
     if (str_is(name, "lround") || str_is(name, "llround") || str_is(name, "lrint") || str_is(name, "llrint"))

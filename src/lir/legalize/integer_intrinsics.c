@@ -70,6 +70,7 @@ static LirValue *expand_ctpop(const Expansion *e)
     for (uint32_t lane = 0; lane < lir_lanes_of(e->type); lane++) {
         LirValue *scalar = lir_is_vector(e->type) ? lir_extract(e->b, e->x, lane) : e->x;
         LirValue *total = lir_i32(e->l->module, 0);
+        legalize_check_size(e->l, e->call, e->l->module->value_count);
         for (uint32_t at = 0; at < e->width; at += 32) {
             LirValue *piece = lir_resize(e->b, lir_binary_int(e->b, LIR_LSHR, scalar, at), total->type, false);
             total = lir_binary(e->b, LIR_ADD, LEGAL_OP(e->b, OpBitCount, piece->type, piece), total);
@@ -135,8 +136,8 @@ static LirValue *funnel_shift(const Expansion *e, LirOp forth, LirValue *leading
         return leading;
     LirOp back = forth == LIR_SHL ? LIR_LSHR : LIR_SHL;
     LirValue *amount = lir_operand(e->call, 2);
-    amount = e->width & (e->width - 1) ? lir_binary_int(e->b, LIR_UREM, amount, e->width)
-                                       : lir_binary_int(e->b, LIR_AND, amount, e->width - 1);
+    amount = has_several_bits(e->width) ? lir_binary_int(e->b, LIR_UREM, amount, e->width)
+                                        : lir_binary_int(e->b, LIR_AND, amount, e->width - 1);
     LirValue *rest = lir_binary(e->b, LIR_SUB, number(e, e->width - 1), amount);
     LirValue *entering = lir_binary(e->b, back, lir_binary_int(e->b, back, trailing, 1), rest);
     return lir_binary(e->b, LIR_OR, lir_binary(e->b, forth, leading, amount), entering);
@@ -231,15 +232,19 @@ static LirValue *expand_either_sign(const Expansion *e, Str name)
         LirOp op;
     } OPS[] = {{"add", LIR_ADD}, {"sub", LIR_SUB}, {"mul", LIR_MUL}, {"shl", LIR_SHL}};
     for (size_t i = 0; i < COUNT_OF(OPS); i++) {
-        if (str_starts_with(name, OPS[i].name) && str_is(str_skip(name, 3), ".with.overflow"))
+        if (!str_starts_with(name, OPS[i].name))
+            continue;
+        Str variant = str_skip(name, strlen(OPS[i].name));
+        if (str_is(variant, ".with.overflow"))
             return with_overflow(e, OPS[i].op);
-        if (str_starts_with(name, OPS[i].name) && str_is(str_skip(name, 3), ".sat"))
+        if (str_is(variant, ".sat"))
             return saturated(e, OPS[i].op);
     }
-    return str_is(name, "min")   ? expand_min(e)
-           : str_is(name, "max") ? expand_max(e)
-           : str_is(name, "cmp") ? expand_cmp(e)
-                                 : NULL;
+    if (str_is(name, "min"))
+        return expand_min(e);
+    if (str_is(name, "max"))
+        return expand_max(e);
+    return str_is(name, "cmp") ? expand_cmp(e) : NULL;
 }
 
 LirValue *legal_expand_integer(Legalizer *l, LirBuilder *b, LirValue *call, Str name)

@@ -27,7 +27,9 @@ static LirType limb_type(const Retyper *r, LirType type)
         return type;
     if (type->width > 32)
         return module->i64;
-    return type->width > 16 || r->l->is_shader ? module->i32 : type->width > 8 ? module->i16 : module->i8;
+    if (type->width > 16 || r->l->is_shader)
+        return module->i32;
+    return type->width > 8 ? module->i16 : module->i8;
 }
 
 static LirType leaf_type(Retyper *r, LirType type)

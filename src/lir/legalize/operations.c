@@ -29,8 +29,9 @@ static LirValue *order_booleans(LirBuilder *b, const LirValue *inst)
 
 static LirValue *from_boolean(LirBuilder *b, LirValue *flag, LirType type, bool is_signed)
 {
-    LirValue *one = lir_scalar_of(type)->kind == LIR_TYPE_FLOAT ? lir_float(b->module, type, is_signed ? -1 : 1)
-                                                                : lir_int(b->module, type, is_signed ? UINT64_MAX : 1);
+    int truth = is_signed ? -1 : 1;
+    bool is_float = lir_scalar_of(type)->kind == LIR_TYPE_FLOAT;
+    LirValue *one = is_float ? lir_float(b->module, type, truth) : lir_int(b->module, type, (uint64_t)truth);
     return lir_select(b, flag, one, lir_zero(b->module, type));
 }
 

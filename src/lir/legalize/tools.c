@@ -49,7 +49,9 @@ uint64_t legal_constant_word(const LirValue *constant, uint32_t index)
 {
     if (constant->op != LIR_INT && constant->op != LIR_FLOAT)
         return 0;
-    return index < constant->count ? constant->operands[index]->bits : index == 0 ? constant->bits : 0;
+    if (index < constant->count)
+        return constant->operands[index]->bits;
+    return index == 0 ? constant->bits : 0;
 }
 
 LirValue *legal_compose(LirBuilder *b, LirType type, LirValue *const *parts)

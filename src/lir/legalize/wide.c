@@ -54,8 +54,10 @@ static LirValue *to_float(Legalizer *l, LirBuilder *b, const LirValue *inst)
     LirModule *module = l->module;
     LirValue *number = lir_operand(inst, 0), *sign = lir_zero(module, module->i1);
     LirType type = number->type;
-    if (inst->op == LIR_SITOFP)
-        number = negated_if(b, sign = is_negative(b, number), number);
+    if (inst->op == LIR_SITOFP) {
+        sign = is_negative(b, number);
+        number = negated_if(b, sign, number);
+    }
     LirValue *high = lir_binary_int(b, LIR_LSHR, number, 64);
     LirValue *zeros = legal_intrinsic(l, b, "ctlz", type, LIR_LIST(high));
     LirValue *dropped = lir_binary(b, LIR_SUB, lir_int(module, type, type->width), zeros);
