@@ -72,6 +72,8 @@ static inline void set_last_word(Lowering *l, const char *name, const char *word
 /* In bytes. 0 leaves it to LLVM. */
 static inline void set_last_alignment(Lowering *l, uint64_t alignment)
 {
+    if (has_several_bits(alignment))
+        mlir_cannot_lower(l, "its alignment is no power of two");
     if (alignment)
         set_last(l, "alignment", mlir_number_attr(l->tree, mlir_integer_type(l->tree, 64, MLIR_SIGNLESS), alignment));
 }

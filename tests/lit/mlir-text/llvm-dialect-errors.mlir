@@ -110,3 +110,8 @@ spirv.GlobalVariable @v initializer(@n) : !spirv.ptr<i32, Private>
 "spirv.ConstantComposite"() {sym_name = "c", type = !spirv.array<1 x i32>, whorl.operands = [@c]} : () -> ()
 // expected-error @+1 {{constants nest more than}}
 spirv.GlobalVariable @v {whorl.initializer = @c} : !spirv.ptr<!spirv.array<1 x i32>, Private>
+
+// -----
+
+// expected-error @+1 {{its alignment is no power of two}}
+spirv.GlobalVariable @v {alignment = 12 : i32} : !spirv.ptr<i32, Private>
