@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <whorl/convert.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -40,6 +41,13 @@ static inline bool outcome(const WhorlContext *context, WhorlStatus status)
     promise(context, status != WHORL_NO_MEMORY, "memory grows in step with the input");
     whorl_render_diagnostics(context, WHORL_DIAGNOSTICS_COLOR, NO_OUTPUT);
     return false;
+}
+
+/* What a target returns to libFuzzer. An input that comes near a limit has been tried, but is not kept to be changed
+ * further, since its like would take all the time. */
+static inline int keep_if(bool is_wanted, clock_t start)
+{
+    return is_wanted && clock() - start < CLOCKS_PER_SEC / 4 ? 0 : -1;
 }
 
 static inline WhorlInput input_of(const WhorlBuffer *buffer)

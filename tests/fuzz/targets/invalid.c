@@ -15,10 +15,11 @@ static void lower(WhorlContext *context, const WhorlModule *module)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    clock_t start = clock();
     WhorlContext *context = whorl_context_new(NULL);
     WhorlModule *module = read_form(context, data, size, WHORL_FORM_BINARY);
-    int verdict = module ? 0 : -1;
-    if (module) {
+    bool is_read = module != NULL;
+    if (is_read) {
         run_passes(context, module);
         run_mlir(context, module);
         run_reports(context, module);
@@ -26,5 +27,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     whorl_module_free(module);
     whorl_context_free(context);
-    return verdict;
+    return keep_if(is_read, start);
 }

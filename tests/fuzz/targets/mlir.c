@@ -6,6 +6,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     WhorlInput input = {data, size, "input"};
     if (whorl_form_of(input) != WHORL_FORM_MLIR)
         return 0;
+    clock_t start = clock();
     WhorlContext *context = whorl_context_new(NULL);
     if (outcome(context, whorl_convert(context, input, WHORL_FORM_MLIR, NULL, NO_OUTPUT))) {
         WhorlConvertOptions legalize = {sizeof legalize, .legalize = true};
@@ -14,5 +15,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         outcome(context, whorl_convert(context, input, WHORL_FORM_BINARY, NULL, NO_OUTPUT));
     }
     whorl_context_free(context);
-    return 0;
+    return keep_if(true, start);
 }

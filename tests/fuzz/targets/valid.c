@@ -45,6 +45,7 @@ static void compile_for_cpu(WhorlContext *context, const WhorlModule *module)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    clock_t start = clock();
     WhorlContext *context = whorl_context_new(NULL);
     whorl_context_set_max_errors(context, 1);
     WhorlModule *module = read_form(context, data, size, WHORL_FORM_BINARY);
@@ -58,5 +59,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     whorl_module_free(module);
     whorl_context_free(context);
-    return valid ? 0 : -1;
+    return keep_if(valid, start);
 }
