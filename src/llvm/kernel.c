@@ -102,6 +102,13 @@ static uint32_t vector_bits_of(Backend *backend, const char *cpu)
     fail_with(backend->job, WHORL_MISUSE, NOWHERE, "the CPU '%s' is not one of native%s", cpu, text_str(&names).data);
 }
 
+static uint32_t vector_bits_with(const char *features)
+{
+    if (strstr(features, "+avx512vl"))
+        return 512;
+    return strstr(features, "+avx2") ? 256 : 128;
+}
+
 static Backend *backend_for(Job *job, const char *cpu)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -113,9 +120,7 @@ static Backend *backend_for(Job *job, const char *cpu)
     if (!cpu || strcmp(cpu, "native") == 0) {
         backend->cpu = take_message(backend, LLVMGetHostCPUName());
         backend->features = take_message(backend, LLVMGetHostCPUFeatures());
-        backend->target.vector_bits = strstr(backend->features, "+avx512vl") ? 512
-                                      : strstr(backend->features, "+avx2")   ? 256
-                                                                             : 128;
+        backend->target.vector_bits = vector_bits_with(backend->features);
     } else {
         backend->cpu = cpu;
         backend->features = "";
@@ -124,18 +129,6 @@ static Backend *backend_for(Job *job, const char *cpu)
     backend->target.has_avx512 = backend->target.vector_bits == 512;
     backend->target.has_fma = backend->target.vector_bits > 128 || ALWAYS_HAS_FMA;
     return backend;
-}
-
-/* A kernel that checks spends its time in the runtime, and a vast one would take LLVM minutes to do well. */
-static LLVMCodeGenOptLevel effort_for(CpuKernel kernel)
-{
-    enum { VAST = 100000 };
-    uint32_t size = 0;
-    LIR_EACH_BLOCK(block, kernel.code)
-        LIR_EACH_INST(inst, block)
-            size++;
-    return size > VAST || ((const CpuDescription *)kernel.description.data)->checked ? LLVMCodeGenLevelNone
-                                                                                     : LLVMCodeGenLevelLess;
 }
 
 static void make_machine(Backend *backend, const char *triple, LLVMCodeGenOptLevel effort)
@@ -152,7 +145,7 @@ static LLVMModuleRef translate(Backend *backend, CpuKernel kernel, const char *n
 {
     LirModule *lir = kernel.code->module;
     lir->triple = str_of(take_message(backend, LLVMGetDefaultTargetTriple()));
-    make_machine(backend, lir->triple.data, effort_for(kernel));
+    make_machine(backend, lir->triple.data, kernel.deserves_effort ? LLVMCodeGenLevelLess : LLVMCodeGenLevelNone);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(backend->machine);
     char *layout_text = LLVMCopyStringRepOfTargetData(layout);
     LLVMDisposeTargetData(layout);

@@ -216,6 +216,13 @@ static bool report_progress(Dispatch *d)
     return d->options.progress(d->options.progress_user, groups, d->step_count / d->row_steps * width);
 }
 
+static struct timespec later_by(struct timespec time, uint64_t milliseconds)
+{
+    enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
+    uint64_t nanoseconds = (uint64_t)time.tv_nsec + milliseconds * MILLISECOND;
+    return (struct timespec){time.tv_sec + (time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+}
+
 static void *watch(void *data)
 {
     Dispatch *d = data;
@@ -224,11 +231,12 @@ static void *watch(void *data)
     clock_gettime(CLOCK_MONOTONIC, &wake);
     pthread_mutex_lock(&d->lock);
     while (!d->finished && atomic_load(&d->outcome) == RUNNING) {
-        uint64_t wait = MIN(left, PROGRESS_MS), nanoseconds = (uint64_t)wake.tv_nsec + wait * 1000000;
-        wake = (struct timespec){wake.tv_sec + (time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+        uint64_t wait = MIN(left, PROGRESS_MS);
+        left -= wait;
+        wake = later_by(wake, wait);
         while (!d->finished && pthread_cond_timedwait(&d->ended, &d->lock, &wake) != ETIMEDOUT)
             continue;
-        if (!d->finished && !(left -= wait))
+        if (!d->finished && !left)
             dispatch_stop(d, TIMED_OUT);
         else if (!d->finished && d->options.progress && !report_progress(d))
             dispatch_stop(d, CANCELLED);
@@ -257,7 +265,8 @@ static void begin_watch(Dispatch *d)
     pthread_cond_init(&d->ended, &attributes);
     pthread_condattr_destroy(&attributes);
     job_defer(d->job, end_watch, d);
-    if (!(d->watching = pthread_create(&d->watcher, NULL, watch, d) == 0))
+    d->watching = pthread_create(&d->watcher, NULL, watch, d) == 0;
+    if (!d->watching)
         fail_with(d->job, WHORL_NO_MEMORY, NOWHERE, "cannot start the thread that watches the time");
 }
 

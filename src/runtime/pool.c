@@ -97,6 +97,9 @@ WhorlStatus whorl_pool_new(WhorlContext *context, unsigned count, WhorlPool **po
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
+        if (count > WHORL_MAX_THREADS)
+            fail_with(&job, WHORL_TOO_LARGE, NOWHERE, "a pool has at most %u threads, not %u", WHORL_MAX_THREADS,
+                      count);
         Arena *arena = arena_new(&job);
         WhorlPool *made = NEW(arena, WhorlPool);
         *made = (WhorlPool){.arena = arena,

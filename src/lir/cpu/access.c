@@ -2,13 +2,9 @@
  * not written.
  *
  * By the shape of its offset an access is a scalar one, a move of whole vectors, or a gather or a scatter. Whole
- * vectors are tested once, with a scalar comparison; only one that crosses a region's edge is tested lane by lane. */
+ * vectors are tested once, with a scalar comparison; only one that crosses a region's edge is tested lane by lane.
+ * Where guess.c expects a whole vector but cannot be sure, the code looks at the offsets first. */
 #include "lir/cpu/vectorize.h"
-
-static LirValue *constant_i64(const Vectorizer *v, uint64_t number)
-{
-    return lir_int(v->k->module, v->k->module->i64, number);
-}
 
 static LirValue *offset_by(Vectorizer *v, LirValue *pointer, LirValue *bytes)
 {
@@ -46,7 +42,7 @@ static LirValue *base_of(Vectorizer *v, const LirValue *access)
 {
     const CpuRegion *region = cpu_region_of(v->k, access);
     if (cpu_is_own(region))
-        return offset_by(v, v->b.block->function->parameters[CPU_MEMORY], constant_i64(v, region->place));
+        return cpu_offset_by(&v->b, v->b.block->function->parameters[CPU_MEMORY], region->place);
     return simd_region_field(v, lir_operand(access, ACCESS_REGION), offsetof(CpuSpan, base), v->k->pointer_type);
 }
 
@@ -89,7 +85,7 @@ static LirValue *address_of(Vectorizer *v, const LirValue *access, LirValue *var
     const CpuRegion *region = cpu_region_of(v->k, access);
     LirValue *base = cpu_is_own(region) ? v->b.block->function->parameters[CPU_MEMORY] : base_of(v, access);
     uint64_t place = cpu_is_own(region) ? region->place : 0;
-    return offset_by(v, offset_by(v, base, simd_scalar(v, variable)), constant_i64(v, place + (uint64_t)constant));
+    return cpu_offset_by(&v->b, offset_by(v, base, simd_scalar(v, variable)), place + (uint64_t)constant);
 }
 
 /* Any active lane's will do. */
@@ -97,9 +93,7 @@ static LirValue *one_value(Vectorizer *v, LirValue *value)
 {
     if (is_uniform(cpu_shape_of(value)))
         return simd_scalar(v, value);
-    LirModule *module = v->k->module;
-    LirValue *bits = simd_mask_bits(v, v->mask);
-    LirValue *lane = lir_intrinsic(&v->b, "llvm.cttz", module->i64, LIR_LIST(bits, lir_zero(module, module->i1)));
+    LirValue *lane = cpu_lowest_bit(&v->b, simd_mask_bits(v, v->mask));
     return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(simd_vector(v, value), lane));
 }
 
@@ -136,12 +130,12 @@ static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
                       whole_size(access));
     if (access->op == LIR_READ) {
         address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, zeros)));
-        LirValue *value = lir_load(b, access->type, offset_by(v, address, constant_i64(v, (uint64_t)before)), 1);
+        LirValue *value = lir_load(b, access->type, cpu_offset_by(b, address, (uint64_t)before), 1);
         value->flags = access->flags & (LIR_INVARIANT | LIR_VOLATILE);
         return value;
     }
     address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, waste)));
-    address = offset_by(v, address, constant_i64(v, (uint64_t)before));
+    address = cpu_offset_by(b, address, (uint64_t)before);
     if (access->op == LIR_UPDATE)
         return simd_update_once(v, access, address);
     lir_store(b, address, one_value(v, lir_operand(access, ACCESS_VALUE)), 1);

@@ -50,6 +50,11 @@ static Range binary_range(const LirValue *inst)
     }
 }
 
+static bool is_natural(const LirValue *inst, uint32_t operand)
+{
+    return range_of(inst, operand).most <= whole_range(lir_operand(inst, operand)).most / 2;
+}
+
 static Range find_range(const Kernel *k, const LirValue *inst)
 {
     if (lir_is_binary(inst->op))
@@ -58,22 +63,15 @@ static Range find_range(const Kernel *k, const LirValue *inst)
         return (Range){0, MIN(range_of(inst, 0).most, range_of(inst, 1).most)};
     switch (inst->op) {
     case LIR_INPUT:
-        return inst->index == CPU_LANE    ? (Range){0, k->description.lanes - 1}
-               : inst->index == CPU_CHUNK ? (Range){0, k->description.chunks - 1}
-                                          : whole_range(inst);
+        if (inst->index == CPU_LANE)
+            return (Range){0, k->description.lanes - 1};
+        return inst->index == CPU_CHUNK ? (Range){0, k->description.chunks - 1} : whole_range(inst);
     case LIR_TRUNC:
     case LIR_ZEXT: return range_of(inst, 0);
-    case LIR_SEXT:
-        return range_of(inst, 0).most <= whole_range(lir_operand(inst, 0)).most / 2 ? range_of(inst, 0)
-                                                                                    : whole_range(inst);
+    case LIR_SEXT: return is_natural(inst, 0) ? range_of(inst, 0) : whole_range(inst);
     case LIR_SELECT: return either(range_of(inst, 1), range_of(inst, 2));
     default: return whole_range(inst);
     }
-}
-
-static bool is_natural(const LirValue *inst, uint32_t operand)
-{
-    return range_of(inst, operand).most <= whole_range(lir_operand(inst, operand)).most / 2;
 }
 
 /* Shaders often index with signed numbers, whose division hides strides. */
@@ -85,6 +83,14 @@ static void drop_sign(LirValue *inst)
         inst->op = LIR_LSHR;
 }
 
+static bool stays_inside(const Kernel *k, const LirValue *access)
+{
+    const CpuRegion *region = cpu_region_of(k, access);
+    uint64_t room = region ? cpu_span_size(k, region) : 0, size = cpu_accessed_type(access)->size;
+    return room >= size && range_of(access, ACCESS_OFFSET).most <= room - size;
+}
+
+/* An instruction's scratch is its range, or NULL if nothing is known. */
 void cpu_prove_bounds(Kernel *k)
 {
     LirFlow flow = lir_flow(k->scratch, k->function);
@@ -97,10 +103,7 @@ void cpu_prove_bounds(Kernel *k)
                 if (range.most < whole_range(inst).most)
                     inst->scratch = arena_copy(k->scratch, &range, sizeof range);
             }
-            const CpuRegion *region = cpu_is_access(inst) ? cpu_region_of(k, inst) : NULL;
-            uint64_t room = region ? cpu_span_size(k, region) : 0;
-            if (room && room >= cpu_accessed_type(inst)->size &&
-                range_of(inst, ACCESS_OFFSET).most <= room - cpu_accessed_type(inst)->size)
+            if (cpu_is_access(inst) && stays_inside(k, inst))
                 inst->flags |= LIR_INBOUNDS;
         }
 }

@@ -3,6 +3,8 @@
 
 /* Each round may free variables whose addresses the last one had in a variable, or a loop's counter. */
 enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
+/* Past these, LLVM's good allocation of registers takes seconds or minutes. */
+enum { DEEPEST_TUNED_LOOP = 64, LARGEST_TUNED_KERNEL = 100000 };
 
 uint32_t cpu_string(Kernel *k, Str text)
 {
@@ -115,8 +117,14 @@ static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, u
 {
     LirModule *module = source->function->module;
     Kernel *k = NEW(module->arena, Kernel);
-    *k = (Kernel){job,     module->arena, arena_new(job), source,
-                  options, registers,     module,         .first_value = module->value_count};
+    *k = (Kernel){.job = job,
+                  .arena = module->arena,
+                  .scratch = arena_new(job),
+                  .source = source,
+                  .options = options,
+                  .registers = registers,
+                  .module = module,
+                  .first_value = module->value_count};
     k->pointer_type = lir_pointer_type(module, 0);
     k->offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
     k->bytes = text_in(k->arena);
@@ -148,9 +156,28 @@ static Plan best_plan(Job *job, const CpuSource *source, CpuOptions options)
     return narrow;
 }
 
+static bool is_nested_deeply(const Plan *plan)
+{
+    VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
+        if ((*loop)->depth > DEEPEST_TUNED_LOOP)
+            return true;
+    return false;
+}
+
+static bool is_vast(const Kernel *k)
+{
+    uint32_t size = 0;
+    CPU_EACH_INST(inst, k->function)
+        size++;
+    return size > LARGEST_TUNED_KERNEL;
+}
+
 CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
 {
     Plan plan = best_plan(job, source, options);
+    bool is_deep = is_nested_deeply(&plan);
     shape_workgroup(plan);
-    return (CpuKernel){plan.k->function, describe(plan.k)};
+    /* A kernel that checks spends its time in the runtime. */
+    bool deserves_effort = !options.check && !is_deep && !is_vast(plan.k);
+    return (CpuKernel){plan.k->function, describe(plan.k), deserves_effort};
 }

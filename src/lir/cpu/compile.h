@@ -26,8 +26,9 @@ typedef struct CpuOptions {
 } CpuOptions;
 
 typedef struct CpuKernel {
-    LirFunction *code; /* A CpuCode, which needs only LLVM's own ops. It is all that remains of the LIR module. */
-    Str description;   /* A CpuDescription. */
+    LirFunction *code;    /* A CpuCode, which needs only LLVM's own ops. It is all that remains of the LIR module. */
+    Str description;      /* A CpuDescription. */
+    bool deserves_effort; /* Or else its machine code is better made quickly than well. */
 } CpuKernel;
 
 CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options);

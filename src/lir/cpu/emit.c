@@ -26,6 +26,11 @@ LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes)
     return lir_offset(b, pointer, lir_int(b->module, b->module->i64, bytes), 1);
 }
 
+LirValue *cpu_lowest_bit(LirBuilder *b, LirValue *bits)
+{
+    return lir_intrinsic(b, "llvm.cttz", bits->type, LIR_LIST(bits, lir_zero(b->module, b->module->i1)));
+}
+
 LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count)
 {
     return cpu_emit_indexed(b, LIR_HOOK, k->module->i32, cpu_add_site(k, b, site), operands, count);

@@ -31,16 +31,18 @@ static LirValue *fold_division(LirBuilder *b, LirOp op, LirValue *left, uint64_t
         return NULL;
     if (lir_int_value(left, &bits)) {
         int64_t number = sign_extend(bits, width);
-        return lir_int(b->module, left->type,
-                       op == LIR_UDIV   ? bits / divisor
-                       : op == LIR_UREM ? bits % divisor
-                       : op == LIR_SDIV ? (uint64_t)(number / signed_divisor)
-                                        : (uint64_t)(number % signed_divisor));
+        uint64_t quotient = is_signed ? (uint64_t)(number / signed_divisor) : bits / divisor;
+        return lir_int(b->module, left->type, op == LIR_UDIV || op == LIR_SDIV ? quotient : bits - quotient * divisor);
     }
     if (is_signed || has_several_bits(divisor))
         return NULL;
     return op == LIR_UDIV ? lir_binary_int(b, LIR_LSHR, left, (uint64_t)__builtin_ctzll(divisor))
                           : lir_binary_int(b, LIR_AND, left, divisor - 1);
+}
+
+static uint64_t identity_of(LirOp op, uint32_t width)
+{
+    return op == LIR_AND ? low_bits(width) : op == LIR_MUL;
 }
 
 static LirValue *fold_with_constant(LirBuilder *b, LirOp op, LirValue *left, LirValue *right, uint64_t number)
@@ -57,7 +59,7 @@ static LirValue *fold_with_constant(LirBuilder *b, LirOp op, LirValue *left, Lir
         return lir_binary_int(b, LIR_MUL, left, (uint64_t)1 << number);
     if ((number == 0 && (op == LIR_MUL || op == LIR_AND)) || (op == LIR_OR && number == low_bits(width)))
         return right;
-    if (number == (op == LIR_MUL ? 1 : op == LIR_AND ? low_bits(width) : 0))
+    if (number == identity_of(op, width))
         return left;
     if (lir_int_value(left, &inner))
         return lir_binary(b, op, left, right);

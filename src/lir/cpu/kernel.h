@@ -32,11 +32,11 @@
 /* All are i32. */
 typedef enum CpuInput {
     CPU_LANE,
-    CPU_CHUNK,
+    CPU_CHUNK, /* The vector's number in its workgroup. */
     CPU_GROUP_X,
-    CPU_GROUP_END,
     CPU_GROUP_Y,
     CPU_GROUP_Z,
+    CPU_GROUP_END,   /* The x at which this call of the kernel ends. */
     CPU_GROUP_COUNT, /* And the next two. */
     CPU_DIMENSIONS = CPU_GROUP_COUNT + 3,
 } CpuInput;
@@ -91,6 +91,8 @@ LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index
 LirValue *cpu_input(LirBuilder *b, CpuInput input);
 LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right);
 LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes);
+/* The index of the lowest bit that is set, or else the width. */
+LirValue *cpu_lowest_bit(LirBuilder *b, LirValue *bits);
 LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count);
 /* The associative operation that a value of `rmw` stands for, and its identity. */
 LirValue *cpu_combine(LirBuilder *b, uint32_t rmw, LirValue *left, LirValue *right);

@@ -7,7 +7,7 @@ enum { OFFSETS, VALUES, EXPECTED, RESULTS, ROW_COUNT };
 
 static LirValue *row_of(Vectorizer *v, LirValue *room, uint32_t row)
 {
-    return lir_offset(&v->b, room, lir_int(v->k->module, v->k->module->i64, row * v->lanes * sizeof(uint64_t)), 1);
+    return cpu_offset_by(&v->b, room, row * v->lanes * sizeof(uint64_t));
 }
 
 static LirValue *cell_of(Vectorizer *v, LirValue *room, uint32_t row, LirValue *lane, LirType type)
@@ -79,7 +79,7 @@ static void loop_over_lanes(Vectorizer *v, LirValue *access, LirValue *base, Lir
     LirBlock *after = simd_begin_if(v, simd_any(v, mask)), *loop = simd_next_block(v);
     simd_end_if(v, loop);
     LirValue *left = lir_load(b, i64, variable, 0);
-    LirValue *lane = lir_intrinsic(b, "llvm.cttz", i64, LIR_LIST(left, lir_zero(b->module, b->module->i1)));
+    LirValue *lane = cpu_lowest_bit(b, left);
     access_lane(v, access, base, offset_type, room, lane);
     left = lir_binary(b, LIR_AND, left, lir_binary_int(b, LIR_SUB, left, 1));
     lir_store(b, variable, left, 0);

@@ -74,19 +74,22 @@ static void unite_entries(Kernel *k, const LirFlow *flow, LirBlock *entry)
     lir_br(&choice, entry);
 }
 
+static LirBlock *new_way_to(Kernel *k, LirBlock *target)
+{
+    LirBuilder b = lir_at_end(lir_block_new(k->function, NULL));
+    lir_br(&b, target);
+    return b.block;
+}
+
 static void add_preheader_and_latch(Kernel *k, const LirFlow *flow, LirBlock *header)
 {
     const LirBlocks *predecessors = &flow->nodes[header->id].predecessors;
     /* Predecessors are in reverse postorder, so a back edge comes last. */
     if (predecessors->count < 2 || !lir_dominates(flow, header, vec_last(predecessors)))
         return;
-    LirBlock *ends[2];
-    for (int i = 0; i < 2; i++) {
-        LirBuilder b = lir_at_end(ends[i] = lir_block_new(k->function, NULL));
-        lir_br(&b, header);
-    }
+    LirBlock *preheader = new_way_to(k, header), *latch = new_way_to(k, header);
     VEC_EACH(LirBlock *, from, predecessors)
-        divert(*from, header, ends[lir_dominates(flow, header, *from)]);
+        divert(*from, header, lir_dominates(flow, header, *from) ? latch : preheader);
 }
 
 void cpu_normalize_loops(Kernel *k)

@@ -101,21 +101,26 @@ static LirValue *rewrite_use(Kernel *k, LirBuilder *b, LirValue *inst)
     }
 }
 
+/* The variable that a value points into, or NULL. It is kept in the value's scratch. */
+static LirValue *variable_of(const LirValue *value)
+{
+    return value->block ? value->scratch : NULL;
+}
+
 /* Flags as volatile each variable whose address is used for more than an access. */
 static void find_escapes(Kernel *k, const LirFlow *flow)
 {
     VEC_EACH(LirBlock *, block, &flow->order)
-        LIR_EACH_INST(inst, *block)
-            inst->scratch = inst->op == LIR_ALLOCA                               ? inst
-                            : inst->op == LIR_GEP && lir_operand(inst, 0)->block ? lir_operand(inst, 0)->scratch
-                                                                                 : NULL;
-    CPU_EACH_INST(inst, k->function) {
-        bool addresses = inst->op == LIR_GEP || (inst->op >= LIR_LOAD && inst->op <= LIR_ATOMIC_RMW);
-        for (uint32_t i = addresses; i < inst->count; i++) {
-            LirValue *variable = lir_operand(inst, i)->block ? lir_operand(inst, i)->scratch : NULL;
-            if (variable)
-                variable->flags |= LIR_VOLATILE;
+        LIR_EACH_INST(inst, *block) {
+            inst->scratch = inst->op == LIR_ALLOCA ? inst : NULL;
+            if (inst->op == LIR_GEP)
+                inst->scratch = variable_of(lir_operand(inst, 0));
         }
+    CPU_EACH_INST(inst, k->function) {
+        bool first_is_address = inst->op == LIR_GEP || (inst->op >= LIR_LOAD && inst->op <= LIR_ATOMIC_RMW);
+        for (uint32_t i = first_is_address ? 1 : 0; i < inst->count; i++)
+            if (variable_of(lir_operand(inst, i)))
+                variable_of(lir_operand(inst, i))->flags |= LIR_VOLATILE;
     }
 }
 

@@ -105,24 +105,29 @@ static LirValue *first_value(Promoter *p, const Slot *slot)
     return is_watched(p, slot) ? lir_emit(&b, LIR_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
 }
 
+/* Its edges are added later, by close_phis. */
+static LirValue *open_phi(Promoter *p, uint32_t slot, LirBlock *block)
+{
+    LirBuilder b = lir_at_end(block);
+    OpenPhi open = {lir_phi(&b, p->slots.items[slot - 1].type), slot};
+    vec_push(p->k->scratch, &p->open, open);
+    cpu_limit_size(p->k);
+    return open.phi;
+}
+
 static LirValue *value_at_start(Promoter *p, uint32_t slot, LirBlock *start)
 {
     LirBlock *block = start;
-    LirValue *value;
-    while (!(value = recall(p, &p->at_start, slot, block))) {
+    LirValue *value = recall(p, &p->at_start, slot, block);
+    while (!value) {
         const LirBlocks *predecessors = &p->flow.nodes[block->id].predecessors;
         if (predecessors->count == 1) {
             block = predecessors->items[0];
-            if ((value = recall(p, &p->at_end, slot, block)))
-                break;
-        } else if (predecessors->count == 0) {
-            remember(p, &p->at_start, slot, block, first_value(p, &p->slots.items[slot - 1]));
+            value = recall(p, &p->at_end, slot, block);
+            value = value ? value : recall(p, &p->at_start, slot, block);
         } else {
-            LirBuilder b = lir_at_end(block);
-            OpenPhi open = {lir_phi(&b, p->slots.items[slot - 1].type), slot};
-            vec_push(p->k->scratch, &p->open, open);
-            remember(p, &p->at_start, slot, block, open.phi);
-            cpu_limit_size(p->k);
+            value = predecessors->count ? open_phi(p, slot, block) : first_value(p, &p->slots.items[slot - 1]);
+            remember(p, &p->at_start, slot, block, value);
         }
     }
     return remember(p, &p->at_start, slot, start, value);

@@ -110,22 +110,16 @@ static void split_tail(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
     LirValue *left = lir_intrinsic(&b, "llvm.ctpop", module->i64, LIR_LIST(active_lanes(&b)));
     repeat_unless(&b, cpu_compare_int(&b, LIR_ULE, left, k->description.lanes / FEW_IS_ONE_IN), loop->header);
 
-    Tail t = {k,
-              loops,
-              loop,
-              lir_at_end(lir_block_new(k->function, NULL)),
-              NULL,
-              lir_block_new(k->function, NULL),
-              lir_alloca(&b, module->i32)};
+    Tail t = {k, loops, loop, .entry = lir_at_end(lir_block_new(k->function, NULL))};
+    t.next_lane = lir_block_new(k->function, NULL);
+    t.way_out = lir_alloca(&b, module->i32);
     LirValue *variable = lir_alloca(&b, module->i64);
     LirBlock *each_lane = lir_block_new(k->function, NULL);
     lir_store(&b, variable, active_lanes(&b), 0);
     lir_br(&b, each_lane);
     b.block = each_lane;
     LirValue *lanes = lir_load(&b, module->i64, variable, 0);
-    t.lane = lir_cast(&b, LIR_TRUNC,
-                      lir_intrinsic(&b, "llvm.cttz", module->i64, LIR_LIST(lanes, lir_zero(module, module->i1))),
-                      module->i32);
+    t.lane = lir_cast(&b, LIR_TRUNC, cpu_lowest_bit(&b, lanes), module->i32);
     lir_cond_br(&b, lir_compare(&b, LIR_EQ, cpu_input(&b, CPU_LANE), t.lane), t.entry.block, t.next_lane);
     for (uint32_t position = loop->first; position <= loop->last; position++)
         confine_block(&t, loops->order.items[position]->scratch, first_id, end_id);
@@ -142,8 +136,11 @@ bool cpu_split_tails(const Plan *plan)
 {
     Kernel *k = plan->k;
     uint32_t count = 0;
-    VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
-        count += (uint32_t)((*loop)->header->mark = count < MOST_TAILS && is_worthwhile(plan, *loop));
+    VEC_EACH(CpuLoop *, loop, &plan->loops.loops) {
+        bool chosen = count < MOST_TAILS && is_worthwhile(plan, *loop);
+        (*loop)->header->mark = chosen;
+        count += chosen;
+    }
     if (!count)
         return false;
     CPU_EACH_INST(inst, k->function)

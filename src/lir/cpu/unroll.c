@@ -15,9 +15,11 @@ static LirValue *evaluate(LirBlock *notepad, LirValue *value, const LirValue *co
     if (!steps || !foldable)
         return NULL;
     LirValue *copy = lir_clone(notepad->function->module, value);
-    for (uint32_t i = 0; i < copy->count; i++)
-        if (!(copy->operands[i] = evaluate(notepad, copy->operands[i], counter, now, steps - 1)))
+    for (uint32_t i = 0; i < copy->count; i++) {
+        copy->operands[i] = evaluate(notepad, copy->operands[i], counter, now, steps - 1);
+        if (!copy->operands[i])
             return NULL;
+    }
     lir_insert(notepad, NULL, copy);
     LirValue *folded = cpu_fold(copy);
     return folded && folded->op == LIR_INT ? folded : NULL;

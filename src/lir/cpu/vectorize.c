@@ -89,17 +89,17 @@ void simd_end_if(Vectorizer *v, LirBlock *after)
 
 LirValue *simd_worker_field(Vectorizer *v, uint64_t offset)
 {
-    LirValue *worker = v->b.block->function->parameters[CPU_WORKER];
-    return lir_offset(&v->b, worker, lir_int(v->k->module, v->k->module->i64, offset), 1);
+    return cpu_offset_by(&v->b, v->b.block->function->parameters[CPU_WORKER], offset);
 }
 
 LirValue *simd_exchange_room(Vectorizer *v, uint32_t count)
 {
     uint64_t size = (uint64_t)count * v->lanes * sizeof(uint64_t);
-    if (size > v->exchange_size)
-        v->exchange = cpu_reserve(v->k, v->exchange_size = size);
-    LirValue *memory = v->b.block->function->parameters[CPU_MEMORY];
-    return lir_offset(&v->b, memory, lir_int(v->k->module, v->k->module->i64, v->exchange), 1);
+    if (size > v->exchange_size) {
+        v->exchange = cpu_reserve(v->k, size);
+        v->exchange_size = size;
+    }
+    return cpu_offset_by(&v->b, v->b.block->function->parameters[CPU_MEMORY], v->exchange);
 }
 
 /* A variable that is given its first value each time that `scope` starts. */
@@ -295,15 +295,22 @@ static void vectorize_branch(Vectorizer *v, const LirBlock *block)
     }
 }
 
+static LirValue *mask_at_start(Vectorizer *v, const LirBlock *block)
+{
+    const LirBlock *same_as = route_of(&v->plan, block)->same_as;
+    if (same_as)
+        return code_of(same_as)->mask;
+    LirType type = simd_type(v, v->k->module->i1);
+    LirValue *variable = code_of(block)->mask_variable;
+    return variable ? lir_load(&v->b, type, variable, 0) : lir_int(v->k->module, type, true);
+}
+
 static void vectorize_block(Vectorizer *v, const LirBlock *block)
 {
     const Route *route = route_of(&v->plan, block);
     BlockCode *code = code_of(block);
-    LirType mask_type = simd_type(v, v->k->module->i1);
     v->b.block = code->start;
-    v->mask = code->mask = route->same_as        ? code_of(route->same_as)->mask
-                           : code->mask_variable ? lir_load(&v->b, mask_type, code->mask_variable, 0)
-                                                 : lir_int(v->k->module, mask_type, 1);
+    v->mask = code->mask = mask_at_start(v, block);
     if (route->skip) {
         LirBlock *body = simd_next_block(v);
         if (block->first->flags & LIR_RARE)

@@ -10,6 +10,7 @@ typedef struct Frame {
     LirValue *result; /* A variable. */
     LirBlock *after;
     LirFlow flow;
+    LirBlocks *lost_loops; /* By block, or NULL: see rounds.c. */
     Map phi_index;
     LirValues phi_variables;
 } Frame;
@@ -119,7 +120,8 @@ static Parts flatten_components(Flattener *f, Call call)
         LirValue *x[MOST_OPERANDS] = {0}, *second = NULL;
         for (uint32_t operand = 0; operand < inst->count; operand++)
             x[operand] = component(call, operand, i);
-        if (!(result.items[i] = flatten_component(f, call, flat_part_type(f, lir_scalar_of(type)), x, &second)))
+        result.items[i] = flatten_component(f, call, flat_part_type(f, lir_scalar_of(type)), x, &second);
+        if (!result.items[i])
             refuse_call(f, call);
         if (second && is_pair)
             result.items[count + i] = lir_resize(&f->b, second, lir_scalar_of(inst->type->members[1]), true);
@@ -331,39 +333,10 @@ static void flatten_switch(Flattener *f, const LirValue *inst)
     lir_br(&f->b, inst->targets[0]->scratch);
 }
 
-static bool may_use_subgroup(const LirBlock *block)
-{
-    LIR_EACH_INST(inst, block)
-        if (inst->op == LIR_CALL || flat_is_group_operation(inst))
-            return true;
-    return false;
-}
-
-/* The code before a `break` is part of no cycle, so all lanes would run it together after the loop. But a subgroup
- * operation there must see only the lanes of its own round. A back edge that is never taken keeps it in the loop. */
-static void keep_in_loop(Flattener *f, const LirFlow *flow, const LirBlock *block)
-{
-    const LirBlock *header = block;
-    bool matters = false;
-    if (block->last->op != LIR_BR && block->last->op != LIR_RET)
-        return;
-    for (; header; header = flow->nodes[header->id].dominator) {
-        if (header->is_loop_header && !(header->loop_merge && lir_dominates(flow, header->loop_merge, block)))
-            break;
-        matters = matters || may_use_subgroup(header);
-    }
-    if (!header || !matters || (block->last->op == LIR_BR && block->last->targets[0] != header->loop_merge))
-        return;
-    LirBlock *onward = lir_block_new(f->k->function, NULL);
-    LirValue *always = cpu_compare_int(&f->b, LIR_NE, cpu_input(&f->b, CPU_DIMENSIONS), 0);
-    lir_cond_br(&f->b, always, onward, header->scratch);
-    f->b.block = onward;
-}
-
 static void flatten_branch(Flattener *f, Frame *frame, const LirValue *inst)
 {
-    if (f->uses_subgroups)
-        keep_in_loop(f, &frame->flow, inst->block);
+    if (frame->lost_loops)
+        flat_keep_in_loops(f, &frame->lost_loops[inst->block->id]);
     VEC_EACH(LirBlock *, target, &frame->flow.nodes[inst->block->id].successors)
         LIR_EACH_PHI(phi, *target) {
             LirValue *value = lir_incoming(phi, inst->block);
@@ -397,6 +370,17 @@ static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
     }
 }
 
+static void pass_arguments(Flattener *f, const LirFunction *callee, const Parts *arguments)
+{
+    for (uint32_t i = 0; i < callee->signature->count; i++) {
+        const LirAttribute *by_value = lir_attribute(callee->parameters[i]->attributes, "byval");
+        LirValue *copy = by_value ? flat_variable(f, by_value->type) : NULL;
+        if (copy)
+            flat_copy_bytes(f, copy, arguments[i].items[0], lir_int(f->module, f->module->i64, by_value->type->size));
+        define(f, callee->parameters[i], copy ? flat_one_part(f, copy) : arguments[i]);
+    }
+}
+
 /* While it is being inlined, a function's scratch is its frame. */
 static Parts inline_call(Flattener *f, LirFunction *callee, const Parts *arguments)
 {
@@ -411,16 +395,10 @@ static Parts inline_call(Flattener *f, LirFunction *callee, const Parts *argumen
     LirType type = callee->signature->element;
     Frame frame = {type->kind == LIR_TYPE_VOID ? NULL : flat_variable(f, type), lir_block_new(f->k->function, NULL)};
     callee->value.scratch = &frame;
-    for (uint32_t i = 0; i < callee->signature->count; i++) {
-        const LirAttribute *by_value = lir_attribute(callee->parameters[i]->attributes, "byval");
-        LirValue *copy = by_value ? flat_variable(f, by_value->type) : NULL;
-        if (copy)
-            flat_copy_bytes(f, copy, arguments[i].items[0], lir_int(f->module, f->module->i64, by_value->type->size));
-        define(f, callee->parameters[i], copy ? flat_one_part(f, copy) : arguments[i]);
-    }
+    pass_arguments(f, callee, arguments);
     frame.flow = lir_flow(f->k->scratch, callee);
     if (f->uses_subgroups)
-        lir_find_dominators(f->k->scratch, callee, &frame.flow);
+        frame.lost_loops = flat_find_lost_loops(f, callee, &frame.flow);
     VEC_EACH(LirBlock *, block, &frame.flow.order)
         (*block)->scratch = lir_block_new(f->k->function, NULL);
     lir_br(&f->b, callee->first->scratch);

@@ -91,6 +91,11 @@ LirValue *flat_table_of(const Flattener *f, const LirValue *variable);
 Parts flat_parts_of(Flattener *f, LirValue *value);
 _Noreturn void flat_refuse(Flattener *f, uint32_t word, const char *what);
 
+/* rounds.c. For each block, the headers of the loops that it must be kept in. It adds dominators to the flow. */
+LirBlocks *flat_find_lost_loops(Flattener *f, const LirFunction *function, LirFlow *flow);
+/* At the end of such a block. The scratch of a header is its flattened block. */
+void flat_keep_in_loops(Flattener *f, const LirBlocks *headers);
+
 /* geometry.c */
 /* Chooses the lanes, finds the position, and returns whether the lane holds an invocation. */
 LirValue *flat_place_invocation(Flattener *f);

@@ -4,7 +4,7 @@
  * the lane and the chunk, from which the vectorizer finds out the rest. */
 #include "lir/cpu/flatten/flatten.h"
 
-enum { FEWEST_LANES = 4, FEWEST_ROW_LANES = 8 };
+enum { LANE_BITS = 32, FEWEST_LANES = 4, FEWEST_ROW_LANES = 8 };
 /* In a row of this many vectors, the last one's idle lanes hardly count. */
 enum { LONG_ROW = 4 };
 
@@ -19,29 +19,48 @@ static uint32_t divide_up(uint32_t count, uint32_t each)
     return (count + each - 1) / each;
 }
 
+/* Invocations of different workgroups may then share a vector, or run far apart. */
+static bool are_independent(const Flattener *f)
+{
+    return !f->shares_memory && !f->uses_subgroups && !f->k->options.check;
+}
+
+/* For compile.c: by what factor the vector could grow, and still be well filled. */
+static uint32_t most_growth(const Flattener *f, uint32_t lanes)
+{
+    uint32_t width = f->k->options.local_size[0], factor = 1;
+    if (f->uses_subgroups || f->k->options.check)
+        return factor;
+    for (uint32_t wide = lanes * 2; wide <= CPU_MAX_LANES; wide *= 2)
+        if (width % wide == 0 || (are_independent(f) && wide % width == 0) || width > LONG_ROW * wide)
+            factor = wide / lanes;
+    return factor;
+}
+
+/* Fewer lanes, if a small workgroup or short rows would leave many idle. */
+static uint32_t fitted_lanes(const Flattener *f, uint32_t lanes)
+{
+    uint32_t width = f->k->options.local_size[0], count = flat_invocation_count(f);
+    while (lanes > FEWEST_LANES && count <= lanes / 2)
+        lanes /= 2;
+    return count > width && width % lanes && width % FEWEST_ROW_LANES == 0 ? MIN(lanes, FEWEST_ROW_LANES) : lanes;
+}
+
 static void choose_lanes(Flattener *f)
 {
-    const CpuOptions *options = &f->k->options;
-    CpuDescription *shape = &f->k->description;
-    uint32_t width = options->local_size[0], count = flat_invocation_count(f), rows = count / width;
-    uint32_t lanes = MAX(options->vector_bits / 32 * f->k->registers, 1);
-    bool may_pack = !f->shares_memory && !options->check;
-    f->k->may_be_scalar = may_pack && !f->uses_subgroups;
-    f->k->most_registers = 1;
-    for (uint32_t wide = lanes * 2; wide <= CPU_MAX_LANES && !f->uses_subgroups && !options->check; wide *= 2)
-        if (width % wide == 0 || (may_pack && wide % width == 0) || width > LONG_ROW * wide)
-            f->k->most_registers = wide / lanes;
+    Kernel *k = f->k;
+    CpuDescription *shape = &k->description;
+    uint32_t width = k->options.local_size[0], count = flat_invocation_count(f), rows = count / width;
+    uint32_t lanes = MAX(k->options.vector_bits / LANE_BITS * k->registers, 1);
+    k->may_be_scalar = are_independent(f);
+    k->most_registers = most_growth(f, lanes);
     shape->packed_groups = 1;
-    if (f->uses_subgroups) {
-        lanes = options->subgroup_size ? options->subgroup_size : lanes;
-    } else if (may_pack && lanes % width == 0) {
+    if (f->uses_subgroups)
+        lanes = k->options.subgroup_size ? k->options.subgroup_size : lanes;
+    else if (are_independent(f) && lanes % width == 0)
         shape->packed_groups = lanes / width;
-    } else {
-        while (lanes > FEWEST_LANES && count <= lanes / 2)
-            lanes /= 2;
-        if (rows > 1 && width % lanes && width % FEWEST_ROW_LANES == 0)
-            lanes = MIN(lanes, FEWEST_ROW_LANES);
-    }
+    else
+        lanes = fitted_lanes(f, lanes);
     /* A subgroup may have no gaps. Otherwise up to half of the lanes are worth leaving idle. */
     bool by_rows =
         rows == 1 || width % lanes == 0 || shape->packed_groups > 1 || (!f->uses_subgroups && width * 2 > lanes);
@@ -89,8 +108,8 @@ LirValue *flat_place_invocation(Flattener *f)
     }
     at->local[1] = digit(b, number, unit, size[1], total);
     at->local[2] = digit(b, number, unit * size[1], size[2], total);
-    for (int i = 0; i < 3; i++) {
-        at->group[i] = cpu_input(b, i == 0 ? CPU_GROUP_X : i == 1 ? CPU_GROUP_Y : CPU_GROUP_Z);
+    for (uint32_t i = 0; i < 3; i++) {
+        at->group[i] = cpu_input(b, CPU_GROUP_X + i);
         at->global[i] = scaled_sum(b, at->group[i], size[i], at->local[i]);
     }
     if (shape->packed_groups > 1) {
@@ -127,11 +146,14 @@ static LirValue *subgroup_mask(Flattener *f, uint32_t built_in, uint32_t word)
     LirValue *own =
         lir_binary(b, LIR_SHL, lir_int(b->module, i64, 1), lir_cast(b, LIR_ZEXT, cpu_input(b, CPU_LANE), i64));
     LirValue *below = lir_binary_int(b, LIR_SUB, own, 1), *through = lir_binary(b, LIR_OR, below, own);
-    LirValue *mask = built_in == BuiltInSubgroupEqMask   ? own
-                     : built_in == BuiltInSubgroupLtMask ? below
-                     : built_in == BuiltInSubgroupLeMask
-                         ? through
-                         : lir_not(b, built_in == BuiltInSubgroupGeMask ? below : through);
+    LirValue *mask;
+    switch (built_in) {
+    case BuiltInSubgroupEqMask: mask = own; break;
+    case BuiltInSubgroupLtMask: mask = below; break;
+    case BuiltInSubgroupLeMask: mask = through; break;
+    case BuiltInSubgroupGeMask: mask = lir_not(b, below); break;
+    default: mask = lir_not(b, through); break;
+    }
     mask = lir_binary_int(b, LIR_AND, mask, word < 2 ? low_bits(f->k->description.lanes) : 0);
     return lir_binary_int(b, LIR_LSHR, mask, word % 2 * 32);
 }

@@ -16,40 +16,6 @@ static Inst declaration_of(const Flattener *f, const LirValue *value)
     return f->k->source->module->words + value->word;
 }
 
-WhorlScalar cpu_scalar_kind(const Module *module, Id type, bool has_signs)
-{
-    uint32_t width = type_width(module, type);
-    if (width < 8 || width > 64 || has_several_bits(width))
-        return WHORL_MIXED;
-    int doublings = __builtin_ctz(width / 8);
-    if (type_is_float(module, type) && width >= 16)
-        return (WhorlScalar)(WHORL_F16 + doublings - 1);
-    if (type_is_int(module, type))
-        return (WhorlScalar)((type_is_signed(module, type) || !has_signs ? WHORL_I8 : WHORL_U8) + doublings);
-    return WHORL_MIXED;
-}
-
-static WhorlScalar scalar_of_type(const Module *module, Id type, bool has_signs, uint32_t *budget)
-{
-    for (Id inner; (inner = type_element(module, type));)
-        type = inner;
-    WhorlScalar scalar = cpu_scalar_kind(module, type, has_signs);
-    for (uint32_t i = 0; i < type_member_count(module, type); i++) {
-        WhorlScalar member = *budget
-                                 ? (--*budget, scalar_of_type(module, type_member(module, type, i), has_signs, budget))
-                                 : WHORL_MIXED;
-        if (member == WHORL_MIXED || (i && member != scalar))
-            return WHORL_MIXED;
-        scalar = member;
-    }
-    return scalar;
-}
-
-WhorlScalar cpu_scalar_of_type(const Module *module, Id type, bool has_signs)
-{
-    return scalar_of_type(module, type, has_signs, &(uint32_t){WHORL_MAX_TYPE_DEPTH});
-}
-
 static CpuRegion region_for(Flattener *f, CpuRegionKind kind, Id id, Id type)
 {
     Kernel *k = f->k;
@@ -140,7 +106,9 @@ static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Symbol
         pushed ? WHORL_SET_PUSH_CONSTANTS : decoration_value(source->annotations, id, DecorationDescriptorSet, 0);
     region.binding = decoration_value(source->annotations, id, DecorationBinding, 0);
     symbol->optional = is_array && pointee->count == 0;
-    symbol->count = symbol->optional ? WHORL_MAX_DESCRIPTOR_ARRAY : is_array ? (uint32_t)pointee->count : 1;
+    symbol->count = is_array ? (uint32_t)pointee->count : 1;
+    if (symbol->optional)
+        symbol->count = WHORL_MAX_DESCRIPTOR_ARRAY;
     symbol->size = symbol->optional ? 0 : least_size(f, is_array ? block : type);
     symbol->constant = is_read_only(source, variable, block);
     symbol->region = find_regions(f, bound, region, symbol->count);
@@ -185,9 +153,9 @@ Parts flat_kernel_argument(Flattener *f, uint32_t index)
     bool is_pointer = storage_class != NO_STORAGE_CLASS;
     if (parameter->type->kind == LIR_TYPE_TARGET)
         flat_refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
-    CpuRegionKind kind = !is_pointer || by_value                  ? CPU_VALUE
-                         : storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT
-                                                                  : CPU_BUFFER;
+    CpuRegionKind kind = CPU_VALUE;
+    if (is_pointer && !by_value)
+        kind = storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT : CPU_BUFFER;
     CpuRegion region =
         region_for(f, kind, inst_result(inst), is_pointer ? type_pointee(module, inst_type(inst)) : inst_type(inst));
     region.binding = index;

@@ -37,7 +37,10 @@ LirValue *flat_table_of(const Flattener *f, const LirValue *variable)
     LirValue *first = variable->op == LIR_GLOBAL ? ((const LirGlobal *)variable)->initializer : NULL;
     if ((cell & (INDEXED | CHANGES)) != INDEXED)
         return NULL;
-    return !(cell >> FLAG_BITS) ? first : first ? NULL : f->table_values.items[(cell >> FLAG_BITS) - 1];
+    uint32_t stored = cell >> FLAG_BITS;
+    if (!stored)
+        return first;
+    return first ? NULL : f->table_values.items[stored - 1];
 }
 
 static bool is_of_subgroups(uint32_t built_in)

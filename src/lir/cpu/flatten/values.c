@@ -37,8 +37,8 @@ bool flat_is_boxed(Flattener *f, LirType type)
 /* All pointers are alike here. Handles that mean nothing on a CPU, such as events, are pointers to nothing. */
 LirType flat_part_type(Flattener *f, LirType scalar)
 {
-    bool is_odd = scalar->kind == LIR_TYPE_INT && scalar->width != 1 &&
-                  (scalar->width < 8 || scalar->width & (scalar->width - 1));
+    bool is_odd =
+        scalar->kind == LIR_TYPE_INT && scalar->width != 1 && (scalar->width < 8 || has_several_bits(scalar->width));
     if (is_odd || (scalar->kind == LIR_TYPE_FLOAT && scalar->format > FLOAT_DOUBLE))
         flat_refuse(f, f->b.word, "a number of this format");
     return scalar->kind == LIR_TYPE_INT || scalar->kind == LIR_TYPE_FLOAT ? scalar : f->k->pointer_type;
@@ -46,7 +46,7 @@ LirType flat_part_type(Flattener *f, LirType scalar)
 
 LirValue *flat_offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes)
 {
-    return lir_offset(&f->b, pointer, lir_int(f->module, f->module->i64, bytes), 1);
+    return cpu_offset_by(&f->b, pointer, bytes);
 }
 
 LirValue *flat_element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride)
@@ -63,7 +63,8 @@ uint64_t flat_member_offset(LirType type, uint64_t index)
 /* It has no `word`, which tells --check that it is not the shader's own. */
 LirValue *flat_variable(Flattener *f, LirType type)
 {
-    uint64_t size = MAX(type->size, lir_lanes_of(type) * MAX(lir_scalar_of(type)->size, 8 * !lir_is_aggregate(type)));
+    /* A handle has no size, but its part is a pointer. */
+    uint64_t size = lir_is_aggregate(type) ? type->size : MAX(type->size, lir_lanes_of(type) * sizeof(uint64_t));
     LirValue *variable = lir_alloca(&f->b, lir_array_type(f->module, f->module->i8, size));
     variable->word = 0;
     return variable;
@@ -84,9 +85,12 @@ static void transfer_vector(Flattener *f, Transfer *t, LirType type, uint64_t of
         uint32_t neighbors =
             lanes * size <= sizeof((CpuWorker *)0)->zeros ? cpu_neighbors(i * size, (lanes - 1 - i) * size) : 0;
         LirValue *address = flat_offset_pointer(f, t->pointer, offset + i * size);
-        LirValue *access = t->stores ? lir_store(&f->b, address, *t->next, neighbors)
-                                     : (*t->next = lir_load(&f->b, scalar, address, neighbors));
-        access->flags = t->flags;
+        if (t->stores) {
+            lir_store(&f->b, address, *t->next, neighbors)->flags = t->flags;
+        } else {
+            *t->next = lir_load(&f->b, scalar, address, neighbors);
+            (*t->next)->flags = t->flags;
+        }
     }
 }
 
@@ -94,8 +98,9 @@ static void transfer(Flattener *f, Transfer *t, LirType type, uint64_t offset)
 {
     if (!lir_is_aggregate(type))
         transfer_vector(f, t, type, offset);
-    for (uint32_t i = 0; lir_is_aggregate(type) && flat_count_parts(f, type) && i < type->count; i++)
-        transfer(f, t, lir_member_type(type, i), offset + flat_member_offset(type, i));
+    else if (flat_count_parts(f, type))
+        for (uint32_t i = 0; i < type->count; i++)
+            transfer(f, t, lir_member_type(type, i), offset + flat_member_offset(type, i));
 }
 
 Parts flat_load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags)
@@ -161,7 +166,9 @@ void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue 
 {
     LirModule *module = f->module;
     size = lir_resize(&f->b, size, module->i64, false);
-    LirType word = size->op != LIR_INT || size->bits % 2 ? module->i8 : size->bits % 4 ? module->i16 : module->i32;
+    LirType word = module->i8;
+    if (size->op == LIR_INT && size->bits % module->i16->size == 0)
+        word = size->bits % module->i32->size == 0 ? module->i32 : module->i16;
     if (size->op == LIR_INT && size->bits <= SHORT_COPY * word->size) {
         for (uint64_t offset = 0; offset < size->bits; offset += word->size)
             copy_word(f, target, source, lir_int(module, module->i64, offset), word);
@@ -227,7 +234,9 @@ static uint32_t add_data(Flattener *f, const LirValue *key, LirType type, Str na
     CpuRegion region = {type->size, .kind = CPU_DATA, .name = cpu_string(k, name), .constant = true};
     region.place = text_size(&k->bytes);
     put_repeated(&k->bytes, '\0', type->size);
-    return *map_at(k->scratch, &f->data_regions, key->id) = cpu_add_region(k, region);
+    uint32_t index = cpu_add_region(k, region);
+    *map_at(k->scratch, &f->data_regions, key->id) = index;
+    return index;
 }
 
 LirValue *flat_data_pointer(Flattener *f, LirValue *constant)

@@ -47,7 +47,7 @@ Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_sig
     Real nearest = lir_cast(b, is_signed ? LIR_SITOFP : LIR_UITOFP, value, type);
     if (mode == FPRoundingModeRTE)
         return nearest;
-    LirValue *size = is_signed ? apply_two(b, "llvm.abs", value, lir_zero(b->module, b->module->i1)) : value;
+    LirValue *size = is_signed ? apply_always(b, "llvm.abs", value) : value;
     Real rounded = magnitude(b, widened(b, nearest));
     LirValue *back = lir_intrinsic(b, "llvm.fptoui.sat", value->type, &rounded, 1);
     LirValue *overflows = is(b, rounded, LIR_OGE, ldexp(1, (int)value->type->width));

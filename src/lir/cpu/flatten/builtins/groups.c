@@ -34,15 +34,10 @@ static LirValue *ballot(Flattener *f, LirValue *condition)
     return lir_emit(&f->b, LIR_BALLOT, f->module->i64, &condition, 1);
 }
 
-static LirValue *count_zeros(Flattener *f, const char *intrinsic, LirValue *bits)
-{
-    return apply_two(&f->b, intrinsic, bits, lir_zero(f->module, f->module->i1));
-}
-
 static LirValue *first_lane(Flattener *f)
 {
     LirValue *active = ballot(f, lir_int(f->module, f->module->i1, true));
-    return lir_cast(&f->b, LIR_TRUNC, count_zeros(f, "llvm.cttz", active), f->module->i32);
+    return lir_cast(&f->b, LIR_TRUNC, cpu_lowest_bit(&f->b, active), f->module->i32);
 }
 
 /* `value` in the lanes that have one `distance` before them. */
@@ -302,9 +297,9 @@ static LirValue *vote(Flattener *f, Call call)
         return cpu_compare_int(b, LIR_NE, lir_binary(b, LIR_AND, ballot_bits(f, call.arguments[VALUE]), bit), 0);
     }
     case OpGroupNonUniformBallotBitCount: return count_ballot(f, call);
-    case OpGroupNonUniformBallotFindLSB: return count_zeros(f, "llvm.cttz", ballot_bits(f, call.arguments[VALUE]));
+    case OpGroupNonUniformBallotFindLSB: return cpu_lowest_bit(b, ballot_bits(f, call.arguments[VALUE]));
     case OpGroupNonUniformBallotFindMSB:
-        return lir_binary_int(b, LIR_XOR, count_zeros(f, "llvm.ctlz", ballot_bits(f, call.arguments[VALUE])),
+        return lir_binary_int(b, LIR_XOR, apply_always(b, "llvm.ctlz", ballot_bits(f, call.arguments[VALUE])),
                               CPU_MAX_LANES - 1);
     default: return NULL;
     }

@@ -18,12 +18,6 @@ static LirValue *lesser_of(LirBuilder *b, LirValue *x, LirValue *y, bool is_sign
     return cpu_combine(b, is_signed ? LIR_RMW_MIN : LIR_RMW_UMIN, x, y);
 }
 
-/* Of an intrinsic whose flag would make one argument poison. */
-static LirValue *apply_always(LirBuilder *b, const char *intrinsic, LirValue *x)
-{
-    return apply_two(b, intrinsic, x, lir_zero(b->module, b->module->i1));
-}
-
 static LirValue *twice_as_wide(LirBuilder *b, LirValue *x, bool is_signed)
 {
     return lir_resize(b, x, lir_int_type(b->module, 2 * x->type->width), is_signed);
@@ -68,7 +62,7 @@ static LirValue *select_bits(LirBuilder *b, LirValue **x)
 static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, LirType type, LirValue **x)
 {
     const char *name = value_name(KindOpenCL, opcode);
-    bool is_signed = name[0] == 's';
+    bool is_signed = str_starts_with(str_of(name), "s_");
     switch (opcode) {
     case OpenCL_s_abs: return apply_always(b, "llvm.abs", x[0]);
     case OpenCL_u_abs: return x[0];

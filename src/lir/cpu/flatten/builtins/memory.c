@@ -2,6 +2,7 @@
 #include "lir/cpu/flatten/builtins/real.h"
 
 enum { ATOMIC_POINTER, ATOMIC_SCOPE, ATOMIC_SEMANTICS, ATOMIC_VALUE };
+enum { EXCHANGE_VALUE = ATOMIC_VALUE + 1, EXCHANGE_COMPARATOR };
 
 enum {
     ORDERS = MemorySemanticsAcquire | MemorySemanticsRelease | MemorySemanticsAcquireRelease |
@@ -84,7 +85,7 @@ static Parts access_atomically(Flattener *f, Call call)
     case OpAtomicCompareExchangeWeak:
         return flat_one_part(
             f, flat_update(f, CPU_RMW_COMPARE,
-                           LIR_LIST(pointer, argument(call, ATOMIC_VALUE + 1), argument(call, ATOMIC_VALUE + 2))));
+                           LIR_LIST(pointer, argument(call, EXCHANGE_VALUE), argument(call, EXCHANGE_COMPARATOR))));
     default: return update_each(f, call);
     }
 }
@@ -116,14 +117,22 @@ static LirValue *array_length(Flattener *f, Call call)
     return lir_resize(b, lir_binary_int(b, LIR_UDIV, bytes, MAX(literal(call, STRIDE), 1)), call.inst->type, false);
 }
 
+/* A bit for each CpuRegionKind. */
+static uint64_t kinds_of(uint64_t storage_class)
+{
+    switch (storage_class) {
+    case StorageClassFunction: return 1 << CPU_PRIVATE;
+    case StorageClassWorkgroup: return 1 << CPU_WORKGROUP | 1 << CPU_SHARED_ARGUMENT;
+    default: return 1 << CPU_BUFFER | 1 << CPU_DATA;
+    }
+}
+
 static LirValue *points_into(Flattener *f, LirValue *pointer, uint64_t storage_class)
 {
     LirBuilder *b = &f->b;
     if (pointer->type != f->k->pointer_type)
         flat_refuse(f, b->word, "a question on what is no pointer");
-    uint64_t kinds = storage_class == StorageClassFunction    ? 1 << CPU_PRIVATE
-                     : storage_class == StorageClassWorkgroup ? 1 << CPU_WORKGROUP | 1 << CPU_SHARED_ARGUMENT
-                                                              : 1 << CPU_BUFFER | 1 << CPU_DATA;
+    uint64_t kinds = kinds_of(storage_class);
     LirValue *kind = region_field(f, lir_cast(b, LIR_PTRTOINT, pointer, f->module->i64), offsetof(CpuSpan, kind));
     return lir_cast(b, LIR_TRUNC, lir_binary(b, LIR_LSHR, lir_int(f->module, kind->type, kinds), kind), f->module->i1);
 }
@@ -196,7 +205,8 @@ static void print(Flattener *f, Call call)
         if (lir_is_aggregate(type) || lir_lanes_of(type) > CPU_MAX_LANES)
             flat_refuse(f, b->word, "printing such a value");
         bool is_pointer = argument(call, i)->type->kind == LIR_TYPE_POINTER;
-        put_char(&types, is_pointer ? 'p' : scalar->kind == LIR_TYPE_FLOAT ? 'f' : 'i');
+        char number_kind = scalar->kind == LIR_TYPE_FLOAT ? 'f' : 'i';
+        put_char(&types, is_pointer ? 'p' : number_kind);
         put_char(&types, (char)(is_pointer ? 64 : scalar->width));
         put_char(&types, (char)lir_lanes_of(type));
         for (uint32_t part = 0; part < call.arguments[i].count; part++) {

@@ -61,6 +61,12 @@ static inline Real apply_two(LirBuilder *b, const char *intrinsic, Real x, Real 
     return lir_intrinsic(b, intrinsic, x->type, LIR_LIST(x, y));
 }
 
+/* Of an intrinsic whose flag would make one argument poison. */
+static inline LirValue *apply_always(LirBuilder *b, const char *intrinsic, LirValue *x)
+{
+    return apply_two(b, intrinsic, x, lir_zero(b->module, b->module->i1));
+}
+
 /* x * y + z, fused where the CPU can. */
 static inline Real multiply_add(LirBuilder *b, Real x, Real y, Real z)
 {

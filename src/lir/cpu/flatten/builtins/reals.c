@@ -275,8 +275,14 @@ static LirValue *opencl_function(LirBuilder *b, uint32_t opcode, Real x, Real y,
     }
     const char *name = opcode < COUNT_OF(direct) ? direct[opcode] : "";
     if (str_starts_with(str_of(name), "llvm."))
-        return lir_intrinsic(b, name, x->type, (LirValue *[]){x, y, z}, z ? 3 : y ? 2 : 1);
+        return lir_intrinsic(b, name, x->type, (LirValue *[]){x, y, z}, 1u + (y != NULL) + (z != NULL));
     return *name ? real_call(b, name, x, y) : NULL;
+}
+
+/* 0 if there is none. That is also OpenCL's acos, which is therefore not in the table. */
+static uint32_t opencl_twin(uint32_t glsl)
+{
+    return glsl < COUNT_OF(from_glsl) ? from_glsl[glsl] : 0;
 }
 
 static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, Real x, Real y, Real z, LirValue **second)
@@ -286,10 +292,7 @@ static LirValue *glsl_function(LirBuilder *b, uint32_t opcode, Real x, Real y, R
     case GLSL_Fract: return minus(b, x, apply(b, "llvm.floor", x));
     case GLSL_FClamp: return at_most(b, at_least(b, x, y), z);
     case GLSL_FMix: return multiply_add(b, y, z, times(b, x, minus(b, number(b, x, 1), z)));
-    default:
-        return opcode < COUNT_OF(from_glsl) && from_glsl[opcode]
-                   ? opencl_function(b, from_glsl[opcode], x, y, z, second)
-                   : NULL;
+    default: return opencl_twin(opcode) ? opencl_function(b, opencl_twin(opcode), x, y, z, second) : NULL;
     }
 }
 
@@ -314,8 +317,7 @@ LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **sec
     Real wide[3];
     for (int i = 0; i < 3; i++)
         wide[i] = is_fused ? lir_cast(b, LIR_FPEXT, x[i], b->module->f64) : widened(b, x[i]);
-    uint32_t function = is_opencl ? call.opcode : call.opcode < COUNT_OF(from_glsl) ? from_glsl[call.opcode] : 0;
-    LirValue *result = flat_expand_shortcut(f, function, wide[0], wide[1]);
+    LirValue *result = flat_expand_shortcut(f, is_opencl ? call.opcode : opencl_twin(call.opcode), wide[0], wide[1]);
     if (!result)
         result = (is_opencl ? opencl_function : glsl_function)(b, call.opcode, wide[0], wide[1], wide[2], second);
     *second = narrowed(b, *second, type);

@@ -107,7 +107,7 @@ static Real determinant(LirBuilder *b, Parts matrix, uint32_t size, uint32_t row
         Real term = matrix.items[column * size + row];
         if (rows != 1u << row)
             term = times(b, term, determinant(b, matrix, size, rows & ~(1u << row), columns & (columns - 1)));
-        sum = !sum ? term : taken % 2 ? minus(b, sum, term) : plus(b, sum, term);
+        sum = taken ? lir_binary(b, taken % 2 ? LIR_FSUB : LIR_FADD, sum, term) : term;
         taken++;
     }
     return sum;
@@ -116,7 +116,10 @@ static Real determinant(LirBuilder *b, Parts matrix, uint32_t size, uint32_t row
 static Parts on_matrix(Flattener *f, Parts matrix, bool inverts)
 {
     LirBuilder *b = &f->b;
-    uint32_t size = (uint32_t)sqrt(matrix.count), all = (uint32_t)low_bits(size);
+    uint32_t size = 1;
+    while (size * size < matrix.count)
+        size++;
+    uint32_t all = (uint32_t)low_bits(size);
     Real whole = determinant(b, matrix, size, all, all);
     if (!inverts)
         return flat_one_part(f, whole);
