@@ -1,9 +1,10 @@
-/* Decoration groups are copied to their targets, so that no reader need know of them. A group of n decorations with n
+/* Indexes names, decorations, entry points and modes by their targets.
+ *
+ * Decoration groups are copied to their targets, so that no reader need know of them. A group of n decorations with n
  * targets would then cost n * n, so the copies have a budget in step with the module's size. */
 #include "analysis/annotations.h"
 
-#include "analysis/constants.h"
-#include "analysis/types.h"
+#include "analysis/parts.h"
 
 #include <whorl/limits.h>
 
@@ -30,21 +31,25 @@ static Annotated *target_at(Indexer *indexer, Id id)
 /* NULL if there is no such member. */
 static Annotated *member_at(Indexer *indexer, Id structure, uint32_t member)
 {
-    uint32_t count = type_member_count(indexer->annotations->module, structure);
-    if (member >= count)
+    const Module *module = indexer->annotations->module;
+    if (id_opcode(module, structure) != OpTypeStruct)
         return NULL;
     Annotated *target = target_at(indexer, structure);
-    if (!target->members)
-        target->members = NEW_ARRAY(indexer->arena, Annotated, count);
-    target->member_count = count;
-    return &target->members[member];
+    if (!target->members) {
+        target->member_count = part_count(module, id_def(module, structure));
+        target->members = NEW_ARRAY(indexer->arena, Annotated, target->member_count);
+    }
+    return member < target->member_count ? &target->members[member] : NULL;
 }
 
 static void append(Indexer *indexer, AnnotationList *list, Inst inst, const uint32_t *kind)
 {
     Annotation *annotation = NEW_UNSET(indexer->arena, Annotation, 1);
     *annotation = (Annotation){*kind, (uint32_t)(inst_next(inst) - kind - 1), kind + 1, inst, NULL};
-    *(list->last ? &list->last->next : &list->first) = annotation;
+    if (list->last)
+        list->last->next = annotation;
+    else
+        list->first = annotation;
     list->last = annotation;
     list->filter |= annotation_bit(*kind);
 }
@@ -75,12 +80,17 @@ static void add_mode(Indexer *indexer, Inst inst)
     append(indexer, function->modes, inst, &inst[ExecutionMode_Mode]);
 }
 
-/* The function and the name follow the model. */
-static void add_entry_point(Indexer *indexer, Inst inst, uint32_t model)
+/* The operands of an OpConditionalEntryPointINTEL stand one word later, after its condition. */
+static void add_entry_point(Indexer *indexer, Inst inst)
 {
-    EntryPoint entry = {.inst = inst, .model = inst[model], .function = inst[model + 1]};
-    entry.name = inst_string(inst, model + 2);
-    entry.interface = &inst[model + 2 + string_words(entry.name)];
+    const uint32_t *words = inst + (inst_opcode(inst) == OpConditionalEntryPointINTEL);
+    EntryPoint entry = {
+        .inst = inst,
+        .model = words[EntryPoint_ExecutionModel],
+        .function = words[EntryPoint_EntryPoint],
+        .name = inst_string(words, EntryPoint_Name),
+    };
+    entry.interface = &words[EntryPoint_Name + string_words(entry.name)];
     entry.interface_count = (uint32_t)(inst_next(inst) - entry.interface);
     vec_push(indexer->arena, &indexer->annotations->entry_points, entry);
 }
@@ -136,10 +146,8 @@ const Annotations *annotations_of(Arena *arena, const Module *module)
         case OpGroupMemberDecorate: vec_push(arena, &group_uses, inst); break;
         case OpExecutionMode:
         case OpExecutionModeId: add_mode(&indexer, inst); break;
-        case OpEntryPoint: add_entry_point(&indexer, inst, EntryPoint_ExecutionModel); break;
-        case OpConditionalEntryPointINTEL:
-            add_entry_point(&indexer, inst, ConditionalEntryPointINTEL_ExecutionModel);
-            break;
+        case OpEntryPoint:
+        case OpConditionalEntryPointINTEL: add_entry_point(&indexer, inst); break;
         case OpMemoryModel:
             if (annotations->memory_model == NO_INST)
                 annotations->memory_model = inst;
@@ -195,40 +203,4 @@ const AnnotationList *modes_of(const Annotations *annotations, Id function)
 {
     const AnnotationList *modes = annotated_id(annotations, function)->modes;
     return modes ? modes : &annotations->targets.items[0].decorations;
-}
-
-static bool is_debug_inst(const Module *module, Inst inst, uint32_t instruction)
-{
-    return inst_opcode(inst) == OpExtInst && inst[ExtInst_Instruction] == instruction &&
-           id_set(module, inst[ExtInst_Set]) == KindShaderDebug;
-}
-
-static SourcePosition position_of_debug_line(const Module *module, Inst line)
-{
-    Inst source = id_def(module, inst_at(line, ShaderDebug_DebugLine_Source));
-    bool has_file = is_debug_inst(module, source, ShaderDebug_DebugSource);
-    return (SourcePosition){
-        .file = has_file ? inst_at(source, ShaderDebug_DebugSource_File) : 0,
-        .line = (uint32_t)constant_or(module, inst_at(line, ShaderDebug_DebugLine_LineStart), 0),
-        .column = (uint32_t)constant_or(module, inst_at(line, ShaderDebug_DebugLine_ColumnStart), 0),
-    };
-}
-
-void source_position_step(const Module *module, SourcePosition *position, Inst inst)
-{
-    Opcode opcode = inst_opcode(inst);
-    if (opcode == OpLine)
-        *position = (SourcePosition){.file = inst[Line_File], .line = inst[Line_Line], .column = inst[Line_Column]};
-    else if (is_debug_inst(module, inst, ShaderDebug_DebugLine))
-        *position = position_of_debug_line(module, inst);
-    else if (position->ends || opcode == OpNoLine || is_debug_inst(module, inst, ShaderDebug_DebugNoLine))
-        *position = (SourcePosition){0};
-    else if (position->line)
-        position->ends = opcode_is_terminator(opcode);
-}
-
-Str string_of(const Module *module, Id string)
-{
-    Inst inst = id_def(module, string);
-    return inst_opcode(inst) == OpString ? inst_string(inst, String_String) : STR("");
 }

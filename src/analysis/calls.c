@@ -29,7 +29,8 @@ CallGraph call_graph_of(Arena *arena, const Functions *functions)
     CallGraph graph = {.callees = find_callees(arena, functions), .order = order};
     graph.callers = digraph_reversed(arena, &graph.callees);
     for (uint32_t function = 0; function < functions->count; function++) {
-        if ((waiting[function] = edge_count(&graph.callees, function)) == 0)
+        waiting[function] = edge_count(&graph.callees, function);
+        if (waiting[function] == 0)
             order[placed++] = function;
     }
     for (uint32_t at = 0; at < placed; at++) {
@@ -50,12 +51,14 @@ bool *functions_reached(Arena *arena, const CallGraph *graph, uint32_t root)
 {
     bool *reached = NEW_ARRAY(arena, bool, graph->callees.count);
     uint32_t *stack = NEW_UNSET(arena, uint32_t, graph->callees.count), depth = 0;
-    reached[stack[depth++] = root] = true;
+    reached[root] = true;
+    stack[depth++] = root;
     while (depth) {
         uint32_t caller = stack[--depth];
         EACH_EDGE(callee, &graph->callees, caller) {
             if (!reached[callee])
-                reached[stack[depth++] = callee] = true;
+                stack[depth++] = callee;
+            reached[callee] = true;
         }
     }
     return reached;

@@ -1,7 +1,9 @@
-/* Constants are declared before they are used, so one pass in the module's order evaluates them with no recursion. */
+/* Evaluates constants and specialization constants. They are declared before they are used, so one pass in the module's
+ * order does it with no recursion. */
 #include "analysis/constants.h"
 
 #include "analysis/fold.h"
+#include "analysis/parts.h"
 #include "analysis/types.h"
 
 #include <whorl/limits.h>
@@ -38,7 +40,12 @@ uint64_t constants_part_count(const Constants *constants, Id type)
     case OpTypeMatrix: return inst[TypeVector_ComponentCount];
     case OpTypeVectorIdEXT:
     case OpTypeArray: return bits_or_zero(constant_of(constants, inst[TypeArray_Length]));
-    default: return type_member_count(constants->module, type);
+    case OpTypeStruct: {
+        /* Its null has counted the members of its continuations too. */
+        const Constant *null = constants->values[id_slot(constants->module, type)];
+        return null ? null->count : type_member_count(constants->module, type);
+    }
+    default: return 0;
     }
 }
 
@@ -49,10 +56,14 @@ bool constants_workgroup_size(const Constants *constants, const Annotations *ann
     const Annotation *literal = find_mode(annotations, function, ExecutionModeLocalSize);
     if (!built_in && !by_id && !literal)
         return false;
-    for (uint32_t i = 0; i < 3; i++)
-        size[i] = built_in ? (uint32_t)bits_or_zero(constant_part(built_in, i))
-                  : by_id  ? (uint32_t)bits_or_zero(constant_of(constants, by_id->operands[i]))
-                           : literal->operands[i];
+    for (uint32_t i = 0; i < 3; i++) {
+        if (built_in)
+            size[i] = (uint32_t)bits_or_zero(constant_part(built_in, i));
+        else if (by_id)
+            size[i] = (uint32_t)bits_or_zero(constant_of(constants, by_id->operands[i]));
+        else
+            size[i] = literal->operands[i];
+    }
     return true;
 }
 
@@ -120,9 +131,10 @@ static const Constant *make_null(Evaluator *evaluator, Id type)
     const Module *module = evaluator->module;
     Constant *null;
     if (id_opcode(module, type) == OpTypeStruct) {
-        null = new_composite(evaluator, type, type_member_count(module, type));
-        for (uint32_t i = 0; i < null->count; i++)
-            null->parts[i] = null_of(evaluator, type_member(module, type, i));
+        Parts members = parts_of(evaluator->arena, module, id_def(module, type));
+        null = new_composite(evaluator, type, members.count);
+        for (uint32_t i = 0; i < members.count; i++)
+            null->parts[i] = null_of(evaluator, members.ids[i]);
         null = if_complete(null);
     } else if (type_element(module, type)) {
         null = repeat(evaluator, type, null_of(evaluator, type_element(module, type)));
@@ -145,9 +157,10 @@ static const Constant *specialize(Evaluator *evaluator, Inst inst, uint64_t bits
 
 static const Constant *construct(Evaluator *evaluator, Inst inst)
 {
-    Constant *composite = new_composite(evaluator, inst_type(inst), inst_size(inst) - ConstantComposite_Constituents);
-    for (uint32_t i = 0; i < composite->count; i++)
-        composite->parts[i] = constant_of(evaluator->constants, inst[ConstantComposite_Constituents + i]);
+    Parts constituents = parts_of(evaluator->arena, evaluator->module, inst);
+    Constant *composite = new_composite(evaluator, inst_type(inst), constituents.count);
+    for (uint32_t i = 0; i < constituents.count; i++)
+        composite->parts[i] = constant_of(evaluator->constants, constituents.ids[i]);
     return if_complete(composite);
 }
 
@@ -192,16 +205,20 @@ static const Constant *apply_by_component(Evaluator *evaluator, const Operation 
 
 static const Constant *shuffle(Evaluator *evaluator, const Operation *operation)
 {
-    enum { COMPONENTS = 2 };
+    enum { COMPONENTS = VectorShuffle_Components - VectorShuffle_Vector1 };
+    const uint32_t undefined = UINT32_MAX;
     const Constant *first = operation->first, *second = operation->second;
     if (!second)
         return NULL;
     Constant *vector = new_composite(evaluator, operation->type, operation->count - COMPONENTS);
     for (uint32_t i = 0; i < vector->count; i++) {
         uint32_t index = operation->words[COMPONENTS + i];
-        vector->parts[i] = index == UINT32_MAX    ? null_of(evaluator, type_element(evaluator->module, vector->type))
-                           : index < first->count ? constant_part(first, index)
-                                                  : constant_part(second, index - first->count);
+        if (index == undefined)
+            vector->parts[i] = null_of(evaluator, type_element(evaluator->module, vector->type));
+        else if (index < first->count)
+            vector->parts[i] = constant_part(first, index);
+        else
+            vector->parts[i] = constant_part(second, index - first->count);
     }
     return if_complete(vector);
 }
@@ -217,7 +234,7 @@ static const Constant *extract(const Operation *operation)
 /* Copies the composites along the path, and shares the rest. */
 static const Constant *insert(Evaluator *evaluator, const Operation *operation)
 {
-    enum { INDEXES = 2 };
+    enum { INDEXES = CompositeInsert_Indexes - CompositeInsert_Object };
     const Constant *result = operation->second, **place = &result;
     for (uint32_t i = INDEXES; i < operation->count; i++) {
         if (!*place || operation->words[i] >= (*place)->count)

@@ -1,4 +1,4 @@
-/* Each block's innermost construct follows from that of its structural dominator. */
+/* Builds the tree of constructs. Each block's innermost construct follows from that of its structural dominator. */
 #include "analysis/constructs.h"
 
 static Construct *construct_within(Arena *arena, const Construct *parent, ConstructKind kind, uint32_t entry)

@@ -19,7 +19,8 @@ typedef struct Search {
 
 static uint32_t visit(Search *s, const Digraph *graph, uint32_t node, uint32_t parent)
 {
-    uint32_t number = s->numbers[node] = ++s->count;
+    uint32_t number = ++s->count;
+    s->numbers[node] = number;
     s->vertices[number] = (Vertex){node, parent, graph->first[node], .semidominator = number, .best = number};
     return number;
 }

@@ -1,4 +1,5 @@
-/* Floats are computed as doubles and then rounded. For one operation on a narrower format that equals rounding once. */
+/* Folds one operation on scalars. Floats are computed as doubles and then rounded, which for one operation on a
+ * narrower format equals rounding once. */
 #include "analysis/fold.h"
 
 #include "analysis/types.h"

@@ -1,15 +1,18 @@
-/* A type's parts are declared before it, so one pass in the module's order lays out all types with no recursion.
- * Whether a matrix is row-major is up to the member that holds it, so each type is laid out both ways. */
+/* Lays out all types. A type's parts are declared before it, so one pass in the module's order does it with no
+ * recursion. Whether a matrix is row-major is up to the member that holds it, so each type is laid out both ways. */
 #include "analysis/layout.h"
 
+#include "analysis/parts.h"
 #include "analysis/types.h"
 
 enum { PHYSICAL_POINTER_SIZE = 8, MAX_ALIGNMENT = 1 << 30 };
+enum { COLUMN_MAJOR = false, ROW_MAJOR = true, MAJOR_COUNT };
 
 typedef struct TypeLayout {
-    Layout by_major[2]; /* Column-major, then row-major. */
-    uint64_t matrix_strides[2];
+    Layout by_major[MAJOR_COUNT];
+    uint64_t matrix_strides[MAJOR_COUNT];
     MemberLayout *members;
+    uint32_t member_count;
 } TypeLayout;
 
 struct Layouts {
@@ -28,14 +31,13 @@ static const TypeLayout *summary_of(const Layouts *layouts, Id type)
 
 Layout layout_of_type(const Layouts *layouts, Id type)
 {
-    return summary_of(layouts, type)->by_major[false];
+    return summary_of(layouts, type)->by_major[COLUMN_MAJOR];
 }
 
 MemberLayout layout_of_member(const Layouts *layouts, Id structure, uint32_t member)
 {
-    const MemberLayout *members = summary_of(layouts, structure)->members;
-    bool exists = members && member < type_member_count(layouts->module, structure);
-    return exists ? members[member] : (MemberLayout){.layout.alignment = 1};
+    const TypeLayout *summary = summary_of(layouts, structure);
+    return member < summary->member_count ? summary->members[member] : (MemberLayout){.layout.alignment = 1};
 }
 
 static uint32_t power_of_two_from(uint64_t size)
@@ -54,8 +56,10 @@ static Layout scalar_layout(uint64_t size)
 static Layout vector_layout(const Layouts *layouts, Layout component, uint64_t count)
 {
     Layout vector = {layout_times(count, component.size), component.size, component.alignment};
-    if (layouts->rule == LAYOUT_OPENCL)
-        vector.size = align_up(vector.size, vector.alignment = power_of_two_from(vector.size));
+    if (layouts->rule == LAYOUT_OPENCL) {
+        vector.alignment = power_of_two_from(vector.size);
+        vector.size = align_up(vector.size, vector.alignment);
+    }
     return vector;
 }
 
@@ -77,10 +81,9 @@ static Layout matrix_layout(const Layouts *layouts, Id matrix, bool row_major, u
                         stride);
 }
 
-static MemberLayout member_layout(const Layouts *layouts, Id structure, uint32_t index)
+static MemberLayout member_layout(const Layouts *layouts, Id structure, uint32_t index, Id type)
 {
     const AnnotationList *decorations = member_decorations_of(layouts->annotations, structure, index);
-    Id type = type_member(layouts->module, structure, index);
     bool row_major = annotation_find(decorations, DecorationRowMajor) != NULL;
     const TypeLayout *summary = summary_of(layouts, type);
     MemberLayout member = {0, summary->by_major[row_major], summary->matrix_strides[row_major], row_major};
@@ -93,14 +96,14 @@ static MemberLayout member_layout(const Layouts *layouts, Id structure, uint32_t
     return member;
 }
 
-static Layout struct_layout(const Layouts *layouts, Id structure, MemberLayout *members)
+static Layout struct_layout(const Layouts *layouts, Id structure, Parts types, MemberLayout *members)
 {
     bool packed = layouts->rule == LAYOUT_OPENCL && has_decoration(layouts->annotations, structure, DecorationCPacked);
     Layout layout = {.alignment = 1};
     bool has_offsets = false;
-    for (uint32_t i = 0; i < type_member_count(layouts->module, structure); i++) {
+    for (uint32_t i = 0; i < types.count; i++) {
         MemberLayout *member = &members[i];
-        *member = member_layout(layouts, structure, i);
+        *member = member_layout(layouts, structure, i, types.ids[i]);
         uint32_t alignment = packed ? 1 : member->layout.alignment;
         const Annotation *offset = find_member_decoration(layouts->annotations, structure, i, DecorationOffset);
         bool is_given = offset && layouts->rule == LAYOUT_EXPLICIT;
@@ -138,11 +141,14 @@ static TypeLayout summarize(Arena *arena, const Layouts *layouts, Id type)
     const Module *module = layouts->module;
     TypeLayout summary = {0};
     if (id_opcode(module, type) == OpTypeStruct) {
-        summary.members = NEW_UNSET(arena, MemberLayout, type_member_count(module, type));
-        summary.by_major[false] = summary.by_major[true] = struct_layout(layouts, type, summary.members);
+        Parts members = parts_of(arena, module, id_def(module, type));
+        summary.member_count = members.count;
+        summary.members = NEW_UNSET(arena, MemberLayout, members.count);
+        summary.by_major[COLUMN_MAJOR] = summary.by_major[ROW_MAJOR] =
+            struct_layout(layouts, type, members, summary.members);
         return summary;
     }
-    for (int row_major = 0; row_major < 2; row_major++) {
+    for (int row_major = COLUMN_MAJOR; row_major < MAJOR_COUNT; row_major++) {
         if (id_opcode(module, type) == OpTypeMatrix) {
             summary.by_major[row_major] = matrix_layout(layouts, type, row_major, 0);
             summary.matrix_strides[row_major] = summary.by_major[row_major].stride;

@@ -5,7 +5,7 @@
 #include "analysis/requirements.h"
 
 #include "analysis/needs.h"
-#include "ir/copy.h"
+#include "grammar/prose.h"
 
 typedef struct Chooser {
     Job *job;
@@ -82,10 +82,10 @@ static uint32_t cost_of_capability(const Chooser *c, uint32_t capability)
     bits_add(brought.bits, entry_index(entry));
     capability_bits_add_implied(&brought, capability);
     uint32_t cost = environment_allows(c->target->env, entry) ? 0 : NOT_IN_CLIENT;
-    if (entry->min_version > c->minor)
-        cost += has_allowed_extension(c, &own)        ? TAKES_EXTENSION
-                : entry->min_version <= c->most_minor ? RAISES_VERSION
-                                                      : REFUSED;
+    if (entry->min_version > c->minor && has_allowed_extension(c, &own))
+        cost += TAKES_EXTENSION;
+    else if (entry->min_version > c->minor)
+        cost += entry->min_version <= c->most_minor ? RAISES_VERSION : REFUSED;
     if (str_ends_with(entry_str(entry), "NV"))
         cost += VENDOR_ONLY;
     static const uint32_t stages[] = {CapabilityKernel, CapabilityShader, CapabilityAddresses};
@@ -169,12 +169,11 @@ static bool is_met(const Chooser *c, const Need *need)
 static uint32_t cost_of_extension(const Chooser *c, uint32_t extension)
 {
     enum { NOT_IN_CLIENT = 4, REFUSED = 8 };
+    static const char preferred[][12] = {"SPV_KHR_", "SPV_EXT_", "SPV_INTEL_"};
     const Entry *entry = entry_by_value(KindExtension, extension);
-    Str name = entry_str(entry);
-    uint32_t cost = str_starts_with(name, "SPV_KHR_")     ? 0
-                    : str_starts_with(name, "SPV_EXT_")   ? 1
-                    : str_starts_with(name, "SPV_INTEL_") ? 2
-                                                          : 3;
+    uint32_t cost = 0;
+    while (cost < COUNT_OF(preferred) && !str_starts_with(entry_str(entry), preferred[cost]))
+        cost++;
     return cost + (environment_allows(c->target->env, entry) ? 0 : NOT_IN_CLIENT) +
            (is_allowed(c, extension) ? 0 : REFUSED);
 }
@@ -206,49 +205,50 @@ COLD static void report_unmet(Chooser *c, const Need *need)
            how ? arena_format(c->arena, "; allow it with %s%s", how, name) : "");
 }
 
-static void choose_version_and_extensions(Chooser *c)
+static void raise_version(Chooser *c)
 {
     VEC_EACH(const Need, need, &c->needs) {
         if (!is_met(c, need) && need->min_version <= c->most_minor && !has_allowed_extension(c, need))
             c->minor = need->min_version;
     }
-    for (uint32_t several = 0; several < 2; several++) {
-        VEC_EACH(const Need, need, &c->needs) {
-            if ((need->extension_count > 1) != several || is_met(c, need))
-                continue;
-            if (has_allowed_extension(c, need))
-                bits_add(c->extensions.bits, best_extension(c, need));
-            else
-                report_unmet(c, need);
-        }
+}
+
+static void choose_extension(Chooser *c, const Need *need)
+{
+    if (has_allowed_extension(c, need))
+        bits_add(c->extensions.bits, best_extension(c, need));
+    else
+        report_unmet(c, need);
+}
+
+static void choose_extensions(Chooser *c)
+{
+    VEC_EACH(const Need, need, &c->needs) {
+        if (need->extension_count <= 1 && !is_met(c, need))
+            choose_extension(c, need);
+    }
+    VEC_EACH(const Need, need, &c->needs) {
+        if (need->extension_count > 1 && !is_met(c, need))
+            choose_extension(c, need);
     }
 }
 
-/* The extensions whose own specifications ask for a later version than 1.0. */
 static void raise_for_extensions(Chooser *c)
 {
-    static const struct {
-        uint16_t extension, minor;
-    } floors[] = {
-        {SPV_KHR_vulkan_memory_model, 3},      {SPV_KHR_workgroup_memory_explicit_layout, 4}, {SPV_EXT_mesh_shader, 4},
-        {SPV_NV_shader_invocation_reorder, 4}, {SPV_EXT_shader_invocation_reorder, 4},        {SPV_KHR_ray_tracing, 4},
-    };
-    for (size_t i = 0; i < COUNT_OF(floors); i++) {
-        if (bits_has(c->extensions.bits, floors[i].extension) && floors[i].minor <= c->most_minor)
-            c->minor = MAX(c->minor, floors[i].minor);
+    for (uint32_t extension = 0; extension < EXTENSION_COUNT; extension++) {
+        if (bits_has(c->extensions.bits, extension) && extension_least_minor(extension) <= c->most_minor)
+            c->minor = MAX(c->minor, extension_least_minor(extension));
     }
 }
 
 static void keep_declared(Chooser *c)
 {
     EACH_GLOBAL(inst, c->module) {
-        if (inst_opcode(inst) == OpCapability) {
-            choose_capability(c, inst[Capability_Capability], inst);
-        } else if (inst_opcode(inst) == OpExtension) {
-            const Entry *extension = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
-            if (extension)
-                bits_add(c->extensions.bits, extension->value);
-        }
+        const Entry *declared = inst_declared_entry(inst);
+        if (declared && declared->kind == KindCapability)
+            choose_capability(c, declared->value, inst);
+        else if (declared)
+            bits_add(c->extensions.bits, declared->value);
     }
 }
 
@@ -263,7 +263,8 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
     if (target->keep_declared)
         keep_declared(&c);
     choose_capabilities(&c);
-    choose_version_and_extensions(&c);
+    raise_version(&c);
+    choose_extensions(&c);
     raise_for_extensions(&c);
     if (job->error_count > earlier_errors)
         job_stop(job);
@@ -273,54 +274,4 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
     for (size_t i = 0; i < COUNT_OF(c.chosen.bits); i++)
         found.capabilities.bits[i] = c.chosen.bits[i] & ~c.implied.bits[i];
     return found;
-}
-
-/* --- Declaring them --- */
-
-bool extension_can_be_inferred(const Entry *extension)
-{
-    return extension && (!(extension->flags & ENTRY_UNLISTED) || extension->value == SPV_KHR_non_semantic_info ||
-                         set_of_import(entry_str(extension)) != KindUnknown);
-}
-
-static void declare_missing(ModuleCopy *copy, const Requirements *missing, Opcode opcode)
-{
-    EACH_ENTRY(entry, opcode == OpCapability ? KindCapability : KindExtension) {
-        if (opcode == OpCapability && bits_has(missing->capabilities.bits, entry_index(entry))) {
-            vec_push(copy->arena, &copy->words, inst_header(OpCapability, 2));
-            vec_push(copy->arena, &copy->words, entry->value);
-        } else if (opcode == OpExtension && bits_has(missing->extensions.bits, entry->value)) {
-            vec_push(copy->arena, &copy->words, inst_header(OpExtension, 1 + string_words(entry_str(entry))));
-            words_push_string(copy->arena, &copy->words, entry_str(entry));
-        }
-    }
-}
-
-Module *module_with_requirements(Job *job, const Module *module, const Requirements *requirements, bool keep_declared)
-{
-    ModuleCopy copy = module_copy_begin(job, module);
-    Requirements missing = *requirements;
-    copy.words.items[HEADER_VERSION] = requirements->version;
-
-    Inst inst = module_begin(module), end = module_end(module);
-    for (; inst < end && (inst_opcode(inst) == OpCapability || inst_opcode(inst) == OpConditionalCapabilityINTEL);
-         inst = inst_next(inst)) {
-        if (inst_opcode(inst) == OpCapability && !keep_declared)
-            continue;
-        if (inst_opcode(inst) == OpCapability)
-            bits_remove(missing.capabilities.bits, entry_index(capability_entry(inst[Capability_Capability])));
-        module_copy_run(&copy, inst, inst_next(inst));
-    }
-    declare_missing(&copy, &missing, OpCapability);
-    for (; inst < end && inst_opcode(inst) == OpExtension; inst = inst_next(inst)) {
-        const Entry *known = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
-        if (extension_can_be_inferred(known) && !keep_declared)
-            continue;
-        if (known)
-            bits_remove(missing.extensions.bits, known->value);
-        module_copy_run(&copy, inst, inst_next(inst));
-    }
-    declare_missing(&copy, &missing, OpExtension);
-    module_copy_run(&copy, inst, end);
-    return module_copy_end(&copy);
 }

@@ -1,4 +1,6 @@
-/* The specification speaks of each construct's set of blocks, and those sets grow with the square of the nesting. But
+/* Finds the first fault in a function's structured control flow.
+ *
+ * The specification speaks of each construct's set of blocks, and those sets grow with the square of the nesting. But
  * constructs form a tree, and a branch that may leave the innermost of them may leave all that it does leave. So each
  * rule here looks at each branch once. */
 #include "analysis/structure.h"
@@ -70,8 +72,8 @@ static bool find_back_edges(Structure *s, Arena *scratch)
                 continue;
             if (!is_loop_header(s, to))
                 return fault(s, FLOW_NO_LOOP_MERGE, from, to, NULL);
-            uint32_t earlier = s->states[to].latch,
-                     target = named_block(s, s->function->blocks[to].merge, LoopMerge_ContinueTarget);
+            uint32_t earlier = s->states[to].latch;
+            uint32_t target = named_block(s, s->function->blocks[to].merge, LoopMerge_ContinueTarget);
             if (earlier != NO_NODE && is_reached(&s->cfg.dominators, to))
                 return fault(s, FLOW_SECOND_BACK_EDGE, dominates(&s->cfg.dominators, target, earlier) ? from : earlier,
                              to, NULL);
@@ -140,7 +142,8 @@ static bool check_fall_through(Structure *s, uint32_t from, uint32_t to, const C
     if (s->states[to].is_fallen_into)
         return fault(s, FLOW_FALLEN_INTO_TWICE, from, to, construct);
     s->states[source].falls_to = to;
-    return s->states[to].is_fallen_into = true;
+    s->states[to].is_fallen_into = true;
+    return true;
 }
 
 static bool check_branch(Structure *s, uint32_t from, uint32_t to)
@@ -228,8 +231,10 @@ static bool check_case_order(Structure *s, const Construct *construct)
 {
     Inst inst = s->function->blocks[construct->entry].terminator;
     uint32_t unplaced = named_block(s, inst, Switch_Default), previous = NO_NODE, expected = NO_NODE;
-    EACH_TARGET(operand, s->functions->module, inst)
-        unplaced = operand != Switch_Default && inst[operand] == inst[Switch_Default] ? NO_NODE : unplaced;
+    EACH_TARGET(operand, s->functions->module, inst) {
+        if (operand != Switch_Default && inst[operand] == inst[Switch_Default])
+            unplaced = NO_NODE;
+    }
     EACH_TARGET(operand, s->functions->module, inst) {
         uint32_t target = named_block(s, inst, operand);
         if (operand == Switch_Default || target == previous)
@@ -252,7 +257,7 @@ FlowFault find_structure_fault(Arena *arena, const Functions *functions, const C
     s.max_depth = max_depth;
     s.states = NEW_UNSET(arena, BlockState, function->block_count);
     for (uint32_t block = 0; block < function->block_count; block++)
-        s.states[block] = (BlockState){NO_NODE, NO_NODE, NO_NODE};
+        s.states[block] = (BlockState){.latch = NO_NODE, .in_case = NO_NODE, .falls_to = NO_NODE};
 
     const uint32_t *order = s.cfg.dominators.order, count = s.cfg.dominators.reached;
     bool sound = find_back_edges(&s, arena);

@@ -39,12 +39,17 @@ FloatFormat type_float_format(const Module *module, Id type)
     if (inst_opcode(scalar) != OpTypeFloat)
         return FLOAT_SINGLE;
     if (inst_size(scalar) > TypeFloat_FloatingPointEncoding) {
-        uint32_t encoding = scalar[TypeFloat_FloatingPointEncoding];
-        return encoding == FPEncodingBFloat16KHR     ? FLOAT_BFLOAT16
-               : encoding == FPEncodingFloat8E4M3EXT ? FLOAT_E4M3
-                                                     : FLOAT_E5M2;
+        switch (scalar[TypeFloat_FloatingPointEncoding]) {
+        case FPEncodingBFloat16KHR: return FLOAT_BFLOAT16;
+        case FPEncodingFloat8E4M3EXT: return FLOAT_E4M3;
+        default: return FLOAT_E5M2;
+        }
     }
-    return scalar[TypeFloat_Width] == 16 ? FLOAT_HALF : scalar[TypeFloat_Width] == 64 ? FLOAT_DOUBLE : FLOAT_SINGLE;
+    switch (scalar[TypeFloat_Width]) {
+    case 16: return FLOAT_HALF;
+    case 64: return FLOAT_DOUBLE;
+    default: return FLOAT_SINGLE;
+    }
 }
 
 uint32_t type_component_count(const Module *module, Id type)

@@ -1,53 +1,28 @@
-/* What enables an opcode or an enumerant (a capability, an extension or a version), and what environments allow. */
+/* What enables an opcode or an enumerant (a capability, an extension or a version), and imports. */
 #include "base/number.h"
-#include "check/core/core.h"
 #include "check/frame.h"
-
-/* The first version of each client that allows a capability with no extension. */
-typedef struct Allowance {
-    uint32_t capability;
-    uint8_t vulkan, opencl; /* 12 for 1.2; 0 for none. */
-} Allowance;
-
-#define ALLOW(capability, vulkan, opencl) {Capability##capability, vulkan, opencl},
-static const Allowance allowances[] = {
-#include "check/allowances.def"
-};
-
-bool has_capability(const Checker *c, uint32_t capability)
-{
-    const Entry *entry = entry_by_value(KindCapability, capability);
-    return entry && bits_has(c->capabilities, entry_index(entry));
-}
-
-/* The recursion is as deep as the grammar's longest chain of implied capabilities. */
-static void declare_capability(Checker *c, uint32_t capability)
-{
-    const Entry *entry = entry_by_value(KindCapability, capability);
-    if (bits_add(c->capabilities, entry_index(entry))) {
-        for (uint32_t index = 0; index < entry->capabilities.count; index++)
-            declare_capability(c, entry_list(entry->capabilities)[index]);
-    }
-}
 
 void declare_capabilities(Checker *c)
 {
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpCapability || opcode == OpConditionalCapabilityINTEL) {
-            declare_capability(c, inst[inst_size(inst) - 1]);
+            uint32_t capability = inst[inst_size(inst) - 1];
+            bits_add(c->capabilities.bits, entry_index(entry_by_value(KindCapability, capability)));
+            capability_bits_add_implied(&c->capabilities, capability);
         } else if (opcode == OpExtension || opcode == OpConditionalExtensionINTEL) {
             uint32_t name = opcode == OpExtension ? Extension_Name : ConditionalExtensionINTEL_Name;
             const Entry *extension = entry_by_name(KindExtension, inst_string(inst, name));
             if (extension)
-                bits_add(c->extensions, extension->value);
+                bits_add(c->extensions.bits, extension->value);
             else
                 c->allows_equal_types |= str_is(inst_string(inst, name), "SPV_VALIDATOR_ignore_type_decl_unique");
         } else {
             break;
         }
     }
-    if (has_capability(c, CapabilityShader))
+    c->shader = has_capability(c, CapabilityShader);
+    if (c->shader)
         c->small_types = (has_capability(c, CapabilityInt8) ? 0 : HOLDS_INT8) |
                          (has_capability(c, CapabilityInt16) ? 0 : HOLDS_INT16) |
                          (has_capability(c, CapabilityFloat16) ? 0 : HOLDS_FLOAT16);
@@ -80,7 +55,7 @@ static bool has_enabling_capability(const Checker *c, const Entry *entry)
            has_any_capability(c, entry_list(entry->capabilities), entry->capabilities.count);
 }
 
-static bool has_enabling_extension(const Checker *c, const Entry *entry)
+bool has_enabling_extension(const Checker *c, const Entry *entry)
 {
     for (uint32_t index = 0; index < entry->extensions.count; index++) {
         if (has_extension(c, entry_list(entry->extensions)[index]))
@@ -99,12 +74,24 @@ static bool is_in_version(const Checker *c, const Entry *entry)
     return (entry->min_version != NO_VERSION && entry->min_version <= c->minor) || has_enabling_extension(c, entry);
 }
 
-static void put_choices(Text *text, Kind kind, Span list)
+void put_choices(Text *text, Kind kind, Span list)
 {
     for (uint32_t index = 0; index < list.count; index++) {
         put_list_separator(text, index == 0, index + 1u == list.count);
         put(text, value_name(kind, entry_list(list)[index]));
     }
+}
+
+static void put_missing_version(const Checker *c, Text *text, const Entry *entry)
+{
+    bool is_core = entry->min_version != NO_VERSION;
+    put(text, "needs ");
+    if (is_core)
+        put_format(text, "SPIR-V 1.%u%s", entry->min_version, entry->extensions.count ? " or " : "");
+    put(text, entry->extensions.count ? "the extension " : "");
+    put_choices(text, KindExtension, entry->extensions);
+    if (is_core)
+        put_format(text, ", but the module is 1.%u", c->minor);
 }
 
 /* Says what an opcode or an enumerant lacks. */
@@ -121,13 +108,7 @@ COLD static void reject_entry(Checker *c, Inst inst, uint32_t index, const Entry
     } else if (entry->min_version == NO_VERSION && entry->extensions.count == 0) {
         put(&text, "is reserved");
     } else {
-        put(&text, "needs ");
-        if (entry->min_version != NO_VERSION)
-            put_format(&text, "SPIR-V 1.%u%s", entry->min_version, entry->extensions.count ? " or " : "");
-        put(&text, entry->extensions.count ? "the extension " : "");
-        put_choices(&text, KindExtension, entry->extensions);
-        if (entry->min_version != NO_VERSION)
-            put_format(&text, ", but the module is 1.%u", c->minor);
+        put_missing_version(c, &text, entry);
     }
     reject(c, inst, index, "%s", text_str(&text).data);
 }
@@ -193,77 +174,24 @@ void check_enumerants(Checker *c, Inst inst)
         Kind kind = (Kind)kinds[index];
         if (kind <= KindUnknown)
             continue;
-        if (kind_category(kind) == CATEGORY_ENUM)
+        if (kind_category(kind) == CATEGORY_ENUM) {
             check_enumerant(c, inst, index, kind, inst[index]);
-        for (uint32_t mask = kind_category(kind) == CATEGORY_MASK ? inst[index] : 0; mask; mask &= mask - 1)
-            check_enumerant(c, inst, index, kind, mask & -mask);
+        } else if (kind_category(kind) == CATEGORY_MASK) {
+            for (uint32_t mask = inst[index]; mask; mask &= mask - 1)
+                check_enumerant(c, inst, index, kind, mask & -mask);
+        }
     }
-}
-
-static bool opencl_allows(const Checker *c, uint32_t capability, bool listed)
-{
-    switch (capability) {
-    case CapabilityInt64: return !c->env->embedded;
-    case CapabilityLiteralSampler:
-    case CapabilitySampled1D:
-    case CapabilityImage1D:
-    case CapabilitySampledBuffer:
-    case CapabilityImageBuffer:
-    case CapabilityImageReadWrite: return listed && c->core->has_images;
-    default: return listed;
-    }
-}
-
-static void check_capability(Checker *c, Inst inst)
-{
-    uint32_t index = inst_size(inst) - 1, capability = inst[index], since = 0;
-    for (const Allowance *row = allowances; row < allowances + COUNT_OF(allowances); row++) {
-        if (row->capability == capability)
-            since = c->vulkan ? row->vulkan : row->opencl;
-    }
-    bool listed = since && since <= c->env->client_version;
-    const Entry *entry = entry_by_value(KindCapability, capability);
-    bool allowed = (c->opencl ? opencl_allows(c, capability, listed) : listed) || has_enabling_extension(c, entry);
-    c->core->has_images |= capability == CapabilityImageBasic;
-    /* spirv-val has no list for these two. */
-    if (c->options.env == WHORL_ENV_OPENCL_3_0)
-        allowed |= environment_allows(c->options.env, entry);
-    if (is_pedantic(c) ? allowed && environment_allows(c->options.env, entry)
-                       : allowed || c->options.env == WHORL_ENV_VULKAN_1_1_SPIRV_1_4)
-        return;
-    Text text = text_in(c->arena);
-    if (!allowed && entry->extensions.count) {
-        put(&text, " without the extension ");
-        put_choices(&text, KindExtension, entry->extensions);
-    } else if (!allowed && listed && capability != CapabilityInt64) {
-        put(&text, " unless ImageBasic is declared before it");
-    }
-    reject(c, inst, index, "%s does not allow the capability %s%s", c->env->name, entry_name(entry),
-           text_str(&text).data);
 }
 
 static void check_extension(Checker *c, Inst inst)
 {
-    static const struct {
-        uint16_t extension, minor;
-    } versions[] = {
-        {SPV_KHR_vulkan_memory_model, 3},
-        {SPV_QCOM_cooperative_matrix_conversion, 3},
-        {SPV_KHR_workgroup_memory_explicit_layout, 4},
-        {SPV_EXT_mesh_shader, 4},
-        {SPV_NV_shader_invocation_reorder, 4},
-        {SPV_EXT_shader_invocation_reorder, 4},
-        {SPV_NV_cluster_acceleration_structure, 4},
-        {SPV_NV_linear_swept_spheres, 4},
-        {SPV_QCOM_image_processing, 4},
-        {SPV_QCOM_image_processing2, 4},
-    };
-    const Entry *entry = entry_by_name(KindExtension, inst_string(inst, Extension_Name));
-    for (size_t index = 0; entry && index < COUNT_OF(versions); index++) {
-        if (versions[index].extension == entry->value && c->minor < versions[index].minor)
-            reject(c, inst, Extension_Name, "%s needs SPIR-V 1.%u, but the module is 1.%u", entry_name(entry),
-                   versions[index].minor, c->minor);
-    }
+    const Entry *entry = inst_declared_entry(inst);
+    /* spirv-val takes SPV_KHR_ray_tracing in any version. */
+    if (!entry || (entry->value == SPV_KHR_ray_tracing && !is_pedantic(c)))
+        return;
+    if (c->minor < extension_least_minor(entry->value))
+        reject(c, inst, Extension_Name, "%s needs SPIR-V 1.%u, but the module is 1.%u", entry_name(entry),
+               extension_least_minor(entry->value), c->minor);
 }
 
 static void check_import(Checker *c, Inst inst)
@@ -290,9 +218,8 @@ static void check_addressing_mode(Checker *c, Inst inst)
 
 Rule *capability_rule(const Checker *c, Opcode opcode)
 {
+    (void)c;
     switch (opcode) {
-    case OpCapability:
-    case OpConditionalCapabilityINTEL: return c->vulkan || c->opencl ? check_capability : NULL;
     case OpExtension: return check_extension;
     case OpExtInstImport: return check_import;
     case OpSamplerImageAddressingModeNV: return check_addressing_mode;

@@ -37,7 +37,7 @@ static bool has_enumerants(const Entry *entry)
 
 static void gather_rules(Checker *c, Dispatch *dispatch, Inst inst)
 {
-    enum { OWN_RULES = 2 };
+    enum { OWN_RULES = 2 }; /* check_enumerants, and the NULL. */
     Opcode opcode = inst_opcode(inst);
     vec_reserve(c->arena, &dispatch->rules, FAMILY_COUNT + OWN_RULES);
     dispatch->first[opcode] = (uint16_t)dispatch->rules.count;
@@ -71,6 +71,7 @@ static void check_range(Checker *c, Dispatch *dispatch, Inst begin, Inst end)
 
 static void check_instructions(Checker *c)
 {
+    /* `first` is large, and is left unset. */
     Dispatch dispatch;
     memset(&dispatch.rules, 0, sizeof dispatch.rules);
     memset(dispatch.gathered, 0, sizeof dispatch.gathered);
@@ -83,7 +84,8 @@ static void check_instructions(Checker *c)
         for (const Block *block = function->blocks; block < function->blocks + function->block_count; block++) {
             check_range(c, &dispatch, at, block->label);
             c->block = block;
-            check_range(c, &dispatch, block->label, at = block->end);
+            check_range(c, &dispatch, block->label, block->end);
+            at = block->end;
             c->block = NULL;
         }
         check_range(c, &dispatch, at, function->end);
@@ -96,7 +98,10 @@ static void check_instructions(Checker *c)
 
 static void settle_limit(uint32_t *limit, uint32_t universal)
 {
-    *limit = *limit == 0 ? universal : *limit == WHORL_LIMIT_ZERO ? 0 : *limit;
+    if (*limit == 0)
+        *limit = universal;
+    else if (*limit == WHORL_LIMIT_ZERO)
+        *limit = 0;
 }
 
 /* SPIR-V 2.17 gives the limits. */

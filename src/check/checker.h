@@ -27,9 +27,10 @@
 
 #include "analysis/annotations.h"
 #include "analysis/calls.h"
-#include "base/bits.h"
+#include "analysis/parts.h"
+#include "analysis/requirements.h"
+#include "analysis/types.h"
 #include "check/check.h"
-#include "grammar/environment.h"
 #include "grammar/signatures.h"
 
 /* Types */
@@ -58,10 +59,11 @@ typedef struct TypeSummary {
     Type element;
     /* Of a vector, matrix, cooperative matrix, tensor or array of scalars: that scalar. Else the type itself. */
     Type scalar;
-    uint32_t width;   /* Of `scalar` in bits, if that is a number; else 0. */
-    uint32_t count;   /* Of components, columns, elements, members or parameters; 1 for a scalar; 0 if not known. */
-    uint32_t storage; /* A pointer's storage class; else NO_STORAGE. */
-    uint32_t depth;   /* How many types lie within each other here, not counting what a pointer points to. */
+    const Id *members; /* Of a struct. */
+    uint32_t width;    /* Of `scalar` in bits, if that is a number; else 0. */
+    uint32_t count;    /* Of components, columns, elements, members or parameters; 1 for a scalar; 0 if not known. */
+    uint32_t storage;  /* A pointer's storage class; else NO_STORAGE_CLASS. */
+    uint32_t depth;    /* How many types lie within each other here, not counting what a pointer points to. */
     uint32_t struct_depth; /* How many structs lie directly within each other. */
     bool is_forward;       /* An OpTypeForwardPointer names it. */
     bool is_block;         /* A struct that is a Block or a BufferBlock. */
@@ -71,8 +73,6 @@ typedef struct TypeSummary {
     uint64_t holds, reaches;
     TypeFacts facts; /* For signatures. */
 } TypeSummary;
-
-#define NO_STORAGE UINT32_MAX
 
 /* The type of what has none. Its id is 0, its opcode OpNop, its `element` and `scalar` itself, and no set has it. */
 extern const TypeSummary check_no_type __attribute__((visibility("hidden")));
@@ -105,6 +105,7 @@ enum {
     MODELS_TESSELLATION = MODEL_TESSELLATION_CONTROL | MODEL_TESSELLATION_EVALUATION,
     MODELS_TASK = MODEL_TASK_NV | MODEL_TASK_EXT,
     MODELS_MESH = MODEL_MESH_NV | MODEL_MESH_EXT,
+    MODELS_COMPUTING = MODEL_COMPUTE | MODELS_TASK | MODELS_MESH,
     MODELS_RAY = MODEL_TASK_EXT - MODEL_RAY_GENERATION,
 };
 
@@ -122,11 +123,12 @@ typedef struct Checker {
     WhorlValidateOptions options; /* With each limit's real value. */
     const Environment *env;
     bool vulkan, opencl, opengl;
+    bool shader;    /* It has the Shader capability. */
     uint32_t minor; /* The module is SPIR-V 1.minor. */
     uint32_t addressing_model, memory_model;
 
-    uint64_t capabilities[BITS_WORDS(CAPABILITY_COUNT)]; /* By entry_index; those implied too. */
-    uint64_t extensions[BITS_WORDS(EXTENSION_COUNT)];
+    CapabilityBits capabilities; /* Those implied too. */
+    ExtensionBits extensions;
     uint64_t opcodes[BITS_WORDS(OPCODE_LIMIT)]; /* Those that the module uses. */
     /* In a shader: those of HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16 that have a type but no capability. */
     uint64_t small_types;
@@ -158,7 +160,8 @@ typedef struct Checker {
     bool muted;
     size_t faults; /* The errors found, reported or not. */
     struct Errors *errors;
-    Map logical_matches[2], lacking;
+    Map logical_matches, decorated_matches; /* The answers of types_match_logically. */
+    Map lacking;                            /* The enumerants that have been reported as not enabled. */
     struct Needs *needs;
 } Checker;
 
@@ -173,7 +176,14 @@ typedef void Rule(Checker *c, Inst inst);
 
 /* Questions */
 
-bool has_capability(const Checker *c, uint32_t capability);
+/* Two more values of an `operand`: no single word, and the result type. */
+enum { WHOLE_INST = 0, RESULT_TYPE = 1 };
+
+static inline bool has_capability(const Checker *c, uint32_t capability)
+{
+    return capability_bits_has(&c->capabilities, capability);
+}
+
 bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t count);
 #define HAS_ANY_CAPABILITY(c, ...)                                                                                     \
     has_any_capability(c, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
@@ -184,7 +194,7 @@ bool allows_variable_pointer(const Checker *c, uint32_t storage);
 
 static inline bool has_extension(const Checker *c, uint32_t extension)
 {
-    return bits_has(c->extensions, extension);
+    return bits_has(c->extensions.bits, extension);
 }
 
 static inline bool has_flag(const Checker *c, WhorlValidateFlag flag)
@@ -201,6 +211,11 @@ static inline bool is_pedantic(const Checker *c)
 static inline bool uses_opcode(const Checker *c, Opcode opcode)
 {
     return bits_has(c->opcodes, opcode);
+}
+
+static inline bool decorated(const Checker *c, Id id, uint32_t decoration)
+{
+    return has_decoration(c->annotations, id, decoration);
 }
 
 /* The type that an id declares. */
@@ -233,11 +248,23 @@ static inline Type result_type(const Checker *c, Inst inst)
     return type_by_id(c, inst_type(inst));
 }
 
+/* The type of an operand, or with RESULT_TYPE the result's. */
+static inline Type typed_operand(const Checker *c, Inst inst, uint32_t operand)
+{
+    return operand == RESULT_TYPE && inst_type(inst) ? result_type(c, inst) : operand_type(c, inst, operand);
+}
+
 /* A struct's member, or NO_TYPE. */
 static inline Type member_type(const Checker *c, Type type, uint64_t member)
 {
     bool exists = type->opcode == OpTypeStruct && member < type->count;
-    return exists ? type_by_id(c, type->inst[TypeStruct_Members + member]) : NO_TYPE;
+    return exists ? type_by_id(c, type->members[member]) : NO_TYPE;
+}
+
+/* What an index selects in a composite: a struct's member, or else the element, whatever the index. */
+static inline Type part_type(const Checker *c, Type type, uint64_t index)
+{
+    return type->opcode == OpTypeStruct ? member_type(c, type, index) : type->element;
 }
 
 /* A function type's parameter, or NO_TYPE. */
@@ -260,9 +287,11 @@ bool is_constant_inst(Inst inst);
 /* An OpExtInst of a set whose name starts with "NonSemantic.". */
 bool is_non_semantic(const Checker *c, Inst inst);
 
-/* SPIR-V 2.2.2: arrays or structs that are alike but for their decorations, which `decorated` then compares: each of
- * `b` and the types within it must also be on its counterpart in `a`. Not for types that are one and the same. */
-bool types_match_logically(Checker *c, Type a, Type b, bool decorated);
+/* With MATCH_DECORATIONS, each decoration of `b` and of the types within it must also be on its counterpart in `a`. */
+typedef enum Matching { MATCH_PARTS, MATCH_DECORATIONS } Matching;
+
+/* SPIR-V 2.2.2: arrays or structs that are alike but for their decorations. Not for types that are one and the same. */
+bool types_match_logically(Checker *c, Type a, Type b, Matching matching);
 
 /* Whether `a` has each decoration that `b` has. */
 bool has_decorations_of(const Checker *c, Id a, Id b);
@@ -271,9 +300,6 @@ bool has_decorations_of(const Checker *c, Id a, Id b);
 bool is_broken(const Checker *c, Inst inst);
 
 /* Errors. A message gets the instruction's name in front: "OpDot: ". */
-
-/* For `operand`, to point at no single word; and at the result type. */
-enum { WHOLE_INST = 0, RESULT_TYPE = 1 };
 
 /* Always returns false. */
 COLD PRINTF_LIKE(4) bool reject(Checker *c, Inst inst, uint32_t operand, const char *format, ...);
@@ -285,7 +311,8 @@ COLD void note_defined(Checker *c, Id id);
 /* "operand %x is a u32, but must be WANTED", with a note at its definition. For RESULT_TYPE: "the result is ...". */
 COLD PRINTF_LIKE(4) bool reject_type(Checker *c, Inst inst, uint32_t operand, const char *wanted_format, ...);
 
-/* Has the next reject_, expect_ or require_ cite a rule, in a Vulkan environment. The id goes without "VUID-":
+/* Has the next reject_, expect_ or require_ cite a rule, in a Vulkan environment. The id goes without "VUID-",
+ * and NULL or "" cites none:
  *
  *     expect_result(citing(c, "StandaloneSpirv-Result-04780"), inst, NUMBER_VECTOR | COUNT_4);
  */
@@ -340,6 +367,8 @@ static inline bool expect_result_type(Checker *c, Inst inst, Type type)
 
 /* The operand is itself a type, of the set. */
 bool expect_type(Checker *c, Inst inst, uint32_t operand, TypeSet set);
+/* The operand, or with RESULT_TYPE the result, has a type that this instruction declares. */
+bool expect_declared_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode);
 /* The operand is the result of such an instruction. */
 bool expect_defined_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode);
 /* The operand is a constant or a specialization constant, whose type is in the set. */
@@ -355,7 +384,8 @@ ModelSet model_bit(uint32_t model);
 /* `what` needs one of the models: "the Workgroup scope". With NULL it is the instruction. */
 void require_models(Checker *c, Inst inst, ModelSet models, const char *what);
 
-/* `accepts` must hold of each. `needs` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". */
+/* `accepts` must hold of each. `needs` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". Each
+ * distinct `argument` costs a walk of the call graph, so it must not come from the module. */
 typedef bool EntryTest(const Checker *c, const EntryPoint *entry, uint32_t argument);
 void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs);
 /* An EntryTest: whether it does not have that execution mode. */
@@ -364,5 +394,9 @@ bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode);
 /* For each function, the index of an entry point that reaches it and that `accepts` refuses, or NO_NODE. NULL if it
  * refuses none. This takes time in step with the call graph. */
 const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argument);
+/* NO_NODE for each function. */
+uint32_t *new_function_marks(Checker *c);
+/* The error of require_of_entries. */
+COLD void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *needs);
 
 #endif

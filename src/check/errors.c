@@ -38,7 +38,8 @@ bool has_broken_declaration(const Checker *c)
 static bool mark_broken(Checker *c, Inst inst)
 {
     Errors *errors = errors_of(c);
-    errors->broken_declaration |= opcode_is_type(inst_opcode(inst)) || is_constant_inst(inst);
+    Opcode opcode = inst_opcode(inst);
+    errors->broken_declaration |= opcode_is_type(opcode) || is_constant_inst(inst) || opcode_is_continuation(opcode);
     return bits_add(errors->broken, module_offset(c->module, inst));
 }
 
@@ -59,21 +60,36 @@ bool uses_broken(Checker *c, Inst inst)
 /* The rule that the error is to cite, if any. */
 static const char *take_rule(Checker *c)
 {
-    const char *rule = c->vulkan && c->rule ? arena_format(c->arena, "VUID-%s", c->rule) : NULL;
+    const char *rule = c->vulkan && c->rule && *c->rule ? arena_format(c->arena, "VUID-%s", c->rule) : NULL;
     c->rule = NULL;
     return rule;
+}
+
+/* Whether it is the instruction's first error, or its first that cites this rule. */
+static bool is_new_error(Checker *c, Inst inst, const char *rule)
+{
+    if (inst == NO_INST)
+        return true;
+    bool was_sound = mark_broken(c, inst);
+    if (!rule)
+        return was_sound;
+    uint64_t key = pair_key(module_offset(c->module, inst), (uint32_t)hash_bytes(0, rule, strlen(rule)));
+    return (*map_at(c->arena, &c->errors->cited, key))++ == 0;
+}
+
+/* The instruction that an OpExtInst holds, or NULL if there is no grammar for it. */
+static const Entry *extended_entry(const Checker *c, Inst inst)
+{
+    Kind set = inst_opcode(inst) == OpExtInst ? id_set(c->module, inst[ExtInst_Set]) : KindNone;
+    return kind_category(set) == CATEGORY_INSTRUCTIONS ? entry_by_value(set, inst[ExtInst_Instruction]) : NULL;
 }
 
 bool reject(Checker *c, Inst inst, uint32_t operand, const char *format, ...)
 {
     c->faults++;
     const char *rule = take_rule(c);
-    bool is_new = inst == NO_INST || mark_broken(c, inst);
-    if (rule && inst != NO_INST) {
-        uint64_t key = pair_key(module_offset(c->module, inst), (uint32_t)hash_bytes(0, rule, strlen(rule)));
-        is_new = (*map_at(c->arena, &c->errors->cited, key))++ == 0;
-    }
-    if ((c->muted = !is_new))
+    c->muted = !is_new_error(c, inst, rule);
+    if (c->muted)
         return false;
 
     va_list arguments;
@@ -84,9 +100,7 @@ bool reject(Checker *c, Inst inst, uint32_t operand, const char *format, ...)
     if (inst != NO_INST)
         place = describe_place(describer(c), inst, operand < inst_size(inst) ? operand : WHOLE_INST);
     place.rule = rule;
-    const Entry *extended = NULL;
-    if (inst_opcode(inst) == OpExtInst && kind_category(id_set(c->module, inst[ExtInst_Set])) == CATEGORY_INSTRUCTIONS)
-        extended = entry_by_value(id_set(c->module, inst[ExtInst_Set]), inst[ExtInst_Instruction]);
+    const Entry *extended = extended_entry(c, inst);
     report(c->job, place, "%s%s%s: %s", inst_name(inst), extended ? " " : "", extended ? entry_name(extended) : "",
            message);
     return false;
@@ -156,8 +170,7 @@ const char *operand_role(Checker *c, Inst inst, uint32_t operand)
     const Entry *entry = inst_entry(inst);
     uint32_t first = 1;
     if (inst_opcode(inst) == OpExtInst && operand >= ExtInst_Operands) {
-        Kind set = id_set(c->module, inst[ExtInst_Set]);
-        entry = kind_category(set) == CATEGORY_INSTRUCTIONS ? entry_by_value(set, inst[ExtInst_Instruction]) : NULL;
+        entry = extended_entry(c, inst);
         first = ExtInst_Operands;
     }
     if (!entry || entry->operands.count == 0 || operand < first)
@@ -202,7 +215,7 @@ bool reject_outside_set(Checker *c, Inst inst, uint32_t operand, TypeSet set)
 bool reject_other_type(Checker *c, Inst inst, uint32_t operand, Type wanted)
 {
     bool is_result = !is_result_type(inst, operand) && wanted != NO_TYPE && wanted == result_type(c, inst);
-    Type actual = is_result_type(inst, operand) ? result_type(c, inst) : operand_type(c, inst, operand);
+    Type actual = typed_operand(c, inst, operand);
     const char *spelling = a_type(c, wanted);
     /* Aggregates and pointers may be declared twice, and are then two types that read the same. */
     if (wanted != NO_TYPE && strcmp(spelling, a_type(c, actual)) == 0)
@@ -215,6 +228,13 @@ bool expect_type(Checker *c, Inst inst, uint32_t operand, TypeSet set)
     return type_is(type_by_id(c, inst_at(inst, operand)), set)
                ? expectation_met(c)
                : reject_typed(c, inst, operand, "must be the type of", type_set_text(c, set));
+}
+
+bool expect_declared_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode)
+{
+    if (typed_operand(c, inst, operand)->opcode == opcode)
+        return expectation_met(c);
+    return reject_type(c, inst, operand, "an %s", opcode_name(opcode));
 }
 
 static bool reject_definition(Checker *c, Inst inst, uint32_t operand, const char *wanted)

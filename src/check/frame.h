@@ -31,6 +31,7 @@ bool is_plain_opcode(Opcode opcode);
 /* Steps over an instruction, and reports if it may not stand there. */
 void check_position(Checker *c, Position *position, Inst inst);
 void check_end_position(Checker *c, const Position *position);
+void check_continuations(Checker *c);
 
 /* ids.c */
 
@@ -50,6 +51,9 @@ void declare_capabilities(Checker *c);
 bool opcode_is_enabled(const Checker *c, const Entry *entry);
 void reject_opcode(Checker *c, Inst inst);
 void check_enumerants(Checker *c, Inst inst);
+bool has_enabling_extension(const Checker *c, const Entry *entry);
+/* "A, B or C" */
+void put_choices(Text *text, Kind kind, Span list);
 
 /* core/small_types.c */
 
@@ -57,7 +61,7 @@ void check_small_operands(Checker *c, Inst inst);
 
 /* errors.c */
 
-/* Says whether an instruction uses a broken one, and then may mark it as broken too. */
+/* Whether an instruction uses a broken one. A declaration that does is then broken too. */
 bool uses_broken(Checker *c, Inst inst);
 bool has_broken_declaration(const Checker *c);
 COLD void reject_undefined(Checker *c, Inst inst, uint32_t operand);

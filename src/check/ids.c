@@ -82,6 +82,7 @@ static unsigned operand_sorts(Opcode opcode)
     case OpUntypedPtrAccessChainKHR:
     case OpUntypedInBoundsPtrAccessChainKHR:
     case OpAbortKHR: return TYPES | SORT_OTHER;
+    case OpTypeStructContinuedINTEL:
     case OpConstantSizeOfEXT:
     case OpBufferPointerEXT:
     case OpUntypedImageTexelPointerEXT: return TYPES;
@@ -130,9 +131,16 @@ static bool debug_operand_may_come_later(const Checker *c, Inst inst, uint32_t i
     return set == KindShaderDebug && inst_opcode(inst) == OpExtInstWithForwardRefsKHR;
 }
 
+/* It must really be a pointer: any other type could then hold itself. */
+static bool is_forward_pointer(const Walk *w, Id id)
+{
+    return w->ids[id_slot(w->c->module, id)].sort == SORT_FORWARD_POINTER && type_is_pointer(w->c->module, id);
+}
+
 /* SPIR-V 2.4: the operands that may be forward references. */
 static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
 {
+    enum { FIRST_OPERAND = 1 }; /* A group, a condition, a selector or a result type. */
     switch (inst_opcode(inst)) {
     case OpEntryPoint:
     case OpConditionalEntryPointINTEL:
@@ -156,7 +164,7 @@ static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
     case OpGroupMemberDecorate:
     case OpBranchConditional:
     case OpSwitch:
-    case OpPhi: return index > 1;
+    case OpPhi: return index > FIRST_OPERAND;
     case OpFunctionCall: return index == FunctionCall_Function;
     case OpConstantFunctionPointerINTEL: return index == ConstantFunctionPointerINTEL_Function;
     case OpEnqueueKernel: return index == EnqueueKernel_Invoke;
@@ -170,13 +178,8 @@ static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
     case OpGraphEntryPointARM: return index == GraphEntryPointARM_Graph;
     case OpExtInst:
     case OpExtInstWithForwardRefsKHR: return index > RESULT_TYPE && debug_operand_may_come_later(w->c, inst, index);
-    default: {
-        /* Only a pointer: any other type could then hold itself. */
-        Opcode named = id_opcode(w->c->module, inst[index]);
-        return w->traits[inst_opcode(inst)] & TRAIT_DECLARES_TYPE &&
-               w->ids[id_slot(w->c->module, inst[index])].sort == SORT_FORWARD_POINTER &&
-               (named == OpTypePointer || named == OpTypeUntypedPointerKHR);
-    }
+    case OpTypeStructContinuedINTEL: return is_forward_pointer(w, inst[index]);
+    default: return w->traits[inst_opcode(inst)] & TRAIT_DECLARES_TYPE && is_forward_pointer(w, inst[index]);
     }
 }
 
@@ -191,45 +194,66 @@ static const char *sort_fault(unsigned sort)
     }
 }
 
-/* For an operand that is not one of the usual sorts. Returns whether it is a forward reference. */
-static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned sort)
+static bool is_result_type(const Walk *w, Inst inst, uint32_t index)
+{
+    return inst_kinds(w->c->module, inst)[index] == KindIdResultType;
+}
+
+static void reject_operand(Checker *c, Inst inst, uint32_t index, const char *fault)
+{
+    reject(c, inst, index, "%s %s", id_name(c, inst[index]), fault);
+    note_defined(c, inst[index]);
+}
+
+/* For an operand whose definition has not been passed. */
+static void check_forward_reference(Walk *w, Inst inst, uint32_t index)
 {
     Checker *c = w->c;
-    Id id = inst[index];
-    bool is_result_type = inst_kinds(c->module, inst)[index] == KindIdResultType;
-    const char *fault;
-    if (id_def(c->module, id) == NO_INST) {
-        if ((*map_at(c->arena, &w->reported, id))++ == 0)
+    Inst definition = id_def(c->module, inst[index]);
+    Opcode opcode = inst_opcode(definition);
+    if (definition == NO_INST) {
+        if ((*map_at(c->arena, &w->reported, inst[index]))++ == 0)
             reject_undefined(c, inst, index);
         else
             c->faults++;
-        w->mild_faults += !is_result_type && w->traits[inst_opcode(inst)] & TRAIT_PLAIN;
+        w->mild_faults += !is_result_type(w, inst, index) && w->traits[inst_opcode(inst)] & TRAIT_PLAIN;
         w->lacks_definitions = true;
-        return true;
-    } else if (!sort) {
-        Opcode opcode = id_opcode(c->module, id);
-        if (!is_result_type && may_come_later(w, inst, index)) {
-            if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi)
-                vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index});
-            return true;
-        }
-        fault = "is used before its definition";
-    } else if (is_result_type && sort != SORT_FUNCTION_TYPE) {
-        fault = "is no type, and so cannot be the result type";
-    } else if (sort & further_sorts(c, inst)) {
-        return false;
-    } else {
-        fault = sort_fault(sort);
+    } else if (is_result_type(w, inst, index) || !may_come_later(w, inst, index)) {
+        reject_operand(c, inst, index, "is used before its definition");
+    } else if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi) {
+        vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index});
     }
-    reject(c, inst, index, "%s %s", id_name(c, id), fault);
-    note_defined(c, id);
+}
+
+/* For an operand that is defined, but is not of the sorts that its opcode usually takes. */
+static void check_unusual_sort(Walk *w, Inst inst, uint32_t index, unsigned sort)
+{
+    bool is_type = is_result_type(w, inst, index);
+    if (is_type && sort != SORT_FUNCTION_TYPE)
+        reject_operand(w->c, inst, index, "is no type, and so cannot be the result type");
+    else if (!(sort & further_sorts(w->c, inst)))
+        reject_operand(w->c, inst, index, sort_fault(sort));
+    else
+        return;
     /* A function can be taken for a value of the type that it returns, and its type for any other. */
-    if (sort == SORT_FUNCTION_TYPE ? is_result_type || w->traits[inst_opcode(inst)] & SORT_TYPE
-                                   : sort == SORT_FUNCTION && !is_result_type)
-        w->mild_faults++;
+    if (sort == SORT_FUNCTION_TYPE)
+        w->mild_faults += is_type || w->traits[inst_opcode(inst)] & SORT_TYPE;
+    else
+        w->mild_faults += sort == SORT_FUNCTION && !is_type;
+}
+
+/* Returns whether it is a forward reference. */
+static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned sort)
+{
+    if (sort)
+        check_unusual_sort(w, inst, index, sort);
+    else
+        check_forward_reference(w, inst, index);
     return !sort;
 }
 
+/* Functions, extended instructions, strings, imports and the scopes of aliasing are all among the opcodes whose
+ * operands may be of SORT_OTHER, so that trait keeps them off the common path. */
 static unsigned result_sort(const Walk *w, Inst inst, unsigned traits)
 {
     if (traits & TRAIT_DECLARES_TYPE)
@@ -238,9 +262,9 @@ static unsigned result_sort(const Walk *w, Inst inst, unsigned traits)
         return traits & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
     if (LIKELY(!(traits & SORT_OTHER)))
         return SORT_VALUE;
-    return inst_opcode(inst) == OpFunction ? SORT_FUNCTION
-           : is_non_semantic(w->c, inst)   ? SORT_NON_SEMANTIC
-                                           : SORT_VALUE;
+    if (inst_opcode(inst) == OpFunction)
+        return SORT_FUNCTION;
+    return is_non_semantic(w->c, inst) ? SORT_NON_SEMANTIC : SORT_VALUE;
 }
 
 static inline void check_ids(Walk *w, Inst inst, unsigned traits)
@@ -308,6 +332,7 @@ bool check_structure(Checker *c)
             step(&w, &position, inst, traits[opcode]);
     }
     check_end_position(c, &position);
+    check_continuations(c);
     if (c->faults > w.mild_faults)
         job_stop(c->job);
     summarize_types(c, w.types.items, w.types.count);

@@ -49,7 +49,8 @@ void find_function_models(Checker *c)
         if (!function)
             continue;
         ModelSet bit = model_bit(entry->model);
-        for (vec_push(c->arena, &changed, function->index); changed.count;) {
+        vec_push(c->arena, &changed, function->index);
+        while (changed.count) {
             uint32_t caller = vec_pop(&changed);
             if (models[caller] & bit)
                 continue;
@@ -64,6 +65,14 @@ bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode)
     return !find_mode(c->annotations, entry->function, mode);
 }
 
+uint32_t *new_function_marks(Checker *c)
+{
+    uint32_t *marks = NEW_UNSET(c->arena, uint32_t, c->functions.count);
+    for (uint32_t index = 0; index < c->functions.count; index++)
+        marks[index] = NO_NODE;
+    return marks;
+}
+
 const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argument)
 {
     uint32_t *marks = NULL;
@@ -73,7 +82,7 @@ const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argumen
         if (!function || accepts(c, entry, argument))
             continue;
         if (!marks)
-            marks = memset(NEW_UNSET(c->arena, uint32_t, c->functions.count), 0xff, c->functions.count * sizeof *marks);
+            marks = new_function_marks(c);
         marks[function->index] = MIN(marks[function->index], index);
     }
     if (marks)
@@ -81,25 +90,28 @@ const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argumen
     return marks;
 }
 
+static Need *need_for(Checker *c, EntryTest *accepts, uint32_t argument)
+{
+    if (!c->needs)
+        c->needs = NEW(c->arena, Needs);
+    VEC_EACH(Need, need, &c->needs->list) {
+        if (need->accepts == accepts && need->argument == argument)
+            return need;
+    }
+    vec_push(c->arena, &c->needs->list, (Need){accepts, argument});
+    return &vec_last(&c->needs->list);
+}
+
 void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs)
 {
-    Site site = {inst, c->function ? c->function->index : 0, c->rule, needs};
+    const char *rule = c->rule;
     c->rule = NULL;
     if (!c->models)
         return;
-    if (!c->needs)
-        c->needs = NEW(c->arena, Needs);
-    uint32_t index = 0;
-    for (const Need *need = c->needs->list.items; index < c->needs->list.count; index++) {
-        if (need[index].accepts == accepts && need[index].argument == argument)
-            break;
-    }
-    if (index == c->needs->list.count)
-        vec_push(c->arena, &c->needs->list, (Need){accepts, argument});
-    Need *need = &c->needs->list.items[index];
+    Need *need = need_for(c, accepts, argument);
     const Site *last = need->sites.count ? &vec_last(&need->sites) : NULL;
-    if (!last || last->function != site.function || last->rule != site.rule)
-        vec_push(c->arena, &need->sites, site);
+    if (!last || last->function != c->function->index || last->rule != rule)
+        vec_push(c->arena, &need->sites, (Site){inst, c->function->index, rule, needs});
 }
 
 static bool has_model(const Checker *c, const EntryPoint *entry, uint32_t models)
@@ -116,15 +128,20 @@ void require_models(Checker *c, Inst inst, ModelSet models, const char *what)
         require_of_entries(c, inst, has_model, models, what);
 }
 
+void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *needs)
+{
+    reject(c, inst, WHOLE_INST, "%s, but the %s entry point \"%.*s\" reaches it", needs,
+           value_name(KindExecutionModel, entry->model), STR_ARG(entry->name));
+    add_note(c, entry->inst, "the entry point is declared here");
+}
+
 static void reject_site(Checker *c, const Need *need, const Site *site, const EntryPoint *entry)
 {
-    const char *model = value_name(KindExecutionModel, entry->model), *text = site->text;
+    const char *text = site->text;
     if (need->accepts == has_model)
         text = arena_format(c->arena, "%s%sneeds the execution model %s", text ? text : "", text ? " " : "",
                             models_text(c, need->argument));
-    reject(citing(c, site->rule), site->inst, WHOLE_INST, "%s, but the %s entry point \"%.*s\" reaches it", text, model,
-           STR_ARG(entry->name));
-    add_note(c, entry->inst, "the entry point is declared here");
+    reject_reached(citing(c, site->rule), site->inst, entry, text);
 }
 
 void check_needs(Checker *c)

@@ -30,10 +30,6 @@ static Section first_section(Opcode opcode)
     case OpGraphInputARM:
     case OpGraphSetOutputARM:
     case OpGraphEndARM: return SECTION_GRAPHS;
-    /* As in spirv-val, these are not known as declarations. */
-    case OpTypeStructContinuedINTEL:
-    case OpConstantCompositeContinuedINTEL:
-    case OpSpecConstantCompositeContinuedINTEL: return SECTION_FUNCTIONS;
     default: return opcode_section(opcode);
     }
 }
@@ -154,21 +150,31 @@ static void check_function_part(Checker *c, Position *p, Inst inst)
         reject(c, p->opener, WHOLE_INST, "a function with no body must stand before the definitions of functions");
         add_note(c, p->first_definition, "the definitions of functions start here");
     }
-    if (opcode == OpFunction)
-        p->opener = inst;
-
     p->may_lead = p->within == WITHIN_PARAMETERS ? OpVariable : OpPhi;
-    p->within = opcode == OpFunction ? WITHIN_PARAMETERS : opcode == OpLabel ? WITHIN_BLOCK : WITHIN_MODULE;
+    p->within = opcode == OpLabel ? WITHIN_BLOCK : WITHIN_MODULE;
+    if (opcode == OpFunction) {
+        p->opener = inst;
+        p->within = WITHIN_PARAMETERS;
+    }
+}
+
+static Within graph_part_of(Opcode opcode)
+{
+    switch (opcode) {
+    case OpGraphARM:
+    case OpGraphEntryPointARM: return WITHIN_MODULE;
+    case OpGraphInputARM: return WITHIN_GRAPH_INPUTS;
+    case OpGraphSetOutputARM:
+    case OpGraphEndARM: return WITHIN_GRAPH_OUTPUTS;
+    default: return WITHIN_GRAPH;
+    }
 }
 
 /* SPV_ARM_graph: a graph is its inputs, its body and its outputs, of which it has at least one. */
 static void check_graph_part(Checker *c, Position *p, Inst inst)
 {
     Opcode opcode = inst_opcode(inst);
-    Within part = opcode == OpGraphARM || opcode == OpGraphEntryPointARM     ? WITHIN_MODULE
-                  : opcode == OpGraphInputARM                                ? WITHIN_GRAPH_INPUTS
-                  : opcode == OpGraphSetOutputARM || opcode == OpGraphEndARM ? WITHIN_GRAPH_OUTPUTS
-                                                                             : WITHIN_GRAPH;
+    Within part = graph_part_of(opcode);
     if (part == WITHIN_MODULE && p->within != WITHIN_MODULE)
         reject(c, inst, WHOLE_INST, "may not be inside a graph or a function");
     else if (part != WITHIN_MODULE && p->within < WITHIN_GRAPH_INPUTS)
@@ -177,9 +183,11 @@ static void check_graph_part(Checker *c, Position *p, Inst inst)
         reject(c, inst, WHOLE_INST, "a graph's inputs must come first, and its outputs last");
     else if (opcode == OpGraphEndARM && p->within != WITHIN_GRAPH_OUTPUTS)
         reject(c, inst, WHOLE_INST, "the graph has no OpGraphSetOutputARM");
-    if (opcode == OpGraphARM)
+    p->within = opcode == OpGraphEndARM ? WITHIN_MODULE : part;
+    if (opcode == OpGraphARM) {
         p->opener = inst;
-    p->within = opcode == OpGraphARM ? WITHIN_GRAPH_INPUTS : opcode == OpGraphEndARM ? WITHIN_MODULE : part;
+        p->within = WITHIN_GRAPH_INPUTS;
+    }
 }
 
 static void check_once(Checker *c, Inst *first, Inst inst)
@@ -244,4 +252,32 @@ void check_end_position(Checker *c, const Position *p)
                inst_opcode(p->opener) == OpFunction ? "OpFunctionEnd" : "OpGraphEndARM");
     if (has_capability(c, CapabilityBindlessTextureNV) && !p->addressing_mode)
         reject_module(c, "the capability BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
+}
+
+static void check_continuation(Checker *c, Inst inst, Inst first)
+{
+    if (opcode_continuation(inst_opcode(first)) != inst_opcode(inst)) {
+        reject(c, inst, WHOLE_INST, "must directly follow the instruction that it continues, not an %s",
+               inst_name(first));
+        return;
+    }
+    EACH_ID_USE(index, c->module, inst) {
+        if (inst[index] == inst_result(first))
+            reject(c, inst, index, "%s cannot be a part of itself", id_name(c, inst[index]));
+    }
+}
+
+/* SPV_INTEL_long_composites */
+void check_continuations(Checker *c)
+{
+    if (!uses_opcode(c, OpTypeStructContinuedINTEL) && !uses_opcode(c, OpConstantCompositeContinuedINTEL) &&
+        !uses_opcode(c, OpSpecConstantCompositeContinuedINTEL) && !uses_opcode(c, OpCompositeConstructContinuedINTEL))
+        return;
+    Inst first = NO_INST;
+    EACH_INST(inst, c->module) {
+        if (opcode_is_continuation(inst_opcode(inst)))
+            check_continuation(c, inst, first);
+        else
+            first = inst;
+    }
 }

@@ -10,8 +10,8 @@ const TypeSummary check_no_type = {
     .inst = NO_INST,
     .element = NO_TYPE,
     .scalar = NO_TYPE,
-    .storage = NO_STORAGE,
-    .facts = {.bits = ANY_TYPE + 1, .storage = NO_STORAGE},
+    .storage = NO_STORAGE_CLASS,
+    .facts = {.bits = ANY_TYPE + 1, .storage = NO_STORAGE_CLASS},
 };
 
 bool known_integer(const Checker *c, Id id, uint64_t *value)
@@ -22,6 +22,7 @@ bool known_integer(const Checker *c, Id id, uint64_t *value)
 bool is_constant_inst(Inst inst)
 {
     switch (inst_opcode(inst)) {
+    /* The commonest two stand here for speed. */
     case OpConstant:
     case OpConstantComposite:
     case OpGraphConstantARM:
@@ -33,11 +34,12 @@ bool is_constant_inst(Inst inst)
 
 bool is_non_semantic(const Checker *c, Inst inst)
 {
+    static const char prefix[] = "NonSemantic.";
     if (!opcode_is_extended(inst_opcode(inst)))
         return false;
-    Inst import = id_def(c->module, inst[ExtInst_Set]);
-    return memcmp(&import[ExtInstImport_Name], "NonSemantic.", MIN(12, 4 * (inst_size(import) - ExtInstImport_Name))) ==
-           0;
+    /* Not inst_string, which would measure the whole name at each use. */
+    const char *name = (const char *)&id_def(c->module, inst[ExtInst_Set])[ExtInstImport_Name];
+    return strncmp(name, prefix, sizeof prefix - 1) == 0;
 }
 
 static uint32_t known_count(const Checker *c, Id constant)
@@ -50,10 +52,20 @@ static uint64_t number_holds(Inst inst)
 {
     uint32_t width = inst[TypeInt_Width];
     if (inst_opcode(inst) == OpTypeInt)
-        return width == 8 ? HOLDS_INT8 : width == 16 ? HOLDS_INT16 : 0;
+        return (width == 8 ? HOLDS_INT8 : 0) | (width == 16 ? HOLDS_INT16 : 0);
     if (inst_size(inst) > TypeFloat_FloatingPointEncoding)
         return inst[TypeFloat_FloatingPointEncoding] == FPEncodingBFloat16KHR ? HOLDS_BFLOAT16 : HOLDS_FLOAT8;
     return width == 16 ? HOLDS_FLOAT16 : 0;
+}
+
+static TypeSet summarize_number(TypeSummary *type)
+{
+    type->count = 1;
+    type->width = type->inst[TypeInt_Width];
+    type->holds |= number_holds(type->inst);
+    if (type->opcode == OpTypeFloat)
+        return FLOAT_SCALAR;
+    return type->inst[TypeInt_Signedness] ? SIGNED_SCALAR : UNSIGNED_SCALAR;
 }
 
 static void take_in(TypeSummary *type, Type part)
@@ -91,15 +103,16 @@ static TypeSet summarize_vector(const Checker *c, TypeSummary *type, TypeShape s
 
 static TypeSet summarize_struct(const Checker *c, TypeSummary *type)
 {
-    type->count = inst_size(type->inst) - TypeStruct_Members;
-    type->is_block = has_decoration(c->annotations, type->id, DecorationBlock) ||
-                     has_decoration(c->annotations, type->id, DecorationBufferBlock);
+    Parts members = parts_of(c->arena, c->module, type->inst);
+    type->members = members.ids;
+    type->count = members.count;
+    type->is_block = decorated(c, type->id, DecorationBlock) || decorated(c, type->id, DecorationBufferBlock);
     type->holds |= type->is_block ? HOLDS_BLOCK : 0;
     type->is_uniform = true;
     for (uint32_t index = 0; index < type->count; index++) {
-        Type member = type_by_id(c, type->inst[TypeStruct_Members + index]);
+        Type member = type_by_id(c, members.ids[index]);
         take_in(type, member);
-        type->is_uniform &= member->id == type->inst[TypeStruct_Members];
+        type->is_uniform &= member->id == members.ids[0];
         type->struct_depth = MAX(type->struct_depth, member->struct_depth);
         if (index < COUNT_OF(type->facts.parts))
             type->facts.parts[index] = &member->facts;
@@ -135,11 +148,7 @@ static TypeSet summarize(const Checker *c, TypeSummary *type)
     switch (type->opcode) {
     case OpTypeBool: type->count = 1; return BOOL_SCALAR;
     case OpTypeInt:
-    case OpTypeFloat:
-        type->count = 1;
-        type->width = inst[TypeInt_Width];
-        type->holds |= number_holds(inst);
-        return type->opcode == OpTypeFloat ? FLOAT_SCALAR : inst[TypeInt_Signedness] ? SIGNED_SCALAR : UNSIGNED_SCALAR;
+    case OpTypeFloat: return summarize_number(type);
     case OpTypeVector: return summarize_vector(c, type, SHAPE_VECTOR, inst[TypeVector_ComponentCount]);
     case OpTypeVectorIdEXT:
         return summarize_vector(c, type, SHAPE_ID_VECTOR, known_count(c, inst[TypeVectorIdEXT_ComponentCount]));
@@ -216,11 +225,30 @@ static void start_summary(Checker *c, TypeSummary *type, Inst inst)
         .inst = inst,
         .element = NO_TYPE,
         .scalar = type,
-        .storage = NO_STORAGE,
+        .storage = NO_STORAGE_CLASS,
         .depth = 1,
     };
     type->holds = type->reaches = own_holds(inst);
     c->type_by_slot[id_slot(c->module, type->id)] = type;
+}
+
+/* The summaries of the types that it is made of are finished. */
+static void finish_summary(Checker *c, TypeSummary *type)
+{
+    TypeSet type_class = summarize(c, type);
+    type->bits = type_bits(type_class, type->width, type->count);
+    type->holds |= type_class;
+    type->reaches |= type->holds;
+    type->facts.bits = type->bits;
+    type->facts.identity = type;
+    type->facts.scalar = type->scalar;
+    type->facts.width = type->width;
+    type->facts.count = type->count;
+    type->facts.storage = type->storage;
+    if (type->depth > WHORL_MAX_TYPE_DEPTH)
+        fail_with(c->job, WHORL_TOO_LARGE, module_place(c->module, type->inst),
+                  "%s: types lie more than %u deep within %s", inst_name(type->inst), WHORL_MAX_TYPE_DEPTH,
+                  id_name(c, type->id));
 }
 
 void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
@@ -231,69 +259,15 @@ void summarize_types(Checker *c, const Inst *declarations, uint32_t count)
         if (inst_opcode(declarations[index]) != OpTypeForwardPointer)
             start_summary(c, &c->types[c->type_count++], declarations[index]);
     }
-    for (uint32_t index = 0; index < count && c->type_count < count; index++) {
+    for (uint32_t index = 0; index < count && uses_opcode(c, OpTypeForwardPointer); index++) {
         Type named = type_by_id(c, declarations[index][TypeForwardPointer_PointerType]);
         if (inst_opcode(declarations[index]) == OpTypeForwardPointer && named != NO_TYPE)
             c->types[named - c->types].is_forward = true;
     }
     uint64_t held = 0;
     for (TypeSummary *type = c->types; type < c->types + c->type_count; type++) {
-        TypeSet type_class = summarize(c, type);
-        type->bits = type_bits(type_class, type->width, type->count);
-        type->holds |= type_class;
-        type->reaches |= type->holds;
+        finish_summary(c, type);
         held |= type->holds;
-        type->facts = (TypeFacts){type->bits,    type,
-                                  type->scalar,  type->width,
-                                  type->count,   type->facts.rows,
-                                  type->storage, {type->facts.parts[0], type->facts.parts[1]}};
-        if (type->depth > WHORL_MAX_TYPE_DEPTH)
-            fail_with(c->job, WHORL_TOO_LARGE, module_place(c->module, type->inst),
-                      "%s: types lie more than %u deep within %s", inst_name(type->inst), WHORL_MAX_TYPE_DEPTH,
-                      id_name(c, type->id));
     }
     c->small_types &= held;
-}
-
-static bool has_each_decoration(const AnnotationList *list, const AnnotationList *wanted)
-{
-    EACH_ANNOTATION(decoration, wanted) {
-        const Annotation *found = annotation_find(list, decoration->kind);
-        while (found && !annotations_equal(found, decoration))
-            found = found->next;
-        if (!found)
-            return false;
-    }
-    return true;
-}
-
-bool has_decorations_of(const Checker *c, Id a, Id b)
-{
-    return has_each_decoration(decorations_of(c->annotations, a), decorations_of(c->annotations, b));
-}
-
-/* It recurses no deeper than WHORL_MAX_TYPE_DEPTH, and remembers its answers, since types share their parts. */
-bool types_match_logically(Checker *c, Type a, Type b, bool decorated)
-{
-    enum { DIFFERENT = 1, MATCHING = 2 };
-    if (a->opcode != b->opcode || !type_is(a, ARRAY_TYPE | STRUCT_TYPE) || a->count != b->count)
-        return false;
-    Map *answers = &c->logical_matches[decorated];
-    uint32_t known = map_get(answers, pair_key(a->id, b->id));
-    if (known)
-        return known == MATCHING;
-
-    const Annotations *annotations = c->annotations;
-    bool match = !decorated || has_decorations_of(c, a->id, b->id);
-    if (a->opcode == OpTypeArray)
-        match = match && a->inst[TypeArray_Length] == b->inst[TypeArray_Length] &&
-                (a->element == b->element || types_match_logically(c, a->element, b->element, decorated));
-    for (uint32_t index = 0; match && a->opcode == OpTypeStruct && index < a->count; index++) {
-        Type in_a = member_type(c, a, index), in_b = member_type(c, b, index);
-        match = (in_a == in_b || types_match_logically(c, in_a, in_b, decorated)) &&
-                (!decorated || has_each_decoration(member_decorations_of(annotations, a->id, index),
-                                                   member_decorations_of(annotations, b->id, index)));
-    }
-    *map_at(c->arena, answers, pair_key(a->id, b->id)) = match ? MATCHING : DIFFERENT;
-    return match;
 }

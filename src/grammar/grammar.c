@@ -70,7 +70,11 @@ const char *set_import(Kind set)
 {
     if (set == KindOp || kind_category(set) != CATEGORY_INSTRUCTIONS)
         return NULL;
-    return set == KindClspv ? CLSPV_IMPORT : set == KindVksp ? VKSP_IMPORT : kind_name(set);
+    switch (set) {
+    case KindClspv: return CLSPV_IMPORT;
+    case KindVksp: return VKSP_IMPORT;
+    default: return kind_name(set);
+    }
 }
 
 const char *generator_name(uint32_t tool)

@@ -184,7 +184,9 @@ size_t whorl_format_value(WhorlKind kind, uint32_t value, char *text, size_t siz
         const Entry *entry = whorl_entry_by_value(kind, part);
         if (!entry)
             return append(text, size, 0, STR(""));
-        length = append(text, size, append(text, size, length, length ? STR("|") : STR("")), entry_str(entry));
+        if (length)
+            length = append(text, size, length, STR("|"));
+        length = append(text, size, length, entry_str(entry));
         value -= part;
     } while (value);
     return length;
@@ -209,8 +211,10 @@ bool whorl_parse_value(WhorlKind kind, const char *text, uint32_t *value)
 size_t whorl_built_in_link_name(uint32_t built_in, char *text, size_t size)
 {
     const Entry *entry = entry_by_value(KindBuiltIn, built_in);
-    return entry ? append(text, size, append(text, size, 0, str_of(LINK_PREFIX)), entry_str(entry))
-                 : append(text, size, 0, STR(""));
+    if (!entry)
+        return append(text, size, 0, STR(""));
+    size_t length = append(text, size, 0, str_of(LINK_PREFIX));
+    return append(text, size, length, entry_str(entry));
 }
 
 const WhorlEntry *whorl_built_in_from_link_name(const char *name)

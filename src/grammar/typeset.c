@@ -44,16 +44,26 @@ static const Phrase others[] = {
 static const Phrase widths[] = {{BITS_8, "8-bit"}, {BITS_16, "16-bit"}, {BITS_32, "32-bit"}, {BITS_64, "64-bit"}};
 static const Phrase counts[] = {{COUNT_2, "2"}, {COUNT_3, "3"}, {COUNT_4, "4"}, {COUNT_8, "8"}, {COUNT_16, "16"}};
 
+static TypeSet width_bit(uint32_t width)
+{
+    switch (width) {
+    case 8: return BITS_8;
+    case 16: return BITS_16;
+    case 32: return BITS_32;
+    case 64: return BITS_64;
+    default: return BITS_OTHER;
+    }
+}
+
+static TypeSet count_bit(uint64_t count)
+{
+    static const TypeSet bits[] = {COUNT_UNKNOWN, COUNT_1, COUNT_2, COUNT_3, COUNT_4, [8] = COUNT_8, [16] = COUNT_16};
+    return count < COUNT_OF(bits) && bits[count] ? bits[count] : COUNT_OTHER;
+}
+
 TypeSet type_bits(TypeSet type_class, uint32_t width, uint64_t count)
 {
-    static const TypeSet by_count[] = {COUNT_UNKNOWN, COUNT_1,       COUNT_2,        COUNT_3,
-                                       COUNT_4,       [8] = COUNT_8, [16] = COUNT_16};
-    TypeSet width_bit = width == 32   ? BITS_32
-                        : width == 16 ? BITS_16
-                        : width == 64 ? BITS_64
-                        : width == 8  ? BITS_8
-                                      : BITS_OTHER;
-    return type_class | width_bit | (count < COUNT_OF(by_count) && by_count[count] ? by_count[count] : COUNT_OTHER);
+    return type_class | width_bit(width) | count_bit(count);
 }
 
 /* Writes "a, b or c" for the phrases that make up `set`, and a space. Returns whether there were any. */
@@ -67,9 +77,19 @@ static bool put_choice(Text *text, TypeSet set, const Phrase *phrases, size_t co
             set &= ~phrase->set;
         }
     }
-    for (size_t i = 0; i < found; i++)
-        put_format(text, "%s%s", chosen[i], i + 1 == found ? " " : i + 2 == found ? " or " : ", ");
+    for (size_t i = 0; i < found; i++) {
+        put_list_separator(text, i == 0, i + 1 == found);
+        put(text, chosen[i]);
+    }
+    put(text, found ? " " : "");
     return found;
+}
+
+static const char *what_is_counted(TypeSet set)
+{
+    if (set & ARRAY_TYPE)
+        return "elements ";
+    return set & MATRIX_TYPE ? "columns " : "components ";
 }
 
 void put_type_set(Text *text, TypeSet set)
@@ -88,7 +108,7 @@ void put_type_set(Text *text, TypeSet set)
     if (set & ANY_COUNT & ~COUNT_1) {
         put(&words, "of ");
         put_choice(&words, set, counts, COUNT_OF(counts));
-        put(&words, set & ARRAY_TYPE ? "elements " : set & MATRIX_TYPE ? "columns " : "components ");
+        put(&words, what_is_counted(set));
     }
     Text rest = text_in(text->arena);
     if (put_choice(&rest, set, others, COUNT_OF(others))) {
@@ -96,6 +116,7 @@ void put_type_set(Text *text, TypeSet set)
         put_str(&words, text_str(&rest));
     }
     Str all = text_size(&words) ? text_str(&words) : STR("value ");
+    /* "8-bit" and "NV" are spoken with a vowel first. */
     put(text, strchr("aeiou8N", all.data[0]) ? "an " : "a ");
     put_str(text, (Str){all.data, all.size - 1});
 }

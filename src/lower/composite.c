@@ -1,4 +1,5 @@
 /* Making composites and taking them apart. */
+#include "analysis/parts.h"
 #include "lower/lowering.h"
 
 static void expect_part(Lowering *l, LirType type, uint32_t index)
@@ -34,6 +35,8 @@ static LirValue *compose(Lowering *l, LirType type, const LirValues *parts)
 
 static LirValue *construct(Lowering *l, LirType type)
 {
+    if (next_piece(l->module, l->inst))
+        lower_fail(l, WHORL_UNSUPPORTED, "composites of more than one instruction are not lowered");
     LirValues parts = {0};
     for (uint32_t at = CompositeConstruct_Constituents; at < inst_size(l->inst) && parts.count <= type->count; at++) {
         LirValue *constituent = lower_operand(l, at);

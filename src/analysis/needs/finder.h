@@ -6,10 +6,10 @@
 #include "analysis/needs.h"
 #include "analysis/types.h"
 #include "base/bits.h"
+#include "grammar/prose.h"
 
 /* The scalars that a type holds, of those that may be stored without the capability to compute with them. */
 enum { HAS_INT8 = 1, HAS_INT16 = 2, HAS_HALF = 4, HAS_16_BITS = HAS_INT16 | HAS_HALF };
-enum { NO_CAPABILITY = UINT16_MAX, SAMPLED_AS_STORAGE = 2 };
 
 struct NeedFinder {
     Arena *arena;
@@ -38,7 +38,10 @@ static inline bool is_block(const NeedFinder *f, Id type, uint32_t decoration)
 /* needs.c: each of these adds a need of the instruction at hand. */
 void need_entry(NeedFinder *f, const Entry *entry);
 void need_capability(NeedFinder *f, uint32_t capability);
+void need_mask(NeedFinder *f, Kind kind, uint32_t mask);
 void need_version(NeedFinder *f, uint8_t minor);
+/* The extension, or else the version that took it in. */
+void need_extension(NeedFinder *f, uint32_t extension, uint8_t core_version);
 /* `capabilities` must be static. */
 void need_one_of(NeedFinder *f, const uint32_t *capabilities, size_t count);
 
@@ -50,9 +53,10 @@ void need_for_narrow_values(NeedFinder *f, Inst inst);
 /* A type that is neither computed with nor stored still needs a capability to be declared. */
 void need_for_narrow_declaration(NeedFinder *f, Id type);
 
+/* prose.c */
+void need_by_prose(NeedFinder *f, Inst inst);
+
 /* memory.c */
-void need_for_image_type(NeedFinder *f, Inst image);
-void need_for_texel_access(NeedFinder *f, Id image, uint32_t operands, uint32_t without_format);
 /* Front ends declare these in every gl_PerVertex, so only their use needs a capability. */
 bool need_waits_for_use(uint32_t built_in);
 /* Front ends put NonUniform on the index, on the pointer, or only on what is loaded through it. */

@@ -1,48 +1,5 @@
-/* What images, variables and pointers need. */
+/* What variables and pointers need. */
 #include "analysis/needs/finder.h"
-
-/* --- Images --- */
-
-void need_for_image_type(NeedFinder *f, Inst image)
-{
-    uint32_t dim = image[TypeImage_Dim];
-    bool is_storage =
-        image[TypeImage_Sampled] == SAMPLED_AS_STORAGE && dim != DimSubpassData && dim != DimTileImageDataEXT;
-    if (f->is_kernel) {
-        bool both = inst_at(image, TypeImage_AccessQualifier) == AccessQualifierReadWrite;
-        need_capability(f, both ? CapabilityImageReadWrite : CapabilityImageBasic);
-        return;
-    }
-    Id sampled = image[TypeImage_SampledType];
-    if (type_is_int(f->module, sampled) && type_width(f->module, sampled) == 64)
-        need_capability(f, CapabilityInt64ImageEXT);
-    if (narrow_in(f, sampled) == HAS_HALF)
-        need_capability(f, CapabilityFloat16ImageAMD);
-    if (dim == DimCube && image[TypeImage_Arrayed])
-        need_capability(f, is_storage ? CapabilityImageCubeArray : CapabilitySampledCubeArray);
-    if (!is_storage)
-        return;
-    if (dim == Dim1D || dim == DimRect || dim == DimBuffer)
-        need_capability(f, dim == Dim1D     ? CapabilityImage1D
-                           : dim == DimRect ? CapabilityImageRect
-                                            : CapabilityImageBuffer);
-    if (image[TypeImage_MS])
-        need_capability(f, CapabilityStorageImageMultisample);
-    if (image[TypeImage_MS] && image[TypeImage_Arrayed])
-        need_capability(f, CapabilityImageMSArray);
-}
-
-void need_for_texel_access(NeedFinder *f, Id image, uint32_t operands, uint32_t without_format)
-{
-    Inst type = id_def(f->module, id_type(f->module, image));
-    if (operands & ImageOperandsLod)
-        need_capability(f, f->is_kernel ? CapabilityImageMipmap : CapabilityImageReadWriteLodAMD);
-    if (!f->is_kernel && inst_opcode(type) == OpTypeImage && type[TypeImage_ImageFormat] == ImageFormatUnknown &&
-        type[TypeImage_Dim] != DimSubpassData)
-        need_capability(f, without_format);
-}
-
-/* --- Variables and pointers --- */
 
 typedef struct Indexing {
     uint16_t dynamic, non_uniform;
@@ -202,8 +159,8 @@ static Id buffer_of(const NeedFinder *f, Id pointer)
             break;
     }
     Opcode opcode = inst_opcode(inst);
-    return opcode == OpPhi || opcode == OpSelect || opcode == OpConstantNull || opcode == OpUndef ? 0
-                                                                                                  : inst_result(inst);
+    bool is_unknown = opcode == OpPhi || opcode == OpSelect || opcode == OpConstantNull || opcode == OpUndef;
+    return is_unknown ? 0 : inst_result(inst);
 }
 
 void need_for_choice(NeedFinder *f, Inst inst, uint32_t first, uint32_t step)
@@ -211,7 +168,8 @@ void need_for_choice(NeedFinder *f, Inst inst, uint32_t first, uint32_t step)
     need_for_variable_pointer(f, inst_type(inst));
     if (!f->is_logical || type_storage_class(f->module, inst_type(inst)) != StorageClassStorageBuffer)
         return;
-    for (Id i = first, seen = 0; i < inst_size(inst); i += step) {
+    Id seen = 0;
+    for (uint32_t i = first; i < inst_size(inst); i += step) {
         Id buffer = buffer_of(f, inst[i]);
         if (buffer && seen && buffer != seen)
             need_capability(f, CapabilityVariablePointers);

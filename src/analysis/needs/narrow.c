@@ -2,6 +2,8 @@
  * them. */
 #include "analysis/needs/finder.h"
 
+#include "analysis/parts.h"
+
 void need_find_narrow_types(NeedFinder *f)
 {
     const Module *module = f->module;
@@ -10,13 +12,13 @@ void need_find_narrow_types(NeedFinder *f)
         uint32_t width = inst_at(inst, TypeInt_Width);
         uint8_t held = 0;
         switch (inst_opcode(inst)) {
-        case OpTypeInt: held = width == 8 ? HAS_INT8 : width == 16 ? HAS_INT16 : 0; break;
+        case OpTypeInt: held = (width == 8 ? HAS_INT8 : 0) | (width == 16 ? HAS_INT16 : 0); break;
         case OpTypeFloat:
             held = width == 16 && inst_size(inst) <= TypeFloat_FloatingPointEncoding ? HAS_HALF : 0;
             break;
         case OpTypeStruct:
-            for (uint32_t i = TypeStruct_Members; i < inst_size(inst); i++)
-                held |= narrow_in(f, inst[i]);
+            EACH_PART(piece, member, module, inst)
+            held |= narrow_in(f, piece[member]);
             break;
         default:
             if (inst_entry(inst)->inst_class != ClassTypeDeclaration || !inst_result(inst))
@@ -38,15 +40,6 @@ static void need_arithmetic(NeedFinder *f, uint8_t narrow)
         need_capability(f, CapabilityFloat16);
 }
 
-static void need_storage(NeedFinder *f, uint8_t narrow, uint32_t for_8_bits, uint32_t for_16_bits)
-{
-    if (narrow & HAS_INT8)
-        need_capability(f, for_8_bits);
-    if (narrow & HAS_16_BITS)
-        need_capability(f, for_16_bits);
-    f->narrow_stored |= narrow;
-}
-
 void need_narrow_memory(NeedFinder *f, uint32_t storage_class, Id type)
 {
     uint8_t narrow = narrow_in(f, type);
@@ -54,20 +47,18 @@ void need_narrow_memory(NeedFinder *f, uint32_t storage_class, Id type)
         return;
     if (storage_class == StorageClassUniform && is_block(f, type, DecorationBufferBlock))
         storage_class = StorageClassStorageBuffer;
-    if (storage_class == StorageClassStorageBuffer || storage_class == StorageClassPhysicalStorageBuffer)
-        need_storage(f, narrow, CapabilityStorageBuffer8BitAccess, CapabilityStorageBuffer16BitAccess);
-    else if (storage_class == StorageClassUniform)
-        need_storage(f, narrow, CapabilityUniformAndStorageBuffer8BitAccess,
-                     CapabilityUniformAndStorageBuffer16BitAccess);
-    else if (storage_class == StorageClassPushConstant)
-        need_storage(f, narrow, CapabilityStoragePushConstant8, CapabilityStoragePushConstant16);
-    else if (storage_class == StorageClassInput || storage_class == StorageClassOutput)
-        need_storage(f, narrow, CapabilityInt8, CapabilityStorageInputOutput16);
-    else if (storage_class == StorageClassWorkgroup && is_block(f, type, DecorationBlock))
-        need_storage(f, narrow, CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
-                     CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
-    else
+    uint32_t for_8_bits = narrow_storage_capability(storage_class, 8);
+    uint32_t for_16_bits = narrow_storage_capability(storage_class, 16);
+    if (for_16_bits == NO_CAPABILITY ||
+        (storage_class == StorageClassWorkgroup && !is_block(f, type, DecorationBlock))) {
         need_arithmetic(f, narrow);
+        return;
+    }
+    if (narrow & HAS_INT8)
+        need_capability(f, for_8_bits == NO_CAPABILITY ? CapabilityInt8 : for_8_bits);
+    if (narrow & HAS_16_BITS)
+        need_capability(f, for_16_bits);
+    f->narrow_stored |= narrow;
 }
 
 /* The storage capabilities let a shader move such scalars, vectors and matrices, and change their width. */

@@ -10,10 +10,11 @@ static void check_dot(Checker *c, Inst inst)
 /* SPV_VALVE_mixed_float_dot_product */
 static void check_mixed_dot(Checker *c, Inst inst)
 {
-    uint32_t capability = operand_type(c, inst, Dot_Vector1)->holds & HOLDS_BFLOAT16
-                              ? CapabilityDotProductBFloat16AccVALVE
-                          : inst_opcode(inst) == OpFDot2MixAcc32VALVE ? CapabilityDotProductFloat16AccFloat32VALVE
-                                                                      : CapabilityDotProductFloat16AccFloat16VALVE;
+    uint32_t capability = CapabilityDotProductFloat16AccFloat16VALVE;
+    if (operand_type(c, inst, Dot_Vector1)->holds & HOLDS_BFLOAT16)
+        capability = CapabilityDotProductBFloat16AccVALVE;
+    else if (inst_opcode(inst) == OpFDot2MixAcc32VALVE)
+        capability = CapabilityDotProductFloat16AccFloat32VALVE;
     expect_capability(c, inst, Dot_Vector1, capability, "an operand of this type");
 }
 
@@ -38,8 +39,8 @@ static void check_integer_dot(Checker *c, Inst inst)
 {
     Opcode opcode = inst_opcode(inst);
     bool accumulates = opcode == OpSDotAccSat || opcode == OpUDotAccSat || opcode == OpSUDotAccSat;
-    bool is_unsigned = opcode == OpUDot || opcode == OpUDotAccSat,
-         is_signed = opcode == OpSDot || opcode == OpSDotAccSat;
+    bool is_unsigned = opcode == OpUDot || opcode == OpUDotAccSat;
+    bool is_signed = opcode == OpSDot || opcode == OpSDotAccSat;
     expect_result(c, inst, is_unsigned ? UNSIGNED_SCALAR : INT_SCALAR);
     if (accumulates)
         expect_operand_type(c, inst, SDotAccSat_Accumulator, result_type(c, inst));

@@ -86,16 +86,16 @@ static bool is_fixed_pointer(const Checker *c, Type type)
 static void check_return(Checker *c, Inst inst)
 {
     Type wanted = result_type(c, c->function->inst), given = operand_type(c, inst, ReturnValue_Value);
-    bool gives_value = inst_opcode(inst) == OpReturnValue;
-    if (gives_value ? given != wanted || wanted->opcode == OpTypeVoid : wanted->opcode != OpTypeVoid) {
-        const char *function = id_name(c, c->function->id);
-        if (gives_value && wanted->opcode != OpTypeVoid)
-            reject(c, inst, ReturnValue_Value, "%s is %s, but %s returns %s", id_name(c, inst[ReturnValue_Value]),
-                   a_type(c, given), function, a_type(c, wanted));
-        else
-            reject(c, inst, WHOLE_INST, "%s returns %s, so this must be an %s", function, type_text(c, wanted),
-                   gives_value ? "OpReturn" : "OpReturnValue");
-        note_defined(c, c->function->id);
+    Id function = c->function->id;
+    Opcode fitting = wanted->opcode == OpTypeVoid ? OpReturn : OpReturnValue;
+    if (inst_opcode(inst) != fitting) {
+        reject(c, inst, WHOLE_INST, "%s returns %s, so this must be an %s", id_name(c, function), type_text(c, wanted),
+               opcode_name(fitting));
+        note_defined(c, function);
+    } else if (fitting == OpReturnValue && given != wanted) {
+        reject(c, inst, ReturnValue_Value, "%s is %s, but %s returns %s", id_name(c, inst[ReturnValue_Value]),
+               a_type(c, given), id_name(c, function), a_type(c, wanted));
+        note_defined(c, function);
     } else if (is_fixed_pointer(c, wanted) && !has_flag(c, WHORL_RELAX_LOGICAL_POINTER)) {
         expect_capability(c, inst, ReturnValue_Value, CapabilityVariablePointersStorageBuffer, "returning a pointer");
     }
@@ -109,8 +109,7 @@ static void check_phi(Checker *c, Inst inst)
     else if (is_fixed_pointer(c, type))
         expect_capability(c, inst, RESULT_TYPE, CapabilityVariablePointersStorageBuffer, "a choice of pointers");
     else if (type->bits & (SAMPLED_IMAGE_TYPE | IMAGE_TYPE | SAMPLER_TYPE) &&
-             !has_flag(c, WHORL_BEFORE_HLSL_LEGALIZATION) &&
-             (type->opcode == OpTypeSampledImage || has_capability(c, CapabilityShader)))
+             !has_flag(c, WHORL_BEFORE_HLSL_LEGALIZATION) && (type->opcode == OpTypeSampledImage || c->shader))
         expect_capability(c, inst, RESULT_TYPE, CapabilityBindlessTextureNV, "a choice of images or samplers");
     for (uint32_t operand = Phi_Variables; operand < inst_size(inst); operand += 2) {
         /* It may be a forward reference, whose sort was not known when the ids were checked. */

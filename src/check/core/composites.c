@@ -15,10 +15,10 @@ static void expect_count(Checker *c, Inst inst, uint64_t given, uint32_t wanted,
                wanted == 1 ? "" : "s", (unsigned long long)given);
 }
 
-void expect_constituents(Checker *c, Inst inst, uint32_t first)
+void expect_constituents(Checker *c, Inst inst)
 {
     Type type = result_type(c, inst);
-    uint32_t given = inst_size(inst) - first, wanted = type_is(type, COOPERATIVE_MATRIX_TYPE) ? 1 : type->count;
+    uint32_t given = part_count(c->module, inst), wanted = type_is(type, COOPERATIVE_MATRIX_TYPE) ? 1 : type->count;
     if (!expect_composite_result(c, inst))
         return;
     /* spirv-val reads the length of a constant array only from a 32-bit integer. */
@@ -26,9 +26,13 @@ void expect_constituents(Checker *c, Inst inst, uint32_t first)
                      operand_type(c, type->inst, TypeArray_Length)->width != 32;
     if ((wanted && !is_unread) || type->opcode == OpTypeStruct)
         expect_count(c, inst, given, wanted, "constituent");
-    for (uint32_t index = 0; index < given; index++)
-        expect_operand_type(c, inst, first + index,
-                            type->opcode == OpTypeStruct ? member_type(c, type, index) : type->element);
+    uint32_t index = 0;
+    EACH_PART(piece, operand, c->module, inst)
+    {
+        Type part = part_type(c, type, index++);
+        if (part != NO_TYPE)
+            expect_operand_type(c, piece, operand, part);
+    }
 }
 
 void check_replicate(Checker *c, Inst inst)
@@ -47,15 +51,16 @@ void check_replicate(Checker *c, Inst inst)
 static void check_vector_construct(Checker *c, Inst inst, Type vector)
 {
     uint64_t components = 0;
-    for (uint32_t operand = CompositeConstruct_Constituents; operand < inst_size(inst); operand++) {
-        Type part = operand_type(c, inst, operand);
+    EACH_PART(piece, operand, c->module, inst)
+    {
+        Type part = operand_type(c, piece, operand);
         if (part != vector->element && (part->opcode != OpTypeVector || part->element != vector->element))
-            reject_type(c, inst, operand, "%s or a vector of them", a_type(c, vector->element));
+            reject_type(c, piece, operand, "%s or a vector of them", a_type(c, vector->element));
         components += part == vector->element ? 1 : part->count;
     }
     if (vector->count)
         expect_count(c, inst, components, vector->count, "component");
-    if (inst_size(inst) == CompositeConstruct_Constituents + 1 && vector->opcode == OpTypeVector &&
+    if (part_count(c->module, inst) == 1 && vector->opcode == OpTypeVector &&
         !has_capability(c, CapabilityLongVectorEXT))
         reject(c, inst, WHOLE_INST, "a vector takes at least two constituents");
 }
@@ -66,7 +71,19 @@ static void check_construct(Checker *c, Inst inst)
     if (type_is(type, VECTOR_TYPE))
         check_vector_construct(c, inst, type);
     else if (type->opcode != OpTypeArray || type->count || is_pedantic(c))
-        expect_constituents(c, inst, CompositeConstruct_Constituents);
+        expect_constituents(c, inst);
+}
+
+static bool expect_index(Checker *c, Inst inst, uint32_t operand, Type type)
+{
+    uint32_t index = inst[operand];
+    bool is_bounded =
+        type->opcode == OpTypeStruct || (type->count && (type->opcode != OpTypeVectorIdEXT || is_pedantic(c)));
+    if (!type_is(type, COMPOSITE_TYPE | RUNTIME_ARRAY_TYPE) && type->opcode != OpTypeNodePayloadArrayAMDX)
+        return reject(c, inst, operand, "the index %u goes into %s, which is no composite", index, a_type(c, type));
+    if (is_bounded && index >= type->count)
+        return reject(c, inst, operand, "the index %u is past the end of %s", index, a_type(c, type));
+    return true;
 }
 
 /* The type that the indexes after the operand `composite` lead to, or NO_TYPE after an error. */
@@ -80,18 +97,11 @@ static Type follow_indexes(Checker *c, Inst inst, uint32_t composite)
         return NO_TYPE;
     }
     for (uint32_t operand = composite + 1; operand < inst_size(inst); operand++) {
-        uint32_t index = inst[operand];
-        bool is_bounded = type->opcode == OpTypeStruct || (type->count && type->opcode != OpTypeVectorIdEXT);
-        if (!type_is(type, COMPOSITE_TYPE | RUNTIME_ARRAY_TYPE) && type->opcode != OpTypeNodePayloadArrayAMDX)
-            reject(c, inst, operand, "the index %u goes into %s, which is no composite", index, a_type(c, type));
-        else if (is_bounded && index >= type->count)
-            reject(c, inst, operand, "the index %u is past the end of %s", index, a_type(c, type));
-        else {
-            type = type->opcode == OpTypeStruct ? member_type(c, type, index) : type->element;
-            continue;
+        if (!expect_index(c, inst, operand, type)) {
+            note_defined(c, inst[composite]);
+            return NO_TYPE;
         }
-        note_defined(c, inst[composite]);
-        return NO_TYPE;
+        type = part_type(c, type, inst[operand]);
     }
     return type;
 }
@@ -143,7 +153,7 @@ static void check_logical_copy(Checker *c, Inst inst)
     if (to == from)
         reject(c, inst, CopyLogical_Operand, "%s already has the result's type, so this must be an OpCopyObject",
                id_name(c, inst[CopyLogical_Operand]));
-    else if (!types_match_logically(c, from, to, false))
+    else if (!types_match_logically(c, from, to, MATCH_PARTS))
         reject_type(c, inst, CopyLogical_Operand, "an array or a struct with the same parts as the result, %s",
                     a_type(c, to));
 }

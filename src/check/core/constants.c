@@ -39,16 +39,17 @@ static void expect_constant_operands(Checker *c, Inst inst)
 {
     bool is_special =
         inst_opcode(inst) == OpSpecConstantComposite || inst_opcode(inst) == OpSpecConstantCompositeReplicateEXT;
-    for (uint32_t operand = ConstantComposite_Constituents; operand < inst_size(inst); operand++) {
-        Inst part = operand_def(c, inst, operand);
+    EACH_PART(piece, operand, c->module, inst)
+    {
+        Inst part = operand_def(c, piece, operand);
         Opcode opcode = inst_opcode(part);
         if (opcode == OpConstant || opcode == OpConstantComposite || opcode == OpUndef)
             continue;
         if (!is_constant_inst(part))
-            expect_constant(c, inst, operand, ANY_TYPE);
+            expect_constant(c, piece, operand, ANY_TYPE);
         else if (!is_special && opcode_is_spec_constant(opcode))
-            reject(c, inst, operand, "%s is a specialization constant, so the composite must be one too",
-                   id_name(c, inst[operand]));
+            reject(c, piece, operand, "%s is a specialization constant, so the composite must be one too",
+                   id_name(c, piece[operand]));
     }
 }
 
@@ -66,8 +67,8 @@ static bool is_tensor_slice(const Checker *c, Type part, Type tensor)
         !inst_at(part->inst, TypeTensorARM_Shape) ||
         known_not_to_exceed_by(c, tensor->inst[TypeTensorARM_Rank], part->inst[TypeTensorARM_Rank], 1))
         return false;
-    Inst outer = operand_def(c, tensor->inst, TypeTensorARM_Shape),
-         inner = operand_def(c, part->inst, TypeTensorARM_Shape);
+    Inst outer = operand_def(c, tensor->inst, TypeTensorARM_Shape);
+    Inst inner = operand_def(c, part->inst, TypeTensorARM_Shape);
     for (uint32_t index = ConstantComposite_Constituents; index < inst_size(inner); index++) {
         if (known_not_to_exceed_by(c, inst_at(outer, index + 1), inner[index], 0))
             return false;
@@ -78,17 +79,18 @@ static bool is_tensor_slice(const Checker *c, Type part, Type tensor)
 /* SPV_ARM_tensors: a tensor is made of its slices along the outermost dimension. */
 static void check_tensor(Checker *c, Inst inst, Type tensor)
 {
-    uint64_t rank = 0, length, given = inst_size(inst) - ConstantComposite_Constituents;
+    uint64_t rank = 0, length, given = part_count(c->module, inst);
     Inst shape = operand_def(c, tensor->inst, TypeTensorARM_Shape);
     known_integer(c, tensor->inst[TypeTensorARM_Rank], &rank);
     if (known_integer(c, inst_at(shape, ConstantComposite_Constituents), &length) && length != given)
         reject(c, inst, WHOLE_INST, "there are %u constituents, but the tensor's outermost dimension is %llu",
                (unsigned)given, (unsigned long long)length);
-    for (uint32_t operand = ConstantComposite_Constituents; rank && operand < inst_size(inst); operand++) {
+    EACH_PART(piece, operand, c->module, inst)
+    {
         if (rank == 1)
-            expect_operand_type(c, inst, operand, tensor->element);
-        else if (!is_tensor_slice(c, operand_type(c, inst, operand), tensor))
-            reject_type(c, inst, operand, "a tensor like the result, but without its outermost dimension");
+            expect_operand_type(c, piece, operand, tensor->element);
+        else if (rank && !is_tensor_slice(c, operand_type(c, piece, operand), tensor))
+            reject_type(c, piece, operand, "a tensor like the result, but without its outermost dimension");
     }
 }
 
@@ -98,7 +100,7 @@ static void check_composite(Checker *c, Inst inst)
     if (type->opcode == OpTypeTensorARM && inst_at(type->inst, TypeTensorARM_Shape))
         check_tensor(c, inst, type);
     else if (type->opcode != OpTypeRuntimeArray)
-        expect_constituents(c, inst, ConstantComposite_Constituents);
+        expect_constituents(c, inst);
     expect_constant_operands(c, inst);
 }
 
@@ -178,8 +180,8 @@ static void check_function_pointer(Checker *c, Inst inst)
 static void check_data(Checker *c, Inst inst)
 {
     Type array = result_type(c, inst);
-    uint64_t given = inst_size(inst) - ConstantDataKHR_Data,
-             needed = ((uint64_t)array->width / 8 * array->count + 3) / 4;
+    uint64_t given = inst_size(inst) - ConstantDataKHR_Data;
+    uint64_t needed = align_up((uint64_t)array->width / 8 * array->count, sizeof *inst) / sizeof *inst;
     if (!expect_result(c, inst, OF_INT & ARRAY_TYPE))
         return;
     if (given == 0)

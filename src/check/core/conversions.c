@@ -1,9 +1,12 @@
 /* SPIR-V 3.3.11: the conversions that no signature describes. */
 #include "check/core/core.h"
 
-static Type type_at(const Checker *c, Inst inst, uint32_t operand)
+static void check_buffer_address(Checker *c, Inst inst, uint32_t pointer, uint32_t integer)
 {
-    return operand == RESULT_TYPE ? result_type(c, inst) : operand_type(c, inst, operand);
+    if (typed_operand(c, inst, pointer)->scalar->storage != StorageClassPhysicalStorageBuffer)
+        reject_type(c, inst, pointer, "in the storage class PhysicalStorageBuffer");
+    else if (c->vulkan && typed_operand(c, inst, integer)->width != 64)
+        reject_type(citing(c, "StandaloneSpirv-PhysicalStorageBuffer64-04710"), inst, integer, "64 bits wide");
 }
 
 /* OpConvertPtrToU and OpConvertUToPtr. SPV_INTEL_masked_gather_scatter lets them work on vectors. */
@@ -12,7 +15,7 @@ static void check_address(Checker *c, Inst inst)
     uint32_t operand = ConvertPtrToU_Pointer + operand_shift(inst);
     bool to_pointer = operation_of(inst) == OpConvertUToPtr;
     uint32_t pointer_at = to_pointer ? RESULT_TYPE : operand, integer_at = to_pointer ? operand : RESULT_TYPE;
-    Type pointer = type_at(c, inst, pointer_at), integer = type_at(c, inst, integer_at);
+    Type pointer = typed_operand(c, inst, pointer_at), integer = typed_operand(c, inst, integer_at);
     TypeSet shapes = SCALAR_TYPE | (has_capability(c, CapabilityMaskedGatherScatterINTEL) ? VECTOR_TYPE : 0);
     TypeSet integers = (to_pointer ? OF_INT : OF_UNSIGNED) & shapes;
     if (!type_is(integer, integers))
@@ -23,12 +26,8 @@ static void check_address(Checker *c, Inst inst)
         reject_type(c, inst, operand, "a vector as long as the result");
     else if (c->addressing_model == AddressingModelLogical)
         reject(c, inst, WHOLE_INST, "a pointer has no address in the Logical addressing model");
-    else if (c->addressing_model != AddressingModelPhysicalStorageBuffer64)
-        return;
-    else if (pointer->scalar->storage != StorageClassPhysicalStorageBuffer)
-        reject_type(c, inst, pointer_at, "in the storage class PhysicalStorageBuffer");
-    else if (c->vulkan && integer->width != 64)
-        reject_type(citing(c, "StandaloneSpirv-PhysicalStorageBuffer64-04710"), inst, integer_at, "64 bits wide");
+    else if (c->addressing_model == AddressingModelPhysicalStorageBuffer64)
+        check_buffer_address(c, inst, pointer_at, integer_at);
 }
 
 /* The signature compares what the two point to, where both have a type for it. */
@@ -47,7 +46,7 @@ static void check_generic_cast(Checker *c, Inst inst)
 
 static void check_pointer_bitcast(Checker *c, Inst inst, uint32_t other)
 {
-    Type type = type_at(c, inst, other);
+    Type type = typed_operand(c, inst, other);
     bool takes_vectors = c->minor >= 5 || has_extension(c, SPV_KHR_physical_storage_buffer);
     if (!type_is(type, POINTER_TYPE | INT_SCALAR) && !(takes_vectors && type_is(type, INT_VECTOR | BITS_32)))
         reject_type(c, inst, other, "a pointer, an integer, or from SPIR-V 1.5 on a vector of 32-bit integers");
@@ -72,16 +71,17 @@ static void check_bitcast(Checker *c, Inst inst)
         reject_type(c, inst, operand, "as many bits in all as the result, %s", a_type(c, to));
 }
 
-bool is_64_bit_handle(Type type)
+void expect_64_bit_handle(Checker *c, Inst inst, uint32_t operand)
 {
-    return type_is(type, UNSIGNED_SCALAR | BITS_64) || type_is(type, UNSIGNED_VECTOR | BITS_32 | COUNT_2);
+    Type type = typed_operand(c, inst, operand);
+    if (!type_is(type, UNSIGNED_SCALAR | BITS_64) && !type_is(type, UNSIGNED_VECTOR | BITS_32 | COUNT_2))
+        reject_type(c, inst, operand, "a u64 or a vec2<u32>");
 }
 
 static void check_to_acceleration_structure(Checker *c, Inst inst)
 {
     expect_result(c, inst, ACCELERATION_STRUCTURE_TYPE);
-    if (!is_64_bit_handle(operand_type(c, inst, ConvertUToAccelerationStructureKHR_Accel)))
-        reject_type(c, inst, ConvertUToAccelerationStructureKHR_Accel, "a u64 or a vec2<u32>");
+    expect_64_bit_handle(c, inst, ConvertUToAccelerationStructureKHR_Accel);
 }
 
 Rule *conversion_rule(const Checker *c, Opcode opcode)

@@ -37,14 +37,14 @@ bool expect_same_matrix_shape(Checker *c, Inst inst, uint32_t operand, ShapeMatc
 /* The literal that starts at the word `first` is a well-formed number of the type. */
 void check_literal(Checker *c, Inst inst, uint32_t first, Type type);
 
-/* A u64 or a vec2<u32>. */
-bool is_64_bit_handle(Type type);
+/* The operand, or with RESULT_TYPE the result, is a u64 or a vec2<u32>. */
+void expect_64_bit_handle(Checker *c, Inst inst, uint32_t operand);
 
 /* The instruction must be reached only where derivatives exist. */
 void require_derivatives(Checker *c, Inst inst);
 
-/* The operands from `first` on are one for each part of the result. */
-void expect_constituents(Checker *c, Inst inst, uint32_t first);
+/* The operands, with those of its continuations, are one for each part of the result. */
+void expect_constituents(Checker *c, Inst inst);
 /* The operand can be each part of the result. */
 void check_replicate(Checker *c, Inst inst);
 

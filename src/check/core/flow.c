@@ -40,6 +40,7 @@ static void check_phi(const Flow *f, Inst phi, uint32_t block)
 {
     Checker *c = f->c;
     const Digraph *parents = &f->cfg->predecessors;
+    /* Marks that no other OpPhi uses, so that they need no clearing. */
     uint32_t unnamed = 2 * module_offset(c->module, phi), named = unnamed + 1;
     uint32_t pairs = (inst_size(phi) - Phi_Variables) / 2;
     /* Too many parents could not all be named, and looking at them for each OpPhi would take quadratic time. */
@@ -110,7 +111,7 @@ static void check_graph(Flow *f, Arena *scratch, bool reconverges)
 {
     Checker *c = f->c;
     FlowFault fault = find_block_fault(scratch, &c->functions, f->cfg);
-    if (fault.kind == FLOW_SOUND && has_capability(c, CapabilityShader))
+    if (fault.kind == FLOW_SOUND && c->shader)
         fault = find_structure_fault(scratch, &c->functions, f->cfg, c->options.max_control_flow_nesting_depth);
     if (fault.kind != FLOW_SOUND)
         reject_flow(c, f->function, fault);

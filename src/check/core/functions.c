@@ -68,7 +68,24 @@ static bool is_awaiting_legalization(Checker *c, Type argument, Type parameter)
     return has_flag(c, WHORL_BEFORE_HLSL_LEGALIZATION) && argument->opcode == OpTypePointer &&
            parameter->opcode == OpTypePointer && has_decorations_of(c, argument->id, parameter->id) &&
            (argument->element == parameter->element ||
-            types_match_logically(c, argument->element, parameter->element, true));
+            types_match_logically(c, argument->element, parameter->element, MATCH_DECORATIONS));
+}
+
+/* The call has as many arguments as its callee takes, and the result that it gives. */
+static bool expect_call_fits(Checker *c, Inst call, Inst callee)
+{
+    uint32_t given = inst_size(call) - FunctionCall_Arguments, wanted = type_of_function(c, callee)->count;
+    Id id = inst_result(callee);
+    if (given != wanted)
+        reject(c, call, WHOLE_INST, "%s takes %u argument%s, not %u", id_name(c, id), wanted, wanted == 1 ? "" : "s",
+               given);
+    else if (inst_type(call) != inst_type(callee))
+        reject(c, call, RESULT_TYPE, "the result is %s, but %s returns %s", a_type(c, result_type(c, call)),
+               id_name(c, id), a_type(c, result_type(c, callee)));
+    else
+        return true;
+    note_defined(c, id);
+    return false;
 }
 
 static void check_call(Checker *c, Inst inst)
@@ -77,32 +94,19 @@ static void check_call(Checker *c, Inst inst)
     if (!expect_defined_by(c, inst, FunctionCall_Function, OpFunction))
         return;
     Type type = type_of_function(c, callee), result = result_type(c, inst);
-    uint32_t given = inst_size(inst) - FunctionCall_Arguments;
-    /* The callee is then at fault. */
-    if (type->opcode != OpTypeFunction)
+    /* Without a function type it is the callee that is at fault. */
+    if (type->opcode != OpTypeFunction || !expect_call_fits(c, inst, callee))
         return;
-    if (result != result_type(c, callee) || given != type->count) {
-        const char *name = id_name(c, inst_result(callee));
-        if (given != type->count)
-            reject(c, inst, WHOLE_INST, "%s takes %u argument%s, not %u", name, type->count,
-                   type->count == 1 ? "" : "s", given);
-        else
-            reject(c, inst, RESULT_TYPE, "the result is %s, but %s returns %s", a_type(c, result), name,
-                   a_type(c, result_type(c, callee)));
-        note_defined(c, inst_result(callee));
-        return;
-    }
-    if (result->storage != NO_STORAGE && result->storage != StorageClassPhysicalStorageBuffer &&
+    if (result->storage != NO_STORAGE_CLASS && result->storage != StorageClassPhysicalStorageBuffer &&
         has_logical_pointers(c) && !allows_variable_pointer(c, result->storage))
         reject(c, inst, RESULT_TYPE, "with logical addressing, a call may give only a variable pointer, not %s",
                a_type(c, result));
-    for (uint32_t index = 0; index < given; index++) {
+    for (uint32_t index = 0; index < type->count; index++) {
         uint32_t operand = FunctionCall_Arguments + index;
         Type argument = operand_type(c, inst, operand), parameter = parameter_type(c, type, index);
-
         if (argument != parameter && !is_awaiting_legalization(c, argument, parameter))
             reject_other_type(c, inst, operand, parameter);
-        else if (parameter->storage != NO_STORAGE && has_logical_pointers(c))
+        else if (parameter->storage != NO_STORAGE_CLASS && has_logical_pointers(c))
             check_pointer_argument(c, inst, operand, parameter->storage);
     }
 }
@@ -110,13 +114,18 @@ static void check_call(Checker *c, Inst inst)
 Rule *function_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
-    return opcode == OpFunction ? check_function : opcode == OpFunctionCall ? check_call : NULL;
+    switch (opcode) {
+    case OpFunction: return check_function;
+    case OpFunctionCall: return check_call;
+    default: return NULL;
+    }
 }
 
 void check_recursion(Checker *c)
 {
     const CallGraph *calls = &c->calls;
-    if (!c->vulkan || calls->acyclic_count == c->functions.count)
+    bool is_forbidden = c->vulkan || (c->opencl && is_pedantic(c));
+    if (!is_forbidden || calls->acyclic_count == c->functions.count)
         return;
     uint64_t *endless = bits_new(c->arena, c->functions.count);
     for (uint32_t rank = calls->acyclic_count; rank < c->functions.count; rank++)
@@ -125,6 +134,7 @@ void check_recursion(Checker *c)
         const Function *function = function_by_id(&c->functions, entry->function);
         if (function && bits_has(endless, function->index))
             reject(citing(c, "StandaloneSpirv-None-04634"), entry->inst, WHOLE_INST,
-                   "the calls from %s form a cycle, but Vulkan allows no recursion", id_name(c, function->id));
+                   "the calls from %s form a cycle, but %s allows no recursion", id_name(c, function->id),
+                   c->vulkan ? "Vulkan" : "OpenCL");
     }
 }

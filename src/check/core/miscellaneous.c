@@ -72,14 +72,13 @@ static void check_clock(Checker *c, Inst inst)
         (c->vulkan || (c->opencl && scope != ScopeWorkgroup)))
         reject(citing(c, "StandaloneSpirv-OpReadClockKHR-04652"), inst, ReadClockKHR_Scope,
                "%s has no clock of %s scope", c->env->name, value_name(KindScope, scope));
-    if (!is_64_bit_handle(result_type(c, inst)))
-        reject_type(c, inst, RESULT_TYPE, "a u64 or a vec2<u32>");
+    expect_64_bit_handle(c, inst, RESULT_TYPE);
 }
 
 static void check_abort(Checker *c, Inst inst)
 {
     Type wanted = type_by_id(c, inst[AbortKHR_MessageType]), given = operand_type(c, inst, AbortKHR_Message);
-    if (given == NO_TYPE || (given != wanted && !types_match_logically(c, given, wanted, false)))
+    if (given == NO_TYPE || (given != wanted && !types_match_logically(c, given, wanted, MATCH_PARTS)))
         reject_type(c, inst, AbortKHR_Message, "a logical match of %s", id_name(c, inst[AbortKHR_MessageType]));
 }
 

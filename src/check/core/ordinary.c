@@ -6,17 +6,12 @@ static uint32_t word_of(uint32_t position, uint32_t first)
     return position == THE_RESULT ? RESULT_TYPE : first + position - 1;
 }
 
-static Type type_at(const Checker *c, Inst inst, uint32_t position, uint32_t first)
-{
-    return position == THE_RESULT ? result_type(c, inst) : operand_type(c, inst, word_of(position, first));
-}
-
 /* What a clause's subject or object stands for, such as "what %p points to", and its type. */
 static const char *refer(Checker *c, Inst inst, uint32_t reference, uint32_t first, Type *type)
 {
     uint32_t position = reference & POSITION_MASK;
     const char *whole = position == THE_RESULT ? "the result" : id_name(c, inst[word_of(position, first)]);
-    *type = type_at(c, inst, position, first);
+    *type = position == THE_RESULT ? result_type(c, inst) : operand_type(c, inst, word_of(position, first));
     if (reference < FIRST_PART)
         return position == THE_RESULT ? whole : arena_format(c->arena, "operand %s", whole);
     if ((*type)->opcode == OpTypePointer) {
@@ -30,8 +25,8 @@ static const char *refer(Checker *c, Inst inst, uint32_t reference, uint32_t fir
 COLD static bool reject_mismatch(Checker *c, Inst inst, Mismatch mismatch, uint32_t first)
 {
     const Clause *clause = mismatch.clause;
-    uint32_t operand = word_of(mismatch.position, first),
-             reference = (clause->subject & ~POSITION_MASK) | mismatch.position;
+    uint32_t operand = word_of(mismatch.position, first);
+    uint32_t reference = (clause->subject & ~POSITION_MASK) | mismatch.position;
     Type type, other_type;
     const char *subject = refer(c, inst, reference, first, &type);
     const char *object = refer(c, inst, clause->object, first, &other_type);

@@ -22,29 +22,31 @@ static void check_specialized_operands(Checker *c, Inst inst)
 {
     EACH_ID_USE(operand, c->module, inst) {
         Inst source = operand_def(c, inst, operand);
-        bool is_address = inst_opcode(source) == OpVariable || inst_opcode(source) == OpUntypedVariableKHR;
+        bool is_address = inst_is_variable(source);
         if (type_by_id(c, inst[operand]) == NO_TYPE && inst_opcode(source) != OpUndef &&
             !(is_address && has_capability(c, CapabilityKernel)))
             expect_constant(c, inst, operand, ANY_TYPE);
     }
 }
 
-static void check_index(Checker *c, Inst inst)
+/* The debug and non-semantic sets may name any id, and all others compute with values. */
+static void check_extended_operands(Checker *c, Inst inst)
 {
-    uint32_t composite =
-        inst_opcode(inst) == OpCompositeExtract ? CompositeExtract_Composite : CompositeInsert_Composite;
-    Type type = operand_type(c, inst, composite);
-    for (uint32_t operand = composite + 1; operand < inst_size(inst); operand++) {
-        if (type->opcode == OpTypeVectorIdEXT && type->count && inst[operand] >= type->count)
-            reject(c, inst, operand, "the index %u is past the end of %s", inst[operand], a_type(c, type));
-        type = type->opcode == OpTypeStruct ? member_type(c, type, inst[operand]) : type->element;
+    if (set_is_debug(id_set(c->module, inst[ExtInst_Set])) || is_non_semantic(c, inst))
+        return;
+    EACH_ID_USE(operand, c->module, inst) {
+        if (operand >= ExtInst_Operands && operand_type(c, inst, operand) == NO_TYPE) {
+            reject(c, inst, operand, "%s is an %s, where a value is needed", id_name(c, inst[operand]),
+                   inst_name(operand_def(c, inst, operand)));
+            note_defined(c, inst[operand]);
+        }
     }
 }
 
 static void check_bitcast(Checker *c, Inst inst)
 {
     Type to = result_type(c, inst), from = operand_type(c, inst, Bitcast_Operand);
-    if (to->storage != NO_STORAGE && from->storage != NO_STORAGE && to->storage != from->storage)
+    if (to->storage != NO_STORAGE_CLASS && from->storage != NO_STORAGE_CLASS && to->storage != from->storage)
         reject_type(c, inst, Bitcast_Operand, "in the storage class of the result, %s", a_type(c, to));
     else if (type_is(to, COOPERATIVE_MATRIX_TYPE) && to->width != from->width)
         reject_type(c, inst, Bitcast_Operand, "made of numbers as wide as those of the result, %s", a_type(c, to));
@@ -115,8 +117,8 @@ static const struct {
 } enqueue_roles[] = {
     {"Queue", OpTypeQueue},
     {"Event", OpTypeDeviceEvent},
-    {"Wait Events", OpTypeDeviceEvent, true},
-    {"Ret Event", OpTypeDeviceEvent, true},
+    {"Wait Events", OpTypeDeviceEvent, .is_pointed_to = true},
+    {"Ret Event", OpTypeDeviceEvent, .is_pointed_to = true},
     {"ND Range", OpTypeStruct},
     {"Flags", OpTypeInt},
     {"Num Events", OpTypeInt},
@@ -169,8 +171,7 @@ Rule *pedantic_rule(const Checker *c, Opcode opcode)
     case OpConstantCompositeReplicateEXT:
     case OpSpecConstantCompositeReplicateEXT: return check_sized_result;
     case OpSpecConstantOp: return check_specialized_operands;
-    case OpCompositeExtract:
-    case OpCompositeInsert: return check_index;
+    case OpExtInst: return check_extended_operands;
     case OpBitcast: return check_bitcast;
     case OpFunction: return check_function_control;
     case OpFunctionCall: return check_arguments;

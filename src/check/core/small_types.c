@@ -10,7 +10,9 @@ static bool is_small(const Checker *c, Type type)
 static const char *capability_for(const Checker *c, Type type)
 {
     uint64_t held = type->reaches & c->small_types;
-    return held & HOLDS_INT8 ? "Int8" : held & HOLDS_INT16 ? "Int16" : "Float16";
+    if (held & HOLDS_INT8)
+        return "Int8";
+    return held & HOLDS_INT16 ? "Int16" : "Float16";
 }
 
 /* SPV_KHR_16bit_storage and SPV_KHR_8bit_storage. */
@@ -59,8 +61,9 @@ static void check_small_conversion(Checker *c, Inst inst)
 }
 
 /* SPV_KHR_bfloat16 and SPV_EXT_float8. */
-static void refuse_encoded(Checker *c, Inst inst, uint32_t operand, Type type, TypeSet shapes)
+static void refuse_encoded(Checker *c, Inst inst, uint32_t operand, TypeSet shapes)
 {
+    Type type = typed_operand(c, inst, operand);
     if (type->holds & (HOLDS_BFLOAT16 | HOLDS_FLOAT8) && type_is(type, shapes))
         reject(c, inst, operand, "does not work on %s", type_text(c, type->scalar));
 }
@@ -68,16 +71,18 @@ static void refuse_encoded(Checker *c, Inst inst, uint32_t operand, Type type, T
 static void check_encoded_result(Checker *c, Inst inst)
 {
     TypeSet shapes = inst_opcode(inst) == OpMatrixTimesMatrix ? MATRIX_TYPE : FLOATS | COOPERATIVE_KHR_TYPE;
-    refuse_encoded(c, inst, RESULT_TYPE, result_type(c, inst), shapes);
+    refuse_encoded(c, inst, RESULT_TYPE, shapes);
 }
 
 static void check_encoded_operand(Checker *c, Inst inst)
 {
-    Opcode opcode = inst_opcode(inst);
-    uint32_t operand = opcode == OpAtomicStore               ? AtomicStore_Value
-                       : opcode == OpGroupNonUniformAllEqual ? GroupNonUniformAllEqual_Value
-                                                             : IsNan_X;
-    refuse_encoded(c, inst, operand, operand_type(c, inst, operand), opcode == OpAtomicStore ? FLOAT_VECTOR : FLOATS);
+    uint32_t operand = inst_opcode(inst) == OpGroupNonUniformAllEqual ? GroupNonUniformAllEqual_Value : IsNan_X;
+    refuse_encoded(c, inst, operand, FLOATS);
+}
+
+static void check_encoded_store(Checker *c, Inst inst)
+{
+    refuse_encoded(c, inst, AtomicStore_Value, FLOAT_VECTOR);
 }
 
 Rule *encoded_float_rule(const Checker *c, Opcode opcode)
@@ -115,7 +120,7 @@ Rule *encoded_float_rule(const Checker *c, Opcode opcode)
     case OpGroupNonUniformFAdd:
     case OpGroupNonUniformFMul:
     case OpGroupNonUniformFMin: return check_encoded_result;
-    case OpAtomicStore:
+    case OpAtomicStore: return check_encoded_store;
     case OpGroupNonUniformAllEqual: return check_encoded_operand;
     default: return NULL;
     }

@@ -33,8 +33,10 @@ static void reject_branch(Checker *c, const Function *function, FlowFault fault)
     Inst branch = blocks[fault.block].terminator;
     Id target = block_id(&blocks[fault.other]);
     uint32_t operand = WHOLE_INST;
-    EACH_TARGET(index, c->module, branch)
-        operand = !operand && branch[index] == target ? index : operand;
+    EACH_TARGET(index, c->module, branch) {
+        if (operand == WHOLE_INST && branch[index] == target)
+            operand = index;
+    }
     const char *construct =
         about ? arena_format(c->arena, " the %s at %s", kinds[about->kind], id_name(c, block_id(&blocks[about->entry])))
               : "";
@@ -47,8 +49,8 @@ static void reject_branch(Checker *c, const Function *function, FlowFault fault)
 
 void reject_flow(Checker *c, const Function *function, FlowFault fault)
 {
-    const Block *block = &function->blocks[fault.block],
-                *other = fault.other == NO_NODE ? block : &function->blocks[fault.other];
+    const Block *block = &function->blocks[fault.block];
+    const Block *other = fault.other == NO_NODE ? block : &function->blocks[fault.other];
     const char *name = id_name(c, block_id(block));
     uint32_t operand = fault.kind == FLOW_CONTINUE_NOT_DOMINATED ? LoopMerge_ContinueTarget : LoopMerge_MergeBlock;
     switch (fault.kind) {

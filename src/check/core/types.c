@@ -102,11 +102,10 @@ static void check_vector(Checker *c, Inst inst)
     if ((count >= 2 && count <= 4) || (count && has_capability(c, CapabilityLongVectorEXT)) ||
         (is_opencl_size && has_capability(c, CapabilityVector16)))
         return;
+    const char *fault =
+        is_opencl_size ? "needs the capability Vector16 or LongVectorEXT" : "needs the capability LongVectorEXT";
     reject(citing(c, "StandaloneSpirv-None-12295"), inst, TypeVector_ComponentCount, "a vector of %u components %s",
-           count,
-           count == 0       ? "is not allowed"
-           : is_opencl_size ? "needs the capability Vector16 or LongVectorEXT"
-                            : "needs the capability LongVectorEXT");
+           count, count ? fault : "is not allowed");
 }
 
 static void expect_positive(Checker *c, Inst inst, uint32_t operand, TypeSet set)
@@ -151,9 +150,8 @@ static void check_array(Checker *c, Inst inst)
 {
     Id id = inst_result(inst);
     Type element = expect_part(c, inst, TypeArray_ElementType, VOID_TYPE);
-    if (element->is_block && has_capability(c, CapabilityShader) &&
-        (has_decoration(c->annotations, id, DecorationArrayStride) ||
-         has_decoration(c->annotations, id, DecorationArrayStrideIdEXT)))
+    if (element->is_block && c->shader &&
+        (decorated(c, id, DecorationArrayStride) || decorated(c, id, DecorationArrayStrideIdEXT)))
         reject(c, inst, WHOLE_INST, "%s is an array of blocks, and so may not have an ArrayStride", id_name(c, id));
     if (c->vulkan && element->opcode == OpTypeRuntimeArray)
         reject(citing(c, "StandaloneSpirv-OpTypeRuntimeArray-04680"), inst, TypeArray_ElementType,
@@ -177,15 +175,15 @@ static uint32_t built_in_members(const Checker *c, Type type)
     return count;
 }
 
-static void check_member(Checker *c, Type type, uint32_t operand)
+/* `inst` is the struct's own instruction, or one that continues it. */
+static void check_member(Checker *c, Type type, Inst inst, uint32_t operand, bool is_last)
 {
-    Inst inst = type->inst;
     Type member = expect_part(c, inst, operand, VOID_TYPE);
     /* An earlier struct that is not broken has built-ins for all its members or none. */
     if (member->opcode == OpTypeStruct && member->count && is_built_in_member(c, member, 0))
         reject(c, inst, operand, "%s has built-in members, and so may not be in another struct",
                id_name(c, member->id));
-    if (c->vulkan && member->opcode == OpTypeRuntimeArray && (operand + 1 < inst_size(inst) || !type->is_block))
+    if (c->vulkan && member->opcode == OpTypeRuntimeArray && (!is_last || !type->is_block))
         reject(citing(c, "StandaloneSpirv-OpTypeRuntimeArray-04680"), inst, operand,
                "in Vulkan, a runtime array may only be the last member of a Block or a BufferBlock");
     if (type->is_block && member->holds & HOLDS_BLOCK)
@@ -216,8 +214,12 @@ static void check_struct(Checker *c, Inst inst)
     if (type->struct_depth > c->options.max_struct_depth)
         reject(c, inst, WHOLE_INST, "structs lie %u deep, but the limit is %u", type->struct_depth,
                c->options.max_struct_depth);
-    for (uint32_t operand = TypeStruct_Members; operand < inst_size(inst); operand++)
-        check_member(c, type, operand);
+    uint32_t passed = 0;
+    EACH_PART(piece, operand, c->module, inst)
+    {
+        passed++;
+        check_member(c, type, piece, operand, passed == type->count);
+    }
     uint32_t built_ins = built_in_members(c, type);
     if (built_ins && built_ins != type->count)
         reject(c, inst, WHOLE_INST, "only %u of the %u members of %s are built-ins, but all or none must be", built_ins,

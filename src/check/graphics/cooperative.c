@@ -32,9 +32,13 @@ static void expect_same_component(Checker *c, Inst inst, uint32_t operand, Type 
         reject_type(c, inst, operand, "made of %s", type_text(c, other->scalar));
 }
 
-/* A matrix of a whole workgroup depends on the workgroup's size, which must be known by then. */
+/* A matrix of a whole workgroup depends on the workgroup's size, which must be known by then. What holds of the
+ * first such type holds of the later ones. */
 static void check_workgroup_matrix(Checker *c, Inst type)
 {
+    if (graphics_state(c)->has_workgroup_matrix)
+        return;
+    c->graphics->has_workgroup_matrix = true;
     VEC_EACH(const EntryPoint, entry, &c->annotations->entry_points) {
         const Annotation *by_id = find_mode(c->annotations, entry->function, ExecutionModeLocalSizeId);
         if (!by_id && !find_mode(c->annotations, entry->function, ExecutionModeLocalSize)) {
@@ -69,7 +73,9 @@ static void check_matrix_type(Checker *c, Inst type)
 static void check_multiply_add(Checker *c, Inst inst)
 {
     enum { A = CooperativeMatrixMulAddKHR_A, B = CooperativeMatrixMulAddKHR_B, C = CooperativeMatrixMulAddKHR_C };
-    static const uint8_t equal[][4] = {
+    static const struct {
+        uint8_t operand, property, other, other_property;
+    } equal[] = {
         {A, SCOPE, RESULT_TYPE, SCOPE},
         {B, SCOPE, RESULT_TYPE, SCOPE},
         {C, SCOPE, RESULT_TYPE, SCOPE},
@@ -85,7 +91,7 @@ static void check_multiply_add(Checker *c, Inst inst)
         {B, ROWS, A, COLUMNS},
     };
     for (size_t i = 0; i < COUNT_OF(equal); i++)
-        expect_alike(c, inst, equal[i][0], equal[i][1], equal[i][2], equal[i][3]);
+        expect_alike(c, inst, equal[i].operand, equal[i].property, equal[i].other, equal[i].other_property);
 }
 
 /* The type of the function that an operand names. */
@@ -149,12 +155,11 @@ static void check_conversion(Checker *c, Inst inst)
 /* The instruction itself, or an OpSpecConstantOp that holds it. */
 static void check_length(Checker *c, Inst inst)
 {
-    bool wrapped = inst_opcode(inst) == OpSpecConstantOp;
-    Opcode opcode = wrapped ? inst[SpecConstantOp_Opcode] : inst_opcode(inst);
+    Opcode opcode = operation_of(inst);
     if (opcode != OpCooperativeMatrixLengthKHR && opcode != OpCooperativeMatrixLengthNV)
         return;
     expect_result(c, inst, UNSIGNED_SCALAR | BITS_32);
-    expect_type(c, inst, CooperativeMatrixLengthKHR_Type + wrapped,
+    expect_type(c, inst, CooperativeMatrixLengthKHR_Type + operand_shift(inst),
                 opcode == OpCooperativeMatrixLengthKHR ? COOPERATIVE_KHR_TYPE : COOPERATIVE_NV_TYPE);
 }
 
@@ -199,8 +204,8 @@ static void check_decoder(Checker *c, Inst inst, uint32_t operand)
 {
     if (!expect_defined_by(c, inst, operand, OpFunction))
         return;
-    Type function = function_type(c, inst, operand),
-         layout = operand_type(c, inst, CooperativeMatrixLoadTensorNV_TensorLayout);
+    Type function = function_type(c, inst, operand);
+    Type layout = operand_type(c, inst, CooperativeMatrixLoadTensorNV_TensorLayout);
     bool fits = function->element == result_type(c, inst)->scalar &&
                 parameter_type(c, function, 0)->storage == StorageClassPhysicalStorageBuffer;
     for (uint32_t i = 1; fits && i <= 2; i++) {
@@ -254,53 +259,6 @@ static void check_vector_product(Checker *c, Inst inst)
         reject(c, inst, m + 1, "K must be %u, the input's number of components", input->count);
 }
 
-/* SPV_QCOM_cooperative_matrix_conversion: arrays of 32-bit integers, halves or floats. */
-static void check_array_conversion(Checker *c, Inst inst)
-{
-    enum { SOURCE = ExtractSubArrayQCOM_SourceArray };
-    Type result = result_type(c, inst), source = operand_type(c, inst, SOURCE);
-    if (type_is(result->scalar, INT_SCALAR | BITS_16) || type_is(source->scalar, INT_SCALAR | BITS_16))
-        reject(c, inst, WHOLE_INST, "the arrays cannot be of 16-bit integers");
-    if ((result->holds | source->holds) & HOLDS_BFLOAT16)
-        reject(c, inst, WHOLE_INST, "the arrays cannot be of bfloat16");
-    if (inst_opcode(inst) == OpExtractSubArrayQCOM)
-        expect_same_component(c, inst, SOURCE, result);
-    else if (result->count && source->count &&
-             (uint64_t)result->count * result->width != (uint64_t)source->count * source->width)
-        reject_type(c, inst, SOURCE, "of as many bits as the result");
-}
-
-/* An invocation's array is a row of the matrix, or a column of matrix B, as it is or packed into u32s. In A and B that
- * line has 256 bits. */
-static void check_matrix_from_arrays(Checker *c, Inst inst)
-{
-    enum { SOURCE = CompositeConstructCoopMatQCOM_SourceArray, LINE_BITS = 256 };
-    bool constructs = inst_opcode(inst) == OpCompositeConstructCoopMatQCOM;
-    uint32_t matrix = constructs ? RESULT_TYPE : SOURCE, array = constructs ? SOURCE : RESULT_TYPE;
-    Type component = typed_operand(c, inst, matrix)->scalar, line = typed_operand(c, inst, array);
-    bool packed = type_is(line->element, UNSIGNED_SCALAR | BITS_32), as_it_is = line->element == component;
-    uint64_t use, length;
-    if (known_not_to_be(c, property_of(c, inst, matrix, SCOPE), ScopeSubgroup))
-        reject_type(c, inst, matrix, "a matrix of the Subgroup scope");
-    if (!packed && !as_it_is)
-        reject_type(c, inst, array, "an array of %s or of u32", type_text(c, component));
-    if (!known_integer(c, property_of(c, inst, matrix, USE), &use))
-        return;
-    bool accumulates = use == CooperativeMatrixUseMatrixAccumulatorKHR;
-    if (use > CooperativeMatrixUseMatrixAccumulatorKHR ||
-        (!type_is(component, FLOAT_SCALAR | BITS_16 | BITS_32) &&
-         !type_is(component, INT_SCALAR | (accumulates ? BITS_32 : BITS_8))))
-        reject_type(c, inst, matrix, "a matrix of f16, f32 or %u-bit integers", accumulates ? 32 : 8);
-    if (!known_integer(c, property_of(c, inst, matrix, use == CooperativeMatrixUseMatrixBKHR ? ROWS : COLUMNS),
-                       &length))
-        return;
-    if (!accumulates && length * component->width != LINE_BITS)
-        reject_type(c, inst, matrix, "a matrix whose K is %u", LINE_BITS / MAX(component->width, 1));
-    if (line->count && line->count != (as_it_is ? length : length * component->width / 32) &&
-        !(constructs && line->count == length))
-        reject_type(c, inst, array, "as long as a line of the matrix");
-}
-
 Rule *cooperative_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
@@ -323,10 +281,6 @@ Rule *cooperative_rule(const Checker *c, Opcode opcode)
     case OpCooperativeVectorOuterProductAccumulateNV: return check_outer_product;
     case OpCooperativeVectorMatrixMulNV:
     case OpCooperativeVectorMatrixMulAddNV: return check_vector_product;
-    case OpBitCastArrayQCOM:
-    case OpExtractSubArrayQCOM: return check_array_conversion;
-    case OpCompositeConstructCoopMatQCOM:
-    case OpCompositeExtractCoopMatQCOM: return check_matrix_from_arrays;
     default: return NULL;
     }
 }

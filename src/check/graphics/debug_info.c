@@ -148,14 +148,6 @@ static bool is_one_of(const Checker *c, Inst inst, uint64_t bits)
     return number <= ShaderDebug_DebugSource && bits >> number & 1;
 }
 
-/* A NUMBER's value; 0 if it has none. */
-static uint64_t number_at(const Checker *c, Inst inst, uint32_t operand)
-{
-    uint64_t value = inst_at(inst, operand);
-    bool is_id = has_operand(inst, operand) && kind_is_id((Kind)inst_kinds(c->module, inst)[operand]);
-    return !is_id || known_integer(c, inst[operand], &value) ? value : 0;
-}
-
 static bool is_constant_of(const Checker *c, Inst definition, TypeSet set, bool may_be_special)
 {
     Opcode opcode = inst_opcode(definition);
@@ -177,14 +169,14 @@ static bool is_array_length(const Checker *c, Inst definition, bool of_shader)
     if (is_constant_of(c, definition, INT_SCALAR | BITS_32 | BITS_64, of_shader))
         return of_shader || definition[Constant_Value] != 0;
     Inst type = basic_type_of(c, definition);
-    uint64_t size = number_at(c, type, ShaderDebug_DebugTypeBasic_Size);
-    return number_at(c, type, ShaderDebug_DebugTypeBasic_Encoding) == ClDebugBaseTypeAttributeEncodingUnsigned &&
+    uint64_t size = debug_number(c, type, ShaderDebug_DebugTypeBasic_Size);
+    return debug_number(c, type, ShaderDebug_DebugTypeBasic_Encoding) == ClDebugBaseTypeAttributeEncodingUnsigned &&
            (size == 32 || size == 64);
 }
 
 static bool is_index(const Checker *c, Inst definition)
 {
-    uint64_t encoding = number_at(c, basic_type_of(c, definition), ShaderDebug_DebugTypeBasic_Encoding);
+    uint64_t encoding = debug_number(c, basic_type_of(c, definition), ShaderDebug_DebugTypeBasic_Encoding);
     return is_constant_of(c, definition, INT_SCALAR, false) || encoding == ClDebugBaseTypeAttributeEncodingSigned ||
            encoding == ClDebugBaseTypeAttributeEncodingUnsigned;
 }
@@ -203,10 +195,11 @@ static const char *lack_of(const Checker *c, Inst inst, uint32_t operand, DebugR
     case SPECIAL_NUMBER:
         if (!is_literal && !is_constant_of(c, definition, UNSIGNED_SCALAR | BITS_32, role == SPECIAL_NUMBER))
             return "a u32 constant";
-        return role == COUNT && number_at(c, inst, operand) - 1 >= MOST_COMPONENTS ? "from 1 to 4" : NULL;
+        return role == COUNT && debug_number(c, inst, operand) - 1 >= MOST_COMPONENTS ? "from 1 to 4" : NULL;
     case STRING: return opcode == OpString ? NULL : "an OpString";
     case CONSTANT: return opcode == OpConstant ? NULL : "an OpConstant";
-    case SIZE: return opcode == OpConstant && number_at(c, inst, operand) ? NULL : "an integer OpConstant other than 0";
+    case SIZE:
+        return opcode == OpConstant && debug_number(c, inst, operand) ? NULL : "an integer OpConstant other than 0";
     case FUNCTION: return opcode == OpFunction ? NULL : "an OpFunction";
     case VARIABLE:
         return opcode == OpVariable || opcode == OpFunctionParameter ? NULL : "an OpVariable or an OpFunctionParameter";
@@ -220,86 +213,39 @@ static const char *lack_of(const Checker *c, Inst inst, uint32_t operand, DebugR
     default:
         if (is_one_of(c, definition, instructions_of[role].bits) &&
             (role != CLASS ||
-             number_at(c, definition, ShaderDebug_DebugTypeComposite_Tag) <= ClDebugCompositeTypeStructure))
+             debug_number(c, definition, ShaderDebug_DebugTypeComposite_Tag) <= ClDebugCompositeTypeStructure))
             return NULL;
         return instructions_of[role].text;
     }
 }
 
-/* Notes the lines of a source's text. A DebugSourceContinued adds to the last source. */
-static void add_source_text(Checker *c, Inst inst, Str text, bool continues)
+static void check_operand(Checker *c, Inst inst, uint32_t operand, uint8_t role)
 {
-    GraphicsState *state = graphics_state(c);
-    if (!continues || state->sources.count == 0) {
-        vec_push(c->arena, &state->sources, (Words){0});
-        *map_at(c->arena, &state->source_of_id, inst_result(inst)) = state->sources.count;
-        state->line_is_open = false;
-    }
-    Words *lines = &vec_last(&state->sources);
-    for (const char *at = text.data; at && *at;) {
-        size_t size = strcspn(at, "\r\n");
-        if (!state->line_is_open)
-            vec_push(c->arena, lines, 1);
-        vec_last(lines) += (uint32_t)size;
-        at += size;
-        state->line_is_open = *at == '\0';
-        at += at[0] == '\r' && at[1] == '\n' ? 2 : !state->line_is_open;
-    }
-}
-
-/* Where the module holds a source's text, a line and a column lie within it. */
-static void check_position(Checker *c, Inst inst, uint32_t source, uint32_t line_at, uint32_t column_at)
-{
-    uint32_t found = map_get(&graphics_state(c)->source_of_id, inst[source]);
-    Words lines = found ? c->graphics->sources.items[found - 1] : (Words){0};
-    uint64_t line = number_at(c, inst, line_at), column = number_at(c, inst, column_at);
-    if (lines.count == 0 || line == 0)
-        return;
-    if (line > lines.count)
-        reject(c, inst, line_at, "the line is %u, but the text of %s has %u", (unsigned)line, id_name(c, inst[source]),
-               lines.count);
-    else if (column > lines.items[line - 1])
-        reject(c, inst, column_at, "the column is %u, but line %u of %s ends at column %u", (unsigned)column,
-               (unsigned)line, id_name(c, inst[source]), lines.items[line - 1]);
+    const char *lack = lack_of(c, inst, operand, (DebugRole)(role & ROLE_MASK));
+    Inst definition = operand_def(c, inst, operand);
+    if (lack && !(role & OR_NONE && is_one_of(c, definition, IS(InfoNone))) &&
+        !(role & OR_VOID && inst_opcode(definition) == OpTypeVoid))
+        reject(c, inst, operand, "%s must be %s%s", operand_role(c, inst, operand), lack,
+               role & OR_NONE ? ", or DebugInfoNone" : "");
+    if (role == LINE)
+        check_debug_position(c, inst, operand - 1, operand, operand + 1);
 }
 
 static void check_operands(Checker *c, Inst inst, const uint8_t *role)
 {
-    for (uint32_t i = ExtInst_Operands; i < inst_size(inst); i++, role++) {
-        role -= *role == REPEAT ? 1 : *role == REPEAT_PAIR ? 2 : 0;
-        if (*role == END)
-            return;
-        const char *lack = lack_of(c, inst, i, (DebugRole)(*role & ROLE_MASK));
-        if (lack && !(*role & OR_NONE && is_one_of(c, operand_def(c, inst, i), IS(InfoNone))) &&
-            !(*role & OR_VOID && id_opcode(c->module, inst[i]) == OpTypeVoid))
-            reject(c, inst, i, "%s must be %s%s", operand_role(c, inst, i), lack,
-                   *role & OR_NONE ? ", or DebugInfoNone" : "");
-        if (*role == LINE)
-            check_position(c, inst, i - 1, i, i + 1);
+    for (uint32_t operand = ExtInst_Operands; operand < inst_size(inst) && *role != END; operand++) {
+        check_operand(c, inst, operand, *role++);
+        if (*role == REPEAT)
+            role -= 1;
+        else if (*role == REPEAT_PAIR)
+            role -= 2;
     }
-}
-
-static void check_line(Checker *c, Inst inst)
-{
-    enum { FROM = ShaderDebug_DebugLine_LineStart, TO = ShaderDebug_DebugLine_LineEnd };
-    enum { FROM_COLUMN = ShaderDebug_DebugLine_ColumnStart, TO_COLUMN = ShaderDebug_DebugLine_ColumnEnd };
-    uint64_t from = number_at(c, inst, FROM), to = number_at(c, inst, TO);
-    if (from == 0)
-        reject(c, inst, FROM, "lines count from 1");
-    if (to < from || (to == from && number_at(c, inst, TO_COLUMN) < number_at(c, inst, FROM_COLUMN)))
-        reject(c, inst, to < from ? TO : TO_COLUMN, "the range ends before it starts");
-    check_position(c, inst, ShaderDebug_DebugLine_Source, FROM, FROM_COLUMN);
-    check_position(c, inst, ShaderDebug_DebugLine_Source, TO, TO_COLUMN);
 }
 
 static void check_definition(Checker *c, Inst inst)
 {
-    Inst function = operand_def(c, inst, ShaderDebug_DebugFunctionDefinition_Definition), at = function;
-    int labels = 0;
-    for (; inst_opcode(function) == OpFunction && at < inst && labels <= 1 && inst_opcode(at) != OpFunctionEnd;
-         at = inst_next(at))
-        labels += inst_opcode(at) == OpLabel;
-    if (at != inst || labels != 1)
+    if (!c->block || c->block != c->function->blocks ||
+        inst[ShaderDebug_DebugFunctionDefinition_Definition] != c->function->id)
         reject(c, inst, WHOLE_INST, "it must be in the first block of the function that it names");
 }
 
@@ -326,12 +272,8 @@ static void check_debug_info(Checker *c, Inst inst)
 
     switch (number) {
     case ShaderDebug_DebugSource:
-        add_source_text(c, inst, string_of(c->module, inst_at(inst, ShaderDebug_DebugSource_Text)), false);
-        break;
-    case ShaderDebug_DebugSourceContinued:
-        add_source_text(c, inst, string_of(c->module, inst[ShaderDebug_DebugSourceContinued_Text]), true);
-        break;
-    case ShaderDebug_DebugLine: check_line(c, inst); break;
+    case ShaderDebug_DebugSourceContinued: add_debug_source(c, inst); break;
+    case ShaderDebug_DebugLine: check_debug_line(c, inst); break;
     case ShaderDebug_DebugFunctionDefinition: check_definition(c, inst); break;
     case ShaderDebug_DebugTypeVectorIdEXT:
     case ShaderDebug_DebugTypeCooperativeMatrixKHR: check_revision(c, inst); break;

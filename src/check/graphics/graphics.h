@@ -10,6 +10,15 @@ typedef struct GraphicsState {
     Inst graph;
     Map graph_constants, graph_indices;
 
+    /* Mesh shading, by function: the entry point that reaches it with the least room for vertices, and primitives. */
+    const uint32_t *fewest_vertices, *fewest_primitives;
+
+    bool has_workgroup_matrix; /* A cooperative matrix type of the Workgroup scope has been passed. */
+
+    /* Reflection: the function of each GLCompute entry point's name, and the functions of all other entry points. */
+    StrMap kernel_names;
+    Map other_entries;
+
     /* Debug information: the length of each line of a DebugSource's text, its end included. */
     Map source_of_id;
     VEC(Words) sources;
@@ -18,17 +27,20 @@ typedef struct GraphicsState {
 
 static inline GraphicsState *graphics_state(Checker *c)
 {
-    return c->graphics ? c->graphics : (c->graphics = NEW(c->arena, GraphicsState));
+    if (!c->graphics)
+        c->graphics = NEW(c->arena, GraphicsState);
+    return c->graphics;
 }
 
-/* The operand, or with RESULT_TYPE the result, has a type that this instruction declares. */
-bool expect_declared_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode);
+/* debug_lines.c */
 
-/* The type of an operand, or with RESULT_TYPE the result's. */
-static inline Type typed_operand(const Checker *c, Inst inst, uint32_t operand)
-{
-    return operand == RESULT_TYPE && inst_type(inst) ? result_type(c, inst) : operand_type(c, inst, operand);
-}
+/* The value of a debug instruction's operand, be it a literal or a constant; 0 if it has none. */
+uint64_t debug_number(const Checker *c, Inst inst, uint32_t operand);
+/* For a DebugSource or a DebugSourceContinued. */
+void add_debug_source(Checker *c, Inst inst);
+/* Where the module holds a source's text, a line and a column lie within it. */
+void check_debug_position(Checker *c, Inst inst, uint32_t source, uint32_t line_at, uint32_t column_at);
+void check_debug_line(Checker *c, Inst inst);
 
 static inline bool has_operand(Inst inst, uint32_t operand)
 {

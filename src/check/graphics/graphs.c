@@ -79,8 +79,8 @@ static void check_port(Checker *c, Inst inst)
     if (graph->opcode != OpTypeGraphARM || !known_integer(c, inst[operand], &index))
         return;
     uint32_t inputs = MIN(graph->inst[TypeGraphARM_NumInputs], port_count(graph->inst));
-    uint32_t count = is_input ? inputs : port_count(graph->inst) - inputs,
-             port = (uint32_t)index + (is_input ? 0 : inputs);
+    uint32_t count = is_input ? inputs : port_count(graph->inst) - inputs;
+    uint32_t port = (uint32_t)index + (is_input ? 0 : inputs);
     if (index >= count) {
         reject(c, inst, operand, "the index is %llu, but the graph has %u %s", (unsigned long long)index, count,
                is_input ? "inputs" : "outputs");

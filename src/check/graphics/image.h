@@ -4,9 +4,6 @@
 
 #include "check/graphics/graphics.h"
 
-/* The values of OpTypeImage's Sampled. */
-enum { SAMPLED_UNKNOWN, SAMPLED_WITH_SAMPLER, SAMPLED_AS_STORAGE };
-
 typedef uint32_t DimSet;
 enum {
     DIM_1D = 1 << Dim1D,
@@ -19,6 +16,7 @@ enum {
     DIM_TILE = DIM_SUBPASS << 1,
     DIMS_WITH_LEVELS = DIM_1D | DIM_2D | DIM_3D | DIM_CUBE,
     DIMS_IN_MEMORY = DIMS_WITH_LEVELS | DIM_RECT | DIM_BUFFER,
+    DIMS_BUT_CUBE = (DIMS_IN_MEMORY | DIM_SUBPASS | DIM_TILE) & ~DIM_CUBE,
 };
 
 typedef struct Image {
@@ -57,7 +55,8 @@ typedef struct ImageUse {
 
 /* Each of these reports if the image is not so. `what` asks it; NULL stands for the instruction. */
 bool expect_dim(Checker *c, const ImageUse *use, DimSet dims, const char *what);
-bool expect_multisampled(Checker *c, const ImageUse *use, bool multisampled, const char *what);
+bool expect_multisampled(Checker *c, const ImageUse *use, const char *what);
+bool expect_single_sampled(Checker *c, const ImageUse *use, const char *what);
 
 /* The Image Operands at `mask`, which may be absent. */
 void check_image_operands(Checker *c, const ImageUse *use, uint32_t mask);

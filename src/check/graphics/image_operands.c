@@ -3,7 +3,6 @@
 
 enum {
     ANY_OFFSET = ImageOperandsOffset | ImageOperandsConstOffset | ImageOperandsOffsets | ImageOperandsConstOffsets,
-    ALL_DIMS = DIMS_IN_MEMORY | DIM_SUBPASS | DIM_TILE,
     GATHERED_TEXELS = 4,
 };
 
@@ -40,14 +39,14 @@ static void check_level(Checker *c, const ImageUse *use, uint32_t operand, uint3
     bool is_whole = bit == ImageOperandsLod && !(use->traits & USES_SAMPLER);
     expect_operand(c, use->inst, operand, (is_whole ? INT_SCALAR : FLOAT_SCALAR) | BITS_32);
     expect_dim(c, use, DIMS_WITH_LEVELS, name);
-    expect_multisampled(c, use, false, name);
+    expect_single_sampled(c, use, name);
 }
 
 static void check_offset(Checker *c, const ImageUse *use, uint32_t operand, uint32_t bit, const char *name)
 {
     Inst inst = use->inst;
     Type type = operand_type(c, inst, operand);
-    expect_dim(c, use, ALL_DIMS & ~(DimSet)DIM_CUBE, name);
+    expect_dim(c, use, DIMS_BUT_CUBE, name);
     if (bit != ImageOperandsConstOffsets)
         expect_per_axis(c, use, operand, OF_INT);
     else if (type->opcode != OpTypeArray || type->count != GATHERED_TEXELS ||
@@ -62,6 +61,8 @@ static void check_offset(Checker *c, const ImageUse *use, uint32_t operand, uint
     if (bit == ImageOperandsConstOffset && c->opencl &&
         (inst_opcode(inst) == OpImageSampleExplicitLod || use->traits & READS))
         reject(c, inst, operand, "OpenCL does not allow a ConstOffset here");
+    if (c->vulkan && is_pedantic(c) && use->image.sampled != SAMPLED_WITH_SAMPLER)
+        reject(citing(c, "StandaloneSpirv-Offset-04865"), inst, operand, "in Vulkan a storage image takes no %s", name);
 }
 
 /* Checks the operands of one bit, which start at `operand`. */
@@ -83,7 +84,7 @@ static void check_bit(Checker *c, const ImageUse *use, uint32_t operand, const E
     case ImageOperandsOffset:
     case ImageOperandsConstOffsets: check_offset(c, use, operand, bit->value, name); break;
     case ImageOperandsSample:
-        expect_multisampled(c, use, true, name);
+        expect_multisampled(c, use, name);
         expect_operand(c, inst, operand, INT_SCALAR | BITS_32);
         break;
     case ImageOperandsMakeTexelAvailable:
@@ -122,7 +123,7 @@ void check_image_operands(Checker *c, const ImageUse *use, uint32_t at)
         reject(c, use->inst, use->operand, "the image is multisampled, so the Sample image operand is needed");
     if (c->vulkan)
         check_signedness(c, use, mask);
-    if (__builtin_popcount(mask & ANY_OFFSET) > 1)
+    if (has_several_bits(mask & ANY_OFFSET))
         reject(c, use->inst, at, "only one of Offset, ConstOffset, Offsets and ConstOffsets can be given");
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
         const Entry *bit = entry_by_value(KindImageOperands, rest & -rest);

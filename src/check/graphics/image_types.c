@@ -1,6 +1,13 @@
 /* SPIR-V 3.3.6: OpTypeImage and OpTypeSampledImage, with what Vulkan and OpenCL ask of them. */
 #include "check/graphics/image.h"
 
+static uint32_t axes_of(DimSet dim)
+{
+    if (dim & (DIM_1D | DIM_BUFFER))
+        return 1;
+    return dim & (DIM_3D | DIM_CUBE) ? 3 : 2;
+}
+
 Image image_of(Type type)
 {
     type = type->opcode == OpTypeSampledImage ? type->element : type;
@@ -14,16 +21,16 @@ Image image_of(Type type)
         .multisampled = inst[TypeImage_MS],
         .sampled = inst[TypeImage_Sampled],
         .format = inst[TypeImage_ImageFormat],
-        .axes = dim & (DIM_1D | DIM_BUFFER) ? 1
-                : dim & (DIM_3D | DIM_CUBE) ? 3
-                                            : 2,
+        .axes = axes_of(dim),
     };
 }
 
 ScalarKind format_kind(uint32_t format)
 {
     Str name = str_of(value_name(KindImageFormat, format));
-    return str_ends_with(name, "ui") ? SCALAR_UNSIGNED : str_ends_with(name, "i") ? SCALAR_SIGNED : SCALAR_FLOAT;
+    if (str_ends_with(name, "ui"))
+        return SCALAR_UNSIGNED;
+    return str_ends_with(name, "i") ? SCALAR_SIGNED : SCALAR_FLOAT;
 }
 
 /* The literal is from `least` to `most`. `where` ends the message. */
@@ -67,7 +74,7 @@ static void check_vulkan_image_type(Checker *c, Inst type, Image image)
 
     bool is_float = format_kind(image.format) == SCALAR_FLOAT;
     bool is_wide = image.format == ImageFormatR64i || image.format == ImageFormatR64ui;
-    TypeSet fitting = is_float ? FLOAT_SCALAR : INT_SCALAR | (is_wide ? BITS_64 : BITS_32);
+    TypeSet integers = INT_SCALAR | (is_wide ? BITS_64 : BITS_32), fitting = is_float ? FLOAT_SCALAR : integers;
     if (image.format != ImageFormatUnknown && !type_is(image.component, fitting))
         reject(citing(c, "StandaloneSpirv-Image-04965"), type, TypeImage_ImageFormat,
                "the format %s needs %s as Sampled Type, not %s", value_name(KindImageFormat, image.format),
@@ -83,6 +90,8 @@ static void check_opencl_image_type(Checker *c, Inst type, Image image)
     expect_literal(c, type, TypeImage_Sampled, SAMPLED_UNKNOWN, SAMPLED_UNKNOWN, " in OpenCL");
     if (!has_operand(type, TypeImage_AccessQualifier))
         reject(c, type, WHOLE_INST, "in OpenCL an image needs an access qualifier");
+    if (is_pedantic(c) && image.format != ImageFormatUnknown)
+        reject(c, type, TypeImage_ImageFormat, "the format must be Unknown in OpenCL");
 }
 
 static void check_image_type(Checker *c, Inst type)
@@ -112,19 +121,21 @@ static void check_sampled_image_type(Checker *c, Inst type)
     if (!expect_type(c, type, TypeSampledImage_ImageType, IMAGE_TYPE))
         return;
     Image image = image_of(type_by_id(c, type[TypeSampledImage_ImageType]));
-    const char *name = image.sampled == SAMPLED_AS_STORAGE || image.dim == DIM_BUFFER
-                           ? id_name(c, type[TypeSampledImage_ImageType])
-                           : "";
+    Id id = type[TypeSampledImage_ImageType];
     if (image.sampled == SAMPLED_AS_STORAGE)
         reject(citing(c, "StandaloneSpirv-OpTypeImage-04657"), type, TypeSampledImage_ImageType,
-               "%s is a storage image (its Sampled is 2), which cannot have a sampler", name);
+               "%s is a storage image (its Sampled is 2), which cannot have a sampler", id_name(c, id));
     if (image.dim == DIM_BUFFER && c->minor >= 6)
         reject(c, type, TypeSampledImage_ImageType,
-               "%s is a Buffer image, which since SPIR-V 1.6 cannot have a sampler", name);
+               "%s is a Buffer image, which since SPIR-V 1.6 cannot have a sampler", id_name(c, id));
 }
 
 Rule *image_type_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
-    return opcode == OpTypeImage ? check_image_type : opcode == OpTypeSampledImage ? check_sampled_image_type : NULL;
+    switch (opcode) {
+    case OpTypeImage: return check_image_type;
+    case OpTypeSampledImage: return check_sampled_image_type;
+    default: return NULL;
+    }
 }

@@ -40,17 +40,23 @@ bool expect_dim(Checker *c, const ImageUse *use, DimSet dims, const char *what)
     Text wanted = text_in(c->arena);
     put(&wanted, "whose Dim is ");
     EACH_ENTRY(dim, KindDim) {
-        DimSet bit = 1u << entry_index(dim), later = dims & -(2 * bit);
-        if (dims & bit)
-            put_format(&wanted, "%s%s", entry_name(dim), has_several_bits(later) ? ", " : later ? " or " : "");
+        DimSet bit = 1u << entry_index(dim);
+        if (dims & bit) {
+            put_list_separator(&wanted, (dims & (bit - 1)) == 0, dims < 2 * bit);
+            put(&wanted, entry_name(dim));
+        }
     }
     return reject_image(c, use, what, text_str(&wanted).data);
 }
 
-bool expect_multisampled(Checker *c, const ImageUse *use, bool multisampled, const char *what)
+bool expect_multisampled(Checker *c, const ImageUse *use, const char *what)
 {
-    return (use->image.multisampled != 0) == multisampled ||
-           reject_image(c, use, what, multisampled ? "that is multisampled" : "that is not multisampled");
+    return use->image.multisampled || reject_image(c, use, what, "that is multisampled");
+}
+
+bool expect_single_sampled(Checker *c, const ImageUse *use, const char *what)
+{
+    return !use->image.multisampled || reject_image(c, use, what, "that is not multisampled");
 }
 
 static void expect_sampled(Checker *c, const ImageUse *use, const char *rule)
@@ -67,8 +73,9 @@ static bool begin_use(Checker *c, Inst inst, TypeSet set, ImageUse *use)
     return expect_operand(c, inst, operand, set);
 }
 
-static void check_coordinate(Checker *c, const ImageUse *use, TypeSet set, uint32_t count, bool exactly)
+static void check_coordinate(Checker *c, const ImageUse *use, TypeSet set, uint32_t count)
 {
+    bool exactly = inst_opcode(use->inst) == OpImageTexelPointer;
     uint32_t operand = use->operand + 1, given = operand_type(c, use->inst, operand)->count;
     if (expect_operand(c, use->inst, operand, set | BITS_32) && (exactly ? given != count : given < count))
         reject_type(c, use->inst, operand, "of %s%u component%s for this image", exactly ? "" : "at least ", count,
@@ -114,7 +121,7 @@ static void check_sampling(Checker *c, const ImageUse *use)
 {
     enum { THIRD = ImageGather_Component };
     Inst inst = use->inst;
-    expect_multisampled(c, use, false, NULL);
+    expect_single_sampled(c, use, NULL);
     if (use->traits & PROJECTS) {
         expect_dim(c, use, DIM_1D | DIM_2D | DIM_3D | DIM_RECT, NULL);
         if (use->image.arrayed)
@@ -138,15 +145,16 @@ static void check_storage_capabilities(Checker *c, const ImageUse *use)
 {
     static const struct {
         DimSet dims;
-        bool arrayed, multisampled;
         uint32_t capability;
         char what[40];
+        bool arrayed, multisampled;
     } needs[] = {
-        {DIM_1D, false, false, CapabilityImage1D, "a 1D storage image"},
-        {DIM_RECT, false, false, CapabilityImageRect, "a Rect storage image"},
-        {DIM_BUFFER, false, false, CapabilityImageBuffer, "a Buffer storage image"},
-        {DIM_CUBE, true, false, CapabilityImageCubeArray, "an arrayed Cube storage image"},
-        {UINT32_MAX, true, true, CapabilityImageMSArray, "an arrayed multisampled storage image"},
+        {DIM_1D, CapabilityImage1D, "a 1D storage image"},
+        {DIM_RECT, CapabilityImageRect, "a Rect storage image"},
+        {DIM_BUFFER, CapabilityImageBuffer, "a Buffer storage image"},
+        {DIM_CUBE, CapabilityImageCubeArray, "an arrayed Cube storage image", .arrayed = true},
+        {UINT32_MAX, CapabilityImageMSArray, "an arrayed multisampled storage image", .arrayed = true,
+         .multisampled = true},
     };
     Image image = use->image;
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
@@ -189,19 +197,24 @@ static void check_storage_access(Checker *c, const ImageUse *use)
         reject(c, use->inst, ImageWrite_ImageOperands, "OpenCL allows no image operands here");
 }
 
+static TypeSet coordinate_set(uint32_t traits)
+{
+    if (traits & (READS | WRITES) || (traits & ~(uint32_t)SPARSE) == EXPLICIT_LOD)
+        return NUMBERS;
+    return traits & FETCHES ? INTS : FLOATS;
+}
+
 static void check_access(Checker *c, Inst inst)
 {
     ImageUse use;
     if (!begin_use(c, inst, traits_of(inst_opcode(inst)) & USES_SAMPLER ? SAMPLED_IMAGE_TYPE : IMAGE_TYPE, &use))
         return;
     uint32_t traits = use.traits;
-    if (traits & SPARSE && traits & PROJECTS)
-        reject(c, inst, WHOLE_INST, "the instruction is reserved, and cannot be used");
     check_texel(c, &use, texel_type(c, &use), texel_set(c, &use));
     if (traits & USES_SAMPLER) {
         check_sampling(c, &use);
     } else if (traits & FETCHES) {
-        expect_dim(c, &use, (DIMS_IN_MEMORY | DIM_SUBPASS | DIM_TILE) & ~(DimSet)DIM_CUBE, NULL);
+        expect_dim(c, &use, DIMS_BUT_CUBE, NULL);
         expect_sampled(c, &use, NULL);
     } else {
         check_storage_access(c, &use);
@@ -209,13 +222,10 @@ static void check_access(Checker *c, Inst inst)
 
     /* A cube's layer and face are one coordinate where it is read or written. */
     bool has_layer = use.image.arrayed && !(use.image.dim == DIM_CUBE && traits & (READS | WRITES));
-    bool takes_any = traits & (READS | WRITES) || (traits & ~(uint32_t)SPARSE) == EXPLICIT_LOD;
-    check_coordinate(c, &use,
-                     takes_any          ? NUMBERS
-                     : traits & FETCHES ? INTS
-                                        : FLOATS,
-                     use.image.axes + has_layer + !!(traits & PROJECTS), false);
-    check_image_operands(c, &use, use.operand + (traits & (COMPARES | GATHERS | WRITES) ? 3 : 2));
+    check_coordinate(c, &use, coordinate_set(traits), use.image.axes + has_layer + !!(traits & PROJECTS));
+    /* The mask follows the coordinate, and then the reference, the component or the texel if there is one. */
+    uint32_t coordinate = use.operand + 1;
+    check_image_operands(c, &use, coordinate + 1 + !!(traits & (COMPARES | GATHERS | WRITES)));
 }
 
 static void check_size_query(Checker *c, Inst inst)
@@ -226,7 +236,7 @@ static void check_size_query(Checker *c, Inst inst)
     Image image = use.image;
     if (inst_opcode(inst) == OpImageQuerySizeLod) {
         expect_dim(c, &use, DIMS_WITH_LEVELS, NULL);
-        expect_multisampled(c, &use, false, NULL);
+        expect_single_sampled(c, &use, NULL);
         if (c->vulkan)
             expect_sampled(c, &use, "StandaloneSpirv-OpImageQuerySizeLod-04659");
         expect_operand(c, inst, ImageQuerySizeLod_LevelOfDetail, INT_SCALAR | BITS_32);
@@ -250,7 +260,7 @@ static void check_property_query(Checker *c, Inst inst)
             expect_sampled(c, &use, "StandaloneSpirv-OpImageQuerySizeLod-04659");
     } else if (inst_opcode(inst) == OpImageQuerySamples) {
         expect_dim(c, &use, DIM_2D, NULL);
-        expect_multisampled(c, &use, true, NULL);
+        expect_multisampled(c, &use, NULL);
     } else {
         expect_dim(c, &use, DIMS_IN_MEMORY | DIM_SUBPASS, NULL);
     }
@@ -262,7 +272,7 @@ static void check_lod_query(Checker *c, Inst inst)
     if (!expect_result(c, inst, FLOAT_VECTOR | COUNT_2) || !begin_use(c, inst, SAMPLED_IMAGE_TYPE, &use))
         return;
     expect_dim(c, &use, DIMS_WITH_LEVELS, NULL);
-    check_coordinate(c, &use, FLOATS, use.image.axes, false);
+    check_coordinate(c, &use, FLOATS, use.image.axes);
     require_derivatives(c, inst);
 }
 
@@ -276,14 +286,20 @@ static void check_attachment_read(Checker *c, Inst inst)
 /* SPV_NV_shader_atomic_fp16_vector: how many halves of a texel can be accessed at once, or 0. */
 static uint32_t atomic_halves(const Checker *c, uint32_t format)
 {
-    uint32_t halves = format == ImageFormatRg16f ? 2 : format == ImageFormatRgba16f ? 4 : 0;
-    return halves && has_capability(c, CapabilityAtomicFloat16VectorNV) ? halves : 0;
+    if (!has_capability(c, CapabilityAtomicFloat16VectorNV))
+        return 0;
+    switch (format) {
+    case ImageFormatRg16f: return 2;
+    case ImageFormatRgba16f: return 4;
+    default: return 0;
+    }
 }
 
 static void check_texel_pointer(Checker *c, Inst inst)
 {
     bool untyped = inst_opcode(inst) == OpUntypedImageTexelPointerEXT;
-    uint32_t operand = untyped ? UntypedImageTexelPointerEXT_Image : ImageTexelPointer_Image, sample = operand + 2;
+    uint32_t operand = untyped ? UntypedImageTexelPointerEXT_Image : ImageTexelPointer_Image;
+    uint32_t sample = untyped ? UntypedImageTexelPointerEXT_Sample : ImageTexelPointer_Sample;
     Type result = result_type(c, inst), texel = result->element;
     Type type =
         untyped ? type_by_id(c, inst[UntypedImageTexelPointerEXT_ImageType]) : operand_type(c, inst, operand)->element;
@@ -303,7 +319,7 @@ static void check_texel_pointer(Checker *c, Inst inst)
                     type_text(c, use.image.component));
     expect_dim(c, &use, DIMS_IN_MEMORY, NULL);
     bool has_layer = use.image.arrayed && (untyped || use.image.dim != DIM_CUBE);
-    check_coordinate(c, &use, INTS, use.image.axes + has_layer, !untyped);
+    check_coordinate(c, &use, INTS, use.image.axes + has_layer);
     if (expect_operand(c, inst, sample, INT_SCALAR) && !use.image.multisampled && !known_to_be(c, inst[sample], 0))
         reject(c, inst, sample, "the image is not multisampled, so Sample must be the constant 0");
     bool is_atomic = format == ImageFormatR32f || format == ImageFormatR32i || format == ImageFormatR32ui ||

@@ -15,19 +15,31 @@ static uint32_t revision_of(uint32_t instruction)
     return revision;
 }
 
+/* No two entry points have one model and one name, so one name stands for one GLCompute function. */
+static void index_entry_points(Checker *c, GraphicsState *state)
+{
+    VEC_EACH(const EntryPoint, entry, &c->annotations->entry_points) {
+        if (entry->model == ExecutionModelGLCompute)
+            *str_map_at(c->arena, &state->kernel_names, entry->name) = entry->function;
+        else
+            *map_at(c->arena, &state->other_entries, entry->function) = true;
+    }
+}
+
+static bool is_kernel_named(Checker *c, Id function, Str name)
+{
+    GraphicsState *state = graphics_state(c);
+    if (state->kernel_names.count == 0 && state->other_entries.count == 0)
+        index_entry_points(c, state);
+    return str_map_get(&state->kernel_names, name) == function && !map_get(&state->other_entries, function);
+}
+
 static void check_kernel(Checker *c, Inst inst, uint64_t revision)
 {
     if (!expect_defined_by(c, inst, Clspv_Kernel_Kernel, OpFunction) ||
         !expect_defined_by(c, inst, Clspv_Kernel_Name, OpString))
         return;
-    bool named = false, only_compute = true;
-    VEC_EACH(const EntryPoint, entry, &c->annotations->entry_points) {
-        if (entry->function == inst[Clspv_Kernel_Kernel]) {
-            named = named || str_equal(entry->name, string_of(c->module, inst[Clspv_Kernel_Name]));
-            only_compute = only_compute && entry->model == ExecutionModelGLCompute;
-        }
-    }
-    if (!named || !only_compute)
+    if (!is_kernel_named(c, inst[Clspv_Kernel_Kernel], string_of(c->module, inst[Clspv_Kernel_Name])))
         reject(c, inst, Clspv_Kernel_Kernel, "%s must be a GLCompute entry point called \"%s\", and no other kind",
                id_name(c, inst[Clspv_Kernel_Kernel]), string_of(c->module, inst[Clspv_Kernel_Name]).data);
     if (revision < REVISION_OF_KERNEL_FLAGS && has_operand(inst, Clspv_Kernel_NumArguments))
@@ -77,10 +89,11 @@ static void check_reflection(Checker *c, Inst inst)
         check_kernel(c, inst, revision);
 
     const OperandInfo *info = entry_operands(entry), *end = info + entry->operands.count;
-    for (uint32_t i = ExtInst_Operands; i < inst_size(inst) && info < end;
-         i++, info += info->quantifier != QUANTIFIER_MANY) {
+    for (uint32_t i = ExtInst_Operands; i < inst_size(inst) && info < end; i++) {
         if (instruction != Clspv_Kernel || i != Clspv_Kernel_Kernel)
             check_operand(c, inst, i, str_of(operand_info_name(info)));
+        if (info->quantifier != QUANTIFIER_MANY)
+            info++;
     }
 }
 

@@ -1,5 +1,5 @@
-/* Checks the instructions of roles.def. What relates one operand to another is left to each family's own file, whose
- * rules run after these. */
+/* Checks the instructions of roles.def and pedantic_roles.def. What relates one operand to another is left to each
+ * family's own file, whose rules run after these. */
 #include "check/graphics/graphics.h"
 
 enum { ANYWHERE = MODELS_ALL, TRACING = MODEL_RAY_GENERATION | MODEL_CLOSEST_HIT | MODEL_MISS };
@@ -26,6 +26,7 @@ typedef enum Test {
 } Test;
 
 #define POSITION (FLOAT_VECTOR | BITS_32 | COUNT_3)
+#define INT_ARRAY (OF_INT & ARRAY_TYPE)
 #define SHARED (IN_WORKGROUP | IN_STORAGE_BUFFER | IN_PHYSICAL_STORAGE_BUFFER)
 
 /* name, test, set, argument */
@@ -42,6 +43,7 @@ typedef enum Test {
     ROLE(VEC3, TEST_TYPE, POSITION, 0)                                                                                 \
     ROLE(HANDLE, TEST_TYPE, INT_VECTOR | BITS_32 | COUNT_2, 0)                                                         \
     ROLE(BALLOT, TEST_TYPE, UNSIGNED_VECTOR | COUNT_4, 0)                                                              \
+    ROLE(BALLOT_32, TEST_TYPE, INT_VECTOR | BITS_32 | COUNT_4, 0)                                                      \
     ROLE(BOOLEANS, TEST_TYPE, BOOLS, 0)                                                                                \
     ROLE(INTEGERS, TEST_TYPE, INTS, 0)                                                                                 \
     ROLE(NATURALS, TEST_TYPE, UNSIGNEDS, 0)                                                                            \
@@ -55,14 +57,14 @@ typedef enum Test {
     ROLE(VECTOR, TEST_TYPE, ID_VECTOR_TYPE, 0)                                                                         \
     ROLE(ARRAY, TEST_TYPE, ARRAY_TYPE, 0)                                                                              \
     ROLE(ROW, TEST_TYPE, (OF_NUMBER & ARRAY_TYPE) | BITS_16 | BITS_32, 0)                                              \
-    ROLE(INDICES, TEST_TYPE, OF_INT &ARRAY_TYPE, 0)                                                                    \
+    ROLE(INDICES, TEST_TYPE, INT_ARRAY, 0)                                                                             \
     ROLE(ELEMENTS, TEST_TYPE, SCALAR_TYPE | WITH_SHAPE(SHAPE_ARRAY), 0)                                                \
     ROLE(TENSOR, TEST_TYPE, TENSOR_TYPE, 0)                                                                            \
     ROLE(CONSTANT_BOOL, TEST_CONSTANT, BOOL_SCALAR, 0)                                                                 \
     ROLE(CONSTANT_INTEGER, TEST_CONSTANT, INT_SCALAR, 0)                                                               \
     ROLE(CONSTANT_UNSIGNED, TEST_CONSTANT, UNSIGNED_SCALAR, 0)                                                         \
     ROLE(CONSTANT_I32, TEST_CONSTANT, INT_SCALAR | BITS_32, 0)                                                         \
-    ROLE(CONSTANT_INDICES, TEST_CONSTANT, OF_INT &ARRAY_TYPE, 0)                                                       \
+    ROLE(CONSTANT_INDICES, TEST_CONSTANT, INT_ARRAY, 0)                                                                \
     ROLE(UNIFORM_INDEX, TEST_CONSTANT_BEFORE_1_5, UNSIGNED_SCALAR, 0)                                                  \
     ROLE(PAIRED_I32, TEST_PAIRED, INT_SCALAR | BITS_32, 0)                                                             \
     ROLE(SIZE, TEST_SIZE, INT_SCALAR, 0)                                                                               \
@@ -115,28 +117,31 @@ typedef struct Cast {
     uint8_t roles[MOST_ROLES];
 } Cast;
 
-static const Cast *cast_of(Opcode opcode)
-{
-    switch (opcode) {
 #define ROLES(name, models, ...)                                                                                       \
     case Op##name: {                                                                                                   \
         static const Cast cast = {models, {__VA_ARGS__}};                                                              \
         return &cast;                                                                                                  \
     }
-#include "check/graphics/roles.def"
+
+static const Cast *pedantic_cast_of(Opcode opcode)
+{
+    switch (opcode) {
+#include "check/graphics/pedantic_roles.def"
     default: return NULL;
+    }
+}
+
+static const Cast *cast_of(const Checker *c, Opcode opcode)
+{
+    switch (opcode) {
+#include "check/graphics/roles.def"
+    default: return is_pedantic(c) ? pedantic_cast_of(opcode) : NULL;
     }
 }
 
 static bool expect_in_set(Checker *c, Inst inst, uint32_t operand, TypeSet set)
 {
     return type_is(typed_operand(c, inst, operand), set) || reject_outside_set(c, inst, operand, set);
-}
-
-bool expect_declared_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode)
-{
-    return typed_operand(c, inst, operand)->opcode == opcode ||
-           reject_type(c, inst, operand, "an %s", opcode_name(opcode));
 }
 
 /* What a cooperative matrix or vector is loaded from or stored to. */
@@ -162,7 +167,7 @@ static void check_role(Checker *c, Inst inst, uint32_t operand, const Role *role
     case TEST_NONE: break;
     case TEST_PAIRED:
         if (!has_operand(inst, operand + 1))
-            reject(c, inst, operand, "%s needs %s after it", operand_role(c, inst, operand), "Bits");
+            reject(c, inst, operand, "%s needs Bits after it", operand_role(c, inst, operand));
         FALLTHROUGH;
     case TEST_TYPE: expect_in_set(c, inst, operand, role->set); break;
     case TEST_CONSTANT_BEFORE_1_5:
@@ -211,7 +216,7 @@ static void check_role(Checker *c, Inst inst, uint32_t operand, const Role *role
 
 static void check_roles(Checker *c, Inst inst)
 {
-    const Cast *cast = cast_of(inst_opcode(inst));
+    const Cast *cast = cast_of(c, inst_opcode(inst));
     const uint8_t *role = cast->roles;
     if (inst_type(inst))
         check_role(c, inst, RESULT_TYPE, &roles[*role++]);
@@ -223,6 +228,5 @@ static void check_roles(Checker *c, Inst inst)
 
 Rule *role_rule(const Checker *c, Opcode opcode)
 {
-    (void)c;
-    return cast_of(opcode) ? check_roles : NULL;
+    return cast_of(c, opcode) ? check_roles : NULL;
 }

@@ -51,7 +51,7 @@ static Id variable_behind(const Checker *c, Inst inst, uint32_t operand, uint32_
 
 static void expect_loaded_from(Checker *c, Inst inst, uint32_t operand, uint32_t part, uint32_t decoration)
 {
-    if (!has_decoration(c->annotations, variable_behind(c, inst, operand, part), decoration))
+    if (!decorated(c, variable_behind(c, inst, operand, part), decoration))
         reject(c, inst, operand, "%s must be loaded from a variable that is decorated %s", id_name(c, inst[operand]),
                value_name(KindDecoration, decoration));
 }
@@ -79,7 +79,7 @@ static void check_ordinary_use(Checker *c, Inst inst)
     uint32_t operand = inst_first_operand(inst);
     Id variable = variable_behind(c, inst, operand, SampledImage_Image);
     for (size_t i = 0; i < COUNT_OF(marks); i++) {
-        if (has_decoration(c->annotations, variable, marks[i]))
+        if (decorated(c, variable, marks[i]))
             reject(c, inst, operand, "%s is decorated %s, so only image processing instructions may use it",
                    id_name(c, variable), value_name(KindDecoration, marks[i]));
     }
@@ -117,11 +117,13 @@ void check_sampled_image_uses(Checker *c)
 {
     if (!uses_opcode(c, OpSampledImage))
         return;
-    Inst block = NULL, first = NULL;
+    Inst block = NULL;
+    bool has_met_one = false;
     EACH_INST_IN(inst, c->module->code, module_end(c->module)) {
-        block = inst_opcode(inst) == OpLabel ? inst : block;
-        first = !first && inst_opcode(inst) == OpSampledImage ? inst : first;
-        if (!first)
+        if (inst_opcode(inst) == OpLabel)
+            block = inst;
+        has_met_one |= inst_opcode(inst) == OpSampledImage;
+        if (!has_met_one)
             continue;
         EACH_ID_USE(i, c->module, inst) {
             Inst definition = operand_def(c, inst, i);

@@ -122,35 +122,37 @@ static const char *wanted_target(const Checker *c, Target kind, Inst target)
 
 static void check_vulkan_storage(Checker *c, Inst inst, uint32_t decoration, Type pointer)
 {
-    StorageSet allowed;
-    const char *rule = NULL;
-    switch (decoration) {
-    case DecorationLocation:
-    case DecorationComponent:
-        allowed = IN_INPUT_OR_OUTPUT | IN_RAY_DATA | IN_SHADER_RECORD | IN_TILE_IMAGE,
-        rule = "StandaloneSpirv-Location-06672";
-        break;
-    case DecorationBinding:
-    case DecorationDescriptorSet:
-        if (pointer->opcode == OpTypeUntypedPointerKHR)
-            return;
-        allowed = IN_STORAGE_BUFFER | IN_UNIFORM | IN_UNIFORM_CONSTANT | IN_TILE_ATTACHMENT,
-        rule = "StandaloneSpirv-DescriptorSet-06491";
-        break;
-    case DecorationFlat:
-    case DecorationNoPerspective:
-    case DecorationCentroid:
-    case DecorationSample: allowed = IN_INPUT_OR_OUTPUT, rule = "StandaloneSpirv-Flat-04670"; break;
-    case DecorationIndex: allowed = IN_OUTPUT; break;
-    case DecorationInputAttachmentIndex:
-        allowed = IN_UNIFORM_CONSTANT, rule = "StandaloneSpirv-InputAttachmentIndex-06678";
-        break;
-    case DecorationPerVertexKHR: allowed = IN_INPUT, rule = "StandaloneSpirv-PerVertexKHR-06777"; break;
-    default: return;
+    enum {
+        LOCATED = IN_INPUT_OR_OUTPUT | IN_RAY_DATA | IN_SHADER_RECORD | IN_TILE_IMAGE,
+        BOUND = IN_STORAGE_BUFFER | IN_UNIFORM | IN_UNIFORM_CONSTANT | IN_TILE_ATTACHMENT,
+    };
+    static const struct {
+        uint32_t decoration;
+        StorageSet allowed;
+        char rule[44];
+    } rows[] = {
+        {DecorationBinding, BOUND, "StandaloneSpirv-DescriptorSet-06491"},
+        {DecorationDescriptorSet, BOUND, "StandaloneSpirv-DescriptorSet-06491"},
+        {DecorationLocation, LOCATED, "StandaloneSpirv-Location-06672"},
+        {DecorationComponent, LOCATED, "StandaloneSpirv-Location-06672"},
+        {DecorationFlat, IN_INPUT_OR_OUTPUT, "StandaloneSpirv-Flat-04670"},
+        {DecorationNoPerspective, IN_INPUT_OR_OUTPUT, "StandaloneSpirv-Flat-04670"},
+        {DecorationCentroid, IN_INPUT_OR_OUTPUT, "StandaloneSpirv-Flat-04670"},
+        {DecorationSample, IN_INPUT_OR_OUTPUT, "StandaloneSpirv-Flat-04670"},
+        {DecorationIndex, IN_OUTPUT, ""},
+        {DecorationInputAttachmentIndex, IN_UNIFORM_CONSTANT, "StandaloneSpirv-InputAttachmentIndex-06678"},
+        {DecorationPerVertexKHR, IN_INPUT, "StandaloneSpirv-PerVertexKHR-06777"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].decoration != decoration)
+            continue;
+        /* spirv-val lets an untyped variable of any storage class be bound. */
+        bool is_free = rows[i].allowed == BOUND && pointer->opcode == OpTypeUntypedPointerKHR;
+        if (!is_free && !storage_in(pointer->storage, rows[i].allowed))
+            reject_decoration_target(citing(c, rows[i].rule), inst, decoration, inst[Decorate_Target],
+                                     arena_format(c->arena, "a variable in %s", storage_set_text(c, rows[i].allowed)));
+        return;
     }
-    if (!storage_in(pointer->storage, allowed))
-        reject_decoration_target(citing(c, rule), inst, decoration, inst[Decorate_Target],
-                                 arena_format(c->arena, "a variable in %s", storage_set_text(c, allowed)));
 }
 
 static void check_decorate(Checker *c, Inst inst)
@@ -168,8 +170,7 @@ static void check_decorate(Checker *c, Inst inst)
     if (inst_opcode(target) == OpDecorationGroup)
         return;
     const char *wanted = wanted_target(c, rule.target, target);
-    if (decoration == DecorationBuiltIn && inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize &&
-        memory_state(c)->shader)
+    if (decoration == DecorationBuiltIn && inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize && c->shader)
         wanted = opcode_is_constant(inst_opcode(target)) ? NULL : "a constant";
     else if (decoration == DecorationBuiltIn)
         wanted = wanted_target(c, ON_VARIABLE, target);

@@ -1,4 +1,6 @@
-/* A struct's verdict depends only on the rules, and on its offset modulo 16, which decides whether a vector straddles.
+/* Measures each type, and checks the offsets and strides within blocks.
+ *
+ * A struct's verdict depends only on the rules, and on its offset modulo 16, which decides whether a vector straddles.
  * So each is checked at most once for each of those, however many paths lead to it. */
 #include "check/interface/blocks.h"
 
@@ -74,14 +76,21 @@ static uint32_t stride_of(const Checker *c, Type array)
     return decoration_value(c->annotations, array->id, DecorationArrayStride, 0);
 }
 
-static void set_alignments(Extent *extent, uint32_t scalar, uint32_t column_major, uint32_t row_major, bool extends)
+static void set_alignments(Extent *extent, uint32_t scalar, uint32_t column_major, uint32_t row_major)
 {
     for (int order = 0; order < 2; order++) {
         uint32_t base = MAX(order ? row_major : column_major, 1);
         extent->alignments[ALIGN_SCALAR][order] = MAX(scalar, 1);
-        extent->alignments[ALIGN_BASE][order] = base;
-        extent->alignments[ALIGN_EXTENDED][order] = extends ? (uint32_t)align_up(base, EXTENDED_ALIGNMENT) : base;
+        extent->alignments[ALIGN_BASE][order] = extent->alignments[ALIGN_EXTENDED][order] = base;
     }
+}
+
+/* For a matrix, an array or a struct. */
+static void extend_alignments(Extent *extent)
+{
+    for (int order = 0; order < 2; order++)
+        extent->alignments[ALIGN_EXTENDED][order] =
+            (uint32_t)align_up(extent->alignments[ALIGN_BASE][order], EXTENDED_ALIGNMENT);
 }
 
 static uint32_t vector_alignment(uint32_t scalar, uint32_t count)
@@ -130,14 +139,16 @@ static void measure_struct(const Checker *c, const Blocks *blocks, Type type, Ex
             extent->stride = lacking ? (Lack){type, i, lacking} : part->stride;
         }
     }
-    set_alignments(extent, scalar, base, base, true);
+    set_alignments(extent, scalar, base, base);
+    extend_alignments(extent);
 }
 
 static void measure_array(const Checker *c, const Blocks *blocks, Type type, Extent *extent)
 {
     const Extent *element = extent_of(c, blocks, type->element);
     const uint32_t *base = element->alignments[ALIGN_BASE];
-    set_alignments(extent, element->alignments[ALIGN_SCALAR][0], base[0], base[1], true);
+    set_alignments(extent, element->alignments[ALIGN_SCALAR][0], base[0], base[1]);
+    extend_alignments(extent);
     extent->innermost = element->innermost;
     extent->offset = element->offset;
     if (type->count) {
@@ -154,13 +165,33 @@ static uint32_t leaf_size(const Checker *c, Type type, uint32_t handle_size)
     return type_is(type, IMAGE_TYPE | SAMPLER_TYPE | SAMPLED_IMAGE_TYPE) ? handle_size : type->width / 8;
 }
 
+/* As in spirv-val, a descriptor in a heap counts as one byte. */
 static uint32_t handle_size_of(const Checker *c)
 {
-    if (uses_opcode(c, OpSamplerImageAddressingModeNV))
-        EACH_GLOBAL(inst, c->module)
-            if (inst_opcode(inst) == OpSamplerImageAddressingModeNV)
-                return MIN(inst[SamplerImageAddressingModeNV_BitWidth] / 8, sizeof(uint64_t));
-    return has_capability(c, CapabilityDescriptorHeapEXT);
+    if (!uses_opcode(c, OpSamplerImageAddressingModeNV))
+        return has_capability(c, CapabilityDescriptorHeapEXT) ? 1 : 0;
+    Inst mode = inst_next(c->annotations->memory_model);
+    return MIN(mode[SamplerImageAddressingModeNV_BitWidth] / 8, sizeof(uint64_t));
+}
+
+/* All of a type that is no array or struct. */
+static Extent measure_leaf(Type type, uint32_t size)
+{
+    Extent extent = {.innermost = type};
+    if (type_is(type, VECTOR_TYPE)) {
+        uint32_t alignment = vector_alignment(size, type->count);
+        extent.size = layout_times(type->count, size);
+        set_alignments(&extent, size, alignment, alignment);
+    } else if (type->opcode == OpTypeMatrix) {
+        extent.matrix = type;
+        set_alignments(&extent, size, vector_alignment(size, type->element->count),
+                       vector_alignment(size, type->count));
+        extend_alignments(&extent);
+    } else {
+        extent.size = type_is(type, ARRAY_TYPE | RUNTIME_ARRAY_TYPE | COOPERATIVE_MATRIX_TYPE | TENSOR_TYPE) ? 0 : size;
+        set_alignments(&extent, size, size, size);
+    }
+    return extent;
 }
 
 Blocks *blocks_new(Checker *c)
@@ -171,22 +202,7 @@ Blocks *blocks_new(Checker *c)
     /* Composites come second, since a struct may hold a pointer that is declared later. */
     for (uint32_t i = 0; i <= c->type_count; i++) {
         Type type = i < c->type_count ? &c->types[i] : NO_TYPE;
-        Extent *extent = &blocks->extents[i];
-        uint32_t size = leaf_size(c, type, handle_size);
-        *extent = (Extent){.innermost = type};
-        if (type_is(type, VECTOR_TYPE)) {
-            extent->size = layout_times(type->count, size);
-            set_alignments(extent, size, vector_alignment(size, type->count), vector_alignment(size, type->count),
-                           false);
-        } else if (type->opcode == OpTypeMatrix) {
-            extent->matrix = type;
-            set_alignments(extent, size, vector_alignment(size, type->element->count),
-                           vector_alignment(size, type->count), true);
-        } else {
-            extent->size =
-                type_is(type, ARRAY_TYPE | RUNTIME_ARRAY_TYPE | COOPERATIVE_MATRIX_TYPE | TENSOR_TYPE) ? 0 : size;
-            set_alignments(extent, size, size, size, false);
-        }
+        blocks->extents[i] = measure_leaf(type, leaf_size(c, type, handle_size));
     }
     for (uint32_t i = 0; i < c->type_count; i++) {
         if (c->types[i].opcode == OpTypeStruct)
@@ -220,10 +236,11 @@ static const char *looser_rules(const Walk *walk)
 {
     if (walk->rules == ALIGN_SCALAR)
         return "";
-    return walk->storage == StorageClassWorkgroup ? "; see --workgroup-scalar-block-layout"
-           : !walk->relaxed                       ? "; see --relax-block-layout"
-           : walk->rules == ALIGN_EXTENDED        ? "; see --uniform-buffer-standard-layout"
-                                                  : "; see --scalar-block-layout";
+    if (walk->storage == StorageClassWorkgroup)
+        return "; see --workgroup-scalar-block-layout";
+    if (!walk->relaxed)
+        return "; see --relax-block-layout";
+    return walk->rules == ALIGN_EXTENDED ? "; see --uniform-buffer-standard-layout" : "; see --scalar-block-layout";
 }
 
 /* Always returns false. */
@@ -273,10 +290,13 @@ static bool check_array(const Walk *walk, const Member *member, Type array, uint
     if (element_size > stride || (stride == 0 && decorated(walk->c, array->id, DecorationArrayStride)))
         return reject_member(walk, member, "has an array stride of %u, but elements of %" PRIu64 " bytes", stride,
                              element_size);
-    if (array->element->opcode == OpTypeStruct)
-        for (uint32_t i = 0; i < MIN(MAX(array->count, 1), STRADDLE); i++)
-            if (!check_struct(walk, array->element, offset + (uint64_t)i * stride))
-                return false;
+    if (array->element->opcode != OpTypeStruct)
+        return true;
+    /* Later elements repeat the offsets of these, modulo 16. */
+    for (uint32_t i = 0; i < MIN(MAX(array->count, 1), STRADDLE); i++) {
+        if (!check_struct(walk, array->element, offset + (uint64_t)i * stride))
+            return false;
+    }
     return true;
 }
 

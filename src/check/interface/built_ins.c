@@ -22,7 +22,6 @@ typedef struct Form {
 enum {
     LAST_PRE_RASTER = MODEL_VERTEX | MODEL_TESSELLATION_EVALUATION | MODEL_GEOMETRY | MODELS_MESH,
     PRE_RASTER = LAST_PRE_RASTER | MODEL_TESSELLATION_CONTROL,
-    COMPUTING = MODEL_COMPUTE | MODELS_TASK | MODELS_MESH,
     AFTER_HIT = MODEL_ANY_HIT | MODEL_CLOSEST_HIT,
     AT_HIT = AFTER_HIT | MODEL_INTERSECTION,
 };
@@ -104,6 +103,16 @@ static bool has_form(Type type, Form form)
     return type->opcode == form.outer && (!form.count || type->count == form.count) && type_is(type->element, form.set);
 }
 
+static const char *form_text(Checker *c, Form form)
+{
+    const char *inner = type_set_text(c, form.set);
+    if (form.outer == OpTypeMatrix)
+        return arena_format(c->arena, "a matrix of %u columns, each %s", form.count, inner);
+    if (form.count)
+        return arena_format(c->arena, "an array of %u elements, each %s", form.count, inner);
+    return form.outer ? arena_format(c->arena, "an array whose element is %s", inner) : inner;
+}
+
 static void check_type(Checker *c, const BuiltIn *built_in, bool may_be_array)
 {
     Form form = built_in->rule->form;
@@ -111,12 +120,8 @@ static void check_type(Checker *c, const BuiltIn *built_in, bool may_be_array)
     if (has_form(type, form) ||
         (may_be_array && !built_in->is_member && type->opcode == OpTypeArray && has_form(type->element, form)))
         return;
-    const char *outer = form.outer == OpTypeMatrix ? arena_format(c->arena, "a matrix of %u columns, each ", form.count)
-                        : form.count ? arena_format(c->arena, "an array of %u elements, each ", form.count)
-                        : form.outer ? "an array whose element is "
-                                     : "";
-    reject_built_in(c, built_in, built_in->rule->type_rule, "is %s, but must be %s%s", a_type(c, type), outer,
-                    type_set_text(c, form.set));
+    reject_built_in(c, built_in, built_in->rule->type_rule, "is %s, but must be %s", a_type(c, type),
+                    form_text(c, form));
 }
 
 /* A block may declare built-ins that the stage does not use, so the types of those for vertices and primitives count
@@ -177,9 +182,9 @@ static void check_stage_needs(Checker *c, const BuiltIn *built_in, ModelSet mode
     uint32_t which = built_in->rule->built_in;
     if (which == BuiltInFragDepth && models & USED_WITHOUT_DEPTH_REPLACING)
         reject_built_in(c, built_in, DEPTH_RULE, "needs the DepthReplacing execution mode");
-    if (which == BuiltInPrimitiveId && models & MODEL_FRAGMENT && !has_capability(c, CapabilityGeometry) &&
-        !has_capability(c, CapabilityTessellation) && !has_capability(c, CapabilityMeshShadingEXT) &&
-        !has_capability(c, CapabilityMeshShadingNV))
+    if (which == BuiltInPrimitiveId && models & MODEL_FRAGMENT &&
+        !HAS_ANY_CAPABILITY(c, CapabilityGeometry, CapabilityTessellation, CapabilityMeshShadingEXT,
+                            CapabilityMeshShadingNV))
         reject_built_in(c, built_in, PRIMITIVE_ID_RULE,
                         "in a fragment shader needs the Geometry, Tessellation or a mesh shading capability");
     if ((which == BuiltInLayer || which == BuiltInViewportIndex) &&
@@ -222,13 +227,23 @@ static bool find_built_in(Checker *c, const Annotated *target, uint32_t member, 
     if (!decoration || is_broken(c, decoration->inst))
         return false;
     Inst inst = id_def(c->module, target->id);
-    Type type = is_member                ? member_type(c, type_by_id(c, target->id), member)
-                : inst_is_variable(inst) ? variable_type(c, inst)
-                                         : result_type(c, inst);
+    Type type = inst_is_variable(inst) ? variable_type(c, inst) : result_type(c, inst);
+    if (is_member)
+        type = member_type(c, type_by_id(c, target->id), member);
     *built_in = (BuiltIn){rule_of(decoration->operands[0]), decoration->inst, target->id, is_member, type};
     if (decoration->operands[0] == BuiltInVertexId && c->vulkan)
         reject(c, decoration->inst, inst_size(decoration->inst) - 1, "Vulkan has VertexIndex in place of VertexId");
     return built_in->rule && inst_opcode(inst) != OpDecorationGroup;
+}
+
+/* 0 if the built-in is not one for each primitive. */
+static uint32_t length_rule_of(const BuiltIn *built_in)
+{
+    const BuiltInRule *rule = built_in->rule;
+    if (rule->indices.mode_rule)
+        return rule->indices.length_rule;
+    return built_in->type->opcode == OpTypeArray ? rule->per_primitive_rules.array_length
+                                                 : rule->per_primitive_rules.block_length;
 }
 
 /* A mesh shader's outputs for primitives are arrays, as long as its OutputPrimitivesEXT says. */
@@ -237,9 +252,7 @@ static void check_mesh_output(Checker *c, const EntryPoint *entry, const BuiltIn
     const BuiltInRule *rule = built_in->rule;
     uint32_t primitives =
         annotation_value(find_mode(c->annotations, entry->function, ExecutionModeOutputPrimitivesEXT), 0);
-    uint32_t length_rule = rule->indices.mode_rule                 ? rule->indices.length_rule
-                           : built_in->type->opcode == OpTypeArray ? rule->per_primitive_rules.array_length
-                                                                   : rule->per_primitive_rules.block_length;
+    uint32_t length_rule = length_rule_of(built_in);
     if (!length_rule || !(reach_of(c, id_def(c->module, built_in->id)).models & MODEL_MESH_EXT))
         return;
     Type array = rule->indices.mode_rule ? built_in->type : outer;
@@ -271,31 +284,17 @@ static void check_mesh_outputs(Checker *c, const EntryPoint *entry)
     }
 }
 
-static void check_constant_workgroup_size(Checker *c, Inst constant)
-{
-    uint64_t size[3];
-    for (uint32_t i = 0; i < 3; i++)
-        if (inst_opcode(operand_def(c, constant, ConstantComposite_Constituents + i)) != OpConstant ||
-            !known_integer(c, constant[ConstantComposite_Constituents + i], &size[i]))
-            return;
-    check_workgroup_size(c, constant, 0, size);
-    VEC_EACH(EntryPoint, entry, &c->annotations->entry_points)
-        check_workgroup_size(c, constant, entry->function, size);
-}
-
 void check_built_ins(Checker *c)
 {
     enum { CONSTANT_SIZE_RULE = 4426 };
-    bool checks_types = c->vulkan || (is_pedantic(c) && !has_capability(c, CapabilityKernel));
+    if (!c->vulkan && (!is_pedantic(c) || has_capability(c, CapabilityKernel)))
+        return;
     VEC_EACH(Annotated, target, &c->annotations->targets) {
         if (!((target->decorations.filter | target->member_filter) & annotation_bit(DecorationBuiltIn)))
             continue;
         Inst inst = id_def(c->module, target->id);
-        if (inst_opcode(inst) == OpConstantComposite &&
-            decoration_value(c->annotations, target->id, DecorationBuiltIn, 0) == BuiltInWorkgroupSize)
-            check_constant_workgroup_size(c, inst);
         BuiltIn built_in;
-        for (uint32_t member = 0; checks_types && member <= target->member_count; member++) {
+        for (uint32_t member = 0; member <= target->member_count; member++) {
             if (!find_built_in(c, target, member, &built_in))
                 continue;
             check_used_type(c, &built_in, reach_of(c, inst).models);

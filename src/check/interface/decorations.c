@@ -53,7 +53,7 @@ static void check_rounding_mode(Checker *c, const Site *site)
 {
     Opcode opcode = inst_opcode(site->target);
     uint32_t mode = site->decoration->operands[0];
-    if (memory_state(c)->shader && opcode != OpFConvert)
+    if (c->shader && opcode != OpFConvert)
         reject_site(c, site, "the result of an OpFConvert");
     else if (has_capability(c, CapabilityKernel) && opcode != OpFConvert &&
              !(opcode >= OpConvertFToU && opcode <= OpConvertUToF))
@@ -68,10 +68,11 @@ static bool is_writable_resource(const Checker *c, Inst object)
     Type pointer = result_type(c, object);
     Type data = without_array(inst_is_variable(object) ? variable_type(c, object) : pointer->element);
     switch (pointer->storage) {
-    case StorageClassUniform: return data == NO_TYPE || is_block(c, data);
+    case StorageClassUniform: return data == NO_TYPE || data->is_block;
     case StorageClassStorageBuffer: return data == NO_TYPE || decorated(c, data->id, DecorationBlock);
     case StorageClassUniformConstant:
-        return data->opcode == OpTypeTensorARM || (data->opcode == OpTypeImage && data->inst[TypeImage_Sampled] == 2);
+        return data->opcode == OpTypeTensorARM ||
+               (data->opcode == OpTypeImage && data->inst[TypeImage_Sampled] == SAMPLED_AS_STORAGE);
     default: return pointer->storage == StorageClassTileAttachmentQCOM;
     }
 }
@@ -177,7 +178,8 @@ static void check_company(Checker *c, const AnnotationList *list, const Annotati
 {
     DecorationRule rule = decoration_rule_of(decoration->kind);
     const Annotation *same = rule.flags & REPEATS ? decoration : annotation_find(list, decoration->kind);
-    const Annotation *other = same != decoration ? same : rule.excludes ? annotation_find(list, rule.excludes) : NULL;
+    const Annotation *excluded = rule.excludes ? annotation_find(list, rule.excludes) : NULL;
+    const Annotation *other = same != decoration ? same : excluded;
     if (!other || !is_plain(decoration, target) || !is_plain(other, target))
         return;
     if (other == same)

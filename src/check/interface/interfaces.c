@@ -125,7 +125,7 @@ static void count_workgroup_item(Checker *c, Interface *interface, const Item *i
     if (is_a_block)
         expect_capability(c, interface->entry->inst, item->operand, CapabilityWorkgroupMemoryExplicitLayoutKHR,
                           "a Block in Workgroup");
-    else if (inst_opcode(item->inst) == OpUntypedVariableKHR && memory_state(c)->shader)
+    else if (inst_opcode(item->inst) == OpUntypedVariableKHR && c->shader)
         reject_item(c, interface, item, "is an untyped Workgroup variable, and so must hold a Block");
 }
 

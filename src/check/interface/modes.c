@@ -1,9 +1,7 @@
 /* SPIR-V 3.3.5: the memory model, entry points and execution modes. */
 #include "check/memory/state.h"
 
-#include <inttypes.h>
-
-enum { FIRST_OPERAND = ExecutionMode_Mode + 1, MODELS_COMPUTING = MODEL_COMPUTE | MODELS_TASK | MODELS_MESH };
+enum { FIRST_OPERAND = ExecutionMode_Mode + 1 };
 
 /* Of these modes an entry point has at most one. */
 typedef enum ModeGroup {
@@ -128,7 +126,7 @@ static void check_memory_model(Checker *c, Inst inst)
 
 static void check_capability(Checker *c, Inst inst)
 {
-    if (inst[Capability_Capability] == CapabilityCooperativeMatrixKHR && has_capability(c, CapabilityShader))
+    if (inst[Capability_Capability] == CapabilityCooperativeMatrixKHR && c->shader)
         expect_capability(c, inst, Capability_Capability, CapabilityVulkanMemoryModel,
                           "in a shader, CooperativeMatrixKHR");
 }
@@ -196,11 +194,12 @@ static void check_vulkan_mode(Checker *c, Inst inst)
         break;
     case ExecutionModeTileShadingRateQCOM:
         for (uint32_t operand = FIRST_OPERAND; operand < FIRST_OPERAND + 2; operand++)
-            if (inst[operand] & (inst[operand] - 1))
+            if (has_several_bits(inst[operand]))
                 reject(c, inst, operand, "the rate %u is no power of two", inst[operand]);
         if (find_mode(c->annotations, inst[ExecutionMode_EntryPoint], ExecutionModeLocalSize) ||
             find_mode(c->annotations, inst[ExecutionMode_EntryPoint], ExecutionModeLocalSizeId))
-            reject(c, inst, ExecutionMode_Mode, "an entry point cannot have both TileShadingRateQCOM and a local size");
+            reject(citing(c, "StandaloneSpirv-TileShadingRateQCOM-10692"), inst, ExecutionMode_Mode,
+                   "an entry point cannot have both TileShadingRateQCOM and a local size");
         break;
     default: break;
     }
@@ -228,29 +227,32 @@ static void check_mode(Checker *c, Inst inst)
         check_vulkan_mode(c, inst);
 }
 
+static void reject_entry_function(Checker *c, Inst entry, const char *fault)
+{
+    Id function = entry[EntryPoint_EntryPoint];
+    reject(c, entry, EntryPoint_EntryPoint, "the entry point %s %s", id_name(c, function), fault);
+    note_defined(c, function);
+}
+
 static void check_entry_point(Checker *c, Inst entry)
 {
-    enum { FUNCTION = EntryPoint_EntryPoint };
-    if (!expect_defined_by(c, entry, FUNCTION, OpFunction))
+    if (!expect_defined_by(c, entry, EntryPoint_EntryPoint, OpFunction))
         return;
-    const Function *function = function_by_id(&c->functions, entry[FUNCTION]);
+    const Function *function = function_by_id(&c->functions, entry[EntryPoint_EntryPoint]);
     Type signature = type_by_id(c, function->inst[Function_FunctionType]);
     ModelSet model = model_bit(entry[EntryPoint_ExecutionModel]);
-    const char *fault = NULL, *rule = NULL;
     if (result_type(c, function->inst)->opcode != OpTypeVoid)
-        fault = "must return void", rule = "StandaloneSpirv-None-04633";
+        reject_entry_function(citing(c, "StandaloneSpirv-None-04633"), entry, "must return void");
     else if (model != MODEL_KERNEL && (signature->opcode != OpTypeFunction || signature->count))
-        fault = "is no kernel, and so must be a function without parameters", rule = "StandaloneSpirv-None-04633";
+        reject_entry_function(citing(c, "StandaloneSpirv-None-04633"), entry,
+                              "is no kernel, and so must be a function without parameters");
     else if (edge_count(&c->calls.callers, function->index))
-        fault = "cannot also be called";
+        reject_entry_function(c, entry, "cannot also be called");
     else if (decorated(c, function->id, DecorationLinkageAttributes))
-        fault = "cannot have linkage";
-    if (fault) {
-        reject(citing(c, rule), entry, FUNCTION, "the entry point %s %s", id_name(c, function->id), fault);
-        note_defined(c, function->id);
-    }
+        reject_entry_function(c, entry, "cannot have linkage");
     if (c->vulkan && has_capability(c, CapabilityTileShadingQCOM) && !(model & (MODEL_COMPUTE | MODEL_FRAGMENT)))
-        reject(c, entry, WHOLE_INST, "the TileShadingQCOM capability is for GLCompute and Fragment only");
+        reject(citing(c, "StandaloneSpirv-TileShadingQCOM-10686"), entry, WHOLE_INST,
+               "the TileShadingQCOM capability is for GLCompute and Fragment only");
 }
 
 Rule *mode_rule(const Checker *c, Opcode opcode)
@@ -314,46 +316,6 @@ static void check_mode_set(Checker *c, const EntryPoint *entry, Map *seen)
             reject_missing_group(c, entry, group);
 }
 
-void check_workgroup_size(Checker *c, Inst inst, Id function, const uint64_t size[3])
-{
-    const char *fault = NULL, *rule = NULL;
-    if (!size[0] || !size[1] || !size[2])
-        fault = "has no invocations";
-    else if (find_mode(c->annotations, function, ExecutionModeDerivativeGroupQuadsKHR) && (size[0] % 2 || size[1] % 2))
-        fault = "must be even in x and y, for DerivativeGroupQuadsKHR",
-        rule = "StandaloneSpirv-DerivativeGroupQuadsKHR-10151";
-    else if (find_mode(c->annotations, function, ExecutionModeDerivativeGroupLinearKHR) &&
-             size[0] * size[1] * size[2] % 4)
-        fault = "must hold a multiple of 4 invocations, for DerivativeGroupLinearKHR",
-        rule = "StandaloneSpirv-DerivativeGroupLinearKHR-10152";
-    if (fault)
-        reject(citing(c, rule), inst, WHOLE_INST, "a workgroup of %" PRIu64 " x %" PRIu64 " x %" PRIu64 " %s", size[0],
-               size[1], size[2], fault);
-}
-
-/* For a module without the WorkgroupSize built-in, which would override the modes. */
-static void check_local_size(Checker *c, const EntryPoint *entry)
-{
-    const Annotation *by_id = find_mode(c->annotations, entry->function, ExecutionModeLocalSizeId);
-    by_id = by_id && inst_opcode(by_id->inst) == OpExecutionModeId ? by_id : NULL;
-    const Annotation *mode = by_id ? by_id : find_mode(c->annotations, entry->function, ExecutionModeLocalSize);
-    if (!mode) {
-        if (c->vulkan && model_bit(entry->model) & MODELS_COMPUTING &&
-            !find_mode(c->annotations, entry->function, ExecutionModeTileShadingRateQCOM))
-            reject(citing(c, "StandaloneSpirv-None-10685"), entry->inst, WHOLE_INST,
-                   "a %s entry point needs the LocalSize or LocalSizeId mode, or the WorkgroupSize built-in",
-                   value_name(KindExecutionModel, entry->model));
-        return;
-    }
-    uint64_t size[3];
-    for (uint32_t i = 0; i < 3; i++) {
-        size[i] = mode->operands[i];
-        if (by_id && !known_integer(c, mode->operands[i], &size[i]))
-            return;
-    }
-    check_workgroup_size(c, mode->inst, entry->function, size);
-}
-
 /* `names` maps a name to the models that have it. */
 static void check_entry_name(Checker *c, const EntryPoint *entry, StrMap *names)
 {
@@ -364,21 +326,12 @@ static void check_entry_name(Checker *c, const EntryPoint *entry, StrMap *names)
     *models |= model_bit(entry->model);
 }
 
-static bool has_workgroup_size_built_in(const Checker *c)
-{
-    VEC_EACH(Annotated, target, &c->annotations->targets)
-        if (annotation_value(annotation_find(&target->decorations, DecorationBuiltIn), 0) == BuiltInWorkgroupSize)
-            return true;
-    return false;
-}
-
 void check_entry_points(Checker *c)
 {
     enum { MESH_NV = MODEL_TASK_NV | MODEL_MESH_NV, MESH_EXT = MODEL_TASK_EXT | MODEL_MESH_EXT };
     if (!c->annotations->entry_points.count && !has_capability(c, CapabilityLinkage) &&
         !has_capability(c, CapabilityGraphARM))
         reject_module(c, "the module has no entry point, and so needs the Linkage capability");
-    bool sized_by_built_in = has_workgroup_size_built_in(c);
     StrMap names = {0};
     Map modes = {0};
     ModelSet models = 0;
@@ -393,7 +346,5 @@ void check_entry_points(Checker *c)
         if (c->annotations->entry_points.count > 1)
             check_entry_name(c, entry, &names);
         check_mode_set(c, entry, &modes);
-        if (!sized_by_built_in)
-            check_local_size(c, entry);
     }
 }

@@ -9,7 +9,9 @@ typedef struct Resources {
 
 static Blocks *blocks_of(Resources *resources)
 {
-    return resources->blocks ? resources->blocks : (resources->blocks = blocks_new(resources->c));
+    if (!resources->blocks)
+        resources->blocks = blocks_new(resources->c);
+    return resources->blocks;
 }
 
 static void check_block_kind(Checker *c, Inst variable, Type type)
@@ -18,7 +20,7 @@ static void check_block_kind(Checker *c, Inst variable, Type type)
     const char *wanted = NULL;
     if (traits_of(c, type)->nests_block && !is_pedantic(c))
         return;
-    if (storage == StorageClassUniform && !is_block(c, type))
+    if (storage == StorageClassUniform && !type->is_block)
         wanted = "Block or BufferBlock";
     else if (storage_in(storage, IN_STORAGE_BUFFER | IN_PUSH_CONSTANT) && !decorated(c, type->id, DecorationBlock))
         wanted = "Block";
@@ -41,7 +43,7 @@ static void check_buffer(Resources *resources, Inst variable)
         return;
     if (c->vulkan)
         check_block_kind(c, variable, type);
-    bool is_laid_out = storage == StorageClassUniform ? is_block(c, type) : decorated(c, type->id, DecorationBlock);
+    bool is_laid_out = storage == StorageClassUniform ? type->is_block : decorated(c, type->id, DecorationBlock);
     if (is_laid_out && expect_laid_out(c, blocks_of(resources), type) && c->vulkan)
         check_block_layout(c, resources->blocks, type, storage, variable);
 }
@@ -114,20 +116,24 @@ static void check_untyped_access(Resources *resources, Inst inst)
     Id pointer = 0;
     Type type = NO_TYPE;
     if (chain_shape(opcode).untyped) {
-        pointer = inst_result(inst), type = chain_base_type(c, inst);
+        pointer = inst_result(inst);
+        type = chain_base_type(c, inst);
         check_no_layout(c, inst, pointer, result_type(c, inst));
     } else if (opcode == OpUntypedArrayLengthKHR) {
-        pointer = inst[UntypedArrayLengthKHR_Pointer], type = type_by_id(c, inst[UntypedArrayLengthKHR_Structure]);
+        pointer = inst[UntypedArrayLengthKHR_Pointer];
+        type = type_by_id(c, inst[UntypedArrayLengthKHR_Structure]);
     } else if (opcode == OpLoad) {
-        pointer = inst[Load_Pointer], type = result_type(c, inst);
+        pointer = inst[Load_Pointer];
+        type = result_type(c, inst);
     } else if (opcode == OpStore) {
-        pointer = inst[Store_Pointer], type = operand_type(c, inst, Store_Object);
+        pointer = inst[Store_Pointer];
+        type = operand_type(c, inst, Store_Object);
     }
     if (value_type(c, pointer)->opcode != OpTypeUntypedPointerKHR || is_heap_pointer(c, pointer))
         return;
     if (opcode != OpStore)
         check_no_layout(c, inst, pointer, type);
-    check_block_layout(c, blocks_of(resources), is_block(c, without_array(type)) ? without_array(type) : type,
+    check_block_layout(c, blocks_of(resources), without_array(type)->is_block ? without_array(type) : type,
                        value_type(c, pointer)->storage, inst);
 }
 
@@ -143,6 +149,18 @@ static void check_accesses(Resources *resources, bool untyped)
     }
 }
 
+static void check_local_variables(Resources *resources)
+{
+    EACH_FUNCTION(function, &resources->c->functions) {
+        if (function->block_count == 0)
+            continue;
+        EACH_BLOCK_INST(inst, &function->blocks[0]) {
+            if (inst_is_variable(inst))
+                check_variable(resources, inst);
+        }
+    }
+}
+
 void check_resources(Checker *c)
 {
     Resources resources = {.c = c};
@@ -150,11 +168,7 @@ void check_resources(Checker *c)
         if (inst_is_variable(inst))
             check_variable(&resources, inst);
     if (c->vulkan && !storage_allows_layout(c, StorageClassFunction))
-        EACH_FUNCTION(function, &c->functions)
-            if (function->block_count)
-                EACH_BLOCK_INST(inst, &function->blocks[0])
-                    if (inst_is_variable(inst))
-                        check_variable(&resources, inst);
+        check_local_variables(&resources);
     bool untyped = c->vulkan && has_capability(c, CapabilityUntypedPointersKHR);
     if (untyped || has_capability(c, CapabilityPhysicalStorageBufferAddresses))
         check_accesses(&resources, untyped);

@@ -45,7 +45,7 @@ static uint32_t check_mask(Checker *c, Inst inst, uint32_t mask, uint32_t forbid
     static const uint32_t scoped[] = {MemoryAccessMakePointerAvailable, MemoryAccessMakePointerVisible};
     uint32_t bits = inst_at(inst, mask), next = mask + 1;
     if (bits & MemoryAccessAligned) {
-        if (__builtin_popcount(inst[next]) != 1)
+        if (!is_power_of_two(inst[next]))
             reject(c, inst, next, "the alignment %u is no power of two", inst[next]);
         next++;
     }
@@ -59,8 +59,9 @@ static uint32_t check_mask(Checker *c, Inst inst, uint32_t mask, uint32_t forbid
             reject(c, inst, mask, "%s needs NonPrivatePointer", name);
         check_memory_scope(c, inst, next++);
     }
-    for (int lists = __builtin_popcount(bits & (MemoryAccessAliasScopeINTELMask | MemoryAccessNoAliasINTELMask)); lists;
-         lists--)
+    if (bits & MemoryAccessAliasScopeINTELMask)
+        expect_defined_by(c, inst, next++, OpAliasScopeListDeclINTEL);
+    if (bits & MemoryAccessNoAliasINTELMask)
         expect_defined_by(c, inst, next++, OpAliasScopeListDeclINTEL);
     return next;
 }
@@ -77,6 +78,15 @@ uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t po
     return next;
 }
 
+static const char *heap_load_rule(Opcode type)
+{
+    switch (type) {
+    case OpTypeSampler: return "StandaloneSpirv-Result-11336";
+    case OpTypeImage: return "StandaloneSpirv-Result-11337";
+    default: return "StandaloneSpirv-Result-11339";
+    }
+}
+
 /* SPV_EXT_descriptor_heap: samplers have a heap of their own. */
 static void check_heap_load(Checker *c, Inst load)
 {
@@ -85,12 +95,10 @@ static void check_heap_load(Checker *c, Inst load)
         return;
     Opcode opcode = result_type(c, load)->opcode;
     uint32_t wanted = opcode == OpTypeSampler ? BuiltInSamplerHeapEXT : BuiltInResourceHeapEXT;
-    const char *rule = opcode == OpTypeSampler ? "StandaloneSpirv-Result-11336"
-                       : opcode == OpTypeImage ? "StandaloneSpirv-Result-11337"
-                                               : "StandaloneSpirv-Result-11339";
     if (decoration_value(c->annotations, heap, DecorationBuiltIn, 0) != wanted)
-        reject(citing(c, rule), load, Load_Pointer, "%s must be loaded from the %s built-in, not from %s",
-               a_type(c, result_type(c, load)), value_name(KindBuiltIn, wanted), id_name(c, heap));
+        reject(citing(c, heap_load_rule(opcode)), load, Load_Pointer,
+               "%s must be loaded from the %s built-in, not from %s", a_type(c, result_type(c, load)),
+               value_name(KindBuiltIn, wanted), id_name(c, heap));
 }
 
 static void check_load(Checker *c, Inst load)
@@ -106,7 +114,7 @@ static void check_load(Checker *c, Inst load)
     if (result->holds & RUNTIME_ARRAY_TYPE && !has_flag(c, WHORL_BEFORE_HLSL_LEGALIZATION))
         reject(c, load, RESULT_TYPE, "a run-time array cannot be loaded");
     check_memory_operands(c, load, Load_MemoryAccess, Load_Pointer, ACCESS_READ);
-    if (result->reaches & c->small_types && memory_state(c)->shader &&
+    if (result->reaches & c->small_types &&
         !type_is(result, TYPED_POINTER_TYPE | NUMBER_SCALAR | WITH_SHAPE(SHAPE_VECTOR) | MATRIX_TYPE))
         reject_type(c, load, RESULT_TYPE,
                     "a scalar, vector or matrix, since its 8- or 16-bit type is for storage only");
@@ -210,12 +218,10 @@ static void check_copied_types(Checker *c, Inst copy)
 /* The smallest piece, in bytes, that a shader can copy through the operand. */
 static uint32_t copy_unit(const Checker *c, Inst copy, uint32_t pointer)
 {
-    uint32_t storage = operand_type(c, copy, pointer)->storage, capability;
-    if (has_capability(c, CapabilityInt8) ||
-        (small_storage_capability(storage, 8, &capability) && has_capability(c, capability)))
+    uint32_t storage = operand_type(c, copy, pointer)->storage;
+    if (HAS_ANY_CAPABILITY(c, CapabilityInt8, narrow_storage_capability(storage, 8)))
         return sizeof(uint8_t);
-    if (has_capability(c, CapabilityInt16) ||
-        (small_storage_capability(storage, 16, &capability) && has_capability(c, capability)))
+    if (HAS_ANY_CAPABILITY(c, CapabilityInt16, narrow_storage_capability(storage, 16)))
         return sizeof(uint16_t);
     return sizeof(uint32_t);
 }
@@ -230,7 +236,7 @@ static void check_copy_size(Checker *c, Inst copy)
     if (size == 0 || (type_is(type, SIGNED_SCALAR) && sign_extend(size, type->width) < 0))
         reject(c, copy, SIZE, "the size %s must be above 0", id_name(c, copy[SIZE]));
     uint32_t unit = MAX(copy_unit(c, copy, CopyMemory_Target), copy_unit(c, copy, CopyMemory_Source));
-    if (memory_state(c)->shader && size % unit != 0)
+    if (c->shader && size % unit != 0)
         reject(citing(c, "RuntimeSpirv-Size-11165"), copy, SIZE,
                "the size %s must be a multiple of %u, since no capability allows smaller accesses",
                id_name(c, copy[SIZE]), unit);
@@ -242,9 +248,12 @@ static void check_copy(Checker *c, Inst copy)
         !expect_operand(c, copy, CopyMemory_Source, POINTER_TYPE))
         return;
     bool sized = inst_opcode(copy) == OpCopyMemorySized;
-    (sized ? check_copy_size : check_copied_types)(c, copy);
+    if (sized)
+        check_copy_size(c, copy);
+    else
+        check_copied_types(c, copy);
     check_copy_operands(c, copy, sized ? CopyMemorySized_MemoryAccess : CopyMemory_MemoryAccess);
-    if (operand_type(c, copy, CopyMemory_Target)->element->reaches & c->small_types && memory_state(c)->shader)
+    if (operand_type(c, copy, CopyMemory_Target)->element->reaches & c->small_types)
         reject(c, copy, CopyMemory_Target, "%s points to an 8- or 16-bit type that is for storage only",
                id_name(c, copy[CopyMemory_Target]));
 }

@@ -1,8 +1,6 @@
 /* SPIR-V 3.3.18. Every atomic has a pointer, a scope, one or two semantics, and then values of the pointee's type. */
 #include "check/memory/state.h"
 
-enum { FOR_16, FOR_32, FOR_64 };
-
 /* What an atomic works on. */
 static TypeSet atomic_types(Opcode opcode)
 {
@@ -29,18 +27,23 @@ static bool is_allowed_half_vector(const Checker *c, Opcode opcode, Type type)
 
 static void check_width(Checker *c, Inst atomic, Type data)
 {
-    static const uint16_t adding[] = {CapabilityAtomicFloat16AddEXT, CapabilityAtomicFloat32AddEXT,
-                                      CapabilityAtomicFloat64AddEXT};
-    static const uint16_t comparing[] = {CapabilityAtomicFloat16MinMaxEXT, CapabilityAtomicFloat32MinMaxEXT,
-                                         CapabilityAtomicFloat64MinMaxEXT};
+    static const struct {
+        uint16_t width, adding, comparing;
+    } floats[] = {
+        {16, CapabilityAtomicFloat16AddEXT, CapabilityAtomicFloat16MinMaxEXT},
+        {32, CapabilityAtomicFloat32AddEXT, CapabilityAtomicFloat32MinMaxEXT},
+        {64, CapabilityAtomicFloat64AddEXT, CapabilityAtomicFloat64MinMaxEXT},
+    };
     Opcode opcode = inst_opcode(atomic);
     if (type_is(data, INT_SCALAR | BITS_64))
         expect_capability(c, atomic, WHOLE_INST, CapabilityInt64Atomics, "an atomic on 64-bit integers");
-    if (memory_state(c)->shader && atomic_types(opcode) == FLOAT_SCALAR &&
-        type_is(data, FLOAT_SCALAR | BITS_16 | BITS_32 | BITS_64)) {
-        uint32_t size = data->width == 16 ? FOR_16 : data->width == 32 ? FOR_32 : FOR_64;
-        expect_capability(c, atomic, WHOLE_INST, (opcode == OpAtomicFAddEXT ? adding : comparing)[size],
-                          "a float of this width");
+    /* spirv-val asks for these capabilities only in shaders. */
+    if (atomic_types(opcode) != FLOAT_SCALAR || !type_is(data, FLOAT_SCALAR) || (!c->shader && !is_pedantic(c)))
+        return;
+    for (size_t i = 0; i < COUNT_OF(floats); i++) {
+        if (floats[i].width == data->width)
+            expect_capability(c, atomic, WHOLE_INST, opcode == OpAtomicFAddEXT ? floats[i].adding : floats[i].comparing,
+                              "a float of this width");
     }
 }
 
@@ -52,7 +55,7 @@ static StorageSet atomic_storage(Checker *c)
         return IN_FUNCTION | IN_WORKGROUP | IN_CROSS_WORKGROUP | (c->env->client_version > 12 ? IN_GENERIC : 0);
     if (c->vulkan)
         return storage;
-    return storage | IN_CROSS_WORKGROUP | IN_GENERIC | IN_ATOMIC_COUNTER | (memory_state(c)->shader ? 0 : IN_FUNCTION);
+    return storage | IN_CROSS_WORKGROUP | IN_GENERIC | IN_ATOMIC_COUNTER | (c->shader ? 0 : IN_FUNCTION);
 }
 
 /* Returns the type in memory. */

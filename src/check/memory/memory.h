@@ -47,7 +47,7 @@ enum {
 
 StorageSet extension_storage_bit(uint32_t storage);
 
-/* 0 for NO_STORAGE. */
+/* 0 for NO_STORAGE_CLASS. */
 static inline StorageSet storage_bit(uint32_t storage)
 {
     return storage <= StorageClassStorageBuffer ? 1u << storage : extension_storage_bit(storage);
@@ -69,6 +69,11 @@ COLD const char *storage_set_text(Checker *c, StorageSet set); /* "Input or Outp
 bool expect_storage(Checker *c, Inst inst, uint32_t operand, StorageSet set);
 /* The operand is a pointer, made in a way that the addressing model lets memory be accessed through. */
 bool expect_logical_pointer(Checker *c, Inst inst, uint32_t operand);
+
+enum {
+    MEMORY_ORDERS = MemorySemanticsAcquire | MemorySemanticsRelease | MemorySemanticsAcquireRelease |
+                    MemorySemanticsSequentiallyConsistent,
+};
 
 /* Any Scope <id>. Returns whether it is valid and its value is known, which is then in `scope`. */
 bool check_scope(Checker *c, Inst inst, uint32_t operand, uint32_t *scope);

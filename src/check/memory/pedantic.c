@@ -31,15 +31,10 @@ static void check_raw_base(Checker *c, Inst chain)
     expect_storage(c, chain, RawAccessChainNV_Base, storage_bit(result_type(c, chain)->storage));
 }
 
-static void check_lifetime(Checker *c, Inst inst)
-{
-    expect_operand(c, inst, LifetimeStart_Pointer, POINTER_TYPE);
-}
-
 static void check_alignment(Checker *c, Inst inst)
 {
     enum { VALUE = Decorate_Decoration + 1 };
-    if (inst[Decorate_Decoration] == DecorationAlignment && __builtin_popcount(inst[VALUE]) != 1)
+    if (inst[Decorate_Decoration] == DecorationAlignment && !is_power_of_two(inst[VALUE]))
         reject(c, inst, VALUE, "the alignment %u is no power of two", inst[VALUE]);
 }
 
@@ -62,8 +57,6 @@ Rule *pedantic_memory_rule(const Checker *c, Opcode opcode)
     case OpCopyMemory:
     case OpCopyMemorySized: return check_copy_target;
     case OpRawAccessChainNV: return check_raw_base;
-    case OpLifetimeStart:
-    case OpLifetimeStop: return check_lifetime;
     case OpDecorate: return check_alignment;
     case OpExecutionModeId: return check_size_ids;
     default: return NULL;

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-static bool is_block_array(Checker *c, Type type)
+static bool is_block_array(Type type)
 {
-    return type->opcode == OpTypeArray && traits_of(c, type)->holds_block;
+    return type->opcode == OpTypeArray && type->holds & HOLDS_BLOCK;
 }
 
 /* An array of blocks is one of descriptors, not of bytes, so it cannot be seen as another type. */
@@ -18,7 +18,7 @@ static void check_untyped_base(Checker *c, Inst chain)
     for (uint32_t i = 0; i < COPIES_FOLLOWED && inst_opcode(base) == OpCopyObject; i++)
         base = operand_def(c, base, CopyObject_Operand);
     Type seen = type_by_id(c, chain[BASE_TYPE]), declared = variable_type(c, base);
-    if (declared != NO_TYPE && seen != declared && (is_block_array(c, seen) || is_block_array(c, declared)))
+    if (declared != NO_TYPE && seen != declared && (is_block_array(seen) || is_block_array(declared)))
         reject(c, chain, BASE_TYPE, "%s holds %s and cannot be seen as %s, since one is an array of blocks",
                id_name(c, inst_result(base)), a_type(c, declared), a_type(c, seen));
 }
@@ -53,9 +53,8 @@ static Type check_index(Checker *c, Inst chain, uint32_t operand, Type composite
         sign_extend(value, index->width) < 0)
         reject(c, chain, operand, "the index %s is negative, which logical addressing forbids",
                id_name(c, chain[operand]));
-    if (composite->opcode == OpTypeNodePayloadArrayAMDX)
-        return type_by_id(c, composite->inst[TypeNodePayloadArrayAMDX_PayloadType]);
-    if (type_is(composite, VECTOR_TYPE | MATRIX_TYPE | COOPERATIVE_MATRIX_TYPE | ARRAY_TYPE | RUNTIME_ARRAY_TYPE))
+    if (type_is(composite, VECTOR_TYPE | MATRIX_TYPE | COOPERATIVE_MATRIX_TYPE | ARRAY_TYPE | RUNTIME_ARRAY_TYPE) ||
+        composite->opcode == OpTypeNodePayloadArrayAMDX)
         return composite->element;
     reject(c, chain, operand, "the index %s is one too many: %s has no parts", id_name(c, chain[operand]),
            a_type(c, composite));
@@ -82,11 +81,10 @@ static void check_element(Checker *c, Inst chain, ChainShape shape)
     Type base = operand_type(c, chain, shape.base);
     uint64_t value;
     expect_operand(c, chain, element, INT_SCALAR);
-    if (known_integer(c, chain[element], &value) && value != 0 && is_block(c, chain_base_type(c, chain)))
+    if (known_integer(c, chain[element], &value) && value != 0 && chain_base_type(c, chain)->is_block)
         reject(c, chain, element, "the Element must be 0, since the Base points to a block");
-    if (memory_state(c)->shader && storage_in(base->storage, IN_BUFFERS | IN_WORKGROUP) &&
-        storage_allows_layout(c, base->storage) && !decorated(c, base->id, DecorationArrayStride) &&
-        !decorated(c, base->id, DecorationArrayStrideIdEXT)) {
+    if (c->shader && storage_in(base->storage, IN_BUFFERS | IN_WORKGROUP) && storage_allows_layout(c, base->storage) &&
+        !decorated(c, base->id, DecorationArrayStride) && !decorated(c, base->id, DecorationArrayStrideIdEXT)) {
         reject(c, chain, shape.base, "the type of %s needs an ArrayStride", id_name(c, chain[shape.base]));
         note_defined(c, base->id);
     }

@@ -4,12 +4,11 @@
 enum {
     ACQUIRES = MemorySemanticsAcquire | MemorySemanticsAcquireRelease,
     RELEASES = MemorySemanticsRelease | MemorySemanticsAcquireRelease,
-    ORDERS = ACQUIRES | RELEASES | MemorySemanticsSequentiallyConsistent,
     VULKAN_STORAGE = MemorySemanticsUniformMemory | MemorySemanticsWorkgroupMemory | MemorySemanticsImageMemory |
                      MemorySemanticsOutputMemory,
     VULKAN_MODEL_BITS = MemorySemanticsOutputMemory | MemorySemanticsMakeAvailable | MemorySemanticsMakeVisible |
                         MemorySemanticsVolatile,
-    MODELS_WITH_WORKGROUPS = MODEL_COMPUTE | MODEL_TESSELLATION_CONTROL | MODELS_TASK | MODELS_MESH,
+    MODELS_WITH_WORKGROUPS = MODELS_COMPUTING | MODEL_TESSELLATION_CONTROL,
 };
 
 /* SPIR-V 2.16.2: a shader's scopes and semantics are constants. Returns whether the value is known. */
@@ -22,7 +21,7 @@ static bool read_constant_operand(Checker *c, Inst inst, uint32_t operand, uint3
         *value = (uint32_t)known;
         return true;
     }
-    if (!memory_state(c)->shader)
+    if (!c->shader)
         return false;
     if (has_capability(c, CapabilityCooperativeMatrixNV))
         expect_constant(c, inst, operand, INT_SCALAR);
@@ -125,7 +124,7 @@ static bool has_vulkan_semantics(const Checker *c)
 static void check_order(Checker *c, Inst inst, uint32_t operand, uint32_t semantics)
 {
     Opcode opcode = inst_opcode(inst);
-    uint32_t order = semantics & ORDERS;
+    uint32_t order = semantics & MEMORY_ORDERS;
     if (has_several_bits(order))
         reject_semantics(citing(c, "StandaloneSpirv-MemorySemantics-10865"), inst, operand,
                          "have more than one memory order");
@@ -145,7 +144,7 @@ static void check_order(Checker *c, Inst inst, uint32_t operand, uint32_t semant
 
 static void check_vulkan_order(Checker *c, Inst inst, uint32_t operand, uint32_t semantics, uint32_t scope)
 {
-    uint32_t order = semantics & ORDERS;
+    uint32_t order = semantics & MEMORY_ORDERS;
     uint64_t scope_value;
     if (order & MemorySemanticsSequentiallyConsistent)
         reject_semantics(citing(c, "StandaloneSpirv-MemorySemantics-10866"), inst, operand,
@@ -173,7 +172,7 @@ static void check_unequal_semantics(Checker *c, Inst inst, uint32_t unequal)
     if (unequal & RELEASES)
         reject_semantics(citing(c, "StandaloneSpirv-UnequalMemorySemantics-10875"), inst, OPERAND,
                          "release, which a failed comparison cannot");
-    if (extra & MemorySemanticsSequentiallyConsistent || (unequal & MemorySemanticsAcquire && !(equal & ORDERS)))
+    if (extra & MemorySemanticsSequentiallyConsistent || (unequal & MemorySemanticsAcquire && !(equal & MEMORY_ORDERS)))
         reject_semantics(citing(c, "StandaloneSpirv-UnequalMemorySemantics-10876"), inst, OPERAND,
                          "have a stronger order than the Equal semantics");
     if (!has_vulkan_semantics(c))

@@ -14,7 +14,7 @@ static const uint16_t extension_storage_classes[] = {
 
 StorageSet extension_storage_bit(uint32_t storage)
 {
-    if (storage == NO_STORAGE)
+    if (storage == NO_STORAGE_CLASS)
         return 0;
     for (uint32_t i = 0; i < COUNT_OF(extension_storage_classes); i++)
         if (extension_storage_classes[i] == storage)
@@ -57,27 +57,6 @@ bool storage_allows_layout(const Checker *c, uint32_t storage)
     }
 }
 
-bool small_storage_capability(uint32_t storage, uint32_t width, uint32_t *capability)
-{
-    static const struct {
-        StorageSet storage;
-        uint16_t for_8, for_16;
-    } rows[] = {
-        {IN_STORAGE_BUFFER | IN_PHYSICAL_STORAGE_BUFFER, CapabilityStorageBuffer8BitAccess,
-         CapabilityStorageBuffer16BitAccess},
-        {IN_UNIFORM, CapabilityUniformAndStorageBuffer8BitAccess, CapabilityUniformAndStorageBuffer16BitAccess},
-        {IN_PUSH_CONSTANT, CapabilityStoragePushConstant8, CapabilityStoragePushConstant16},
-        {IN_WORKGROUP, CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR,
-         CapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR},
-        {IN_INPUT_OR_OUTPUT, 0, CapabilityStorageInputOutput16},
-    };
-    *capability = 0;
-    for (size_t i = 0; i < COUNT_OF(rows); i++)
-        if (storage_in(storage, rows[i].storage))
-            *capability = width == 8 ? rows[i].for_8 : rows[i].for_16;
-    return *capability != 0;
-}
-
 ChainShape chain_shape(Opcode opcode)
 {
     switch (opcode) {
@@ -91,7 +70,8 @@ ChainShape chain_shape(Opcode opcode)
         return (ChainShape){UntypedAccessChainKHR_Base, UntypedAccessChainKHR_Indexes, .untyped = true};
     case OpUntypedPtrAccessChainKHR:
     case OpUntypedInBoundsPtrAccessChainKHR:
-        return (ChainShape){UntypedPtrAccessChainKHR_Base, UntypedPtrAccessChainKHR_Indexes, true, true};
+        return (ChainShape){UntypedPtrAccessChainKHR_Base, UntypedPtrAccessChainKHR_Indexes, .untyped = true,
+                            .has_element = true};
     default: return (ChainShape){0};
     }
 }
@@ -155,7 +135,6 @@ static const Annotation *find_layout_decoration(const AnnotationList *list)
 
 static void add_part(TypeTraits *whole, const TypeTraits *part)
 {
-    whole->holds_block |= part->holds_block;
     whole->holds_user_bool |= part->holds_user_bool;
     whole->holds_open_vector |= part->holds_open_vector;
     whole->reaches_address |= part->reaches_address;
@@ -168,14 +147,13 @@ static void add_part(TypeTraits *whole, const TypeTraits *part)
 static void add_members(Checker *c, TypeTraits *traits, Type type)
 {
     const Annotated *annotated = annotated_id(c->annotations, type->id);
-    traits->holds_block = is_block(c, type);
     traits->explicit_layout = find_layout_decoration(&annotated->decorations);
     for (uint32_t i = 0; i < annotated->member_count && !traits->explicit_layout; i++)
         traits->explicit_layout = find_layout_decoration(&annotated->members[i].decorations);
     for (uint32_t i = 0; i < type->count; i++) {
         Type member = member_type(c, type, i);
         add_part(traits, traits_of(c, member));
-        if (member->opcode == OpTypeStruct && !is_block(c, type))
+        if (member->opcode == OpTypeStruct && !type->is_block)
             traits->nests_block |= decorated(c, member->id, DecorationBlock) || traits_of(c, member)->nests_block;
     }
     if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
@@ -186,6 +164,8 @@ static void add_pointee(Checker *c, TypeTraits *traits, Type pointer)
 {
     const TypeTraits *pointee = traits_of(c, pointer->element);
     traits->reaches_address |= pointee->reaches_address;
+    if (pointer->opcode == OpTypePointer && !pointer->is_forward)
+        traits->last_pointer = pointee->last_pointer ? pointee->last_pointer : pointer;
     if (storage_allows_layout(c, pointer->storage))
         return;
     const Annotation *own = find_layout_decoration(decorations_of(c->annotations, pointer->id));
@@ -215,33 +195,41 @@ static void find_traits(Checker *c, TypeTraits *traits, Type type)
     }
 }
 
-MemoryState *make_memory_state(Checker *c)
+static ModelSet *find_entry_models(Checker *c)
 {
-    MemoryState *state = c->memory = NEW(c->arena, MemoryState);
-    state->shader = has_capability(c, CapabilityShader);
-    state->variable_pointers = has_capability(c, CapabilityVariablePointersStorageBuffer);
-    state->logical =
-        c->addressing_model == AddressingModelLogical || c->addressing_model == AddressingModelPhysicalStorageBuffer64;
-
-    state->entry_models = NEW_ARRAY(c->arena, ModelSet, c->functions.count);
+    ModelSet *models = NEW_ARRAY(c->arena, ModelSet, c->functions.count);
     VEC_EACH(EntryPoint, entry, &c->annotations->entry_points) {
         const Function *function = function_by_id(&c->functions, entry->function);
         if (function)
-            state->entry_models[function->index] |= model_bit(entry->model);
+            models[function->index] |= model_bit(entry->model);
     }
+    return models;
+}
 
-    /* Pointers come first, since a struct may hold one that is declared later. */
-    state->traits = NEW_ARRAY(c->arena, TypeTraits, c->type_count + 1);
+/* Pointers come first, since a struct may hold one that is declared later. */
+static void find_all_traits(Checker *c, TypeTraits *traits)
+{
     for (uint32_t i = 0; i < c->type_count; i++) {
         Type type = &c->types[i];
-        if (type->storage != NO_STORAGE)
-            state->traits[i] = (TypeTraits){
+        if (type->storage != NO_STORAGE_CLASS)
+            traits[i] = (TypeTraits){
                 .reaches_address = type->opcode == OpTypePointer && type->storage == StorageClassPhysicalStorageBuffer,
                 .largest_scalar = ADDRESS_SIZE,
                 .pointers = storage_bit(type->storage),
             };
     }
     for (uint32_t i = 0; i < c->type_count; i++)
-        find_traits(c, &state->traits[i], &c->types[i]);
+        find_traits(c, &traits[i], &c->types[i]);
+}
+
+MemoryState *make_memory_state(Checker *c)
+{
+    MemoryState *state = c->memory = NEW(c->arena, MemoryState);
+    state->variable_pointers = has_capability(c, CapabilityVariablePointersStorageBuffer);
+    state->logical =
+        c->addressing_model == AddressingModelLogical || c->addressing_model == AddressingModelPhysicalStorageBuffer64;
+    state->entry_models = find_entry_models(c);
+    state->traits = NEW_ARRAY(c->arena, TypeTraits, c->type_count + 1);
+    find_all_traits(c, state->traits);
     return state;
 }

@@ -2,25 +2,23 @@
 #ifndef WHORL_CHECK_MEMORY_STATE_H
 #define WHORL_CHECK_MEMORY_STATE_H
 
-#include "analysis/annotations.h"
-#include "analysis/types.h"
 #include "check/memory/memory.h"
 
 /* What a type's decorations and parts imply. Unless it is said, a pointer does not hold what it points to. */
 typedef struct TypeTraits {
-    bool holds_block;       /* A Block or BufferBlock struct. */
     bool nests_block;       /* It is no block, but a member is, or a member's member. spirv-val takes that for one. */
     bool holds_user_bool;   /* A Boolean outside all structs of built-ins. */
     bool holds_open_vector; /* One whose length is a specialization constant. */
     bool reaches_address;   /* A PhysicalStorageBuffer pointer, also behind other pointers. */
     uint8_t largest_scalar; /* In bytes. */
     StorageSet pointers;    /* The storage classes of the pointers held. */
+    Type last_pointer;      /* Of a pointer: the last in its chain of pointers to pointers. Else NULL. */
     /* An Offset, a stride or a Block, also behind pointers into storage classes that have no layout; or NULL. */
     const Annotation *explicit_layout;
 } TypeTraits;
 
 typedef struct MemoryState {
-    bool shader, variable_pointers;
+    bool variable_pointers;
     bool logical;           /* Pointers are logical, but for PhysicalStorageBuffer's. */
     TypeTraits *traits;     /* By type, and one for NO_TYPE. */
     Map roots;              /* For pointer_root. */
@@ -45,16 +43,6 @@ static inline uint32_t type_index(const Checker *c, Type type)
 static inline const TypeTraits *traits_of(Checker *c, Type type)
 {
     return &memory_state(c)->traits[type_index(c, type)];
-}
-
-static inline bool decorated(const Checker *c, Id id, uint32_t decoration)
-{
-    return has_decoration(c->annotations, id, decoration);
-}
-
-static inline bool is_block(const Checker *c, Type type)
-{
-    return decorated(c, type->id, DecorationBlock) || decorated(c, type->id, DecorationBufferBlock);
 }
 
 static inline bool is_any_array(Type type)
@@ -119,11 +107,7 @@ Inst pointer_root(Checker *c, Id pointer);
 bool is_heap_pointer(Checker *c, Id pointer);
 
 bool storage_allows_layout(const Checker *c, uint32_t storage);
-/* The capability by which a storage class may hold scalars of 8 or 16 bits. False if there is none. */
-bool small_storage_capability(uint32_t storage, uint32_t width, uint32_t *capability);
 /* The value of an FPFastMathMode decoration, or of an FPFastMathDefault mode. */
 void check_fast_math_mode(Checker *c, Inst inst, uint32_t operand, uint32_t mode);
-/* The rules on a known workgroup size, given by `inst` for an entry point's function. */
-void check_workgroup_size(Checker *c, Inst inst, Id function, const uint64_t size[3]);
 
 #endif

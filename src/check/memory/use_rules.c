@@ -131,7 +131,7 @@ ModelSet storage_models(const Checker *c, uint32_t storage, const char **rule)
         char rule[48];
     } rows[] = {
         {IN_OUTPUT, MODELS_ALL & ~(MODEL_COMPUTE | MODELS_RAY), "StandaloneSpirv-None-04644"},
-        {IN_WORKGROUP, MODEL_COMPUTE | MODELS_TASK | MODELS_MESH, "StandaloneSpirv-None-04645"},
+        {IN_WORKGROUP, MODELS_COMPUTING, "StandaloneSpirv-None-04645"},
         {IN_TILE_IMAGE, MODEL_FRAGMENT, "StandaloneSpirv-None-08720"},
         {IN_CALLABLE_DATA, TRACERS | MODEL_CALLABLE, "StandaloneSpirv-CallableDataKHR-04704"},
         {IN_INCOMING_CALLABLE_DATA, MODEL_CALLABLE, "StandaloneSpirv-IncomingCallableDataKHR-04705"},
@@ -146,7 +146,7 @@ ModelSet storage_models(const Checker *c, uint32_t storage, const char **rule)
     *rule = NULL;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         if (rows[i].storage & bit) {
-            *rule = rows[i].rule[0] ? rows[i].rule : NULL;
+            *rule = rows[i].rule;
             return rows[i].models;
         }
     }

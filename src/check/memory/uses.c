@@ -1,6 +1,7 @@
-/* Several rules are on all uses of certain ids. Those ids are marked, and one walk over the module's operands finds
- * their uses. It also makes the graph of who uses which global, whose nodes are the globals of interest, in the
- * module's order, and then the functions. */
+/* Finds the uses of ids, in one walk over the module's operands.
+ *
+ * Several rules are on all uses of certain ids, so those ids are marked first. The walk also makes the graph of who
+ * uses which global, whose nodes are the globals of interest, in the module's order, and then the functions. */
 #include "check/memory/uses.h"
 
 enum {
@@ -48,7 +49,7 @@ static void mark_types(Checker *c, Uses *uses)
         models |= model_bit(entry->model);
     bool logical = c->memory->logical && !has_flag(c, WHORL_RELAX_LOGICAL_POINTER);
     for (Type type = c->types; type < c->types + c->type_count; type++) {
-        if (type->storage == NO_STORAGE)
+        if (type->storage == NO_STORAGE_CLASS)
             continue;
         if (logical && type->storage != StorageClassPhysicalStorageBuffer)
             *mark_of(c, type->id) |= MARK_POINTER_TYPE;
@@ -68,14 +69,20 @@ static void mark_decorated(Checker *c)
         if ((target->decorations.filter | target->member_filter) & wanted &&
             id_def(c->module, target->id) < c->module->code)
             *mark_of(c, target->id) |= MARK_WANTED;
-        if (c->memory->shader && annotation_find(&target->decorations, DecorationFPRoundingMode) &&
+        if (c->shader && annotation_find(&target->decorations, DecorationFPRoundingMode) &&
             id_opcode(c->module, target->id) == OpFConvert)
             *mark_of(c, target->id) |= MARK_ROUNDED;
     }
-    if (uses_opcode(c, OpDecorationGroup))
-        EACH_GLOBAL(inst, c->module)
-            if (inst_opcode(inst) == OpDecorationGroup)
-                *mark_of(c, inst_result(inst)) |= MARK_GROUP;
+}
+
+static void mark_groups(Checker *c)
+{
+    if (!uses_opcode(c, OpDecorationGroup))
+        return;
+    EACH_GLOBAL(inst, c->module) {
+        if (inst_opcode(inst) == OpDecorationGroup)
+            *mark_of(c, inst_result(inst)) |= MARK_GROUP;
+    }
 }
 
 static void check_confined_use(Checker *c, Inst inst, uint32_t operand, ModelSet models)
@@ -225,6 +232,7 @@ void check_uses(Checker *c)
     uses->marks = NEW_ARRAY(c->arena, uint32_t, c->module->slot_count);
     mark_types(c, uses);
     mark_decorated(c);
+    mark_groups(c);
     visit_globals(c, uses);
     visit_functions(c, uses);
     spread_reach(uses);

@@ -39,7 +39,7 @@ static Pointer *pointer_of(const Flow *flow, Id id)
 
 static bool is_logical_pointer(Type type)
 {
-    return type->storage != NO_STORAGE && type->storage != StorageClassPhysicalStorageBuffer;
+    return type->storage != NO_STORAGE_CLASS && type->storage != StorageClassPhysicalStorageBuffer;
 }
 
 static void connect(Flow *flow, Id from, Id to, uint32_t facts)
@@ -61,9 +61,9 @@ static void learn(Flow *flow, Id id, uint32_t facts, Id buffer)
         vec_push(flow->c->arena, &flow->changed, id);
 }
 
-static bool is_array_of_blocks(const Checker *c, Type type)
+static bool is_array_of_blocks(Type type)
 {
-    return is_any_array(type) && is_block(c, type->element);
+    return is_any_array(type) && type->element->is_block;
 }
 
 static bool meets_matrix(const Checker *c, Inst chain)
@@ -73,7 +73,7 @@ static bool meets_matrix(const Checker *c, Inst chain)
          i++) {
         uint64_t member = 0;
         known_integer(c, chain[i], &member);
-        type = type->opcode == OpTypeStruct ? member_type(c, type, member) : type->element;
+        type = part_type(c, type, member);
     }
     return type->opcode == OpTypeMatrix;
 }
@@ -89,7 +89,7 @@ static void add_result(Flow *flow, Inst inst)
         learn(flow, id, meets_matrix(c, inst) ? IN_MATRIX : 0, 0);
         connect(flow, inst[base], id, ALL_FACTS & ~BLOCK_ARRAY);
     } else if (inst_is_variable(inst)) {
-        learn(flow, id, is_array_of_blocks(c, variable_type(c, inst)) ? BLOCK_ARRAY : 0,
+        learn(flow, id, is_array_of_blocks(variable_type(c, inst)) ? BLOCK_ARRAY : 0,
               storage_in(inst[Variable_StorageClass], IN_STORAGE_BUFFER | IN_WORKGROUP) ? id : 0);
         connect(flow, variable_initializer(inst), id, ALL_FACTS & ~IS_VARIABLE);
     } else if (inst_opcode(inst) == OpFunctionCall) {
@@ -98,6 +98,14 @@ static void add_result(Flow *flow, Inst inst)
         EACH_ID_USE(operand, c->module, inst)
             connect(flow, inst[operand], id, ALL_FACTS);
     }
+}
+
+static void connect_arguments(Flow *flow, Inst call)
+{
+    const Function *callee = function_by_id(&flow->c->functions, call[FunctionCall_Function]);
+    uint32_t count = callee ? MIN(callee->parameter_count, inst_size(call) - FunctionCall_Arguments) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        connect(flow, call[FunctionCall_Arguments + i], inst_result(callee->parameters[i]), ALL_FACTS);
 }
 
 /* A function's id stands for what it returns, and a variable's also for what is stored in it. */
@@ -116,10 +124,7 @@ static void add_edges(Flow *flow)
             connect(flow, inst[Store_Object], inst_result(pointer_root(c, inst[Store_Pointer])),
                     ALL_FACTS & ~IS_VARIABLE);
         } else if (inst_opcode(inst) == OpFunctionCall) {
-            const Function *callee = function_by_id(&c->functions, inst[FunctionCall_Function]);
-            for (uint32_t i = 0; callee && i < MIN(callee->parameter_count, inst_size(inst) - FunctionCall_Arguments);
-                 i++)
-                connect(flow, inst[FunctionCall_Arguments + i], inst_result(callee->parameters[i]), ALL_FACTS);
+            connect_arguments(flow, inst);
         }
     }
 }
@@ -140,7 +145,7 @@ static void check_target(Checker *c, Inst inst, const Pointer *pointer)
     Type type = result_type(c, inst);
     bool untyped = type->opcode == OpTypeUntypedPointerKHR;
     const char *target = NULL;
-    if (untyped ? pointer->facts & BLOCK_ARRAY : is_array_of_blocks(c, type->element))
+    if (untyped ? pointer->facts & BLOCK_ARRAY : is_array_of_blocks(type->element))
         target = "an array of blocks";
     else if (type->element->holds & MATRIX_TYPE)
         target = "what is or holds a matrix";
@@ -153,9 +158,9 @@ static void check_target(Checker *c, Inst inst, const Pointer *pointer)
         expect_capability(c, inst, WHOLE_INST, CapabilityVariablePointers, "a choice among different buffers");
 }
 
-static void check_use(const Flow *flow, Inst inst, uint32_t operand, bool forbidden, const char *fault)
+static void expect_fixed(const Flow *flow, Inst inst, uint32_t operand, const char *fault)
 {
-    if (forbidden && pointer_of(flow, inst[operand])->facts & IS_VARIABLE) {
+    if (pointer_of(flow, inst[operand])->facts & IS_VARIABLE) {
         reject(flow->c, inst, operand, "%s is a variable pointer, %s", id_name(flow->c, inst[operand]), fault);
         note_defined(flow->c, inst[operand]);
     }
@@ -164,7 +169,8 @@ static void check_use(const Flow *flow, Inst inst, uint32_t operand, bool forbid
 static void check_untyped_access(const Flow *flow, Inst inst, uint32_t pointer, Type data)
 {
     bool untyped = operand_type(flow->c, inst, pointer)->opcode == OpTypeUntypedPointerKHR;
-    check_use(flow, inst, pointer, untyped && data->holds & MATRIX_TYPE, "through which no matrix can be accessed");
+    if (untyped && data->holds & MATRIX_TYPE)
+        expect_fixed(flow, inst, pointer, "through which no matrix can be accessed");
 }
 
 void check_variable_pointers(Checker *c)
@@ -177,8 +183,8 @@ void check_variable_pointers(Checker *c)
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpArrayLength || opcode == OpUntypedArrayLengthKHR)
-            check_use(&flow, inst, opcode == OpArrayLength ? ArrayLength_Structure : UntypedArrayLengthKHR_Pointer,
-                      true, "whose array has no known length");
+            expect_fixed(&flow, inst, opcode == OpArrayLength ? ArrayLength_Structure : UntypedArrayLengthKHR_Pointer,
+                         "whose array has no known length");
         else if (opcode == OpLoad)
             check_untyped_access(&flow, inst, Load_Pointer, result_type(c, inst));
         else if (opcode == OpStore)

@@ -113,13 +113,12 @@ static void check_held_pointers(Checker *c, const Variable *variable)
 /* Scalars whose own capability is not declared. Behind pointers, the last one's storage class counts. */
 static void check_small_scalars(Checker *c, const Variable *variable, uint32_t width)
 {
-    uint32_t storage = variable->storage, capability;
-    Type type = variable->type;
-    for (; type->opcode == OpTypePointer && !type->is_forward; type = type->element)
-        storage = type->storage;
+    Type pointer = traits_of(c, variable->type)->last_pointer, type = pointer ? pointer->element : variable->type;
+    uint32_t storage = pointer ? pointer->storage : variable->storage;
     if (storage == StorageClassUniform && decorated(c, without_array(type)->id, DecorationBufferBlock))
         storage = StorageClassStorageBuffer;
-    if (small_storage_capability(storage, width, &capability))
+    uint32_t capability = narrow_storage_capability(storage, width);
+    if (capability != NO_CAPABILITY)
         expect_capability(c, variable->inst, RESULT_TYPE, capability,
                           width == 8 ? "an 8-bit scalar in this storage class"
                                      : "a 16-bit scalar in this storage class");
@@ -161,7 +160,7 @@ static void check_long_vectors(Checker *c, const Variable *variable)
     if (variable->type->reaches & HOLDS_LONG_VECTOR)
         expect_in(citing(c, "StandaloneSpirv-Type-12297"), variable, LAID_OUT | IN_INVOCATION | IN_WORKGROUP,
                   "holds a vector of more than 4 components");
-    bool is_workgroup_block = variable->storage == StorageClassWorkgroup && is_block(c, variable->type);
+    bool is_workgroup_block = variable->storage == StorageClassWorkgroup && variable->type->is_block;
     if (traits_of(c, variable->type)->holds_open_vector &&
         (storage_in(variable->storage, LAID_OUT) || is_workgroup_block))
         reject_contents(citing(c, "StandaloneSpirv-Function-12294"), variable,
@@ -200,11 +199,13 @@ static void check_vulkan_variable(Checker *c, const Variable *variable)
 static void check_tile_attachment(Checker *c, const Variable *variable)
 {
     Inst image = variable->type->inst;
-    if (variable->type->opcode == OpTypeImage && (image[TypeImage_Dim] != Dim2D || image[TypeImage_Sampled] == 0))
-        reject_contents(c, variable, "a 2D image whose Sampled is 1 or 2");
+    if (variable->type->opcode == OpTypeImage && image[TypeImage_Dim] != Dim2D)
+        reject_contents(citing(c, "StandaloneSpirv-OpTypeImage-10693"), variable, "a 2D image");
+    else if (variable->type->opcode == OpTypeImage && image[TypeImage_Sampled] == SAMPLED_UNKNOWN)
+        reject_contents(citing(c, "StandaloneSpirv-OpTypeImage-10694"), variable, "an image whose Sampled is 1 or 2");
     if (!decorated(c, variable->id, DecorationDescriptorSet) || !decorated(c, variable->id, DecorationBinding))
-        reject(c, variable->inst, WHOLE_INST, "the tile attachment %s needs a DescriptorSet and a Binding",
-               id_name(c, variable->id));
+        reject(citing(c, "StandaloneSpirv-TileAttachmentQCOM-10695"), variable->inst, WHOLE_INST,
+               "the tile attachment %s needs a DescriptorSet and a Binding", id_name(c, variable->id));
 }
 
 static void check_tile_query(Checker *c, Inst query)
@@ -213,7 +214,8 @@ static void check_tile_query(Checker *c, Inst query)
     if (inst_opcode(load) == OpLoad && inst_opcode(operand_def(c, load, Load_Pointer)) == OpVariable &&
         operand_type(c, load, Load_Pointer)->storage == StorageClassTileAttachmentQCOM &&
         result_type(c, load)->opcode == OpTypeImage)
-        reject(c, query, ImageQuerySize_Image, "a tile attachment cannot be queried");
+        reject(citing(c, "StandaloneSpirv-TileAttachmentQCOM-10697"), query, ImageQuerySize_Image,
+               "a tile attachment cannot be queried");
 }
 
 static void check_variable(Checker *c, Inst inst)
@@ -222,7 +224,7 @@ static void check_variable(Checker *c, Inst inst)
     if (!expect_result(c, inst, untyped ? UNTYPED_POINTER_TYPE : TYPED_POINTER_TYPE))
         return;
     Variable variable = {inst, inst_result(inst), inst[STORAGE], variable_type(c, inst)};
-    uint64_t reaches = variable.type->reaches, small = memory_state(c)->shader ? reaches & c->small_types : 0;
+    uint64_t reaches = variable.type->reaches, small = reaches & c->small_types;
     check_storage_class(c, &variable);
     if (untyped)
         check_data_type(c, &variable);
