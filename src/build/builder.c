@@ -87,26 +87,6 @@ void build_define(Builder *b, Id id, BuildNode *node)
     b->definitions.items[slot] = node;
 }
 
-Opcode build_continuation_of(Opcode opcode)
-{
-    switch (opcode) {
-    case OpTypeStruct:
-    case OpTypeStructContinuedINTEL: return OpTypeStructContinuedINTEL;
-    case OpConstantComposite:
-    case OpConstantCompositeContinuedINTEL: return OpConstantCompositeContinuedINTEL;
-    case OpSpecConstantComposite:
-    case OpSpecConstantCompositeContinuedINTEL: return OpSpecConstantCompositeContinuedINTEL;
-    case OpCompositeConstruct:
-    case OpCompositeConstructContinuedINTEL: return OpCompositeConstructContinuedINTEL;
-    default: return OpNop;
-    }
-}
-
-bool build_is_continuation(Opcode opcode)
-{
-    return opcode != OpNop && build_continuation_of(opcode) == opcode;
-}
-
 uint32_t build_section_of(Inst inst)
 {
     if (inst_is_variable(inst) && inst_at(inst, Variable_StorageClass) == StorageClassFunction)
@@ -263,7 +243,7 @@ COLD static BuildNode *add_continued(Builder *b, BuildNode *previous, Opcode opc
                                      const uint32_t *operands, size_t count)
 {
     BuildNode *first = NULL;
-    for (size_t done = 0; done < count; opcode = build_continuation_of(opcode), result = 0) {
+    for (size_t done = 0; done < count; opcode = opcode_continuation(opcode), result = 0) {
         size_t part = MIN(count - done, MAX_INST_WORDS - leading_words(opcode_entry(opcode)));
         BuildNode *node = new_node(b, opcode, type, result, operands + done, part);
         if (previous) {
@@ -281,7 +261,7 @@ COLD static BuildNode *add_continued(Builder *b, BuildNode *previous, Opcode opc
 static bool needs_continuing(Opcode opcode, size_t count)
 {
     enum { MOST_LEADING_WORDS = 3 };
-    return UNLIKELY(count > MAX_INST_WORDS - MOST_LEADING_WORDS) && build_continuation_of(opcode) != OpNop;
+    return UNLIKELY(count > MAX_INST_WORDS - MOST_LEADING_WORDS) && opcode_continuation(opcode) != OpNop;
 }
 
 BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count)

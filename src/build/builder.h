@@ -114,9 +114,6 @@ BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint3
 BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id type, Id result,
                             const uint32_t *operands, size_t count);
 
-/* Whether the opcode goes on with the operands of the instruction before it. */
-bool build_is_continuation(Opcode opcode);
-
 /* The two arguments `operands, count`, from one or more words. C does not fix the order in which they are evaluated, so
  * let at most one of them build something: otherwise ids would differ from compiler to compiler. */
 #define WORDS(...) (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)

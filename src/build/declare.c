@@ -70,7 +70,7 @@ COLD static void share_loaded_globals(Builder *b)
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         EACH_NODE(node, b, sections[i]) {
             Inst inst = node->words;
-            if (!is_made_once(inst_entry(inst)) || build_is_continuation(inst_opcode(node->next->words)) ||
+            if (!is_made_once(inst_entry(inst)) || opcode_is_continuation(inst_opcode(node->next->words)) ||
                 (build_may_be_distinct(inst_opcode(inst)) && bits_has(decorated, build_slot(b, inst_result(inst)))))
                 continue;
             uint32_t first = inst_first_operand(inst);

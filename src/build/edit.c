@@ -110,7 +110,7 @@ void build_erase(Builder *b, BuildNode *node)
         return;
     }
     Opcode continuation =
-        inst_opcode(node->words) == OpSource ? OpSourceContinued : build_continuation_of(inst_opcode(node->words));
+        inst_opcode(node->words) == OpSource ? OpSourceContinued : opcode_continuation(inst_opcode(node->words));
     while (continuation != OpNop && inst_opcode(node->next->words) == continuation)
         erase_one(b, node->next);
     erase_one(b, node);

@@ -3,14 +3,13 @@
 #define WHORL_BUILD_INTERNAL_H
 
 #include "build/builder.h"
+#include "grammar/prose.h"
 
 /* Not a section: the instruction belongs in a function or a graph. */
 enum { NO_SECTION = SECTION_COUNT };
 
 /* The section of an instruction outside functions, as far as its opcode and storage class tell. */
 uint32_t build_section_of(Inst inst);
-/* The opcode that continues this one, or OpNop. */
-Opcode build_continuation_of(Opcode opcode);
 
 /* Adds an empty list, and returns its number. */
 uint32_t build_new_list(Builder *b);

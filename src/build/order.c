@@ -123,7 +123,7 @@ static void step(Orderer *o)
 {
     Visit *visit = &vec_last(&o->path);
     if (o->operands.count == visit->first_operand) {
-        if (build_is_continuation(inst_opcode(visit->part->next->words))) {
+        if (opcode_is_continuation(inst_opcode(visit->part->next->words))) {
             visit->part = visit->part->next;
             push_operands(o, visit->part);
         } else {

@@ -2,11 +2,10 @@
  * the result is no larger than the module. */
 #include "inspect/reflect.h"
 
+#include "analysis/parts.h"
 #include "analysis/types.h"
 
 typedef VEC(const WhorlVariable *) Variables;
-
-enum { SAMPLED_AS_STORAGE = 2 };
 
 static const char *keep(Reflection *r, Str text)
 {
@@ -38,10 +37,11 @@ static const WhorlStruct *struct_in(Reflection *r, Id type)
 
 static void fill_members(Reflection *r, WhorlStruct *structure)
 {
-    uint32_t count = type_member_count(r->module, structure->id);
+    Parts types = parts_of(r->arena, r->module, id_def(r->module, structure->id));
+    uint32_t count = types.count;
     const WhorlMember **members = NEW_UNSET(r->arena, const WhorlMember *, count);
     for (uint32_t i = 0; i < count; i++) {
-        Id type = type_member(r->module, structure->id, i);
+        Id type = types.ids[i];
         MemberLayout place = layout_of_member(r->layouts, structure->id, i);
         WhorlMember member = {.name = keep(r, member_name_of(r->annotations, structure->id, i)),
                               .type = type_text(r, type),

@@ -3,6 +3,7 @@
  * Debug information refers to what it describes, and must not keep that alive. So an extended instruction outside
  * functions is a root only if nothing that it leads to is a dead function or variable. */
 #include "analysis/annotations.h"
+#include "analysis/parts.h"
 #include "analysis/types.h"
 #include "build/builder.h"
 #include "pass/passes.h"
@@ -46,13 +47,14 @@ static void mark_definition(Marker *m, Id id)
     Inst inst = id_def(m->module, id), end = module_end(m->module);
     bool is_function = inst_opcode(inst) == OpFunction;
     mark_annotations(m, decorations_of(m->annotations, id));
-    for (uint32_t member = 0; member < type_member_count(m->module, id); member++)
+    uint32_t member_count = inst_opcode(inst) == OpTypeStruct ? part_count(m->module, inst) : 0;
+    for (uint32_t member = 0; member < member_count; member++)
         mark_annotations(m, member_decorations_of(m->annotations, id, member));
     do {
         mark_ids(m, inst);
         inst = inst_next(inst);
     } while (inst < end &&
-             (is_function ? inst_opcode(inst) != OpFunctionEnd : build_is_continuation(inst_opcode(inst))));
+             (is_function ? inst_opcode(inst) != OpFunctionEnd : opcode_is_continuation(inst_opcode(inst))));
 }
 
 static void mark_pending(Marker *m)

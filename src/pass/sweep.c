@@ -2,6 +2,7 @@
 #include "pass/sweep.h"
 
 #include "build/builder.h"
+#include "grammar/prose.h"
 #include "ir/copy.h"
 
 static bool is_dead(const Module *module, const uint64_t *dead, Id id)
@@ -37,7 +38,7 @@ Module *sweep(Job *job, const Module *module, const uint64_t *dead, bool (*drops
     bool goes = false, in_dead_function = false;
     EACH_INST(inst, module) {
         Opcode opcode = inst_opcode(inst);
-        if (!build_is_continuation(opcode))
+        if (!opcode_is_continuation(opcode))
             goes = in_dead_function || is_dead(module, dead, subject_of(inst)) || drops(data, inst);
         in_dead_function = goes && (in_dead_function ? opcode != OpFunctionEnd : opcode == OpFunction);
         if (!goes && !inst_group_target_words(inst))
