@@ -25,13 +25,15 @@ target_link_libraries(whorl-llvm-static INTERFACE ${LLVM_LIBRARY} whorl-static)
 function(whorl_find_static_llvm variable)
   execute_process(COMMAND ${LLVM_CONFIG} --link-static --libfiles --system-libs irreader bitwriter orcjit native
                   OUTPUT_VARIABLE listed RESULT_VARIABLE failed ERROR_QUIET)
-  find_library(STATIC_CXX_LIBRARY libstdc++.a HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
-  # Debian's llvm-22-dev brings this library, but not the package that has its link for -lzstd.
+  find_library(CXX_LIBRARY NAMES libstdc++.a libstdc++.so.6 HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+  # Debian's llvm-22-dev brings these libraries, but not the packages that have their links for -lz and -lzstd.
+  find_library(Z_LIBRARY NAMES z libz.so.1)
   find_library(ZSTD_LIBRARY NAMES zstd libzstd.so.1)
-  if(NOT failed AND STATIC_CXX_LIBRARY AND ZSTD_LIBRARY)
+  if(NOT failed AND CXX_LIBRARY AND Z_LIBRARY AND ZSTD_LIBRARY)
     separate_arguments(libraries UNIX_COMMAND "${listed}")
+    list(TRANSFORM libraries REPLACE "^-lz$" ${Z_LIBRARY})
     list(TRANSFORM libraries REPLACE "^-lzstd$" ${ZSTD_LIBRARY})
-    set(${variable} ${libraries} ${STATIC_CXX_LIBRARY} m PARENT_SCOPE)
+    set(${variable} ${libraries} ${CXX_LIBRARY} m PARENT_SCOPE)
   endif()
 endfunction()
 
