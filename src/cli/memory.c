@@ -34,6 +34,8 @@ enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes several times its input's size. */
 enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
+/* A byte of bitcode takes about as much memory to convert as so many of another form. */
+enum { BITCODE_WEIGHT = 8 };
 
 /* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
@@ -41,8 +43,11 @@ void cli_prepare_heap(WhorlInput input)
 {
 #if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE) && !defined(WHORL_SANITIZED)
     static bool prepared;
-    if (prepared || input.size < SMALLEST_INPUT ||
-        (input.size < SMALLEST_ASSEMBLY && whorl_form_of(input) == WHORL_FORM_ASSEMBLY))
+    if (prepared || input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
+        return;
+    WhorlForm form = whorl_form_of(input);
+    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
+    if (weight < (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
         return;
     prepared = true;
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
@@ -55,7 +60,7 @@ void cli_prepare_heap(WhorlInput input)
     /* The blocks adjoin, and are one again once they are free. */
     static char *volatile more[MOST_RESERVES];
     size_t count = 0;
-    for (; count + 1 < MOST_RESERVES && count < input.size / INPUT_FOR_RESERVE; count++) {
+    for (; count + 1 < MOST_RESERVES && count < weight / INPUT_FOR_RESERVE; count++) {
         more[count] = malloc(RESERVE);
         if (!more[count])
             break;

@@ -79,8 +79,11 @@ void lift_decorations(Lifter *f, Id target, const LirMeta *list)
     for (uint32_t i = 0; i < lir_meta_count(list); i++) {
         const LirMeta *tuple = lir_meta_item(list, i);
         const Entry *decoration = entry_at(f, KindDecoration, tuple, 0);
-        Words operands = lift_meta_operands(f, decoration, tuple, 1);
-        lift_decorate(f, target, decoration->value, operands.items, operands.count);
+        /* SYCL gives a decoration that has no operands a number, which turns it on or off. */
+        bool is_switched = !decoration->operands.count && lir_meta_count(tuple) == 2 && lir_meta_value_at(tuple, 1);
+        Words operands = is_switched ? (Words){0} : lift_meta_operands(f, decoration, tuple, 1);
+        if (!is_switched || lir_meta_int_at(tuple, 1))
+            lift_decorate(f, target, decoration->value, operands.items, operands.count);
     }
 }
 

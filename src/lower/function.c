@@ -71,9 +71,14 @@ static LirValue *lower_switch(Lowering *l, const Body *body)
         lower_fail(l, WHORL_UNSUPPORTED, "the selector is no integer of up to 64 bits");
     LirValue *branch = lir_switch(&l->b, selector, target_at(l, body, Switch_Default));
     uint32_t words = selector->type->width > 32 ? 2 : 1;
-    for (uint32_t at = Switch_Target; at + words < inst_size(inst); at += words + 1)
-        lir_add_edge(l->lir, branch, lir_int(l->lir, selector->type, inst_number(inst, at) & low_bits(32 * words)),
-                     target_at(l, body, at + words));
+    Map literals = {0};
+    for (uint32_t at = Switch_Target; at + words < inst_size(inst); at += words + 1) {
+        LirValue *literal = lir_int(l->lir, selector->type, inst_number(inst, at) & low_bits(32 * words));
+        /* Validators let this pass, but LLVM does not. */
+        if (!l->for_cpu && (*map_at(l->scratch, &literals, literal->id))++)
+            lower_refuse(l, "two of its literals are equal");
+        lir_add_edge(l->lir, branch, literal, target_at(l, body, at + words));
+    }
     return branch;
 }
 

@@ -4,11 +4,11 @@
 // RUN: whorl convert %t.spv -o %t.ll
 // RUN: FileCheck %s --check-prefix=IR < %t.ll
 // RUN: opt -O2 %t.ll -o %t.bc
-// RUN: whorl convert %t.ll --to spvasm -o - | FileCheck %s
-// RUN: whorl convert %t.bc --to spvasm -o - | FileCheck %s
-// CHECK: OpGroupNonUniformIAdd
-// CHECK-NOT: OpLabel
-// CHECK: OpBranchConditional %false
+// DEFINE: %{run} = --groups 1 --in 0.0=u32:0,1,0,2 --print 0.0 | FileCheck %s
+// RUN: whorl run %t.spv %{run}
+// RUN: whorl run %t.ll %{run}
+// RUN: whorl run %t.bc %{run}
+// CHECK: 2422 1411 2422 1411
 
 // IR: %[[ENTRY:[0-9]+]] = call token @llvm.experimental.convergence.entry()
 // IR: %[[LOOP:[0-9]+]] = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %[[ENTRY]]) ]
