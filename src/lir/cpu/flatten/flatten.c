@@ -245,16 +245,34 @@ static LirValue *flatten_variable(Flattener *f, const LirValue *inst)
     return variable;
 }
 
+/* Whether a value of the type, which is not boxed, has such parts. */
+static bool has_parts(Flattener *f, LirType type, LirValue *const *parts)
+{
+    if (!lir_is_aggregate(type)) {
+        for (uint32_t i = 0; i < lir_lanes_of(type); i++) {
+            if (parts[i]->type != flat_part_type(f, lir_scalar_of(type)))
+                return false;
+        }
+        return true;
+    }
+    for (uint32_t i = 0; i < type->count; i++) {
+        LirType member = type->kind == LIR_TYPE_STRUCT ? type->members[i] : type->element;
+        uint32_t count = flat_count_parts(f, member);
+        if (count && !has_parts(f, member, parts))
+            return false;
+        parts += count;
+    }
+    return true;
+}
+
 /* By default the validator lets some instructions have a result of any type, which their expansions would not give. */
 static Parts checked_result(Flattener *f, Call call, Parts result)
 {
-    LirType type = call.inst->type, scalar = lir_scalar_of(type);
-    if (scalar->kind == LIR_TYPE_VOID)
+    LirType type = call.inst->type;
+    if (type->kind == LIR_TYPE_VOID)
         return result;
-    bool is_number = scalar->kind == LIR_TYPE_INT || scalar->kind == LIR_TYPE_FLOAT;
-    bool fits = result.count == flat_count_parts(f, type);
-    for (uint32_t i = 0; fits && is_number && i < result.count; i++)
-        fits = result.items[i]->type == flat_part_type(f, scalar);
+    bool fits =
+        !flat_is_boxed(f, type) && result.count == flat_count_parts(f, type) && has_parts(f, type, result.items);
     if (!fits)
         fail(f->k->job, cpu_place(f->k, f->b.word), "%s cannot give a result of this type",
              value_name((Kind)call.inst->spirv.set, call.opcode));
