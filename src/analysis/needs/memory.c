@@ -110,6 +110,7 @@ void need_for_variable(NeedFinder *f, Inst variable)
     uint32_t storage_class = variable[Variable_StorageClass];
     Id type = variable_data_type(f->module, variable);
     need_narrow_memory(f, storage_class, type);
+    need_for_variable_pointer(f, type_without_arrays(f->module, type));
     if (holds_descriptors(f, storage_class) && id_opcode(f->module, type) == OpTypeRuntimeArray &&
         !has_decoration(f->annotations, inst_result(variable), DecorationBuiltIn))
         need_capability(f, CapabilityRuntimeDescriptorArray);

@@ -80,6 +80,11 @@ void need_for_narrow_values(NeedFinder *f, Inst inst)
     Id type = inst_type(inst);
     if (narrow_in(f, type) && !only_moves(f, inst, type))
         need_arithmetic(f, narrow_in(f, type));
+    /* spirv-val counts a cast of a pointer as computing with what it points to. */
+    if (inst_opcode(inst) == OpBitcast && !f->is_kernel) {
+        Id source = id_type(f->module, inst[Bitcast_Operand]);
+        need_arithmetic(f, narrow_in(f, type_pointee(f->module, type)) | narrow_in(f, type_pointee(f->module, source)));
+    }
     if (inst < f->module->code)
         return;
     EACH_ID_USE(index, f->module, inst) {
