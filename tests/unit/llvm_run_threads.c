@@ -70,6 +70,13 @@ static void threads_share_a_kernel_and_a_pool(void **state)
     whorl_kernel_free(kernel);
 }
 
+static void a_pool_has_a_limit(void **state)
+{
+    WhorlPool *pool = NULL;
+    assert_int_equal(whorl_pool_new(*state, WHORL_MAX_THREADS + 1, &pool), WHORL_TOO_LARGE);
+    assert_null(pool);
+}
+
 static void parameters_are_listed_and_required(void **state)
 {
     WhorlKernel *kernel = compile_sample(*state, 1);
@@ -107,6 +114,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_share_a_kernel_and_a_pool),
+        cmocka_unit_test(a_pool_has_a_limit),
         cmocka_unit_test(parameters_are_listed_and_required),
         cmocka_unit_test(an_endless_dispatch_can_be_ended),
     };
