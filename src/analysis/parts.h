@@ -6,11 +6,13 @@
 #include "grammar/prose.h"
 #include "ir/module.h"
 
-/* The instruction that continues this one, or NULL. */
+/* The instruction that continues this one, or NULL. A copy, which lies outside the module, has none. */
 static inline Inst next_piece(const Module *module, Inst piece)
 {
     Inst next = inst_next(piece);
-    Opcode opcode = next < module_end(module) ? inst_opcode(next) : OpNop;
+    bool is_inside =
+        (uintptr_t)piece - (uintptr_t)module->words < module->word_count * sizeof *piece && next < module_end(module);
+    Opcode opcode = is_inside ? inst_opcode(next) : OpNop;
     bool may_continue = opcode >= OpTypeStructContinuedINTEL && opcode <= OpCompositeConstructContinuedINTEL;
     return UNLIKELY(may_continue) && opcode == opcode_continuation(inst_opcode(piece)) ? next : NULL;
 }

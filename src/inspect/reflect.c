@@ -102,7 +102,8 @@ static uint32_t descriptor_count(const Reflection *r, Id type)
 /* Front ends mark a block's members rather than its variable. */
 static bool has_access(const Reflection *r, Id variable, Id block, uint32_t decoration)
 {
-    uint32_t marked = 0, count = type_member_count(r->module, block);
+    Inst type = id_def(r->module, block);
+    uint32_t marked = 0, count = inst_opcode(type) == OpTypeStruct ? part_count(r->module, type) : 0;
     while (marked < count && find_member_decoration(r->annotations, block, marked, decoration))
         marked++;
     return has_decoration(r->annotations, variable, decoration) || (count && marked == count);
