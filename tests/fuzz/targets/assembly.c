@@ -7,6 +7,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     WhorlContext *context = whorl_context_new(NULL);
+    whorl_context_set_max_errors(context, 2); /* Most of the time would go into suggestions for the later ones. */
     WhorlAssembleOptions options = {sizeof options, .preserve_numeric_ids = size % 2};
     outcome(context, whorl_assemble(context, (WhorlInput){data, size}, &options, NO_OUTPUT));
     WhorlModule *module = read_form(context, data, size, WHORL_FORM_ASSEMBLY);
