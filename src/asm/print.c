@@ -191,7 +191,7 @@ static void print_unknown_form(const Printer *p, Text *out, Inst inst)
 {
     put_repeated(out, ' ', p->opcode_column);
     put_format(out, "OpUnknown(%u, %u)", inst_opcode(inst), inst_size(inst));
-    if (inst_type(inst))
+    if (inst_entry(inst)->flags & ENTRY_HAS_TYPE)
         put_id(p, out, STR(" %"), inst_type(inst));
     put_id(p, out, STR(" %"), inst_result(inst));
     print_operands(p, out, inst, inst_first_operand(inst));
