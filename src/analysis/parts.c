@@ -16,6 +16,6 @@ Parts parts_of(Arena *arena, const Module *module, Inst inst)
         return (Parts){&inst[inst_first_operand(inst)], count};
     Id *ids = NEW_UNSET(arena, Id, count), *next = ids;
     EACH_PART(piece, index, module, inst)
-    *next++ = piece[index];
+        *next++ = piece[index];
     return (Parts){ids, count};
 }

@@ -28,8 +28,7 @@ static const LirValue **origins_of_ids(Lifter *f)
         for (uint32_t i = 0; i < (*function)->signature->count; i++)
             origins[*lift_cell(f, &f->ids, (*function)->parameters[i]->id)] = &(*function)->value;
     }
-    LEGAL_EACH_INST(inst, f->lir)
-    {
+    LEGAL_EACH_INST(inst, f->lir) {
         Id id = *lift_cell(f, &f->ids, inst->id);
         origins[id] = origins[id] ? origins[id] : inst;
     }

@@ -64,7 +64,8 @@ static void holds_to_the_limit_on_rank(void **state)
     assert_ok(*state, whorl_npy_read(*state, input, &back));
     assert_int_equal(back.rank, WHORL_MAX_ARRAY_RANK);
 
-    memcpy(memchr(file, ')', input.size), ",1)}", 4);
+    static const char one_more[] = {',', '1', ')', '}'};
+    memcpy(memchr(file, ')', input.size), one_more, sizeof one_more);
     assert_int_equal(whorl_npy_read(*state, input, &back), WHORL_TOO_LARGE);
     assert_contains(first_message(*state), "more than 32 dimensions");
     array.rank++;

@@ -18,7 +18,7 @@ void need_find_narrow_types(NeedFinder *f)
             break;
         case OpTypeStruct:
             EACH_PART(piece, member, module, inst)
-            held |= narrow_in(f, piece[member]);
+                held |= narrow_in(f, piece[member]);
             break;
         default:
             if (inst_entry(inst)->inst_class != ClassTypeDeclaration || !inst_result(inst))

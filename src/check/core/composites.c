@@ -27,8 +27,7 @@ void expect_constituents(Checker *c, Inst inst)
     if ((wanted && !is_unread) || type->opcode == OpTypeStruct)
         expect_count(c, inst, given, wanted, "constituent");
     uint32_t index = 0;
-    EACH_PART(piece, operand, c->module, inst)
-    {
+    EACH_PART(piece, operand, c->module, inst) {
         Type part = part_type(c, type, index++);
         if (part != NO_TYPE)
             expect_operand_type(c, piece, operand, part);
@@ -51,8 +50,7 @@ void check_replicate(Checker *c, Inst inst)
 static void check_vector_construct(Checker *c, Inst inst, Type vector)
 {
     uint64_t components = 0;
-    EACH_PART(piece, operand, c->module, inst)
-    {
+    EACH_PART(piece, operand, c->module, inst) {
         Type part = operand_type(c, piece, operand);
         if (part != vector->element && (part->opcode != OpTypeVector || part->element != vector->element))
             reject_type(c, piece, operand, "%s or a vector of them", a_type(c, vector->element));

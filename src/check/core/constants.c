@@ -39,8 +39,7 @@ static void expect_constant_operands(Checker *c, Inst inst)
 {
     bool is_special =
         inst_opcode(inst) == OpSpecConstantComposite || inst_opcode(inst) == OpSpecConstantCompositeReplicateEXT;
-    EACH_PART(piece, operand, c->module, inst)
-    {
+    EACH_PART(piece, operand, c->module, inst) {
         Inst part = operand_def(c, piece, operand);
         Opcode opcode = inst_opcode(part);
         if (opcode == OpConstant || opcode == OpConstantComposite || opcode == OpUndef)
@@ -85,8 +84,7 @@ static void check_tensor(Checker *c, Inst inst, Type tensor)
     if (known_integer(c, inst_at(shape, ConstantComposite_Constituents), &length) && length != given)
         reject(c, inst, WHOLE_INST, "there are %u constituents, but the tensor's outermost dimension is %llu",
                (unsigned)given, (unsigned long long)length);
-    EACH_PART(piece, operand, c->module, inst)
-    {
+    EACH_PART(piece, operand, c->module, inst) {
         if (rank == 1)
             expect_operand_type(c, piece, operand, tensor->element);
         else if (rank && !is_tensor_slice(c, operand_type(c, piece, operand), tensor))

@@ -215,8 +215,7 @@ static void check_struct(Checker *c, Inst inst)
         reject(c, inst, WHOLE_INST, "structs lie %u deep, but the limit is %u", type->struct_depth,
                c->options.max_struct_depth);
     uint32_t passed = 0;
-    EACH_PART(piece, operand, c->module, inst)
-    {
+    EACH_PART(piece, operand, c->module, inst) {
         passed++;
         check_member(c, type, piece, operand, passed == type->count);
     }

@@ -40,9 +40,8 @@ static void find_escapes(const Legalizer *l)
     VEC_EACH(LirGlobal *, global, &l->module->globals)
         (*global)->value.scratch = NULL;
     LEGAL_EACH_INST(inst, l->module)
-    inst->scratch = derives_pointer(inst) ? root_of(lir_operand(inst, 0)) : NULL;
-    LEGAL_EACH_INST(inst, l->module)
-    {
+        inst->scratch = derives_pointer(inst) ? root_of(lir_operand(inst, 0)) : NULL;
+    LEGAL_EACH_INST(inst, l->module) {
         for (uint32_t i = 0; i < inst->count; i++) {
             LirGlobal *root = root_of(lir_operand(inst, i));
             if (root && !takes_any_space(inst, i))
@@ -80,8 +79,7 @@ static void copy_into_function(Legalizer *l, LirFunction *function)
 
 static void follow_moved_pointers(const Legalizer *l)
 {
-    LEGAL_EACH_INST(inst, l->module)
-    {
+    LEGAL_EACH_INST(inst, l->module) {
         if (derives_pointer(inst) && inst->type->space != lir_operand(inst, 0)->type->space) {
             LirTypeInfo moved = {.kind = LIR_TYPE_POINTER, .element = inst->type->element};
             moved.space = lir_operand(inst, 0)->type->space;
