@@ -37,7 +37,8 @@
 /* Constituents of all the constants in a module that MLIR writes as dense<...> with one number for them all. */
 #define WHORL_MAX_CONSTITUENTS (1u << 24)
 
-/* In a kernel for the CPU: instructions after all calls are inlined, calls within calls, and irreducible loops. */
+/* In a kernel for the CPU: instructions once calls are inlined and lanes written out, calls within calls, and
+ * irreducible loops. */
 #define WHORL_MAX_KERNEL_SIZE (1u << 21)
 #define WHORL_MAX_CALL_DEPTH 256u
 #define WHORL_MAX_IRREDUCIBLE_LOOPS 256u

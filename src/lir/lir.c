@@ -67,6 +67,8 @@ const char *lir_predicate_name(LirPredicate predicate)
 
 LirValue *lir_value_new(LirModule *module, LirOp op, LirType type, LirValue *const *operands, uint32_t count)
 {
+    if (UNLIKELY(module->limit.refusal && module->value_count >= module->limit.value_count))
+        fail_with(module->arena->job, WHORL_TOO_LARGE, module->limit.place, "%s", module->limit.refusal);
     LirValue *value = arena_zeroed(module->arena, sizeof *value + (size_t)count * sizeof(LirValue *));
     value->op = op;
     value->id = module->value_count++;

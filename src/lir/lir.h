@@ -12,6 +12,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "base/report.h"
 #include "base/vec.h"
 #include "grammar/grammar.h"
 
@@ -358,6 +359,13 @@ typedef struct LirNamedMeta {
     VEC(const LirMeta *) tuples;
 } LirNamedMeta;
 
+/* Where there is a refusal, making more than so many values ends the job with it. */
+typedef struct LirLimit {
+    const char *refusal;
+    Place place;
+    uint32_t value_count;
+} LirLimit;
+
 struct LirModule {
     Arena *arena;
     uint32_t pointer_width; /* 32 or 64. */
@@ -370,6 +378,7 @@ struct LirModule {
     LirType void_type, i1, i8, i16, i32, i64, f16, f32, f64;
 
     uint32_t value_count, meta_count;
+    LirLimit limit;
     VEC(LirType) types; /* By id: a type comes after its parts. */
     LirValues constants;
     StrMap type_index, constant_index, named_meta_index, file_index;

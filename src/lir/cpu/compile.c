@@ -49,11 +49,13 @@ uint64_t cpu_reserve(Kernel *k, uint64_t size)
     return place;
 }
 
-void cpu_limit_size(Kernel *k)
+/* Any pass may multiply the instructions, so the limit is kept where they are made. */
+static void limit_size(Kernel *k)
 {
-    if (k->module->value_count - k->first_value > WHORL_MAX_KERNEL_SIZE)
-        fail_with(k->job, WHORL_TOO_LARGE, cpu_place(k, 0), "with its calls inlined, the kernel passes %u instructions",
-                  WHORL_MAX_KERNEL_SIZE);
+    const char *refusal =
+        arena_format(k->arena, "with its calls inlined and its lanes written out, the kernel passes %u instructions",
+                     WHORL_MAX_KERNEL_SIZE);
+    k->module->limit = (LirLimit){refusal, cpu_place(k, 0), k->module->value_count + WHORL_MAX_KERNEL_SIZE};
 }
 
 static void make_values(Kernel *k)
@@ -123,8 +125,7 @@ static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, u
                   .source = source,
                   .options = options,
                   .registers = registers,
-                  .module = module,
-                  .first_value = module->value_count};
+                  .module = module};
     k->pointer_type = lir_pointer_type(module, 0);
     k->offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
     k->bytes = text_in(k->arena);
@@ -137,6 +138,7 @@ static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, u
                                       .wide_offsets = k->offset_type == module->i64,
                                       .is_opencl = source->entry->model == ExecutionModelKernel};
     memcpy(k->description.local_size, options.local_size, sizeof options.local_size);
+    limit_size(k);
     shape_invocation(k);
     return cpu_plan(k);
 }
@@ -177,6 +179,7 @@ CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
     Plan plan = best_plan(job, source, options);
     bool is_deep = is_nested_deeply(&plan);
     shape_workgroup(plan);
+    plan.k->module->limit = (LirLimit){0};
     /* A kernel that checks spends its time in the runtime. */
     bool deserves_effort = !options.check && !is_deep && !is_vast(plan.k);
     return (CpuKernel){plan.k->function, describe(plan.k), deserves_effort};

@@ -67,7 +67,6 @@ typedef struct Kernel {
     VEC(CpuSite) sites;
     Text bytes;
     StrMap strings;
-    uint32_t first_value;    /* The module's values before it are the lowering's. */
     uint32_t most_registers; /* That the workgroup's shape would fill. */
     bool may_be_scalar;      /* No invocation needs another beside it. */
     bool has_barriers;
@@ -80,8 +79,6 @@ uint32_t cpu_add_region(Kernel *k, CpuRegion region);
 uint32_t cpu_add_site(Kernel *k, const LirBuilder *b, CpuSite site);
 /* Takes room in a worker's memory, and returns its offset. */
 uint64_t cpu_reserve(Kernel *k, uint64_t size);
-/* Refuses a kernel that has grown past WHORL_MAX_KERNEL_SIZE. */
-void cpu_limit_size(Kernel *k);
 /* At the instruction of the module that has this offset, if it is not 0. */
 Place cpu_place(Kernel *k, uint32_t word);
 

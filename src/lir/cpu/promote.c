@@ -111,7 +111,6 @@ static LirValue *open_phi(Promoter *p, uint32_t slot, LirBlock *block)
     LirBuilder b = lir_at_end(block);
     OpenPhi open = {lir_phi(&b, p->slots.items[slot - 1].type), slot};
     vec_push(p->k->scratch, &p->open, open);
-    cpu_limit_size(p->k);
     return open.phi;
 }
 

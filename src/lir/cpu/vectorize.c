@@ -323,7 +323,6 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
         vectorize_inst(v, inst);
     simd_settle_memory(v);
     vectorize_branch(v, block);
-    cpu_limit_size(v->k);
 }
 
 /* The new function ends a vector's work with UNREACHABLE, for cpu_schedule to go on from; RET ends the dispatch. */

@@ -384,7 +384,6 @@ static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
             flatten_branch(f, frame, inst);
         else
             define(f, inst, flat_flush_result(f, inst, flatten_inst(f, inst)));
-        cpu_limit_size(f->k);
     }
 }
 

@@ -145,6 +145,21 @@ def long_array(n):
 
 
 @shape
+def scattered_array(n):
+    """Each invocation copies a long array of its own choice, in one block."""
+    return shader(
+        "OpDecorate %t1 ArrayStride 8\nOpDecorate %t2 ArrayStride 8000000\nOpDecorate %outer Block\n"
+        "OpMemberDecorate %outer 0 Offset 0\nOpDecorate %long DescriptorSet 0\nOpDecorate %long Binding 1",
+        f"%n = OpConstant %t0 {n}\n%t1 = OpTypeArray %t0 %n\n%t2 = OpTypeRuntimeArray %t1\n%outer = OpTypeStruct %t2\n"
+        "%to_row = OpTypePointer StorageBuffer %t1\n%to_long = OpTypePointer StorageBuffer %outer\n"
+        "%long = OpVariable %to_long StorageBuffer",
+        "%i = OpAtomicIAdd %t0 %p %k0 %zero %k0\n%row = OpAccessChain %to_row %long %zero %i\n"
+        "%whole = OpLoad %t1 %row\n%first = OpAccessChain %to_row %long %zero %zero\nOpStore %first %whole",
+        size=64,
+    )
+
+
+@shape
 def selections(n):
     opening = each(n, "OpSelectionMerge %m{i} None\nOpBranchConditional %c %b{i} %m{i}\n%b{i} = OpLabel")
     closing = "".join(f"OpBranch %m{i}\n%m{i} = OpLabel\n" for i in range(n, 0, -1))
