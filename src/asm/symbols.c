@@ -6,7 +6,7 @@
 #include "base/bits.h"
 
 /* Typical text has a new name in about so many bytes, and no number above its size over so many. */
-enum { TEXT_PER_NAME = 80, TEXT_PER_DECIMAL = 32, FEWEST_CELLS = 64 };
+enum { TEXT_PER_NAME = 80, TEXT_PER_DECIMAL = 32, FEWEST_CELLS = 64, DECIMALS_AT_ONCE = 256 };
 
 static void resize_table(Symbols *symbols, size_t capacity)
 {
@@ -31,7 +31,7 @@ Symbols symbols_new(Arena *arena, Str text)
     vec_reserve(arena, &symbols.list, text.size / TEXT_PER_NAME + 1);
     vec_push(arena, &symbols.list, (Symbol){0});
     symbols.decimal_limit = (uint32_t)(text.size / TEXT_PER_DECIMAL + FEWEST_CELLS);
-    symbols.by_decimal = NEW_ARRAY(arena, Id, symbols.decimal_limit);
+    symbols.by_decimal = NEW_UNSET(arena, Id, symbols.decimal_limit);
     size_t capacity = FEWEST_CELLS;
     while (capacity < text.size / TEXT_PER_NAME)
         capacity *= 2;
@@ -39,10 +39,20 @@ Symbols symbols_new(Arena *arena, Str text)
     return symbols;
 }
 
-Id symbols_add(Symbols *symbols, Str name)
+static Id add_symbol(Symbols *symbols, Str name)
 {
     vec_push(symbols->arena, &symbols->list, (Symbol){(uint32_t)(name.data - symbols->text.data), (uint32_t)name.size});
     return symbols->list.count - 1;
+}
+
+Id symbols_add_decimal(Symbols *symbols, Str name, uint32_t decimal)
+{
+    if (decimal >= symbols->decimal_count) {
+        uint32_t count = MIN(decimal + DECIMALS_AT_ONCE, symbols->decimal_limit);
+        memset(&symbols->by_decimal[symbols->decimal_count], 0, (count - symbols->decimal_count) * sizeof(Id));
+        symbols->decimal_count = count;
+    }
+    return symbols->by_decimal[decimal] = add_symbol(symbols, name);
 }
 
 Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash)
@@ -52,7 +62,7 @@ Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t ha
         in_all &= char_class(name.data[i]);
     if (!in_all)
         return 0;
-    Id symbol = symbols_add(symbols, name);
+    Id symbol = add_symbol(symbols, name);
     *cell = (SymbolCell){hash, symbol};
     if (--symbols->room == 0)
         resize_table(symbols, 2 * ((size_t)symbols->mask + 1));

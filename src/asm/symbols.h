@@ -27,13 +27,13 @@ typedef struct Symbols {
     VEC(Symbol) list; /* By first number; 0 is none. */
     SymbolCell *cells;
     uint32_t mask, room;
-    Id *by_decimal; /* Half of all names are small numbers, and close to the last one. */
-    uint32_t decimal_limit;
+    Id *by_decimal;                        /* Half of all names are small numbers, and close to the last one. */
+    uint32_t decimal_count, decimal_limit; /* Only so many are set yet, since fresh memory is slow to touch. */
 } Symbols;
 
 Symbols symbols_new(Arena *arena, Str text);
 /* Each gives a new name its number. */
-Id symbols_add(Symbols *symbols, Str name);
+Id symbols_add_decimal(Symbols *symbols, Str name, uint32_t decimal);
 Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash);
 
 /* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. */
@@ -60,8 +60,9 @@ ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
 {
     uint32_t decimal = decimal_of(name);
     if (decimal < symbols->decimal_limit) {
-        Id *symbol = &symbols->by_decimal[decimal];
-        return *symbol ? *symbol : (*symbol = symbols_add(symbols, name));
+        if (decimal < symbols->decimal_count && symbols->by_decimal[decimal])
+            return symbols->by_decimal[decimal];
+        return symbols_add_decimal(symbols, name, decimal);
     }
     uint32_t hash = (uint32_t)hash_bytes((uintptr_t)symbols->arena, name.data, name.size);
     for (uint32_t at = hash;; at++) {

@@ -30,6 +30,7 @@ typedef struct Command {
     const char *example;   /* A whole command line. */
     const Flag *flags[MAX_FLAG_TABLES];
     int min_files, max_files; /* Of the arguments that are no flags. */
+    bool is_frugal;           /* It needs about as much memory as its input has, and not several times that. */
     int (*run)(Cli *cli);     /* Returns the exit status. */
 } Command;
 
@@ -96,7 +97,7 @@ void *cli_allocate(const Cli *cli, size_t count, size_t size);
 /* The first `size` bytes of a text, as a string in such memory. */
 char *cli_copy_text(const Cli *cli, const char *text, size_t size);
 /* Makes the memory for work on a large input cheaper to get. */
-void cli_prepare_heap(WhorlInput input);
+void cli_prepare_heap(const Cli *cli, WhorlInput input);
 
 /* input.c */
 /* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */

@@ -126,7 +126,7 @@ WhorlInput cli_input(Cli *cli, const char *path)
         cli_input_error(cli, input->name, error);
         exit(EXIT_BAD_DATA);
     }
-    cli_prepare_heap(*input);
+    cli_prepare_heap(cli, *input);
     if (drained) {
         drained_inputs.path = path;
         drained_inputs.input = *input;

@@ -31,6 +31,9 @@ char *cli_copy_text(const Cli *cli, const char *text, size_t size)
 
 /* Below these, clearing one huge page costs more than the faults that it spares. */
 enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
+/* A virtual machine may have handed its free huge pages back to the host, and each then takes milliseconds to get. That
+ * would double the time of a frugal command, which has little to gain. */
+enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes several times its input's size. */
 enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
@@ -39,11 +42,11 @@ enum { BITCODE_WEIGHT = 8 };
 
 /* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
-void cli_prepare_heap(WhorlInput input)
+void cli_prepare_heap(const Cli *cli, WhorlInput input)
 {
 #if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE) && !defined(WHORL_SANITIZED)
     static bool prepared;
-    if (prepared || input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
+    if (prepared || input.size < (cli->command->is_frugal ? SMALLEST_FRUGAL_INPUT : SMALLEST_INPUT / BITCODE_WEIGHT))
         return;
     WhorlForm form = whorl_form_of(input);
     size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
@@ -72,6 +75,7 @@ void cli_prepare_heap(WhorlInput input)
     kept = realloc(reserve, lead);
     (void)kept;
 #else
+    (void)cli;
     (void)input;
 #endif
 }
