@@ -28,7 +28,7 @@ test -s prefix/share/man/man1/whorl.1 -a -s prefix/share/bash-completion/complet
 size=$(stat -c %s prefix/bin/whorl)
 echo "the stripped whorl has $size bytes"
 ((size < 2000000))
-[[ -z $(readelf -d prefix/bin/whorl | grep NEEDED | grep -v -e '\[libc\.' -e '\[libm\.' || true) ]]
+[[ -z $(readelf -d prefix/bin/whorl | grep NEEDED | grep -v -e '\[libc\.' || true) ]]
 
 export PKG_CONFIG_PATH=$place/prefix/lib/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs whorl)
