@@ -162,12 +162,13 @@ ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const ch
     if (!next)
         return NULL;
     if (result.size) {
-        Symbol *symbol = &a->symbols.list.items[line.start[entry->flags & ENTRY_HAS_TYPE ? 2 : 1]];
+        Id id = line.start[entry->flags & ENTRY_HAS_TYPE ? 2 : 1];
+        Symbol *symbol = &a->symbols.list.items[id];
         if (symbol->definition)
             return NULL;
         symbol->definition = a->words.count;
         if (a->reads_id_marks)
-            symbol->marked = id_mark((Str){line.at, (size_t)(next - line.at)});
+            symbols_mark(&a->symbols, id, id_mark((Str){line.at, (size_t)(next - line.at)}));
     }
     if (a->maps_instructions)
         vec_push(a->arena, &a->map.insts, (InstOrigin){a->words.count, (uint32_t)(at - a->map.source.text.data)});

@@ -433,7 +433,8 @@ static void record_definition(Parser *p)
     }
     symbol->definition = p->start;
     if (p->a->reads_id_marks)
-        symbol->marked = id_mark((Str){p->previous_end, (size_t)(p->lexer.word.data - p->previous_end)});
+        symbols_mark(&p->a->symbols, inst_result(inst),
+                     id_mark((Str){p->previous_end, (size_t)(p->lexer.word.data - p->previous_end)}));
     if (UNLIKELY(inst_opcode(inst) == OpExtInstImport) && !p->raw && !p->a->maps_instructions &&
         set_of_import(inst_string(inst, ExtInstImport_Name)) == KindUnknown)
         refuse(p, p->opcode, "the instruction set \"%s\" is unknown", inst_string(inst, ExtInstImport_Name).data);

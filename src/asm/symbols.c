@@ -10,12 +10,12 @@ enum { TEXT_PER_NAME = 80, TEXT_PER_DECIMAL = 32, FEWEST_CELLS = 64, DECIMALS_AT
 
 static void resize_table(Symbols *symbols, size_t capacity)
 {
-    SymbolCell *cells = NEW_ARRAY(symbols->arena, SymbolCell, capacity);
+    uint32_t *cells = NEW_ARRAY(symbols->arena, uint32_t, capacity);
     for (size_t i = 0; symbols->cells && i <= symbols->mask; i++) {
-        if (!symbols->cells[i].symbol)
+        if (!symbols->cells[i])
             continue;
-        size_t at = symbols->cells[i].hash;
-        while (cells[at & (capacity - 1)].symbol)
+        size_t at = symbol_hash(symbols, symbol_name(symbols, symbols->cells[i] & symbols->number_bits));
+        while (cells[at & (capacity - 1)])
             at++;
         cells[at & (capacity - 1)] = symbols->cells[i];
     }
@@ -32,6 +32,8 @@ Symbols symbols_new(Arena *arena, Str text)
     vec_push(arena, &symbols.list, (Symbol){0});
     symbols.decimal_limit = (uint32_t)(text.size / TEXT_PER_DECIMAL + FEWEST_CELLS);
     symbols.by_decimal = NEW_UNSET(arena, Id, symbols.decimal_limit);
+    while (symbols.number_bits < text.size)
+        symbols.number_bits = 2 * symbols.number_bits + 1;
     size_t capacity = FEWEST_CELLS;
     while (capacity < text.size / TEXT_PER_NAME)
         capacity *= 2;
@@ -55,7 +57,7 @@ Id symbols_add_decimal(Symbols *symbols, Str name, uint32_t decimal)
     return symbols->by_decimal[decimal] = add_symbol(symbols, name);
 }
 
-Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t hash)
+Id symbols_add_to_cell(Symbols *symbols, Str name, uint32_t *cell, uint32_t tag)
 {
     unsigned in_all = name.size ? CHAR_NAME : 0;
     for (size_t i = 0; i < name.size; i++)
@@ -63,10 +65,17 @@ Id symbols_add_to_cell(Symbols *symbols, Str name, SymbolCell *cell, uint32_t ha
     if (!in_all)
         return 0;
     Id symbol = add_symbol(symbols, name);
-    *cell = (SymbolCell){hash, symbol};
+    *cell = tag | symbol;
     if (--symbols->room == 0)
         resize_table(symbols, 2 * ((size_t)symbols->mask + 1));
     return symbol;
+}
+
+void symbols_mark(Symbols *symbols, Id symbol, Id number)
+{
+    while (symbols->marks.count <= symbol)
+        vec_push(symbols->arena, &symbols->marks, 0);
+    symbols->marks.items[symbol] = number;
 }
 
 /* A set of numbers: bits for the small ones, and a table for the rest. */
@@ -95,8 +104,8 @@ Id *symbols_renumber(const Symbols *symbols, Id first_free)
             bits_add(settled, i);
         }
     }
-    for (Id i = 1; i < count; i++) {
-        Id marked = symbols->list.items[i].marked;
+    for (Id i = 1; i < symbols->marks.count; i++) {
+        Id marked = symbols->marks.items[i];
         if (marked && !bits_has(settled, i) && take(arena, &taken, marked)) {
             numbers[i] = marked;
             bits_add(settled, i);
