@@ -195,6 +195,8 @@ static LirValue *access_chain(Lowering *l, unsigned form)
     Id pointer_type = lower_operand_type(l, chain.base);
     chain.type = is_untyped ? l->inst[UntypedAccessChainKHR_BaseType] : type_pointee(l->module, pointer_type);
     chain.pointer = lower_operand(l, chain.base);
+    if (has_element && lower_operand(l, chain.base + 1)->type->kind != LIR_TYPE_INT)
+        lower_refuse(l, "the Element is no integer scalar");
     chain.placement = lowered(l, l->inst[chain.base])->placement;
     lowered(l, inst_result(l->inst))->placement = chain.placement;
     bool is_explicit = lower_is_explicit(l, type_storage_class(l->module, pointer_type));
