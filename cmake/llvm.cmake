@@ -12,7 +12,7 @@ if(NOT LLVM_LIBRARY OR llvm_version VERSION_LESS 22 OR NOT EXISTS ${llvm_include
   return()
 endif()
 
-whorl_sources(llvm_sources llvm/*.c)
+whorl_sources(llvm_sources bridge/*.c)
 add_library(whorl-llvm-objects OBJECT ${llvm_sources})
 target_include_directories(whorl-llvm-objects PRIVATE include src)
 target_include_directories(whorl-llvm-objects SYSTEM PRIVATE ${llvm_includedir})

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generate src/grammar/generated/ and include/whorl/{spirv,emit}.h from the machine-readable grammar of SPIRV-Headers.
+"""Generate src/spirv/grammar/generated/ and include/whorl/{spirv,emit}.h from the grammar of SPIRV-Headers.
 
     tools/grammar.py PREFIX [--check]
 
@@ -324,7 +324,7 @@ def tables_source(
     classes = [pools.text(name.removeprefix("Class")) for name in instruction_classes(kinds)]
     enabled = enabler_rows(kinds, enablers, pools)
     parts = [
-        BANNER + '#include "grammar/environment.h"\n',
+        BANNER + '#include "spirv/grammar/environment.h"\n',
         array("KindInfo grammar_kinds[KIND_COUNT]", kind_rows),
         array("Entry grammar_entries[]", rows),
         array("uint16_t grammar_opcodes[OPCODE_LIMIT]", opcodes, 3),
@@ -357,8 +357,8 @@ def main() -> int:
     ]
     public_kinds = grammar_public.kind_numbers(kinds, (ROOT / "include/whorl/spirv.h").read_text())
     files = {
-        "src/grammar/generated/names.h": names_header(kinds),
-        "src/grammar/generated/tables.c": tables_source(kinds, generators, enablers, public_kinds),
+        "src/spirv/grammar/generated/names.h": names_header(kinds),
+        "src/spirv/grammar/generated/tables.c": tables_source(kinds, generators, enablers, public_kinds),
         "include/whorl/spirv.h": BANNER + grammar_public.names_header(kinds, public_kinds),
         "include/whorl/emit.h": BANNER + grammar_public.emit_header(kinds),
     }

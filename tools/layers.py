@@ -11,20 +11,26 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def layer_of(path: str, layers: list[str]) -> int | None:
+    """The row of the folder that holds a path below src/."""
+    return next((row for row, folder in enumerate(layers) if path.startswith(folder)), None)
+
+
 def faults() -> Iterator[str]:
-    layers = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    layers = re.findall(r"^\| `([\w/]+/)` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
     for path in sorted((ROOT / "src").rglob("*.*")):
-        name = path.relative_to(ROOT)
-        folder = name.parts[1]
-        if folder not in layers:
-            yield f"{name}: docs/architecture.md does not list {folder}"
+        name = path.relative_to(ROOT / "src").as_posix()
+        layer = layer_of(name, layers)
+        if layer is None:
+            yield f"src/{name}: docs/architecture.md does not list its folder"
             continue
-        allowed = [] if folder == "cli" else layers[: layers.index(folder) + 1]
-        for quote, used in re.findall(r'^#include (["<])([\w-]+)/', path.read_text(), re.M):
-            if used in layers and quote == '"' and used not in allowed and not (path.parent / used).is_dir():
-                yield f"{name}: {folder} must not include from {used}"
-            if used == "llvm-c" and folder != "llvm":
-                yield f"{name}: only src/llvm may include LLVM"
+        text = path.read_text()
+        for header in re.findall(r'^#include "(.+)"', text, re.M):
+            used = layer_of(header, layers)
+            if used is not None and (used > layer or layers[layer] == "cli/"):
+                yield f"src/{name}: {layers[layer]} must not include from {layers[used]}"
+        if "#include <llvm-c/" in text and layers[layer] != "bridge/":
+            yield f"src/{name}: only bridge/ may include LLVM"
 
 
 if __name__ == "__main__":

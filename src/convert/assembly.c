@@ -1,6 +1,6 @@
-/* The calls of <whorl/assembly.h>, which must tell forms apart before src/asm can do the work. */
-#include "asm/asm.h"
+/* The calls of <whorl/assembly.h>, which must tell forms apart before src/spirv/asm can do the work. */
 #include "convert/pipeline.h"
+#include "spirv/asm/asm.h"
 
 WhorlStatus whorl_assemble(WhorlContext *context, WhorlInput text, const WhorlAssembleOptions *given, WhorlSink sink)
 {

@@ -2,8 +2,8 @@
  * a name with a sigil, which several of them have, by what follows its '='. */
 #include "convert/forms.h"
 
-#include "asm/lexer.h"
-#include "ir/module.h"
+#include "spirv/asm/lexer.h"
+#include "spirv/module/module.h"
 
 #include <whorl/limits.h>
 

@@ -2,7 +2,7 @@
  * initializer of a C array. The first number or four are the magic number, which tells the rest's size and order. */
 #include "base/number.h"
 #include "convert/forms.h"
-#include "ir/module.h"
+#include "spirv/module/module.h"
 
 /* What may come before the '{' of an array. */
 enum { LONGEST_DECLARATION = 400 };

@@ -2,7 +2,7 @@
 #include "convert/pipeline.h"
 
 #include "mlir/mlir.h"
-#include "pass/structurize.h"
+#include "spirv/transform/structurize.h"
 
 Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
 {

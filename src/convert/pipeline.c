@@ -1,9 +1,9 @@
 /* <whorl/convert.h>: read, validate, write. */
 #include "convert/pipeline.h"
 
-#include "asm/asm.h"
-#include "build/publish.h"
-#include "check/check.h"
+#include "spirv/asm/asm.h"
+#include "spirv/builder/publish.h"
+#include "spirv/validate/check.h"
 
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "convert/forms.h"
-#include "ir/module.h"
+#include "spirv/module/module.h"
 
 /* The module has an arena of its own. Unless `options->borrow` is set, it holds copies of all that it refers to. */
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options);

@@ -5,9 +5,9 @@
  * of step with the module. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/constants.h"
-#include "analysis/types.h"
 #include "mlir/verify/verify.h"
+#include "spirv/analysis/constants.h"
+#include "spirv/analysis/types.h"
 
 /* Repeating a constant recurs on its parts. */
 enum { DEEPEST_REPEATED = 64 };

@@ -1,8 +1,8 @@
 /* Decorations as attributes: MLIR's own, such as `flat` and `location = 1 : i32`, or else items of a list. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/types.h"
 #include "mlir/dialect/enums.h"
+#include "spirv/analysis/types.h"
 
 bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decoration)
 {

@@ -2,9 +2,9 @@
 #ifndef WHORL_MLIR_DESERIALIZE_DESERIALIZER_H
 #define WHORL_MLIR_DESERIALIZE_DESERIALIZER_H
 
-#include "analysis/annotations.h"
-#include "analysis/cfg.h"
 #include "mlir/serialize/format.h"
+#include "spirv/analysis/annotations.h"
+#include "spirv/analysis/cfg.h"
 
 /* What an id has become. */
 typedef struct Translation {

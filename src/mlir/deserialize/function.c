@@ -4,9 +4,9 @@
  * follow that op. Phis are block arguments; those of a merge block leave their region as its results. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/types.h"
 #include "mlir/deserialize/regions.h"
 #include "mlir/dialect/enums.h"
+#include "spirv/analysis/types.h"
 
 typedef struct BlockReader {
     MlirBlock *entrance;  /* Where branches to it go. */

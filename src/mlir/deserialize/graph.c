@@ -2,7 +2,7 @@
  * operands. That fits graphs of whole tensors only. The instructions of any others stay as they are, as escapes. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/constants.h"
+#include "spirv/analysis/constants.h"
 
 const MlirType *deserialize_graph_type(Deserializer *d, Inst inst)
 {

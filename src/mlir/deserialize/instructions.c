@@ -2,10 +2,10 @@
  * words, so one walk serves all; the verifier then says whether MLIR would take the result. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/constants.h"
-#include "analysis/types.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/verify/verify.h"
+#include "spirv/analysis/constants.h"
+#include "spirv/analysis/types.h"
 
 static MlirCode code_of(Deserializer *d, Kind set, uint32_t opcode)
 {

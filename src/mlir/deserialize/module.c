@@ -5,11 +5,11 @@
  * its serializer refuses. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/types.h"
-#include "grammar/environment.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/mlir.h"
 #include "mlir/verify/verify.h"
+#include "spirv/analysis/types.h"
+#include "spirv/grammar/environment.h"
 
 #include <whorl/limits.h>
 

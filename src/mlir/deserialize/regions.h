@@ -2,7 +2,7 @@
 #ifndef WHORL_MLIR_DESERIALIZE_REGIONS_H
 #define WHORL_MLIR_DESERIALIZE_REGIONS_H
 
-#include "analysis/cfg.h"
+#include "spirv/analysis/cfg.h"
 
 /* The number of the function's own region. No construct has it, so it also stands for "none". */
 enum { FUNCTION_REGION = 0 };

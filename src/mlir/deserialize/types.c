@@ -5,10 +5,10 @@
  * differ. What MLIR lacks becomes an op of the module, for which an identified struct with no members stands. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "analysis/constants.h"
-#include "analysis/types.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/verify/verify.h"
+#include "spirv/analysis/constants.h"
+#include "spirv/analysis/types.h"
 
 const MlirType *deserialize_type(Deserializer *d, Id type)
 {

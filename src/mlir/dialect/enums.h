@@ -4,7 +4,7 @@
 
 #include "base/report.h"
 #include "base/text.h"
-#include "grammar/grammar.h"
+#include "spirv/grammar/grammar.h"
 
 /* Enums that the grammar lacks. They serve wherever this folder takes a Kind. */
 #define MLIR_KIND(number) ((Kind)(KIND_COUNT + (number)))

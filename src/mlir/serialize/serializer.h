@@ -3,8 +3,8 @@
 #ifndef WHORL_MLIR_SERIALIZE_SERIALIZER_H
 #define WHORL_MLIR_SERIALIZE_SERIALIZER_H
 
-#include "build/builder.h"
 #include "mlir/serialize/format.h"
+#include "spirv/builder/builder.h"
 
 typedef struct RecentNumber {
     const MlirType *type;

@@ -1,7 +1,7 @@
 /* Making and linking ops, blocks and regions. */
 #include "mlir/tree/tree.h"
 
-#include "ir/module.h"
+#include "spirv/module/module.h"
 
 const char mlir_char_classes[256] =
     "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0" /* Control characters. */

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/vec.h"
-#include "grammar/grammar.h"
+#include "spirv/grammar/grammar.h"
 
 typedef struct MlirTree MlirTree;
 typedef struct MlirAttr MlirAttr;

@@ -2,9 +2,9 @@
  *
  * Dominance is checked in the same walk. Each region knows the block that the walk is in, so a use compares that block
  * with the value's own. Most uses are of the same block or the first one; only the others need a dominator tree. */
-#include "analysis/dominators.h"
 #include "base/bits.h"
 #include "mlir/verify/verifier.h"
+#include "spirv/analysis/dominators.h"
 
 typedef struct OpenRegion {
     const MlirRegion *region;

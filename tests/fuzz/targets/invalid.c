@@ -2,8 +2,8 @@
 #include "steps.h"
 #include "words.h"
 
-#include "lir/check.h"
-#include "lower/lower.h"
+#include "llvm/lir/check.h"
+#include "llvm/lower/lower.h"
 
 static void lower(WhorlContext *context, const WhorlModule *module)
 {

@@ -3,10 +3,10 @@
 #include "steps.h"
 #include "words.h"
 
-#include "lift/lift.h"
-#include "lir/check.h"
-#include "lower/lower.h"
-#include "runtime/source.h"
+#include "run/runtime/source.h"
+#include "llvm/lift/lift.h"
+#include "llvm/lir/check.h"
+#include "llvm/lower/lower.h"
 
 #include <whorl/validate.h>
 

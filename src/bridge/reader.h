@@ -1,0 +1,80 @@
+/* What the files that copy a verified LLVM module into LIR share. */
+#ifndef WHORL_BRIDGE_READER_H
+#define WHORL_BRIDGE_READER_H
+
+#include "base/report.h"
+#include "llvm/lir/build.h"
+#include "llvm/lir/spir.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+
+/* What has been made of LLVM's objects. */
+typedef struct Copies {
+    Arena *arena;
+    Map index; /* Into `list`, plus one. */
+    VEC(void *) list;
+} Copies;
+
+typedef struct Reader {
+    Job *job;
+    Arena *arena; /* For the reader's own tables. */
+    const Source *source;
+    LirModule *lir;
+    LLVMContextRef context;
+    LLVMTargetDataRef layout; /* NULL if the module states none. */
+    LLVMValueRef at;          /* The global or the instruction being read, for messages. */
+
+    /* `locals` has one function's blocks and instructions. Apart, the tables that are busy stay in the cache. */
+    Copies types, locals, others;
+    uint32_t depth;
+    Words metadata_kinds, attribute_kinds;
+    Words scope_ids;
+    const char *last_file_name;
+    uint32_t last_file;
+} Reader;
+
+LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module);
+
+/* reader.c */
+
+/* NULL if there is none. */
+void *llvm_recall(const Copies *copies, const void *original);
+/* Gives the copy that this one replaces, or NULL. */
+void *llvm_remember(Copies *copies, const void *original, const void *copy);
+PRINTF_LIKE(2) _Noreturn void llvm_refuse(Reader *r, const char *format, ...);
+/* Counts one more level of nesting, up to the limit. The caller takes it off `depth` again. */
+void llvm_descend(Reader *r);
+/* A string that LLVM has allocated, which the job frees, without its indent. */
+Str llvm_take_message(Reader *r, char *message);
+/* These two copy into the LIR's arena. */
+Str llvm_copy_text(Reader *r, const char *bytes, size_t size);
+Str llvm_read_name(Reader *r, LLVMValueRef value);
+
+/* read_values.c */
+
+LirType llvm_read_type(Reader *r, LLVMTypeRef original);
+/* An instruction that has not been read yet gives a placeholder, which reading it replaces. */
+LirValue *llvm_read_value(Reader *r, LLVMValueRef original);
+
+/* read_notes.c */
+
+void llvm_look_up_kinds(Reader *r);
+/* The items of a list from LLVM's C API, which this frees. */
+void llvm_read_attachments(Reader *r, LirValue *owner, LLVMValueMetadataEntry *entries, size_t count);
+void llvm_read_named_metadata(Reader *r, LLVMModuleRef module);
+void llvm_read_attributes(Reader *r, LLVMValueRef function, LLVMAttributeIndex index, const LirAttribute **list);
+
+/* read_module.c: symbols, without their initializers and bodies. */
+
+LirValue *llvm_read_global(Reader *r, LLVMValueRef original);
+LirValue *llvm_read_function(Reader *r, LLVMValueRef original);
+
+/* read_code.c */
+
+/* An instruction or a constant expression, in no block. */
+LirValue *llvm_read_operation(Reader *r, LLVMValueRef original, LLVMOpcode opcode);
+LirLine llvm_read_line(Reader *r, LLVMValueRef value);
+void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function);
+
+#endif

@@ -1,0 +1,173 @@
+/* Entry points and their execution modes, from `spir_kernel`, whorl's and the translator's metadata, and clang's. */
+#include "llvm/lift/lifter.h"
+
+/* Kept in a function's `mark`. */
+enum { IS_CALLED = 1, IS_LISTED = 2, NEEDS_EXACT_PRODUCTS = 4 };
+
+static LirFunction *function_at(const LirMeta *tuple, uint32_t index)
+{
+    LirValue *value = lir_meta_value_at(tuple, index);
+    return value ? lir_as_function(value) : NULL;
+}
+
+/* LLVM fuses a product with a sum only if both say `contract`. A kernel's driver may, unless told not to. */
+static bool forbids_contraction(const LirValue *inst)
+{
+    for (uint32_t i = 0; (inst->op == LIR_FADD || inst->op == LIR_FSUB) && i < inst->count; i++) {
+        const LirValue *term = lir_operand(inst, i);
+        term = term->op == LIR_FNEG ? lir_operand(term, 0) : term;
+        bool may_be_product = term->op == LIR_FMUL || term->op == LIR_LOAD || term->op == LIR_PHI ||
+                              term->op == LIR_PARAMETER || term->op == LIR_CALL;
+        if (may_be_product && !(inst->flags & LIR_CONTRACT))
+            return true;
+        if (term->op == LIR_FMUL && !(term->flags & LIR_CONTRACT))
+            return true;
+    }
+    return false;
+}
+
+/* Marks the functions that are called, and those from which such a sum is reached. */
+static void mark_functions(Lifter *f)
+{
+    typedef VEC(LirFunction *) Functions;
+    Functions *callers = NEW_ARRAY(f->arena, Functions, f->lir->functions.count), exact = {0};
+    Map places = {0};
+    for (uint32_t i = 0; i < f->lir->functions.count; i++) {
+        f->lir->functions.items[i]->value.mark = 0;
+        *map_at(f->arena, &places, f->lir->functions.items[i]->value.id) = i;
+    }
+    LEGAL_EACH_INST(inst, f->lir) {
+        LirFunction *function = inst->block->function, *callee = lir_callee(inst);
+        if (callee) {
+            callee->value.mark |= IS_CALLED;
+            vec_push(f->arena, &callers[map_get(&places, callee->value.id)], function);
+        } else if (!(function->value.mark & NEEDS_EXACT_PRODUCTS) && forbids_contraction(inst)) {
+            function->value.mark |= NEEDS_EXACT_PRODUCTS;
+            vec_push(f->arena, &exact, function);
+        }
+    }
+    while (exact.count) {
+        const Functions *list = &callers[map_get(&places, vec_pop(&exact)->value.id)];
+        VEC_EACH(LirFunction *, caller, list) {
+            if (!((*caller)->value.mark & NEEDS_EXACT_PRODUCTS))
+                vec_push(f->arena, &exact, *caller);
+            (*caller)->value.mark |= NEEDS_EXACT_PRODUCTS;
+        }
+    }
+}
+
+void lift_find_entry_points(Lifter *f)
+{
+    mark_functions(f);
+    LirNamedMeta listed = lir_named_meta(f->lir, SPIR_ENTRY_POINT), modes = lir_named_meta(f->lir, SPIR_EXECUTION_MODE);
+    VEC_EACH(const LirMeta *, tuple, &listed.tuples)
+        if (function_at(*tuple, SPIR_ENTRY_FUNCTION))
+            function_at(*tuple, SPIR_ENTRY_FUNCTION)->value.mark |= IS_LISTED;
+    VEC_EACH(const LirMeta *, tuple, &modes.tuples)
+        f->has_float_defaults |= lir_meta_int_at(*tuple, SPIR_MODE_MODE) == ExecutionModeFPFastMathDefault;
+    VEC_EACH(LirFunction *, each, &f->lir->functions) {
+        const LirFunction *function = *each;
+        if (!function->first || (function->convention != LIR_SPIR_KERNEL && !(function->value.mark & IS_LISTED)))
+            continue;
+        if (function->signature->element != f->lir->void_type)
+            legalize_refuse(f->l, &function->value, "an entry point must return void");
+        Id id = function->value.mark & IS_CALLED ? build_id(f->b) : lift_function_id(f, function);
+        *lift_cell(f, &f->entry_ids, function->value.id) = id;
+    }
+}
+
+/* Notes that the entry point has the mode, and says whether that is new. */
+static bool is_new_mode(Lifter *f, Id entry, uint32_t mode)
+{
+    uint32_t *is_known = map_at(f->arena, &f->annotations, pair_key(entry, ~mode));
+    bool is_new = !*is_known;
+    *is_known = true;
+    return is_new;
+}
+
+static void lift_stated_mode(Lifter *f, const LirMeta *tuple)
+{
+    const LirFunction *function = function_at(tuple, SPIR_MODE_FUNCTION);
+    Id entry = function ? *lift_cell(f, &f->entry_ids, function->value.id) : 0;
+    if (!entry)
+        return;
+    f->at = &function->value;
+    const Entry *mode = entry_by_value(KindExecutionMode, (uint32_t)lir_meta_int_at(tuple, SPIR_MODE_MODE));
+    if (!mode)
+        lift_refuse(f, "SPIR-V has no execution mode %u", (uint32_t)lir_meta_int_at(tuple, SPIR_MODE_MODE));
+    Words operands = lift_meta_operands(f, mode, tuple, SPIR_MODE_OPERANDS);
+    is_new_mode(f, entry, mode->value);
+    build_execution_mode(f->b, entry, mode->value, operands.items, operands.count);
+}
+
+/* The low half numbers the component type, from 8-bit integers to doubles, and the high half counts the components. */
+static uint32_t vector_hint(LirType type)
+{
+    enum { FIRST_FLOAT = 4 };
+    LirType scalar = lir_scalar_of(type);
+    uint32_t doublings = (uint32_t)__builtin_ctzll(scalar->size | 8);
+    return (scalar->kind == LIR_TYPE_FLOAT ? FIRST_FLOAT + doublings - 1 : doublings) | lir_lanes_of(type) << 16;
+}
+
+static void lift_kernel_modes(Lifter *f, const LirFunction *function, Id entry)
+{
+    static const struct {
+        char kind[28];
+        uint16_t mode, by_id, count;
+    } SIZES[] = {
+        {"reqd_work_group_size", ExecutionModeLocalSize, ExecutionModeLocalSizeId, 3},
+        {"work_group_size_hint", ExecutionModeLocalSizeHint, ExecutionModeLocalSizeHintId, 3},
+        {"intel_reqd_sub_group_size", ExecutionModeSubgroupSize, 0, 1},
+        {"reqd_sub_group_size", ExecutionModeSubgroupSize, 0, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        const LirMeta *tuple = lir_attachment(&function->value, SIZES[i].kind);
+        if (!lir_meta_int_at(tuple, 0) || !is_new_mode(f, entry, SIZES[i].mode) ||
+            (SIZES[i].by_id && !is_new_mode(f, entry, SIZES[i].by_id)))
+            continue;
+        uint32_t sizes[3];
+        for (uint32_t axis = 0; axis < SIZES[i].count; axis++)
+            sizes[axis] = axis < lir_meta_count(tuple) ? (uint32_t)lir_meta_int_at(tuple, axis) : 1;
+        build_execution_mode(f->b, entry, SIZES[i].mode, sizes, SIZES[i].count);
+    }
+    const LirValue *hint = lir_meta_value_at(lir_attachment(&function->value, "vec_type_hint"), 0);
+    if (hint && is_new_mode(f, entry, ExecutionModeVecTypeHint))
+        build_execution_mode(f->b, entry, ExecutionModeVecTypeHint, WORDS(vector_hint(hint->type)));
+    if (function->value.mark & NEEDS_EXACT_PRODUCTS && !f->has_float_defaults &&
+        is_new_mode(f, entry, ExecutionModeContractionOff))
+        build_execution_mode(f->b, entry, ExecutionModeContractionOff, NULL, 0);
+}
+
+static void lift_listed_entry(Lifter *f, const LirMeta *tuple)
+{
+    const LirFunction *function = function_at(tuple, SPIR_ENTRY_FUNCTION);
+    if (!function || !function->first)
+        legalize_refuse(f->l, NULL, "!" SPIR_ENTRY_POINT " names no function that the module defines");
+    f->at = &function->value;
+    Words interface = {0};
+    for (uint32_t i = SPIR_ENTRY_INTERFACE; f->is_shader && i < lir_meta_count(tuple); i++) {
+        LirValue *variable = lir_meta_value_at(tuple, i);
+        Id id = variable && variable->op == LIR_GLOBAL ? lift_value(f, variable) : 0;
+        if (id)
+            vec_push(f->arena, &interface, id);
+    }
+    build_entry_point(f->b, (uint32_t)lir_meta_int_at(tuple, SPIR_ENTRY_MODEL), f->entry_ids.items[function->value.id],
+                      lir_meta_string_at(tuple, SPIR_ENTRY_NAME), interface.items, interface.count);
+}
+
+void lift_entry_points(Lifter *f)
+{
+    LirNamedMeta listed = lir_named_meta(f->lir, SPIR_ENTRY_POINT), modes = lir_named_meta(f->lir, SPIR_EXECUTION_MODE);
+    VEC_EACH(const LirMeta *, tuple, &listed.tuples)
+        lift_listed_entry(f, *tuple);
+    VEC_EACH(const LirMeta *, tuple, &modes.tuples)
+        lift_stated_mode(f, *tuple);
+    VEC_EACH(LirFunction *, each, &f->lir->functions) {
+        const LirValue *symbol = f->at = &(*each)->value;
+        Id entry = *lift_cell(f, &f->entry_ids, symbol->id);
+        if (entry && !(symbol->mark & IS_LISTED))
+            build_entry_point(f->b, ExecutionModelKernel, entry, symbol->name, NULL, 0);
+        if (entry && !f->is_shader)
+            lift_kernel_modes(f, *each, entry);
+    }
+}

@@ -1,0 +1,113 @@
+/* Moves global variables out of address space 0, which is a function's own storage in SPIR-V.
+ *
+ * A pointer there cannot point to anything else, so a global moves only if its address goes no further than the
+ * accesses to it, which then move along. A constant whose address does escape is copied into each function that names
+ * it. A variable cannot be copied, and is refused. */
+#include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
+
+/* The misplaced global into which a pointer is known to point. */
+static LirGlobal *root_of(LirValue *pointer)
+{
+    if (pointer->op == LIR_GLOBAL)
+        return pointer->type->space == 0 ? lir_as_global(pointer) : NULL;
+    return pointer->block ? pointer->scratch : NULL;
+}
+
+static bool derives_pointer(const LirValue *inst)
+{
+    return (inst->op == LIR_GEP || inst->op == LIR_BITCAST) && inst->type->kind == LIR_TYPE_POINTER;
+}
+
+static bool takes_any_space(const LirValue *inst, uint32_t operand)
+{
+    switch (inst->op) {
+    case LIR_LOAD:
+    case LIR_STORE:
+    case LIR_ATOMIC_RMW:
+    case LIR_CMPXCHG: return operand == 0;
+    case LIR_SPIRV: return lir_is_spirv(inst, KindOp, OpCopyMemorySized);
+    case LIR_INTRINSIC:
+    case LIR_PTRTOINT:
+    case LIR_ADDRSPACECAST: return true;
+    default: return derives_pointer(inst);
+    }
+}
+
+/* Leaves in each global's `scratch` an instruction through which its address escapes. */
+static void find_escapes(const Legalizer *l)
+{
+    VEC_EACH(LirGlobal *, global, &l->module->globals)
+        (*global)->value.scratch = NULL;
+    LEGAL_EACH_INST(inst, l->module)
+        inst->scratch = derives_pointer(inst) ? root_of(lir_operand(inst, 0)) : NULL;
+    LEGAL_EACH_INST(inst, l->module) {
+        for (uint32_t i = 0; i < inst->count; i++) {
+            LirGlobal *root = root_of(lir_operand(inst, i));
+            if (root && !takes_any_space(inst, i))
+                root->value.scratch = inst;
+        }
+    }
+}
+
+static void copy_into_function(Legalizer *l, LirFunction *function)
+{
+    Map index = {0};
+    LirValues copies = {0};
+    LIR_EACH_BLOCK(block, function) {
+        LIR_EACH_INST(inst, block) {
+            for (uint32_t i = 0; i < inst->count; i++) {
+                LirGlobal *global = lir_as_global(lir_operand(inst, i));
+                if (!global || global->value.type->space != 0 || !global->value.scratch)
+                    continue;
+                uint32_t *known = map_at(l->arena, &index, global->value.id);
+                if (!*known) {
+                    LirBuilder b = lir_before(function->first->first);
+                    LirValue *copy = lir_alloca(&b, global->value.pointee);
+                    copy->alignment = global->value.alignment;
+                    LirValue *size = lir_i32(l->module, (uint32_t)copy->pointee->size);
+                    if (copy->pointee->size)
+                        LEGAL_OP(&b, OpCopyMemorySized, l->module->void_type, copy, &global->value, size);
+                    vec_push(l->arena, &copies, copy);
+                    *known = copies.count;
+                }
+                inst->operands[i] = copies.items[*known - 1];
+            }
+        }
+    }
+}
+
+static void follow_moved_pointers(const Legalizer *l)
+{
+    LEGAL_EACH_INST(inst, l->module) {
+        if (derives_pointer(inst) && inst->type->space != lir_operand(inst, 0)->type->space) {
+            LirTypeInfo moved = {.kind = LIR_TYPE_POINTER, .element = inst->type->element};
+            moved.space = lir_operand(inst, 0)->type->space;
+            inst->type = lir_type(l->module, moved);
+        } else if (inst->op == LIR_ADDRSPACECAST && inst->type == lir_operand(inst, 0)->type) {
+            lir_replace(inst, lir_operand(inst, 0));
+        }
+    }
+}
+
+void legalize_globals(Legalizer *l)
+{
+    bool has_misplaced = false;
+    VEC_EACH(LirGlobal *, global, &l->module->globals)
+        has_misplaced = has_misplaced || (*global)->value.type->space == 0;
+    if (!has_misplaced)
+        return;
+    find_escapes(l);
+    VEC_EACH(LirGlobal *, global, &l->module->globals)
+        if ((*global)->value.scratch && !(*global)->constant)
+            legalize_refuse(l, (*global)->value.scratch,
+                            "a pointer of address space 0 cannot hold the address of @%.*s; put it in address space 1",
+                            STR_ARG((*global)->value.name));
+    VEC_EACH(LirFunction *, function, &l->module->functions)
+        copy_into_function(l, *function);
+    uint32_t space = spir_space_of(l->is_shader ? StorageClassPrivate : StorageClassCrossWorkgroup);
+    VEC_EACH(LirGlobal *, global, &l->module->globals)
+        if ((*global)->value.type->space == 0)
+            (*global)->value.type = lir_pointer_type(l->module, space);
+    follow_moved_pointers(l);
+}

@@ -1,0 +1,99 @@
+/* The order of the legalizing passes, their refusals, and the sweep after them. */
+#include "llvm/lift/legalize/passes.h"
+
+#include <whorl/limits.h>
+
+const char *legalize_describe(const Legalizer *l, const LirValue *at)
+{
+    Text text = text_in(l->arena);
+    if (at->op == LIR_GLOBAL || at->op == LIR_FUNCTION)
+        return arena_format(l->arena, "@%.*s", STR_ARG(at->name));
+    if (at->block)
+        put_format(&text, "in @%.*s, ", STR_ARG(at->block->function->value.name));
+    put(&text, "at `");
+    lir_put_inst(&text, at);
+    put_char(&text, '`');
+    return text_str(&text).data;
+}
+
+void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *reason = arena_vformat(l->arena, format, arguments);
+    va_end(arguments);
+    Place place = place_of_file(l->module->source);
+    if (!at)
+        fail_unsupported(l->job, place, "%s", reason);
+    if (at->line.line) {
+        place.origin_file = l->module->files.items[at->line.file];
+        place.origin_line = at->line.line;
+        place.origin_column = at->line.column;
+    }
+    fail_unsupported(l->job, place, "%s: %s", legalize_describe(l, at), reason);
+}
+
+void legalize_check_size(const Legalizer *l, const LirValue *at, uint32_t count)
+{
+    uint64_t most = WHORL_MAX_LOWERED_VALUES + (uint64_t)l->first_new_value * WHORL_MAX_EXPANSION;
+    if (count > most)
+        fail_with(l->job, WHORL_TOO_LARGE, place_of_file(l->module->source),
+                  "%s: taken apart, the module would have more than %llu instructions", legalize_describe(l, at),
+                  (unsigned long long)most);
+}
+
+static void mark_operands(const LirValue *inst)
+{
+    for (uint32_t i = 0; i < inst->count; i++)
+        lir_operand(inst, i)->mark = true;
+    if (inst->op == LIR_CALL)
+        lir_current(inst->callee)->mark = true;
+}
+
+static bool is_leftover(const Legalizer *l, const LirValue *inst)
+{
+    if (inst->op == LIR_GEP || (lir_is_cast(inst->op) && inst->type->kind == LIR_TYPE_POINTER))
+        return true;
+    if (inst->id < l->first_new_value)
+        return false;
+    return lir_is_spirv(inst, KindOp, OpCompositeConstruct) || inst->op == LIR_EXTRACT_VALUE ||
+           inst->op == LIR_EXTRACT_ELEMENT || lir_is_binary(inst->op);
+}
+
+/* Erases the unused parts and addresses that the passes leave behind. The author's own unused code stays. */
+static void sweep(const Legalizer *l, LirFunction *function)
+{
+    LIR_EACH_BLOCK(block, function)
+        LIR_EACH_INST(inst, block)
+            inst->mark = false;
+    LIR_EACH_BLOCK(block, function)
+        LIR_EACH_PHI(phi, block)
+            mark_operands(phi);
+    for (LirBlock *block = function->last; block; block = block->previous) {
+        for (LirValue *inst = block->last, *previous; inst; inst = previous) {
+            previous = inst->previous;
+            if (!inst->mark && is_leftover(l, inst))
+                lir_erase(inst);
+            else
+                mark_operands(inst);
+        }
+    }
+}
+
+void legalize(Legalizer *l)
+{
+    if (l->has_atomics)
+        legalize_atomic_updates(l);
+    if (l->has_atomics || l->has_intrinsics)
+        legalize_intrinsics(l);
+    legalize_globals(l);
+    if (l->has_atomics)
+        legalize_atomics(l);
+    legalize_memory(l);
+    legalize_vectors(l);
+    legalize_wide_operations(l);
+    legalize_integers(l);
+    legalize_operations(l);
+    VEC_EACH(LirFunction *, function, &l->module->functions)
+        sweep(l, *function);
+}

@@ -1,0 +1,63 @@
+/* Bringing LIR that was read from LLVM into the subset that SPIR-V can express. */
+#ifndef WHORL_LLVM_LIFT_LEGALIZE_LEGALIZE_H
+#define WHORL_LLVM_LIFT_LEGALIZE_LEGALIZE_H
+
+#include "spirv/analysis/requirements.h"
+#include "llvm/lir/build.h"
+
+typedef struct Legalizer {
+    Job *job;
+    Arena *arena;
+    LirModule *module;
+    bool is_shader;
+    const ExtensionBits *allowed;
+    uint32_t most_minor_version; /* The target takes SPIR-V up to 1.N. */
+
+    uint32_t first_new_value;                    /* Values with lower ids are the author's. */
+    bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
+    StrMap helpers;
+    Map odd_in_memory;
+} Legalizer;
+
+/* Leaves only reachable blocks, each after its dominators, and makes instructions of their constant expressions. It
+ * also makes all the changes to functions' control flow: for traps, and for convergence tokens. */
+void legalize_prepare(Legalizer *l);
+
+/* Afterwards:
+ *  - integers have 1, 8, 16, 32 or 64 bits, and vectors a length that SPIR-V has and no pointers;
+ *  - an i1 meets only logic, selection and equality, and a kernel keeps none in memory;
+ *  - no global is in address space 0;
+ *  - intrinsics, atomics and fences are plain code or LIR_SPIRV, but for a shader's memcpy, memmove and memset. */
+void legalize(Legalizer *l);
+
+/* Ends the job with a message that names the instruction and its function, or the global. */
+PRINTF_LIKE(3) _Noreturn void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format, ...);
+/* The message's first part: "in @f, at `%x = ...`". */
+const char *legalize_describe(const Legalizer *l, const LirValue *at);
+
+/* Ends the job if `count` values or ids are more than the input may grow to. */
+void legalize_check_size(const Legalizer *l, const LirValue *at, uint32_t count);
+
+static inline bool legalize_allows(const Legalizer *l, uint32_t extension)
+{
+    return bits_has(l->allowed->bits, extension);
+}
+
+/* One instruction that makes a vector, an array or a struct, or a constant if all its parts are. */
+LirValue *legal_compose(LirBuilder *b, LirType type, LirValue *const *parts);
+/* The same as lir_extract, but it sees through legal_compose. */
+LirValue *legal_part(LirBuilder *b, LirValue *composite, uint32_t index);
+/* Adds the bytes that a getelementptr's constant indices stand for. False if one is not constant. */
+bool legal_constant_offset(const LirValue *gep, uint64_t *offset);
+
+/* Each instruction of the module, also of the functions that the loop adds. The loop may replace `inst`. */
+#define LEGAL_EACH_INST(inst, module)                                                                                  \
+    for (uint32_t inst##_at = 0; inst##_at < (module)->functions.count; inst##_at++)                                   \
+        LIR_EACH_BLOCK(inst##_block, (module)->functions.items[inst##_at])                                             \
+            LIR_EACH_INST(inst, inst##_block)
+
+/* A core instruction, and one of OpenCL.std, from a list of operands. */
+#define LEGAL_OP(b, opcode, type, ...) lir_spirv(b, KindOp, opcode, type, LIR_LIST(__VA_ARGS__))
+#define LEGAL_OPENCL(b, instruction, type, ...) lir_spirv(b, KindOpenCL, instruction, type, LIR_LIST(__VA_ARGS__))
+
+#endif

@@ -1,0 +1,110 @@
+/* The steps of `legalize`, in their order, and what they share. A step may make what only a later one removes. */
+#ifndef WHORL_LLVM_LIFT_LEGALIZE_PASSES_H
+#define WHORL_LLVM_LIFT_LEGALIZE_PASSES_H
+
+#include "llvm/lift/legalize/legalize.h"
+
+/* Of legalize_prepare. */
+void legalize_traps(Legalizer *l);
+void legalize_convergence(Arena *scratch, LirFunction *function);
+
+void legalize_atomic_updates(Legalizer *l);
+void legalize_intrinsics(Legalizer *l);
+void legalize_globals(Legalizer *l);
+void legalize_atomics(Legalizer *l);
+void legalize_memory(Legalizer *l);
+void legalize_vectors(Legalizer *l);
+void legalize_wide_operations(Legalizer *l);
+void legalize_integers(Legalizer *l);
+void legalize_operations(Legalizer *l);
+
+static inline bool legal_is_trap(const LirValue *inst)
+{
+    return lir_is_intrinsic(inst, "llvm.trap") || lir_is_intrinsic(inst, "llvm.ubsantrap");
+}
+
+static inline bool legal_is_atomic(const LirValue *inst)
+{
+    return inst->op >= LIR_LOAD && inst->op <= LIR_FENCE && inst->ordering != LIR_NOT_ATOMIC;
+}
+
+static inline bool legal_is_odd_int(LirType type)
+{
+    uint32_t width = type->width;
+    return type->kind == LIR_TYPE_INT && width != 1 && width != 8 && width != 16 && width != 32 && width != 64;
+}
+
+static inline bool legal_is_wide_int(LirType type)
+{
+    return type->kind == LIR_TYPE_INT && type->width > 64;
+}
+
+bool legal_is_odd_vector(const Legalizer *l, LirType type);
+
+/* Integer constants of any width, or splats of them. */
+LirValue *legal_low_ones(LirModule *module, LirType type, uint32_t count);
+LirValue *legal_sign_bit(LirModule *module, LirType type);
+/* The integer type of the same shape and width. */
+LirType legal_bits_type(LirModule *module, LirType type);
+/* An integer constant's 64 bits from `64 * index` on. */
+uint64_t legal_constant_word(const LirValue *constant, uint32_t index);
+
+/* Calls an internal function that holds a loop or a branch, so that the caller's block need not be split. `define`
+ * writes its body, once for each name and signature. */
+typedef void LegalHelper(LirBuilder *b, LirValue *const *parameters, const LirValue *original);
+LirValue *legal_call_helper(Legalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
+                            const LirValue *original, LirValue *const *arguments, uint32_t count);
+
+/* A loop that counts `index` from 0 to below `count`. Between the two calls the builder is in its body. */
+typedef struct LegalLoop {
+    LirBlock *before, *header, *exit;
+    LirValue *index;
+} LegalLoop;
+
+LegalLoop legal_begin_loop(LirBuilder *b, LirValue *count);
+void legal_end_loop(LirBuilder *b, const LegalLoop *loop);
+
+/* Expansions of intrinsics. Each gives NULL for a name, without "llvm.", that is not its own. */
+LirValue *legal_expand_integer(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_float(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_memory(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
+/* An intrinsic by its name without "llvm.", expanded at once unless it is one instruction for this type. */
+LirValue *legal_intrinsic(Legalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
+                          uint32_t count);
+/* Makes that instruction of an intrinsic which legalize_intrinsics has left. */
+void legal_select_intrinsic(const Legalizer *l, LirValue *call);
+
+/* A pass that gives each value of some types a stand-in of another type. The frame in retype.c maps the aggregates,
+ * signatures and constants that hold such types, and the instructions that only pass values on. */
+typedef struct Retyper Retyper;
+struct Retyper {
+    Legalizer *l;
+    LirType (*leaf_type)(Retyper *r, LirType type); /* Of a scalar or a vector. */
+    LirValue *(*leaf_constant)(Retyper *r, LirValue *constant);
+    /* The stand-in of an instruction whose result or operands have one, or NULL to have it copied with them. */
+    LirValue *(*rewrite)(Retyper *r, LirValue *inst);
+    /* May be NULL. Makes a proper stand-in of a value that comes from another function. */
+    LirValue *(*receive)(Retyper *r, LirValue *stand_in, LirType original);
+
+    LirBuilder b; /* Before the instruction being rewritten. */
+    VEC(LirType) types;
+    Map constants;
+    LirValues constant_stand_ins;
+};
+
+void retype_module(Retyper *r);
+LirType retyped(Retyper *r, LirType type);
+LirValue *retyped_value(Retyper *r, LirValue *value);
+
+static inline LirValue *retyped_operand(Retyper *r, const LirValue *inst, uint32_t index)
+{
+    return retyped_value(r, lir_operand(inst, index));
+}
+
+/* A number as the integer of the same bits. */
+static inline LirValue *legal_bits_of(LirBuilder *b, LirValue *number)
+{
+    return lir_cast(b, LIR_BITCAST, number, legal_bits_type(b->module, number->type));
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* Makes llvm.trap end the invocation, where no extension can stop the whole program.
+ *
+ * The trap sets a flag and returns, and so does each caller in turn when it finds the flag set. A shader keeps the flag
+ * in a private variable. A kernel has no such storage, so there a function that is called takes the flag's address as
+ * one more parameter, and its symbol stays behind as a wrapper with the old signature. */
+#include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
+
+/* Kept in a function's `scratch`. */
+typedef struct Symbol {
+    VEC(LirFunction *) callers;
+    LirFunction *code; /* If it may trap: the function that has its blocks. */
+} Symbol;
+
+typedef struct Unwinder {
+    Legalizer *l;
+    VEC(LirFunction *) trapping;
+    LirValue *private_flag; /* A shader's. */
+} Unwinder;
+
+static Symbol *symbol_of(const LirFunction *function)
+{
+    return function->value.scratch;
+}
+
+static LirFunction *direct_callee(const LirValue *inst)
+{
+    LirFunction *callee = lir_callee(inst);
+    return callee && callee->signature->count == inst->count ? callee : NULL;
+}
+
+static void note_trapping(Unwinder *u, LirFunction *function)
+{
+    if (!symbol_of(function)->code)
+        vec_push(u->l->arena, &u->trapping, function);
+    symbol_of(function)->code = function;
+}
+
+static void find_trapping(Unwinder *u)
+{
+    Legalizer *l = u->l;
+    VEC_EACH(LirFunction *, function, &l->module->functions)
+        (*function)->value.scratch = NEW(l->arena, Symbol);
+    LEGAL_EACH_INST(inst, l->module) {
+        if (legal_is_trap(inst))
+            note_trapping(u, inst->block->function);
+        else if (direct_callee(inst))
+            vec_push(l->arena, &symbol_of(direct_callee(inst))->callers, inst->block->function);
+    }
+    for (uint32_t i = 0; i < u->trapping.count; i++)
+        VEC_EACH(LirFunction *, caller, &symbol_of(u->trapping.items[i])->callers)
+            note_trapping(u, *caller);
+}
+
+static LirValue *new_flag(LirBuilder *b)
+{
+    LirValue *flag = lir_alloca(b, b->module->i32);
+    lir_store(b, flag, lir_i32(b->module, false), 0);
+    return flag;
+}
+
+/* The arguments and then the flag. */
+static LirValue **with_flag(const Legalizer *l, LirValue *const *arguments, uint32_t count, LirValue *flag)
+{
+    LirValues all = {0};
+    vec_append(l->arena, &all, arguments, count);
+    vec_push(l->arena, &all, flag);
+    return all.items;
+}
+
+/* Moves the blocks to a new function that also takes the flag. */
+static LirFunction *split_off_code(const Legalizer *l, LirFunction *wrapper)
+{
+    LirModule *module = l->module;
+    uint32_t count = (uint32_t)wrapper->signature->count;
+    VEC(LirType) parameters = {0};
+    vec_append(l->arena, &parameters, wrapper->signature->members, count);
+    vec_push(l->arena, &parameters, lir_pointer_type(module, spir_space_of(StorageClassFunction)));
+    Str name = str_of(arena_format(module->arena, "whorl.trapping.%.*s", STR_ARG(wrapper->value.name)));
+    LirFunction *code = lir_function_new(
+        module, name, lir_function_type(module, wrapper->signature->element, parameters.items, count + 1));
+    code->linkage = LIR_INTERNAL;
+    for (uint32_t i = 0; i < count; i++) {
+        code->parameters[i] = wrapper->parameters[i];
+        wrapper->parameters[i] = lir_clone(module, code->parameters[i]);
+    }
+    code->first = wrapper->first;
+    code->last = wrapper->last;
+    code->block_count = wrapper->block_count;
+    LIR_EACH_BLOCK(block, code)
+        block->function = code;
+
+    wrapper->first = wrapper->last = NULL;
+    LirBuilder b = lir_at_end(lir_block_new(wrapper, NULL));
+    LirValue *result = lir_call(&b, code, with_flag(l, wrapper->parameters, count, new_flag(&b)), count + 1);
+    lir_ret(&b, result->type == module->void_type ? NULL : result);
+    return code;
+}
+
+static LirValue *flag_of(const Unwinder *u, const LirFunction *function)
+{
+    const LirFunction *code = symbol_of(function)->code;
+    if (u->private_flag)
+        return u->private_flag;
+    if (code != function)
+        return code->parameters[function->signature->count];
+    LirBuilder b = lir_before(code->first->first);
+    return new_flag(&b);
+}
+
+static void leave_at_trap(LirValue *trap, LirValue *flag, LirBlock *exit)
+{
+    LirBuilder b = lir_at_end(trap->block);
+    lir_split_block(trap->next);
+    lir_erase(trap);
+    lir_store(&b, flag, lir_i32(b.module, true), 0);
+    lir_br(&b, exit);
+}
+
+static void leave_after_call(const Legalizer *l, LirValue *call, LirValue *flag, LirBlock *exit)
+{
+    LirBuilder b = lir_at_end(call->block);
+    LirBlock *rest = lir_split_block(call->next);
+    LirFunction *code = symbol_of(direct_callee(call))->code;
+    if (code->signature->count > call->count) {
+        call->operands = with_flag(l, call->operands, call->count, flag);
+        call->capacity = ++call->count;
+        call->callee = &code->value;
+    }
+    LirValue *has_trapped = lir_compare(&b, LIR_NE, lir_load(&b, b.module->i32, flag, 0), lir_i32(b.module, false));
+    lir_cond_br(&b, has_trapped, exit, rest);
+}
+
+/* It goes backwards, so that no instruction moves to a new block twice. */
+static void unwind(const Unwinder *u, const LirFunction *function)
+{
+    LirFunction *code = symbol_of(function)->code;
+    LirValue *flag = flag_of(u, function);
+    LirBlock *exit = lir_block_new(code, NULL);
+    LirBuilder b = lir_at_end(exit);
+    LirType result = code->signature->element;
+    lir_ret(&b, result == b.module->void_type ? NULL : lir_undef(b.module, result));
+    for (LirBlock *block = exit->previous; block; block = block->previous) {
+        for (LirValue *inst = block->last; inst; inst = inst->previous) {
+            if (legal_is_trap(inst))
+                leave_at_trap(inst, flag, exit);
+            else if (direct_callee(inst) && symbol_of(direct_callee(inst))->code)
+                leave_after_call(u->l, inst, flag, exit);
+        }
+    }
+}
+
+static void prepare_kernel_function(const Legalizer *l, LirFunction *function)
+{
+    if (symbol_of(function)->callers.count)
+        symbol_of(function)->code = split_off_code(l, function);
+    if (function->convention != LIR_SPIR_KERNEL && !lir_is_local(function->linkage))
+        warn(l->job, place_of_file(l->module->source),
+             "%s may trap, and a caller in another module would go on; to stop it, add --spirv-ext=+SPV_KHR_abort",
+             legalize_describe(l, &function->value));
+}
+
+void legalize_traps(Legalizer *l)
+{
+    Unwinder u = {.l = l};
+    find_trapping(&u);
+    if (l->is_shader) {
+        LirGlobal *flag =
+            lir_global_new(l->module, STR("whorl.trapped"), l->module->i32, spir_space_of(StorageClassPrivate));
+        flag->linkage = LIR_INTERNAL;
+        flag->initializer = lir_i32(l->module, false);
+        u.private_flag = &flag->value;
+    } else {
+        VEC_EACH(LirFunction *, function, &u.trapping)
+            prepare_kernel_function(l, *function);
+    }
+    VEC_EACH(LirFunction *, function, &u.trapping)
+        unwind(&u, *function);
+}

@@ -1,0 +1,172 @@
+/* The way from LIR to a module, step by step, and what a module states of itself: version, models and source. */
+#include "llvm/lift/lift.h"
+
+#include "spirv/transform/structurize.h"
+#include "llvm/lift/builtins/builtins.h"
+#include "llvm/lift/lifter.h"
+#include "llvm/lift/pointers/infer.h"
+#include "llvm/lift/shader/shader.h"
+
+static void set_allowed(ExtensionBits *allowed, uint32_t extension, bool is_allowed)
+{
+    if (is_allowed)
+        bits_add(allowed->bits, extension);
+    else
+        bits_remove(allowed->bits, extension);
+}
+
+static void read_extension_item(Job *job, ExtensionBits *allowed, Str item)
+{
+    Str name = str_skip(item, 1);
+    if (item.data[0] != '+' && item.data[0] != '-')
+        fail_with(job, WHORL_MISUSE, NOWHERE, "in a list of extensions, '%.*s' needs a + or a - before it",
+                  STR_ARG(item));
+    const Entry *named = entry_by_name(KindExtension, name);
+    if (named) {
+        set_allowed(allowed, named->value, item.data[0] == '+');
+        return;
+    }
+    Suggestion suggestion = suggestion_for(name);
+    EACH_ENTRY(extension, KindExtension) {
+        if (str_is(name, "all"))
+            set_allowed(allowed, extension->value, item.data[0] == '+');
+        else
+            suggestion_consider(&suggestion, entry_str(extension));
+    }
+    if (!str_is(name, "all"))
+        warn(job, NOWHERE, "whorl knows no extension %.*s%s", STR_ARG(name),
+             suggestion_text(job->arena, &suggestion, ""));
+}
+
+static ExtensionBits allowed_extensions(Job *job, const LirModule *lir, const char *list)
+{
+    ExtensionBits allowed = {0};
+    LirNamedMeta stated = lir_named_meta(lir, SPIR_EXTENSION);
+    VEC_EACH(const LirMeta *, tuple, &stated.tuples) {
+        const Entry *extension = entry_by_name(KindExtension, lir_meta_string_at(*tuple, 0));
+        if (extension)
+            bits_add(allowed.bits, extension->value);
+    }
+    while (list && *list) {
+        size_t size = strcspn(list, ",");
+        if (size)
+            read_extension_item(job, &allowed, (Str){list, size});
+        list += size + (list[size] == ',');
+    }
+    return allowed;
+}
+
+static const LirMeta *first_tuple(const LirModule *lir, const char *name)
+{
+    LirNamedMeta named = lir_named_meta(lir, name);
+    return named.tuples.count ? named.tuples.items[0] : NULL;
+}
+
+static bool is_shader(const LirModule *lir, WhorlEnv env)
+{
+    const LirMeta *models = first_tuple(lir, SPIR_MEMORY_MODEL);
+    if (models)
+        return lir_meta_int_at(models, 1) != MemoryModelOpenCL;
+    return strstr(lir->triple.data, "vulkan") || environment_of(env)->client == CLIENT_VULKAN;
+}
+
+/* The one that metadata or a triple such as spirv64v1.2 states, or else the environment's, or else the first. */
+static uint32_t starting_version(const LirModule *lir, WhorlEnv env)
+{
+    const LirMeta *stated = first_tuple(lir, SPIR_VERSION);
+    const char *in_triple = str_starts_with(lir->triple, "spirv") ? strstr(lir->triple.data, "v1.") : NULL;
+    uint32_t most = environment_of(env)->spirv_minor, minor = env == WHORL_ENV_DEFAULT ? 0 : most;
+    if (stated)
+        minor = (uint32_t)MIN(lir_meta_int_at(stated, 1), most);
+    else if (in_triple && is_digit(in_triple[strlen("v1.")]))
+        minor = MIN((uint32_t)(in_triple[strlen("v1.")] - '0'), most);
+    return WHORL_SPIRV_VERSION(1, minor);
+}
+
+static void lift_memory_model(Lifter *f)
+{
+    const LirMeta *stated = first_tuple(f->lir, SPIR_MEMORY_MODEL);
+    if (stated && (f->is_shader || lir_meta_int_at(stated, 0) == AddressingModelLogical))
+        build_memory_model(f->b, (uint32_t)lir_meta_int_at(stated, 0), (uint32_t)lir_meta_int_at(stated, 1));
+    else if (f->is_shader)
+        build_memory_model(f->b, AddressingModelLogical, MemoryModelGLSL450);
+    else
+        build_memory_model(f->b, f->lir->pointer_width == 32 ? AddressingModelPhysical32 : AddressingModelPhysical64,
+                           MemoryModelOpenCL);
+}
+
+static void lift_source(Lifter *f)
+{
+    const LirMeta *stated = first_tuple(f->lir, SPIR_SOURCE), *opencl = first_tuple(f->lir, "opencl.ocl.version");
+    Str file = lir_meta_string_at(lir_meta_item(stated, 2), 0);
+    if (stated && entry_by_value(KindSourceLanguage, (uint32_t)lir_meta_int_at(stated, 0)))
+        build_source(f->b, (uint32_t)lir_meta_int_at(stated, 0), (uint32_t)lir_meta_int_at(stated, 1),
+                     file.size ? build_string(f->b, file) : 0, STR(""));
+    else if (opencl)
+        build_source(
+            f->b, SourceLanguageOpenCL_C,
+            (uint32_t)(lir_meta_int_at(opencl, 0) * SPIR_OPENCL_MAJOR + lir_meta_int_at(opencl, 1) * SPIR_OPENCL_MINOR),
+            0, STR(""));
+    LirNamedMeta extensions = lir_named_meta(f->lir, SPIR_SOURCE_EXTENSION);
+    VEC_EACH(const LirMeta *, tuple, &extensions.tuples)
+        build_with_string(f->b, OpSourceExtension, NULL, 0, lir_meta_string_at(*tuple, 0), NULL, 0);
+}
+
+static void lift_stated_requirements(Lifter *f)
+{
+    LirNamedMeta capabilities = lir_named_meta(f->lir, SPIR_CAPABILITY),
+                 extensions = lir_named_meta(f->lir, SPIR_EXTENSION);
+    /* Drivers look for this one by name, even where another implies it. */
+    if (!f->is_shader)
+        build_capability(f->b, CapabilityKernel);
+    VEC_EACH(const LirMeta *, tuple, &capabilities.tuples) {
+        uint32_t capability = (uint32_t)lir_meta_int_at(*tuple, 0);
+        if (!entry_by_value(KindCapability, capability))
+            lift_refuse(f, "SPIR-V has no capability %u, which !" SPIR_CAPABILITY " names", capability);
+        build_capability(f->b, capability);
+    }
+    VEC_EACH(const LirMeta *, tuple, &extensions.tuples)
+        build_extension(f->b, lir_meta_string_at(*tuple, 0));
+}
+
+static void build(Lifter *f)
+{
+    lift_stated_requirements(f);
+    lift_memory_model(f);
+    lift_source(f);
+    LirNamedMeta constants = lir_named_meta(f->lir, SPIR_CONSTANTS);
+    VEC_EACH(const LirMeta *, description, &constants.tuples)
+        lift_description(f, *description);
+    if (f->is_shader)
+        shader_type_functions(f);
+    lift_find_entry_points(f);
+    lift_entry_points(f);
+    lift_symbols(f);
+}
+
+const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *extensions)
+{
+    ExtensionBits allowed = allowed_extensions(job, lir, extensions);
+    Legalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
+    if (first_tuple(lir, SPIR_FROZEN_TYPES))
+        legalize_refuse(
+            &l, NULL,
+            "the IR has the default size of a type whose length is a specialization constant (see !" SPIR_FROZEN_TYPES
+            "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
+    legalize_prepare(&l);
+    translate_builtins(&l);
+    legalize(&l);
+    if (!l.is_shader) {
+        lift_type_declared_parameters(lir);
+        lir_infer_pointees(l.arena, lir);
+    }
+
+    Lifter f = {.l = &l, .arena = l.arena, .lir = lir, .b = builder_new(job), .is_shader = l.is_shader};
+    f.b->version = starting_version(lir, env);
+    build_set_source(f.b, (Source){.name = lir->source->name});
+    build(&f);
+    const Module *module = lift_finish(&f, env);
+    builder_free(f.b);
+    arena_free(l.arena);
+    return l.is_shader ? structurize(job, module) : module;
+}

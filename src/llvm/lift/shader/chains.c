@@ -1,0 +1,280 @@
+/* From an address to an access chain. The descent through the root's type gives each array the terms that its stride
+ * divides, and picks each struct's member by the constant bytes. */
+#include "llvm/lift/shader/shader.h"
+
+typedef VEC(AddressTerm) Terms;
+
+/* One index of the chain: a constant, plus terms in bytes that are divided by `stride`. */
+typedef struct Index {
+    int64_t constant;
+    uint32_t first_term, term_count;
+    uint64_t stride;
+} Index;
+
+typedef struct Descent {
+    Lifter *f;
+    Id type;
+    bool is_explicit, row_major, has_element;
+    uint32_t matrix_stride;
+    int64_t offset;
+    Terms terms; /* Those before `taken` belong to indices. */
+    uint32_t taken;
+    VEC(Index) indices;
+} Descent;
+
+/* The remainder is never negative. */
+static int64_t take_multiples(int64_t *bytes, uint64_t stride)
+{
+    int64_t count = *bytes / (int64_t)stride - (*bytes % (int64_t)stride < 0);
+    *bytes = (int64_t)((uint64_t)*bytes - (uint64_t)count * stride);
+    return count;
+}
+
+/* How many of the value's low bits are known to be zero. */
+static unsigned known_zeros(const LirValue *value, unsigned depth)
+{
+    enum { MOST_DEPTH = 5, MOST_ZEROS = 16 };
+    if (value->op == LIR_INT)
+        return (unsigned)__builtin_ctzll(value->bits | 1u << MOST_ZEROS);
+    if (depth > MOST_DEPTH || !(lir_is_binary(value->op) || lir_is_cast(value->op) || value->op == LIR_SELECT))
+        return 0;
+    const LirValue *last = lir_operand(value, value->count - 1);
+    unsigned right = known_zeros(last, depth + 1);
+    unsigned left = value->count > 1 ? known_zeros(lir_operand(value, value->count - 2), depth + 1) : right;
+    switch (value->op) {
+    case LIR_SHL: return last->op == LIR_INT ? (unsigned)MIN(left + MIN(last->bits, MOST_ZEROS), MOST_ZEROS) : left;
+    case LIR_MUL: return MIN(left + right, MOST_ZEROS);
+    case LIR_AND: return MAX(left, right);
+    case LIR_ADD:
+    case LIR_SUB:
+    case LIR_OR:
+    case LIR_XOR:
+    case LIR_SELECT:
+    case LIR_TRUNC:
+    case LIR_ZEXT:
+    case LIR_SEXT: return MIN(left, right);
+    default: return 0;
+    }
+}
+
+/* Only a term in single bytes is looked into: any other has the stride that its author gave it. */
+static bool divides_term(uint64_t divisor, const AddressTerm *term)
+{
+    return (term->stride == 1 ? (uint64_t)1 << known_zeros(term->index, 0) : term->stride) % divisor == 0;
+}
+
+/* Takes the terms that `divisor` divides, or with `others` those that it does not. */
+static void add_index(Descent *d, int64_t constant, uint64_t stride, uint64_t divisor, bool others)
+{
+    Index index = {constant, d->taken, 0, stride};
+    for (uint32_t i = d->taken; i < d->terms.count; i++) {
+        AddressTerm term = d->terms.items[i];
+        if (divides_term(divisor, &term) == others)
+            continue;
+        d->terms.items[i] = d->terms.items[d->taken];
+        d->terms.items[d->taken++] = term;
+        index.term_count++;
+    }
+    vec_push(d->f->arena, &d->indices, index);
+}
+
+static int64_t member_offset(const Descent *d, LirType stored, uint32_t member)
+{
+    return (int64_t)(d->is_explicit ? shader_layout(d->f, d->type, (int32_t)member, DecorationOffset)
+                                    : stored->offsets[member]);
+}
+
+/* The last member that starts at or before the bytes. A sum with terms may start before its array: a[i - 1]. */
+static uint32_t member_at(const Descent *d, LirType stored)
+{
+    uint32_t before = UINT32_MAX, after = UINT32_MAX;
+    for (uint32_t i = 0; i < stored->count; i++) {
+        int64_t start = member_offset(d, stored, i);
+        if (d->taken < d->terms.count && !stored->members[i]->count && stored->members[i]->kind != LIR_TYPE_ARRAY)
+            continue;
+        if (start <= d->offset && (before == UINT32_MAX || start >= member_offset(d, stored, before)))
+            before = i;
+        if (start > d->offset && (after == UINT32_MAX || start < member_offset(d, stored, after)))
+            after = i;
+    }
+    return before != UINT32_MAX ? before : after;
+}
+
+static bool enter_member(Descent *d, LirType stored)
+{
+    uint32_t member = member_at(d, stored);
+    if (member == UINT32_MAX)
+        return false;
+    d->offset = (int64_t)((uint64_t)d->offset - (uint64_t)member_offset(d, stored, member));
+    d->matrix_stride = d->is_explicit ? shader_layout(d->f, d->type, (int32_t)member, DecorationMatrixStride) : 0;
+    d->row_major = d->matrix_stride && shader_layout(d->f, d->type, (int32_t)member, DecorationRowMajor);
+    vec_push(d->f->arena, &d->indices, (Index){member});
+    d->type = shader_part_type(d->f, d->type, member);
+    return true;
+}
+
+static uint64_t stride_of(const Descent *d, LirType stored)
+{
+    Opcode opcode = built_opcode(d->f->b, d->type);
+    if (!d->is_explicit || (opcode == OpTypeVector && !d->row_major))
+        return stored->element->size;
+    if (opcode == OpTypeMatrix && d->row_major)
+        return lir_scalar_of(stored->element)->size;
+    bool is_array = opcode == OpTypeArray || opcode == OpTypeRuntimeArray;
+    return is_array ? shader_layout(d->f, d->type, NO_MEMBER, DecorationArrayStride) : d->matrix_stride;
+}
+
+static bool enter_element(Descent *d, LirType stored)
+{
+    uint64_t stride = stride_of(d, stored);
+    Id element = shader_part_type(d->f, d->type, 0);
+    if (stride == 0) {
+        vec_push(d->f->arena, &d->indices, (Index){0});
+        if (d->offset || d->taken < d->terms.count)
+            return false;
+    } else if (d->row_major && built_opcode(d->f->b, d->type) == OpTypeMatrix) {
+        int64_t within_row = d->offset;
+        take_multiples(&within_row, d->matrix_stride);
+        d->offset -= within_row / (int64_t)stride * (int64_t)stride;
+        add_index(d, within_row / (int64_t)stride, stride, d->matrix_stride, true);
+    } else {
+        /* An access to a scalar is aligned, so whatever is left is a whole number of them. */
+        add_index(d, take_multiples(&d->offset, stride), stride, shader_part_type(d->f, element, 0) ? stride : 1,
+                  false);
+    }
+    d->type = element;
+    return true;
+}
+
+/* A variable pointer may point into an array, and move along it. */
+static void step_over_elements(Descent *d, Id root)
+{
+    Id pointer = built_type(d->f->b, root);
+    uint64_t stride = shader_layout(d->f, pointer, NO_MEMBER, DecorationArrayStride);
+    if (!d->is_explicit && built_def(d->f->b, pointer)[TypePointer_StorageClass] == StorageClassWorkgroup)
+        stride = shader_stored_type(d->f, d->type)->size;
+    if (!stride || built_opcode(d->f->b, root) == OpVariable)
+        return;
+    add_index(d, take_multiples(&d->offset, stride), stride, stride, false);
+    d->has_element = vec_last(&d->indices).constant || vec_last(&d->indices).term_count;
+    d->indices.count = d->has_element;
+}
+
+static bool is_wanted(const Descent *d, const Wanted *wanted, LirType stored)
+{
+    if (wanted->type)
+        return d->type == wanted->type;
+    if (wanted->is_struct)
+        return stored->kind == LIR_TYPE_STRUCT;
+    if (wanted->size)
+        return !d->is_explicit && stored->size == wanted->size;
+    if (!wanted->form)
+        return !lir_is_vector(stored) && !lir_is_aggregate(stored);
+    bool is_spread = d->is_explicit && (lir_is_aggregate(stored) || (lir_is_vector(stored) && d->row_major));
+    return !is_spread && shader_fits(d->f, d->type, wanted->form);
+}
+
+static bool descend(Descent *d, const Wanted *wanted)
+{
+    for (;;) {
+        LirType stored = shader_stored_type(d->f, d->type);
+        if (!d->offset && d->taken == d->terms.count && is_wanted(d, wanted, stored))
+            return true;
+        if (!lir_is_vector(stored) && !lir_is_aggregate(stored))
+            return false;
+        if (!(stored->kind == LIR_TYPE_STRUCT ? enter_member(d, stored) : enter_element(d, stored)))
+            return false;
+    }
+}
+
+static Id index_value(const Descent *d, const Index *index)
+{
+    Builder *b = d->f->b;
+    const AddressTerm *terms = d->terms.items + index->first_term;
+    if (index->term_count == 1 && !index->constant && terms->stride == index->stride)
+        return lift_value(d->f, terms->index);
+    bool divides = true;
+    for (uint32_t i = 0; i < index->term_count; i++)
+        divides = divides && terms[i].stride % index->stride == 0;
+    Id u32 = build_int_type(b, 32, false), sum = 0;
+    for (uint32_t i = 0; i < index->term_count; i++) {
+        uint32_t factor = (uint32_t)(divides ? terms[i].stride / index->stride : terms[i].stride);
+        Id term = lift_value(d->f, terms[i].index);
+        term = built_type(b, term) == u32 ? term : BUILD(b, OpSConvert, u32, term);
+        term = factor == 1 ? term : BUILD(b, OpIMul, u32, term, build_u32(b, factor));
+        sum = sum ? BUILD(b, OpIAdd, u32, sum, term) : term;
+    }
+    sum = divides ? sum : BUILD(b, OpSDiv, u32, sum, build_u32(b, (uint32_t)index->stride));
+    if (sum && !index->constant)
+        return sum;
+    Id constant = build_u32(b, (uint32_t)index->constant);
+    return sum ? BUILD(b, OpIAdd, u32, sum, constant) : constant;
+}
+
+static Descent start_descent(Lifter *f, Address address)
+{
+    Descent d = {f, address.type, shader_is_explicit(f, address.root), .offset = address.offset};
+    for (const AddressTerm *term = address.terms; term; term = term->previous)
+        vec_push(f->arena, &d.terms, *term);
+    if (!address.path)
+        step_over_elements(&d, address.root);
+    return d;
+}
+
+bool shader_holds(Lifter *f, Address address, Id type)
+{
+    Descent d = start_descent(f, address);
+    return descend(&d, &(Wanted){type});
+}
+
+Id shader_innermost_type(Lifter *f, Address address)
+{
+    Descent d = start_descent(f, address);
+    descend(&d, &(Wanted){0});
+    return d.type;
+}
+
+Id shader_try_pointer(Lifter *f, Address address, Wanted wanted)
+{
+    Descent d = start_descent(f, address);
+    if (!descend(&d, &wanted))
+        return 0;
+
+    uint32_t length = 1;
+    for (const AddressTerm *step = address.path; step; step = step->previous)
+        length++;
+    Id root_type = built_type(f->b, address.root), *operands = NEW_UNSET(f->arena, Id, length + d.indices.count);
+    if (length + d.indices.count == 1 && (!wanted.pointer_type || wanted.pointer_type == root_type))
+        return address.root;
+    operands[0] = address.root;
+    uint32_t at = length;
+    for (const AddressTerm *step = address.path; step; step = step->previous)
+        operands[--at] = lift_value(f, step->index);
+    VEC_EACH(Index, index, &d.indices)
+        operands[length++] = index_value(&d, index);
+    Id type = wanted.pointer_type
+                  ? wanted.pointer_type
+                  : build_pointer_type(f->b, built_def(f->b, root_type)[TypePointer_StorageClass], d.type);
+    Id chain = build_op(f->b, d.has_element ? OpPtrAccessChain : OpAccessChain, type, operands, length);
+    lift_decorations(f, chain, address.decorations);
+    return chain;
+}
+
+Id shader_pointer(Lifter *f, Address address, Wanted wanted)
+{
+    Id pointer = shader_try_pointer(f, address, wanted);
+    if (!pointer)
+        lift_refuse(f,
+                    "the variable has nothing of the needed type at this address, and a shader cannot cast a pointer");
+    return pointer;
+}
+
+Id shader_pointer_as(Lifter *f, LirValue *pointer, Id type)
+{
+    if (pointer->op == LIR_ZERO || lir_is_undefined(pointer))
+        return pointer->op == LIR_ZERO ? build_null(f->b, type) : build_undef(f->b, type);
+    if (built_opcode(f->b, type) != OpTypePointer)
+        lift_refuse(f, "a shader's pointer cannot become a number");
+    Wanted wanted = {built_def(f->b, type)[TypePointer_Type], .pointer_type = type};
+    return shader_pointer(f, shader_address_of(f, pointer), wanted);
+}

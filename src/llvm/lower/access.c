@@ -1,0 +1,184 @@
+/* Variables of functions, loads, stores and copies. */
+#include "llvm/lower/lowering.h"
+
+/* A pointer, and what one set of memory operands says of an access through it. */
+typedef struct Access {
+    LirValue *pointer;
+    Placement placement;
+    bool is_explicit;
+    uint32_t alignment, flags;
+    const LirMeta *operands; /* If LLVM has no form for some of them. */
+    uint32_t end;            /* Past the operands' last word. */
+} Access;
+
+static Access access_through(Lowering *l, uint32_t pointer_at, uint32_t mask_at)
+{
+    enum { PLAIN = MemoryAccessVolatile | MemoryAccessAligned | MemoryAccessNontemporal };
+    enum { MODEL = MemoryAccessMakePointerAvailable | MemoryAccessMakePointerVisible | MemoryAccessNonPrivatePointer };
+    uint32_t mask = inst_at(l->inst, mask_at);
+    Access access = {lower_operand(l, pointer_at), lowered(l, l->inst[pointer_at])->placement, .end = mask_at + 1};
+    access.is_explicit = lower_is_explicit(l, type_storage_class(l->module, lower_operand_type(l, pointer_at)));
+    access.alignment = mask & MemoryAccessAligned ? l->inst[mask_at + 1] : access.placement.packed;
+    access.placement.is_volatile |= mask & MemoryAccessVolatile;
+    access.flags = mask & MemoryAccessNontemporal ? LIR_NONTEMPORAL : 0;
+    while (access.end < inst_size(l->inst) && l->kinds[access.end] != KindMemoryAccess)
+        access.end++;
+    if (mask & ~(uint32_t)PLAIN && !l->for_cpu) {
+        access.operands = lower_operands_meta(l, l->inst, mask_at, access.end);
+        access.placement.is_volatile |= (mask & MODEL) != 0;
+    }
+    return access;
+}
+
+static LirValue *mark(Lowering *l, LirValue *inst, const Access *access)
+{
+    inst->flags = access->flags | (access->placement.is_volatile ? LIR_VOLATILE : 0);
+    if (access->operands)
+        lir_attach(l->lir, inst, STR(SPIR_MEMORY_ACCESS), access->operands);
+    return inst;
+}
+
+/* Whether LLVM lays the type out as this memory does. */
+static bool is_one_piece(const Access *access, LirType type)
+{
+    return !access->is_explicit || !(lir_is_aggregate(type) || (lir_is_vector(type) && access->placement.row_major));
+}
+
+/* With an explicit layout, an address is only known to suit the components. */
+static uint32_t alignment_at(const Access *access, uint64_t offset, LirType type)
+{
+    if (!access->alignment)
+        return access->is_explicit ? lir_scalar_of(type)->alignment : 0;
+    uint64_t both = access->alignment | offset;
+    return (uint32_t)(both & -both);
+}
+
+/* Steps to a part, and gives its offset from the whole. */
+static uint64_t enter_part(Lowering *l, Access *access, Id type, uint32_t index)
+{
+    uint64_t step = lower_step(l, type, index, &access->placement);
+    return id_opcode(l->module, type) == OpTypeStruct ? step : step * index;
+}
+
+static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id type)
+{
+    LirType stored = lower_stored_type(l, type);
+    if (is_one_piece(access, stored)) {
+        LirValue *address = lower_add_bytes(l, access->pointer, offset);
+        return mark(l, lir_load(&l->b, stored, address, alignment_at(access, offset, stored)), access);
+    }
+    lower_check_size(l, stored->count);
+    LirValue *whole = lir_poison(l->lir, stored);
+    for (uint32_t i = 0; i < stored->count; i++) {
+        Access part = *access;
+        uint64_t part_offset = offset + enter_part(l, &part, type, i);
+        whole = lower_with_part(l, whole, load_at(l, &part, part_offset, type_part(l->module, type, i)), i);
+    }
+    return whole;
+}
+
+static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value)
+{
+    LirType stored = lower_stored_type(l, type);
+    if (is_one_piece(access, stored)) {
+        LirValue *address = lower_add_bytes(l, access->pointer, offset);
+        mark(l, lir_store(&l->b, address, value, alignment_at(access, offset, stored)), access);
+        return;
+    }
+    l->lir->value_count++; /* An empty struct makes no instruction, but must count toward the limit. */
+    lower_check_size(l, stored->count);
+    for (uint32_t i = 0; i < stored->count; i++) {
+        Access part = *access;
+        uint64_t part_offset = offset + enter_part(l, &part, type, i);
+        store_at(l, &part, part_offset, type_part(l->module, type, i), lower_part(l, value, i));
+    }
+}
+
+/* A shader's null comes back with any length, if the optimizer is kept from splitting its store. */
+static void store_whole(Lowering *l, Access *access, Id type, LirValue *value)
+{
+    if (value->op == LIR_ZERO && l->is_shader && !access->is_explicit)
+        access->placement.is_volatile |= lowered(l, type)->has_specialized_length;
+    else
+        lower_rely_on_size(l, type);
+    store_at(l, access, 0, type, value);
+}
+
+static LirValue *load(Lowering *l)
+{
+    Access access = access_through(l, Load_Pointer, Load_MemoryAccess);
+    lower_rely_on_size(l, inst_type(l->inst));
+    return lower_from_stored(l, load_at(l, &access, 0, inst_type(l->inst)), lower_result_type(l));
+}
+
+static LirValue *store(Lowering *l)
+{
+    LirValue *value = lower_to_stored(l, lower_operand(l, Store_Object));
+    LirValue *zeroing = lowered(l, l->inst[Store_Pointer])->zeroing;
+    if (zeroing && zeroing->block == l->b.block && lir_operand(zeroing, 1)->type == value->type)
+        lir_erase(zeroing);
+    Access access = access_through(l, Store_Pointer, Store_MemoryAccess);
+    store_whole(l, &access, lower_operand_type(l, Store_Object), value);
+    return value;
+}
+
+static LirValue *copy_bytes(Lowering *l, const Access *target, const Access *source, LirValue *size)
+{
+    LirValue *is_volatile = lir_int(l->lir, l->lir->i1, target->placement.is_volatile || source->placement.is_volatile);
+    LirValue *call = lir_intrinsic(&l->b, "llvm.memcpy", l->lir->void_type,
+                                   LIR_LIST(target->pointer, source->pointer, size, is_volatile));
+    call->alignment = MIN(target->alignment, source->alignment);
+    return call;
+}
+
+static LirValue *copy(Lowering *l, uint32_t mask_at)
+{
+    /* One set of operands stands for both pointers. */
+    Access target = access_through(l, CopyMemory_Target, mask_at);
+    Access source = access_through(l, CopyMemory_Source, target.end < inst_size(l->inst) ? target.end : mask_at);
+    if (inst_opcode(l->inst) == OpCopyMemorySized)
+        return copy_bytes(l, &target, &source, lower_operand(l, CopyMemorySized_Size));
+    Id type = type_pointee(l->module, lower_operand_type(l, CopyMemory_Target));
+    type = type ? type : type_pointee(l->module, lower_operand_type(l, CopyMemory_Source));
+    LirType stored = lower_stored_type(l, type);
+    lower_rely_on_size(l, type);
+    if (lir_is_aggregate(stored) && !target.is_explicit && !source.is_explicit && (l->for_cpu || !l->is_logical))
+        return copy_bytes(l, &target, &source, lir_int(l->lir, lir_size_type(l->lir), stored->size));
+    LirValue *value = load_at(l, &source, 0, type);
+    store_at(l, &target, 0, type, value);
+    return value;
+}
+
+/* A load before any store would give LLVM's undef, on which a branch is undefined behaviour. So a variable is zeroed,
+ * unless a store in the same block is the first to use it, or its size is not known. */
+static LirValue *variable(Lowering *l)
+{
+    Id id = inst_result(l->inst), type = variable_data_type(l->module, l->inst);
+    Id initializer = variable_initializer(l->inst);
+    const Lowered *held = lowered(l, type);
+    LirValue *pointer = lir_emit(&l->b, LIR_ALLOCA, lir_pointer_type(l->lir, 0), NULL, 0);
+    pointer->pointee = lower_stored_type(l, type);
+    pointer->alignment = decoration_value(l->annotations, id, DecorationAlignment, 0);
+    if (held->specialized || held->has_pointer)
+        lower_attach_type(l, pointer, type);
+    bool has_zero = !held->has_handle && !held->has_specialized_length && pointer->pointee->kind != LIR_TYPE_POINTER;
+    if (initializer)
+        store_whole(l, &(Access){pointer, .alignment = pointer->alignment}, type,
+                    lower_to_stored(l, lower_value(l, initializer)));
+    else if (!l->for_cpu && has_zero)
+        lowered(l, id)->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
+    return pointer;
+}
+
+LirValue *lower_access(Lowering *l)
+{
+    switch (inst_opcode(l->inst)) {
+    case OpVariable:
+    case OpUntypedVariableKHR: return variable(l);
+    case OpLoad: return load(l);
+    case OpStore: return store(l);
+    case OpCopyMemory: return copy(l, CopyMemory_MemoryAccess);
+    case OpCopyMemorySized: return copy(l, CopyMemorySized_MemoryAccess);
+    default: return NULL;
+    }
+}

@@ -1,0 +1,106 @@
+/* Says which invocations take part in a shader's group operations, where the graph of blocks does not.
+ *
+ * The code before a `break` or a `return` is inside its loop in SPIR-V, so only the invocations of one iteration run it
+ * together. To LLVM it is on no cycle, like the code after the loop, where all have met again. Convergence tokens tell
+ * the two apart. They hinder the optimizer, so only a module with a group operation in such a place gets them; and then
+ * all of it does, since a function with tokens cannot take in the code of one without. */
+#include "llvm/lower/lowering.h"
+
+#include "base/bits.h"
+#include "llvm/lir/cycles.h"
+
+typedef struct Nest {
+    LirFlow flow;
+    const LirCycle *cycles;
+    LirBlock **around; /* By block id: the header of the structured loop around it; for a header, around its own. */
+} Nest;
+
+static LirBlock *loop_of(const Nest *nest, LirBlock *block)
+{
+    return lir_heads_cycle(nest->cycles, block) ? block : nest->around[block->id];
+}
+
+/* A structured loop is left only through its merge block, so any other block is in the loop of its dominator. */
+static Nest nest_of(Arena *arena, const LirFunction *function)
+{
+    Nest nest = {.flow = lir_flow(arena, function), .around = NEW_ARRAY(arena, LirBlock *, function->block_count)};
+    lir_find_dominators(arena, function, &nest.flow);
+    nest.cycles = lir_find_cycles(arena, function, &nest.flow);
+    uint64_t *merges = bits_new(arena, function->block_count);
+    VEC_EACH(LirBlock *, each, &nest.flow.order) {
+        LirBlock *block = *each, *dominator = nest.flow.nodes[block->id].dominator;
+        if (dominator && !bits_has(merges, block->id))
+            nest.around[block->id] = loop_of(&nest, dominator);
+        LirBlock *merge = lir_heads_cycle(nest.cycles, block) ? block->loop_merge : NULL;
+        if (merge && merge != block && lir_dominates(&nest.flow, block, merge) && bits_add(merges, merge->id))
+            nest.around[merge->id] = nest.around[block->id];
+    }
+    return nest;
+}
+
+static bool may_run_group_operation(const Lowering *l, const LirValue *inst)
+{
+    const LirFunction *callee = lir_callee(inst);
+    return callee && (callee->first || map_get(&l->group_operations, callee->value.id));
+}
+
+static bool needs_tokens(Lowering *l, const LirFunction *function)
+{
+    Nest nest = nest_of(l->scratch, function);
+    VEC_EACH(LirBlock *, block, &nest.flow.order) {
+        LirBlock *loop = loop_of(&nest, *block);
+        bool stays =
+            loop == nest.cycles[(*block)->id].header && (!loop || nest.around[loop->id] == nest.cycles[loop->id].outer);
+        for (const LirValue *inst = (*block)->first; inst && !stays; inst = inst->next)
+            if (may_run_group_operation(l, inst))
+                return true;
+    }
+    return false;
+}
+
+/* Just after the block's phis. */
+static LirValue *add_token(Lowering *l, LirBlock *block, const char *intrinsic)
+{
+    LirValue *first = block->first;
+    while (first->op == LIR_PHI)
+        first = first->next;
+    LirBuilder b = lir_before(first);
+    return lir_intrinsic(&b, intrinsic, spir_token_type(l->lir), NULL, 0);
+}
+
+static void add_tokens(Lowering *l, const LirFunction *function)
+{
+    Nest nest = nest_of(l->scratch, function);
+    LirValue **loop_tokens = NEW_ARRAY(l->scratch, LirValue *, function->block_count);
+    LirValue *entry_token = add_token(l, function->first, SPIR_ENTRY_TOKEN);
+    VEC_EACH(LirBlock *, each, &nest.flow.order) {
+        LirBlock *block = *each, *around = nest.around[block->id];
+        LirValue *token = around ? loop_tokens[around->id] : entry_token;
+        if (lir_heads_cycle(nest.cycles, block)) {
+            loop_tokens[block->id] = add_token(l, block, SPIR_LOOP_TOKEN);
+            spir_use_token(l->lir, loop_tokens[block->id], token);
+            token = loop_tokens[block->id];
+        }
+        LIR_EACH_INST(inst, block) {
+            const LirFunction *callee = lir_callee(inst);
+            if (callee && lir_attribute(callee->value.attributes, "convergent"))
+                spir_use_token(l->lir, inst, token);
+        }
+    }
+}
+
+void lower_convergence(Lowering *l)
+{
+    if (!l->is_shader || !l->group_operations.count)
+        return;
+    bool is_needed = false;
+    VEC_EACH(LirFunction *, function, &l->lir->functions) {
+        arena_clear(l->scratch);
+        is_needed = is_needed || ((*function)->first && needs_tokens(l, *function));
+    }
+    VEC_EACH(LirFunction *, function, &l->lir->functions) {
+        arena_clear(l->scratch);
+        if (is_needed && (*function)->first)
+            add_tokens(l, *function);
+    }
+}

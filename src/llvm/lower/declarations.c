@@ -1,0 +1,168 @@
+/* What a module declares of itself, as metadata: requirements, source, entry points, modes and kernels' arguments. */
+#include "llvm/lower/metadata.h"
+
+static void add_named_pair(Lowering *l, const char *name, uint32_t first, uint32_t second)
+{
+    const LirMeta *items[] = {lir_meta_i32(l->lir, first), lir_meta_i32(l->lir, second)};
+    lir_add_named_meta(l->lir, str_of(name), lir_meta_tuple(l->lir, items, COUNT_OF(items)));
+}
+
+static void add_source(Lowering *l, Inst inst)
+{
+    Items items = {0};
+    uint32_t version = inst[Source_Version];
+    add_number(l, &items, inst[Source_SourceLanguage]);
+    add_number(l, &items, version);
+    if (inst_size(inst) > Source_File)
+        add(l, &items, lower_operands_meta(l, inst, Source_File, Source_Source));
+    lir_add_named_meta(l->lir, STR(SPIR_SOURCE), tuple_of(l, &items));
+    if (inst[Source_SourceLanguage] == SourceLanguageOpenCL_C &&
+        !lir_named_meta(l->lir, "opencl.ocl.version").tuples.count)
+        add_named_pair(l, "opencl.ocl.version", version / SPIR_OPENCL_MAJOR,
+                       version % SPIR_OPENCL_MAJOR / SPIR_OPENCL_MINOR);
+}
+
+/* The named metadata that has the instruction's operands as they are, or NULL. */
+static const char *list_of_declaration(Opcode opcode)
+{
+    switch (opcode) {
+    case OpCapability: return SPIR_CAPABILITY;
+    case OpExtension: return SPIR_EXTENSION;
+    case OpSourceExtension: return SPIR_SOURCE_EXTENSION;
+    case OpMemoryModel: return SPIR_MEMORY_MODEL;
+    default: return NULL;
+    }
+}
+
+static void add_declaration(Lowering *l, Inst inst)
+{
+    Opcode opcode = inst_opcode(inst);
+    const char *name = list_of_declaration(opcode);
+    if (name)
+        lir_add_named_meta(l->lir, str_of(name), lower_operands_meta(l, inst, 1, inst_size(inst)));
+    else if (opcode == OpSource)
+        add_source(l, inst);
+    else if (opcode_is_constant(opcode) && (has_decoration(l->annotations, inst_result(inst), DecorationSpecId) ||
+                                            has_decoration(l->annotations, inst_result(inst), DecorationBuiltIn)))
+        lir_add_named_meta(l->lir, STR(SPIR_CONSTANTS), lower_describe(l, inst_result(inst)));
+}
+
+/* The type as OpenCL C spells it, as far as SPIR-V tells. */
+static Str argument_type_name(Lowering *l, Id type, bool by_value)
+{
+    static const char dimensions[][10] = {"1d", "2d", "3d", "", "", "1d_buffer"};
+    Text text = text_in(l->arena);
+    bool is_pointer = type_is_pointer(l->module, type);
+    Id held = is_pointer ? type_pointee(l->module, type) : type;
+    LirType form = held ? lower_type(l, held) : l->lir->void_type;
+    Inst inst = id_def(l->module, held);
+    if (inst_opcode(inst) == OpTypeImage && inst[TypeImage_Dim] < COUNT_OF(dimensions))
+        put_format(&text, "image%s%s%s%s_t", dimensions[inst[TypeImage_Dim]], inst[TypeImage_Arrayed] ? "_array" : "",
+                   inst[TypeImage_MS] ? "_msaa" : "", inst[TypeImage_Depth] == 1 ? "_depth" : "");
+    else if (inst_opcode(inst) == OpTypeSampler || inst_opcode(inst) == OpTypeQueue)
+        put(&text, inst_opcode(inst) == OpTypeSampler ? "sampler_t" : "queue_t");
+    else if (form->kind == LIR_TYPE_STRUCT)
+        put_format(&text, "struct %.*s",
+                   STR_ARG(str_skip(form->name, str_starts_with(form->name, "struct.") ? strlen("struct.") : 0)));
+    else if (!spir_put_c_type(&text, form, false))
+        put(&text, "void");
+    put(&text, is_pointer && !by_value ? "*" : "");
+    return arena_copy_str(l->arena, text_str(&text));
+}
+
+static Str access_qualifier(Lowering *l, Id type)
+{
+    static const char names[][11] = {"read_only", "write_only", "read_write"};
+    Inst inst = id_def(l->module, type);
+    if (inst_opcode(inst) != OpTypeImage && inst_opcode(inst) != OpTypePipe)
+        return STR("none");
+    return str_of(
+        names[inst_at(inst, inst_opcode(inst) == OpTypeImage ? TypeImage_AccessQualifier : TypePipe_Qualifier)]);
+}
+
+static Str type_qualifiers(Lowering *l, const LirValue *parameter, Inst inst)
+{
+    const char *words =
+        arena_format(l->arena, "%s%s%s%s", lir_attribute(parameter->attributes, "readonly") ? " const" : "",
+                     lir_attribute(parameter->attributes, "noalias") ? " restrict" : "",
+                     has_decoration(l->annotations, inst_result(inst), DecorationVolatile) ? " volatile" : "",
+                     id_opcode(l->module, inst_type(inst)) == OpTypePipe ? " pipe" : "");
+    return str_skip(str_of(words), 1);
+}
+
+static void attach_kernel_arguments(Lowering *l, LirFunction *kernel, const Function *function)
+{
+    Items spaces = {0}, accesses = {0}, types = {0}, qualifiers = {0};
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const LirValue *parameter = kernel->parameters[i];
+        Id type = inst_type(function->parameters[i]);
+        Str access = access_qualifier(l, type);
+        add_number(l, &spaces,
+                   str_is(access, "none") ? parameter->type->space : spir_space_of(StorageClassCrossWorkgroup));
+        add_text(l, &accesses, access);
+        add_text(l, &types, argument_type_name(l, type, lir_attribute(parameter->attributes, "byval")));
+        add_text(l, &qualifiers, type_qualifiers(l, parameter, function->parameters[i]));
+    }
+    lir_attach(l->lir, &kernel->value, STR("kernel_arg_addr_space"), tuple_of(l, &spaces));
+    lir_attach(l->lir, &kernel->value, STR("kernel_arg_access_qual"), tuple_of(l, &accesses));
+    lir_attach(l->lir, &kernel->value, STR("kernel_arg_type"), tuple_of(l, &types));
+    lir_attach(l->lir, &kernel->value, STR("kernel_arg_base_type"), tuple_of(l, &types));
+    lir_attach(l->lir, &kernel->value, STR("kernel_arg_type_qual"), tuple_of(l, &qualifiers));
+}
+
+static void add_modes(Lowering *l, LirFunction *entry, Id id)
+{
+    EACH_ANNOTATION(mode, modes_of(l->annotations, id)) {
+        Items items = {0};
+        add(l, &items, lir_meta_value(l->lir, &entry->value));
+        lower_add_annotation(l, &items, mode, 0);
+        bool is_size = mode->kind == ExecutionModeLocalSize || mode->kind == ExecutionModeLocalSizeHint;
+        if (is_size && entry->convention == LIR_SPIR_KERNEL)
+            lir_attach(l->lir, &entry->value,
+                       mode->kind == ExecutionModeLocalSize ? STR("reqd_work_group_size") : STR("work_group_size_hint"),
+                       lir_meta_tuple(l->lir, items.items + SPIR_MODE_OPERANDS, items.count - SPIR_MODE_OPERANDS));
+        else
+            lir_add_named_meta(l->lir, STR(SPIR_EXECUTION_MODE), tuple_of(l, &items));
+    }
+}
+
+static void add_entry_point(Lowering *l, const EntryPoint *entry)
+{
+    const Function *function = function_by_id(&l->functions, entry->function);
+    lower_begin(l, entry->inst);
+    if (!function)
+        lower_refuse(l, "it names no function");
+    lir_add_named_meta(l->lir, STR(SPIR_ENTRY_POINT), lower_operands_meta(l, entry->inst, 1, inst_size(entry->inst)));
+    Lowered *found = lowered(l, function->id);
+    if (found->is_entry)
+        return;
+    found->is_entry = true;
+    LirFunction *defined = lir_as_function(found->value);
+    defined->linkage = LIR_EXTERNAL;
+    if (entry->model == ExecutionModelKernel) {
+        defined->convention = LIR_SPIR_KERNEL;
+        attach_kernel_arguments(l, defined, function);
+    }
+    add_modes(l, defined, function->id);
+}
+
+void lower_module_metadata(Lowering *l)
+{
+    bool contracts = !l->is_shader;
+    add_named_pair(l, SPIR_VERSION, l->module->version >> 16, l->module->version >> 8 & 0xff);
+    EACH_GLOBAL(inst, l->module) {
+        lower_begin(l, inst);
+        add_declaration(l, inst);
+    }
+    VEC_EACH(const EntryPoint, entry, &l->annotations->entry_points) {
+        add_entry_point(l, entry);
+        contracts &= !find_mode(l->annotations, entry->function, ExecutionModeContractionOff);
+    }
+    if (contracts)
+        lir_add_named_meta(l->lir, STR("opencl.enable.FP_CONTRACT"), lir_meta_tuple(l->lir, NULL, 0));
+    /* A function that may reach a barrier must not be copied into both arms of a branch. */
+    EACH_FUNCTION(function, &l->functions)
+        if (l->converges || function->block_count == 0)
+            lir_add_attribute(l->lir, &lowered(l, function->id)->value->attributes,
+                              (LirAttribute){.name = STR("convergent")});
+}

@@ -1,0 +1,186 @@
+/* What the files of the lowering share. */
+#ifndef WHORL_LLVM_LOWER_LOWERING_H
+#define WHORL_LLVM_LOWER_LOWERING_H
+
+#include "spirv/analysis/cfg.h"
+#include "spirv/analysis/layout.h"
+#include "spirv/analysis/types.h"
+#include "llvm/lir/build.h"
+#include "llvm/lir/spir.h"
+#include "llvm/lower/lower.h"
+
+/* Stands for the type of a string, which has none in SPIR-V. */
+#define LOWER_STRING_TYPE UINT32_MAX
+
+/* What a pointer's type does not say of the memory behind it. */
+typedef struct Placement {
+    uint32_t matrix_stride; /* Within a member that holds matrices; else 0. */
+    bool row_major;
+    bool packed; /* Within a CPacked struct. */
+    bool is_volatile;
+} Placement;
+
+/* What an id has become. */
+typedef struct Lowered {
+    LirType type;   /* Of a type: that of its values. */
+    LirType stored; /* The same in memory and in aggregates. */
+
+    LirValue *value;          /* For a deferred constant, its default. */
+    const LirFunction *owner; /* The function that computes `value`, or for a deferred constant `local`. */
+    LirValue *local;
+    LirValue *zeroing; /* The store that zeroes a variable, until something may have read it. */
+    Placement placement;
+    union {
+        const LirMeta *description; /* Of a type or a constant. */
+        const Str *reserved_name;   /* Of a variable or a function. */
+    };
+
+    bool deferred;    /* A constant that each function computes for itself, since LLVM has no such constant. */
+    bool specialized; /* A constant, or the size of a type, that specialization can change. */
+    bool has_specialized_length; /* A type that is or holds an array or a vector whose length is specialized. */
+    bool is_frozen;              /* Such a type of which the IR has the default size. */
+    bool has_handle;             /* A type that holds an image or the like, and so has no zero. */
+    bool has_pointer;            /* A type that is or holds a logical pointer. */
+    bool describing;             /* A type whose description has been begun. */
+    bool is_entry;               /* A function that has been made an entry point. */
+} Lowered;
+
+typedef struct Lowering {
+    Job *job;
+    Arena *arena, *scratch;
+    const Module *module;
+    const Annotations *annotations;
+    const Constants *constants;
+    const Layouts *layouts; /* Of a shader. */
+    Functions functions;
+    LirModule *lir;
+    Lowered *ids; /* By slot. */
+
+    bool for_cpu, is_shader, is_logical;
+    bool contracts;        /* Whether float operations may be fused unless they say otherwise. */
+    bool workgroup_blocks; /* Whether Workgroup memory has an explicit layout. */
+    bool converges;        /* Whether a convergent function is called. */
+    uint64_t most_values;
+
+    StrMap symbols;       /* Each name in use, to the count of its variants. */
+    StrMap builtin_index; /* From an instruction's shape, or a mangled name and its type, into `lir->functions`. */
+    Map constant_index;   /* From a Constant's address into `evaluated`. */
+    LirValues evaluated;
+    Map group_operations; /* The ids of the built-in functions that are group operations. */
+    Words key;
+
+    Inst inst; /* The instruction at hand, and its words' kinds. */
+    const uint8_t *kinds;
+    LirBuilder b;
+    LirFunction *function;
+    LirValue *prologue_end; /* The last instruction that computes a deferred constant. */
+} Lowering;
+
+static inline Lowered *lowered(const Lowering *l, Id id)
+{
+    return &l->ids[id_slot(l->module, id)];
+}
+
+/* module.c */
+COLD PRINTF_LIKE(3) _Noreturn void lower_fail(const Lowering *l, WhorlStatus status, const char *format, ...);
+/* For what the validator would have refused. */
+COLD _Noreturn void lower_refuse(const Lowering *l, const char *reason);
+/* Fails if the LIR would pass its limit with `more` values. */
+void lower_check_size(const Lowering *l, uint64_t more);
+void lower_begin(Lowering *l, Inst inst);
+
+/* types.c */
+void lower_type_declaration(Lowering *l, Inst inst);
+LirType lower_type(Lowering *l, Id type);
+LirType lower_stored_type(Lowering *l, Id type);
+/* Notes that the IR depends on the type's size. If that is specialized, the IR is right only for the default. */
+void lower_rely_on_size(Lowering *l, Id type);
+/* Between a value and its form in memory and in aggregates. */
+LirValue *lower_to_stored(Lowering *l, LirValue *value);
+LirValue *lower_from_stored(Lowering *l, LirValue *stored, LirType type);
+
+/* constants.c */
+void lower_constant(Lowering *l, Inst inst);
+LirValue *lower_value(Lowering *l, Id id);
+/* What stands for a value that SPIR-V leaves undefined. */
+LirValue *lower_undefined(Lowering *l, Id type, LirType form);
+LirValue *lower_string(Lowering *l, Str string);
+
+static inline LirValue *lower_operand(Lowering *l, uint32_t index)
+{
+    return lower_value(l, inst_at(l->inst, index));
+}
+
+static inline Id lower_operand_type(const Lowering *l, uint32_t index)
+{
+    return id_type(l->module, inst_at(l->inst, index));
+}
+
+static inline LirType lower_result_type(Lowering *l)
+{
+    return inst_type(l->inst) ? lower_type(l, inst_type(l->inst)) : l->lir->void_type;
+}
+
+/* symbols.c */
+void lower_reserve_names(Lowering *l);
+/* The name, or a variant of it, that no other symbol has. */
+Str lower_unique_name(Lowering *l, Str name);
+void lower_global(Lowering *l, Inst variable);
+LirFunction *lower_declare_function(Lowering *l, const Function *function);
+
+/* function.c */
+void lower_body(Lowering *l, const Function *function);
+/* Any instruction that is no control flow. */
+LirValue *lower_operation(Lowering *l);
+
+/* These lower the instruction at hand, or give NULL if it is not theirs. One with no result gives any value. */
+LirValue *lower_arithmetic(Lowering *l);
+LirValue *lower_composite(Lowering *l);
+LirValue *lower_matrix(Lowering *l);
+LirValue *lower_access(Lowering *l);
+LirValue *lower_address(Lowering *l);
+
+/* arithmetic.c: a float operation with the flags that the instruction at hand allows. */
+LirValue *lower_float_binary(Lowering *l, LirOp op, LirValue *left, LirValue *right);
+
+/* composite.c: these fail where the value has no such part. */
+LirValue *lower_part(Lowering *l, LirValue *composite, uint32_t index);
+LirValue *lower_with_part(Lowering *l, LirValue *composite, LirValue *part, uint32_t index);
+
+/* address.c */
+bool lower_is_explicit(const Lowering *l, uint32_t storage_class);
+/* Whether it is the type of an array of buffers, which are not in one piece of memory. */
+bool lower_is_descriptor_array(const Lowering *l, uint32_t storage_class, Id type);
+/* Steps into a part of a type with an explicit layout. Gives a member's offset, or the stride of any other part. */
+uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement);
+bool lower_asks_volatile(const Lowering *l, const AnnotationList *decorations);
+LirValue *lower_add_bytes(Lowering *l, LirValue *pointer, uint64_t offset);
+
+/* builtins.c: the instruction at hand as a call, or for the CPU as a LIR_SPIRV. */
+LirValue *lower_builtin(Lowering *l);
+LirValue *lower_extended(Lowering *l);
+/* A call with other operands than the instruction's. `types` holds each one's SPIR-V type, or 0 for a literal. */
+LirValue *lower_builtin_call(Lowering *l, LirSpirv op, LirType result, LirValue **operands, const Id *types,
+                             uint32_t count);
+LirValue *lower_sampler(Lowering *l);
+
+/* convergence.c: once all functions have their bodies and attributes. */
+void lower_convergence(Lowering *l);
+
+/* mangle.c */
+Str lower_mangle(Lowering *l, Str name, const Id *types, uint32_t count, bool all_unsigned);
+
+/* metadata.c */
+const LirMeta *lower_describe(Lowering *l, Id id);
+/* The operands of `inst` from `first` up to `end`. */
+const LirMeta *lower_operands_meta(Lowering *l, Inst inst, uint32_t first, uint32_t end);
+/* Says which SPIR-V type the value has or holds. */
+void lower_attach_type(Lowering *l, LirValue *value, Id type);
+void lower_attach_decorations(Lowering *l, LirValue *value, Id id);
+void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function);
+void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge);
+
+/* declarations.c */
+void lower_module_metadata(Lowering *l);
+
+#endif

@@ -1,0 +1,227 @@
+/* Global variables and the declarations of functions: their names, linkage and attributes. */
+#include "llvm/lower/lowering.h"
+
+/* A name that LLVM, or a reader of the IR, would take for a built-in's. */
+static bool is_reserved(Str name, bool imported)
+{
+    Str plain = str_skip(name, str_starts_with(name, "_Z") ? 2 : 0);
+    while (plain.size && is_digit(plain.data[0]))
+        plain = str_skip(plain, 1);
+    return str_starts_with(name, "llvm.") || (!imported && str_starts_with(plain, SPIR_PREFIX));
+}
+
+Str lower_unique_name(Lowering *l, Str name)
+{
+    if (!name.size)
+        return name;
+    Str unique = name;
+    while (str_map_get(&l->symbols, unique)) {
+        uint32_t variant = (*str_map_at(l->arena, &l->symbols, name))++;
+        unique = str_of(arena_format(l->arena, "%.*s.%u", STR_ARG(name), variant));
+    }
+    *str_map_at(l->arena, &l->symbols, unique) = 1;
+    return unique;
+}
+
+static Str usable_name(Lowering *l, Str name, bool imported)
+{
+    if (is_reserved(name, imported))
+        name = str_of(arena_format(l->arena, "spirv.%.*s", STR_ARG(name)));
+    return lower_unique_name(l, name);
+}
+
+static void reserve_name(Lowering *l, Id id, Str name, bool imported)
+{
+    Lowered *symbol = lowered(l, id);
+    if (!symbol->reserved_name && (id_opcode(l->module, id) == OpFunction || inst_is_variable(id_def(l->module, id)))) {
+        Str usable = usable_name(l, name, imported);
+        symbol->reserved_name = arena_copy(l->arena, &usable, sizeof usable);
+    }
+}
+
+static const Entry *kernel_built_in(const Lowering *l, Id id)
+{
+    const Annotation *built_in = l->is_shader ? NULL : find_decoration(l->annotations, id, DecorationBuiltIn);
+    return built_in ? entry_by_value(KindBuiltIn, annotation_value(built_in, 0)) : NULL;
+}
+
+/* Names that others link by come before those that only help a reader. */
+void lower_reserve_names(Lowering *l)
+{
+    VEC_EACH(const EntryPoint, entry, &l->annotations->entry_points)
+        reserve_name(l, entry->function, entry->name, false);
+    EACH_GLOBAL(inst, l->module) {
+        const Entry *built_in = inst_is_variable(inst) ? kernel_built_in(l, inst_result(inst)) : NULL;
+        if (built_in)
+            reserve_name(l, inst_result(inst),
+                         str_of(arena_format(l->arena, SPIR_BUILT_IN_PREFIX "%s", entry_name(built_in))), true);
+    }
+    EACH_GLOBAL(inst, l->module) {
+        if (inst_opcode(inst) != OpDecorate || inst[Decorate_Decoration] != DecorationLinkageAttributes)
+            continue;
+        Linkage linkage = linkage_of(l->annotations, inst[Decorate_Target]);
+        reserve_name(l, inst[Decorate_Target], linkage.name, linkage.type == LinkageTypeImport);
+    }
+}
+
+static Str symbol_name(Lowering *l, Id id)
+{
+    const Str *reserved = lowered(l, id)->reserved_name;
+    if (reserved)
+        return *reserved;
+    Linkage linkage = linkage_of(l->annotations, id);
+    return linkage.present ? usable_name(l, linkage.name, linkage.type == LinkageTypeImport)
+                           : usable_name(l, name_of(l->annotations, id), false);
+}
+
+static LirLinkage linkage_kind(Linkage linkage, bool is_interface)
+{
+    if (linkage.present)
+        return linkage.type == LinkageTypeLinkOnceODR ? LIR_LINK_ONCE : LIR_EXTERNAL;
+    return is_interface ? LIR_EXTERNAL : LIR_INTERNAL;
+}
+
+/* Whether the variable's memory is the module's own, and not the client's or another stage's. */
+static bool is_own_memory(const Lowering *l, uint32_t storage_class)
+{
+    return storage_class == StorageClassPrivate || storage_class == StorageClassWorkgroup ||
+           (!l->is_shader && storage_class != StorageClassInput);
+}
+
+static LirType bytes_of(Lowering *l, uint32_t storage_class, Id type)
+{
+    if (!lower_is_descriptor_array(l, storage_class, type))
+        return lir_array_type(l->lir, l->lir->i8, layout_of_type(l->layouts, type).size);
+    return lir_array_type(l->lir, bytes_of(l, storage_class, type_element(l->module, type)),
+                          lower_type(l, type)->count);
+}
+
+static void initialize(Lowering *l, LirGlobal *global, Inst variable)
+{
+    Id initializer = variable_initializer(variable), type = variable_data_type(l->module, variable);
+    uint32_t storage_class = variable[Variable_StorageClass];
+    Linkage linkage = linkage_of(l->annotations, inst_result(variable));
+    bool is_own = is_own_memory(l, storage_class);
+    global->linkage = linkage_kind(linkage, !is_own);
+    if (initializer) {
+        LirValue *value = lower_value(l, initializer);
+        bool is_null = id_opcode(l->module, initializer) == OpConstantNull;
+        global->initializer = is_null ? lir_zero(l->lir, global->value.pointee) : lower_to_stored(l, value);
+        if (lowered(l, initializer)->specialized)
+            lir_attach(l->lir, &global->value, STR(SPIR_INITIALIZER), lower_describe(l, initializer));
+    } else if (!l->for_cpu && (linkage.present ? linkage.type != LinkageTypeImport : is_own)) {
+        global->externally_initialized = storage_class == StorageClassWorkgroup;
+        global->initializer = global->externally_initialized ? lir_undef(l->lir, global->value.pointee)
+                                                             : lower_undefined(l, type, global->value.pointee);
+    }
+}
+
+void lower_global(Lowering *l, Inst variable)
+{
+    Id id = inst_result(variable), type = variable_data_type(l->module, variable);
+    uint32_t storage_class = variable[Variable_StorageClass];
+    LirType pointee = type ? lower_stored_type(l, type) : lir_array_type(l->lir, l->lir->i8, 0);
+    bool is_explicit = type && lower_is_explicit(l, storage_class);
+    if (is_explicit)
+        pointee = bytes_of(l, storage_class, type);
+    LirGlobal *global = lir_global_new(l->lir, symbol_name(l, id), pointee, spir_space_of(storage_class));
+    global->value.word = l->b.word;
+    global->value.alignment = decoration_value(l->annotations, id, DecorationAlignment,
+                                               is_explicit ? layout_of_type(l->layouts, type).alignment : 0);
+    initialize(l, global, variable);
+
+    Lowered *result = lowered(l, id);
+    result->value = &global->value;
+    /* Workgroup blocks all lie over one another, which no two of LLVM's globals do. */
+    result->placement.is_volatile = lower_asks_volatile(l, decorations_of(l->annotations, id)) ||
+                                    (is_explicit && storage_class == StorageClassWorkgroup && !l->for_cpu);
+    global->constant =
+        !result->placement.is_volatile &&
+        (storage_class == StorageClassUniformConstant || storage_class == StorageClassInput ||
+         storage_class == StorageClassPushConstant || has_decoration(l->annotations, id, DecorationConstant));
+    if (l->for_cpu)
+        return;
+    if (type && (l->is_shader || lowered(l, type)->has_specialized_length))
+        lower_attach_type(l, &global->value, type);
+    lower_attach_decorations(l, &global->value, id);
+}
+
+static void add_attribute(Lowering *l, LirValue *value, const char *name, uint64_t number, LirType type)
+{
+    lir_add_attribute(l->lir, &value->attributes, (LirAttribute){.name = str_of(name), .number = number, .type = type});
+}
+
+/* The number 0 makes "captures" say "none". */
+static void add_parameter_attributes(Lowering *l, const LirAttribute **list, Id id, Id type)
+{
+    LirType form = lower_type(l, type);
+    EACH_ANNOTATION(decoration, decorations_of(l->annotations, id)) {
+        uint32_t value = annotation_value(decoration, 0);
+        LirAttribute attribute = {0};
+        if (decoration->kind == DecorationAlignment && form->kind == LIR_TYPE_POINTER && is_power_of_two(value))
+            attribute = (LirAttribute){.name = STR("align"), .number = value};
+        if (decoration->kind == DecorationFuncParamAttr && spir_parameter_attribute(value) &&
+            form->kind == (value <= FunctionParameterAttributeSext ? LIR_TYPE_INT : LIR_TYPE_POINTER)) {
+            attribute.name = str_of(spir_parameter_attribute(value));
+            if (value == FunctionParameterAttributeByVal || value == FunctionParameterAttributeSret) {
+                lower_rely_on_size(l, type_pointee(l->module, type));
+                attribute.type = lower_stored_type(l, type_pointee(l->module, type));
+            }
+        }
+        if (attribute.name.size && !lir_attribute(*list, attribute.name.data))
+            lir_add_attribute(l->lir, list, attribute);
+    }
+}
+
+/* Pure and Const are left out: they are hints, which LLVM works out for itself from a body. */
+static void add_function_attributes(Lowering *l, LirValue *function, uint32_t control)
+{
+    add_attribute(l, function, "nounwind", 0, NULL);
+    if (l->for_cpu)
+        return;
+    /* Else the optimizer turns loops into copies of any number of bytes, which logical pointers cannot make. */
+    if (l->is_logical)
+        add_attribute(l, function, "no-builtins", 0, NULL);
+    if (control & FunctionControlOptNoneEXT)
+        add_attribute(l, function, "optnone", 0, NULL);
+    if (control & (FunctionControlDontInline | FunctionControlOptNoneEXT))
+        add_attribute(l, function, "noinline", 0, NULL);
+    else if (control & FunctionControlInline)
+        add_attribute(l, function, "alwaysinline", 0, NULL);
+}
+
+static void declare_parameters(Lowering *l, LirFunction *declared, const Function *function)
+{
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        Inst inst = function->parameters[i];
+        LirValue *parameter = declared->parameters[i];
+        Lowered *result = lowered(l, inst_result(inst));
+        parameter->name = name_of(l->annotations, inst_result(inst));
+        parameter->word = module_offset(l->module, inst);
+        add_parameter_attributes(l, &parameter->attributes, inst_result(inst), inst_type(inst));
+        result->value = parameter;
+        result->owner = declared;
+        result->placement.is_volatile =
+            l->is_shader && lower_asks_volatile(l, decorations_of(l->annotations, inst_result(inst)));
+    }
+}
+
+LirFunction *lower_declare_function(Lowering *l, const Function *function)
+{
+    Lowered *result = lowered(l, function->id);
+    if (result->value)
+        return lir_as_function(result->value);
+    LirType signature = lower_type(l, function->inst[Function_FunctionType]);
+    if (signature->kind != LIR_TYPE_FUNCTION || signature->count < function->parameter_count)
+        fail(l->job, module_place(l->module, function->inst), "OpFunction: its type does not match its parameters");
+    LirFunction *declared = lir_function_new(l->lir, symbol_name(l, function->id), signature);
+    result->value = &declared->value;
+    declared->value.word = module_offset(l->module, function->inst);
+    declared->linkage = linkage_kind(linkage_of(l->annotations, function->id), function->block_count == 0);
+    declared->convention = l->for_cpu ? LIR_C_CALL : LIR_SPIR_FUNCTION;
+    add_function_attributes(l, &declared->value, function->inst[Function_FunctionControl]);
+    if (signature->element->kind == LIR_TYPE_INT)
+        add_parameter_attributes(l, &declared->result_attributes, function->id, inst_type(function->inst));
+    declare_parameters(l, declared, function);
+    return declared;
+}

@@ -1,0 +1,214 @@
+/* The table that says how each op is lowered, and the patterns for those that are one llvm op, for conversions and for
+ * bits. An op that it lacks may have a formula.
+ *
+ * Bit fields and shifts become the very ops that MLIR's own pass writes, with its faults: see docs/mlir-text.md. */
+#include "mlir/to_llvm/lowering.h"
+
+typedef enum Method {
+    NO_PATTERN,
+    DIRECT,
+    COMPARE,
+    RESIZE, /* The target widens, and the other narrows. */
+    SHIFT,
+    FIELD_INSERT,
+    FIELD_SIGNED,
+    FIELD_UNSIGNED,
+    BITCAST,
+    CONSTANT,
+    SYMBOL,
+    COMPOSITE,
+    MATRIX,
+    MEMORY,
+    ATOMIC,
+    CALL,
+} Method;
+
+typedef struct Pattern {
+    uint8_t method;
+    uint16_t target, other;
+    char predicate[4];
+} Pattern;
+
+/* clang-format off */
+#define TO(from, to) [MLIR_##from] = {DIRECT, MLIR_llvm_##to, 0, ""}
+#define BY(from, method) [MLIR_##from] = {method, 0, 0, ""}
+#define WITH(from, method, to, other) [MLIR_##from] = {method, MLIR_llvm_##to, MLIR_llvm_##other, ""}
+#define CMP(from, predicate) [MLIR_##from] = {COMPARE, 0, 0, #predicate}
+
+static const Pattern patterns[MLIR_FIRST_FOREIGN] = {
+    TO(IAdd, add), TO(ISub, sub), TO(IMul, mul), TO(SDiv, sdiv), TO(UDiv, udiv), TO(SRem, srem), TO(UMod, urem),
+    TO(FAdd, fadd), TO(FSub, fsub), TO(FMul, fmul), TO(FDiv, fdiv), TO(FRem, frem), TO(FNegate, fneg),
+    BY(MatrixTimesScalar, MATRIX), BY(MatrixTimesVector, MATRIX), BY(VectorTimesMatrix, MATRIX),
+    BY(MatrixTimesMatrix, MATRIX), BY(Transpose, MATRIX),
+
+    TO(BitwiseAnd, and), TO(BitwiseOr, or), TO(BitwiseXor, xor), TO(BitCount, ctpop), TO(BitReverse, bitreverse),
+    BY(BitFieldInsert, FIELD_INSERT), BY(BitFieldSExtract, FIELD_SIGNED),
+    BY(BitFieldUExtract, FIELD_UNSIGNED), WITH(ShiftLeftLogical, SHIFT, shl, trunc),
+    WITH(ShiftRightLogical, SHIFT, lshr, trunc), WITH(ShiftRightArithmetic, SHIFT, ashr, trunc),
+
+    TO(LogicalAnd, and), TO(LogicalOr, or), TO(Select, select),
+    CMP(LogicalEqual, eq), CMP(LogicalNotEqual, ne), CMP(IEqual, eq), CMP(INotEqual, ne),
+    CMP(SLessThan, slt), CMP(SLessThanEqual, sle), CMP(SGreaterThan, sgt), CMP(SGreaterThanEqual, sge),
+    CMP(ULessThan, ult), CMP(ULessThanEqual, ule), CMP(UGreaterThan, ugt), CMP(UGreaterThanEqual, uge),
+    CMP(FOrdEqual, oeq), CMP(FOrdNotEqual, one), CMP(FOrdLessThan, olt), CMP(FOrdLessThanEqual, ole),
+    CMP(FOrdGreaterThan, ogt), CMP(FOrdGreaterThanEqual, oge), CMP(Ordered, ord),
+    CMP(FUnordEqual, ueq), CMP(FUnordNotEqual, une), CMP(FUnordLessThan, ult), CMP(FUnordLessThanEqual, ule),
+    CMP(FUnordGreaterThan, ugt), CMP(FUnordGreaterThanEqual, uge), CMP(Unordered, uno),
+
+    TO(ConvertFToS, fptosi), TO(ConvertFToU, fptoui), TO(ConvertSToF, sitofp), TO(ConvertUToF, uitofp),
+    TO(ConvertPtrToU, ptrtoint), TO(ConvertUToPtr, inttoptr), WITH(FConvert, RESIZE, fpext, fptrunc),
+    WITH(SConvert, RESIZE, sext, trunc), WITH(UConvert, RESIZE, zext, trunc), BY(Bitcast, BITCAST),
+    BY(PtrCastToGeneric, BITCAST), BY(GenericCastToPtr, BITCAST),
+
+    TO(GL_FAbs, fabs), TO(GL_Ceil, ceil), TO(GL_Floor, floor), TO(GL_Round, round), TO(GL_RoundEven, roundeven),
+    TO(GL_FMax, maxnum), TO(GL_FMin, minnum), TO(GL_SMax, smax), TO(GL_SMin, smin), TO(GL_UMax, umax),
+    TO(GL_UMin, umin), TO(GL_Fma, fma), TO(GL_Sqrt, sqrt), TO(GL_Pow, pow),
+    TO(GL_Exp, exp), TO(GL_Exp2, exp2), TO(GL_Log, log), TO(GL_Log2, log2), TO(GL_Sin, sin), TO(GL_Cos, cos),
+    TO(GL_Tan, tan), TO(GL_Asin, asin), TO(GL_Acos, acos), TO(GL_Atan, atan), TO(GL_Sinh, sinh), TO(GL_Cosh, cosh),
+    TO(GL_Tanh, tanh),
+
+    TO(CL_fabs, fabs), TO(CL_ceil, ceil), TO(CL_floor, floor), TO(CL_round, round), TO(CL_rint, roundeven),
+    TO(CL_fmax, maxnum), TO(CL_fmin, minnum), TO(CL_s_max, smax), TO(CL_s_min, smin), TO(CL_u_max, umax),
+    TO(CL_u_min, umin), TO(CL_fma, fma), TO(CL_sqrt, sqrt), TO(CL_pow, pow),
+    TO(CL_exp, exp), TO(CL_log, log), TO(CL_sin, sin), TO(CL_cos, cos), TO(CL_tan, tan), TO(CL_asin, asin),
+    TO(CL_acos, acos), TO(CL_atan, atan), TO(CL_atan2, atan2), TO(CL_sinh, sinh), TO(CL_cosh, cosh), TO(CL_tanh, tanh),
+
+    TO(Undef, undef), BY(Constant, CONSTANT), BY(mlir_addressof, SYMBOL), BY(mlir_referenceof, SYMBOL),
+    BY(CompositeConstruct, COMPOSITE), BY(CompositeExtract, COMPOSITE),
+    BY(CompositeInsert, COMPOSITE), BY(VectorShuffle, COMPOSITE), TO(VectorExtractDynamic, extractelement),
+    TO(VectorInsertDynamic, insertelement),
+
+    BY(Variable, MEMORY), BY(Load, MEMORY), BY(Store, MEMORY), BY(CopyMemory, MEMORY), BY(AccessChain, MEMORY),
+    BY(PtrAccessChain, MEMORY), BY(InBoundsPtrAccessChain, MEMORY),
+
+    TO(Branch, br), TO(BranchConditional, cond_br), TO(Switch, switch), TO(Return, return), TO(ReturnValue, return),
+    TO(Unreachable, unreachable), TO(FunctionCall, call),
+};
+/* clang-format on */
+
+static MlirValue *emit_like(Lowering *l, MlirCode code, MlirValue *left, MlirValue *right)
+{
+    return emit(l, code, result_type(l), left, right);
+}
+
+/* To the width of the result's components. */
+static MlirValue *resized(Lowering *l, MlirValue *value, MlirCode widen, MlirCode narrow)
+{
+    uint32_t from = mlir_scalar_of(mlir_llvm_type(l, value->type))->width, to = mlir_scalar_of(result_type(l))->width;
+    return from == to ? value : emit(l, from < to ? widen : narrow, result_type(l), value);
+}
+
+/* An offset or a count, with the result's width and in each of its lanes. */
+static MlirValue *spread(Lowering *l, MlirValue *scalar)
+{
+    return resized(l, mlir_emit_splat(l, scalar, result_type(l)), MLIR_llvm_zext, MLIR_llvm_trunc);
+}
+
+static MlirValue *lower_bit_field(Lowering *l, Method method)
+{
+    MlirValue *const *operands = l->op->operands, *base = operands[0];
+    uint32_t last = l->op->operand_count - 1;
+    MlirValue *offset = spread(l, operands[last - 1]), *count = spread(l, operands[last]);
+    if (method == FIELD_SIGNED) {
+        MlirValue *width = mlir_emit_constant(l, base->type, mlir_scalar_of(base->type)->width);
+        MlirValue *above = emit_like(l, MLIR_llvm_sub, width, emit_like(l, MLIR_llvm_add, count, offset));
+        MlirValue *raised = emit_like(l, MLIR_llvm_shl, base, above);
+        return emit_like(l, MLIR_llvm_ashr, raised, emit_like(l, MLIR_llvm_add, offset, above));
+    }
+    MlirValue *ones = mlir_emit_constant(l, base->type, UINT64_MAX);
+    MlirValue *mask = emit_like(l, MLIR_llvm_xor, emit_like(l, MLIR_llvm_shl, ones, count), ones);
+    if (method == FIELD_UNSIGNED)
+        return emit_like(l, MLIR_llvm_and, emit_like(l, MLIR_llvm_lshr, base, offset), mask);
+    MlirValue *hole = emit_like(l, MLIR_llvm_xor, emit_like(l, MLIR_llvm_shl, mask, offset), ones);
+    MlirValue *kept = emit_like(l, MLIR_llvm_and, base, hole);
+    return emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_shl, operands[1], offset));
+}
+
+static MlirValue *lower_shift(Lowering *l, const Pattern *pattern, MlirValue *base, MlirValue *count)
+{
+    MlirCode widen = mlir_scalar_of(count->type)->signedness == MLIR_UNSIGNED ? MLIR_llvm_zext : MLIR_llvm_sext;
+    return emit_like(l, pattern->target, base, resized(l, count, widen, pattern->other));
+}
+
+static MlirValue *lower_directly(Lowering *l, MlirCode code)
+{
+    const MlirOp *op = l->op;
+    /* MLIR's translation to LLVM IR crashes on a switch that has no case and passes values. */
+    bool is_jump = code == MLIR_llvm_switch && op->successor_count == 1;
+    MlirValue *result =
+        mlir_emit(l, is_jump ? MLIR_llvm_br : code, result_type(l), op->operands, is_jump ? 0 : op->operand_count);
+    l->block->last->successors = op->successors;
+    l->block->last->successor_count = op->successor_count;
+    if (!op->attr_count || is_jump)
+        return result;
+    const MlirAttr *weights = code == MLIR_llvm_cond_br ? mlir_get(op, "branch_weights") : NULL;
+    const MlirAttr *literals = code == MLIR_llvm_switch ? mlir_get(op, "literals") : NULL;
+    if (weights)
+        set_last(l, "branch_weights", mlir_dense_numbers(l, weights));
+    if (literals)
+        set_last(l, "case_values",
+                 mlir_dense_attr(l->tree, mlir_llvm_type(l, literals->type), literals->elements, literals->count));
+    if (code == MLIR_llvm_call) {
+        const MlirOp *callee = mlir_find_symbol(&l->module->symbols, mlir_get(op, "callee")->text);
+        set_last(l, "callee", mlir_symbol_attr(l->tree, mlir_global_name(l, callee)));
+    }
+    return result;
+}
+
+static Method method_of(uint32_t code)
+{
+    switch (mlir_info(code)->shape) {
+    case MLIR_SHAPE_ATOMIC_STEP:
+    case MLIR_SHAPE_ATOMIC_UPDATE:
+    case MLIR_SHAPE_ATOMIC_COMPARE: return ATOMIC;
+    case MLIR_SHAPE_CONTROL_BARRIER:
+    case MLIR_SHAPE_MEMORY_BARRIER:
+    case MLIR_SHAPE_SPLIT_BARRIER:
+    case MLIR_SHAPE_GROUP_REDUCE:
+    case MLIR_SHAPE_GROUP_ARITHMETIC:
+    case MLIR_SHAPE_GROUP_SHUFFLE:
+    case MLIR_SHAPE_GROUP_ELECT:
+    case MLIR_SHAPE_GROUP_VOTE:
+    case MLIR_SHAPE_GROUP_ALL_EQUAL:
+    case MLIR_SHAPE_GROUP_BALLOT: return CALL;
+    default: return patterns[code].method;
+    }
+}
+
+static MlirValue *lower_by_formula(Lowering *l)
+{
+    const MlirOpInfo *info = mlir_info(l->op->code);
+    const MlirFormula *formula = mlir_find_formula((Kind)info->set, info->opcode);
+    if (!formula)
+        mlir_cannot_lower(l, NO_COUNTERPART);
+    return mlir_emit_formula(l, formula);
+}
+
+MlirValue *mlir_lower_instruction(Lowering *l)
+{
+    const MlirOp *op = l->op;
+    if (mlir_get(op, "saturated_conversion") || mlir_get(op, "fp_rounding_mode"))
+        mlir_cannot_lower(l, "conversions there neither saturate nor take a rounding mode");
+    const Pattern *pattern = &patterns[op->code];
+    MlirValue *const *operands = op->operands;
+    Method method = method_of(op->code);
+    switch (method) {
+    case DIRECT: return lower_directly(l, pattern->target);
+    case COMPARE: return mlir_emit_comparison(l, str_of(pattern->predicate), operands[0], operands[1]);
+    case RESIZE: return resized(l, operands[0], pattern->target, pattern->other);
+    case SHIFT: return lower_shift(l, pattern, operands[0], operands[1]);
+    case FIELD_INSERT:
+    case FIELD_SIGNED:
+    case FIELD_UNSIGNED: return lower_bit_field(l, method);
+    case BITCAST:
+        return operands[0]->type->kind == MLIR_TYPE_POINTER ? operands[0] : lower_directly(l, MLIR_llvm_bitcast);
+    case CONSTANT: return mlir_emit_literal(l, result_type(l), mlir_get(op, "value"));
+    case SYMBOL: return mlir_emit_item(l, result_type(l), mlir_get(op, mlir_shape(op->code)->arguments[0].name));
+    case COMPOSITE: return mlir_lower_composite(l);
+    case MATRIX: return mlir_lower_matrix(l);
+    case MEMORY: return mlir_lower_memory(l);
+    case ATOMIC: return mlir_lower_atomic(l);
+    case CALL: return mlir_lower_to_call(l);
+    default: return lower_by_formula(l);
+    }
+}

@@ -1,0 +1,184 @@
+/* What the files of the lowering to the llvm dialect share.
+ *
+ * A pattern appends llvm ops, and names the value that replaces the spirv op's result. It may give them the old op's
+ * operands as they are: once all is lowered, every operand is exchanged for its replacement. So the order of blocks
+ * does not matter, and a pattern still sees signedness and pointee types. */
+#ifndef WHORL_MLIR_TO_LLVM_LOWERING_H
+#define WHORL_MLIR_TO_LLVM_LOWERING_H
+
+#include "mlir/dialect/enums.h"
+#include "mlir/print/print.h"
+#include "mlir/serialize/format.h"
+#include "mlir/tree/symbols.h"
+
+typedef struct LoweredType {
+    const MlirType *type;
+    uint64_t size, alignment;  /* As LLVM lays it out by default. */
+    uint64_t scalar_alignment; /* That of its widest scalar, which is all that a shader's layout promises. */
+    const uint32_t *positions; /* Of a struct with padding between its members: the index that each has in LLVM. */
+    bool pads_elements;        /* Of an array: each element is the first member of a struct that fills the stride. */
+} LoweredType;
+
+typedef struct LoweredModule {
+    Str name;               /* Of a spirv.module. */
+    MlirSymbols symbols;    /* Those of the input, and then the functions that are declared. */
+    MlirBlock declarations; /* They go before all else, the latest first. */
+    Map pointer_strides;    /* By a pointer type's index. */
+} LoweredModule;
+
+typedef struct Lowering {
+    MlirTree *tree;
+    Arena *scratch;
+    const MlirOp *op; /* Is being lowered. */
+    MlirBlock *block; /* Takes the new ops. */
+    LoweredModule *module;
+    bool is_kernel; /* The file has OpenCL's memory model, and so its layout. */
+
+    LoweredType *types;       /* By the input's types. */
+    MlirValue **replacements; /* By the input's values. */
+    uint32_t type_count, value_count, type_depth;
+    uint32_t constant_depth, constant_parts; /* Of the module's constants, which each use writes out. */
+    StrMap formula_codes;
+} Lowering;
+
+/* --- lower.c --- */
+
+/* Fails on the op that is being lowered. */
+COLD PRINTF_LIKE(2) _Noreturn void mlir_cannot_lower(const Lowering *l, const char *format, ...);
+#define NO_COUNTERPART "it has no counterpart there"
+
+/* Appends an op. `result` is a type of the input or NULL; the result is returned, or NULL. */
+MlirValue *mlir_emit(Lowering *l, MlirCode code, const MlirType *result, MlirValue *const *operands, uint32_t count);
+#define emit(l, code, result, ...)                                                                                     \
+    mlir_emit(l, code, result, (MlirValue *[]){__VA_ARGS__}, sizeof((MlirValue *[]){__VA_ARGS__}) / sizeof(MlirValue *))
+
+static inline MlirValue *emit_poison(Lowering *l, const MlirType *type)
+{
+    return mlir_emit(l, MLIR_llvm_poison, type, NULL, 0);
+}
+
+/* Sets an attribute of the op that was appended last. */
+static inline void set_last(Lowering *l, const char *name, const MlirAttr *value)
+{
+    mlir_set(l->tree, l->block->last, name, value);
+}
+
+/* The same for one that is printed as a bare word, such as a linkage. */
+static inline void set_last_word(Lowering *l, const char *name, const char *word)
+{
+    set_last(l, name, mlir_attr(l->tree, (MlirAttr){.kind = MLIR_ATTR_OPAQUE, .text = str_of(word)}));
+}
+
+/* In bytes. 0 leaves it to LLVM. */
+static inline void set_last_alignment(Lowering *l, uint64_t alignment)
+{
+    if (has_several_bits(alignment))
+        mlir_cannot_lower(l, "its alignment is no power of two");
+    if (alignment)
+        set_last(l, "alignment", mlir_number_attr(l->tree, mlir_integer_type(l->tree, 64, MLIR_SIGNLESS), alignment));
+}
+
+static inline const MlirType *result_type(const Lowering *l)
+{
+    return l->op->result_count ? l->op->results[0].type : NULL;
+}
+
+/* The value of an integer or an enum among the op's attributes, or 0. */
+static inline uint64_t number_in(const MlirOp *op, const char *name)
+{
+    const MlirAttr *attr = mlir_get(op, name);
+    return mlir_attr_is(attr, MLIR_ATTR_INTEGER) || mlir_attr_is(attr, MLIR_ATTR_ENUM) ? attr->bits : 0;
+}
+
+/* --- types.c --- */
+
+LoweredType mlir_lowered_type(Lowering *l, const MlirType *type);
+
+static inline const MlirType *mlir_llvm_type(Lowering *l, const MlirType *type)
+{
+    return mlir_lowered_type(l, type).type;
+}
+
+/* The way from a composite down to one of its parts, by LLVM's indices. */
+typedef struct PartPath {
+    const MlirType *type; /* The part's, in the input. */
+    const MlirType *held; /* As LLVM holds it there: a vector that lacks room for its padding is an array. */
+    VEC(uint64_t) position;
+} PartPath;
+
+static inline PartPath path_from(Lowering *l, const MlirType *composite)
+{
+    return (PartPath){.type = composite, .held = mlir_llvm_type(l, composite)};
+}
+
+/* Goes on to a part that exists. Outside structs the index may be MLIR_DYNAMIC_INDEX. */
+void mlir_path_step(Lowering *l, PartPath *path, uint64_t index);
+const MlirAttr *mlir_path_attr(Lowering *l, const PartPath *path);
+
+/* --- composites.c. `type` is the whole's, in the input. --- */
+
+MlirValue *mlir_emit_part(Lowering *l, const MlirType *type, MlirValue *whole, uint64_t index);
+MlirValue *mlir_emit_with_part(Lowering *l, const MlirType *type, MlirValue *whole, uint64_t index, MlirValue *part);
+MlirValue *mlir_emit_insert(Lowering *l, const MlirType *type, MlirValue *whole, const uint64_t *indices,
+                            uint32_t count, MlirValue *part);
+/* A scalar in each of the lanes that `shape` has. */
+MlirValue *mlir_emit_splat(Lowering *l, MlirValue *scalar, const MlirType *shape);
+/* Joins the lanes by a binary op, from first to last. A scalar is its own result. */
+MlirValue *mlir_emit_reduction(Lowering *l, MlirCode code, MlirValue *vector);
+/* An array of i32 as an array<i32>. */
+const MlirAttr *mlir_dense_numbers(Lowering *l, const MlirAttr *array);
+
+static inline MlirValue *emit_dot(Lowering *l, MlirValue *left, MlirValue *right)
+{
+    return mlir_emit_reduction(l, MLIR_llvm_fadd, emit(l, MLIR_llvm_fmul, left->type, left, right));
+}
+
+/* --- constants.c --- */
+
+/* A scalar, or a vector of it. */
+MlirValue *mlir_emit_constant(Lowering *l, const MlirType *type, uint64_t bits);
+/* The value of a spirv.Constant that has been verified. */
+MlirValue *mlir_emit_literal(Lowering *l, const MlirType *type, const MlirAttr *value);
+/* A symbol, or a constant as whorl.operands has it. Fails unless it is of the type. */
+MlirValue *mlir_emit_item(Lowering *l, const MlirType *type, const MlirAttr *item);
+
+/* --- formulas.c --- */
+
+/* An instruction as an expression of llvm ops. */
+typedef struct MlirFormula {
+    uint8_t set;
+    uint16_t opcode;
+    uint16_t like; /* The MlirCode of an op that takes and gives the same types. */
+    char text[98];
+} MlirFormula;
+
+/* NULL if the instruction has none. */
+const MlirFormula *mlir_find_formula(Kind set, uint32_t opcode);
+MlirValue *mlir_emit_formula(Lowering *l, const MlirFormula *formula);
+/* `predicate` is LLVM's name for it, such as "slt" or "oeq". */
+MlirValue *mlir_emit_comparison(Lowering *l, Str predicate, MlirValue *left, MlirValue *right);
+
+/* --- symbols.c --- */
+
+void mlir_lower_execution_mode(Lowering *l);
+void mlir_lower_global_variable(Lowering *l);
+void mlir_lower_spec_constant(Lowering *l);
+/* The name of a function or a global: with a binding folded in, or else the name by which it is imported. */
+Str mlir_global_name(Lowering *l, const MlirOp *op);
+/* Gives the op that was appended last that name of the one being lowered. */
+void mlir_name_global(Lowering *l);
+/* Enters an op among the module's symbols, or fails if its name is taken. */
+void mlir_claim_name(Lowering *l, MlirOp *op);
+
+/* --- Each lowers the current op, which has no region, and returns its result's replacement or NULL. --- */
+
+MlirValue *mlir_lower_instruction(Lowering *l); /* Any op of the dialect. It calls the next five. */
+MlirValue *mlir_lower_composite(Lowering *l);
+MlirValue *mlir_lower_matrix(Lowering *l);
+MlirValue *mlir_lower_memory(Lowering *l);
+MlirValue *mlir_lower_atomic(Lowering *l);
+MlirValue *mlir_lower_to_call(Lowering *l);
+MlirValue *mlir_lower_escape(Lowering *l);        /* Any other op whose name starts with "spirv.". */
+MlirValue *mlir_lower_atomic_access(Lowering *l); /* The escapes for OpAtomicLoad and OpAtomicStore. */
+
+#endif

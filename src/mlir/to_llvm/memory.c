@@ -1,0 +1,105 @@
+/* Patterns for variables, loads, stores and access chains. */
+#include "mlir/to_llvm/lowering.h"
+
+static void set_type(Lowering *l, const char *name, const MlirType *type)
+{
+    set_last(l, name, mlir_type_attr(l->tree, mlir_llvm_type(l, type)));
+}
+
+/* Gives the load or store that was appended last the memory operands in two attributes of the op. */
+static void set_memory_access(Lowering *l, const char *mask_name, const char *alignment_name)
+{
+    uint64_t mask = number_in(l->op, mask_name);
+    if (mask & ~(uint64_t)(MemoryAccessVolatile | MemoryAccessAligned | MemoryAccessNontemporal))
+        mlir_cannot_lower(l, "of its memory operands, only Volatile, Aligned and Nontemporal have counterparts there");
+    if (mask & MemoryAccessVolatile)
+        set_last(l, "volatile_", mlir_unit_attr());
+    /* LLVM would take a vector to be aligned to its size, as it is only in a kernel. */
+    LoweredType pointee = mlir_lowered_type(l, l->op->operands[0]->type->element);
+    if (mask & MemoryAccessAligned)
+        set_last_alignment(l, number_in(l->op, alignment_name));
+    else if (!l->is_kernel && pointee.alignment > pointee.scalar_alignment)
+        set_last_alignment(l, pointee.scalar_alignment);
+    if (mask & MemoryAccessNontemporal)
+        set_last(l, "nontemporal", mlir_unit_attr());
+}
+
+static MlirValue *emit_load(Lowering *l, MlirValue *pointer, const char *mask_name, const char *alignment_name)
+{
+    MlirValue *value = emit(l, MLIR_llvm_load, pointer->type->element, pointer);
+    set_memory_access(l, mask_name, alignment_name);
+    return value;
+}
+
+static MlirValue *emit_store(Lowering *l, MlirValue *pointer, MlirValue *value)
+{
+    emit(l, MLIR_llvm_store, NULL, value, pointer);
+    set_memory_access(l, "memory_access", "alignment");
+    return NULL;
+}
+
+/* One set of memory operands serves both the target and the source. */
+static MlirValue *lower_copy(Lowering *l, MlirValue *target, MlirValue *source)
+{
+    if (mlir_get(l->op, "source_memory_access"))
+        return emit_store(l, target, emit_load(l, source, "source_memory_access", "source_alignment"));
+    return emit_store(l, target, emit_load(l, source, "memory_access", "alignment"));
+}
+
+static MlirValue *lower_variable(Lowering *l)
+{
+    MlirValue *pointer = emit(l, MLIR_llvm_alloca, result_type(l), mlir_emit_constant(l, mlir_i32_type(l->tree), 1));
+    set_type(l, "elem_type", result_type(l)->element);
+    set_last_alignment(l, number_in(l->op, "alignment"));
+    if (l->op->operand_count)
+        emit(l, MLIR_llvm_store, NULL, l->op->operands[0], pointer);
+    return pointer;
+}
+
+static void check_pointer_stride(Lowering *l, const MlirType *pointer)
+{
+    uint32_t stride = map_get(&l->module->pointer_strides, pointer->index);
+    if (stride && stride != mlir_lowered_type(l, pointer->element).size)
+        mlir_cannot_lower(l, "its pointer has an ArrayStride that is not the pointee's size in LLVM");
+}
+
+/* LLVM's first index steps over whole pointees, and its indices into structs are literals. */
+static MlirValue *lower_access_chain(Lowering *l)
+{
+    const MlirOp *op = l->op;
+    MlirValue *base = op->operands[0];
+    if (op->operand_count == 1)
+        return base;
+    bool has_element = op->code != MLIR_AccessChain;
+    if (has_element)
+        check_pointer_stride(l, base->type);
+    VEC(MlirValue *) operands = {0};
+    PartPath path = path_from(l, base->type->element);
+    vec_push(l->scratch, &operands, base);
+    vec_push(l->scratch, &operands, has_element ? op->operands[1] : mlir_emit_constant(l, op->operands[1]->type, 0));
+    vec_push(l->tree->arena, &path.position, MLIR_DYNAMIC_INDEX);
+    for (uint32_t i = 1u + has_element; i < op->operand_count; i++) {
+        if (path.held->kind == MLIR_TYPE_VECTOR && mlir_is_bool(path.held->element))
+            mlir_cannot_lower(l, "the lanes of a vector of booleans are bits there, and have no address");
+        bool is_member = path.type->kind == MLIR_TYPE_STRUCT;
+        mlir_path_step(l, &path, is_member ? number_in(op->operands[i]->op, "value") : MLIR_DYNAMIC_INDEX);
+        if (!is_member)
+            vec_push(l->scratch, &operands, op->operands[i]);
+    }
+    MlirValue *pointer = mlir_emit(l, MLIR_llvm_getelementptr, result_type(l), operands.items, operands.count);
+    set_last(l, "rawConstantIndices", mlir_path_attr(l, &path));
+    set_type(l, "elem_type", base->type->element);
+    return pointer;
+}
+
+MlirValue *mlir_lower_memory(Lowering *l)
+{
+    MlirValue *const *operands = l->op->operands;
+    switch (l->op->code) {
+    case MLIR_Variable: return lower_variable(l);
+    case MLIR_Load: return emit_load(l, operands[0], "memory_access", "alignment");
+    case MLIR_Store: return emit_store(l, operands[0], operands[1]);
+    case MLIR_CopyMemory: return lower_copy(l, operands[0], operands[1]);
+    default: return lower_access_chain(l);
+    }
+}

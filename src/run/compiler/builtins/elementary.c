@@ -1,0 +1,142 @@
+/* The functions that are worth having inline, since a call costs all the vector registers, and those that SLEEF lacks.
+ * The exponential and the logarithm of a float are within 2 ulp. */
+#include "run/compiler/builtins/real.h"
+
+enum { FLOAT_FRACTION_BITS = 23 };
+
+Real real_call(LirBuilder *b, const char *name, Real x, Real y)
+{
+    LirValue *call = lir_intrinsic(b, name, x->type, (LirValue *[]){x, y}, y ? 2 : 1);
+    call->op = LIR_MATH;
+    return call;
+}
+
+Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count)
+{
+    Real sum = number(b, x, coefficients[0]);
+    for (size_t i = 1; i < count; i++)
+        sum = multiply_add(b, sum, x, number(b, x, coefficients[i]));
+    return sum;
+}
+
+static Real power_of_two(LirBuilder *b, LirValue *exponent, LirType type)
+{
+    FloatShape shape = float_shape(type->format);
+    exponent = lir_resize(b, exponent, lir_int_type(b->module, type->width), true);
+    LirValue *bits =
+        lir_binary_int(b, LIR_SHL, lir_binary_int(b, LIR_ADD, exponent, (uint64_t)shape.bias), shape.fraction_bits);
+    return lir_cast(b, LIR_BITCAST, bits, type);
+}
+
+Real real_exp(LirBuilder *b, Real x, bool binary)
+{
+    static const double series[] = {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1};
+    if (x->type != b->module->f32)
+        return real_call(b, binary ? "exp2_u10" : "exp_u10", x, NULL);
+    x = binary ? clamped(b, x, -151, 129) : clamped(b, x, -105, 89);
+    Real shifted = multiply_add(b, x, number(b, x, binary ? 1 : M_LOG2E), number(b, x, ROUNDER));
+    Real whole = minus(b, shifted, number(b, x, ROUNDER));
+    Real rest =
+        binary ? scaled(b, minus(b, x, whole), M_LN2)
+               : multiply_add(b, whole, number(b, x, -LN2_LOW), multiply_add(b, whole, number(b, x, -LN2_HIGH), x));
+    /* In two steps, since the power itself may be too large or too small for a float. */
+    LirValue *power = lir_binary_int(b, LIR_SUB, bits_of(b, shifted), number(b, x, ROUNDER)->bits);
+    LirValue *half = lir_binary_int(b, LIR_ASHR, power, 1);
+    Real result = times(b, real_polynomial(b, rest, series, COUNT_OF(series)), power_of_two(b, half, x->type));
+    return times(b, result, power_of_two(b, lir_binary(b, LIR_SUB, power, half), x->type));
+}
+
+Real real_split_near_one(LirBuilder *b, Real x, LirValue **power)
+{
+    LirValue *bits = bits_of(b, x), *above = lir_binary_int(b, LIR_SUB, bits, number(b, x, M_SQRT1_2)->bits);
+    *power = lir_binary_int(b, LIR_ASHR, above, FLOAT_FRACTION_BITS);
+    bits = lir_binary(b, LIR_SUB, bits, lir_binary_int(b, LIR_SHL, *power, FLOAT_FRACTION_BITS));
+    return minus(b, lir_cast(b, LIR_BITCAST, bits, x->type), number(b, x, 1));
+}
+
+/* With x = (1 + f) * 2^e and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is f - s * f. */
+Real real_log(LirBuilder *b, Real x, bool binary)
+{
+    static const double series[] = {2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
+    if (x->type != b->module->f32)
+        return real_call(b, binary ? "log2_u10" : "log_u10", x, NULL);
+    LirValue *is_tiny = is(b, x, LIR_OLT, 0x1p-126);
+    LirValue *power;
+    Real f = real_split_near_one(b, lir_select(b, is_tiny, scaled(b, x, 0x1p32), x), &power);
+    Real e = lir_cast(b, LIR_SITOFP, lir_select(b, is_tiny, lir_binary_int(b, LIR_SUB, power, 32), power), x->type);
+
+    Real s = over(b, f, plus(b, f, number(b, x, 2))), square = times(b, s, s);
+    Real near_one = multiply_add(
+        b, s, multiply_add(b, real_polynomial(b, square, series, COUNT_OF(series)), square, negated(b, f)), f);
+    Real result = binary
+                      ? multiply_add(b, near_one, number(b, x, M_LOG2E), e)
+                      : multiply_add(b, e, number(b, x, LN2_HIGH), multiply_add(b, e, number(b, x, LN2_LOW), near_one));
+    result = lir_select(b, is(b, x, LIR_OLT, INFINITY), result, x);
+    result = lir_select(b, is(b, x, LIR_OLT, 0), number(b, x, NAN), result);
+    return lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), result);
+}
+
+Real real_inverse_root(LirBuilder *b, Real x)
+{
+    return x->type == b->module->f32 ? real_call(b, "rsqrt", x, NULL)
+                                     : over(b, number(b, x, 1), apply(b, "llvm.sqrt", x));
+}
+
+Real real_frexp(LirBuilder *b, Real x, LirValue **exponent)
+{
+    enum { LIFT = 64 };
+    FloatShape shape = float_shape(x->type->format);
+    LirType i32 = b->module->i32;
+    LirValue *is_tiny = is(b, magnitude(b, x), LIR_OLT, ldexp(1, 1 - shape.bias));
+    LirValue *bits = bits_of(b, lir_select(b, is_tiny, scaled(b, x, ldexp(1, LIFT)), x));
+    uint64_t field = low_bits(shape.exponent_bits) << shape.fraction_bits;
+    LirValue *power = lir_resize(
+        b, lir_binary_int(b, LIR_LSHR, lir_binary_int(b, LIR_AND, bits, field), shape.fraction_bits), i32, false);
+    power = lir_binary(b, LIR_SUB, power,
+                       lir_select(b, is_tiny, lir_i32(b->module, (uint32_t)shape.bias - 1 + LIFT),
+                                  lir_i32(b->module, (uint32_t)shape.bias - 1)));
+    bits = lir_binary_int(b, LIR_OR, lir_binary_int(b, LIR_AND, bits, ~field), number(b, x, 0.5)->bits);
+    LirValue *is_plain = lir_binary(b, LIR_AND, is(b, x, LIR_ONE, 0), is(b, magnitude(b, x), LIR_OLT, INFINITY));
+    *exponent = lir_select(b, is_plain, power, lir_i32(b->module, 0));
+    return lir_select(b, is_plain, lir_cast(b, LIR_BITCAST, bits, x->type), x);
+}
+
+/* From a fraction near 1, only the second of the two steps can round. */
+Real real_ldexp(LirBuilder *b, Real x, LirValue *exponent)
+{
+    LirType wide = b->module->i64;
+    LirValue *own;
+    Real fraction = real_frexp(b, x, &own);
+    uint64_t most = 2 * (uint64_t)float_shape(x->type->format).bias - 4;
+    LirValue *power =
+        apply_two(b, "llvm.sadd.sat", lir_resize(b, exponent, wide, true), lir_resize(b, own, wide, true));
+    power = apply_two(b, "llvm.smin", apply_two(b, "llvm.smax", power, lir_int(b->module, wide, 0 - most)),
+                      lir_int(b->module, wide, most));
+    LirValue *half = lir_binary_int(b, LIR_ASHR, power, 1);
+    return times(b, times(b, fraction, power_of_two(b, half, x->type)),
+                 power_of_two(b, lir_binary(b, LIR_SUB, power, half), x->type));
+}
+
+/* Long division gives the quotient's low seven bits, and each of its subtractions is exact. */
+Real real_remquo(LirBuilder *b, Real x, Real y, LirValue **quotient)
+{
+    enum { QUOTIENT_BITS = 7 };
+    Real divisor = magnitude(b, y),
+         rest = lir_binary(b, LIR_FREM, magnitude(b, x), scaled(b, divisor, 1 << QUOTIENT_BITS));
+    LirValue *count = lir_i32(b->module, 0);
+    for (uint32_t bit = 1 << (QUOTIENT_BITS - 1); bit; bit /= 2) {
+        Real step = scaled(b, divisor, bit);
+        LirValue *fits = lir_compare(b, LIR_OGE, rest, step);
+        rest = lir_select(b, fits, minus(b, rest, step), rest);
+        count = lir_select(b, fits, lir_binary_int(b, LIR_ADD, count, bit), count);
+    }
+    Real other = minus(b, divisor, rest);
+    LirValue *is_odd = lir_cast(b, LIR_TRUNC, count, b->module->i1);
+    LirValue *goes_up =
+        lir_select(b, is_odd, lir_compare(b, LIR_OGE, rest, other), lir_compare(b, LIR_OGT, rest, other));
+    count = lir_binary(b, LIR_ADD, count, lir_cast(b, LIR_ZEXT, goes_up, count->type));
+    count = lir_binary_int(b, LIR_AND, count, low_bits(QUOTIENT_BITS));
+    LirValue *signs_differ = cpu_compare_int(b, LIR_SLT, lir_binary(b, LIR_XOR, bits_of(b, x), bits_of(b, y)), 0);
+    *quotient = lir_select(b, signs_differ, lir_binary(b, LIR_SUB, lir_i32(b->module, 0), count), count);
+    return times(b, lir_select(b, goes_up, negated(b, other), rest), with_sign(b, number(b, x, 1), x));
+}

@@ -1,0 +1,186 @@
+/* The passes that make a kernel for the CPU, in order, and the description that they fill. */
+#include "run/compiler/vectorize/plan.h"
+
+/* Each round may free variables whose addresses the last one had in a variable, or a loop's counter. */
+enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
+/* Past these, LLVM's good allocation of registers takes seconds or minutes. */
+enum { DEEPEST_TUNED_LOOP = 64, LARGEST_TUNED_KERNEL = 100000 };
+
+uint32_t cpu_string(Kernel *k, Str text)
+{
+    uint32_t *cell = text.size ? str_map_intern(k->arena, &k->strings, &text) : NULL;
+    if (cell && !*cell) {
+        *cell = (uint32_t)text_size(&k->bytes);
+        put_str(&k->bytes, text);
+        put_char(&k->bytes, '\0');
+    }
+    return cell ? *cell : 0;
+}
+
+uint32_t cpu_add_region(Kernel *k, CpuRegion region)
+{
+    vec_push(k->arena, &k->regions, region);
+    return k->regions.count - 1;
+}
+
+uint32_t cpu_add_site(Kernel *k, const LirBuilder *b, CpuSite site)
+{
+    site.file = b->line.line ? cpu_string(k, k->module->files.items[b->line.file]) : 0;
+    site.line = b->line.line;
+    site.column = b->line.column;
+    site.word = b->word;
+    vec_push(k->arena, &k->sites, site);
+    return k->sites.count - 1;
+}
+
+Place cpu_place(Kernel *k, uint32_t word)
+{
+    const Module *module = k->source->module;
+    return module_place(module, word ? module->words + word : k->source->entry->inst);
+}
+
+uint64_t cpu_reserve(Kernel *k, uint64_t size)
+{
+    uint64_t place = k->description.memory_size;
+    if (size > WHORL_MAX_WORKGROUP_MEMORY - place)
+        fail_with(k->job, WHORL_TOO_LARGE, cpu_place(k, 0), "a workgroup needs more than %u bytes of memory",
+                  WHORL_MAX_WORKGROUP_MEMORY);
+    k->description.memory_size = align_up(place + size, CPU_MEMORY_ALIGNMENT);
+    return place;
+}
+
+/* Any pass may multiply the instructions, so the limit is kept where they are made. */
+static void limit_size(Kernel *k)
+{
+    const char *refusal =
+        arena_format(k->arena, "with its calls inlined and its lanes written out, the kernel passes %u instructions",
+                     WHORL_MAX_KERNEL_SIZE);
+    k->module->limit = (LirLimit){refusal, cpu_place(k, 0), k->module->value_count + WHORL_MAX_KERNEL_SIZE};
+}
+
+static void make_values(Kernel *k)
+{
+    for (int round = 0; round < MOST_PROMOTIONS && cpu_promote(k); round++)
+        cpu_simplify(k);
+}
+
+static void shape_invocation(Kernel *k)
+{
+    cpu_flatten(k);
+    cpu_normalize_loops(k);
+    cpu_simplify(k);
+    make_values(k);
+    for (int round = 0; round < MOST_UNROLLINGS && !k->options.check && cpu_unroll(k); round++)
+        make_values(k);
+    cpu_split_pointers(k);
+    cpu_guard_divisions(k);
+    cpu_simplify(k);
+    if (k->options.check) {
+        cpu_add_checks(k);
+        cpu_simplify(k);
+    }
+    cpu_place_memory(k);
+    cpu_simplify(k);
+    cpu_hoist(k);
+    cpu_prove_bounds(k);
+    cpu_simplify(k);
+}
+
+static void shape_workgroup(Plan plan)
+{
+    Kernel *k = plan.k;
+    if (cpu_split_tails(&plan)) {
+        make_values(k);
+        plan = cpu_plan(k);
+    }
+    cpu_vectorize(plan);
+    cpu_promote(k);
+    cpu_simplify(k);
+    cpu_schedule(k);
+    cpu_promote(k);
+    cpu_simplify(k);
+    cpu_finish(k);
+}
+
+static Str describe(Kernel *k)
+{
+    k->description.region_count = k->regions.count;
+    k->description.site_count = k->sites.count;
+    k->description.byte_count = text_size(&k->bytes);
+    Text text = text_in(k->arena);
+    put_str(&text, (Str){(const char *)&k->description, sizeof k->description});
+    put_str(&text, (Str){(const char *)k->regions.items, k->regions.count * sizeof(CpuRegion)});
+    put_str(&text, (Str){(const char *)k->sites.items, k->sites.count * sizeof(CpuSite)});
+    put_str(&text, text_str(&k->bytes));
+    return text_str(&text);
+}
+
+static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, uint32_t registers)
+{
+    LirModule *module = source->function->module;
+    Kernel *k = NEW(module->arena, Kernel);
+    *k = (Kernel){.job = job,
+                  .arena = module->arena,
+                  .scratch = arena_new(job),
+                  .source = source,
+                  .options = options,
+                  .registers = registers,
+                  .module = module};
+    k->pointer_type = lir_pointer_type(module, 0);
+    k->offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
+    k->bytes = text_in(k->arena);
+    put_char(&k->bytes, '\0');
+    cpu_add_region(k, (CpuRegion){.kind = CPU_NOTHING});
+    k->description = (CpuDescription){.version = CPU_ABI_VERSION,
+                                      .name = cpu_string(k, source->entry->name),
+                                      .module_name = cpu_string(k, str_of(source->module->map.source.name)),
+                                      .checked = options.check,
+                                      .wide_offsets = k->offset_type == module->i64,
+                                      .is_opencl = source->entry->model == ExecutionModelKernel};
+    memcpy(k->description.local_size, options.local_size, sizeof options.local_size);
+    limit_size(k);
+    shape_invocation(k);
+    return cpu_plan(k);
+}
+
+/* The width is needed from the start, but only a plan can tell the best. So a small kernel is planned again. */
+static Plan best_plan(Job *job, const CpuSource *source, CpuOptions options)
+{
+    Plan narrow = plan_kernel(job, source, options, 1);
+    CpuProfile profile = cpu_profile(&narrow);
+    if (profile.registers == 0)
+        return plan_kernel(job, source, options, 0);
+    for (uint32_t registers = MIN(profile.registers, narrow.k->most_registers); registers > 1; registers /= 2) {
+        Plan wide = plan_kernel(job, source, options, registers);
+        if (cpu_profile(&wide).scattered_accesses <= profile.scattered_accesses)
+            return wide;
+    }
+    return narrow;
+}
+
+static bool is_nested_deeply(const Plan *plan)
+{
+    VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
+        if ((*loop)->depth > DEEPEST_TUNED_LOOP)
+            return true;
+    return false;
+}
+
+static bool is_vast(const Kernel *k)
+{
+    uint32_t size = 0;
+    CPU_EACH_INST(inst, k->function)
+        size++;
+    return size > LARGEST_TUNED_KERNEL;
+}
+
+CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
+{
+    Plan plan = best_plan(job, source, options);
+    bool is_deep = is_nested_deeply(&plan);
+    shape_workgroup(plan);
+    plan.k->module->limit = (LirLimit){0};
+    /* A kernel that checks spends its time in the runtime. */
+    bool deserves_effort = !options.check && !is_deep && !is_vast(plan.k);
+    return (CpuKernel){plan.k->function, describe(plan.k), deserves_effort};
+}

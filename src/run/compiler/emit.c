@@ -1,0 +1,130 @@
+/* Small pieces of code that several of the CPU's passes make. */
+#include "run/compiler/kernel.h"
+
+#include <math.h>
+
+LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index, LirValue *const *operands,
+                           uint32_t count)
+{
+    LirValue *inst = lir_emit(b, op, type, operands, count);
+    inst->index = index;
+    return inst;
+}
+
+LirValue *cpu_input(LirBuilder *b, CpuInput input)
+{
+    return cpu_emit_indexed(b, LIR_INPUT, b->module->i32, input, NULL, 0);
+}
+
+LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right)
+{
+    return lir_compare(b, predicate, left, lir_int(b->module, left->type, right));
+}
+
+LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes)
+{
+    return lir_offset(b, pointer, lir_int(b->module, b->module->i64, bytes), 1);
+}
+
+LirValue *cpu_lowest_bit(LirBuilder *b, LirValue *bits)
+{
+    return lir_intrinsic(b, "llvm.cttz", bits->type, LIR_LIST(bits, lir_zero(b->module, b->module->i1)));
+}
+
+LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count)
+{
+    return cpu_emit_indexed(b, LIR_HOOK, k->module->i32, cpu_add_site(k, b, site), operands, count);
+}
+
+static const struct Combination {
+    LirOp op;
+    char intrinsic[12];
+} combinations[] = {
+    [LIR_RMW_ADD] = {LIR_ADD},
+    [LIR_RMW_SUB] = {LIR_SUB},
+    [LIR_RMW_AND] = {LIR_AND},
+    [LIR_RMW_OR] = {LIR_OR},
+    [LIR_RMW_XOR] = {LIR_XOR},
+    [LIR_RMW_MAX] = {LIR_INTRINSIC, "llvm.smax"},
+    [LIR_RMW_MIN] = {LIR_INTRINSIC, "llvm.smin"},
+    [LIR_RMW_UMAX] = {LIR_INTRINSIC, "llvm.umax"},
+    [LIR_RMW_UMIN] = {LIR_INTRINSIC, "llvm.umin"},
+    [LIR_RMW_FADD] = {LIR_FADD},
+    [LIR_RMW_FMAX] = {LIR_INTRINSIC, "llvm.maxnum"},
+    [LIR_RMW_FMIN] = {LIR_INTRINSIC, "llvm.minnum"},
+    [CPU_RMW_MUL] = {LIR_MUL},
+    [CPU_RMW_FMUL] = {LIR_FMUL},
+};
+
+LirValue *cpu_combine(LirBuilder *b, uint32_t rmw, LirValue *left, LirValue *right)
+{
+    if (rmw == LIR_RMW_XCHG)
+        return right;
+    const struct Combination *how = &combinations[rmw];
+    return how->op == LIR_INTRINSIC ? lir_intrinsic(b, how->intrinsic, left->type, LIR_LIST(left, right))
+                                    : lir_binary(b, how->op, left, right);
+}
+
+LirValue *cpu_identity(LirModule *module, uint32_t rmw, LirType type)
+{
+    uint32_t width = lir_scalar_of(type)->width;
+    // clang-format off
+    switch (rmw) {
+    case LIR_RMW_AND: case LIR_RMW_UMIN: return lir_int(module, type, UINT64_MAX);
+    case LIR_RMW_MAX: return lir_int(module, type, (uint64_t)1 << (width - 1));
+    case LIR_RMW_MIN: return lir_int(module, type, low_bits(width - 1));
+    case LIR_RMW_FMAX: return lir_float(module, type, -INFINITY);
+    case LIR_RMW_FMIN: return lir_float(module, type, INFINITY);
+    case CPU_RMW_MUL: return lir_int(module, type, 1);
+    case CPU_RMW_FMUL: return lir_float(module, type, 1);
+    default: return lir_zero(module, type);
+    }
+    // clang-format on
+}
+
+LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second)
+{
+    uint32_t count = (uint32_t)first->type->count * 2;
+    int32_t *lanes = NEW_UNSET(b->module->arena, int32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = (int32_t)i;
+    return lir_shuffle(b, first, second, lanes, count);
+}
+
+void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare)
+{
+    enum { ODDS = 2000 };
+    LirModule *module = b->module;
+    const LirMeta *weights[] = {lir_meta_string(module, STR("branch_weights")), lir_meta_i32(module, ODDS),
+                                lir_meta_i32(module, 1)};
+    lir_attach(module, lir_cond_br(b, condition, usual, rare), STR("prof"),
+               lir_meta_tuple(module, weights, COUNT_OF(weights)));
+}
+
+LirBuilder cpu_after_phis(LirBlock *block)
+{
+    LirValue *first = block->first;
+    while (first->op == LIR_PHI)
+        first = first->next;
+    return lir_before(first);
+}
+
+LirBuilder cpu_after(LirValue *inst)
+{
+    return inst->op == LIR_PHI ? cpu_after_phis(inst->block) : lir_before(inst->next);
+}
+
+bool cpu_is_pure(const LirValue *inst)
+{
+    switch (inst->op) {
+    case LIR_LOAD:
+    case LIR_READ: return inst->flags & LIR_INVARIANT;
+    case LIR_INTRINSIC: return inst->type->kind != LIR_TYPE_VOID && !str_starts_with(*inst->text, "llvm.masked.");
+    case LIR_INPUT:
+    case LIR_REGION:
+    case LIR_REGION_FIELD:
+    case LIR_MATH: return true;
+    case LIR_PHI: return false;
+    default: return inst->op >= LIR_ADD && inst->op <= LIR_GEP;
+    }
+}

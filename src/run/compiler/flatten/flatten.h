@@ -1,0 +1,156 @@
+/* What the files that flatten an entry point share. */
+#ifndef WHORL_RUN_COMPILER_FLATTEN_FLATTEN_H
+#define WHORL_RUN_COMPILER_FLATTEN_FLATTEN_H
+
+#include "run/compiler/kernel.h"
+
+/* A value as its scalars, in order. An array or a struct of more than MOST_PARTS of them is boxed: its one part then
+ * points to a copy in memory. */
+typedef struct Parts {
+    LirValue **items;
+    uint32_t count;
+} Parts;
+
+enum { MOST_PARTS = 256 };
+
+/* Where an invocation stands, as values of i32. */
+typedef struct Position {
+    LirValue *local[3], *group[3], *global[3], *index;
+} Position;
+
+/* What the entry point's execution modes ask of the floats of one width. */
+typedef struct FloatModes {
+    uint32_t rounding; /* An FPRoundingMode. */
+    bool flushes;      /* Denormal results become zero. */
+} FloatModes;
+
+typedef struct Flattener {
+    Kernel *k;
+    LirModule *module;
+    LirBuilder b;
+    LirBlock *prologue; /* Has no branch until the end. What it computes reaches all the code. */
+    uint32_t depth;     /* Of calls and of constant expressions. */
+
+    const Layouts *layouts;
+    uint32_t *part_counts; /* By type. */
+    Map data_regions;      /* By constant. */
+    Map uses;              /* By instruction: how many. */
+    Map tables;            /* By variable: see survey.c. */
+    LirValues table_values, unwritten_globals;
+    bool uses_subgroups, shares_memory;
+    uint32_t workgroup_blocks; /* Their region, or 0. */
+    Position position;
+    FloatModes float_modes[3]; /* For 16, 32 and 64 bits. */
+} Flattener;
+
+/* An instruction that is being expanded, and its operands. */
+typedef struct Call {
+    const LirValue *inst;
+    uint32_t opcode;
+    const Parts *arguments;
+} Call;
+
+/* values.c */
+Parts flat_new_parts(Flattener *f, uint32_t count);
+Parts flat_one_part(Flattener *f, LirValue *value);
+/* Stops at one more than MOST_PARTS. */
+uint32_t flat_count_parts(Flattener *f, LirType type);
+bool flat_is_boxed(Flattener *f, LirType type);
+LirType flat_part_type(Flattener *f, LirType scalar);
+LirValue *flat_offset_pointer(Flattener *f, LirValue *pointer, uint64_t bytes);
+LirValue *flat_element_pointer(Flattener *f, LirValue *pointer, LirValue *index, uint64_t stride);
+uint64_t flat_member_offset(LirType type, uint64_t index);
+LirValue *flat_variable(Flattener *f, LirType type);
+Parts flat_load_parts(Flattener *f, LirType type, LirValue *pointer, uint32_t flags);
+void flat_store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value, uint32_t flags);
+void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size);
+Parts flat_constant_parts(Flattener *f, LirValue *constant);
+LirValue *flat_region_pointer(Flattener *f, LirValue *region);
+/* A region that holds the constant. */
+LirValue *flat_data_pointer(Flattener *f, LirValue *constant);
+uint32_t flat_global_data_region(Flattener *f, LirGlobal *global);
+void flat_write_global_data(Flattener *f);
+
+/* Code that runs under a condition, or for each index below a count. */
+LirBlock *flat_open_if(Flattener *f, LirValue *condition);
+void flat_close_if(Flattener *f, LirBlock *after);
+typedef struct CountedLoop {
+    LirValue *index;
+    LirBlock *header, *after;
+} CountedLoop;
+CountedLoop flat_open_loop(Flattener *f, LirValue *first, LirValue *count);
+void flat_close_loop(Flattener *f, CountedLoop loop, uint64_t step);
+
+/* survey.c */
+void flat_survey(Flattener *f);
+bool flat_is_group_operation(const LirValue *inst);
+/* The constant that a variable always holds, if it is better kept as a table; or NULL. */
+LirValue *flat_table_of(const Flattener *f, const LirValue *variable);
+
+/* flatten.c */
+Parts flat_parts_of(Flattener *f, LirValue *value);
+_Noreturn void flat_refuse(Flattener *f, uint32_t word, const char *what);
+
+/* rounds.c. For each block, the headers of the loops that it must be kept in. It adds dominators to the flow. */
+LirBlocks *flat_find_lost_loops(Flattener *f, const LirFunction *function, LirFlow *flow);
+/* At the end of such a block. The scratch of a header is its flattened block. */
+void flat_keep_in_loops(Flattener *f, const LirBlocks *headers);
+
+/* geometry.c */
+/* Chooses the lanes, finds the position, and returns whether the lane holds an invocation. */
+LirValue *flat_place_invocation(Flattener *f);
+uint32_t flat_invocation_count(const Flattener *f);
+void flat_set_built_in(Flattener *f, LirValue *variable, const LirValue *global, uint32_t built_in);
+
+/* interface.c */
+void flat_declare_resources(Flattener *f);
+Parts flat_kernel_argument(Flattener *f, uint32_t index);
+LirValue *flat_global_pointer(Flattener *f, LirGlobal *global);
+LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
+
+/* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
+bool flat_expand_memory(Flattener *f, Call call, Parts *result); /* builtins/memory.c */
+bool flat_expand_group(Flattener *f, Call call, Parts *result);  /* builtins/groups.c */
+bool flat_expand_vector(Flattener *f, Call call, Parts *result); /* builtins/vectors.c */
+/* These work on one component, and return NULL instead. */
+LirValue *flat_expand_integer(Flattener *f, Call call, LirType type, LirValue **x);   /* builtins/integers.c */
+LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
+/* `second` takes the second result of a function that has two. */
+LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
+
+/* builtins/modes.c */
+void flat_read_float_modes(Flattener *f);
+uint32_t flat_rounding_mode(Flattener *f, LirType type);
+/* One component of an instruction that the modes make round in a direction; NULL for any other. */
+LirValue *flat_expand_directed(Flattener *f, const LirValue *inst, LirType type, LirValue **x);
+/* Zero in place of a denormal, if the modes ask for that. */
+LirValue *flat_flushed(Flattener *f, LirValue *x);
+Parts flat_flush_result(Flattener *f, const LirValue *inst, Parts result);
+
+/* builtins/shortcuts.c. The function is OpenCL's; NULL if it has no shortcut. */
+LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
+
+LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
+void flat_barrier(Flattener *f);
+/* For the scopes and semantics of SPIR-V. */
+void flat_fence(Flattener *f, uint64_t scope, uint64_t semantics);
+LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
+
+static inline LirValue *argument(Call call, uint32_t index)
+{
+    return call.arguments[index].items[0];
+}
+
+/* A scalar stands for each component. */
+static inline LirValue *component(Call call, uint32_t index, uint32_t which)
+{
+    return call.arguments[index].items[call.arguments[index].count > 1 ? which : 0];
+}
+
+/* Of an operand that is a literal, an enumerant or a constant. */
+static inline uint64_t literal(Call call, uint32_t index)
+{
+    return argument(call, index)->op == LIR_INT ? argument(call, index)->bits : 0;
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* What the passes that make a CPU kernel share. compile.c lists them in order.
+ *
+ * Up to the vectorizer the kernel is one function of scalars, which says what one invocation does. Its only branches
+ * are BR and COND_BR, and each loop has a preheader and one latch. It may hold these ops, beside LLVM's:
+ *
+ *   INPUT         ; index: a CpuInput
+ *   REGION        region: a pointer to its start
+ *   REGION_FIELD  region; index: the offset of a field in CpuSpan
+ *   MATH          arguments; text: a function of SLEEF, as "sin_u10", or "rsqrt"
+ *   READ          region, offset
+ *   WRITE         region, offset, value
+ *   UPDATE        region, offset, value, perhaps the value expected; rmw. Atomic, and gives the old value
+ *   UNSET         The value of a variable that nothing has written
+ *   NAMED         value: a read of the variable of that name
+ *   LAST          value; index: it leaves the loops out to the one whose header has this position
+ *   BALLOT        condition: an i64 with a bit for each active lane in which it holds
+ *   FILL          value, other: `other` in the lanes that are not active
+ *   LANE          value, lane: the value in that lane, active or not
+ *   HOOK          condition, values; index: a site. Calls the runtime for the lanes where the condition holds
+ *   BARRIER       Waits for the workgroup
+ *
+ * No op gives poison or traps, whatever its operands: so any pure op may run in any lane, and be moved anywhere. */
+#ifndef WHORL_RUN_COMPILER_KERNEL_H
+#define WHORL_RUN_COMPILER_KERNEL_H
+
+#include "run/compiler/compile.h"
+#include "llvm/lir/build.h"
+#include "llvm/lir/flow.h"
+
+#include <whorl/limits.h>
+
+/* All are i32. */
+typedef enum CpuInput {
+    CPU_LANE,
+    CPU_CHUNK, /* The vector's number in its workgroup. */
+    CPU_GROUP_X,
+    CPU_GROUP_Y,
+    CPU_GROUP_Z,
+    CPU_GROUP_END,   /* The x at which this call of the kernel ends. */
+    CPU_GROUP_COUNT, /* And the next two. */
+    CPU_DIMENSIONS = CPU_GROUP_COUNT + 3,
+} CpuInput;
+
+/* Of CpuCode. */
+enum { CPU_WORKER, CPU_MEMORY, CPU_FIRST_X, CPU_END_X, CPU_Y, CPU_Z, CPU_PARAMETER_COUNT };
+
+/* Of READ, WRITE and UPDATE. */
+enum { ACCESS_REGION, ACCESS_OFFSET, ACCESS_VALUE, ACCESS_EXPECTED };
+
+/* More values of `rmw`. */
+enum { CPU_RMW_MUL = 32, CPU_RMW_FMUL, CPU_RMW_COMPARE };
+
+typedef struct Kernel {
+    Job *job;
+    Arena *arena;
+    Arena *scratch; /* Lasts for one pass. */
+    const CpuSource *source;
+    CpuOptions options;
+    uint32_t registers; /* That a vector may span; or 0, for scalar code that runs one invocation at a time. */
+
+    LirModule *module;
+    LirFunction *function;
+    LirType pointer_type, offset_type;
+
+    CpuDescription description;
+    VEC(CpuRegion) regions;
+    VEC(CpuSite) sites;
+    Text bytes;
+    StrMap strings;
+    uint32_t most_registers; /* That the workgroup's shape would fill. */
+    bool may_be_scalar;      /* No invocation needs another beside it. */
+    bool has_barriers;
+} Kernel;
+
+/* compile.c */
+uint32_t cpu_string(Kernel *k, Str text);
+uint32_t cpu_add_region(Kernel *k, CpuRegion region);
+/* A site at the builder's line. */
+uint32_t cpu_add_site(Kernel *k, const LirBuilder *b, CpuSite site);
+/* Takes room in a worker's memory, and returns its offset. */
+uint64_t cpu_reserve(Kernel *k, uint64_t size);
+/* At the instruction of the module that has this offset, if it is not 0. */
+Place cpu_place(Kernel *k, uint32_t word);
+
+/* emit.c */
+LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index, LirValue *const *operands,
+                           uint32_t count);
+LirValue *cpu_input(LirBuilder *b, CpuInput input);
+LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right);
+LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes);
+/* The index of the lowest bit that is set, or else the width. */
+LirValue *cpu_lowest_bit(LirBuilder *b, LirValue *bits);
+LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count);
+/* The associative operation that a value of `rmw` stands for, and its identity. */
+LirValue *cpu_combine(LirBuilder *b, uint32_t rmw, LirValue *left, LirValue *right);
+LirValue *cpu_identity(LirModule *module, uint32_t rmw, LirType type);
+LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second);
+/* A branch whose second target is seldom taken. */
+void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare);
+/* The first place in the block after its phis. */
+LirBuilder cpu_after_phis(LirBlock *block);
+/* The place where the value has just been computed. */
+LirBuilder cpu_after(LirValue *inst);
+bool cpu_is_pure(const LirValue *inst);
+
+static inline bool cpu_is_access(const LirValue *inst)
+{
+    return inst->op == LIR_READ || inst->op == LIR_WRITE || inst->op == LIR_UPDATE;
+}
+
+static inline LirType cpu_accessed_type(const LirValue *access)
+{
+    return access->op == LIR_WRITE ? lir_operand(access, ACCESS_VALUE)->type : access->type;
+}
+
+/* NULL if it is known only when the kernel runs. */
+static inline CpuRegion *cpu_region_of(const Kernel *k, const LirValue *access)
+{
+    const LirValue *region = lir_operand(access, ACCESS_REGION);
+    return region->op == LIR_INT && region->bits < k->regions.count ? &k->regions.items[region->bits] : NULL;
+}
+
+/* Whether it lies in a worker's memory, at a place that the code knows. */
+static inline bool cpu_is_own(const CpuRegion *region)
+{
+    return region && region->kind >= CPU_WORKGROUP;
+}
+
+/* The least size that the region has when the kernel runs. */
+static inline uint64_t cpu_span_size(const Kernel *k, const CpuRegion *region)
+{
+    return region->kind == CPU_PRIVATE ? region->size * k->description.private_copies : region->size;
+}
+
+/* The components of a vector share one test of bounds. In its `alignment`, each one's load or store has the number of
+ * the vector's bytes that lie before and after it. */
+static inline uint32_t cpu_neighbors(uint32_t before, uint32_t after)
+{
+    return before << 16 | after;
+}
+
+static inline uint32_t cpu_bytes_before(const LirValue *access)
+{
+    return access->alignment >> 16;
+}
+
+static inline uint32_t cpu_bytes_after(const LirValue *access)
+{
+    return access->alignment & 0xffff;
+}
+
+/* Where an instruction needs an operand: for a phi, at the end of the block that it comes from. */
+static inline LirBlock *cpu_use_block(const LirValue *inst, uint32_t operand)
+{
+    return inst->op == LIR_PHI ? inst->targets[operand] : inst->block;
+}
+
+#define CPU_EACH_INST(inst, function)                                                                                  \
+    LIR_EACH_BLOCK(inst##_block, function)                                                                             \
+        LIR_EACH_INST(inst, inst##_block)
+
+/* The passes. Each file says what its pass does. */
+void cpu_flatten(Kernel *k);
+void cpu_normalize_loops(Kernel *k);
+/* These two return whether they changed anything. */
+bool cpu_promote(Kernel *k);
+bool cpu_unroll(Kernel *k);
+void cpu_simplify(Kernel *k);
+void cpu_hoist(Kernel *k);
+void cpu_split_pointers(Kernel *k);
+void cpu_add_checks(Kernel *k);
+void cpu_guard_divisions(Kernel *k);
+void cpu_place_memory(Kernel *k);
+void cpu_prove_bounds(Kernel *k);
+
+void cpu_schedule(Kernel *k);
+void cpu_finish(Kernel *k);
+
+/* fold.c: a simpler value that equals the instruction, or NULL. It may put instructions before it. */
+LirValue *cpu_fold(LirValue *inst);
+/* pointers.c: the region of a pointer that is held as an i64, and its offset. */
+LirValue *cpu_address_region(LirBuilder *b, LirValue *address);
+LirValue *cpu_address_offset(LirBuilder *b, LirValue *address);
+/* promote.c: turns a phi into a variable, for a pass that is about to change the control flow. */
+void cpu_demote_phi(LirValue *phi);
+
+#endif

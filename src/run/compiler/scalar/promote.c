@@ -1,0 +1,210 @@
+/* Turns variables into SSA values.
+ *
+ * A variable qualifies if it is only loaded and stored, at constant offsets, in pieces that do not overlap. Each piece
+ * is a slot. A load looks backward for the stores that reach it and leaves a phi at each join on the way, so the cost
+ * follows the slot's live range. The simplifier then removes the phis that choose nothing.
+ *
+ * The other passes lean on this one: instead of mending SSA form, they write to a variable and read from it. */
+#include "run/compiler/kernel.h"
+
+typedef struct Slot {
+    LirValue *variable; /* Its mark says whether it must stay in memory. */
+    uint64_t offset;
+    LirType type;
+} Slot;
+
+typedef struct OpenPhi {
+    LirValue *phi;
+    uint32_t slot;
+} OpenPhi;
+
+typedef struct Promoter {
+    Kernel *k;
+    LirFlow flow;
+    VEC(Slot) slots;
+    Map slot_index;       /* By variable and offset. */
+    Map at_start, at_end; /* By slot and block, into `values`. */
+    LirValues values;
+    VEC(OpenPhi) open;
+} Promoter;
+
+/* The variable that a pointer points into at a constant offset, or NULL. */
+static LirValue *variable_of(LirValue *pointer, uint64_t *offset)
+{
+    *offset = 0;
+    if (pointer->op == LIR_GEP && lir_int_value(lir_operand(pointer, 1), offset))
+        pointer = lir_operand(pointer, 0);
+    return pointer->op == LIR_ALLOCA ? pointer : NULL;
+}
+
+static void add_slot(Promoter *p, LirValue *variable, uint64_t offset, LirType type)
+{
+    if (offset > UINT32_MAX || offset + type->size > variable->pointee->size) {
+        variable->mark = true;
+        return;
+    }
+    uint32_t *cell = map_at(p->k->scratch, &p->slot_index, pair_key(variable->id, (uint32_t)offset));
+    if (!*cell) {
+        vec_push(p->k->scratch, &p->slots, (Slot){variable, offset, type});
+        *cell = p->slots.count;
+    }
+    if (p->slots.items[*cell - 1].type->size != type->size)
+        variable->mark = true;
+}
+
+static void find_slots(Promoter *p)
+{
+    LIR_EACH_INST(inst, p->k->function->first)
+        inst->mark = false;
+    CPU_EACH_INST(inst, p->k->function)
+        for (uint32_t i = 0; i < inst->count; i++) {
+            uint64_t offset;
+            LirValue *variable = variable_of(lir_operand(inst, i), &offset);
+            if (variable && i == 0 && (inst->op == LIR_LOAD || inst->op == LIR_STORE))
+                add_slot(p, variable, offset, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type);
+            else if (variable && !variable_of(inst, &offset))
+                variable->mark = true;
+        }
+    VEC_EACH(Slot, slot, &p->slots)
+        for (uint32_t byte = 1; byte < slot->type->size && !lir_is_vector(slot->type); byte++)
+            if (map_get(&p->slot_index, pair_key(slot->variable->id, (uint32_t)slot->offset + byte)))
+                slot->variable->mark = true;
+}
+
+/* One more than the index of the slot that a load or a store uses, or 0. */
+static uint32_t slot_of(const Promoter *p, const LirValue *inst)
+{
+    uint64_t offset;
+    LirValue *variable =
+        inst->op == LIR_LOAD || inst->op == LIR_STORE ? variable_of(lir_operand(inst, 0), &offset) : NULL;
+    return variable && !variable->mark ? map_get(&p->slot_index, pair_key(variable->id, (uint32_t)offset)) : 0;
+}
+
+static LirValue *recall(const Promoter *p, const Map *map, uint32_t slot, const LirBlock *block)
+{
+    uint32_t found = map_get(map, pair_key(slot, block->id));
+    return found ? lir_current(p->values.items[found - 1]) : NULL;
+}
+
+static LirValue *remember(Promoter *p, Map *map, uint32_t slot, const LirBlock *block, LirValue *value)
+{
+    vec_push(p->k->scratch, &p->values, value);
+    *map_at(p->k->scratch, map, pair_key(slot, block->id)) = p->values.count;
+    return value;
+}
+
+/* Whether --check follows the slot, to find reads that come before any write. */
+static bool is_watched(const Promoter *p, const Slot *slot)
+{
+    return p->k->options.check && slot->variable->word && slot->type->kind != LIR_TYPE_POINTER;
+}
+
+static LirValue *first_value(Promoter *p, const Slot *slot)
+{
+    LirBuilder b = lir_before(slot->variable);
+    return is_watched(p, slot) ? lir_emit(&b, LIR_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
+}
+
+/* Its edges are added later, by close_phis. */
+static LirValue *open_phi(Promoter *p, uint32_t slot, LirBlock *block)
+{
+    LirBuilder b = lir_at_end(block);
+    OpenPhi open = {lir_phi(&b, p->slots.items[slot - 1].type), slot};
+    vec_push(p->k->scratch, &p->open, open);
+    return open.phi;
+}
+
+static LirValue *value_at_start(Promoter *p, uint32_t slot, LirBlock *start)
+{
+    LirBlock *block = start;
+    LirValue *value = recall(p, &p->at_start, slot, block);
+    while (!value) {
+        const LirBlocks *predecessors = &p->flow.nodes[block->id].predecessors;
+        if (predecessors->count == 1) {
+            block = predecessors->items[0];
+            value = recall(p, &p->at_end, slot, block);
+            value = value ? value : recall(p, &p->at_start, slot, block);
+        } else {
+            value = predecessors->count ? open_phi(p, slot, block) : first_value(p, &p->slots.items[slot - 1]);
+            remember(p, &p->at_start, slot, block, value);
+        }
+    }
+    return remember(p, &p->at_start, slot, start, value);
+}
+
+static void close_phis(Promoter *p)
+{
+    while (p->open.count) {
+        OpenPhi open = vec_pop(&p->open);
+        VEC_EACH(LirBlock *, from, &p->flow.nodes[open.phi->block->id].predecessors) {
+            LirValue *value = recall(p, &p->at_end, open.slot, *from);
+            lir_add_edge(p->k->module, open.phi, value ? value : value_at_start(p, open.slot, *from), *from);
+        }
+    }
+}
+
+static LirValue *reinterpret(LirBuilder *b, LirValue *value, LirType type)
+{
+    if (value->type == type)
+        return value;
+    if (value->type->kind == LIR_TYPE_POINTER)
+        value = lir_cast(b, LIR_PTRTOINT, value, b->module->i64);
+    if (type->kind == LIR_TYPE_POINTER)
+        return lir_cast(b, LIR_INTTOPTR, lir_cast(b, LIR_BITCAST, value, b->module->i64), type);
+    return lir_cast(b, LIR_BITCAST, value, type);
+}
+
+static void replace_load(const Promoter *p, LirValue *load, uint32_t slot, LirValue *value)
+{
+    LirBuilder b = lir_before(load);
+    if (is_watched(p, &p->slots.items[slot - 1]) && value->block) {
+        value = lir_emit(&b, LIR_NAMED, value->type, &value, 1);
+        value->name = p->slots.items[slot - 1].variable->name;
+    }
+    lir_replace(load, reinterpret(&b, value, load->type));
+}
+
+/* Leaves only the loads that no store of their own block comes before. */
+static void forward_stores(Promoter *p, LirBlock *block)
+{
+    LIR_EACH_INST(inst, block) {
+        uint32_t slot = slot_of(p, inst);
+        if (slot && inst->op == LIR_STORE) {
+            LirBuilder b = lir_before(inst);
+            remember(p, &p->at_end, slot, block, reinterpret(&b, lir_operand(inst, 1), p->slots.items[slot - 1].type));
+            lir_erase(inst);
+        } else if (slot) {
+            LirValue *stored = recall(p, &p->at_end, slot, block);
+            if (stored)
+                replace_load(p, inst, slot, stored);
+        }
+    }
+}
+
+bool cpu_promote(Kernel *k)
+{
+    lir_remove_unreachable(k->scratch, k->function);
+    Promoter p = {.k = k, .flow = lir_flow(k->scratch, k->function)};
+    find_slots(&p);
+    VEC_EACH(LirBlock *, block, &p.flow.order)
+        forward_stores(&p, *block);
+    VEC_EACH(LirBlock *, block, &p.flow.order)
+        LIR_EACH_INST(inst, *block) {
+            uint32_t slot = slot_of(&p, inst);
+            if (slot)
+                replace_load(&p, inst, slot, value_at_start(&p, slot, *block));
+        }
+    close_phis(&p);
+    return p.values.count;
+}
+
+void cpu_demote_phi(LirValue *phi)
+{
+    LirBuilder b = cpu_after_phis(phi->block);
+    LirValue *variable = lir_alloca(&b, phi->type), *load = lir_load(&b, phi->type, variable, 0);
+    for (uint32_t i = 0; i < phi->count; i++) {
+        b = lir_before(phi->targets[i]->last);
+        lir_store(&b, variable, lir_operand(phi, i), 0);
+    }
+    lir_replace(phi, load);
+}

@@ -1,0 +1,92 @@
+/* Leaves only what LLVM takes: calls to SLEEF for the kernel's mathematics, and no undefined value, from which LLVM
+ * could conclude that a test of bounds holds. */
+#include "run/compiler/kernel.h"
+
+enum { NARROWEST_VECTOR = 128 };
+
+/* Lanes past the vector's end repeat its first. */
+static LirValue *lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32_t count)
+{
+    int32_t lanes[CPU_MAX_LANES];
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = first + i < vector->type->count ? (int32_t)(first + i) : 0;
+    return count == vector->type->count ? vector : lir_shuffle(b, vector, NULL, lanes, count);
+}
+
+static LirValue *join_all(LirBuilder *b, LirValue **pieces, uint32_t count)
+{
+    for (; count > 1; count /= 2)
+        for (uint32_t piece = 0; piece < count / 2; piece++)
+            pieces[piece] = cpu_concatenate(b, pieces[2 * piece], pieces[2 * piece + 1]);
+    return pieces[0];
+}
+
+static LirFunction *sleef_function(Kernel *k, const LirValue *math, LirType type)
+{
+    const char *name = math->text->data, *accuracy = name + strcspn(name, "_");
+    Str symbol = str_of(arena_format(k->arena, "Sleef_%.*s%c%u%s", (int)(accuracy - name), name,
+                                     type->element == k->module->f32 ? 'f' : 'd', (unsigned)type->count, accuracy));
+    VEC_EACH(LirFunction *, function, &k->module->functions)
+        if (str_equal((*function)->value.name, symbol))
+            return *function;
+    return lir_function_new(k->module, symbol,
+                            lir_function_type(k->module, type, (LirType[]){type, type}, math->count));
+}
+
+/* In pieces that each fill a register. */
+static LirValue *call_sleef(Kernel *k, LirValue *math)
+{
+    LirBuilder b = lir_before(math);
+    LirType scalar = lir_scalar_of(math->type);
+    uint32_t lanes = lir_lanes_of(math->type);
+    uint32_t each = MIN(MAX(lanes * scalar->width, NARROWEST_VECTOR), k->options.vector_bits) / scalar->width;
+    LirType type = lir_vector_type(k->module, scalar, each);
+    LirValue *pieces[CPU_MAX_LANES], *arguments[2];
+    uint32_t count = MAX(lanes / each, 1);
+    for (uint32_t piece = 0; piece < count; piece++) {
+        for (uint32_t i = 0; i < math->count; i++)
+            arguments[i] = lir_is_vector(math->type) ? lanes_from(&b, lir_operand(math, i), piece * each, each)
+                                                     : lir_splat(&b, lir_operand(math, i), type);
+        pieces[piece] = lir_call(&b, sleef_function(k, math, type), arguments, math->count);
+    }
+    LirValue *whole = join_all(&b, pieces, count);
+    return lir_is_vector(math->type) ? lanes_from(&b, whole, 0, lanes) : lir_extract(&b, whole, 0);
+}
+
+/* AVX-512 estimates it to 14 bits, and one step of Newton's gives the rest. */
+static LirValue *inverse_root(Kernel *k, LirValue *math)
+{
+    enum { REGISTER_LANES = 16 };
+    LirBuilder b = lir_before(math);
+    LirValue *x = lir_operand(math, 0), *one = lir_float(k->module, math->type, 1);
+    uint32_t count = lir_lanes_of(math->type) / REGISTER_LANES;
+    if (!k->options.has_avx512 || !count)
+        return lir_binary(&b, LIR_FDIV, one, lir_intrinsic(&b, "llvm.sqrt", math->type, &x, 1));
+    LirValue *pieces[CPU_MAX_LANES], *all = lir_int(k->module, k->module->i16, UINT16_MAX);
+    for (uint32_t i = 0; i < count; i++) {
+        LirValue *piece = lanes_from(&b, x, i * REGISTER_LANES, REGISTER_LANES);
+        pieces[i] = lir_intrinsic(&b, "llvm.x86.avx512.rsqrt14.ps.512", piece->type, LIR_LIST(piece, piece, all));
+    }
+    LirValue *guess = join_all(&b, pieces, count), *root = lir_binary(&b, LIR_FMUL, x, guess);
+    LirValue *minus_root = lir_emit(&b, LIR_FNEG, math->type, &root, 1);
+    LirValue *error = lir_intrinsic(&b, "llvm.fma", math->type, LIR_LIST(minus_root, guess, one));
+    LirValue *half = lir_binary(&b, LIR_FMUL, guess, lir_float(k->module, math->type, 0.5));
+    LirValue *better = lir_intrinsic(&b, "llvm.fma", math->type, LIR_LIST(half, error, guess));
+    /* For zero and infinity the error is a NaN, and the estimate exact. */
+    return lir_select(&b, lir_compare(&b, LIR_ORD, error, error), better, guess);
+}
+
+void cpu_finish(Kernel *k)
+{
+    k->module->globals.count = k->module->functions.count = k->module->files.count = 0;
+    vec_push(k->module->arena, &k->module->functions, k->function);
+    CPU_EACH_INST(inst, k->function) {
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (lir_operand(inst, i)->op == LIR_UNDEF)
+                inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);
+        if (inst->op == LIR_MATH)
+            lir_replace(inst, str_is(*inst->text, "rsqrt") ? inverse_root(k, inst) : call_sleef(k, inst));
+        else if (inst->op == LIR_BARRIER)
+            lir_erase(inst);
+    }
+}

@@ -1,0 +1,196 @@
+/* How values differ between the lanes of a vector: not at all, by a constant stride, or in any way.
+ *
+ * A shape starts unknown and only ever falls, so a loop's phis keep the best shape that holds in every round. */
+#include "run/compiler/vectorize/plan.h"
+
+static const Shape VARYING = {SHAPE_VARYING};
+
+static uint32_t trailing_zeros(uint64_t number)
+{
+    return number ? (uint32_t)__builtin_ctzll(number) : ALL_BITS;
+}
+
+static Shape uniform(uint32_t zeros)
+{
+    return (Shape){SHAPE_LINEAR, ALL_BITS, (uint8_t)MIN(zeros, ALL_BITS), 0};
+}
+
+static Shape linear(const LirValue *inst, uint64_t stride, int bits, uint32_t zeros)
+{
+    int width = (int)inst->type->width;
+    if (bits <= 0 || width > ALL_BITS)
+        return VARYING;
+    return (Shape){SHAPE_LINEAR, (uint8_t)(bits >= width ? ALL_BITS : bits), (uint8_t)MIN(zeros, ALL_BITS),
+                   sign_extend(stride, (unsigned)width)};
+}
+
+Shape cpu_shape_of(const LirValue *value)
+{
+    return value->block ? ((const Lanes *)value->scratch)->shape : uniform(trailing_zeros(value->bits));
+}
+
+static Shape operand_shape(const LirValue *inst, uint32_t operand)
+{
+    return cpu_shape_of(lir_operand(inst, operand));
+}
+
+static Shape meet(Shape one, Shape other)
+{
+    if (one.kind == SHAPE_UNKNOWN || other.kind == SHAPE_UNKNOWN)
+        return one.kind == SHAPE_UNKNOWN ? other : one;
+    if (one.kind == SHAPE_VARYING || other.kind == SHAPE_VARYING || one.stride != other.stride)
+        return VARYING;
+    return (Shape){SHAPE_LINEAR, MIN(one.bits, other.bits), MIN(one.zeros, other.zeros), one.stride};
+}
+
+/* If the strides only fill low bits that are zero in lane 0, and so never carry: how many bits. Else ALL_BITS. */
+static uint32_t spread_of(const Plan *plan, const LirValue *value)
+{
+    Shape shape = cpu_shape_of(value);
+    if (!is_exact(shape) || shape.stride < 0 || shape.stride > INT32_MAX)
+        return ALL_BITS;
+    uint64_t last = (uint64_t)shape.stride * (plan->k->description.lanes - 1);
+    uint32_t spread = last ? 64 - (uint32_t)__builtin_clzll(last) : 0;
+    return spread <= shape.zeros && spread < value->type->width ? spread : ALL_BITS;
+}
+
+static Shape shape_with_constant(const Plan *plan, const LirValue *inst, Shape left, uint64_t number)
+{
+    uint32_t spread = spread_of(plan, lir_operand(inst, 0)), low = trailing_zeros(number);
+    uint64_t stride = (uint64_t)left.stride, varied = low_bits(spread) & ~low_bits(trailing_zeros(stride));
+    switch (inst->op) {
+    case LIR_MUL: return linear(inst, stride * number, (int)(left.bits + low), left.zeros + low);
+    case LIR_AND:
+        if (spread < ALL_BITS && (number & varied) == 0)
+            return uniform(MAX(left.zeros, low));
+        if (spread < ALL_BITS && (number & varied) == varied)
+            return linear(inst, stride, ALL_BITS, trailing_zeros(number & ~low_bits(left.zeros)));
+        return linear(inst, stride, (int)MIN(left.bits, trailing_zeros(~number)), left.zeros);
+    case LIR_OR:
+    case LIR_XOR:
+        if ((number & varied) == 0 && (spread < ALL_BITS || number <= low_bits(left.zeros)))
+            return linear(inst, stride, left.bits, MIN(left.zeros, low));
+        return VARYING;
+    case LIR_LSHR:
+    case LIR_ASHR: {
+        uint32_t zeros = left.zeros > number ? left.zeros - (uint32_t)number : 0;
+        if (spread < ALL_BITS && number >= spread)
+            return uniform(zeros);
+        int bits = spread < ALL_BITS ? ALL_BITS : (int)MIN(left.bits, inst->type->width) - (int)number;
+        return trailing_zeros(stride) >= number ? linear(inst, (uint64_t)(left.stride >> number), bits, zeros)
+                                                : VARYING;
+    }
+    default: return VARYING;
+    }
+}
+
+/* With two uniform operands. */
+static Shape uniform_arithmetic(const LirValue *inst, Shape left, Shape right)
+{
+    // clang-format off
+    switch (inst->op) {
+    case LIR_MUL: return uniform((uint32_t)left.zeros + right.zeros);
+    case LIR_SHL: return left;
+    case LIR_AND: return uniform(MAX(left.zeros, right.zeros));
+    case LIR_ADD: case LIR_SUB: case LIR_OR: case LIR_XOR: return uniform(MIN(left.zeros, right.zeros));
+    default: return uniform(0);
+    }
+    // clang-format on
+}
+
+static Shape arithmetic_shape(const Plan *plan, const LirValue *inst)
+{
+    Shape left = operand_shape(inst, 0), right = operand_shape(inst, 1);
+    if (left.kind != SHAPE_LINEAR || right.kind != SHAPE_LINEAR)
+        return VARYING;
+    if (is_uniform(left) && is_uniform(right))
+        return uniform_arithmetic(inst, left, right);
+    if (inst->op == LIR_ADD || inst->op == LIR_SUB) {
+        uint64_t change = inst->op == LIR_ADD ? (uint64_t)right.stride : 0 - (uint64_t)right.stride;
+        return linear(inst, (uint64_t)left.stride + change, MIN(left.bits, right.bits), MIN(left.zeros, right.zeros));
+    }
+    const LirValue *constant = lir_operand(inst, 1);
+    if (constant->op == LIR_INT)
+        return shape_with_constant(plan, inst, left, constant->bits);
+    bool disjoint = inst->op == LIR_OR || inst->op == LIR_XOR;
+    if (disjoint && is_uniform(left) && spread_of(plan, lir_operand(inst, 1)) <= MIN(left.zeros, ALL_BITS - 1))
+        return linear(inst, (uint64_t)right.stride, ALL_BITS, MIN(left.zeros, right.zeros));
+    if (disjoint && is_uniform(right) && spread_of(plan, lir_operand(inst, 0)) <= MIN(right.zeros, ALL_BITS - 1))
+        return linear(inst, (uint64_t)left.stride, ALL_BITS, MIN(left.zeros, right.zeros));
+    return VARYING;
+}
+
+static Shape resized_shape(const Plan *plan, const LirValue *inst)
+{
+    const LirValue *value = lir_operand(inst, 0);
+    Shape shape = cpu_shape_of(value);
+    if (shape.kind != SHAPE_LINEAR || is_uniform(shape))
+        return shape;
+    int bits = spread_of(plan, value) < ALL_BITS ? ALL_BITS : (int)MIN(shape.bits, value->type->width);
+    return linear(inst, (uint64_t)shape.stride, bits, shape.zeros);
+}
+
+/* `lane < 128` is the same in all lanes of a vector, since no vector straddles a multiple of its length. */
+static bool compares_alike(const Plan *plan, const LirValue *inst)
+{
+    uint32_t spread = spread_of(plan, lir_operand(inst, 0));
+    const LirValue *limit = lir_operand(inst, 1);
+    if (spread == ALL_BITS || !is_uniform(cpu_shape_of(limit)) || inst->predicate <= LIR_NE)
+        return false;
+    LirPredicate predicate = inst->predicate;
+    if (predicate == LIR_ULT || predicate == LIR_UGE || predicate == LIR_SLT || predicate == LIR_SGE)
+        return cpu_shape_of(limit).zeros >= spread;
+    return limit->op == LIR_INT && trailing_zeros(limit->bits + 1) >= spread;
+}
+
+static Shape phi_shape(const Plan *plan, const LirValue *phi)
+{
+    Shape shape = {SHAPE_UNKNOWN};
+    for (uint32_t i = 0; i < phi->count; i++)
+        shape = meet(shape, operand_shape(phi, i));
+    return route_of(plan, phi->block)->blends ? VARYING : shape;
+}
+
+static Shape last_shape(const Plan *plan, const LirValue *last)
+{
+    const CpuLoop *loop = cpu_loop_of(&plan->loops, last->block);
+    for (; loop && loop->first >= last->index; loop = loop->outer)
+        if (route_of(plan, loop->header)->diverges)
+            return VARYING;
+    return operand_shape(last, 0);
+}
+
+static Shape find_shape(const Plan *plan, const LirValue *inst)
+{
+    if (inst->op >= LIR_ADD && inst->op <= LIR_XOR)
+        return arithmetic_shape(plan, inst);
+    switch (inst->op) {
+    case LIR_INPUT: return inst->index == CPU_LANE ? linear(inst, 1, ALL_BITS, ALL_BITS) : uniform(0);
+    case LIR_TRUNC:
+    case LIR_ZEXT:
+    case LIR_SEXT: return resized_shape(plan, inst);
+    case LIR_PHI: return phi_shape(plan, inst);
+    case LIR_LAST: return last_shape(plan, inst);
+    case LIR_SELECT:
+        return is_uniform(operand_shape(inst, 0)) ? meet(operand_shape(inst, 1), operand_shape(inst, 2)) : VARYING;
+    case LIR_BALLOT: return uniform(0);
+    case LIR_LANE:
+        return is_uniform(operand_shape(inst, 0)) || is_uniform(operand_shape(inst, 1)) ? uniform(0) : VARYING;
+    case LIR_FILL:
+    case LIR_UPDATE:
+    case LIR_HOOK: return VARYING;
+    default:
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (!is_uniform(operand_shape(inst, i)))
+                return inst->op == LIR_ICMP && compares_alike(plan, inst) ? uniform(0) : VARYING;
+        return uniform(0);
+    }
+}
+
+void cpu_update_shape(Plan *plan, LirValue *inst)
+{
+    Lanes *lanes = inst->scratch;
+    Shape old = lanes->shape, shape = meet(old, find_shape(plan, inst));
+    plan->changed |= shape.kind != old.kind || shape.bits != old.bits || shape.zeros != old.zeros;
+    lanes->shape = shape;
+}

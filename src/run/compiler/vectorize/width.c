@@ -1,0 +1,89 @@
+/* How many registers a vector should span.
+ *
+ * Several make independent chains of arithmetic, which hide each other's latency, and they share the cost of branches,
+ * barriers and tests of bounds. But they take longer to compile, and in a loop that lanes leave at different times more
+ * of them wait for the last. If it gathers, more loads in flight make up for that, and tails.c takes over the last
+ * lanes.
+ *
+ * No width suits a kernel that does little but walk through rows of uneven length, as of a sparse matrix. Each lane
+ * would gather what scalar code reads in order, and half of them would idle. */
+#include "run/compiler/vectorize/plan.h"
+
+/* In vector instructions, for all the registers together. */
+enum { BUDGET = 700, SCATTERED_COST = 12, MATH_COST = 8 };
+enum { MOST_REGISTERS = 4, MOST_DIVERGENT_REGISTERS = 2 };
+/* A loop that walks a row, and the cost of the rest of its kernel. With one gather, vectors are still ahead. */
+enum { FEWEST_GATHERS = 2, INSTRUCTIONS_PER_GATHER = 10, LONGEST_STEP = 16, MOST_BESIDE_WALKS = 120 };
+
+bool cpu_is_scattered(const LirValue *inst)
+{
+    if (!cpu_is_access(inst))
+        return false;
+    Shape offset = cpu_shape_of(lir_operand(inst, ACCESS_OFFSET));
+    return !is_exact(offset) || (offset.stride && offset.stride != (int64_t)cpu_accessed_type(inst)->size);
+}
+
+static uint32_t cost_of(const LirValue *inst)
+{
+    if (cpu_is_scattered(inst))
+        return SCATTERED_COST;
+    return inst->op == LIR_MATH ? MATH_COST : !is_exact(cpu_shape_of(inst));
+}
+
+/* Whether an offset moves on by a little in each round. The terms of a sum are in the order of memory.c. */
+static bool advances(const CpuLoops *loops, const CpuLoop *loop, const LirValue *offset)
+{
+    while (offset->op == LIR_ADD || offset->op == LIR_SEXT || offset->op == LIR_ZEXT || offset->op == LIR_TRUNC ||
+           (offset->op == LIR_MUL && lir_operand(offset, 1)->op == LIR_INT))
+        offset = lir_operand(offset, 0);
+    const LirValue *step = cpu_step_of(loops, loop, offset);
+    int64_t by = step && step->op == LIR_INT ? sign_extend(step->bits, step->type->width) : 0;
+    return by && by >= -LONGEST_STEP && by <= LONGEST_STEP;
+}
+
+/* The loop's cost if it walks through rows, and else 0. */
+static uint32_t cost_of_walk(const Plan *plan, const CpuLoop *loop)
+{
+    if (loop->has_inner || !route_of(plan, loop->header)->diverges)
+        return 0;
+    uint32_t gathers = 0, cost = 0;
+    bool in_order = false;
+    for (uint32_t position = loop->first; position <= loop->last; position++)
+        LIR_EACH_INST(inst, plan->loops.order.items[position]) {
+            cost += cost_of(inst);
+            gathers += cpu_is_scattered(inst);
+            in_order |= cpu_is_scattered(inst) && advances(&plan->loops, loop, lir_operand(inst, ACCESS_OFFSET));
+        }
+    bool mostly_gathers = cpu_loop_size(&plan->loops, loop) <= gathers * INSTRUCTIONS_PER_GATHER;
+    return in_order && gathers >= FEWEST_GATHERS && mostly_gathers ? cost : 0;
+}
+
+static bool is_best_scalar(const Plan *plan, uint32_t cost)
+{
+    uint32_t in_walks = 0;
+    VEC_EACH(CpuLoop *, loop, &plan->loops.loops) {
+        uint32_t own = cost_of_walk(plan, *loop);
+        if (!own && !(*loop)->has_inner)
+            return false;
+        in_walks += own;
+    }
+    return in_walks && cost - in_walks <= MOST_BESIDE_WALKS;
+}
+
+CpuProfile cpu_profile(const Plan *plan)
+{
+    CpuProfile profile = {.registers = MOST_REGISTERS};
+    uint32_t cost = 1;
+    CPU_EACH_INST(inst, plan->k->function) {
+        profile.scattered_accesses += cpu_is_scattered(inst);
+        cost += cost_of(inst);
+    }
+    VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
+        if (route_of(plan, (*loop)->header)->diverges && !profile.scattered_accesses)
+            profile.registers = MOST_DIVERGENT_REGISTERS;
+    while (profile.registers > 1 && profile.registers * cost > BUDGET)
+        profile.registers /= 2;
+    if (plan->k->may_be_scalar && is_best_scalar(plan, cost))
+        profile.registers = 0;
+    return profile;
+}

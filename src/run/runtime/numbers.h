@@ -1,0 +1,14 @@
+/* The numbers that a buffer can hold. */
+#ifndef WHORL_RUN_RUNTIME_NUMBERS_H
+#define WHORL_RUN_RUNTIME_NUMBERS_H
+
+#include "base/text.h"
+
+#include <whorl/run.h>
+
+/* In bytes; 1 for what is no scalar. */
+uint32_t scalar_size(WhorlScalar scalar);
+/* Writes the number at an offset, or "?" if it is not all there. */
+void put_scalar_at(Text *text, WhorlScalar scalar, Str bytes, uint64_t offset);
+
+#endif

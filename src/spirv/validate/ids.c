@@ -1,0 +1,340 @@
+/* Stage 1: one walk that checks where each instruction stands, and that each id names the right sort of thing and is
+ * defined in time. It is the gate for all other rules, so it takes nothing on trust. */
+#include "spirv/validate/frame.h"
+
+/* What an id is, once its definition has been passed. */
+enum {
+    SORT_VALUE = 1 << 0,
+    SORT_TYPE = 1 << 1,
+    SORT_FUNCTION = 1 << 2,
+    SORT_FUNCTION_TYPE = 1 << 3,
+    SORT_NON_SEMANTIC = 1 << 4,
+    SORT_DEBUG = 1 << 5, /* A string or an import. */
+    SORT_OTHER = 1 << 6, /* A label, a decoration group or the like. */
+    SORT_MASK = (1 << 7) - 1,
+    SORT_FORWARD_POINTER = 1 << 7, /* Only until its definition. */
+
+    VALUES = SORT_VALUE | SORT_DEBUG,
+    TYPES = VALUES | SORT_TYPE,
+    TARGETS = SORT_MASK & ~SORT_NON_SEMANTIC,
+};
+
+/* Of an opcode, beside the sorts that its operands may have. */
+enum { TRAIT_DECLARES_TYPE = 1 << 8, TRAIT_PLAIN = 1 << 9 };
+
+typedef struct IdState {
+    uint32_t sort : 8;
+    uint32_t region : 24; /* See Walk. */
+} IdState;
+
+enum { REGION_LIMIT = (1 << 24) - 1 };
+
+typedef struct Walk {
+    Checker *c;
+    IdState *ids;     /* By slot. */
+    uint16_t *traits; /* Of the opcodes in c->opcodes. */
+    /* A number for each block, which parameters share with the first; 0 outside functions. Where numbers run out, the
+     * last stands for many blocks. */
+    uint32_t region, region_count;
+    VEC(Inst) types;
+    size_t mild_faults; /* Those that leave the rest fit to be checked. */
+    bool lacks_definitions;
+    Map reported; /* Ids with no definition, which get one error each. */
+} Walk;
+
+static unsigned operand_sorts(Opcode opcode)
+{
+    switch (opcode) {
+    case OpSource:
+    case OpName:
+    case OpMemberName:
+    case OpString:
+    case OpLine:
+    case OpDecorate:
+    case OpDecorateId:
+    case OpDecorateString:
+    case OpMemberDecorate:
+    case OpMemberDecorateIdEXT:
+    case OpMemberDecorateString:
+    case OpGroupDecorate:
+    case OpGroupMemberDecorate: return TARGETS;
+    case OpFunction:
+    case OpAsmINTEL: return TARGETS & ~SORT_FUNCTION;
+    case OpFunctionCall:
+    case OpEnqueueKernel:
+    case OpGetKernelNDrangeSubGroupCount:
+    case OpGetKernelNDrangeMaxSubGroupSize:
+    case OpGetKernelWorkGroupSize:
+    case OpGetKernelPreferredWorkGroupSizeMultiple:
+    case OpGetKernelLocalSizeForSubgroupCount:
+    case OpGetKernelMaxNumSubgroups:
+    case OpCooperativeMatrixPerElementOpNV:
+    case OpCooperativeMatrixReduceNV:
+    case OpCooperativeMatrixLoadTensorNV:
+    case OpConstantFunctionPointerINTEL: return VALUES | SORT_FUNCTION;
+    case OpSizeOf:
+    case OpCooperativeMatrixLengthNV:
+    case OpCooperativeMatrixLengthKHR:
+    case OpUntypedArrayLengthKHR:
+    case OpUntypedVariableKHR:
+    case OpUntypedAccessChainKHR:
+    case OpUntypedInBoundsAccessChainKHR:
+    case OpUntypedPtrAccessChainKHR:
+    case OpUntypedInBoundsPtrAccessChainKHR:
+    case OpAbortKHR: return TYPES | SORT_OTHER;
+    case OpTypeStructContinuedINTEL:
+    case OpConstantSizeOfEXT:
+    case OpBufferPointerEXT:
+    case OpUntypedImageTexelPointerEXT: return TYPES;
+    case OpExtInst:
+    case OpExtInstWithForwardRefsKHR:
+    case OpExtInstImport:
+    case OpSelectionMerge:
+    case OpLoopMerge:
+    case OpBranch:
+    case OpBranchConditional:
+    case OpSwitch:
+    case OpPhi:
+    case OpAliasScopeDeclINTEL:
+    case OpAliasScopeListDeclINTEL: return VALUES | SORT_OTHER;
+    default: return opcode_is_type(opcode) ? TYPES : VALUES;
+    }
+}
+
+/* The sorts that depend on more than the opcode. */
+static unsigned further_sorts(const Checker *c, Inst inst)
+{
+    if (inst_opcode(inst) == OpSpecConstantOp) {
+        Opcode operation = inst[SpecConstantOp_Opcode];
+        return operation == OpCooperativeMatrixLengthNV || operation == OpCooperativeMatrixLengthKHR ? SORT_TYPE : 0;
+    }
+    if (inst_opcode(inst) == OpTypePointer && has_capability(c, CapabilityFunctionPointersINTEL))
+        return SORT_FUNCTION_TYPE;
+    if (is_non_semantic(c, inst))
+        return SORT_MASK;
+    Kind set = inst_opcode(inst) == OpExtInst ? id_set(c->module, inst[ExtInst_Set]) : KindNone;
+    return set == KindDebugInfo || set == KindClDebug ? SORT_TYPE | SORT_FUNCTION : 0;
+}
+
+static bool debug_operand_may_come_later(const Checker *c, Inst inst, uint32_t index)
+{
+    Kind set = id_set(c->module, inst[ExtInst_Set]);
+    uint32_t number = inst[ExtInst_Instruction];
+    if (set == KindClDebug)
+        return number == ClDebug_DebugFunction
+                   ? index == ClDebug_DebugFunction_Function
+                   : number == ClDebug_DebugTypeComposite && index >= ClDebug_DebugTypeComposite_Members;
+    if (set == KindDebugInfo)
+        return number == DebugInfo_DebugFunction
+                   ? index == DebugInfo_DebugFunction_Function
+                   : number == DebugInfo_DebugTypeComposite && index >= DebugInfo_DebugTypeComposite_Members;
+    return set == KindShaderDebug && inst_opcode(inst) == OpExtInstWithForwardRefsKHR;
+}
+
+/* It must really be a pointer: any other type could then hold itself. */
+static bool is_forward_pointer(const Walk *w, Id id)
+{
+    return w->ids[id_slot(w->c->module, id)].sort == SORT_FORWARD_POINTER && type_is_pointer(w->c->module, id);
+}
+
+/* SPIR-V 2.4: the operands that may be forward references. */
+static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
+{
+    enum { FIRST_OPERAND = 1 }; /* A group, a condition, a selector or a result type. */
+    switch (inst_opcode(inst)) {
+    case OpEntryPoint:
+    case OpConditionalEntryPointINTEL:
+    case OpConditionalCapabilityINTEL:
+    case OpConditionalExtensionINTEL:
+    case OpExecutionMode:
+    case OpExecutionModeId:
+    case OpName:
+    case OpMemberName:
+    case OpDecorate:
+    case OpDecorateId:
+    case OpDecorateString:
+    case OpMemberDecorate:
+    case OpMemberDecorateIdEXT:
+    case OpMemberDecorateString:
+    case OpTypeForwardPointer:
+    case OpSelectionMerge:
+    case OpLoopMerge:
+    case OpBranch: return true;
+    case OpGroupDecorate:
+    case OpGroupMemberDecorate:
+    case OpBranchConditional:
+    case OpSwitch:
+    case OpPhi: return index > FIRST_OPERAND;
+    case OpFunctionCall: return index == FunctionCall_Function;
+    case OpConstantFunctionPointerINTEL: return index == ConstantFunctionPointerINTEL_Function;
+    case OpEnqueueKernel: return index == EnqueueKernel_Invoke;
+    case OpGetKernelNDrangeSubGroupCount:
+    case OpGetKernelNDrangeMaxSubGroupSize: return index == GetKernelNDrangeSubGroupCount_Invoke;
+    case OpGetKernelWorkGroupSize:
+    case OpGetKernelPreferredWorkGroupSizeMultiple: return index == GetKernelWorkGroupSize_Invoke;
+    case OpCooperativeMatrixPerElementOpNV: return index == CooperativeMatrixPerElementOpNV_Func;
+    case OpCooperativeMatrixReduceNV: return index == CooperativeMatrixReduceNV_Reduce + 1;
+    case OpCooperativeMatrixLoadTensorNV: return index > CooperativeMatrixLoadTensorNV_MemoryOperand;
+    case OpGraphEntryPointARM: return index == GraphEntryPointARM_Graph;
+    case OpExtInst:
+    case OpExtInstWithForwardRefsKHR: return index > RESULT_TYPE && debug_operand_may_come_later(w->c, inst, index);
+    case OpTypeStructContinuedINTEL: return is_forward_pointer(w, inst[index]);
+    default: return w->traits[inst_opcode(inst)] & TRAIT_DECLARES_TYPE && is_forward_pointer(w, inst[index]);
+    }
+}
+
+static const char *sort_fault(unsigned sort)
+{
+    switch (sort) {
+    case SORT_TYPE: return "is a type, where a value is needed";
+    case SORT_FUNCTION: return "is a function, where a value is needed";
+    case SORT_FUNCTION_TYPE: return "is a function type, which no value can have";
+    case SORT_NON_SEMANTIC: return "is non-semantic, so only non-semantic instructions may use it";
+    default: return "is no value";
+    }
+}
+
+static bool is_result_type(const Walk *w, Inst inst, uint32_t index)
+{
+    return inst_kinds(w->c->module, inst)[index] == KindIdResultType;
+}
+
+static void reject_operand(Checker *c, Inst inst, uint32_t index, const char *fault)
+{
+    reject(c, inst, index, "%s %s", id_name(c, inst[index]), fault);
+    note_defined(c, inst[index]);
+}
+
+/* For an operand whose definition has not been passed. */
+static void check_forward_reference(Walk *w, Inst inst, uint32_t index)
+{
+    Checker *c = w->c;
+    Inst definition = id_def(c->module, inst[index]);
+    Opcode opcode = inst_opcode(definition);
+    if (definition == NO_INST) {
+        if ((*map_at(c->arena, &w->reported, inst[index]))++ == 0)
+            reject_undefined(c, inst, index);
+        else
+            c->faults++;
+        w->mild_faults += !is_result_type(w, inst, index) && w->traits[inst_opcode(inst)] & TRAIT_PLAIN;
+        w->lacks_definitions = true;
+    } else if (is_result_type(w, inst, index) || !may_come_later(w, inst, index)) {
+        reject_operand(c, inst, index, "is used before its definition");
+    } else if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi) {
+        vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index});
+    }
+}
+
+/* For an operand that is defined, but is not of the sorts that its opcode usually takes. */
+static void check_unusual_sort(Walk *w, Inst inst, uint32_t index, unsigned sort)
+{
+    bool is_type = is_result_type(w, inst, index);
+    if (is_type && sort != SORT_FUNCTION_TYPE)
+        reject_operand(w->c, inst, index, "is no type, and so cannot be the result type");
+    else if (!(sort & further_sorts(w->c, inst)))
+        reject_operand(w->c, inst, index, sort_fault(sort));
+    else
+        return;
+    /* A function can be taken for a value of the type that it returns, and its type for any other. */
+    if (sort == SORT_FUNCTION_TYPE)
+        w->mild_faults += is_type || w->traits[inst_opcode(inst)] & SORT_TYPE;
+    else
+        w->mild_faults += sort == SORT_FUNCTION && !is_type;
+}
+
+/* Returns whether it is a forward reference. */
+static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned sort)
+{
+    if (sort)
+        check_unusual_sort(w, inst, index, sort);
+    else
+        check_forward_reference(w, inst, index);
+    return !sort;
+}
+
+/* Functions, extended instructions, strings, imports and the scopes of aliasing are all among the opcodes whose
+ * operands may be of SORT_OTHER, so that trait keeps them off the common path. */
+static unsigned result_sort(const Walk *w, Inst inst, unsigned traits)
+{
+    if (traits & TRAIT_DECLARES_TYPE)
+        return inst_opcode(inst) == OpTypeFunction ? SORT_FUNCTION_TYPE : SORT_TYPE;
+    if (!(inst_entry(inst)->flags & ENTRY_HAS_TYPE))
+        return traits & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
+    if (LIKELY(!(traits & SORT_OTHER)))
+        return SORT_VALUE;
+    if (inst_opcode(inst) == OpFunction)
+        return SORT_FUNCTION;
+    return is_non_semantic(w->c, inst) ? SORT_NON_SEMANTIC : SORT_VALUE;
+}
+
+static inline void check_ids(Walk *w, Inst inst, unsigned traits)
+{
+    Checker *c = w->c;
+    const Module *module = c->module;
+    const uint8_t *kinds = inst_kinds(module, inst);
+    bool refers_forward = false;
+    uint32_t result = 0;
+    for (uint32_t index = 1, size = inst_size(inst); index < size; index++) {
+        if (kinds[index] == KindIdResult) {
+            result = index;
+        } else if (kind_is_id_use((Kind)kinds[index])) {
+            IdState id = w->ids[id_slot(module, inst[index])];
+            if (UNLIKELY(!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits & SORT_MASK))))
+                refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
+            if (id.region && (id.region != w->region || id.region == REGION_LIMIT) && inst_opcode(inst) != OpPhi)
+                vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(module, inst), index});
+        }
+    }
+    if (result) {
+        unsigned sort = result_sort(w, inst, traits);
+        w->ids[id_slot(module, inst[result])] = (IdState){sort, sort & (SORT_OTHER | SORT_FUNCTION) ? 0 : w->region};
+        if (UNLIKELY(inst[result] >= module->bound))
+            reject(c, inst, result, "the id %u is not below the header's bound of %u", inst[result], module->bound);
+    }
+    if (UNLIKELY(inst_opcode(inst) == OpExtInstWithForwardRefsKHR) && (!refers_forward || !is_non_semantic(c, inst)))
+        reject(c, inst, WHOLE_INST, "is only for a non-semantic instruction that has a forward reference");
+}
+
+/* For an instruction that is not plain. */
+static void step(Walk *w, Position *position, Inst inst, unsigned traits)
+{
+    Checker *c = w->c;
+    Opcode opcode = inst_opcode(inst);
+    if (opcode == OpFunction || (opcode == OpLabel && position->within != WITHIN_PARAMETERS))
+        w->region = w->region_count = MIN(w->region_count + 1, REGION_LIMIT);
+    else if (opcode == OpFunctionEnd)
+        w->region = 0;
+    check_position(c, position, inst);
+    if (traits & TRAIT_DECLARES_TYPE || opcode == OpTypeForwardPointer)
+        vec_push(c->arena, &w->types, inst);
+    if (opcode == OpTypeForwardPointer) {
+        IdState *pointer = &w->ids[id_slot(c->module, inst[TypeForwardPointer_PointerType])];
+        pointer->sort = pointer->sort ? pointer->sort : SORT_FORWARD_POINTER;
+    }
+}
+
+bool check_structure(Checker *c)
+{
+    uint16_t traits[OPCODE_LIMIT];
+    Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = traits};
+    Position position = {0};
+    EACH_INST(inst, c->module) {
+        Opcode opcode = inst_opcode(inst);
+        if (UNLIKELY(!uses_opcode(c, opcode))) {
+            bits_add(c->opcodes, opcode);
+            traits[opcode] = (uint16_t)(operand_sorts(opcode) | (opcode_is_type(opcode) ? TRAIT_DECLARES_TYPE : 0) |
+                                        (is_plain_opcode(opcode) ? TRAIT_PLAIN : 0));
+        }
+        check_ids(&w, inst, traits[opcode]);
+        if (LIKELY(traits[opcode] & TRAIT_PLAIN && position.within == WITHIN_BLOCK))
+            position.may_lead = OpNop;
+        else
+            step(&w, &position, inst, traits[opcode]);
+    }
+    check_end_position(c, &position);
+    check_continuations(c);
+    if (c->faults > w.mild_faults)
+        job_stop(c->job);
+    summarize_types(c, w.types.items, w.types.count);
+    return !w.lacks_definitions;
+}
