@@ -2,6 +2,7 @@
 #include "llvm/lir/flow.h"
 
 #include "spirv/analysis/dominators.h"
+#include "llvm/lir/table.h"
 
 static void find_successors(Arena *arena, const LirFunction *function, LirNode *nodes)
 {
@@ -133,25 +134,26 @@ void lir_remove_unreachable(Arena *scratch, LirFunction *function)
 
 void lir_remove_dead(Arena *scratch, LirFunction *function)
 {
-    LirValues live = {0};
+    LIR_TABLE(bool) is_live = {.arena = scratch};
+    LirValues worklist = {0};
     LIR_EACH_BLOCK(block, function)
-        LIR_EACH_INST(inst, block) {
-            inst->mark = lir_has_effects(inst);
-            if (inst->mark)
-                vec_push(scratch, &live, inst);
-        }
-    while (live.count) {
-        LirValue *inst = vec_pop(&live);
+        LIR_EACH_INST(inst, block)
+            if (lir_has_effects(inst)) {
+                *lir_at(&is_live, inst) = true;
+                vec_push(scratch, &worklist, inst);
+            }
+    while (worklist.count) {
+        LirValue *inst = vec_pop(&worklist);
         for (uint32_t i = 0; i < inst->count; i++) {
             LirValue *operand = lir_operand(inst, i);
-            if (operand->block && !operand->mark) {
-                operand->mark = true;
-                vec_push(scratch, &live, operand);
+            if (operand->block && !lir_get(&is_live, operand)) {
+                *lir_at(&is_live, operand) = true;
+                vec_push(scratch, &worklist, operand);
             }
         }
     }
     LIR_EACH_BLOCK(block, function)
         LIR_EACH_INST(inst, block)
-            if (!inst->mark)
+            if (!lir_get(&is_live, inst))
                 lir_erase(inst);
 }

@@ -40,7 +40,7 @@ LirValues lir_users_of(const LirUsers *users, const LirValue *value);
 
 /* Erases the blocks that the entry does not reach, and their edges in phis. */
 void lir_remove_unreachable(Arena *scratch, LirFunction *function);
-/* Erases the instructions that no effect depends on. It uses the instructions' marks. */
+/* Erases the instructions that no effect depends on. */
 void lir_remove_dead(Arena *scratch, LirFunction *function);
 
 #endif
