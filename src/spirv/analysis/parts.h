@@ -3,7 +3,7 @@
 #ifndef WHORL_SPIRV_ANALYSIS_PARTS_H
 #define WHORL_SPIRV_ANALYSIS_PARTS_H
 
-#include "spirv/grammar/prose.h"
+#include "spirv/semantics/capabilities.h"
 #include "spirv/module/module.h"
 
 /* The instruction that continues this one, or NULL. A copy, which lies outside the module, has none. */

@@ -1,7 +1,7 @@
 /* The index of <whorl/inspect.h>. All of it is made at once, so that it never changes and no question can fail. */
 #include "spirv/analysis/annotations.h"
 #include "spirv/analysis/cfg.h"
-#include "spirv/analysis/needs.h"
+#include "spirv/analysis/requirements/list.h"
 #include "spirv/grammar/environment.h"
 
 #include <whorl/inspect.h>

@@ -1,7 +1,7 @@
 /* Which stages use each variable, and which capabilities and extensions nothing needs. */
 #include "spirv/inspect/usage.h"
 
-#include "spirv/analysis/needs.h"
+#include "spirv/analysis/requirements/list.h"
 
 /* The values of VkShaderStageFlagBits. */
 static uint32_t stage_of(uint32_t model)

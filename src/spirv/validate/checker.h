@@ -30,7 +30,7 @@
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/requirements.h"
 #include "spirv/analysis/types.h"
-#include "spirv/grammar/signatures.h"
+#include "spirv/semantics/signatures.h"
 #include "spirv/validate/check.h"
 
 /* Types */

@@ -1,5 +1,5 @@
 /* The bits of a type, and a set of types in words. */
-#include "spirv/grammar/typeset.h"
+#include "spirv/semantics/typeset.h"
 
 typedef struct Phrase {
     TypeSet set;

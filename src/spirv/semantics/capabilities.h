@@ -1,6 +1,6 @@
 /* Facts that the specifications state in prose alone, and that both the validator and inference need. */
-#ifndef WHORL_SPIRV_GRAMMAR_PROSE_H
-#define WHORL_SPIRV_GRAMMAR_PROSE_H
+#ifndef WHORL_SPIRV_SEMANTICS_CAPABILITIES_H
+#define WHORL_SPIRV_SEMANTICS_CAPABILITIES_H
 
 #include "spirv/grammar/grammar.h"
 

@@ -1,5 +1,5 @@
 /* The tables behind prose.h. */
-#include "spirv/grammar/prose.h"
+#include "spirv/semantics/capabilities.h"
 
 uint32_t extension_least_minor(uint32_t extension)
 {

@@ -3,8 +3,8 @@
  *
  * A set has three parts: classes, widths of the scalar, and counts of components, columns or elements. A type has one
  * bit in each part. It is in the set if the set has its class, and its width and count or none at all. */
-#ifndef WHORL_SPIRV_GRAMMAR_TYPESET_H
-#define WHORL_SPIRV_GRAMMAR_TYPESET_H
+#ifndef WHORL_SPIRV_SEMANTICS_TYPESET_H
+#define WHORL_SPIRV_SEMANTICS_TYPESET_H
 
 #include "base/text.h"
 

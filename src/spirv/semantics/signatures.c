@@ -1,11 +1,11 @@
 /* Testing an instruction's types against the clauses of its signature, and putting a clause into words. */
-#include "spirv/grammar/signatures.h"
+#include "spirv/semantics/signatures.h"
 
 #define IS(subject, set) {set, RELATION_IN_SET, subject, 0}
 #define STORED_IN(subject, classes) {classes, RELATION_IN_STORAGE, subject, 0}
 #define HAS(subject, relation, object) {0, RELATION_##relation, subject, object}
 #define FORM(name, ...) static const Clause name[] = {__VA_ARGS__, {0}};
-#include "spirv/grammar/signatures/forms.def"
+#include "spirv/semantics/signatures/forms.def"
 
 const Clause *signature_of(Kind set, uint32_t number)
 {
@@ -13,17 +13,17 @@ const Clause *signature_of(Kind set, uint32_t number)
     case instruction: return form;
     if (set == KindOp) {
         switch (number) {
-#include "spirv/grammar/signatures/core.def"
+#include "spirv/semantics/signatures/core.def"
         default: break;
         }
     } else if (set == KindGLSL) {
         switch (number) {
-#include "spirv/grammar/signatures/glsl.def"
+#include "spirv/semantics/signatures/glsl.def"
         default: break;
         }
     } else if (set == KindOpenCL) {
         switch (number) {
-#include "spirv/grammar/signatures/opencl.def"
+#include "spirv/semantics/signatures/opencl.def"
         default: break;
         }
     }

@@ -1,6 +1,6 @@
 /* Walks instructions and lists their needs. The grammar gives those of opcodes and enumerants, with the few exceptions
  * that stand here; prose.c has the rest. */
-#include "spirv/analysis/needs/finder.h"
+#include "spirv/analysis/requirements/finder.h"
 
 static bool is_new(NeedFinder *f, const Entry *entry)
 {

@@ -1,6 +1,6 @@
 /* What types of 8 and 16 bits need. A shader may store them with a lesser capability than it takes to compute with
  * them. */
-#include "spirv/analysis/needs/finder.h"
+#include "spirv/analysis/requirements/finder.h"
 
 #include "spirv/analysis/parts.h"
 

@@ -1,5 +1,5 @@
 /* The needs that stand only in the specifications' prose: those that depend on types, and on how a value is used. */
-#include "spirv/analysis/needs/finder.h"
+#include "spirv/analysis/requirements/finder.h"
 
 /* --- Types --- */
 

@@ -1,6 +1,6 @@
 /* Joining an image with a sampler, and what may use the result: SPIR-V 2.16.1 and 3.3.10, and Qualcomm's
  * SPV_QCOM_image_processing and SPV_QCOM_image_processing2. */
-#include "spirv/validate/graphics/image.h"
+#include "spirv/validate/image/image.h"
 
 /* The two may differ in Depth alone. */
 static bool images_match(Type a, Type b)

@@ -1,6 +1,6 @@
 /* What instructions ask of a module's version, capabilities and extensions, before any choice is made among them. */
-#ifndef WHORL_SPIRV_ANALYSIS_NEEDS_H
-#define WHORL_SPIRV_ANALYSIS_NEEDS_H
+#ifndef WHORL_SPIRV_ANALYSIS_REQUIREMENTS_LIST_H
+#define WHORL_SPIRV_ANALYSIS_REQUIREMENTS_LIST_H
 
 #include "spirv/analysis/annotations.h"
 

@@ -1,5 +1,5 @@
 /* SPIR-V 3.3.6: OpTypeImage and OpTypeSampledImage, with what Vulkan and OpenCL ask of them. */
-#include "spirv/validate/graphics/image.h"
+#include "spirv/validate/image/image.h"
 
 static uint32_t axes_of(DimSet dim)
 {

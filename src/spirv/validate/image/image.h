@@ -1,6 +1,6 @@
 /* An image's type, and what an instruction does with the image. */
-#ifndef WHORL_SPIRV_VALIDATE_GRAPHICS_IMAGE_H
-#define WHORL_SPIRV_VALIDATE_GRAPHICS_IMAGE_H
+#ifndef WHORL_SPIRV_VALIDATE_IMAGE_IMAGE_H
+#define WHORL_SPIRV_VALIDATE_IMAGE_IMAGE_H
 
 #include "spirv/validate/graphics/graphics.h"
 

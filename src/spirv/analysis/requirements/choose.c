@@ -4,8 +4,8 @@
  * the version is raised for what no allowed extension gives, and extensions are taken for the rest. */
 #include "spirv/analysis/requirements.h"
 
-#include "spirv/analysis/needs.h"
-#include "spirv/grammar/prose.h"
+#include "spirv/analysis/requirements/list.h"
+#include "spirv/semantics/capabilities.h"
 
 typedef struct Chooser {
     Job *job;

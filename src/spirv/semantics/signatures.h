@@ -3,11 +3,11 @@
  * A signature is a list of clauses, such as "the result is a float scalar or vector" and "each operand has the result's
  * type". It is checked against TypeFacts, which any representation of types can fill in. signatures/forms.def has the
  * signatures, and the other files there give one to each instruction. */
-#ifndef WHORL_SPIRV_GRAMMAR_SIGNATURES_H
-#define WHORL_SPIRV_GRAMMAR_SIGNATURES_H
+#ifndef WHORL_SPIRV_SEMANTICS_SIGNATURES_H
+#define WHORL_SPIRV_SEMANTICS_SIGNATURES_H
 
 #include "spirv/grammar/grammar.h"
-#include "spirv/grammar/typeset.h"
+#include "spirv/semantics/typeset.h"
 
 typedef struct TypeFacts {
     TypeSet bits;                  /* See type_bits. */

@@ -1,5 +1,5 @@
 /* SPIR-V 3.3.10: instructions that sample, fetch, gather, read, write and query images. */
-#include "spirv/validate/graphics/image.h"
+#include "spirv/validate/image/image.h"
 
 static uint32_t traits_of(Opcode opcode)
 {

@@ -1,5 +1,5 @@
 /* What variables and pointers need. */
-#include "spirv/analysis/needs/finder.h"
+#include "spirv/analysis/requirements/finder.h"
 
 typedef struct Indexing {
     uint16_t dynamic, non_uniform;

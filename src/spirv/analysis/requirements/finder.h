@@ -1,12 +1,12 @@
 /* What the rules that find needs share. */
-#ifndef WHORL_SPIRV_ANALYSIS_NEEDS_FINDER_H
-#define WHORL_SPIRV_ANALYSIS_NEEDS_FINDER_H
+#ifndef WHORL_SPIRV_ANALYSIS_REQUIREMENTS_FINDER_H
+#define WHORL_SPIRV_ANALYSIS_REQUIREMENTS_FINDER_H
 
 #include "base/bits.h"
 #include "spirv/analysis/constants.h"
-#include "spirv/analysis/needs.h"
+#include "spirv/analysis/requirements/list.h"
 #include "spirv/analysis/types.h"
-#include "spirv/grammar/prose.h"
+#include "spirv/semantics/capabilities.h"
 
 /* The scalars that a type holds, of those that may be stored without the capability to compute with them. */
 enum { HAS_INT8 = 1, HAS_INT16 = 2, HAS_HALF = 4, HAS_16_BITS = HAS_INT16 | HAS_HALF };

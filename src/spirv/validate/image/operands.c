@@ -1,5 +1,5 @@
 /* SPIR-V 3.2.14: the Image Operands. Each bit's operands follow in the order of the bits. */
-#include "spirv/validate/graphics/image.h"
+#include "spirv/validate/image/image.h"
 
 enum {
     ANY_OFFSET = ImageOperandsOffset | ImageOperandsConstOffset | ImageOperandsOffsets | ImageOperandsConstOffsets,
