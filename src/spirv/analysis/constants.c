@@ -131,7 +131,7 @@ static const Constant *make_null(Evaluator *evaluator, Id type)
     const Module *module = evaluator->module;
     Constant *null;
     if (id_opcode(module, type) == OpTypeStruct) {
-        Parts members = parts_of(evaluator->arena, module, id_def(module, type));
+        PartList members = parts_of(evaluator->arena, module, id_def(module, type));
         null = new_composite(evaluator, type, members.count);
         for (uint32_t i = 0; i < members.count; i++)
             null->parts[i] = null_of(evaluator, members.ids[i]);
@@ -157,7 +157,7 @@ static const Constant *specialize(Evaluator *evaluator, Inst inst, uint64_t bits
 
 static const Constant *construct(Evaluator *evaluator, Inst inst)
 {
-    Parts constituents = parts_of(evaluator->arena, evaluator->module, inst);
+    PartList constituents = parts_of(evaluator->arena, evaluator->module, inst);
     Constant *composite = new_composite(evaluator, inst_type(inst), constituents.count);
     for (uint32_t i = 0; i < constituents.count; i++)
         composite->parts[i] = constant_of(evaluator->constants, constituents.ids[i]);

@@ -96,7 +96,7 @@ static MemberLayout member_layout(const Layouts *layouts, Id structure, uint32_t
     return member;
 }
 
-static Layout struct_layout(const Layouts *layouts, Id structure, Parts types, MemberLayout *members)
+static Layout struct_layout(const Layouts *layouts, Id structure, PartList types, MemberLayout *members)
 {
     bool packed = layouts->rule == LAYOUT_OPENCL && has_decoration(layouts->annotations, structure, DecorationCPacked);
     Layout layout = {.alignment = 1};
@@ -141,7 +141,7 @@ static TypeLayout summarize(Arena *arena, const Layouts *layouts, Id type)
     const Module *module = layouts->module;
     TypeLayout summary = {0};
     if (id_opcode(module, type) == OpTypeStruct) {
-        Parts members = parts_of(arena, module, id_def(module, type));
+        PartList members = parts_of(arena, module, id_def(module, type));
         summary.member_count = members.count;
         summary.members = NEW_UNSET(arena, MemberLayout, members.count);
         summary.by_major[COLUMN_MAJOR] = summary.by_major[ROW_MAJOR] =

@@ -9,13 +9,13 @@ uint32_t part_count(const Module *module, Inst inst)
     return count;
 }
 
-Parts parts_of(Arena *arena, const Module *module, Inst inst)
+PartList parts_of(Arena *arena, const Module *module, Inst inst)
 {
     uint32_t count = part_count(module, inst);
     if (!next_piece(module, inst))
-        return (Parts){&inst[inst_first_operand(inst)], count};
+        return (PartList){&inst[inst_first_operand(inst)], count};
     Id *ids = NEW_UNSET(arena, Id, count), *next = ids;
     EACH_PART(piece, index, module, inst)
         *next++ = piece[index];
-    return (Parts){ids, count};
+    return (PartList){ids, count};
 }

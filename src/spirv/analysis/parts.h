@@ -3,7 +3,7 @@
 #ifndef WHORL_SPIRV_ANALYSIS_PARTS_H
 #define WHORL_SPIRV_ANALYSIS_PARTS_H
 
-#include "spirv/semantics/capabilities.h"
+#include "spirv/grammar/sections.h"
 #include "spirv/module/module.h"
 
 /* The instruction that continues this one, or NULL. A copy, which lies outside the module, has none. */
@@ -23,13 +23,13 @@ static inline Inst next_piece(const Module *module, Inst piece)
     for (Inst piece = (inst); piece; piece = next_piece(module, piece))                                                \
         for (uint32_t index = inst_first_operand(piece); index < inst_size(piece); index++)
 
-typedef struct Parts {
+typedef struct PartList {
     const Id *ids;
     uint32_t count;
-} Parts;
+} PartList;
 
 uint32_t part_count(const Module *module, Inst inst);
 /* They are copied only if the instruction is continued. */
-Parts parts_of(Arena *arena, const Module *module, Inst inst);
+PartList parts_of(Arena *arena, const Module *module, Inst inst);
 
 #endif

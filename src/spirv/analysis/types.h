@@ -5,6 +5,9 @@
 #include "base/number.h"
 #include "spirv/module/module.h"
 
+/* The values of OpTypeImage's Sampled. */
+enum { SAMPLED_UNKNOWN, SAMPLED_WITH_SAMPLER, SAMPLED_AS_STORAGE };
+
 /* What type_storage_class answers for a type that is no pointer. */
 #define NO_STORAGE_CLASS UINT32_MAX
 

@@ -80,7 +80,7 @@ static const Id *finish(Assembly *a, Preamble preamble)
 {
     uint32_t *words = a->words.items, count = a->symbols.list.count, bound = count;
     const Id *numbers = NULL;
-    if (a->notes_id_words) {
+    if (a->records_id_words) {
         numbers = symbols_renumber(&a->symbols, MAX(preamble.bound, 1));
         VEC_EACH(uint32_t, at, &a->id_words)
             words[*at] = numbers[words[*at]];
@@ -104,7 +104,7 @@ Words asm_assemble(Job *job, const Source *source, const WhorlAssembleOptions *o
     Assembly a = {
         .arena = job->arena,
         .map.source = *source,
-        .notes_id_words = options->preserve_numeric_ids,
+        .records_id_words = options->preserve_numeric_ids,
         .minor_version = version_minor(preamble.version),
     };
     asm_parse(job, &a);
@@ -121,7 +121,7 @@ Module *asm_read(Arena *arena, const Source *source, WhorlEnv env)
         .arena = arena,
         .map = {.source = *source, .is_assembly = true},
         .maps_instructions = true,
-        .notes_id_words = preamble.is_lossless,
+        .records_id_words = preamble.is_lossless,
         .reads_id_marks = preamble.is_lossless,
         .minor_version = NO_VERSION,
     };

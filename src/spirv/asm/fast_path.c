@@ -1,6 +1,7 @@
-/* A short cut for the lines that make up most of any text: an opcode and then ids, small numbers, enumerants or a plain
- * string, with single spaces between them. It keeps its state in registers and reports nothing. At anything else it
- * stops, and leaves that whole instruction to the parser, which gives the same words for what this takes. */
+/* The parser's fast path, for the lines that make up most of any text: an opcode and then ids, small numbers,
+ * enumerants or a plain string, with single spaces between them. It keeps its state in registers and reports nothing.
+ * At anything else it stops, and leaves that whole instruction to the parser, which gives the same words for what this
+ * takes. */
 #include "spirv/asm/lexer.h"
 #include "spirv/asm/parse.h"
 
@@ -57,7 +58,7 @@ ALWAYS_INLINE bool take_id(Assembly *a, Line *line, Str word)
     const char *end = word.data + word.size;
     if (UNLIKELY(word.size == 0 || word.data[0] != '%' || end >= line->limit || char_class(*end) != CHAR_SPACE))
         return false;
-    if (a->notes_id_words)
+    if (a->records_id_words)
         a->id_words.items[a->id_words.count++] = (uint32_t)(line->next - a->words.items);
     return (*line->next++ = symbol_of(&a->symbols, (Str){word.data + 1, word.size - 1})) != 0;
 }
@@ -177,13 +178,13 @@ ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const ch
     return next;
 }
 
-const char *asm_take_common_lines(Arena *scratch, Assembly *a, const char *at)
+const char *asm_fast_path(Arena *scratch, Assembly *a, const char *at)
 {
     Str text = a->map.source.text;
     const char *limit = text.data + text.size - MIN(text.size, LOOKAHEAD);
     while (at < limit) {
         vec_reserve(a->arena, &a->words, MOST_WORDS + 1);
-        if (a->notes_id_words)
+        if (a->records_id_words)
             vec_reserve(scratch, &a->id_words, MOST_WORDS);
         uint32_t id_word_count = a->id_words.count;
         const char *next = take_instruction(a, at, limit);

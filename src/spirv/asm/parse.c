@@ -87,7 +87,7 @@ ALWAYS_INLINE bool parse_id_inline(Parser *p, Str word)
     Id id = starts_with(word, '%') ? symbol_of(&p->a->symbols, (Str){word.data + 1, word.size - 1}) : 0;
     if (UNLIKELY(id == 0))
         return refuse(p, word, "%s is not an id: '%%' and then letters, digits or '_'", shown(p, word));
-    if (p->a->notes_id_words)
+    if (p->a->records_id_words)
         vec_push(p->job->arena, &p->a->id_words, p->a->words.count);
     push(p, id);
     return true;
@@ -459,7 +459,7 @@ void asm_parse(Job *job, Assembly *a)
     a->words.count = HEADER_WORDS;
     size_t earlier_errors = job->error_count;
     while (p.lexer.word.size) {
-        const char *rest = asm_take_common_lines(job->arena, a, p.lexer.word.data);
+        const char *rest = asm_fast_path(job->arena, a, p.lexer.word.data);
         if (rest != p.lexer.word.data)
             p.lexer = lexer_at(text, (size_t)(rest - text.data));
         p.start = a->words.count;

@@ -8,7 +8,7 @@ typedef struct Assembly {
     /* Set by the caller: */
     Arena *arena; /* For the words and the map. */
     SourceMap map;
-    bool maps_instructions, notes_id_words, reads_id_marks;
+    bool maps_instructions, records_id_words, reads_id_marks;
     uint32_t minor_version; /* Opcodes that this version cannot have are refused, unless it is NO_VERSION. */
 
     Words words; /* With room for the header. Ids have their first numbers. */
@@ -20,10 +20,10 @@ typedef struct Assembly {
 /* Reports every instruction that is wrong, and then fails. */
 void asm_parse(Job *job, Assembly *assembly);
 
-/* --- What the parser shares with its short cut. --- */
+/* --- What the parser shares with its fast path. --- */
 
 /* Takes instructions from `at` on while they have the commonest shapes. Returns the start of the first other one. */
-const char *asm_take_common_lines(Arena *scratch, Assembly *assembly, const char *at);
+const char *asm_fast_path(Arena *scratch, Assembly *assembly, const char *at);
 
 /* The number in a comment "; #17" on the first line of what follows an instruction, or 0. */
 Id id_mark(Str rest);

@@ -3,7 +3,7 @@
 #define WHORL_SPIRV_BUILDER_INTERNAL_H
 
 #include "spirv/builder/builder.h"
-#include "spirv/semantics/capabilities.h"
+#include "spirv/grammar/sections.h"
 
 /* Not a section: the instruction belongs in a function or a graph. */
 enum { NO_SECTION = SECTION_COUNT };

@@ -51,3 +51,18 @@ Section opcode_section(Opcode opcode)
     default: return SECTION_FUNCTIONS;
     }
 }
+
+Opcode opcode_continuation(Opcode opcode)
+{
+    switch (opcode) {
+    case OpTypeStruct:
+    case OpTypeStructContinuedINTEL: return OpTypeStructContinuedINTEL;
+    case OpConstantComposite:
+    case OpConstantCompositeContinuedINTEL: return OpConstantCompositeContinuedINTEL;
+    case OpSpecConstantComposite:
+    case OpSpecConstantCompositeContinuedINTEL: return OpSpecConstantCompositeContinuedINTEL;
+    case OpCompositeConstruct:
+    case OpCompositeConstructContinuedINTEL: return OpCompositeConstructContinuedINTEL;
+    default: return OpNop;
+    }
+}

@@ -1,4 +1,4 @@
-/* SPIR-V 2.4: the sections of a module, in order. */
+/* SPIR-V 2.4: the sections of a module, in order, and the instructions that continue another. */
 #ifndef WHORL_SPIRV_GRAMMAR_SECTIONS_H
 #define WHORL_SPIRV_GRAMMAR_SECTIONS_H
 
@@ -26,5 +26,13 @@ typedef enum Section {
 /* Where an opcode of the grammar belongs. Variables and OpUndef count as globals, though they may stand in a function
  * too. Lines and extended instructions count as code, though they may stand among the globals too. */
 Section opcode_section(Opcode opcode);
+
+/* SPV_INTEL_long_composites: the opcode that takes on an instruction's list of parts, or OpNop if none does. */
+Opcode opcode_continuation(Opcode opcode);
+
+static inline bool opcode_is_continuation(Opcode opcode)
+{
+    return opcode != OpNop && opcode_continuation(opcode) == opcode;
+}
 
 #endif

@@ -20,7 +20,7 @@ struct WhorlIndex {
     Arena *arena;
     const Module *module;
     const Annotations *annotations;
-    const NeedFinder *needs;
+    const RequirementFinder *requirement_finder;
     Functions functions;
     WhorlFunction *function_views;
     WhorlEntryPoint *entry_points;
@@ -114,7 +114,7 @@ WhorlStatus whorl_index_new(WhorlContext *context, const WhorlModule *module, Wh
         Arena *arena = arena_new(&job);
         WhorlIndex *index = NEW(arena, WhorlIndex);
         *index = (WhorlIndex){arena, module, annotations_of(arena, module)};
-        index->needs = need_finder_new(arena, index->annotations);
+        index->requirement_finder = requirement_finder_new(arena, index->annotations);
         index->functions = functions_of(arena, module);
         view_functions(index);
         index_uses(index);
@@ -231,13 +231,14 @@ WhorlStatus whorl_requirements_of(WhorlContext *context, const WhorlIndex *index
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        Needs needs = needs_of_inst(job.arena, index->needs, (Inst)inst);
-        for (size_t i = 0; i < MIN(needs.count, capacity); i++) {
-            const Need *need = &needs.items[i];
-            requirements[i] = (WhorlRequirement){version_of_minor(need->min_version), need->capabilities,
-                                                 need->extensions, need->capability_count, need->extension_count};
+        RequirementList list = requirements_of_inst(job.arena, index->requirement_finder, (Inst)inst);
+        for (size_t i = 0; i < MIN(list.count, capacity); i++) {
+            const Requirement *requirement = &list.items[i];
+            requirements[i] = (WhorlRequirement){version_of_minor(requirement->min_version), requirement->capabilities,
+                                                 requirement->extensions, requirement->capability_count,
+                                                 requirement->extension_count};
         }
-        *count = needs.count;
+        *count = list.count;
     }
     return job_end(&job);
 }

@@ -37,7 +37,7 @@ static const WhorlStruct *struct_in(Reflection *r, Id type)
 
 static void fill_members(Reflection *r, WhorlStruct *structure)
 {
-    Parts types = parts_of(r->arena, r->module, id_def(r->module, structure->id));
+    PartList types = parts_of(r->arena, r->module, id_def(r->module, structure->id));
     uint32_t count = types.count;
     const WhorlMember **members = NEW_UNSET(r->arena, const WhorlMember *, count);
     for (uint32_t i = 0; i < count; i++) {

@@ -87,12 +87,12 @@ static void add_capability(CapabilityBits *set, uint32_t capability)
     bits_add(set->bits, entry_index(entry_by_value(KindCapability, capability)));
 }
 
-static void note_need(Requirements *wanted, const Need *need, uint32_t minor)
+static void add_requirement(Requirements *wanted, const Requirement *requirement, uint32_t minor)
 {
-    for (uint32_t i = 0; i < need->capability_count; i++)
-        add_capability(&wanted->capabilities, need->capabilities[i]);
-    for (uint32_t i = 0; i < need->extension_count && need->min_version > minor; i++)
-        bits_add(wanted->extensions.bits, need->extensions[i]);
+    for (uint32_t i = 0; i < requirement->capability_count; i++)
+        add_capability(&wanted->capabilities, requirement->capabilities[i]);
+    for (uint32_t i = 0; i < requirement->extension_count && requirement->min_version > minor; i++)
+        bits_add(wanted->extensions.bits, requirement->extensions[i]);
 }
 
 /* A capability that is not called for itself is still used if it is what gives one that is. */
@@ -113,9 +113,9 @@ Requirements unused_requirements(Arena *arena, const Annotations *annotations)
     uint32_t minor = version_minor(module->version);
     Requirements wanted = {0}, unused = {0};
     CapabilityBits given = {0};
-    Needs needs = needs_of_module(arena, need_finder_new(arena, annotations));
-    VEC_EACH(const Need, need, &needs)
-        note_need(&wanted, need, minor);
+    RequirementList list = requirements_of_module(arena, requirement_finder_new(arena, annotations));
+    VEC_EACH(const Requirement, requirement, &list)
+        add_requirement(&wanted, requirement, minor);
     EACH_GLOBAL(inst, module) {
         if (inst_opcode(inst) == OpCapability &&
             capability_bits_has(&wanted.capabilities, inst[Capability_Capability])) {
@@ -127,10 +127,10 @@ Requirements unused_requirements(Arena *arena, const Annotations *annotations)
         if (inst_opcode(inst) != OpCapability)
             continue;
         uint32_t capability = inst[Capability_Capability];
-        Need own = need_of_entry(entry_by_value(KindCapability, capability), inst);
+        Requirement own = requirement_of_entry(entry_by_value(KindCapability, capability), inst);
         own.capability_count = 0;
         if (capability_bits_has(&given, capability) || gives_wanted(capability, &wanted.capabilities, &given))
-            note_need(&wanted, &own, minor);
+            add_requirement(&wanted, &own, minor);
         else
             add_capability(&unused.capabilities, capability);
     }

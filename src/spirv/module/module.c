@@ -1,4 +1,4 @@
-/* The reader: one pass that matches each instruction with the grammar and notes where each id is defined. */
+/* The reader: one pass that matches each instruction with the grammar and records where each id is defined. */
 #include "spirv/module/module.h"
 
 #include <whorl/limits.h>

@@ -40,18 +40,3 @@ uint32_t narrow_storage_capability(uint32_t storage_class, uint32_t width)
     }
     return NO_CAPABILITY;
 }
-
-Opcode opcode_continuation(Opcode opcode)
-{
-    switch (opcode) {
-    case OpTypeStruct:
-    case OpTypeStructContinuedINTEL: return OpTypeStructContinuedINTEL;
-    case OpConstantComposite:
-    case OpConstantCompositeContinuedINTEL: return OpConstantCompositeContinuedINTEL;
-    case OpSpecConstantComposite:
-    case OpSpecConstantCompositeContinuedINTEL: return OpSpecConstantCompositeContinuedINTEL;
-    case OpCompositeConstruct:
-    case OpCompositeConstructContinuedINTEL: return OpCompositeConstructContinuedINTEL;
-    default: return OpNop;
-    }
-}

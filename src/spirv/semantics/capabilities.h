@@ -4,9 +4,6 @@
 
 #include "spirv/grammar/grammar.h"
 
-/* The values of OpTypeImage's Sampled. */
-enum { SAMPLED_UNKNOWN, SAMPLED_WITH_SAMPLER, SAMPLED_AS_STORAGE };
-
 enum { NO_CAPABILITY = UINT16_MAX };
 
 /* The N of the first SPIR-V 1.N in which the extension may be declared. */
@@ -14,13 +11,5 @@ uint32_t extension_least_minor(uint32_t extension);
 
 /* The capability by which a storage class may hold scalars of 8 or of 16 bits, or NO_CAPABILITY. */
 uint32_t narrow_storage_capability(uint32_t storage_class, uint32_t width);
-
-/* SPV_INTEL_long_composites: the opcode that takes on an instruction's list of parts, or OpNop if none does. */
-Opcode opcode_continuation(Opcode opcode);
-
-static inline bool opcode_is_continuation(Opcode opcode)
-{
-    return opcode != OpNop && opcode_continuation(opcode) == opcode;
-}
 
 #endif

@@ -2,7 +2,7 @@
 #include "spirv/transform/sweep.h"
 
 #include "spirv/builder/builder.h"
-#include "spirv/semantics/capabilities.h"
+#include "spirv/grammar/sections.h"
 #include "spirv/module/copy.h"
 
 static bool is_dead(const Module *module, const uint64_t *dead, Id id)

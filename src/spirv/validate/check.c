@@ -162,7 +162,7 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
     bool is_whole = check_structure(c);
     summarize_module(c);
     check_instructions(c);
-    check_needs(c);
+    check_limitations(c);
     if (is_whole && !has_broken_declaration(c)) {
 #define INSTRUCTION_RULES(family)
 #define MODULE_RULES(family) family(c);

@@ -30,6 +30,7 @@
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/requirements.h"
 #include "spirv/analysis/types.h"
+#include "spirv/semantics/capabilities.h"
 #include "spirv/semantics/signatures.h"
 #include "spirv/validate/check.h"
 
@@ -162,7 +163,7 @@ typedef struct Checker {
     struct Errors *errors;
     Map logical_matches, decorated_matches; /* The answers of types_match_logically. */
     Map lacking;                            /* The enumerants that have been reported as not enabled. */
-    struct Needs *needs;
+    struct Limitations *limitations;
 } Checker;
 
 /* A family gives the rule of an opcode, or NULL. It is asked once a module, so it may look at the environment and the
@@ -376,8 +377,8 @@ bool expect_constant(Checker *c, Inst inst, uint32_t operand, TypeSet set);
 /* `what` needs it: "a 16-bit Base". With NULL it is the instruction. */
 bool expect_capability(Checker *c, Inst inst, uint32_t operand, uint32_t capability, const char *what);
 
-/* What an instruction needs of the entry points that reach it. These are for stage 3, and do nothing outside a
- * function. They take constant time: the entry points are checked at the end, once for each distinct need. */
+/* Limitations on the entry points that reach an instruction. These are for stage 3, and do nothing outside a
+ * function. They take constant time: the entry points are checked at the end, once for each distinct limitation. */
 
 ModelSet model_bit(uint32_t model);
 

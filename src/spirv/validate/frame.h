@@ -39,11 +39,11 @@ void check_continuations(Checker *c);
  * returns false if some plain instructions use undefined ids. */
 bool check_structure(Checker *c);
 
-/* summaries.c and needs.c */
+/* summaries.c and limitations.c */
 
 void summarize_types(Checker *c, const Inst *declarations, uint32_t count);
 void find_function_models(Checker *c);
-void check_needs(Checker *c);
+void check_limitations(Checker *c);
 
 /* capabilities.c */
 

@@ -1,7 +1,8 @@
-/* What instructions need of the entry points that reach them.
+/* Limitations: what an instruction asks of each entry point that reaches it, such as an execution model or a mode.
  *
  * Asking each entry point about each function that it reaches takes quadratic time. But a module has few distinct
- * needs, so each is put to each entry point once, and only those that refuse it are followed through the call graph. */
+ * limitations, so each is put to each entry point once, and only those that fail it are propagated down the call graph.
+ */
 #include "spirv/validate/frame.h"
 
 typedef struct Site {
@@ -10,15 +11,15 @@ typedef struct Site {
     const char *rule, *text;
 } Site;
 
-typedef struct Need {
+typedef struct Limitation {
     EntryTest *accepts;
     uint32_t argument;
     VEC(Site) sites; /* The first in each function. */
-} Need;
+} Limitation;
 
-typedef struct Needs {
-    VEC(Need) list;
-} Needs;
+typedef struct Limitations {
+    VEC(Limitation) list;
+} Limitations;
 
 ModelSet model_bit(uint32_t model)
 {
@@ -90,16 +91,16 @@ const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argumen
     return marks;
 }
 
-static Need *need_for(Checker *c, EntryTest *accepts, uint32_t argument)
+static Limitation *limitation_for(Checker *c, EntryTest *accepts, uint32_t argument)
 {
-    if (!c->needs)
-        c->needs = NEW(c->arena, Needs);
-    VEC_EACH(Need, need, &c->needs->list) {
-        if (need->accepts == accepts && need->argument == argument)
-            return need;
+    if (!c->limitations)
+        c->limitations = NEW(c->arena, Limitations);
+    VEC_EACH(Limitation, limitation, &c->limitations->list) {
+        if (limitation->accepts == accepts && limitation->argument == argument)
+            return limitation;
     }
-    vec_push(c->arena, &c->needs->list, (Need){accepts, argument});
-    return &vec_last(&c->needs->list);
+    vec_push(c->arena, &c->limitations->list, (Limitation){accepts, argument});
+    return &vec_last(&c->limitations->list);
 }
 
 void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs)
@@ -108,10 +109,10 @@ void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argu
     c->rule = NULL;
     if (!c->models)
         return;
-    Need *need = need_for(c, accepts, argument);
-    const Site *last = need->sites.count ? &vec_last(&need->sites) : NULL;
+    Limitation *limitation = limitation_for(c, accepts, argument);
+    const Site *last = limitation->sites.count ? &vec_last(&limitation->sites) : NULL;
     if (!last || last->function != c->function->index || last->rule != rule)
-        vec_push(c->arena, &need->sites, (Site){inst, c->function->index, rule, needs});
+        vec_push(c->arena, &limitation->sites, (Site){inst, c->function->index, rule, needs});
 }
 
 static bool has_model(const Checker *c, const EntryPoint *entry, uint32_t models)
@@ -135,24 +136,24 @@ void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *
     add_note(c, entry->inst, "the entry point is declared here");
 }
 
-static void reject_site(Checker *c, const Need *need, const Site *site, const EntryPoint *entry)
+static void reject_site(Checker *c, const Limitation *limitation, const Site *site, const EntryPoint *entry)
 {
     const char *text = site->text;
-    if (need->accepts == has_model)
+    if (limitation->accepts == has_model)
         text = arena_format(c->arena, "%s%sneeds the execution model %s", text ? text : "", text ? " " : "",
-                            models_text(c, need->argument));
+                            models_text(c, limitation->argument));
     reject_reached(citing(c, site->rule), site->inst, entry, text);
 }
 
-void check_needs(Checker *c)
+void check_limitations(Checker *c)
 {
-    if (!c->needs)
+    if (!c->limitations)
         return;
-    VEC_EACH(const Need, need, &c->needs->list) {
-        const uint32_t *refused = entries_refused(c, need->accepts, need->argument);
-        VEC_EACH(const Site, site, &need->sites) {
+    VEC_EACH(const Limitation, limitation, &c->limitations->list) {
+        const uint32_t *refused = entries_refused(c, limitation->accepts, limitation->argument);
+        VEC_EACH(const Site, site, &limitation->sites) {
             if (refused && refused[site->function] != NO_NODE)
-                reject_site(c, need, site, &c->annotations->entry_points.items[refused[site->function]]);
+                reject_site(c, limitation, site, &c->annotations->entry_points.items[refused[site->function]]);
         }
     }
 }

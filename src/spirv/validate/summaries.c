@@ -103,7 +103,7 @@ static TypeSet summarize_vector(const Checker *c, TypeSummary *type, TypeShape s
 
 static TypeSet summarize_struct(const Checker *c, TypeSummary *type)
 {
-    Parts members = parts_of(c->arena, c->module, type->inst);
+    PartList members = parts_of(c->arena, c->module, type->inst);
     type->members = members.ids;
     type->count = members.count;
     type->is_block = decorated(c, type->id, DecorationBlock) || decorated(c, type->id, DecorationBufferBlock);

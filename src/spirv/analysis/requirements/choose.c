@@ -1,7 +1,7 @@
-/* Chooses the version, capabilities and extensions that meet a module's needs.
+/* Chooses the version, capabilities and extensions that meet a module's requirements.
  *
- * Needs with one answer are met first, so that a need with several finds one of them already there where it can. Then
- * the version is raised for what no allowed extension gives, and extensions are taken for the rest. */
+ * Requirements with one answer are met first, so that a requirement with several finds one of them already there where
+ * it can. Then the version is raised for what no allowed extension gives, and extensions are taken for the rest. */
 #include "spirv/analysis/requirements.h"
 
 #include "spirv/analysis/requirements/list.h"
@@ -14,9 +14,9 @@ typedef struct Chooser {
     const InferTarget *target;
     uint32_t minor, most_minor;
     CapabilityBits chosen, implied;
-    CapabilityBits asked; /* Those whose own need of a version or an extension is listed. */
+    CapabilityBits asked; /* Those whose own requirement of a version or an extension is listed. */
     ExtensionBits extensions;
-    Needs needs;
+    RequirementList list;
 } Chooser;
 
 static const Entry *capability_entry(uint32_t capability)
@@ -51,10 +51,10 @@ static bool is_allowed(const Chooser *c, uint32_t extension)
            bits_has(c->extensions.bits, extension);
 }
 
-static bool has_allowed_extension(const Chooser *c, const Need *need)
+static bool has_allowed_extension(const Chooser *c, const Requirement *requirement)
 {
-    for (uint32_t i = 0; i < need->extension_count; i++) {
-        if (is_allowed(c, need->extensions[i]))
+    for (uint32_t i = 0; i < requirement->extension_count; i++) {
+        if (is_allowed(c, requirement->extensions[i]))
             return true;
     }
     return false;
@@ -66,9 +66,9 @@ static void choose_capability(Chooser *c, uint32_t capability, Inst inst)
     bits_add(c->chosen.bits, entry_index(entry));
     capability_bits_add_implied(&c->implied, capability);
     if (bits_add(c->asked.bits, entry_index(entry))) {
-        Need own = need_of_entry(entry, inst);
+        Requirement own = requirement_of_entry(entry, inst);
         own.capability_count = 0;
-        vec_push(c->arena, &c->needs, own);
+        vec_push(c->arena, &c->list, own);
     }
 }
 
@@ -77,7 +77,7 @@ static uint32_t cost_of_capability(const Chooser *c, uint32_t capability)
 {
     enum { RAISES_VERSION = 1, VENDOR_ONLY = 1, TAKES_EXTENSION = 2, NEW_STAGE = 1, NOT_IN_CLIENT = 16, REFUSED = 32 };
     const Entry *entry = capability_entry(capability);
-    Need own = need_of_entry(entry, NULL);
+    Requirement own = requirement_of_entry(entry, NULL);
     CapabilityBits brought = {0};
     bits_add(brought.bits, entry_index(entry));
     capability_bits_add_implied(&brought, capability);
@@ -97,15 +97,15 @@ static uint32_t cost_of_capability(const Chooser *c, uint32_t capability)
 }
 
 /* Geometry enables gl_Layer in geometry and fragment shaders only. */
-static bool serves(const Chooser *c, const Need *need, uint32_t capability)
+static bool serves(const Chooser *c, const Requirement *requirement, uint32_t capability)
 {
-    const Entry *entry = need->entry;
+    const Entry *entry = requirement->entry;
     bool is_layer =
         entry && entry->kind == KindBuiltIn && (entry->value == BuiltInLayer || entry->value == BuiltInViewportIndex);
     if (!is_layer)
         return true;
     bool before_geometry = false;
-    for (Inst inst = module_begin(c->module); inst < need->inst; inst = inst_next(inst)) {
+    for (Inst inst = module_begin(c->module); inst < requirement->inst; inst = inst_next(inst)) {
         uint32_t model = inst_at(inst, EntryPoint_ExecutionModel);
         before_geometry |= inst_opcode(inst) == OpEntryPoint &&
                            (model == ExecutionModelVertex || model == ExecutionModelTessellationEvaluation);
@@ -114,55 +114,55 @@ static bool serves(const Chooser *c, const Need *need, uint32_t capability)
            capability == CapabilityShaderLayer || capability == CapabilityShaderViewportIndex;
 }
 
-static void choose_among_capabilities(Chooser *c, Need need)
+static void choose_among_capabilities(Chooser *c, Requirement requirement)
 {
-    uint32_t best = need.capabilities[0], least = UINT32_MAX;
-    for (uint32_t i = 0; i < need.capability_count; i++) {
-        if (!serves(c, &need, need.capabilities[i]))
+    uint32_t best = requirement.capabilities[0], least = UINT32_MAX;
+    for (uint32_t i = 0; i < requirement.capability_count; i++) {
+        if (!serves(c, &requirement, requirement.capabilities[i]))
             continue;
-        if (has_capability(c, need.capabilities[i]))
+        if (has_capability(c, requirement.capabilities[i]))
             return;
-        uint32_t cost = cost_of_capability(c, need.capabilities[i]);
+        uint32_t cost = cost_of_capability(c, requirement.capabilities[i]);
         if (cost < least) {
             least = cost;
-            best = need.capabilities[i];
+            best = requirement.capabilities[i];
         }
     }
-    choose_capability(c, best, need.inst);
+    choose_capability(c, best, requirement.inst);
 }
 
 static void choose_capabilities(Chooser *c)
 {
     enum { MOST_CHOICES = 8 };
     for (uint32_t choices = 1; choices <= MOST_CHOICES; choices++) {
-        for (uint32_t i = 0; i < c->needs.count; i++) {
-            Need need = c->needs.items[i];
-            if (need.capability_count == 1 && choices == 1)
-                choose_capability(c, need.capabilities[0], need.inst);
-            else if (MIN(need.capability_count, MOST_CHOICES) == choices)
-                choose_among_capabilities(c, need);
+        for (uint32_t i = 0; i < c->list.count; i++) {
+            Requirement requirement = c->list.items[i];
+            if (requirement.capability_count == 1 && choices == 1)
+                choose_capability(c, requirement.capabilities[0], requirement.inst);
+            else if (MIN(requirement.capability_count, MOST_CHOICES) == choices)
+                choose_among_capabilities(c, requirement);
         }
     }
 }
 
-/* What came into the core with its capability names no extension itself: the capability's own need covers it. */
-static bool comes_with_capability(const Chooser *c, const Need *need)
+/* What came into the core with its capability names no extension itself: the capability's own requirement covers it. */
+static bool comes_with_capability(const Chooser *c, const Requirement *requirement)
 {
-    for (uint32_t i = 0; i < need->capability_count && need->extension_count == 0; i++) {
-        const Entry *capability = capability_entry(need->capabilities[i]);
-        if (has_capability(c, capability->value) && capability->min_version >= need->min_version)
+    for (uint32_t i = 0; i < requirement->capability_count && requirement->extension_count == 0; i++) {
+        const Entry *capability = capability_entry(requirement->capabilities[i]);
+        if (has_capability(c, capability->value) && capability->min_version >= requirement->min_version)
             return true;
     }
-    return need->min_version == NO_VERSION && need->extension_count == 0;
+    return requirement->min_version == NO_VERSION && requirement->extension_count == 0;
 }
 
-static bool is_met(const Chooser *c, const Need *need)
+static bool is_met(const Chooser *c, const Requirement *requirement)
 {
-    for (uint32_t i = 0; i < need->extension_count; i++) {
-        if (bits_has(c->extensions.bits, need->extensions[i]))
+    for (uint32_t i = 0; i < requirement->extension_count; i++) {
+        if (bits_has(c->extensions.bits, requirement->extensions[i]))
             return true;
     }
-    return need->min_version <= c->minor || comes_with_capability(c, need);
+    return requirement->min_version <= c->minor || comes_with_capability(c, requirement);
 }
 
 /* Khronos' extensions before those of several vendors, and those before one vendor's. */
@@ -178,58 +178,62 @@ static uint32_t cost_of_extension(const Chooser *c, uint32_t extension)
            (is_allowed(c, extension) ? 0 : REFUSED);
 }
 
-static uint32_t best_extension(const Chooser *c, const Need *need)
+static uint32_t best_extension(const Chooser *c, const Requirement *requirement)
 {
-    uint32_t best = need->extensions[0];
-    for (uint32_t i = 1; i < need->extension_count; i++) {
-        if (cost_of_extension(c, need->extensions[i]) < cost_of_extension(c, best))
-            best = need->extensions[i];
+    uint32_t best = requirement->extensions[0];
+    for (uint32_t i = 1; i < requirement->extension_count; i++) {
+        if (cost_of_extension(c, requirement->extensions[i]) < cost_of_extension(c, best))
+            best = requirement->extensions[i];
     }
     return best;
 }
 
-COLD static void report_unmet(Chooser *c, const Need *need)
+COLD static void report_unmet(Chooser *c, const Requirement *requirement)
 {
-    Place place = need->inst ? module_place(c->module, need->inst) : place_of_file(&c->module->map.source);
-    const char *what = need->inst ? inst_name(need->inst) : "the module";
-    if (need->entry && need->entry->kind != KindOp)
-        what = arena_format(c->arena, "%s: %s %s", what, kind_name((Kind)need->entry->kind), entry_name(need->entry));
-    if (need->extension_count == 0) {
-        report(c->job, place, "%s needs SPIR-V 1.%u, but the target is SPIR-V 1.%u", what, need->min_version,
+    Place place =
+        requirement->inst ? module_place(c->module, requirement->inst) : place_of_file(&c->module->map.source);
+    const char *what = requirement->inst ? inst_name(requirement->inst) : "the module";
+    if (requirement->entry && requirement->entry->kind != KindOp)
+        what = arena_format(c->arena, "%s: %s %s", what, kind_name((Kind)requirement->entry->kind),
+                            entry_name(requirement->entry));
+    if (requirement->extension_count == 0) {
+        report(c->job, place, "%s needs SPIR-V 1.%u, but the target is SPIR-V 1.%u", what, requirement->min_version,
                c->most_minor);
         return;
     }
-    const char *name = value_name(KindExtension, best_extension(c, need)), *how = c->target->how_to_allow;
+    const char *name = value_name(KindExtension, best_extension(c, requirement)), *how = c->target->how_to_allow;
     report(c->job, place, "%s needs %sthe extension %s, which is not allowed%s", what,
-           need->min_version == NO_VERSION ? "" : arena_format(c->arena, "SPIR-V 1.%u or ", need->min_version), name,
-           how ? arena_format(c->arena, "; allow it with %s%s", how, name) : "");
+           requirement->min_version == NO_VERSION ? ""
+                                                  : arena_format(c->arena, "SPIR-V 1.%u or ", requirement->min_version),
+           name, how ? arena_format(c->arena, "; allow it with %s%s", how, name) : "");
 }
 
 static void raise_version(Chooser *c)
 {
-    VEC_EACH(const Need, need, &c->needs) {
-        if (!is_met(c, need) && need->min_version <= c->most_minor && !has_allowed_extension(c, need))
-            c->minor = need->min_version;
+    VEC_EACH(const Requirement, requirement, &c->list) {
+        if (!is_met(c, requirement) && requirement->min_version <= c->most_minor &&
+            !has_allowed_extension(c, requirement))
+            c->minor = requirement->min_version;
     }
 }
 
-static void choose_extension(Chooser *c, const Need *need)
+static void choose_extension(Chooser *c, const Requirement *requirement)
 {
-    if (has_allowed_extension(c, need))
-        bits_add(c->extensions.bits, best_extension(c, need));
+    if (has_allowed_extension(c, requirement))
+        bits_add(c->extensions.bits, best_extension(c, requirement));
     else
-        report_unmet(c, need);
+        report_unmet(c, requirement);
 }
 
 static void choose_extensions(Chooser *c)
 {
-    VEC_EACH(const Need, need, &c->needs) {
-        if (need->extension_count <= 1 && !is_met(c, need))
-            choose_extension(c, need);
+    VEC_EACH(const Requirement, requirement, &c->list) {
+        if (requirement->extension_count <= 1 && !is_met(c, requirement))
+            choose_extension(c, requirement);
     }
-    VEC_EACH(const Need, need, &c->needs) {
-        if (need->extension_count > 1 && !is_met(c, need))
-            choose_extension(c, need);
+    VEC_EACH(const Requirement, requirement, &c->list) {
+        if (requirement->extension_count > 1 && !is_met(c, requirement))
+            choose_extension(c, requirement);
     }
 }
 
@@ -257,7 +261,7 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
     Chooser c = {.job = job, .arena = arena_new(job), .module = module, .target = target};
     c.minor = version_minor(module->version);
     c.most_minor = target->raise_version ? MAX(c.minor, environment_of(target->env)->spirv_minor) : c.minor;
-    c.needs = needs_of_module(c.arena, need_finder_new(c.arena, annotations_of(c.arena, module)));
+    c.list = requirements_of_module(c.arena, requirement_finder_new(c.arena, annotations_of(c.arena, module)));
 
     size_t earlier_errors = job->error_count;
     if (target->keep_declared)

@@ -1,4 +1,4 @@
-/* Copies a module with the version, capabilities and extensions that requirements.c has chosen. */
+/* Copies a module with the version, capabilities and extensions that choose.c has chosen. */
 #include "spirv/analysis/requirements.h"
 
 #include "spirv/module/copy.h"

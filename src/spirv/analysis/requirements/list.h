@@ -5,32 +5,32 @@
 #include "spirv/analysis/annotations.h"
 
 /* One of the capabilities, if there are any; and SPIR-V 1.`min_version`, or else one of the extensions. */
-typedef struct Need {
+typedef struct Requirement {
     Inst inst;          /* The first that asks. */
     const Entry *entry; /* What the grammar says this of. NULL for a rule of the specification's prose. */
     const uint32_t *capabilities, *extensions;
     uint8_t capability_count, extension_count;
     uint8_t min_version; /* Or NO_VERSION, if no version will do. */
-} Need;
+} Requirement;
 
-typedef VEC(Need) Needs;
-typedef struct NeedFinder NeedFinder;
+typedef VEC(Requirement) RequirementList;
+typedef struct RequirementFinder RequirementFinder;
 
 /* It is safe on any module, and never changes. */
-const NeedFinder *need_finder_new(Arena *arena, const Annotations *annotations);
-/* A need of the grammar is listed only for the first instruction that has it. */
-Needs needs_of_module(Arena *arena, const NeedFinder *finder);
-Needs needs_of_inst(Arena *arena, const NeedFinder *finder, Inst inst);
+const RequirementFinder *requirement_finder_new(Arena *arena, const Annotations *annotations);
+/* A requirement of the grammar is listed only for the first instruction that has it. */
+RequirementList requirements_of_module(Arena *arena, const RequirementFinder *finder);
+RequirementList requirements_of_inst(Arena *arena, const RequirementFinder *finder, Inst inst);
 
-static inline Need need_of_entry(const Entry *entry, Inst inst)
+static inline Requirement requirement_of_entry(const Entry *entry, Inst inst)
 {
-    return (Need){inst,
-                  entry,
-                  entry_list(entry->capabilities),
-                  entry_list(entry->extensions),
-                  (uint8_t)entry->capabilities.count,
-                  (uint8_t)entry->extensions.count,
-                  entry->min_version};
+    return (Requirement){inst,
+                         entry,
+                         entry_list(entry->capabilities),
+                         entry_list(entry->extensions),
+                         (uint8_t)entry->capabilities.count,
+                         (uint8_t)entry->extensions.count,
+                         entry->min_version};
 }
 
 #endif

@@ -22,7 +22,7 @@ static Indexing indexing_of_image(Inst image)
     return (Indexing){CapabilitySampledImageArrayDynamicIndexing, CapabilitySampledImageArrayNonUniformIndexing};
 }
 
-static Indexing indexing_of(const NeedFinder *f, uint32_t storage_class, Id element)
+static Indexing indexing_of(const RequirementFinder *f, uint32_t storage_class, Id element)
 {
     Inst type = id_def(f->module, element);
     if (inst_opcode(type) == OpTypeSampledImage)
@@ -43,34 +43,34 @@ static Indexing indexing_of(const NeedFinder *f, uint32_t storage_class, Id elem
     }
 }
 
-static bool holds_descriptors(const NeedFinder *f, uint32_t storage_class)
+static bool holds_descriptors(const RequirementFinder *f, uint32_t storage_class)
 {
     return !f->is_kernel && (storage_class == StorageClassUniform || storage_class == StorageClassUniformConstant ||
                              storage_class == StorageClassStorageBuffer);
 }
 
-bool need_waits_for_use(uint32_t built_in)
+bool built_in_waits_for_use(uint32_t built_in)
 {
     return built_in == BuiltInClipDistance || built_in == BuiltInCullDistance || built_in == BuiltInPointSize;
 }
 
-static void need_for_used_built_in(NeedFinder *f, const Annotation *decoration)
+static void require_for_used_built_in(RequirementFinder *f, const Annotation *decoration)
 {
     uint32_t built_in = annotation_value(decoration, BuiltInPosition);
-    if (need_waits_for_use(built_in))
-        need_entry(f, entry_by_value(KindBuiltIn, built_in));
+    if (built_in_waits_for_use(built_in))
+        require_entry(f, entry_by_value(KindBuiltIn, built_in));
     if (built_in != BuiltInPointSize || f->has_met_point_size)
         return;
     f->has_met_point_size = true;
     VEC_EACH(const EntryPoint, entry, &f->annotations->entry_points) {
         if (entry->model == ExecutionModelGeometry)
-            need_capability(f, CapabilityGeometryPointSize);
+            require_capability(f, CapabilityGeometryPointSize);
         if (entry->model == ExecutionModelTessellationControl || entry->model == ExecutionModelTessellationEvaluation)
-            need_capability(f, CapabilityTessellationPointSize);
+            require_capability(f, CapabilityTessellationPointSize);
     }
 }
 
-void need_mark_varying(NeedFinder *f, Id id)
+void mark_varying(RequirementFinder *f, Id id)
 {
     while (bits_add(f->varying, id_slot(f->module, id))) {
         Inst inst = id_def(f->module, id);
@@ -83,7 +83,7 @@ void need_mark_varying(NeedFinder *f, Id id)
     }
 }
 
-void need_for_access_chain(NeedFinder *f, Inst chain)
+void require_for_access_chain(RequirementFinder *f, Inst chain)
 {
     const Module *module = f->module;
     Inst variable = id_def(module, chain[AccessChain_Base]);
@@ -95,56 +95,56 @@ void need_for_access_chain(NeedFinder *f, Inst chain)
     if (storage_class == StorageClassInput || storage_class == StorageClassOutput) {
         uint32_t member = (uint32_t)constant_or(module, inst_at(chain, AccessChain_Indexes + is_array), UINT32_MAX);
         Id block = is_array ? type_element(module, type) : type;
-        need_for_used_built_in(f, find_member_decoration(f->annotations, block, member, DecorationBuiltIn));
+        require_for_used_built_in(f, find_member_decoration(f->annotations, block, member, DecorationBuiltIn));
     } else if (is_array && holds_descriptors(f, storage_class) && id_def(module, index) >= module->code &&
                !opcode_is_constant(id_opcode(module, index))) {
         Indexing indexing = indexing_of(f, storage_class, type_without_arrays(module, type));
         bool varies =
             bits_has(f->varying, id_slot(module, inst_result(chain))) || bits_has(f->varying, id_slot(module, index));
-        need_capability(f, varies ? indexing.non_uniform : indexing.dynamic);
+        require_capability(f, varies ? indexing.non_uniform : indexing.dynamic);
     }
 }
 
-void need_for_variable(NeedFinder *f, Inst variable)
+void require_for_variable(RequirementFinder *f, Inst variable)
 {
     uint32_t storage_class = variable[Variable_StorageClass];
     Id type = variable_data_type(f->module, variable);
-    need_narrow_memory(f, storage_class, type);
-    need_for_variable_pointer(f, type_without_arrays(f->module, type));
+    require_narrow_memory(f, storage_class, type);
+    require_for_variable_pointer(f, type_without_arrays(f->module, type));
     if (holds_descriptors(f, storage_class) && id_opcode(f->module, type) == OpTypeRuntimeArray &&
         !has_decoration(f->annotations, inst_result(variable), DecorationBuiltIn))
-        need_capability(f, CapabilityRuntimeDescriptorArray);
+        require_capability(f, CapabilityRuntimeDescriptorArray);
     if (storage_class == StorageClassWorkgroup && is_block(f, type, DecorationBlock))
-        need_capability(f, CapabilityWorkgroupMemoryExplicitLayoutKHR);
+        require_capability(f, CapabilityWorkgroupMemoryExplicitLayoutKHR);
     if (storage_class == StorageClassInput || storage_class == StorageClassOutput)
-        need_for_used_built_in(f, find_decoration(f->annotations, inst_result(variable), DecorationBuiltIn));
+        require_for_used_built_in(f, find_decoration(f->annotations, inst_result(variable), DecorationBuiltIn));
     if ((storage_class == StorageClassFunction || storage_class == StorageClassPrivate) &&
         has_decoration(f->annotations, inst_result(variable), DecorationNonWritable))
-        need_version(f, 4);
+        require_version(f, 4);
 }
 
-void need_for_variable_pointer(NeedFinder *f, Id type)
+void require_for_variable_pointer(RequirementFinder *f, Id type)
 {
     uint32_t storage_class = type_storage_class(f->module, type);
     if (!f->is_logical || storage_class == NO_STORAGE_CLASS || storage_class == StorageClassPhysicalStorageBuffer)
         return;
-    need_capability(f, storage_class == StorageClassStorageBuffer ? CapabilityVariablePointersStorageBuffer
-                                                                  : CapabilityVariablePointers);
+    require_capability(f, storage_class == StorageClassStorageBuffer ? CapabilityVariablePointersStorageBuffer
+                                                                     : CapabilityVariablePointers);
 }
 
-void need_for_call(NeedFinder *f, Inst call)
+void require_for_call(RequirementFinder *f, Inst call)
 {
     for (uint32_t i = FunctionCall_Arguments; f->is_logical && i < inst_size(call); i++) {
         Inst argument = id_def(f->module, call[i]);
         uint32_t storage_class = type_storage_class(f->module, inst_type(argument));
         bool is_whole = inst_is_variable(argument) || inst_opcode(argument) == OpFunctionParameter;
         if (storage_class == StorageClassStorageBuffer || (storage_class == StorageClassWorkgroup && !is_whole))
-            need_for_variable_pointer(f, inst_type(argument));
+            require_for_variable_pointer(f, inst_type(argument));
     }
 }
 
 /* What a pointer is derived from, or 0 if it is null or comes from an earlier choice. */
-static Id buffer_of(const NeedFinder *f, Id pointer)
+static Id buffer_of(const RequirementFinder *f, Id pointer)
 {
     enum { LONGEST_CHAIN = 64 };
     Inst inst = id_def(f->module, pointer);
@@ -164,16 +164,16 @@ static Id buffer_of(const NeedFinder *f, Id pointer)
     return is_unknown ? 0 : inst_result(inst);
 }
 
-void need_for_choice(NeedFinder *f, Inst inst, uint32_t first, uint32_t step)
+void require_for_choice(RequirementFinder *f, Inst inst, uint32_t first, uint32_t step)
 {
-    need_for_variable_pointer(f, inst_type(inst));
+    require_for_variable_pointer(f, inst_type(inst));
     if (!f->is_logical || type_storage_class(f->module, inst_type(inst)) != StorageClassStorageBuffer)
         return;
     Id seen = 0;
     for (uint32_t i = first; i < inst_size(inst); i += step) {
         Id buffer = buffer_of(f, inst[i]);
         if (buffer && seen && buffer != seen)
-            need_capability(f, CapabilityVariablePointers);
+            require_capability(f, CapabilityVariablePointers);
         seen = buffer ? buffer : seen;
     }
 }

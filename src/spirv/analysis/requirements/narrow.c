@@ -4,7 +4,7 @@
 
 #include "spirv/analysis/parts.h"
 
-void need_find_narrow_types(NeedFinder *f)
+void find_narrow_types(RequirementFinder *f)
 {
     const Module *module = f->module;
     f->narrow = NEW_ARRAY(f->arena, uint8_t, module->slot_count);
@@ -30,17 +30,17 @@ void need_find_narrow_types(NeedFinder *f)
     }
 }
 
-static void need_arithmetic(NeedFinder *f, uint8_t narrow)
+static void require_arithmetic(RequirementFinder *f, uint8_t narrow)
 {
     if (narrow & HAS_INT8)
-        need_capability(f, CapabilityInt8);
+        require_capability(f, CapabilityInt8);
     if (narrow & HAS_INT16)
-        need_capability(f, CapabilityInt16);
+        require_capability(f, CapabilityInt16);
     if (narrow & HAS_HALF)
-        need_capability(f, CapabilityFloat16);
+        require_capability(f, CapabilityFloat16);
 }
 
-void need_narrow_memory(NeedFinder *f, uint32_t storage_class, Id type)
+void require_narrow_memory(RequirementFinder *f, uint32_t storage_class, Id type)
 {
     uint8_t narrow = narrow_in(f, type);
     if (!narrow || f->is_kernel)
@@ -51,18 +51,18 @@ void need_narrow_memory(NeedFinder *f, uint32_t storage_class, Id type)
     uint32_t for_16_bits = narrow_storage_capability(storage_class, 16);
     if (for_16_bits == NO_CAPABILITY ||
         (storage_class == StorageClassWorkgroup && !is_block(f, type, DecorationBlock))) {
-        need_arithmetic(f, narrow);
+        require_arithmetic(f, narrow);
         return;
     }
     if (narrow & HAS_INT8)
-        need_capability(f, for_8_bits == NO_CAPABILITY ? CapabilityInt8 : for_8_bits);
+        require_capability(f, for_8_bits == NO_CAPABILITY ? CapabilityInt8 : for_8_bits);
     if (narrow & HAS_16_BITS)
-        need_capability(f, for_16_bits);
+        require_capability(f, for_16_bits);
     f->narrow_stored |= narrow;
 }
 
 /* The storage capabilities let a shader move such scalars, vectors and matrices, and change their width. */
-static bool only_moves(const NeedFinder *f, Inst inst, Id type)
+static bool only_moves(const RequirementFinder *f, Inst inst, Id type)
 {
     switch (inst_opcode(inst)) {
     case OpLoad:
@@ -75,31 +75,32 @@ static bool only_moves(const NeedFinder *f, Inst inst, Id type)
     }
 }
 
-void need_for_narrow_values(NeedFinder *f, Inst inst)
+void require_for_narrow_values(RequirementFinder *f, Inst inst)
 {
     Id type = inst_type(inst);
     if (narrow_in(f, type) && !only_moves(f, inst, type))
-        need_arithmetic(f, narrow_in(f, type));
+        require_arithmetic(f, narrow_in(f, type));
     /* spirv-val counts a cast of a pointer as computing with what it points to. */
     if (inst_opcode(inst) == OpBitcast && !f->is_kernel) {
         Id source = id_type(f->module, inst[Bitcast_Operand]);
-        need_arithmetic(f, narrow_in(f, type_pointee(f->module, type)) | narrow_in(f, type_pointee(f->module, source)));
+        require_arithmetic(f,
+                           narrow_in(f, type_pointee(f->module, type)) | narrow_in(f, type_pointee(f->module, source)));
     }
     if (inst < f->module->code)
         return;
     EACH_ID_USE(index, f->module, inst) {
         type = id_type(f->module, inst[index]);
         if (narrow_in(f, type) && !only_moves(f, inst, type))
-            need_arithmetic(f, narrow_in(f, type));
+            require_arithmetic(f, narrow_in(f, type));
     }
 }
 
-void need_for_narrow_declaration(NeedFinder *f, Id type)
+void require_for_narrow_declaration(RequirementFinder *f, Id type)
 {
     static const uint32_t kernel_half[] = {CapabilityFloat16Buffer, CapabilityFloat16};
     uint8_t narrow = narrow_in(f, type);
     if (f->is_kernel && narrow == HAS_HALF)
-        need_one_of(f, kernel_half, COUNT_OF(kernel_half));
+        require_one_of(f, kernel_half, COUNT_OF(kernel_half));
     else if (!(f->narrow_stored & (narrow & HAS_16_BITS ? HAS_16_BITS : HAS_INT8)))
-        need_arithmetic(f, narrow);
+        require_arithmetic(f, narrow);
 }

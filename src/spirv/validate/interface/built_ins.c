@@ -149,7 +149,7 @@ static void check_used_type(Checker *c, const BuiltIn *built_in, ModelSet models
 }
 
 /* Shows the first use, by one of those models, of the built-in's variable or of one that holds its block. */
-static void note_use(Checker *c, const BuiltIn *built_in, ModelSet models)
+static void add_note_on_use(Checker *c, const BuiltIn *built_in, ModelSet models)
 {
     EACH_FUNCTION(function, &c->functions) {
         if (!(c->function_models[function->index] & models))
@@ -172,7 +172,7 @@ static void check_ban(Checker *c, const BuiltIn *built_in, Ban ban, ModelSet mod
         return;
     reject_built_in(c, built_in, ban.rule, "cannot be an %s of a %s entry point", direction,
                     models_text(c, models & ban.models));
-    note_use(c, built_in, ban.models);
+    add_note_on_use(c, built_in, ban.models);
 }
 
 /* What some built-ins need in some stages. */
@@ -211,7 +211,7 @@ static void check_built_in(Checker *c, const BuiltIn *built_in)
     ModelSet wrong = reach.models & MODELS_ALL & ~rule->models;
     if (wrong) {
         reject_built_in(c, built_in, rule->model_rule, "cannot be used by a %s entry point", models_text(c, wrong));
-        note_use(c, built_in, wrong);
+        add_note_on_use(c, built_in, wrong);
     }
     check_ban(c, built_in, rule->input, reach.as_input, "input");
     check_ban(c, built_in, rule->output, reach.as_output, "output");
