@@ -72,43 +72,11 @@ typedef struct TypeSummary {
     /* The classes and HOLDS_ bits of the type and all within it. `reaches` also looks through function types, and
      * through pointers that are not declared forward. */
     uint64_t holds, reaches;
-    TypeFacts facts; /* For signatures. */
 } TypeSummary;
 
 /* The type of what has none. Its id is 0, its opcode OpNop, its `element` and `scalar` itself, and no set has it. */
 extern const TypeSummary check_no_type __attribute__((visibility("hidden")));
 #define NO_TYPE (&check_no_type)
-
-/* Entry points */
-
-/* Execution models as bits. model_bit gives a value's. */
-typedef uint32_t ModelSet;
-enum {
-    MODEL_VERTEX = 1 << 0,
-    MODEL_TESSELLATION_CONTROL = 1 << 1,
-    MODEL_TESSELLATION_EVALUATION = 1 << 2,
-    MODEL_GEOMETRY = 1 << 3,
-    MODEL_FRAGMENT = 1 << 4,
-    MODEL_COMPUTE = 1 << 5,
-    MODEL_KERNEL = 1 << 6,
-    MODEL_TASK_NV = 1 << 7,
-    MODEL_MESH_NV = 1 << 8,
-    MODEL_RAY_GENERATION = 1 << 9,
-    MODEL_INTERSECTION = 1 << 10,
-    MODEL_ANY_HIT = 1 << 11,
-    MODEL_CLOSEST_HIT = 1 << 12,
-    MODEL_MISS = 1 << 13,
-    MODEL_CALLABLE = 1 << 14,
-    MODEL_TASK_EXT = 1 << 15,
-    MODEL_MESH_EXT = 1 << 16,
-
-    MODELS_ALL = (1 << 17) - 1,
-    MODELS_TESSELLATION = MODEL_TESSELLATION_CONTROL | MODEL_TESSELLATION_EVALUATION,
-    MODELS_TASK = MODEL_TASK_NV | MODEL_TASK_EXT,
-    MODELS_MESH = MODEL_MESH_NV | MODEL_MESH_EXT,
-    MODELS_COMPUTING = MODEL_COMPUTE | MODELS_TASK | MODELS_MESH,
-    MODELS_RAY = MODEL_TASK_EXT - MODEL_RAY_GENERATION,
-};
 
 /* The checker */
 
@@ -154,7 +122,11 @@ typedef struct Checker {
     /* What families keep between their rules. */
     struct CoreState *core;
     struct MemoryState *memory;
-    struct GraphicsState *graphics;
+    struct MeshState *mesh;
+    struct GraphState *graph;
+    struct SourceState *sources;
+    struct ReflectionState *reflection;
+    bool has_workgroup_matrix; /* A cooperative matrix type of the Workgroup scope has been passed. */
 
     /* For the frame alone. */
     const char *rule;
@@ -165,6 +137,9 @@ typedef struct Checker {
     Map lacking;                            /* The enumerants that have been reported as not enabled. */
     struct Limitations *limitations;
 } Checker;
+
+/* The state in such a field of the checker, which is made at its first use. */
+#define FAMILY_STATE(c, field, type) ((c)->field ? (c)->field : ((c)->field = NEW((c)->arena, type)))
 
 /* A family gives the rule of an opcode, or NULL. It is asked once a module, so it may look at the environment and the
  * capabilities. An opcode may have rules from several families. */
@@ -232,6 +207,11 @@ static inline Type value_type(const Checker *c, Id id)
     return type_by_id(c, id_type(c->module, id));
 }
 
+static inline bool has_operand(Inst inst, uint32_t operand)
+{
+    return operand < inst_size(inst);
+}
+
 /* NO_TYPE past the instruction's end. */
 static inline Type operand_type(const Checker *c, Inst inst, uint32_t operand)
 {
@@ -282,6 +262,25 @@ static inline bool type_is(Type type, TypeSet set)
 /* Whether the id is an integer scalar OpConstant or OpConstantNull, and so cannot be specialized. The value is extended
  * with zeros. */
 bool known_integer(const Checker *c, Id id, uint64_t *value);
+
+/* Whether both ids are known integers, and not equal. */
+static inline bool known_to_differ(const Checker *c, Id a, Id b)
+{
+    uint64_t first, second;
+    return known_integer(c, a, &first) && known_integer(c, b, &second) && first != second;
+}
+
+static inline bool known_to_be(const Checker *c, Id id, uint64_t wanted)
+{
+    uint64_t value;
+    return known_integer(c, id, &value) && value == wanted;
+}
+
+static inline bool known_not_to_be(const Checker *c, Id id, uint64_t wanted)
+{
+    uint64_t value;
+    return known_integer(c, id, &value) && value != wanted;
+}
 
 /* A constant or a specialization constant, of any extension. OpUndef is neither. */
 bool is_constant_inst(Inst inst);
@@ -379,8 +378,6 @@ bool expect_capability(Checker *c, Inst inst, uint32_t operand, uint32_t capabil
 
 /* Limitations on the entry points that reach an instruction. These are for stage 3, and do nothing outside a
  * function. They take constant time: the entry points are checked at the end, once for each distinct limitation. */
-
-ModelSet model_bit(uint32_t model);
 
 /* `what` needs one of the models: "the Workgroup scope". With NULL it is the instruction. */
 void require_models(Checker *c, Inst inst, ModelSet models, const char *what);

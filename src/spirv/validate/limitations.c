@@ -21,12 +21,6 @@ typedef struct Limitations {
     VEC(Limitation) list;
 } Limitations;
 
-ModelSet model_bit(uint32_t model)
-{
-    const Entry *entry = entry_by_value(KindExecutionModel, model);
-    return entry ? 1u << entry_index(entry) : 0;
-}
-
 const char *models_text(Checker *c, ModelSet models)
 {
     Text text = text_in(c->arena);

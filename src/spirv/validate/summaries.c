@@ -11,7 +11,6 @@ const TypeSummary check_no_type = {
     .element = NO_TYPE,
     .scalar = NO_TYPE,
     .storage = NO_STORAGE_CLASS,
-    .facts = {.bits = ANY_TYPE + 1, .storage = NO_STORAGE_CLASS},
 };
 
 bool known_integer(const Checker *c, Id id, uint64_t *value)
@@ -114,8 +113,6 @@ static TypeSet summarize_struct(const Checker *c, TypeSummary *type)
         take_in(type, member);
         type->is_uniform &= member->id == members.ids[0];
         type->struct_depth = MAX(type->struct_depth, member->struct_depth);
-        if (index < COUNT_OF(type->facts.parts))
-            type->facts.parts[index] = &member->facts;
     }
     type->struct_depth++;
     return STRUCT_TYPE;
@@ -136,7 +133,6 @@ static TypeSet summarize_pointer(const Checker *c, TypeSummary *type)
     if (type->opcode == OpTypeUntypedPointerKHR)
         return UNTYPED_POINTER_TYPE;
     type->element = type_by_id(c, type->inst[TypePointer_Type]);
-    type->facts.parts[0] = &type->element->facts;
     type->reaches |= type->is_forward ? 0 : type->element->reaches;
     return TYPED_POINTER_TYPE;
 }
@@ -154,8 +150,7 @@ static TypeSet summarize(const Checker *c, TypeSummary *type)
         return summarize_vector(c, type, SHAPE_ID_VECTOR, known_count(c, inst[TypeVectorIdEXT_ComponentCount]));
     case OpTypeMatrix:
         type->count = inst[TypeMatrix_ColumnCount];
-        type->facts.rows = take_element(c, type)->count;
-        return made_of(type, type->element->scalar, SHAPE_MATRIX, OTHER_TYPE);
+        return made_of(type, take_element(c, type)->scalar, SHAPE_MATRIX, OTHER_TYPE);
     case OpTypeCooperativeMatrixKHR: return made_of(type, take_element(c, type), SHAPE_COOPERATIVE_KHR, OTHER_TYPE);
     case OpTypeCooperativeMatrixNV: return made_of(type, take_element(c, type), SHAPE_COOPERATIVE_NV, OTHER_TYPE);
     case OpTypeArray:
@@ -239,12 +234,6 @@ static void finish_summary(Checker *c, TypeSummary *type)
     type->bits = type_bits(type_class, type->width, type->count);
     type->holds |= type_class;
     type->reaches |= type->holds;
-    type->facts.bits = type->bits;
-    type->facts.identity = type;
-    type->facts.scalar = type->scalar;
-    type->facts.width = type->width;
-    type->facts.count = type->count;
-    type->facts.storage = type->storage;
     if (type->depth > WHORL_MAX_TYPE_DEPTH)
         fail_with(c->job, WHORL_TOO_LARGE, module_place(c->module, type->inst),
                   "%s: types lie more than %u deep within %s", inst_name(type->inst), WHORL_MAX_TYPE_DEPTH,

@@ -120,6 +120,13 @@ static void check_phi(Checker *c, Inst inst)
     }
 }
 
+static void check_abort(Checker *c, Inst inst)
+{
+    Type wanted = type_by_id(c, inst[AbortKHR_MessageType]), given = operand_type(c, inst, AbortKHR_Message);
+    if (given == NO_TYPE || (given != wanted && !types_match_logically(c, given, wanted, MATCH_PARTS)))
+        reject_type(c, inst, AbortKHR_Message, "a logical match of %s", id_name(c, inst[AbortKHR_MessageType]));
+}
+
 Rule *branch_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
@@ -132,6 +139,7 @@ Rule *branch_rule(const Checker *c, Opcode opcode)
     case OpReturn:
     case OpReturnValue: return check_return;
     case OpPhi: return check_phi;
+    case OpAbortKHR: return check_abort;
     default: return NULL;
     }
 }

@@ -1,4 +1,4 @@
-/* SPIR-V 3.3.7: constants and specialization constants. */
+/* SPIR-V 3.3.7: constants and specialization constants, and OpUndef. */
 #include "spirv/validate/core/core.h"
 
 /* SPIR-V 2.2.1: a literal that does not fill its last word is extended with zeros, or with its sign if it has one. */
@@ -194,6 +194,12 @@ static void check_pipe_storage(Checker *c, Inst inst)
     expect_defined_by(c, inst, RESULT_TYPE, OpTypePipeStorage);
 }
 
+static void check_undefined(Checker *c, Inst inst)
+{
+    if (type_is(result_type(c, inst), VOID_TYPE))
+        reject(c, inst, RESULT_TYPE, "the result may not be void");
+}
+
 Rule *constant_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
@@ -215,6 +221,7 @@ Rule *constant_rule(const Checker *c, Opcode opcode)
     case OpConstantFunctionPointerINTEL: return check_function_pointer;
     case OpConstantDataKHR: return check_data;
     case OpConstantPipeStorage: return check_pipe_storage;
+    case OpUndef: return check_undefined;
     default: return NULL;
     }
 }

@@ -7,8 +7,7 @@
 
 typedef struct CoreState {
     StrMap declarations; /* From the words of a type that may not be declared twice, to its id. */
-    uint32_t global_variables, local_variables;
-    bool has_images; /* An OpCapability ImageBasic has been passed. */
+    bool has_images;     /* An OpCapability ImageBasic has been passed. */
 } CoreState;
 
 /* An OpSpecConstantOp follows the rule of its operation, whose operands then stand one word later. */

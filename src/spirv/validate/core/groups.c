@@ -1,5 +1,5 @@
-/* SPIR-V 3.3.21 and 3.3.24: what roles.def leaves of the rules on group instructions. */
-#include "spirv/validate/graphics/graphics.h"
+/* SPIR-V 3.3.21 and 3.3.24: what the signatures leave of the rules on group instructions. */
+#include "spirv/validate/memory/memory.h"
 
 /* The optional last operand is a cluster's size, or under SPV_NV_shader_subgroup_partitioned a ballot. */
 static void check_subgroup_arithmetic(Checker *c, Inst inst)

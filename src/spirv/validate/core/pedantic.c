@@ -2,8 +2,6 @@
  * on request. */
 #include "spirv/validate/core/core.h"
 
-#define WORD (INT_SCALAR | BITS_32)
-
 static void check_signedness(Checker *c, Inst inst)
 {
     uint32_t most = has_capability(c, CapabilityKernel) ? 0 : 1;
@@ -100,66 +98,6 @@ static void check_distinct_cases(Checker *c, Inst inst)
     arena_free(scratch);
 }
 
-static void check_pointer_query(Checker *c, Inst inst)
-{
-    expect_result(c, inst, WORD);
-    expect_operand(c, inst, SizeOf_Pointer, POINTER_TYPE);
-    if (inst_opcode(inst) == OpGenericPtrMemSemantics &&
-        operand_type(c, inst, SizeOf_Pointer)->storage != StorageClassGeneric)
-        reject_type(c, inst, SizeOf_Pointer, "in the storage class Generic");
-}
-
-/* SPIR-V 3.3.22: device-side enqueue. The grammar's name for an operand says what it must be. */
-static const struct {
-    char role[16];
-    Opcode type;
-    bool is_pointed_to;
-} enqueue_roles[] = {
-    {"Queue", OpTypeQueue},
-    {"Event", OpTypeDeviceEvent},
-    {"Wait Events", OpTypeDeviceEvent, .is_pointed_to = true},
-    {"Ret Event", OpTypeDeviceEvent, .is_pointed_to = true},
-    {"ND Range", OpTypeStruct},
-    {"Flags", OpTypeInt},
-    {"Num Events", OpTypeInt},
-    {"Param Size", OpTypeInt},
-    {"Param Align", OpTypeInt},
-    {"Status", OpTypeInt},
-    {"Subgroup Count", OpTypeInt},
-    {"Profiling Info", OpTypeInt},
-};
-
-static void check_enqueue_operand(Checker *c, Inst inst, uint32_t operand)
-{
-    const char *role = operand_role(c, inst, operand);
-    Type type = operand_type(c, inst, operand);
-    if (strcmp(role, "Invoke") == 0)
-        expect_defined_by(c, inst, operand, OpFunction);
-    for (size_t row = 0; row < COUNT_OF(enqueue_roles); row++) {
-        bool is_pointed_to = enqueue_roles[row].is_pointed_to;
-        if (strcmp(role, enqueue_roles[row].role) != 0 || (is_pointed_to && type->opcode == OpTypeUntypedPointerKHR))
-            continue;
-        if ((is_pointed_to ? type->element : type)->opcode != enqueue_roles[row].type)
-            reject_type(c, inst, operand, "%s an %s", is_pointed_to ? "a pointer to" : "of",
-                        opcode_name(enqueue_roles[row].type));
-    }
-}
-
-static void check_enqueue(Checker *c, Inst inst)
-{
-    switch (inst_opcode(inst)) {
-    case OpCreateUserEvent: expect_defined_by(c, inst, RESULT_TYPE, OpTypeDeviceEvent); break;
-    case OpGetDefaultQueue: expect_defined_by(c, inst, RESULT_TYPE, OpTypeQueue); break;
-    case OpBuildNDRange: expect_result(c, inst, STRUCT_TYPE); break;
-    case OpIsValidEvent: expect_result(c, inst, BOOL_SCALAR); break;
-    default:
-        if (inst_type(inst))
-            expect_result(c, inst, WORD);
-    }
-    for (uint32_t operand = inst_first_operand(inst); operand < inst_size(inst); operand++)
-        check_enqueue_operand(c, inst, operand);
-}
-
 Rule *pedantic_rule(const Checker *c, Opcode opcode)
 {
     if (!is_pedantic(c))
@@ -178,8 +116,6 @@ Rule *pedantic_rule(const Checker *c, Opcode opcode)
     case OpSelectionMerge: return check_selection_control;
     case OpBranchConditional: return check_weights;
     case OpSwitch: return check_distinct_cases;
-    case OpSizeOf:
-    case OpGenericPtrMemSemantics: return check_pointer_query;
-    default: return opcode_entry(opcode)->inst_class == ClassDeviceSideEnqueue ? check_enqueue : NULL;
+    default: return NULL;
     }
 }

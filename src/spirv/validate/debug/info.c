@@ -1,7 +1,7 @@
 /* OpenCL.DebugInfo.100 and NonSemantic.Shader.DebugInfo.100. The second is the first with each literal turned into a
  * constant, so one table serves both: a NUMBER that the grammar makes a literal needs no check. */
 #include "base/number.h"
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/debug/debug.h"
 
 typedef enum DebugRole {
     END,

@@ -1,5 +1,11 @@
 /* The lines and columns that debug instructions name, against the text of their source. */
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/debug/debug.h"
+
+typedef struct SourceState {
+    Map source_of_id;
+    VEC(Words) sources; /* The length of each line of a DebugSource's text, its end included. */
+    bool line_is_open;  /* The last text ended within a line. */
+} SourceState;
 
 uint64_t debug_number(const Checker *c, Inst inst, uint32_t operand)
 {
@@ -11,7 +17,7 @@ uint64_t debug_number(const Checker *c, Inst inst, uint32_t operand)
 /* A line's length counts one more for its end. The text may stop within a line, for the next to go on with it. */
 static void add_lines(Checker *c, Words *lines, const char *text)
 {
-    GraphicsState *state = c->graphics;
+    SourceState *state = c->sources;
     while (*text) {
         size_t size = strcspn(text, "\r\n");
         if (!state->line_is_open)
@@ -26,7 +32,7 @@ static void add_lines(Checker *c, Words *lines, const char *text)
 
 void add_debug_source(Checker *c, Inst inst)
 {
-    GraphicsState *state = graphics_state(c);
+    SourceState *state = FAMILY_STATE(c, sources, SourceState);
     bool continues = inst[ExtInst_Instruction] == ShaderDebug_DebugSourceContinued;
     if (!continues || state->sources.count == 0) {
         vec_push(c->arena, &state->sources, (Words){0});
@@ -39,8 +45,8 @@ void add_debug_source(Checker *c, Inst inst)
 
 void check_debug_position(Checker *c, Inst inst, uint32_t source, uint32_t line_at, uint32_t column_at)
 {
-    uint32_t found = map_get(&graphics_state(c)->source_of_id, inst[source]);
-    Words lines = found ? c->graphics->sources.items[found - 1] : (Words){0};
+    uint32_t found = map_get(&FAMILY_STATE(c, sources, SourceState)->source_of_id, inst[source]);
+    Words lines = found ? c->sources->sources.items[found - 1] : (Words){0};
     uint64_t line = debug_number(c, inst, line_at), column = debug_number(c, inst, column_at);
     if (lines.count == 0 || line == 0)
         return;

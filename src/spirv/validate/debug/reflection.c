@@ -1,6 +1,11 @@
 /* NonSemantic.ClspvReflection. The grammar's names for the operands tell what each is. */
 #include "base/number.h"
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/debug/debug.h"
+
+typedef struct ReflectionState {
+    StrMap kernel_names; /* The function of each GLCompute entry point's name. */
+    Map other_entries;   /* The functions of all other entry points. */
+} ReflectionState;
 
 enum { LATEST_REVISION = 7, REVISION_OF_KERNEL_FLAGS = 5 };
 
@@ -16,7 +21,7 @@ static uint32_t revision_of(uint32_t instruction)
 }
 
 /* No two entry points have one model and one name, so one name stands for one GLCompute function. */
-static void index_entry_points(Checker *c, GraphicsState *state)
+static void index_entry_points(Checker *c, ReflectionState *state)
 {
     VEC_EACH(const EntryPoint, entry, &c->annotations->entry_points) {
         if (entry->model == ExecutionModelGLCompute)
@@ -28,7 +33,7 @@ static void index_entry_points(Checker *c, GraphicsState *state)
 
 static bool is_kernel_named(Checker *c, Id function, Str name)
 {
-    GraphicsState *state = graphics_state(c);
+    ReflectionState *state = FAMILY_STATE(c, reflection, ReflectionState);
     if (state->kernel_names.count == 0 && state->other_entries.count == 0)
         index_entry_points(c, state);
     return str_map_get(&state->kernel_names, name) == function && !map_get(&state->other_entries, function);

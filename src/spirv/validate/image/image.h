@@ -2,7 +2,8 @@
 #ifndef WHORL_SPIRV_VALIDATE_IMAGE_IMAGE_H
 #define WHORL_SPIRV_VALIDATE_IMAGE_IMAGE_H
 
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/core/core.h"
+#include "spirv/validate/memory/memory.h"
 
 typedef uint32_t DimSet;
 enum {

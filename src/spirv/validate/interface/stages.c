@@ -1,6 +1,11 @@
-/* What instructions and variables ask of the stage that they run in: mesh shading and ray queries. */
+/* What instructions and variables ask of the stage that they run in: mesh shading, ray queries and interlocks. */
 #include "base/sort.h"
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/checker.h"
+
+typedef struct MeshState {
+    /* By function: the entry point that reaches it with the least room for vertices, and for primitives. */
+    const uint32_t *fewest_vertices, *fewest_primitives;
+} MeshState;
 
 static uint32_t room_of(const Checker *c, const EntryPoint *entry, uint32_t mode)
 {
@@ -52,7 +57,7 @@ static void check_mesh_outputs(Checker *c, Inst inst)
     /* If another model reaches it, that is the error. */
     if (c->models != MODEL_MESH_EXT)
         return;
-    GraphicsState *state = graphics_state(c);
+    MeshState *state = FAMILY_STATE(c, mesh, MeshState);
     if (!state->fewest_vertices) {
         state->fewest_vertices = find_tightest(c, ExecutionModeOutputVertices);
         state->fewest_primitives = find_tightest(c, ExecutionModeOutputPrimitivesEXT);
@@ -66,12 +71,29 @@ static void check_record_from_query(Checker *c, Inst inst)
     expect_capability(c, inst, WHOLE_INST, CapabilityRayQueryKHR, NULL);
 }
 
+static bool has_mode_from(const Checker *c, const EntryPoint *entry, uint32_t first)
+{
+    for (uint32_t mode = first; mode <= ExecutionModeShadingRateInterlockUnorderedEXT; mode++) {
+        if (find_mode(c->annotations, entry->function, mode))
+            return true;
+    }
+    return false;
+}
+
+static void check_interlock(Checker *c, Inst inst)
+{
+    require_of_entries(c, inst, has_mode_from, ExecutionModePixelInterlockOrderedEXT,
+                       "needs an interlock execution mode");
+}
+
 Rule *stage_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
     switch (opcode) {
     case OpSetMeshOutputsEXT: return check_mesh_outputs;
     case OpHitObjectRecordFromQueryEXT: return check_record_from_query;
+    case OpBeginInvocationInterlockEXT:
+    case OpEndInvocationInterlockEXT: return check_interlock;
     default: return NULL;
     }
 }

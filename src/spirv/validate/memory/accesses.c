@@ -1,4 +1,4 @@
-/* SPIR-V 3.3.8: loads, stores and copies, and their memory operands. */
+/* SPIR-V 3.3.8: loads, stores and copies, their memory operands, and lifetimes. */
 #include "spirv/validate/memory/state.h"
 
 bool expect_logical_pointer(Checker *c, Inst inst, uint32_t operand)
@@ -258,6 +258,14 @@ static void check_copy(Checker *c, Inst copy)
                id_name(c, copy[CopyMemory_Target]));
 }
 
+static void check_lifetime(Checker *c, Inst inst)
+{
+    if (expect_operand(c, inst, LifetimeStart_Pointer, TYPED_POINTER_TYPE))
+        expect_storage(c, inst, LifetimeStart_Pointer, IN_FUNCTION);
+    if (inst[LifetimeStart_Size])
+        expect_capability(c, inst, LifetimeStart_Size, CapabilityAddresses, "a size other than 0");
+}
+
 Rule *access_rule(const Checker *c, Opcode opcode)
 {
     (void)c;
@@ -266,6 +274,8 @@ Rule *access_rule(const Checker *c, Opcode opcode)
     case OpStore: return check_store;
     case OpCopyMemory:
     case OpCopyMemorySized: return check_copy;
+    case OpLifetimeStart:
+    case OpLifetimeStop: return check_lifetime;
     default: return NULL;
     }
 }

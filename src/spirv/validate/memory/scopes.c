@@ -1,4 +1,5 @@
-/* Scopes, memory semantics and barriers: SPIR-V 3.2.25, 3.2.27 and 3.3.20, and what Vulkan and OpenCL add. */
+/* Scopes, memory semantics, barriers and clocks: SPIR-V 3.2.25, 3.2.27 and 3.3.20, and what Vulkan and OpenCL add. */
+#include "spirv/validate/core/core.h"
 #include "spirv/validate/memory/state.h"
 
 enum {
@@ -243,7 +244,17 @@ static void check_named_barrier(Checker *c, Inst barrier)
     check_semantics(c, barrier, MemoryNamedBarrier_Semantics, MemoryNamedBarrier_Memory);
 }
 
-Rule *barrier_rule(const Checker *c, Opcode opcode)
+static void check_clock(Checker *c, Inst inst)
+{
+    uint32_t scope;
+    if (check_scope(c, inst, ReadClockKHR_Scope, &scope) && scope != ScopeSubgroup && scope != ScopeDevice &&
+        (c->vulkan || (c->opencl && scope != ScopeWorkgroup)))
+        reject(citing(c, "StandaloneSpirv-OpReadClockKHR-04652"), inst, ReadClockKHR_Scope,
+               "%s has no clock of %s scope", c->env->name, value_name(KindScope, scope));
+    expect_64_bit_handle(c, inst, RESULT_TYPE);
+}
+
+Rule *scope_rule(const Checker *c, Opcode opcode)
 {
     switch (opcode) {
     case OpControlBarrier: return check_control_barrier;
@@ -252,6 +263,7 @@ Rule *barrier_rule(const Checker *c, Opcode opcode)
     case OpMemoryBarrier: return check_memory_barrier;
     case OpNamedBarrierInitialize: return check_named_barrier_initialize;
     case OpMemoryNamedBarrier: return check_named_barrier;
+    case OpReadClockKHR: return check_clock;
     default: return NULL;
     }
 }

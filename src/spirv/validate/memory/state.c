@@ -1,39 +1,12 @@
-/* Sets of storage classes, where a pointer comes from, and what a type holds. */
+/* Where a pointer comes from, and what a type holds. */
 #include "spirv/validate/memory/state.h"
 
-enum { FIRST_EXTENSION_BIT = StorageClassStorageBuffer + 1, ADDRESS_SIZE = 8 };
-
-/* In the order of their bits. */
-static const uint16_t extension_storage_classes[] = {
-    StorageClassTileImageEXT,          StorageClassTileAttachmentQCOM,      StorageClassNodePayloadAMDX,
-    StorageClassCallableDataKHR,       StorageClassIncomingCallableDataKHR, StorageClassRayPayloadKHR,
-    StorageClassHitAttributeKHR,       StorageClassIncomingRayPayloadKHR,   StorageClassShaderRecordBufferKHR,
-    StorageClassPhysicalStorageBuffer, StorageClassHitObjectAttributeNV,    StorageClassTaskPayloadWorkgroupEXT,
-    StorageClassHitObjectAttributeEXT,
-};
-
-StorageSet extension_storage_bit(uint32_t storage)
-{
-    if (storage == NO_STORAGE_CLASS)
-        return 0;
-    for (uint32_t i = 0; i < COUNT_OF(extension_storage_classes); i++)
-        if (extension_storage_classes[i] == storage)
-            return 1u << (FIRST_EXTENSION_BIT + i);
-    return IN_OTHER;
-}
+enum { ADDRESS_SIZE = 8 };
 
 const char *storage_set_text(Checker *c, StorageSet set)
 {
     Text text = text_in(c->arena);
-    uint32_t index = 0;
-    set &= ~(StorageSet)IN_OTHER;
-    EACH_ENTRY(storage, KindStorageClass) {
-        if (!storage_in(storage->value, set))
-            continue;
-        index++;
-        put_list_separator(&text, index == 1, index == (uint32_t)__builtin_popcount(set));
-        put(&text, entry_name(storage));
-    }
+    put_storage_set(&text, set);
     return text_str(&text).data;
 }
 

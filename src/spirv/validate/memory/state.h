@@ -19,11 +19,12 @@ typedef struct TypeTraits {
 
 typedef struct MemoryState {
     bool variable_pointers;
-    bool logical;           /* Pointers are logical, but for PhysicalStorageBuffer's. */
-    TypeTraits *traits;     /* By type, and one for NO_TYPE. */
-    Map roots;              /* For pointer_root. */
-    Map compatible;         /* Pairs of structs that may be stored to each other. */
-    ModelSet *entry_models; /* By function: the models of the entry points that name it. */
+    bool logical;                               /* Pointers are logical, but for PhysicalStorageBuffer's. */
+    TypeTraits *traits;                         /* By type, and one for NO_TYPE. */
+    Map roots;                                  /* For pointer_root. */
+    Map compatible;                             /* Pairs of structs that may be stored to each other. */
+    ModelSet *entry_models;                     /* By function: the models of the entry points that name it. */
+    uint32_t global_variables, local_variables; /* How many have been passed. */
     struct Uses *uses;
 } MemoryState;
 

@@ -218,9 +218,21 @@ static void check_tile_query(Checker *c, Inst query)
                "a tile attachment cannot be queried");
 }
 
+static void count_variable(Checker *c, Inst inst)
+{
+    bool is_local = inst[Variable_StorageClass] == StorageClassFunction;
+    uint32_t *count = is_local ? &memory_state(c)->local_variables : &memory_state(c)->global_variables;
+    uint32_t limit = is_local ? c->options.max_local_variables : c->options.max_global_variables;
+    if ((*count)++ == limit)
+        reject(c, inst, WHOLE_INST, "the module has more %s variables than the limit of %u",
+               is_local ? "local" : "global", limit);
+}
+
 static void check_variable(Checker *c, Inst inst)
 {
     bool untyped = inst_opcode(inst) == OpUntypedVariableKHR;
+    if (!untyped)
+        count_variable(c, inst);
     if (!expect_result(c, inst, untyped ? UNTYPED_POINTER_TYPE : TYPED_POINTER_TYPE))
         return;
     Variable variable = {inst, inst_result(inst), inst[STORAGE], variable_type(c, inst)};

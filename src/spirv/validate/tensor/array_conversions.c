@@ -1,6 +1,6 @@
 /* SPV_QCOM_cooperative_matrix_conversion: each invocation holds one line of a cooperative matrix, as an array. A line
  * is a row, or in matrix B a column. The array has its components as they are, or packed into u32s. */
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/checker.h"
 
 enum { SOURCE = CompositeConstructCoopMatQCOM_SourceArray, FACTOR_LINE_BITS = 256, PACKED_BITS = 32 };
 

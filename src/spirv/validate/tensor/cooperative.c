@@ -1,6 +1,7 @@
-/* Cooperative matrices and vectors: how the operands of roles.def relate to each other. A size that a specialization
- * constant gives matches any other. */
-#include "spirv/validate/graphics/graphics.h"
+/* Cooperative matrices and vectors: how operands relate to each other, beyond their signatures. A size that a
+ * specialization constant gives matches any other. */
+#include "spirv/validate/core/core.h"
+#include "spirv/validate/memory/memory.h"
 
 enum {
     SCOPE = TypeCooperativeMatrixKHR_Scope,
@@ -8,6 +9,8 @@ enum {
     COLUMNS = TypeCooperativeMatrixKHR_Columns,
     USE = TypeCooperativeMatrixKHR_Use,
 };
+
+static const char property_names[][8] = {[SCOPE] = "scope", [ROWS] = "rows", [COLUMNS] = "columns", [USE] = "use"};
 
 /* The id that gives a property of an operand's matrix type, or 0. */
 static Id property_of(const Checker *c, Inst inst, uint32_t operand, uint32_t property)
@@ -19,11 +22,35 @@ static Id property_of(const Checker *c, Inst inst, uint32_t operand, uint32_t pr
 static bool expect_alike(Checker *c, Inst inst, uint32_t operand, uint32_t property, uint32_t other,
                          uint32_t other_property)
 {
-    static const char names[][8] = {[SCOPE] = "scope", [ROWS] = "rows", [COLUMNS] = "columns", [USE] = "use"};
     if (!known_to_differ(c, property_of(c, inst, operand, property), property_of(c, inst, other, other_property)))
         return true;
-    return reject(c, inst, operand, "the %s of %s must equal the %s of %s", names[property], id_name(c, inst[operand]),
-                  names[other_property], other == RESULT_TYPE ? "the result" : id_name(c, inst[other]));
+    return reject(c, inst, operand, "the %s of %s must equal the %s of %s", property_names[property],
+                  id_name(c, inst[operand]), property_names[other_property],
+                  other == RESULT_TYPE ? "the result" : id_name(c, inst[other]));
+}
+
+bool expect_same_matrix_shape(Checker *c, Inst inst, uint32_t operand, ShapeMatch match)
+{
+    Type result = result_type(c, inst), matrix = operand_type(c, inst, operand);
+    if (matrix->opcode != result->opcode)
+        return reject_type(c, inst, operand, "an %s, as the result is", opcode_name(result->opcode));
+    for (uint32_t index = SCOPE; index < inst_size(result->inst); index++) {
+        bool swaps = match == SHAPE_TRANSPOSED && (index == ROWS || index == COLUMNS);
+        uint32_t from = swaps ? ROWS + COLUMNS - index : index;
+        uint64_t given, wanted;
+        if (!known_integer(c, matrix->inst[from], &given) || !known_integer(c, result->inst[index], &wanted) ||
+            given == wanted)
+            continue;
+        if (index == USE && match != SHAPE_EQUAL && given == CooperativeMatrixUseMatrixAccumulatorKHR &&
+            has_capability(c, CapabilityCooperativeMatrixConversionsNV))
+            continue;
+        reject(c, inst, operand, "the %s of %s (%llu) and the %s of the result (%llu) must be equal",
+               property_names[from], id_name(c, inst[operand]), (unsigned long long)given, property_names[index],
+               (unsigned long long)wanted);
+        note_defined(c, inst[operand]);
+        return false;
+    }
+    return true;
 }
 
 static void expect_same_component(Checker *c, Inst inst, uint32_t operand, Type other)
@@ -36,9 +63,9 @@ static void expect_same_component(Checker *c, Inst inst, uint32_t operand, Type 
  * first such type holds of the later ones. */
 static void check_workgroup_matrix(Checker *c, Inst type)
 {
-    if (graphics_state(c)->has_workgroup_matrix)
+    if (c->has_workgroup_matrix)
         return;
-    c->graphics->has_workgroup_matrix = true;
+    c->has_workgroup_matrix = true;
     VEC_EACH(const EntryPoint, entry, &c->annotations->entry_points) {
         const Annotation *by_id = find_mode(c->annotations, entry->function, ExecutionModeLocalSizeId);
         if (!by_id && !find_mode(c->annotations, entry->function, ExecutionModeLocalSize)) {

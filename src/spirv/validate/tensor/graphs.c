@@ -1,5 +1,11 @@
 /* SPV_ARM_graph. A graph's type lists its inputs and then its outputs, each a tensor or an array of tensors. */
-#include "spirv/validate/graphics/graphics.h"
+#include "spirv/validate/memory/memory.h"
+
+typedef struct GraphState {
+    Inst current;
+    Map constants; /* The id of each GraphConstantID. */
+    Map indices;   /* The inputs and outputs that the current graph has named. */
+} GraphState;
 
 static uint32_t port_count(Inst type)
 {
@@ -26,7 +32,7 @@ static void check_graph_type(Checker *c, Inst type)
 static void check_graph_constant(Checker *c, Inst inst)
 {
     uint32_t number = inst[GraphConstantARM_GraphConstantID];
-    Id *owner = map_at(c->arena, &graphics_state(c)->graph_constants, number);
+    Id *owner = map_at(c->arena, &FAMILY_STATE(c, graph, GraphState)->constants, number);
     if (*owner)
         reject(c, inst, GraphConstantARM_GraphConstantID, "%s has the GraphConstantID %u already", id_name(c, *owner),
                number);
@@ -54,8 +60,8 @@ static void check_graph_entry_point(Checker *c, Inst inst)
 
 static void begin_graph(Checker *c, Inst graph)
 {
-    graphics_state(c)->graph = graph;
-    graphics_state(c)->graph_indices = (Map){0};
+    FAMILY_STATE(c, graph, GraphState)->current = graph;
+    c->graph->indices = (Map){0};
 }
 
 /* Each input is read, and each output set, once: whole or element by element. */
@@ -65,7 +71,7 @@ static void claim_port(Checker *c, Inst inst, uint32_t operand, uint32_t port)
     uint64_t element = WHOLE;
     if (has_operand(inst, operand + 1) && !known_integer(c, inst[operand + 1], &element))
         return;
-    Map *claimed = &graphics_state(c)->graph_indices;
+    Map *claimed = &FAMILY_STATE(c, graph, GraphState)->indices;
     if (map_get(claimed, pair_key(port, WHOLE)) || (*map_at(c->arena, claimed, pair_key(port, (uint32_t)element)))++)
         reject(c, inst, operand, "an earlier one in this graph has the same indices");
 }
@@ -74,7 +80,7 @@ static void check_port(Checker *c, Inst inst)
 {
     bool is_input = inst_opcode(inst) == OpGraphInputARM;
     uint32_t operand = is_input ? GraphInputARM_InputIndex : GraphSetOutputARM_OutputIndex;
-    Type graph = graphics_state(c)->graph ? result_type(c, c->graphics->graph) : NO_TYPE;
+    Type graph = FAMILY_STATE(c, graph, GraphState)->current ? result_type(c, c->graph->current) : NO_TYPE;
     uint64_t index, element;
     if (graph->opcode != OpTypeGraphARM || !known_integer(c, inst[operand], &index))
         return;

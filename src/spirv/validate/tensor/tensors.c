@@ -1,5 +1,5 @@
-/* SPV_NV_tensor_addressing and SPV_ARM_tensors: how the operands of roles.def relate to each other. */
-#include "spirv/validate/graphics/graphics.h"
+/* SPV_NV_tensor_addressing and SPV_ARM_tensors: how operands relate to each other, beyond their signatures. */
+#include "spirv/validate/memory/memory.h"
 
 enum { MOST_DIMENSIONS = 5 };
 
