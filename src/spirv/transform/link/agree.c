@@ -80,6 +80,8 @@ bool link_check_workgroup_sizes(Linker *l)
         bool is_sized = false;
         VEC_EACH(const EntryPoint, entry, &unit->annotations->entry_points)
             is_sized |= has_workgroups(entry, unit);
+        EACH_GLOBAL(inst, unit->module)
+            is_sized |= makes_workgroup_size(unit->module, inst);
         sized_units += is_sized;
     }
     for (Unit *unit = l->units; unit < l->units + l->unit_count && sized_units > 1; unit++) {
