@@ -24,6 +24,8 @@
 
 /* Access chains upon access chains that the structurizer repeats where a logical pointer is used. */
 #define WHORL_MAX_REPEAT_DEPTH 256u
+/* Loops within loops that the structurizer takes around a barrier, a group operation, an image's access or a call. */
+#define WHORL_MAX_CONVERGENT_LOOP_DEPTH 256u
 
 /* Instructions and constants of LLVM IR that a module may become, beyond WHORL_MAX_EXPANSION for each of its words.
  * One load of an array with an explicit layout becomes a load of each element. */

@@ -43,8 +43,8 @@ typedef struct WhorlSpecValue {
 WHORL_API WhorlStatus whorl_specialize(WhorlContext *context, const WhorlModule *module, const WhorlSpecValue *values,
                                        size_t count, WhorlModule **result);
 
-/* Keeps the entry points of this name and what they reach, and drops all other functions, variables, types and
- * constants, exported or not. Capabilities stay as they are. */
+/* Keeps the entry points of this name, any initializers and finalizers, and what they reach. Drops all other functions,
+ * variables, types and constants, exported or not. Capabilities stay as they are. */
 WHORL_API WhorlStatus whorl_keep_entry_point(WhorlContext *context, const WhorlModule *module, const char *name,
                                              WhorlModule **result);
 

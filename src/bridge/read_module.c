@@ -8,8 +8,9 @@ static LirLinkage read_linkage(LLVMValueRef symbol)
     case LLVMInternalLinkage: return LIR_INTERNAL;
     case LLVMPrivateLinkage: return LIR_PRIVATE;
     case LLVMLinkOnceODRLinkage:
-    case LLVMLinkOnceAnyLinkage: return LIR_LINK_ONCE;
-    case LLVMWeakODRLinkage:
+    case LLVMWeakODRLinkage: return LIR_LINK_ONCE;
+    case LLVMLinkOnceAnyLinkage:
+    case LLVMCommonLinkage:
     case LLVMWeakAnyLinkage: return LIR_WEAK_LINKAGE;
     case LLVMAvailableExternallyLinkage: return LIR_AVAILABLE_EXTERNALLY;
     case LLVMAppendingLinkage: return LIR_APPENDING;
@@ -33,6 +34,9 @@ LirValue *llvm_read_global(Reader *r, LLVMValueRef original)
     LirGlobal *global = lir_global_new(r->lir, llvm_read_name(r, original), pointee, space);
     global->linkage = read_linkage(original);
     global->constant = LLVMIsGlobalConstant(original);
+    /* The variable is another module's. A copy would do only for a constant whose address does not count. */
+    if (global->linkage == LIR_AVAILABLE_EXTERNALLY && (!global->constant || !LLVMGetUnnamedAddress(original)))
+        global->linkage = LIR_EXTERNAL;
     global->value.alignment = LLVMGetAlignment(original);
     return &global->value;
 }
@@ -88,7 +92,7 @@ static void read_symbols(Reader *r, LLVMModuleRef module)
         if (is_note_to_tools(r->at))
             continue;
         LirGlobal *global = llvm_recall(&r->others, r->at);
-        if (LLVMGetInitializer(r->at))
+        if (LLVMGetInitializer(r->at) && global->linkage == read_linkage(r->at))
             global->initializer = llvm_read_value(r, LLVMGetInitializer(r->at));
         if (LLVMIsExternallyInitialized(r->at) && global->value.type->space == spir_space_of(StorageClassWorkgroup))
             global->initializer = lir_undef(r->lir, global->value.pointee);

@@ -74,7 +74,7 @@ static const LirValue *origin_of(Lifter *f, const Module *module, const LirValue
 static _Noreturn void retell_errors(Lifter *f, size_t first)
 {
     Job *job = f->l->job;
-    const Module *module = builder_finish(f->b, &(FinishOptions){.list_interfaces = true});
+    const Module *module = builder_finish(f->b, NULL); /* As inference saw it, with no interfaces yet. */
     const LirValue **origins = origins_of_ids(f);
     VEC(const char *) messages = {0};
     for (size_t i = first; i < job->context->diagnostic_count; i++) {

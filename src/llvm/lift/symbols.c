@@ -12,7 +12,8 @@ static bool is_decorated(const LirValue *value, uint32_t decoration)
     return false;
 }
 
-/* Without its extension, a definition that may be repeated is an ordinary export. */
+/* A weak definition, and without its extension one that may be repeated, is an ordinary export. Linking it with a
+ * second is then an error, where LinkOnceODR would let a driver use either. */
 static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage linkage, bool is_defined)
 {
     if (lir_is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
@@ -44,7 +45,7 @@ Id lift_global(Lifter *f, LirGlobal *global)
     const LirValue *value = &global->value, *user = f->at;
     f->at = value;
     if (global->linkage == LIR_APPENDING)
-        lift_refuse(f, "SPIR-V has no appending linkage, and runs no constructors");
+        lift_refuse(f, "SPIR-V has no appending linkage");
     uint32_t storage_class = lift_storage_class(f, value->type);
     if (storage_class == StorageClassGeneric)
         lift_refuse(f, "a variable cannot be in the generic address space");

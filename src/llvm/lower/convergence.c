@@ -1,9 +1,12 @@
-/* Says which invocations take part in a shader's group operations, where the graph of blocks does not.
+/* Says which invocations take part in a shader's group operations in loops, with LLVM's convergence tokens.
  *
- * The code before a `break` or a `return` is inside its loop in SPIR-V, so only the invocations of one iteration run it
- * together. To LLVM it is on no cycle, like the code after the loop, where all have met again. Convergence tokens tell
- * the two apart. They hinder the optimizer, so only a module with a group operation in such a place gets them; and then
- * all of it does, since a function with tokens cannot take in the code of one without. */
+ * In SPIR-V only the invocations of one iteration run such an operation together, and the graph of blocks alone does
+ * not keep that. The code before a `break` is on no cycle, like the code after the loop, where all have met again; and
+ * the optimizer may give two nested loops one header. Tokens hinder the optimizer, so only a module that may run a
+ * group operation in a loop gets them. Then all of it does, since a function with tokens cannot take in one without.
+ *
+ * LLVM deletes a loop that has no effects, even while its token is in use. So each header also calls llvm.sideeffect.
+ */
 #include "llvm/lower/lowering.h"
 
 #include "base/bits.h"
@@ -47,14 +50,10 @@ static bool may_run_group_operation(const Lowering *l, const LirValue *inst)
 static bool needs_tokens(Lowering *l, const LirFunction *function)
 {
     Nest nest = nest_of(l->scratch, function);
-    VEC_EACH(LirBlock *, block, &nest.flow.order) {
-        LirBlock *loop = loop_of(&nest, *block);
-        bool stays =
-            loop == nest.cycles[(*block)->id].header && (!loop || nest.around[loop->id] == nest.cycles[loop->id].outer);
-        for (const LirValue *inst = (*block)->first; inst && !stays; inst = inst->next)
+    VEC_EACH(LirBlock *, block, &nest.flow.order)
+        for (const LirValue *inst = (*block)->first; inst && loop_of(&nest, *block); inst = inst->next)
             if (may_run_group_operation(l, inst))
                 return true;
-    }
     return false;
 }
 
@@ -80,6 +79,8 @@ static void add_tokens(Lowering *l, const LirFunction *function)
             loop_tokens[block->id] = add_token(l, block, SPIR_LOOP_TOKEN);
             spir_use_token(l->lir, loop_tokens[block->id], token);
             token = loop_tokens[block->id];
+            LirBuilder b = lir_before(token->next);
+            lir_intrinsic(&b, "llvm.sideeffect", l->lir->void_type, NULL, 0);
         }
         LIR_EACH_INST(inst, block) {
             const LirFunction *callee = lir_callee(inst);

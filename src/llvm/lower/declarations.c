@@ -113,6 +113,8 @@ static void attach_kernel_arguments(Lowering *l, LirFunction *kernel, const Func
 static void add_modes(Lowering *l, LirFunction *entry, Id id)
 {
     EACH_ANNOTATION(mode, modes_of(l->annotations, id)) {
+        if (mode->kind == ExecutionModeInitializer || mode->kind == ExecutionModeFinalizer)
+            continue;
         Items items = {0};
         add(l, &items, lir_meta_value(l->lir, &entry->value));
         lower_add_annotation(l, &items, mode, 0);
@@ -146,6 +148,27 @@ static void add_entry_point(Lowering *l, const EntryPoint *entry)
     add_modes(l, defined, function->id);
 }
 
+/* The optimizer may run a constructor itself and take it off the list, so nothing else may state the mode. */
+static void list_constructors(Lowering *l, uint32_t mode, Str name)
+{
+    enum { DEFAULT_PRIORITY = 65535 };
+    LirType pointer = lir_pointer_type(l->lir, 0);
+    LirValues entries = {0};
+    EACH_FUNCTION(function, &l->functions) {
+        if (!find_mode(l->annotations, function->id, mode))
+            continue;
+        LirValue *fields[] = {lir_i32(l->lir, DEFAULT_PRIORITY), lowered(l, function->id)->value,
+                              lir_zero(l->lir, pointer)};
+        LirType type = lir_struct_type(l->lir, (LirType[]){l->lir->i32, pointer, pointer}, COUNT_OF(fields));
+        vec_push(l->arena, &entries, lir_aggregate(l->lir, type, fields));
+    }
+    if (!entries.count)
+        return;
+    LirGlobal *list = lir_global_new(l->lir, name, lir_array_type(l->lir, entries.items[0]->type, entries.count), 0);
+    list->linkage = LIR_APPENDING;
+    list->initializer = lir_aggregate(l->lir, list->value.pointee, entries.items);
+}
+
 void lower_module_metadata(Lowering *l)
 {
     bool contracts = !l->is_shader;
@@ -158,6 +181,8 @@ void lower_module_metadata(Lowering *l)
         add_entry_point(l, entry);
         contracts &= !find_mode(l->annotations, entry->function, ExecutionModeContractionOff);
     }
+    list_constructors(l, ExecutionModeInitializer, STR("llvm.global_ctors"));
+    list_constructors(l, ExecutionModeFinalizer, STR("llvm.global_dtors"));
     if (contracts)
         lir_add_named_meta(l->lir, STR("opencl.enable.FP_CONTRACT"), lir_meta_tuple(l->lir, NULL, 0));
     /* A function that may reach a barrier must not be copied into both arms of a branch. */

@@ -165,7 +165,8 @@ static void lower_block(Lowering *l, Body *body, uint32_t index)
     lower_begin(l, block->label);
     if (block->terminator == NO_INST)
         lower_refuse(l, "the block has no terminator");
-    if (inst_opcode(block->merge) == OpLoopMerge) {
+    /* In a kernel the instruction only carries hints, and says nothing of where invocations meet. */
+    if (l->is_shader && inst_opcode(block->merge) == OpLoopMerge) {
         l->b.block->is_loop_header = true;
         l->b.block->loop_merge = body->blocks[index_of_label(l, body, block->merge[LoopMerge_MergeBlock])];
     }

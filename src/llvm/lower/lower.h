@@ -1,7 +1,8 @@
 /* From a module to LIR. An instruction's meaning is written once, for two conventions.
  *
  * LOWER_SPIR gives the IR that docs/llvm.md describes. LOWER_CPU differs from it in this:
- *   - It has only the entry point, which is the module's first function, and what that calls. There is no metadata.
+ *   - It has only the entry point, which is the module's first function, any initializers and finalizers, and what
+ *     these call. There is no metadata.
  *   - Specialization constants have their values, OpUndef is an undef, and no variable is zeroed unasked.
  *   - What LLVM lacks stays a LIR_SPIRV instruction, as do all of GLSL.std.450 and OpenCL.std. OpArrayLength takes a
  *     pointer to the struct, the array's offset and its stride. OpAccessChain picks one of an array of descriptors.

@@ -1,7 +1,7 @@
 /* Lowers a module: its types, constants and variables in their order, then its functions. */
 #include "llvm/lower/lowering.h"
 
-#include "spirv/analysis/calls.h"
+#include "spirv/analysis/initializers.h"
 
 #include <whorl/limits.h>
 
@@ -84,17 +84,25 @@ static void lower_declaration(Lowering *l, Inst inst)
         lower_constant(l, inst);
 }
 
-static void lower_entry_point(Lowering *l, Id entry_id)
+static void declare_entry_point(Lowering *l, Id id)
 {
-    const Function *entry = function_by_id(&l->functions, entry_id);
+    const Function *entry = function_by_id(&l->functions, id);
     if (!entry)
         fail(l->job, place_of_file(&l->module->map.source), "the entry point is no function");
-    CallGraph calls = call_graph_of(l->arena, &l->functions);
-    const bool *reached = functions_reached(l->arena, &calls, entry->index);
     lower_declare_function(l, entry);
-    EACH_FUNCTION(function, &l->functions)
-        if (reached[function->index])
-            lower_body(l, function);
+}
+
+/* Lowering a call declares its callee, so the list grows until it holds all that is reached. */
+static void lower_entry_point(Lowering *l, Id id)
+{
+    declare_entry_point(l, id);
+    VEC_EACH(const EntryPoint, entry, &l->annotations->entry_points)
+        if (runs_by_itself(l->annotations, entry->function))
+            declare_entry_point(l, entry->function);
+    for (uint32_t i = 0; i < l->lir->functions.count; i++) {
+        Inst function = l->module->words + l->lir->functions.items[i]->value.word;
+        lower_body(l, function_by_id(&l->functions, inst_result(function)));
+    }
 }
 
 LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options)

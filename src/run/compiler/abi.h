@@ -55,9 +55,13 @@ typedef enum CpuSiteKind {
     CPU_SEE_BARRIER,      /* Of the workgroup. */
     CPU_SEE_LANE_BARRIER, /* Of the subgroup. */
     CPU_ZERO_DIVISOR,
-    CPU_UNSET_USE, /* an origin */
-    CPU_VARIABLE,  /* No call: the place where a variable is read, as an origin. */
+    CPU_UNSET_USE,    /* an origin */
+    CPU_VARIABLE,     /* No call: the place where a variable is read, as an origin. */
+    CPU_INITIALIZERS, /* No call: the kernel has code for each CpuPhase. */
 } CpuSiteKind;
+
+/* A module's initializers and finalizers are run by the first invocation, in calls of their own. */
+typedef enum CpuPhase { CPU_PHASE_MAIN, CPU_PHASE_INITIALIZE, CPU_PHASE_FINALIZE } CpuPhase;
 
 /* An origin is 0 for a value that is initialized, and otherwise one more than the site that first read it. */
 typedef enum CpuAccessValue { CPU_ACCESS_REGION, CPU_ACCESS_OFFSET, CPU_ACCESS_ORIGIN } CpuAccessValue;
@@ -117,6 +121,7 @@ typedef void CpuHook(CpuWorker *worker, uint32_t site, uint32_t chunk, uint64_t 
 struct CpuWorker {
     uint32_t groups[3], dimensions;
     atomic_uint stop; /* Loops poll it. */
+    uint32_t phase;
     CpuHook *hook;
     void *owner;
     uint64_t zeros[16], waste[16]; /* What a read outside a region finds, and where a write goes. */

@@ -39,6 +39,7 @@ typedef enum CpuInput {
     CPU_GROUP_END,   /* The x at which this call of the kernel ends. */
     CPU_GROUP_COUNT, /* And the next two. */
     CPU_DIMENSIONS = CPU_GROUP_COUNT + 3,
+    CPU_PHASE = CPU_GROUP_COUNT + (offsetof(CpuWorker, phase) - offsetof(CpuWorker, groups)) / sizeof(uint32_t),
 } CpuInput;
 
 /* Of CpuCode. */

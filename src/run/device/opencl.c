@@ -35,6 +35,7 @@ typedef struct Opencl {
     cl_kernel kernel;
     cl_mem *buffers;          /* One for each slot. */
     VEC(const char *) doubts; /* What the module needs and the device does not announce. */
+    VEC(const char *) initializers;
 } Opencl;
 
 enum { POLL_NANOSECONDS = 50000 };
@@ -126,6 +127,24 @@ static void state_subgroup_size(WhorlDevice *device, const CpuSource *source)
     vec_append(device->arena, &device->code, modes, (size_t)(module_end(module) - modes));
 }
 
+/* Not every driver runs a module's initializers. So they lose their mode, and are enqueued as plain kernels. */
+static void take_over_initializers(WhorlDevice *device, const CpuSource *source)
+{
+    Opencl *o = device->state;
+    VEC_EACH(const EntryPoint, entry, &source->annotations->entry_points)
+        if (entry != source->entry && find_mode(source->annotations, entry->function, ExecutionModeInitializer))
+            vec_push(device->arena, &o->initializers, arena_copy_str(device->arena, entry->name).data);
+    uint32_t *words = device->code.items, kept = HEADER_WORDS;
+    for (uint32_t at = kept, size; at < device->code.count; at += size) {
+        size = inst_size(words + at);
+        if (inst_opcode(words + at) == OpExecutionMode && words[at + ExecutionMode_Mode] == ExecutionModeInitializer)
+            continue;
+        memmove(words + kept, words + at, size * sizeof *words);
+        kept += size;
+    }
+    device->code.count = kept;
+}
+
 static void open_opencl(Job *job, WhorlDevice *device, const CpuSource *source)
 {
     Opencl *o = NEW(device->arena, Opencl);
@@ -144,6 +163,7 @@ static void open_opencl(Job *job, WhorlDevice *device, const CpuSource *source)
                      bits);
     list_doubts(job, device, source->module);
     state_subgroup_size(device, source);
+    take_over_initializers(device, source);
     cl_int error;
     o->context = o->cl.CreateContext(NULL, 1, &o->device, NULL, NULL, &error);
     require(job, error, "clCreateContext");
@@ -187,6 +207,19 @@ static void check_sizes(Job *job, const WhorlDevice *device)
                      device->subgroup_size);
 }
 
+static void enqueue_initializers(Job *job, const Opencl *o)
+{
+    VEC_EACH(const char *, name, &o->initializers) {
+        const size_t one = 1;
+        cl_int error;
+        cl_kernel kernel = o->cl.CreateKernel(o->program, *name, &error);
+        require(job, error, "clCreateKernel");
+        error = o->cl.EnqueueNDRangeKernel(o->queue, kernel, 1, NULL, &one, &one, 0, NULL, NULL);
+        o->cl.ReleaseKernel(kernel);
+        require(job, error, "clEnqueueNDRangeKernel");
+    }
+}
+
 static void compile(Job *job, WhorlDevice *device)
 {
     Opencl *o = device->state;
@@ -203,6 +236,7 @@ static void compile(Job *job, WhorlDevice *device)
     if (error != CL_SUCCESS)
         explain_refusal(job, device, error);
     check_sizes(job, device);
+    enqueue_initializers(job, o);
 }
 
 /* Neither a buffer nor local memory may be empty. */

@@ -201,6 +201,22 @@ static void work(void *data, unsigned thread)
     }
 }
 
+/* Runs the module's initializers or its finalizers. They race with nothing, so the search for faults starts anew. */
+static void run_phase(Dispatch *d, CpuPhase phase)
+{
+    bool has_phases = false;
+    for (uint32_t i = 0; i < d->description->site_count; i++)
+        has_phases |= cpu_sites(d->description)[i].kind == CPU_INITIALIZERS;
+    if (!has_phases || !d->step_count || atomic_load(&d->outcome) != RUNNING)
+        return;
+    struct FaultFinder *main_faults = d->faults;
+    d->faults = main_faults ? faults_new(d) : NULL;
+    d->workers[0]->phase = phase;
+    run_row(d, 0, 0, 1);
+    d->workers[0]->phase = CPU_PHASE_MAIN;
+    d->faults = main_faults;
+}
+
 void dispatch_stop(Dispatch *d, Outcome outcome)
 {
     unsigned running = RUNNING;
@@ -292,7 +308,9 @@ WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *kernel, con
         prepare(d);
         if (d->step_count && (d->options.timeout_ms || d->options.progress))
             begin_watch(d);
+        run_phase(d, CPU_PHASE_INITIALIZE);
         pool_run(d->options.pool, d->worker_count, work, d);
+        run_phase(d, CPU_PHASE_FINALIZE);
         report_outcome(d);
     }
     return job_end(&job);

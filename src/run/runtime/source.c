@@ -2,6 +2,7 @@
 #include "run/runtime/source.h"
 
 #include "run/runtime/runtime.h"
+#include "spirv/analysis/initializers.h"
 #include "llvm/lir/check.h"
 #include "llvm/lower/lower.h"
 
@@ -25,10 +26,11 @@ static const EntryPoint *choose_entry(Job *job, const Annotations *annotations, 
     uint32_t count = 0;
     Text names = text_in(job->arena);
     VEC_EACH(const EntryPoint, entry, &annotations->entry_points) {
-        if (!computes(entry))
+        bool is_named = name && str_is(entry->name, name);
+        if (!computes(entry) || (!is_named && runs_by_itself(annotations, entry->function)))
             continue;
         put_format(&names, "%s%.*s", count++ ? ", " : "", STR_ARG(entry->name));
-        chosen = !name || str_is(entry->name, name) ? entry : chosen;
+        chosen = !name || is_named ? entry : chosen;
     }
     if (!count)
         fail_unsupported(job, place, "the module has no compute shader or kernel to run");

@@ -1,8 +1,9 @@
-/* Keeps one entry point: marks what it reaches, and sweeps away the rest.
+/* Keeps one entry point, and the module's initializers and finalizers: marks what they reach, and sweeps away the rest.
  *
  * Debug information refers to what it describes, and must not keep that alive. So an extended instruction outside
  * functions is a root only if nothing that it leads to is a dead function or variable. */
 #include "spirv/analysis/annotations.h"
+#include "spirv/analysis/initializers.h"
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/types.h"
 #include "spirv/builder/builder.h"
@@ -68,7 +69,8 @@ static bool drops(const void *data, Inst inst)
     const Marker *m = data;
     if (inst_opcode(inst) == OpExecutionMode || inst_opcode(inst) == OpExecutionModeId)
         return !bits_has(m->entry_functions, id_slot(m->module, inst[ExecutionMode_EntryPoint]));
-    return inst_opcode(inst) == OpEntryPoint && !str_equal(inst_string(inst, EntryPoint_Name), m->name);
+    return inst_opcode(inst) == OpEntryPoint && !str_equal(inst_string(inst, EntryPoint_Name), m->name) &&
+           !runs_by_itself(m->annotations, inst[EntryPoint_EntryPoint]);
 }
 
 static void find_entry_functions(Job *job, Marker *m)
@@ -77,10 +79,9 @@ static void find_entry_functions(Job *job, Marker *m)
     bool found = false;
     VEC_EACH(const EntryPoint, entry, &m->annotations->entry_points) {
         suggestion_consider(&suggestion, entry->name);
-        if (str_equal(entry->name, m->name)) {
+        found |= str_equal(entry->name, m->name);
+        if (str_equal(entry->name, m->name) || runs_by_itself(m->annotations, entry->function))
             bits_add(m->entry_functions, id_slot(m->module, entry->function));
-            found = true;
-        }
     }
     if (!found)
         fail(job, place_of_file(&m->module->map.source), "the module has no entry point named \"%.*s\"%s",

@@ -2,6 +2,7 @@
  *
  * Orders, scopes and flags are translated by arithmetic, which folds where they are constants. */
 #include "llvm/lift/builtins/call.h"
+#include "llvm/lift/legalize/passes.h"
 
 /* OpenCL C's memory_order, memory_scope and cl_mem_fence_flags. */
 enum { ORDER_RELAXED, ORDER_CONSUME, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST };
@@ -137,6 +138,19 @@ static LirValue *translate_simple(const BuiltinCall *c, const Atomic *atomic, ui
     return call_instruction(c, op, op.opcode == OpAtomicFlagTestAndSet ? c->module->i1 : c->type, operands, count);
 }
 
+static void define_store_unless(LirBuilder *b, LirValue *const *parameters, const LirValue *original)
+{
+    enum { CONDITION, POINTER, VALUE };
+    (void)original;
+    LirBlock *store = lir_block_new(b->block->function, NULL), *done = lir_block_new(b->block->function, NULL);
+    lir_cond_br(b, parameters[CONDITION], done, store);
+    b->block = store;
+    lir_store(b, parameters[POINTER], parameters[VALUE], 0);
+    lir_br(b, done);
+    b->block = done;
+    lir_ret(b, parameters[CONDITION]);
+}
+
 /* It takes the expected value by a pointer, and writes there what it found if that differs. */
 static LirValue *translate_compare_exchange(const BuiltinCall *c)
 {
@@ -151,8 +165,9 @@ static LirValue *translate_compare_exchange(const BuiltinCall *c)
     operands[5] = lir_load(c->b, bits, c->arguments[EXPECTED], 0);
     LirValue *found =
         call_instruction(c, (LirSpirv){OpAtomicCompareExchange, KindOp}, bits, operands, COUNT_OF(operands));
-    lir_store(c->b, c->arguments[EXPECTED], found, 0);
-    return lir_compare(c->b, LIR_EQ, found, operands[5]);
+    LirValue *exchanged = lir_compare(c->b, LIR_EQ, found, operands[5]);
+    return legal_call_helper(c->l, c->b, "store.unless", define_store_unless, exchanged,
+                             LIR_LIST(exchanged, c->arguments[EXPECTED], found));
 }
 
 LirValue *translate_opencl_atomic(BuiltinCall *c)

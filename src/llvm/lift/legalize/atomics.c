@@ -175,7 +175,16 @@ static LirValue *translate(const Legalizer *l, LirValue *inst)
 
 void legalize_atomics(Legalizer *l)
 {
-    LEGAL_EACH_INST(inst, l->module)
-        if (legal_is_atomic(inst))
-            lir_replace(inst, translate(l, inst));
+    bool has_warned = false;
+    LEGAL_EACH_INST(inst, l->module) {
+        if (!legal_is_atomic(inst))
+            continue;
+        if (l->is_shader && inst->ordering == LIR_SEQ_CST && !has_warned) {
+            warn(l->job, place_of_file(l->module->source),
+                 "%s: Vulkan has no sequential consistency, so this and its like only acquire and release",
+                 legalize_describe(l, inst));
+            has_warned = true;
+        }
+        lir_replace(inst, translate(l, inst));
+    }
 }

@@ -2,7 +2,8 @@
  *
  * A pointer there cannot point to anything else, so a global moves only if its address goes no further than the
  * accesses to it, which then move along. A constant whose address does escape is copied into each function that names
- * it. A variable cannot be copied, and is refused. */
+ * it. A variable cannot be copied, and is refused; so is a constant whose copy could be used after its function ends.
+ */
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/spir.h"
 
@@ -48,6 +49,54 @@ static void find_escapes(const Legalizer *l)
                 root->value.scratch = inst;
         }
     }
+}
+
+static bool may_hold_private_address(LirType type)
+{
+    if (type->kind == LIR_TYPE_POINTER)
+        return type->space == 0 || type->space == spir_space_of(StorageClassGeneric);
+    return lir_is_aggregate(type) || (lir_is_vector(type) && may_hold_private_address(type->element));
+}
+
+/* An instruction by which the function may hand an address of its own to its caller, or NULL. */
+static const LirValue *outlet_of(const LirFunction *function)
+{
+    LIR_EACH_BLOCK(block, function) {
+        LIR_EACH_INST(inst, block) {
+            if (inst->op == LIR_RET && inst->count && may_hold_private_address(lir_operand(inst, 0)->type))
+                return inst;
+            if (inst->op != LIR_STORE || !may_hold_private_address(lir_accessed_type(inst)))
+                continue;
+            LirValue *target = lir_without_casts(lir_operand(inst, 0));
+            while (target->op == LIR_GEP)
+                target = lir_without_casts(lir_operand(target, 0));
+            if (target->op != LIR_ALLOCA)
+                return inst;
+        }
+    }
+    return NULL;
+}
+
+static _Noreturn void refuse_escape(const Legalizer *l, const LirValue *at, const LirGlobal *global)
+{
+    legalize_refuse(l, at, "a pointer of address space 0 cannot hold the address of @%.*s; put it in address space 1",
+                    STR_ARG(global->value.name));
+}
+
+/* Whether the operand is a pointer into a misplaced global that must keep its address space. */
+static LirGlobal *escaping_at(const LirValue *inst, uint32_t operand)
+{
+    return takes_any_space(inst, operand) ? NULL : root_of(lir_operand(inst, operand));
+}
+
+static void check_lifetimes(const Legalizer *l, const LirFunction *function)
+{
+    const LirValue *outlet = function->convention == LIR_SPIR_KERNEL ? NULL : outlet_of(function);
+    for (const LirBlock *block = function->first; outlet && block; block = block->next)
+        LIR_EACH_INST(inst, block)
+            for (uint32_t i = 0; i < inst->count; i++)
+                if (escaping_at(inst, i))
+                    refuse_escape(l, inst, escaping_at(inst, i));
 }
 
 static void copy_into_function(Legalizer *l, LirFunction *function)
@@ -100,11 +149,11 @@ void legalize_globals(Legalizer *l)
     find_escapes(l);
     VEC_EACH(LirGlobal *, global, &l->module->globals)
         if ((*global)->value.scratch && !(*global)->constant)
-            legalize_refuse(l, (*global)->value.scratch,
-                            "a pointer of address space 0 cannot hold the address of @%.*s; put it in address space 1",
-                            STR_ARG((*global)->value.name));
-    VEC_EACH(LirFunction *, function, &l->module->functions)
+            refuse_escape(l, (*global)->value.scratch, *global);
+    VEC_EACH(LirFunction *, function, &l->module->functions) {
+        check_lifetimes(l, *function);
         copy_into_function(l, *function);
+    }
     uint32_t space = spir_space_of(l->is_shader ? StorageClassPrivate : StorageClassCrossWorkgroup);
     VEC_EACH(LirGlobal *, global, &l->module->globals)
         if ((*global)->value.type->space == 0)

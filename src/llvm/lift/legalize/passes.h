@@ -5,6 +5,8 @@
 #include "llvm/lift/legalize/legalize.h"
 
 /* Of legalize_prepare. */
+void legalize_constructors(Legalizer *l);
+void legalize_hlsl_entries(Legalizer *l);
 void legalize_traps(Legalizer *l);
 void legalize_convergence(Arena *scratch, LirFunction *function);
 

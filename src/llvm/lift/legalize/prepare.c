@@ -82,6 +82,8 @@ static void prepare_function(Legalizer *l, Arena *arena, LirFunction *function)
 
 void legalize_prepare(Legalizer *l)
 {
+    legalize_constructors(l);
+    legalize_hlsl_entries(l);
     l->first_new_value = l->module->value_count;
     Arena *arena = arena_new(l->job);
     VEC_EACH(LirFunction *, function, &l->module->functions) {

@@ -150,20 +150,14 @@ static void unwind(const Unwinder *u, const LirFunction *function)
     }
 }
 
-static void prepare_kernel_function(const Legalizer *l, LirFunction *function)
-{
-    if (symbol_of(function)->callers.count)
-        symbol_of(function)->code = split_off_code(l, function);
-    if (function->convention != LIR_SPIR_KERNEL && !lir_is_local(function->linkage))
-        warn(l->job, place_of_file(l->module->source),
-             "%s may trap, and a caller in another module would go on; to stop it, add --spirv-ext=+SPV_KHR_abort",
-             legalize_describe(l, &function->value));
-}
-
 void legalize_traps(Legalizer *l)
 {
     Unwinder u = {.l = l};
     find_trapping(&u);
+    warn(l->job, place_of_file(l->module->source),
+         "%s may trap, which will only make the invocation return from this module's functions; to stop the dispatch "
+         "and tell the host, add --spirv-ext=+SPV_KHR_abort",
+         legalize_describe(l, &u.trapping.items[0]->value));
     if (l->is_shader) {
         LirGlobal *flag =
             lir_global_new(l->module, STR("whorl.trapped"), l->module->i32, spir_space_of(StorageClassPrivate));
@@ -172,7 +166,8 @@ void legalize_traps(Legalizer *l)
         u.private_flag = &flag->value;
     } else {
         VEC_EACH(LirFunction *, function, &u.trapping)
-            prepare_kernel_function(l, *function);
+            if (symbol_of(*function)->callers.count)
+                symbol_of(*function)->code = split_off_code(l, *function);
     }
     VEC_EACH(LirFunction *, function, &u.trapping)
         unwind(&u, *function);

@@ -1,8 +1,8 @@
-/* Keeps each subgroup operation in the rounds of the loops that the source has it in.
+/* Keeps each subgroup operation in the iterations of the loops that the source has it in.
  *
  * The code before a `break` is part of no cycle, so all lanes would run it together after the loop. But a subgroup
- * operation there must see only the lanes of its own round. A back edge that is never taken keeps it in the loop. The
- * same goes for code that only may break, since the simplifier can find that it always does. */
+ * operation there must see only the lanes of its own iteration. A back edge that is never taken keeps it in the loop.
+ * The same goes for code that only may break, since the simplifier can find that it always does. */
 #include "run/compiler/flatten/flatten.h"
 
 typedef struct Walk {
@@ -56,7 +56,7 @@ static void find_exits(Walk *w)
     }
 }
 
-/* What every round passes needs no keeping. */
+/* What every iteration passes needs no keeping. */
 static void find_strays(Walk *w, LirBlocks *headers)
 {
     VEC_EACH(LirBlock *, exit, &w->exits)

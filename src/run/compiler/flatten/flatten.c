@@ -427,10 +427,52 @@ static Parts inline_call(Flattener *f, LirFunction *callee, const Parts *argumen
     return frame.result ? flat_load_parts(f, type, frame.result, 0) : (Parts){0};
 }
 
+/* Inlines the module's other functions that have this execution mode, and returns whether there are any. */
+static bool run_in_phase(Flattener *f, uint32_t mode, CpuPhase phase)
+{
+    const CpuSource *source = f->k->source;
+    LirBlock *after = NULL;
+    VEC_EACH(LirFunction *, function, &f->module->functions) {
+        uint32_t word = (*function)->value.word;
+        if (!word || *function == source->function ||
+            !find_mode(source->annotations, inst_result(source->module->words + word), mode))
+            continue;
+        if ((*function)->signature->count)
+            flat_refuse(f, word, "an initializer or a finalizer with parameters");
+        if (!after) {
+            LirValue *is_due = cpu_compare_int(&f->b, LIR_EQ, cpu_input(&f->b, CPU_PHASE), phase);
+            LirValue *is_first = cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0);
+            is_first = lir_binary(&f->b, LIR_AND, is_first, cpu_compare_int(&f->b, LIR_EQ, f->position.group[0], 0));
+            after = flat_open_if(f, lir_binary(&f->b, LIR_AND, is_due, is_first));
+        }
+        inline_call(f, *function, NULL);
+    }
+    if (after)
+        flat_close_if(f, after);
+    return after;
+}
+
+static void run_entry_point(Flattener *f)
+{
+    LirFunction *entry = f->k->source->function;
+    Parts *arguments = NEW_UNSET(f->k->scratch, Parts, entry->signature->count);
+    for (uint32_t i = 0; i < entry->signature->count; i++)
+        arguments[i] = flat_kernel_argument(f, i);
+    bool has_phases = run_in_phase(f, ExecutionModeInitializer, CPU_PHASE_INITIALIZE);
+    has_phases |= run_in_phase(f, ExecutionModeFinalizer, CPU_PHASE_FINALIZE);
+    if (!has_phases) {
+        inline_call(f, entry, arguments);
+        return;
+    }
+    cpu_add_site(f->k, &f->b, (CpuSite){.kind = CPU_INITIALIZERS});
+    LirBlock *after = flat_open_if(f, cpu_compare_int(&f->b, LIR_EQ, cpu_input(&f->b, CPU_PHASE), CPU_PHASE_MAIN));
+    inline_call(f, entry, arguments);
+    flat_close_if(f, after);
+}
+
 void cpu_flatten(Kernel *k)
 {
     LirModule *module = k->module;
-    LirFunction *entry = k->source->function;
     Flattener f = {k, module, .part_counts = NEW_ARRAY(k->scratch, uint32_t, module->types.count)};
     flat_survey(&f);
     flat_read_float_modes(&f);
@@ -442,10 +484,7 @@ void cpu_flatten(Kernel *k)
     LirBlock *end = flat_open_if(&f, flat_place_invocation(&f)), *body = lir_block_new(k->function, NULL);
     f.prologue = f.b.block;
     f.b.block = body;
-    Parts *arguments = NEW_UNSET(k->scratch, Parts, entry->signature->count);
-    for (uint32_t i = 0; i < entry->signature->count; i++)
-        arguments[i] = flat_kernel_argument(&f, i);
-    inline_call(&f, entry, arguments);
+    run_entry_point(&f);
     flat_close_if(&f, end);
     lir_ret(&f.b, NULL);
     f.b.block = f.prologue;

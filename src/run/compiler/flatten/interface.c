@@ -225,6 +225,11 @@ static LirValue *private_variable(Flattener *f, LirGlobal *global, uint32_t stor
 static LirValue *first_use(Flattener *f, LirGlobal *global)
 {
     uint32_t storage_class = storage_class_of(f, global);
+    Id id = global->value.word ? inst_result(declaration_of(f, &global->value)) : 0;
+    Linkage linkage = linkage_of(f->k->source->annotations, id);
+    if (linkage.present && linkage.type == LinkageTypeImport && storage_class != StorageClassInput)
+        fail(f->k->job, cpu_place(f->k, global->value.word), "%.*s is imported: link its module in first",
+             STR_ARG(linkage.name));
     if (is_resource(storage_class))
         return use_resource(f, global, global->value.scratch);
     if (storage_class == StorageClassWorkgroup)

@@ -6,10 +6,16 @@
  * together, a guard lets in those for the next item: each such edge stores its target's key in one variable.
  *
  * So `if`, `else` and loops come out as they were written, with no key, and any graph takes a few steps for each edge.
- * Past the depths below items follow one another, each under a guard, which bounds both the nesting and the time. */
+ *
+ * Two measures bound the nesting and the time. Past MAX_DEPTH items follow one another, each under a guard, and are
+ * still run by the same invocations together. Past MAX_LOOP_DEPTH a nest of loops becomes one loop that runs a block in
+ * each iteration. There invocations drift apart, so this is done only to a nest in which nothing can tell. */
 #include "spirv/transform/structurize/plan.h"
 
+#include "spirv/analysis/convergence.h"
 #include "spirv/transform/structurize/regions.h"
+
+#include <whorl/limits.h>
 
 enum { MAX_LOOP_DEPTH = 48, MAX_DEPTH = 192 };
 
@@ -31,9 +37,10 @@ typedef struct Loop {
 
 typedef struct Planner {
     Arena *arena;
+    const Module *module;
     const Cfg *cfg;
     Regions regions;
-    Plan plan;
+    StructurePlan plan;
     Words waiting; /* Items still to be placed, the next on top. */
     uint32_t depth;
 } Planner;
@@ -260,9 +267,30 @@ static void close_body(Planner *p, Loop *loop, Flow flow)
         join_flows(p, &loop->breaks, flow);
 }
 
+/* NO_INST if the item has none. */
+static Inst convergent_instruction(const Planner *p, const RegionItem *item)
+{
+    for (uint32_t i = 0; i < item->block_count; i++)
+        EACH_BLOCK_INST(inst, &p->cfg->function->blocks[item->blocks[i]])
+            if (opcode_may_converge(inst_opcode(inst)))
+                return inst;
+    return NO_INST;
+}
+
+static bool flattens_inner_loops(const Planner *p, const Loop *loop)
+{
+    if (loop->depth < MAX_LOOP_DEPTH)
+        return false;
+    Inst convergent = convergent_instruction(p, loop->item);
+    if (convergent != NO_INST && loop->depth > WHORL_MAX_CONVERGENT_LOOP_DEPTH)
+        fail_with(p->arena->job, WHORL_TOO_LARGE, module_place(p->module, convergent),
+                  "%s: it lies more than %u loops deep", inst_name(convergent), WHORL_MAX_CONVERGENT_LOOP_DEPTH);
+    return convergent == NO_INST;
+}
+
 static Flow place_body(Planner *p, Loop *loop, uint32_t step)
 {
-    loop->region = region_inside(&p->regions, loop->item, loop->depth >= MAX_LOOP_DEPTH);
+    loop->region = region_inside(&p->regions, loop->item, flattens_inner_loops(p, loop));
     return place_subtree(p, loop, REGION_START, (Flow){.count = loop->item->header_count, .tail = step}, true);
 }
 
@@ -358,10 +386,11 @@ static void drop_empty_cases(Planner *p)
     p->plan.order.count = kept;
 }
 
-Plan plan_structure(Arena *arena, const Cfg *cfg)
+StructurePlan plan_structure(Arena *arena, const Module *module, const Cfg *cfg)
 {
     uint32_t count = cfg->function->block_count;
     Planner p = {.arena = arena,
+                 .module = module,
                  .cfg = cfg,
                  .regions = {arena, &cfg->successors, NEW_ARRAY(arena, RegionBlock, count)},
                  .plan.edges = NEW_ARRAY(arena, PlannedEdge, cfg->successors.first[count])};

@@ -27,13 +27,13 @@ typedef struct PlannedEdge {
     uint32_t link; /* For the planner's lists. */
 } PlannedEdge;
 
-typedef struct Plan {
+typedef struct StructurePlan {
     VEC(Step) steps;
     Words order;        /* The steps that are used, each after those that dominate it. Step 0 is the entry. */
     PlannedEdge *edges; /* By the edge's place in the graph's `targets`. */
-} Plan;
+} StructurePlan;
 
 /* No edge may lead to the entry block. */
-Plan plan_structure(Arena *arena, const Cfg *cfg);
+StructurePlan plan_structure(Arena *arena, const Module *module, const Cfg *cfg);
 
 #endif

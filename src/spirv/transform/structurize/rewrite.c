@@ -183,7 +183,7 @@ static void lay_out_steps(Rewriter *r)
 
 static void connect_steps(Rewriter *r)
 {
-    const Plan *plan = &r->plan;
+    const StructurePlan *plan = &r->plan;
     uint32_t *first = NEW_ARRAY(r->arena, uint32_t, plan->steps.count + 1);
     Words targets = {0};
     for (uint32_t number = 0; number < plan->steps.count; number++) {
@@ -232,7 +232,7 @@ static void rewrite_function(Rewriter *r, const Function *function)
 {
     check_graph(r, function);
     r->cfg = cfg_of(r->arena, r->functions, function, EDGES_BRANCHES);
-    r->plan = plan_structure(r->arena, &r->cfg);
+    r->plan = plan_structure(r->arena, r->module, &r->cfg);
     r->key_variable = 0;
     r->operands = (Words){0};
     name_steps(r);

@@ -29,7 +29,7 @@ typedef struct Rewriter {
     /* Of the function at hand. */
     Arena *arena;
     Cfg cfg;
-    Plan plan;
+    StructurePlan plan;
     LaidStep *laid;                   /* By step. */
     uint32_t *step_of_block;          /* NO_NODE for a block that is not reached. */
     Digraph successors, predecessors; /* Of the steps. */

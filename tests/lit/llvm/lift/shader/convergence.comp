@@ -14,7 +14,7 @@
 // IR: %[[LOOP:[0-9]+]] = call token @llvm.experimental.convergence.loop() [ "convergencectrl"(token %[[ENTRY]]) ]
 // IR: GroupNonUniformIAdd{{.*}} [ "convergencectrl"(token %[[LOOP]]) ]
 
-// With none in such a place, there are no tokens.
+// With no group operation in a loop, there are no tokens.
 // RUN: glslangValidator -V --target-env vulkan1.1 -DONLY_AFTER %s -o %t.spv
 // RUN: whorl convert %t.spv --to ll -o - | not grep token
 #version 450

@@ -1,0 +1,102 @@
+/* Turns llvm.global_ctors and llvm.global_dtors into kernels with the execution modes Initializer and Finalizer.
+ *
+ * SPIR-V runs such kernels in no stated order. So only where every function is a kernel and all have one priority does
+ * each get the mode itself. Otherwise one new kernel calls them all, by their priorities. */
+#include "base/sort.h"
+#include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
+#include "llvm/lir/table.h"
+
+/* The members of a list's element. */
+enum { PRIORITY, FUNCTION };
+
+typedef VEC(LirFunction *) Constructors;
+
+static void add_mode(LirModule *module, LirFunction *kernel, uint32_t mode)
+{
+    const LirMeta *items[] = {lir_meta_value(module, &kernel->value), lir_meta_i32(module, mode)};
+    kernel->convention = LIR_SPIR_KERNEL;
+    lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, items, COUNT_OF(items)));
+}
+
+static void call_from_one_kernel(const Legalizer *l, const Constructors *functions, uint32_t mode)
+{
+    LirModule *module = l->module;
+    /* Entry points of linked modules must differ in name, as the first function of each source file does. */
+    const char *name = arena_format(module->arena, "%.*s.%s", STR_ARG(functions->items[0]->value.name),
+                                    mode == ExecutionModeInitializer ? "initializer" : "finalizer");
+    LirFunction *kernel = lir_function_new(module, str_of(name), functions->items[0]->signature);
+    LirBuilder b = lir_at_end(lir_block_new(kernel, NULL));
+    VEC_EACH(LirFunction *, function, functions)
+        lir_call(&b, *function, NULL, 0);
+    lir_ret(&b, NULL);
+    add_mode(module, kernel, mode);
+}
+
+static LirValue *member_of(const Legalizer *l, const LirGlobal *list, uint64_t index, uint32_t member)
+{
+    return lir_constant_element(l->module, lir_constant_element(l->module, list->initializer, index), member);
+}
+
+/* The list's functions in the order in which they run, but for those that the metadata already gives the mode. */
+static Constructors read_list(const Legalizer *l, const LirGlobal *list, uint32_t mode, bool *is_ordered)
+{
+    LIR_TABLE(bool) has_mode = {.arena = l->arena};
+    LirNamedMeta modes = lir_named_meta(l->module, SPIR_EXECUTION_MODE);
+    VEC_EACH(const LirMeta *, tuple, &modes.tuples)
+        if (lir_meta_int_at(*tuple, SPIR_MODE_MODE) == mode && lir_meta_value_at(*tuple, SPIR_MODE_FUNCTION))
+            *lir_at(&has_mode, lir_meta_value_at(*tuple, SPIR_MODE_FUNCTION)) = true;
+
+    uint32_t count = list->initializer->op == LIR_AGGREGATE ? list->initializer->count : 0;
+    uint64_t *keys = NEW_UNSET(l->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = pair_key((uint32_t)member_of(l, list, i, PRIORITY)->bits, i);
+    sort_numbers(l->arena, keys, count);
+    *is_ordered = count && keys[0] >> 32 != keys[count - 1] >> 32;
+
+    Constructors functions = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = (uint32_t)keys[mode == ExecutionModeInitializer ? i : count - 1 - i];
+        LirValue *value = lir_without_casts(member_of(l, list, index, FUNCTION));
+        if (lir_is_constant(value) || lir_get(&has_mode, value))
+            continue;
+        LirFunction *function = lir_as_function(value);
+        if (!function || function->signature->count || function->signature->element != l->module->void_type)
+            legalize_refuse(l, &list->value, "each entry must be a function with no parameters and no result");
+        vec_push(l->arena, &functions, function);
+    }
+    return functions;
+}
+
+static void translate_list(const Legalizer *l, const LirGlobal *list, uint32_t mode)
+{
+    bool needs_caller;
+    Constructors functions = read_list(l, list, mode, &needs_caller);
+    if (!functions.count)
+        return;
+    if (l->is_shader)
+        legalize_refuse(l, &list->value,
+                        "a shader runs no constructors or destructors; call them from its entry point");
+    VEC_EACH(LirFunction *, function, &functions)
+        needs_caller |= (*function)->convention != LIR_SPIR_KERNEL || !(*function)->first;
+    if (needs_caller) {
+        call_from_one_kernel(l, &functions, mode);
+        return;
+    }
+    VEC_EACH(LirFunction *, function, &functions)
+        add_mode(l->module, *function, mode);
+}
+
+void legalize_constructors(Legalizer *l)
+{
+    uint32_t kept = 0;
+    VEC_EACH(LirGlobal *, each, &l->module->globals) {
+        LirGlobal *global = *each;
+        bool constructs = str_is(global->value.name, "llvm.global_ctors");
+        if (!constructs && !str_is(global->value.name, "llvm.global_dtors"))
+            l->module->globals.items[kept++] = global;
+        else if (global->initializer)
+            translate_list(l, global, constructs ? ExecutionModeInitializer : ExecutionModeFinalizer);
+    }
+    l->module->globals.count = kept;
+}
