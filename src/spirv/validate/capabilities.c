@@ -37,10 +37,16 @@ bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t c
     return false;
 }
 
+bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRule *rule)
+{
+    if (!rule || has_any_capability(c, rule->capabilities, rule->count))
+        return expectation_met(c);
+    return expect_capability(c, inst, operand, rule->capabilities[0], rule->what);
+}
+
 bool allows_variable_pointer(const Checker *c, uint32_t storage)
 {
-    return (storage == StorageClassStorageBuffer && has_capability(c, CapabilityVariablePointersStorageBuffer)) ||
-           (storage == StorageClassWorkgroup && has_capability(c, CapabilityVariablePointers));
+    return storage_in(storage, IN_STORAGE_BUFFER | IN_WORKGROUP) && has_capability(c, variable_pointer_capability(storage));
 }
 
 bool has_16_bit_storage(const Checker *c)
@@ -144,8 +150,7 @@ void reject_opcode(Checker *c, Inst inst)
 static bool is_exempt(const Checker *c, Kind kind, uint32_t value)
 {
     switch (kind) {
-    /* Front ends declare these in every gl_PerVertex, used or not. */
-    case KindBuiltIn: return value == BuiltInPointSize || value == BuiltInClipDistance || value == BuiltInCullDistance;
+    case KindBuiltIn: return built_in_waits_for_use(value);
     case KindGroupOperation: return value <= GroupOperationExclusiveScan && has_extension(c, SPV_AMD_shader_ballot);
     default: return false;
     }

@@ -30,7 +30,7 @@
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/requirements.h"
 #include "spirv/analysis/types.h"
-#include "spirv/semantics/capabilities.h"
+#include "spirv/analysis/requirements/rules.h"
 #include "spirv/semantics/signatures.h"
 #include "spirv/validate/check.h"
 
@@ -375,6 +375,8 @@ bool expect_defined_by(Checker *c, Inst inst, uint32_t operand, Opcode opcode);
 bool expect_constant(Checker *c, Inst inst, uint32_t operand, TypeSet set);
 /* `what` needs it: "a 16-bit Base". With NULL it is the instruction. */
 bool expect_capability(Checker *c, Inst inst, uint32_t operand, uint32_t capability, const char *what);
+/* The module has a capability that the rule names. It may be NULL. */
+bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRule *rule);
 
 /* Limitations on the entry points that reach an instruction. These are for stage 3, and do nothing outside a
  * function. They take constant time: the entry points are checked at the end, once for each distinct limitation. */

@@ -5,7 +5,7 @@
 #include "spirv/analysis/requirements.h"
 
 #include "spirv/analysis/requirements/list.h"
-#include "spirv/semantics/capabilities.h"
+#include "spirv/analysis/requirements/rules.h"
 
 typedef struct Chooser {
     Job *job;

@@ -6,7 +6,7 @@
 #include "spirv/analysis/constants.h"
 #include "spirv/analysis/requirements/list.h"
 #include "spirv/analysis/types.h"
-#include "spirv/semantics/capabilities.h"
+#include "spirv/analysis/requirements/rules.h"
 
 /* The scalars that a type holds, of those that may be stored without the capability to compute with them. */
 enum { HAS_INT8 = 1, HAS_INT16 = 2, HAS_HALF = 4, HAS_16_BITS = HAS_INT16 | HAS_HALF };
@@ -42,6 +42,8 @@ void require_mask(RequirementFinder *f, Kind kind, uint32_t mask);
 void require_version(RequirementFinder *f, uint8_t minor);
 /* The extension, or else the version that took it in. */
 void require_extension(RequirementFinder *f, uint32_t extension, uint8_t core_version);
+/* It may be NULL. */
+void require_rule(RequirementFinder *f, const CapabilityRule *rule);
 /* `capabilities` must be static. */
 void require_one_of(RequirementFinder *f, const uint32_t *capabilities, size_t count);
 
@@ -57,8 +59,6 @@ void require_for_narrow_declaration(RequirementFinder *f, Id type);
 void require_for_instruction(RequirementFinder *f, Inst inst);
 
 /* memory.c */
-/* Front ends declare these in every gl_PerVertex, so only their use needs a capability. */
-bool built_in_waits_for_use(uint32_t built_in);
 /* Front ends put NonUniform on the index, on the pointer, or only on what is loaded through it. */
 void mark_varying(RequirementFinder *f, Id id);
 void require_for_access_chain(RequirementFinder *f, Inst chain);

@@ -41,6 +41,14 @@ void require_one_of(RequirementFinder *f, const uint32_t *capabilities, size_t c
              (Requirement){.inst = f->inst, .capabilities = capabilities, .capability_count = (uint8_t)count});
 }
 
+void require_rule(RequirementFinder *f, const CapabilityRule *rule)
+{
+    if (rule && rule->count == 1)
+        require_capability(f, rule->capabilities[0]);
+    else if (rule)
+        require_one_of(f, rule->capabilities, rule->count);
+}
+
 void require_mask(RequirementFinder *f, Kind kind, uint32_t mask)
 {
     for (; mask; mask &= mask - 1)
@@ -77,8 +85,8 @@ static void require_for_scope(RequirementFinder *f, Id id)
     if (!constant_bits(f->module, id, &scope))
         return;
     require_entry(f, entry_by_value(KindScope, (uint32_t)scope));
-    if (scope == ScopeDevice && f->has_vulkan_memory && inst_opcode(f->inst) != OpReadClockKHR)
-        require_capability(f, CapabilityVulkanMemoryModelDeviceScope);
+    if (inst_opcode(f->inst) != OpReadClockKHR)
+        require_rule(f, rule_for_memory_scope(scope, f->has_vulkan_memory));
 }
 
 /* Nothing in a module tells that these are not needed, so one that is declared stays. */

@@ -49,11 +49,6 @@ static bool holds_descriptors(const RequirementFinder *f, uint32_t storage_class
                              storage_class == StorageClassStorageBuffer);
 }
 
-bool built_in_waits_for_use(uint32_t built_in)
-{
-    return built_in == BuiltInClipDistance || built_in == BuiltInCullDistance || built_in == BuiltInPointSize;
-}
-
 static void require_for_used_built_in(RequirementFinder *f, const Annotation *decoration)
 {
     uint32_t built_in = annotation_value(decoration, BuiltInPosition);
@@ -128,8 +123,7 @@ void require_for_variable_pointer(RequirementFinder *f, Id type)
     uint32_t storage_class = type_storage_class(f->module, type);
     if (!f->is_logical || storage_class == NO_STORAGE_CLASS || storage_class == StorageClassPhysicalStorageBuffer)
         return;
-    require_capability(f, storage_class == StorageClassStorageBuffer ? CapabilityVariablePointersStorageBuffer
-                                                                     : CapabilityVariablePointers);
+    require_capability(f, variable_pointer_capability(storage_class));
 }
 
 void require_for_call(RequirementFinder *f, Inst call)

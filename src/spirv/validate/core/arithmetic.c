@@ -3,8 +3,7 @@
 
 static void check_dot(Checker *c, Inst inst)
 {
-    if (result_type(c, inst)->holds & HOLDS_BFLOAT16)
-        expect_capability(c, inst, RESULT_TYPE, CapabilityBFloat16DotProductKHR, "a bfloat16 result");
+    expect_enabled(c, inst, RESULT_TYPE, rule_for_dot(c->module, inst_type(inst)));
 }
 
 /* SPV_VALVE_mixed_float_dot_product */
@@ -28,11 +27,7 @@ static void check_dot_vectors(Checker *c, Inst inst, TypeSet first_set, TypeSet 
                     a_type(c, first));
     if (result_type(c, inst)->width < first->width)
         reject_type(c, inst, RESULT_TYPE, "at least as wide as the vectors' components");
-    if (!has_capability(c, CapabilityDotProductInputAll))
-        expect_capability(c, inst, SDot_Vector1,
-                          type_is(first, INT_VECTOR | BITS_8 | COUNT_4) ? CapabilityDotProductInput4x8Bit
-                                                                        : CapabilityDotProductInputAll,
-                          "an operand of this type");
+    expect_enabled(c, inst, SDot_Vector1, rule_for_integer_dot(c->module, first->id));
 }
 
 static void check_integer_dot(Checker *c, Inst inst)
@@ -50,7 +45,7 @@ static void check_integer_dot(Checker *c, Inst inst)
         return;
     }
     expect_operand(c, inst, SDot_Vector2, INT_SCALAR | BITS_32);
-    expect_capability(c, inst, SDot_Vector1, CapabilityDotProductInput4x8BitPacked, "a packed operand");
+    expect_enabled(c, inst, SDot_Vector1, rule_for_integer_dot(c->module, operand_type(c, inst, SDot_Vector1)->id));
     if (result_type(c, inst)->width < 8)
         reject_type(c, inst, RESULT_TYPE, "at least 8 bits wide");
     if (inst_size(inst) <= (accumulates ? SDotAccSat_PackedVectorFormat : SDot_PackedVectorFormat))

@@ -48,10 +48,6 @@ static void check_integer(Checker *c, Inst inst)
 {
     switch (inst[TypeInt_Width]) {
     case 0: reject(c, inst, TypeInt_Width, "the width may not be 0"); break;
-    case 4:
-        if (!HAS_ANY_CAPABILITY(c, CapabilityInt4TypeINTEL, CapabilityArbitraryPrecisionIntegersINTEL))
-            reject_width(c, inst, "the capability Int4TypeINTEL");
-        break;
     case 8:
         if (!HAS_ANY_CAPABILITY(c, CapabilityInt8, CapabilityStorageBuffer8BitAccess, CapabilityStoragePushConstant8,
                                 CapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR))
@@ -67,10 +63,7 @@ static void check_integer(Checker *c, Inst inst)
         else if (inst[TypeInt_Signedness] && has_capability(c, CapabilityKernel))
             reject(c, inst, TypeInt_Signedness, "with the capability Kernel, the signedness must be 0");
         break;
-    case 64: expect_capability(c, inst, TypeInt_Width, CapabilityInt64, "a width of 64"); break;
-    default:
-        if (!has_capability(c, CapabilityArbitraryPrecisionIntegersINTEL))
-            reject_width(c, inst, "the capability ArbitraryPrecisionIntegersINTEL");
+    default: expect_enabled(c, inst, TypeInt_Width, rule_for_scalar(c->module, inst_result(inst)));
     }
 }
 
@@ -87,7 +80,7 @@ static void check_float(Checker *c, Inst inst)
             !has_extension(c, SPV_AMD_gpu_shader_half_float) && !has_extension(c, SPV_AMD_gpu_shader_half_float_fetch))
             reject_width(c, inst, "the capability Float16 or Float16Buffer, or one for 16-bit storage");
     } else if (width == 64) {
-        expect_capability(c, inst, TypeFloat_Width, CapabilityFloat64, "a width of 64");
+        expect_enabled(c, inst, TypeFloat_Width, rule_for_scalar(c->module, inst_result(inst)));
     } else if (width != 32) {
         reject(c, inst, TypeFloat_Width, "the width is %u, but with no encoding it must be 16, 32 or 64", width);
     }

@@ -21,6 +21,7 @@ enum {
 };
 
 typedef struct Image {
+    Inst inst;
     Type component; /* Its Sampled Type. */
     DimSet dim;
     uint32_t depth, arrayed, multisampled, sampled, format;

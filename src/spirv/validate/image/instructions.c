@@ -141,29 +141,6 @@ static void check_sampling(Checker *c, const ImageUse *use)
         require_derivatives(c, inst);
 }
 
-static void check_storage_capabilities(Checker *c, const ImageUse *use)
-{
-    static const struct {
-        DimSet dims;
-        uint32_t capability;
-        char what[40];
-        bool arrayed, multisampled;
-    } needs[] = {
-        {DIM_1D, CapabilityImage1D, "a 1D storage image"},
-        {DIM_RECT, CapabilityImageRect, "a Rect storage image"},
-        {DIM_BUFFER, CapabilityImageBuffer, "a Buffer storage image"},
-        {DIM_CUBE, CapabilityImageCubeArray, "an arrayed Cube storage image", .arrayed = true},
-        {UINT32_MAX, CapabilityImageMSArray, "an arrayed multisampled storage image", .arrayed = true,
-         .multisampled = true},
-    };
-    Image image = use->image;
-    for (size_t i = 0; i < COUNT_OF(needs); i++) {
-        if (image.dim & needs[i].dims && image.arrayed >= needs[i].arrayed &&
-            image.multisampled >= needs[i].multisampled)
-            expect_capability(c, use->inst, use->operand, needs[i].capability, needs[i].what);
-    }
-}
-
 /* A subpass input is read at the fragment's own place. */
 static void check_subpass_read(Checker *c, const ImageUse *use)
 {
@@ -185,14 +162,12 @@ static void check_storage_access(Checker *c, const ImageUse *use)
     expect_dim(c, use, DIMS_IN_MEMORY | (use->traits == READS ? DIM_SUBPASS : 0), NULL);
     if (image.sampled == SAMPLED_WITH_SAMPLER)
         reject_image(c, use, NULL, "whose Sampled is 0 or 2");
-    else if (image.sampled == SAMPLED_AS_STORAGE)
-        check_storage_capabilities(c, use);
+    expect_enabled(c, use->inst, use->operand, rule_for_image_shape(image.inst));
+    expect_enabled(c, use->inst, use->operand, rule_for_multisampled_layers(image.inst));
     if (image.dim == DIM_SUBPASS && !writes)
         check_subpass_read(c, use);
-    else if (c->vulkan && image.format == ImageFormatUnknown)
-        expect_capability(c, use->inst, use->operand,
-                          writes ? CapabilityStorageImageWriteWithoutFormat : CapabilityStorageImageReadWithoutFormat,
-                          "an image of Unknown format");
+    else if (c->vulkan)
+        expect_enabled(c, use->inst, use->operand, rule_for_image_format(image.inst, writes));
     if (writes && c->opencl && has_operand(use->inst, ImageWrite_ImageOperands))
         reject(c, use->inst, ImageWrite_ImageOperands, "OpenCL allows no image operands here");
 }

@@ -14,6 +14,7 @@ Image image_of(Type type)
     Inst inst = type->opcode == OpTypeImage ? type->inst : NO_INST;
     DimSet dim = inst[TypeImage_Dim] <= DimSubpassData ? 1u << inst[TypeImage_Dim] : DIM_TILE;
     return (Image){
+        .inst = inst,
         .component = type->element,
         .dim = dim,
         .depth = inst[TypeImage_Depth],
@@ -97,16 +98,14 @@ static void check_opencl_image_type(Checker *c, Inst type, Image image)
 static void check_image_type(Checker *c, Inst type)
 {
     Image image = image_of(type_by_id(c, inst_result(type)));
-    if (type_is(image.component, INT_SCALAR | BITS_64))
-        expect_capability(c, type, TypeImage_SampledType, CapabilityInt64ImageEXT, "an image of 64-bit integers");
+    expect_enabled(c, type, TypeImage_SampledType, rule_for_image_component(c->module, type));
     expect_literal(c, type, TypeImage_Depth, 0, 2, "");
     expect_literal(c, type, TypeImage_Arrayed, 0, 1, "");
     expect_literal(c, type, TypeImage_MS, 0, 1, "");
     expect_literal(c, type, TypeImage_Sampled, SAMPLED_UNKNOWN, SAMPLED_AS_STORAGE, "");
     if (image.dim & (DIM_SUBPASS | DIM_TILE))
         check_attachment_type(c, type, image);
-    else if (image.multisampled && image.sampled == SAMPLED_AS_STORAGE)
-        expect_capability(c, type, TypeImage_MS, CapabilityStorageImageMultisample, "a multisampled storage image");
+    expect_enabled(c, type, TypeImage_MS, rule_for_multisampling(type));
 
     if (c->vulkan)
         check_vulkan_image_type(c, type, image);

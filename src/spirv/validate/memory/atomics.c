@@ -27,24 +27,9 @@ static bool is_allowed_half_vector(const Checker *c, Opcode opcode, Type type)
 
 static void check_width(Checker *c, Inst atomic, Type data)
 {
-    static const struct {
-        uint16_t width, adding, comparing;
-    } floats[] = {
-        {16, CapabilityAtomicFloat16AddEXT, CapabilityAtomicFloat16MinMaxEXT},
-        {32, CapabilityAtomicFloat32AddEXT, CapabilityAtomicFloat32MinMaxEXT},
-        {64, CapabilityAtomicFloat64AddEXT, CapabilityAtomicFloat64MinMaxEXT},
-    };
-    Opcode opcode = inst_opcode(atomic);
-    if (type_is(data, INT_SCALAR | BITS_64))
-        expect_capability(c, atomic, WHOLE_INST, CapabilityInt64Atomics, "an atomic on 64-bit integers");
-    /* spirv-val asks for these capabilities only in shaders. */
-    if (atomic_types(opcode) != FLOAT_SCALAR || !type_is(data, FLOAT_SCALAR) || (!c->shader && !is_pedantic(c)))
-        return;
-    for (size_t i = 0; i < COUNT_OF(floats); i++) {
-        if (floats[i].width == data->width)
-            expect_capability(c, atomic, WHOLE_INST, opcode == OpAtomicFAddEXT ? floats[i].adding : floats[i].comparing,
-                              "a float of this width");
-    }
+    /* spirv-val asks for the capabilities for floats only in shaders. */
+    if (type_is(data, INT_SCALAR) || (type_is(data, FLOAT_SCALAR) && (c->shader || is_pedantic(c))))
+        expect_enabled(c, atomic, WHOLE_INST, rule_for_atomic(c->module, inst_opcode(atomic), data->id));
 }
 
 static StorageSet atomic_storage(Checker *c)

@@ -104,9 +104,7 @@ void check_memory_scope(Checker *c, Inst inst, uint32_t operand)
         return;
     if (scope == ScopeQueueFamily)
         expect_capability(c, inst, operand, CapabilityVulkanMemoryModel, "the QueueFamily scope");
-    if (scope == ScopeDevice && has_capability(c, CapabilityVulkanMemoryModel))
-        expect_capability(c, inst, operand, CapabilityVulkanMemoryModelDeviceScope,
-                          "under the Vulkan memory model, the Device scope");
+    expect_enabled(c, inst, operand, rule_for_memory_scope(scope, has_capability(c, CapabilityVulkanMemoryModel)));
     if (c->vulkan)
         check_vulkan_memory_scope(c, inst, operand, scope);
 }

@@ -24,8 +24,7 @@ static void expect_variable_pointer(Checker *c, Inst inst, uint32_t operand, Typ
                storage_name(pointer->storage));
     else
         expect_capability(c, inst, operand,
-                          pointer->storage == StorageClassWorkgroup ? CapabilityVariablePointers
-                                                                    : CapabilityVariablePointersStorageBuffer,
+                          variable_pointer_capability(pointer->storage),
                           "a variable pointer");
 }
 

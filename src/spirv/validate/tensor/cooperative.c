@@ -84,12 +84,10 @@ static void check_workgroup_matrix(Checker *c, Inst type)
 static void check_matrix_type(Checker *c, Inst type)
 {
     enum { COMPONENT = TypeCooperativeMatrixKHR_ComponentType };
-    uint64_t holds = type_by_id(c, type[COMPONENT])->holds;
     expect_type(c, type, COMPONENT, NUMBER_SCALAR);
-    if (holds & HOLDS_BFLOAT16)
-        expect_capability(c, type, COMPONENT, CapabilityBFloat16CooperativeMatrixKHR, "a matrix of bfloat16");
-    if (holds & HOLDS_FLOAT8)
-        expect_capability(c, type, COMPONENT, CapabilityFloat8CooperativeMatrixEXT, "a matrix of 8-bit floats");
+    /* spirv-val asks for no capability for a matrix of 4-bit integers. */
+    if (type_is_float(c->module, type[COMPONENT]) || is_pedantic(c))
+        expect_enabled(c, type, COMPONENT, rule_for_matrix_component(c->module, type[COMPONENT]));
     if (known_to_be(c, type[SCOPE], ScopeWorkgroup))
         check_workgroup_matrix(c, type);
     else if (known_not_to_be(c, type[SCOPE], ScopeSubgroup))
@@ -218,8 +216,7 @@ static void check_matrix_layout(Checker *c, Inst inst)
         return;
     bool by_row = layout == CooperativeMatrixLayoutRowBlockedInterleavedARM;
     bool blocked = by_row || layout == CooperativeMatrixLayoutColumnBlockedInterleavedARM;
-    if (blocked)
-        expect_capability(c, inst, at, CapabilityCooperativeMatrixLayoutsARM, "a blocked layout");
+    expect_enabled(c, inst, at, rule_for_matrix_layout(layout));
     if (!has_operand(inst, at + 1) && (blocked || layout <= CooperativeMatrixLayoutColumnMajorKHR))
         reject(c, inst, at, "this MemoryLayout needs a Stride");
     else if (blocked)
