@@ -32,6 +32,8 @@ typedef enum WhorlValidateFlag {
     WHORL_BEFORE_HLSL_LEGALIZATION = 1 << 10,
     /* The one that tightens: also the rules of the specification that spirv-val does not apply. */
     WHORL_PEDANTIC = 1 << 11,
+    /* Sets aside max_id_bound, which cannot say UINT32_MAX. */
+    WHORL_ANY_ID_BOUND = 1 << 12,
 } WhorlValidateFlag;
 
 /* In a field that sets a limit, where 0 stands for the default: a limit of 0. */

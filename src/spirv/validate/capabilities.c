@@ -46,7 +46,8 @@ bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRul
 
 bool allows_variable_pointer(const Checker *c, uint32_t storage)
 {
-    return storage_in(storage, IN_STORAGE_BUFFER | IN_WORKGROUP) && has_capability(c, variable_pointer_capability(storage));
+    return storage_in(storage, IN_STORAGE_BUFFER | IN_WORKGROUP) &&
+           has_capability(c, variable_pointer_capability(storage));
 }
 
 bool has_16_bit_storage(const Checker *c)

@@ -120,6 +120,8 @@ static void take_options(Checker *c, const WhorlValidateOptions *given)
     settle_limit(&options->max_control_flow_nesting_depth, 1023);
     settle_limit(&options->max_access_chain_indexes, 255);
     settle_limit(&options->max_id_bound, 4194303);
+    if (has_flag(c, WHORL_ANY_ID_BOUND))
+        options->max_id_bound = UINT32_MAX;
     if (has_flag(c, WHORL_BEFORE_HLSL_LEGALIZATION))
         options->flags |= WHORL_RELAX_LOGICAL_POINTER;
     c->env = environment_of(options->env);

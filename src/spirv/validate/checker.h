@@ -29,8 +29,8 @@
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/requirements.h"
-#include "spirv/analysis/types.h"
 #include "spirv/analysis/requirements/rules.h"
+#include "spirv/analysis/types.h"
 #include "spirv/semantics/signatures.h"
 #include "spirv/validate/check.h"
 

@@ -5,8 +5,8 @@
 #include "base/bits.h"
 #include "spirv/analysis/constants.h"
 #include "spirv/analysis/requirements/list.h"
-#include "spirv/analysis/types.h"
 #include "spirv/analysis/requirements/rules.h"
+#include "spirv/analysis/types.h"
 
 /* The scalars that a type holds, of those that may be stored without the capability to compute with them. */
 enum { HAS_INT8 = 1, HAS_INT16 = 2, HAS_HALF = 4, HAS_16_BITS = HAS_INT16 | HAS_HALF };

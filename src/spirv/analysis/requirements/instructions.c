@@ -114,12 +114,10 @@ void require_for_instruction(RequirementFinder *f, Inst inst)
     case OpSelect: require_for_select(f, inst); break;
     case OpImageRead:
     case OpImageSparseRead:
-        require_for_texel_access(f, inst[ImageRead_Image], inst_at(inst, ImageRead_ImageOperands),
-                                 false);
+        require_for_texel_access(f, inst[ImageRead_Image], inst_at(inst, ImageRead_ImageOperands), false);
         break;
     case OpImageWrite:
-        require_for_texel_access(f, inst[ImageWrite_Image], inst_at(inst, ImageWrite_ImageOperands),
-                                 true);
+        require_for_texel_access(f, inst[ImageWrite_Image], inst_at(inst, ImageWrite_ImageOperands), true);
         break;
     case OpImageGather:
     case OpImageSparseGather:
@@ -130,8 +128,12 @@ void require_for_instruction(RequirementFinder *f, Inst inst)
     case OpRayQueryInitializeKHR: require_for_ray_flags(f, inst[RayQueryInitializeKHR_RayFlags]); break;
     case OpHitObjectTraceRayNV:
     case OpHitObjectTraceRayEXT: require_for_ray_flags(f, inst[HitObjectTraceRayEXT_RayFlags]); break;
-    case OpCooperativeMatrixLoadKHR: require_rule(f, rule_for_matrix_layout(constant_or(module, inst[CooperativeMatrixLoadKHR_MemoryLayout], 0))); break;
-    case OpCooperativeMatrixStoreKHR: require_rule(f, rule_for_matrix_layout(constant_or(module, inst[CooperativeMatrixStoreKHR_MemoryLayout], 0))); break;
+    case OpCooperativeMatrixLoadKHR:
+        require_rule(f, rule_for_matrix_layout(constant_or(module, inst[CooperativeMatrixLoadKHR_MemoryLayout], 0)));
+        break;
+    case OpCooperativeMatrixStoreKHR:
+        require_rule(f, rule_for_matrix_layout(constant_or(module, inst[CooperativeMatrixStoreKHR_MemoryLayout], 0)));
+        break;
     case OpDot: require_rule(f, rule_for_dot(module, inst_type(inst))); break;
     case OpSDot:
     case OpUDot:

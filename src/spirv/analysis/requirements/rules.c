@@ -1,7 +1,7 @@
 /* The rules of rules.h, from the prose of SPIR-V and of its extensions. */
 #include "spirv/analysis/requirements/rules.h"
 
-#define RULE(name, what, ...) \
+#define RULE(name, what, ...)                                                                                          \
     static const CapabilityRule name = {what, COUNT_OF(((uint32_t[]){__VA_ARGS__})), {__VA_ARGS__}}
 
 const CapabilityRule *rule_for_scalar(const Module *module, Id type)
@@ -83,7 +83,8 @@ const CapabilityRule *rule_for_image_shape(Inst image)
 const CapabilityRule *rule_for_multisampled_layers(Inst image)
 {
     RULE(layers, "an arrayed multisampled storage image", CapabilityImageMSArray);
-    return image[TypeImage_Sampled] == SAMPLED_AS_STORAGE && image[TypeImage_MS] && image[TypeImage_Arrayed] ? &layers : NULL;
+    return image[TypeImage_Sampled] == SAMPLED_AS_STORAGE && image[TypeImage_MS] && image[TypeImage_Arrayed] ? &layers
+                                                                                                             : NULL;
 }
 
 const CapabilityRule *rule_for_image_format(Inst image, bool is_written)

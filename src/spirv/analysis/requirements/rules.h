@@ -1,5 +1,6 @@
-/* The requirements that the grammar lacks, because they depend on a type or a value. Each is stated here once: inference
- * adds the capability that a rule names, and the validator asks that the module has it. All are safe on any module. */
+/* The requirements that the grammar lacks, because they depend on a type or a value. Each is stated here once:
+ * inference adds the capability that a rule names, and the validator asks that the module has it. All are safe on any
+ * module. */
 #ifndef WHORL_SPIRV_ANALYSIS_REQUIREMENTS_RULES_H
 #define WHORL_SPIRV_ANALYSIS_REQUIREMENTS_RULES_H
 

@@ -120,6 +120,16 @@ static const char *lacking_stride(const Checker *c, const Blocks *blocks, const 
                : "RowMajor or ColMajor";
 }
 
+/* From the first byte of a matrix in that member to its last. 0 for NULL. */
+static uint64_t matrix_span(Type matrix, const Member *member)
+{
+    if (!matrix)
+        return 0;
+    uint32_t vectors = member->row_major ? matrix->element->count : matrix->count;
+    uint32_t length = member->row_major ? matrix->count : matrix->element->count;
+    return layout_times(vectors - 1, member->matrix_stride) + layout_times(length, matrix->width / 8);
+}
+
 static void measure_struct(const Checker *c, const Blocks *blocks, Type type, Extent *extent)
 {
     uint32_t scalar = 1, base = 1;
@@ -128,8 +138,10 @@ static void measure_struct(const Checker *c, const Blocks *blocks, Type type, Ex
         const Extent *part = extent_of(c, blocks, member.type);
         scalar = MAX(scalar, part->alignments[ALIGN_SCALAR][member.row_major]);
         base = MAX(base, part->alignments[ALIGN_BASE][member.row_major]);
-        /* The last member ends the struct, and a matrix there counts as empty: spirv-val accepts such layouts. */
-        extent->size = MIN(annotation_value(member.offset, 0) + part->size, LAYOUT_HUGE);
+        /* spirv-val counts a matrix in an inner struct as empty, and so accepts what overlaps the last one. */
+        uint64_t end =
+            annotation_value(member.offset, 0) + part->size + (is_pedantic(c) ? matrix_span(part->matrix, &member) : 0);
+        extent->size = MIN(MAX(extent->size, end), LAYOUT_HUGE);
         if (!extent->offset.structure) {
             bool placed = member.offset || find_member_decoration(c->annotations, type->id, i, DecorationOffsetIdEXT);
             extent->offset = placed ? part->offset : (Lack){type, i, "an Offset"};
@@ -270,13 +282,10 @@ static uint32_t alignment_of(const Walk *walk, const Member *member, Type type)
 static uint64_t size_of(const Walk *walk, const Member *member, Type type)
 {
     const Extent *extent = extent_of(walk->c, walk->blocks, type);
-    Type matrix = extent->matrix;
-    if (!matrix)
-        return extent->size;
-    if (!member->row_major)
-        return extent->size + layout_times(matrix->count, member->matrix_stride);
-    return extent->size + layout_times(matrix->element->count - 1, member->matrix_stride) +
-           layout_times(matrix->count, matrix->width / 8);
+    /* As in spirv-val, the padding after a member's last column counts, and that after its last row does not. */
+    if (extent->matrix && !member->row_major)
+        return extent->size + layout_times(extent->matrix->count, member->matrix_stride);
+    return extent->size + matrix_span(extent->matrix, member);
 }
 
 static bool check_struct(const Walk *walk, Type structure, uint64_t start);

@@ -213,6 +213,8 @@ void check_interfaces(Checker *c)
             Item item = {.id = *id, .operand = (uint32_t)(id - entry->inst), .inst = id_def(c->module, *id)};
             check_item(c, &interface, locations, &item);
         }
+        if (locations)
+            check_claims(c, locations, entry);
         check_workgroup_blocks(c, &interface);
         find_used_variables(c, function_by_id(&c->functions, entry->function), &used);
         check_all_listed(c, &interface, &used);

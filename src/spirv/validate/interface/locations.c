@@ -1,37 +1,45 @@
-/* Measuring how many locations and components each type takes, and claiming them one variable at a time. */
+/* Measures how many locations and components each type takes, and finds the variables that collide.
+ *
+ * Each variable or block member claims a range of locations. An entry point's claims are sorted by their starts and
+ * swept once, so an array costs the same whatever its length. */
 #include "spirv/validate/interface/locations.h"
 
-/* No device has nearly so many locations or streams. Those past them are not compared, which bounds the work. */
-enum { MAX_LOCATIONS = 4096, MAX_STREAMS = 16, COMPONENTS = 4 };
+#include "base/sort.h"
 
-/* Variables can collide only in one space. */
-enum { SPACE_INPUT = 1, SPACE_PATCH = 2, SPACE_SECOND_SOURCE = 4, SPACE_STREAM = 8 };
+#include <inttypes.h>
 
-typedef struct Location {
-    const EntryPoint *entry; /* The last to use it. */
-    Id owners[COMPONENTS];
-} Location;
+/* An element takes at most two locations. So within a claim the same components are taken at every even location, and
+ * the same at every odd one. A lane is one component of the even or of the odd locations. */
+enum { COMPONENTS = 4, LANES = 2 * COMPONENTS, ALL_COMPONENTS = (1 << COMPONENTS) - 1 };
+
+/* Variables can collide only in one space, which is a stream and these. */
+enum { SPACE_INPUT = 1, SPACE_PATCH = 2, SPACE_SECOND_SOURCE = 4 };
 
 typedef struct Footprint {
-    uint32_t locations; /* At most MAX_LOCATIONS. */
+    uint32_t locations; /* It stops at UINT32_MAX. */
     /* For a scalar or a vector, or arrays of them: the components and the locations of each. Else 0. */
     uint32_t components, step;
     Type unplaceable; /* A type within that no location can hold, or a struct whose members have their own. */
 } Footprint;
 
+typedef struct Claim {
+    Inst variable;
+    uint32_t space; /* An index into `spaces`. */
+    uint32_t lanes; /* A bit for each. */
+    uint64_t first, end;
+} Claim;
+
+typedef struct Space {
+    const EntryPoint *entry;      /* The last to use it. */
+    const Claim *furthest[LANES]; /* Of the claims swept so far, the one that ends last. */
+} Space;
+
 struct Locations {
     Footprint *footprints; /* By type. */
-    Map numbers;           /* By space and location: an index into `used`, plus one. */
-    VEC(Location) used;
+    Map space_numbers;     /* By stream and SPACE_ bits: an index into `spaces`, plus one. */
+    VEC(Space) spaces;
+    VEC(Claim) claims; /* Those of one entry point, in the order of its interface. */
 };
-
-/* A variable being placed. */
-typedef struct Claim {
-    Locations *all;
-    const EntryPoint *entry;
-    Inst variable;
-    uint32_t space;
-} Claim;
 
 static Footprint *footprint_of(const Checker *c, const Locations *all, Type type)
 {
@@ -40,7 +48,7 @@ static Footprint *footprint_of(const Checker *c, const Locations *all, Type type
 
 static uint32_t capped(uint64_t locations)
 {
-    return (uint32_t)MIN(locations, MAX_LOCATIONS);
+    return (uint32_t)MIN(locations, UINT32_MAX);
 }
 
 static Footprint measure_struct(const Checker *c, const Locations *all, Type type)
@@ -50,7 +58,7 @@ static Footprint measure_struct(const Checker *c, const Locations *all, Type typ
         footprint.unplaceable = type;
     for (uint32_t i = 0; i < type->count && !footprint.unplaceable; i++) {
         const Footprint *member = footprint_of(c, all, member_type(c, type, i));
-        footprint.locations = capped(footprint.locations + member->locations);
+        footprint.locations = capped((uint64_t)footprint.locations + member->locations);
         footprint.unplaceable = member->unplaceable;
     }
     return footprint;
@@ -61,7 +69,7 @@ static Footprint measure(const Checker *c, const Locations *all, Type type)
     const Footprint *element = footprint_of(c, all, type->element);
     uint32_t repeated = capped((uint64_t)element->locations * MAX(type->count, 1));
     if (type_is(type, NUMBERS)) {
-        uint32_t components = capped(type->count) * (type->width == 64 ? 2 : 1);
+        uint32_t components = MIN(type->count, COMPONENTS) * (type->width == 64 ? 2 : 1);
         uint32_t locations = type->width == 64 && type->count > 2 ? 2 : 1;
         return (Footprint){.locations = locations, .components = components, .step = locations};
     }
@@ -82,48 +90,21 @@ Locations *locations_new(Checker *c)
     return all;
 }
 
-static Location *location_at(Checker *c, const Claim *claim, uint32_t index)
-{
-    uint32_t *number = map_at(c->arena, &claim->all->numbers, pair_key(claim->space, index));
-    if (!*number) {
-        vec_push(c->arena, &claim->all->used, (Location){0});
-        *number = claim->all->used.count;
-    }
-    Location *location = &claim->all->used.items[*number - 1];
-    if (location->entry != claim->entry)
-        *location = (Location){.entry = claim->entry};
-    return location;
-}
-
-static bool claim_components(Checker *c, const Claim *claim, uint64_t first, uint64_t count)
-{
-    Id id = inst_result(claim->variable);
-    bool is_input = claim->variable[Variable_StorageClass] == StorageClassInput;
-    Location *location = NULL;
-    uint64_t end = claim->space < MAX_STREAMS * SPACE_STREAM ? MIN(first + count, MAX_LOCATIONS * COMPONENTS) : 0;
-    for (uint64_t at = first; at < end; at++) {
-        if (!location || at % COMPONENTS == 0)
-            location = location_at(c, claim, (uint32_t)at / COMPONENTS);
-        Id *owner = &location->owners[at % COMPONENTS];
-        if (*owner) {
-            reject(citing(c, is_input ? "StandaloneSpirv-OpEntryPoint-08721" : "StandaloneSpirv-OpEntryPoint-08722"),
-                   claim->variable, WHOLE_INST, "%s needs component %u of %s location %u, which %s has", id_name(c, id),
-                   (uint32_t)at % COMPONENTS, is_input ? "input" : "output", (uint32_t)at / COMPONENTS,
-                   id_name(c, *owner));
-            note_defined(c, *owner);
-            return false;
-        }
-        *owner = id;
-    }
-    return true;
-}
-
 /* Each element of an array starts a location, at the same component. */
-static void claim_type(Checker *c, const Claim *claim, Type type, const AnnotationList *decorations)
+static uint32_t lanes_of(const Footprint *footprint, uint32_t location, uint32_t component)
 {
-    uint64_t location = annotation_value(annotation_find(decorations, DecorationLocation), 0);
+    uint32_t taken = ((1u << footprint->components) - 1) << MIN(component, COMPONENTS);
+    uint32_t first = footprint->components ? taken & ALL_COMPONENTS : ALL_COMPONENTS;
+    uint32_t second = footprint->step == 2 ? taken >> COMPONENTS & ALL_COMPONENTS : first;
+    return location % 2 ? second | first << COMPONENTS : first | second << COMPONENTS;
+}
+
+/* `claim` has its variable and its space. */
+static void claim_type(Checker *c, Locations *all, const Claim *claim, Type type, const AnnotationList *decorations)
+{
+    uint32_t location = annotation_value(annotation_find(decorations, DecorationLocation), 0);
     uint32_t component = annotation_value(annotation_find(decorations, DecorationComponent), 0);
-    const Footprint *footprint = footprint_of(c, claim->all, type);
+    const Footprint *footprint = footprint_of(c, all, type);
     Type unplaceable = footprint->unplaceable;
     Id id = inst_result(claim->variable);
     if (unplaceable && unplaceable->opcode == OpTypeStruct)
@@ -133,20 +114,18 @@ static void claim_type(Checker *c, const Claim *claim, Type type, const Annotati
     else if (unplaceable)
         reject(c, claim->variable, RESULT_TYPE, "%s holds %s, which cannot have a location", id_name(c, id),
                a_type(c, unplaceable));
-    else if (!footprint->components)
-        claim_components(c, claim, location * COMPONENTS, footprint->locations * COMPONENTS);
     else
-        for (uint32_t i = 0; i < footprint->locations; i += footprint->step)
-            if (!claim_components(c, claim, (location + i) * COMPONENTS + component, footprint->components))
-                break;
+        vec_push(c->arena, &all->claims,
+                 (Claim){claim->variable, claim->space, lanes_of(footprint, location, component), location,
+                         (uint64_t)location + footprint->locations});
 }
 
-static void claim_members(Checker *c, const Claim *claim, Type block)
+static void claim_members(Checker *c, Locations *all, const Claim *claim, Type block)
 {
     for (uint32_t i = 0; i < block->count; i++) {
         const AnnotationList *decorations = member_decorations_of(c->annotations, block->id, i);
         if (annotation_find(decorations, DecorationLocation))
-            claim_type(c, claim, member_type(c, block, i), decorations);
+            claim_type(c, all, claim, member_type(c, block, i), decorations);
         else
             reject(citing(c, "StandaloneSpirv-Location-04919"), claim->variable, WHOLE_INST,
                    "%s has no Location, so each member of its block needs one, but member %u has none",
@@ -165,13 +144,19 @@ static bool is_per_vertex(const Checker *c, uint32_t model, Id id, bool is_input
     }
 }
 
-static uint32_t space_of(const Checker *c, uint32_t model, Id id, bool is_input)
+static uint32_t space_of(Checker *c, Locations *all, uint32_t model, Id id, bool is_input)
 {
     bool has_streams = model == ExecutionModelGeometry && !is_input;
     uint32_t stream = has_streams ? decoration_value(c->annotations, id, DecorationStream, 0) : 0;
     bool second_source = decoration_value(c->annotations, id, DecorationIndex, 0) == 1;
-    return MIN(stream, MAX_STREAMS) * SPACE_STREAM | (second_source ? SPACE_SECOND_SOURCE : 0) |
-           (decorated(c, id, DecorationPatch) ? SPACE_PATCH : 0) | (is_input ? SPACE_INPUT : 0);
+    uint32_t bits = (second_source ? SPACE_SECOND_SOURCE : 0) | (decorated(c, id, DecorationPatch) ? SPACE_PATCH : 0) |
+                    (is_input ? SPACE_INPUT : 0);
+    uint32_t *number = map_at(c->arena, &all->space_numbers, pair_key(stream, bits));
+    if (!*number) {
+        vec_push(c->arena, &all->spaces, (Space){0});
+        *number = all->spaces.count;
+    }
+    return *number - 1;
 }
 
 static void check_fragment_decorations(Checker *c, uint32_t model, Inst variable)
@@ -202,13 +187,59 @@ void claim_locations(Checker *c, Locations *locations, const EntryPoint *entry, 
         type = without_array(type);
     if (has_decoration_anywhere(c->annotations, type->id, DecorationBuiltIn))
         return;
-    Claim claim = {locations, entry, variable, space_of(c, entry->model, id, is_input)};
+    Claim claim = {variable, space_of(c, locations, entry->model, id, is_input)};
     if (decorated(c, id, DecorationLocation))
-        claim_type(c, &claim, type, decorations_of(c->annotations, id));
+        claim_type(c, locations, &claim, type, decorations_of(c->annotations, id));
     else if (decorated(c, type->id, DecorationBlock))
-        claim_members(c, &claim, type);
+        claim_members(c, locations, &claim, type);
     else
         reject(citing(c, type->opcode == OpTypeStruct ? "StandaloneSpirv-Location-04917"
                                                       : "StandaloneSpirv-Location-04916"),
                variable, WHOLE_INST, "the %s %s needs a Location", is_input ? "input" : "output", id_name(c, id));
+}
+
+/* The fault is that of the later one in the interface. */
+COLD static void reject_collision(Checker *c, const Claim *a, const Claim *b, uint64_t location, uint32_t component)
+{
+    Inst variable = MAX(a, b)->variable;
+    Id owner = inst_result(MIN(a, b)->variable);
+    bool is_input = variable[Variable_StorageClass] == StorageClassInput;
+    reject(citing(c, is_input ? "StandaloneSpirv-OpEntryPoint-08721" : "StandaloneSpirv-OpEntryPoint-08722"), variable,
+           WHOLE_INST, "%s needs component %u of %s location %" PRIu64 ", which %s has",
+           id_name(c, inst_result(variable)), component, is_input ? "input" : "output", location, id_name(c, owner));
+    note_defined(c, owner);
+}
+
+/* No claim that was swept before this one starts after it. */
+static void sweep_claim(Checker *c, Space *space, const Claim *claim)
+{
+    for (uint64_t location = claim->first; location < MIN(claim->first + 2, claim->end); location++) {
+        for (uint32_t component = 0; component < COMPONENTS; component++) {
+            uint32_t lane = location % 2 * COMPONENTS + component;
+            const Claim *furthest = space->furthest[lane];
+            if (!(claim->lanes >> lane & 1))
+                continue;
+            if (furthest && location < furthest->end)
+                reject_collision(c, claim, furthest, location, component);
+            if (!furthest || furthest->end < claim->end)
+                space->furthest[lane] = claim;
+        }
+    }
+}
+
+void check_claims(Checker *c, Locations *locations, const EntryPoint *entry)
+{
+    uint32_t count = locations->claims.count;
+    uint64_t *order = NEW_UNSET(c->arena, uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = pair_key((uint32_t)locations->claims.items[i].first, i);
+    sort_numbers(c->arena, order, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Claim *claim = &locations->claims.items[(uint32_t)order[i]];
+        Space *space = &locations->spaces.items[claim->space];
+        if (space->entry != entry)
+            *space = (Space){.entry = entry};
+        sweep_claim(c, space, claim);
+    }
+    locations->claims.count = 0;
 }

@@ -7,7 +7,9 @@
 typedef struct Locations Locations;
 
 Locations *locations_new(Checker *c);
-/* Takes the places of an Input or Output variable. One entry point's variables must come together. */
+/* Claims the places of an Input or Output variable. */
 void claim_locations(Checker *c, Locations *locations, const EntryPoint *entry, Inst variable);
+/* Reports the collisions among an entry point's claims, once all are made. */
+void check_claims(Checker *c, Locations *locations, const EntryPoint *entry);
 
 #endif

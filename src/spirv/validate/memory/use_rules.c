@@ -23,9 +23,7 @@ static void expect_variable_pointer(Checker *c, Inst inst, uint32_t operand, Typ
                "with logical addressing a pointer here must be into StorageBuffer or Workgroup, not %s",
                storage_name(pointer->storage));
     else
-        expect_capability(c, inst, operand,
-                          variable_pointer_capability(pointer->storage),
-                          "a variable pointer");
+        expect_capability(c, inst, operand, variable_pointer_capability(pointer->storage), "a variable pointer");
 }
 
 /* SPIR-V 2.16.1, and the extensions that add to its lists. */
