@@ -147,7 +147,7 @@ static void build(Lifter *f)
 const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *extensions)
 {
     ExtensionBits allowed = allowed_extensions(job, lir, extensions);
-    Legalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
+    LirLegalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
     if (first_tuple(lir, SPIR_FROZEN_TYPES))
         legalize_refuse(
             &l, NULL,

@@ -17,7 +17,7 @@ typedef struct LiftedBlock {
 } LiftedBlock;
 
 typedef struct Lifter {
-    Legalizer *l;
+    LirLegalizer *l;
     Arena *arena;
     LirModule *lir;
     Builder *b;

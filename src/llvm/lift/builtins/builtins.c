@@ -90,7 +90,7 @@ typedef struct Declaration {
     bool is_translated, is_still_called;
 } Declaration;
 
-static void translate_call(Legalizer *l, Map *variables, LirValue *inst, const LirFunction *callee)
+static void translate_call(LirLegalizer *l, Map *variables, LirValue *inst, const LirFunction *callee)
 {
     Declaration *declaration = callee->value.scratch;
     const Demangled *demangled = &declaration->demangled;
@@ -119,7 +119,7 @@ static void translate_call(Legalizer *l, Map *variables, LirValue *inst, const L
     lir_replace(inst, result);
 }
 
-void translate_builtins(Legalizer *l)
+void translate_builtins(LirLegalizer *l)
 {
     Map variables = {0};
     if (!l->is_shader)

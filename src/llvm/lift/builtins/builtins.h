@@ -8,7 +8,7 @@
 
 #include "llvm/lift/legalize/legalize.h"
 
-void translate_builtins(Legalizer *l);
+void translate_builtins(LirLegalizer *l);
 
 /* Gives parameters the pointees and handle types that their function's mangled name or kernel metadata states. */
 void lift_type_declared_parameters(LirModule *module);

@@ -6,7 +6,7 @@
 #include "llvm/lift/builtins/demangle.h"
 
 typedef struct BuiltinCall {
-    Legalizer *l;
+    LirLegalizer *l;
     LirModule *module;
     LirBuilder *b;
     const LirValue *inst;
@@ -30,7 +30,7 @@ LirValue *translate_opencl_enqueue(BuiltinCall *c);
 LirValue *translate_opencl_by_signature(BuiltinCall *c);
 
 /* Makes a kernel's built-in variables inputs, each loaded whole. */
-void translate_variable_loads(Legalizer *l, Map *variables);
+void translate_variable_loads(LirLegalizer *l, Map *variables);
 
 static inline bool is_integral(LirType type)
 {

@@ -156,7 +156,7 @@ static LirValue *pick_component(LirBuilder *b, const Inside *inside, LirValue *w
     return lir_emit(b, LIR_EXTRACT_ELEMENT, whole->type->element, LIR_LIST(whole, index));
 }
 
-static void load_whole(Legalizer *l, LirValue *load, const Inside *inside)
+static void load_whole(LirLegalizer *l, LirValue *load, const Inside *inside)
 {
     LirType type = inside->variable->pointee, component = lir_scalar_of(type), wanted = lir_scalar_of(load->type);
     bool is_whole = load->type == type && !inside->offset && !inside->index;
@@ -177,7 +177,7 @@ static void load_whole(Legalizer *l, LirValue *load, const Inside *inside)
     lir_replace(load, lir_is_vector(load->type) ? legal_compose(&b, load->type, lanes) : lanes[0]);
 }
 
-void translate_variable_loads(Legalizer *l, Map *variables)
+void translate_variable_loads(LirLegalizer *l, Map *variables)
 {
     for (uint32_t i = 0; i < l->module->globals.count; i++) {
         LirGlobal *global = l->module->globals.items[i];

@@ -20,7 +20,7 @@ static LirOrdering acquire_or_release(const LirValue *inst)
 }
 
 /* LLVM's orderings cover all memory, so every kind of it is named. Vulkan has no sequential consistency. */
-static LirValue *semantics_of(const Legalizer *l, const LirValue *inst, LirOrdering ordering)
+static LirValue *semantics_of(const LirLegalizer *l, const LirValue *inst, LirOrdering ordering)
 {
     static const uint8_t ORDERS[] = {
         [LIR_ACQUIRE] = MemorySemanticsAcquire,
@@ -33,7 +33,7 @@ static LirValue *semantics_of(const Legalizer *l, const LirValue *inst, LirOrder
     return lir_i32(l->module, order ? order | memory | MemorySemanticsWorkgroupMemory : order);
 }
 
-static LirValue *scope_of(const Legalizer *l, const LirValue *inst)
+static LirValue *scope_of(const LirLegalizer *l, const LirValue *inst)
 {
     return lir_i32(l->module, l->is_shader && inst->scope == ScopeCrossDevice ? ScopeDevice : inst->scope);
 }
@@ -53,7 +53,7 @@ static LirValue *reinterpreted(LirBuilder *b, LirValue *value, LirType type)
     return lir_cast(b, type->kind == LIR_TYPE_POINTER ? LIR_INTTOPTR : LIR_BITCAST, value, type);
 }
 
-static LirValue *pointer_of(const Legalizer *l, LirBuilder *b, const LirValue *inst, LirType carrier)
+static LirValue *pointer_of(const LirLegalizer *l, LirBuilder *b, const LirValue *inst, LirType carrier)
 {
     LirValue *pointer = lir_operand(inst, 0);
     return l->is_shader
@@ -61,7 +61,7 @@ static LirValue *pointer_of(const Legalizer *l, LirBuilder *b, const LirValue *i
                : lir_cast(b, LIR_BITCAST, pointer, lir_typed_pointer(l->module, pointer->type->space, carrier));
 }
 
-static LirValue *compare_exchange(const Legalizer *l, LirBuilder *b, const LirValue *inst)
+static LirValue *compare_exchange(const LirLegalizer *l, LirBuilder *b, const LirValue *inst)
 {
     LirType type = inst->type->members[0], carrier = carrier_of(l->module, type, false);
     LirValue *expected = reinterpreted(b, lir_operand(inst, 1), carrier);
@@ -127,7 +127,7 @@ static void define_update_loop(LirBuilder *b, LirValue *const *parameters, const
     lir_ret(b, old);
 }
 
-static bool has_instruction(const Legalizer *l, const LirValue *inst)
+static bool has_instruction(const LirLegalizer *l, const LirValue *inst)
 {
     Opcode opcode = UPDATES[inst->rmw];
     if (inst->rmw < LIR_RMW_FADD || !opcode)
@@ -140,7 +140,7 @@ static bool has_instruction(const Legalizer *l, const LirValue *inst)
            (inst->type != l->module->f16 || legalize_allows(l, SPV_EXT_shader_atomic_float16_add));
 }
 
-void legalize_atomic_updates(Legalizer *l)
+void legalize_atomic_updates(LirLegalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module) {
         if (inst->op != LIR_ATOMIC_RMW || has_instruction(l, inst))
@@ -152,7 +152,7 @@ void legalize_atomic_updates(Legalizer *l)
     }
 }
 
-static LirValue *translate(const Legalizer *l, LirValue *inst)
+static LirValue *translate(const LirLegalizer *l, LirValue *inst)
 {
     LirBuilder b = lir_before(inst);
     if (inst->op == LIR_CMPXCHG)
@@ -173,7 +173,7 @@ static LirValue *translate(const Legalizer *l, LirValue *inst)
                          inst->type);
 }
 
-void legalize_atomics(Legalizer *l)
+void legalize_atomics(LirLegalizer *l)
 {
     bool has_warned = false;
     LEGAL_EACH_INST(inst, l->module) {

@@ -19,7 +19,7 @@ static void add_mode(LirModule *module, LirFunction *kernel, uint32_t mode)
     lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, items, COUNT_OF(items)));
 }
 
-static void call_from_one_kernel(const Legalizer *l, const Constructors *functions, uint32_t mode)
+static void call_from_one_kernel(const LirLegalizer *l, const Constructors *functions, uint32_t mode)
 {
     LirModule *module = l->module;
     /* Entry points of linked modules must differ in name, as the first function of each source file does. */
@@ -33,13 +33,13 @@ static void call_from_one_kernel(const Legalizer *l, const Constructors *functio
     add_mode(module, kernel, mode);
 }
 
-static LirValue *member_of(const Legalizer *l, const LirGlobal *list, uint64_t index, uint32_t member)
+static LirValue *member_of(const LirLegalizer *l, const LirGlobal *list, uint64_t index, uint32_t member)
 {
     return lir_constant_element(l->module, lir_constant_element(l->module, list->initializer, index), member);
 }
 
 /* The list's functions in the order in which they run, but for those that the metadata already gives the mode. */
-static Constructors read_list(const Legalizer *l, const LirGlobal *list, uint32_t mode, bool *is_ordered)
+static Constructors read_list(const LirLegalizer *l, const LirGlobal *list, uint32_t mode, bool *is_ordered)
 {
     LIR_TABLE(bool) has_mode = {.arena = l->arena};
     LirNamedMeta modes = lir_named_meta(l->module, SPIR_EXECUTION_MODE);
@@ -68,7 +68,7 @@ static Constructors read_list(const Legalizer *l, const LirGlobal *list, uint32_
     return functions;
 }
 
-static void translate_list(const Legalizer *l, const LirGlobal *list, uint32_t mode)
+static void translate_list(const LirLegalizer *l, const LirGlobal *list, uint32_t mode)
 {
     bool needs_caller;
     Constructors functions = read_list(l, list, mode, &needs_caller);
@@ -87,7 +87,7 @@ static void translate_list(const Legalizer *l, const LirGlobal *list, uint32_t m
         add_mode(l->module, *function, mode);
 }
 
-void legalize_constructors(Legalizer *l)
+void legalize_constructors(LirLegalizer *l)
 {
     uint32_t kept = 0;
     VEC_EACH(LirGlobal *, each, &l->module->globals) {

@@ -3,13 +3,13 @@
 
 #include <math.h>
 
-static LirValue *unary(Legalizer *l, LirBuilder *b, const char *name, LirValue *number)
+static LirValue *unary(LirLegalizer *l, LirBuilder *b, const char *name, LirValue *number)
 {
     return legal_intrinsic(l, b, name, number->type, LIR_LIST(number));
 }
 
 /* These put -0 below +0: of two equal numbers, the minimum has either's sign bit and the maximum both's. */
-static LirValue *extreme(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
+static LirValue *extreme(LirLegalizer *l, LirBuilder *b, const LirValue *call, Str name)
 {
     bool is_maximum = str_starts_with(name, "max"), keeps_nan = !str_ends_with(name, "num");
     LirValue *x = lir_operand(call, 0), *y = lir_operand(call, 1);
@@ -31,7 +31,7 @@ static LirValue *copy_sign(LirBuilder *b, LirValue *magnitude, LirValue *sign)
 }
 
 /* GLSL's Round may take a half either way. */
-static LirValue *round_away(Legalizer *l, LirBuilder *b, LirValue *x)
+static LirValue *round_away(LirLegalizer *l, LirBuilder *b, LirValue *x)
 {
     LirValue *whole = unary(l, b, "trunc", x), *fraction = unary(l, b, "fabs", lir_binary(b, LIR_FSUB, x, whole));
     LirValue *away = lir_binary(b, LIR_FADD, whole, copy_sign(b, lir_float(l->module, x->type, 1), x));
@@ -85,7 +85,7 @@ static LirValue *is_of_class(LirBuilder *b, const LirValue *call)
 }
 
 /* The extended instruction gives its second result through a pointer. */
-static LirValue *with_second_result(Legalizer *l, LirBuilder *b, const LirValue *call, uint32_t opencl, uint32_t glsl)
+static LirValue *with_second_result(LirLegalizer *l, LirBuilder *b, const LirValue *call, uint32_t opencl, uint32_t glsl)
 {
     LirType first = call->type->members[0], second = call->type->members[1];
     LirType stored = second == first ? first : lir_type_like(l->module, first, l->module->i32);
@@ -96,7 +96,7 @@ static LirValue *with_second_result(Legalizer *l, LirBuilder *b, const LirValue 
                          (LirValue *[]){result, lir_resize(b, lir_load(b, stored, slot, 0), second, true)});
 }
 
-static LirValue *pair(Legalizer *l, LirBuilder *b, const LirValue *call, const char *first, const char *second)
+static LirValue *pair(LirLegalizer *l, LirBuilder *b, const LirValue *call, const char *first, const char *second)
 {
     LirValue *results[2] = {unary(l, b, first, lir_operand(call, 0))};
     results[1] = unary(l, b, second, lir_operand(call, 0));
@@ -104,7 +104,7 @@ static LirValue *pair(Legalizer *l, LirBuilder *b, const LirValue *call, const c
 }
 
 /* The rounding mode plus one, or 0 for the default. */
-static uint32_t constrained_rounding(const Legalizer *l, const LirValue *call)
+static uint32_t constrained_rounding(const LirLegalizer *l, const LirValue *call)
 {
     static const char MODES[][20] = {
         [FPRoundingModeRTE] = "round.dynamic",
@@ -130,7 +130,7 @@ static LirValue *constrained_comparison(LirBuilder *b, const LirValue *call)
     return lir_compare(b, predicate, lir_operand(call, 0), lir_operand(call, 1));
 }
 
-static Opcode rounding_conversion(const Legalizer *l, const LirValue *call, LirOp op)
+static Opcode rounding_conversion(const LirLegalizer *l, const LirValue *call, LirOp op)
 {
     switch (op) {
     case LIR_FPTRUNC: return OpFConvert;
@@ -141,7 +141,7 @@ static Opcode rounding_conversion(const Legalizer *l, const LirValue *call, LirO
 }
 
 /* SPIR-V has no floating-point exceptions, so only the rounding mode matters. */
-static LirValue *constrained(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
+static LirValue *constrained(LirLegalizer *l, LirBuilder *b, const LirValue *call, Str name)
 {
     if (str_starts_with(name, "fcmp"))
         return constrained_comparison(b, call);
@@ -160,7 +160,7 @@ static LirValue *constrained(Legalizer *l, LirBuilder *b, const LirValue *call, 
     return conversion;
 }
 
-LirValue *legal_expand_float(Legalizer *l, LirBuilder *b, LirValue *call, Str name)
+LirValue *legal_expand_float(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name)
 {
     if (!call->count)
         return NULL;

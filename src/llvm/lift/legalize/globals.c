@@ -36,7 +36,7 @@ static bool takes_any_space(const LirValue *inst, uint32_t operand)
 }
 
 /* Leaves in each global's `scratch` an instruction through which its address escapes. */
-static void find_escapes(const Legalizer *l)
+static void find_escapes(const LirLegalizer *l)
 {
     VEC_EACH(LirGlobal *, global, &l->module->globals)
         (*global)->value.scratch = NULL;
@@ -77,7 +77,7 @@ static const LirValue *outlet_of(const LirFunction *function)
     return NULL;
 }
 
-static _Noreturn void refuse_escape(const Legalizer *l, const LirValue *at, const LirGlobal *global)
+static _Noreturn void refuse_escape(const LirLegalizer *l, const LirValue *at, const LirGlobal *global)
 {
     legalize_refuse(l, at, "a pointer of address space 0 cannot hold the address of @%.*s; put it in address space 1",
                     STR_ARG(global->value.name));
@@ -89,7 +89,7 @@ static LirGlobal *escaping_at(const LirValue *inst, uint32_t operand)
     return takes_any_space(inst, operand) ? NULL : root_of(lir_operand(inst, operand));
 }
 
-static void check_lifetimes(const Legalizer *l, const LirFunction *function)
+static void check_lifetimes(const LirLegalizer *l, const LirFunction *function)
 {
     const LirValue *outlet = function->convention == LIR_SPIR_KERNEL ? NULL : outlet_of(function);
     for (const LirBlock *block = function->first; outlet && block; block = block->next)
@@ -99,7 +99,7 @@ static void check_lifetimes(const Legalizer *l, const LirFunction *function)
                     refuse_escape(l, inst, escaping_at(inst, i));
 }
 
-static void copy_into_function(Legalizer *l, LirFunction *function)
+static void copy_into_function(LirLegalizer *l, LirFunction *function)
 {
     Map index = {0};
     LirValues copies = {0};
@@ -126,7 +126,7 @@ static void copy_into_function(Legalizer *l, LirFunction *function)
     }
 }
 
-static void follow_moved_pointers(const Legalizer *l)
+static void follow_moved_pointers(const LirLegalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module) {
         if (derives_pointer(inst) && inst->type->space != lir_operand(inst, 0)->type->space) {
@@ -139,7 +139,7 @@ static void follow_moved_pointers(const Legalizer *l)
     }
 }
 
-void legalize_globals(Legalizer *l)
+void legalize_globals(LirLegalizer *l)
 {
     bool has_misplaced = false;
     VEC_EACH(LirGlobal *, global, &l->module->globals)

@@ -11,7 +11,7 @@ static const struct {
     {"pixel", ExecutionModelFragment},
 };
 
-static uint32_t model_of(const Legalizer *l, const LirFunction *function, Str stage)
+static uint32_t model_of(const LirLegalizer *l, const LirFunction *function, Str stage)
 {
     for (size_t i = 0; i < COUNT_OF(STAGES); i++)
         if (str_is(stage, STAGES[i].name))
@@ -20,7 +20,7 @@ static uint32_t model_of(const Legalizer *l, const LirFunction *function, Str st
 }
 
 /* The attribute reads "8,1,1". */
-static void add_local_size(const Legalizer *l, LirFunction *function)
+static void add_local_size(const LirLegalizer *l, LirFunction *function)
 {
     enum { AXES = 3 };
     LirModule *module = l->module;
@@ -39,7 +39,7 @@ static void add_local_size(const Legalizer *l, LirFunction *function)
     lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, items, COUNT_OF(items)));
 }
 
-void legalize_hlsl_entries(Legalizer *l)
+void legalize_hlsl_entries(LirLegalizer *l)
 {
     LirModule *module = l->module;
     VEC_EACH(LirFunction *, each, &module->functions) {

@@ -3,7 +3,7 @@
 
 /* A call being expanded. `x` and `y` are its first two arguments. */
 typedef struct Expansion {
-    Legalizer *l;
+    LirLegalizer *l;
     LirBuilder *b;
     LirValue *call, *x, *y;
     LirType type; /* Of `x`. */
@@ -247,7 +247,7 @@ static LirValue *expand_either_sign(const Expansion *e, Str name)
     return str_is(name, "cmp") ? expand_cmp(e) : NULL;
 }
 
-LirValue *legal_expand_integer(Legalizer *l, LirBuilder *b, LirValue *call, Str name)
+LirValue *legal_expand_integer(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name)
 {
     static const struct {
         char name[12];

@@ -276,7 +276,7 @@ static LirValue *rewrite(Retyper *r, LirValue *inst)
     }
 }
 
-void legalize_integers(Legalizer *l)
+void legalize_integers(LirLegalizer *l)
 {
     retype_module(&(Retyper){
         .l = l, .leaf_type = leaf_type, .leaf_constant = leaf_constant, .rewrite = rewrite, .receive = receive});

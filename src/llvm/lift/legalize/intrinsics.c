@@ -85,7 +85,7 @@ static Str short_name(const LirValue *call)
     return str_skip(*call->text, strlen("llvm."));
 }
 
-static const Direct *find_direct(const Legalizer *l, const LirValue *call)
+static const Direct *find_direct(const LirLegalizer *l, const LirValue *call)
 {
     LirType scalar = lir_scalar_of(call->type);
     if (scalar == l->module->i1 || legal_is_odd_int(scalar))
@@ -97,7 +97,7 @@ static const Direct *find_direct(const Legalizer *l, const LirValue *call)
     return NULL;
 }
 
-void legal_select_intrinsic(const Legalizer *l, LirValue *call)
+void legal_select_intrinsic(const LirLegalizer *l, LirValue *call)
 {
     const Direct *direct = find_direct(l, call);
     if (!direct)
@@ -116,7 +116,7 @@ static bool is_among(Str name, const char (*prefixes)[28], size_t count)
 }
 
 /* An exponent is an i32 in each lane. One beyond that range gives the same result as the nearest within it. */
-static void fit_exponent(Legalizer *l, LirBuilder *b, LirValue *call)
+static void fit_exponent(LirLegalizer *l, LirBuilder *b, LirValue *call)
 {
     LirValue *exponent = lir_operand(call, 1);
     LirType type = exponent->type;
@@ -139,7 +139,7 @@ static LirValue *expand_trap(LirBuilder *b, const LirValue *call)
     return LEGAL_OP(b, OpAbortKHR, call->type, lir_undef(b->module, message->type), message);
 }
 
-static LirValue *expand_other(Legalizer *l, LirBuilder *b, const LirValue *call, Str name)
+static LirValue *expand_other(LirLegalizer *l, LirBuilder *b, const LirValue *call, Str name)
 {
     if (is_among(name, ADVICE, COUNT_OF(ADVICE)) || str_is(name, "debugtrap"))
         return call->type == l->module->void_type ? lir_i32(l->module, 0) : lir_undef(l->module, call->type);
@@ -158,7 +158,7 @@ static LirValue *expand_other(Legalizer *l, LirBuilder *b, const LirValue *call,
     return NULL;
 }
 
-static LirValue *expand(Legalizer *l, LirValue *call)
+static LirValue *expand(LirLegalizer *l, LirValue *call)
 {
     LirBuilder b = lir_before(call);
     Str name = short_name(call);
@@ -179,13 +179,13 @@ static LirValue *expand(Legalizer *l, LirValue *call)
     return result;
 }
 
-LirValue *legal_intrinsic(Legalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
+LirValue *legal_intrinsic(LirLegalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
                           uint32_t count)
 {
     return expand(l, lir_intrinsic(b, arena_format(l->module->arena, "llvm.%s", name), type, arguments, count));
 }
 
-void legalize_intrinsics(Legalizer *l)
+void legalize_intrinsics(LirLegalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module)
         if (inst->op == LIR_INTRINSIC)

@@ -3,7 +3,7 @@
 
 #include <whorl/limits.h>
 
-const char *legalize_describe(const Legalizer *l, const LirValue *at)
+const char *legalize_describe(const LirLegalizer *l, const LirValue *at)
 {
     Text text = text_in(l->arena);
     if (at->op == LIR_GLOBAL || at->op == LIR_FUNCTION)
@@ -16,7 +16,7 @@ const char *legalize_describe(const Legalizer *l, const LirValue *at)
     return text_str(&text).data;
 }
 
-void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format, ...)
+void legalize_refuse(const LirLegalizer *l, const LirValue *at, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -33,7 +33,7 @@ void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format,
     fail_unsupported(l->job, place, "%s: %s", legalize_describe(l, at), reason);
 }
 
-void legalize_check_size(const Legalizer *l, const LirValue *at, uint32_t count)
+void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t count)
 {
     uint64_t most = WHORL_MAX_LOWERED_VALUES + (uint64_t)l->first_new_value * WHORL_MAX_EXPANSION;
     if (count > most)
@@ -50,7 +50,7 @@ static void mark_operands(const LirValue *inst)
         lir_current(inst->callee)->mark = true;
 }
 
-static bool is_leftover(const Legalizer *l, const LirValue *inst)
+static bool is_leftover(const LirLegalizer *l, const LirValue *inst)
 {
     if (inst->op == LIR_GEP || (lir_is_cast(inst->op) && inst->type->kind == LIR_TYPE_POINTER))
         return true;
@@ -61,7 +61,7 @@ static bool is_leftover(const Legalizer *l, const LirValue *inst)
 }
 
 /* Erases the unused parts and addresses that the passes leave behind. The author's own unused code stays. */
-static void sweep(const Legalizer *l, LirFunction *function)
+static void sweep(const LirLegalizer *l, LirFunction *function)
 {
     LIR_EACH_BLOCK(block, function)
         LIR_EACH_INST(inst, block)
@@ -80,7 +80,7 @@ static void sweep(const Legalizer *l, LirFunction *function)
     }
 }
 
-void legalize(Legalizer *l)
+void legalize(LirLegalizer *l)
 {
     if (l->has_atomics)
         legalize_atomic_updates(l);

@@ -5,7 +5,7 @@
 #include "spirv/analysis/requirements.h"
 #include "llvm/lir/build.h"
 
-typedef struct Legalizer {
+typedef struct LirLegalizer {
     Job *job;
     Arena *arena;
     LirModule *module;
@@ -17,28 +17,28 @@ typedef struct Legalizer {
     bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
     StrMap helpers;
     Map odd_in_memory;
-} Legalizer;
+} LirLegalizer;
 
 /* Leaves only reachable blocks, each after its dominators, and makes instructions of their constant expressions. It
  * also makes all the changes to functions' control flow: for traps, and for convergence tokens. */
-void legalize_prepare(Legalizer *l);
+void legalize_prepare(LirLegalizer *l);
 
 /* Afterwards:
  *  - integers have 1, 8, 16, 32 or 64 bits, and vectors a length that SPIR-V has and no pointers;
  *  - an i1 meets only logic, selection and equality, and a kernel keeps none in memory;
  *  - no global is in address space 0;
  *  - intrinsics, atomics and fences are plain code or LIR_SPIRV, but for a shader's memcpy, memmove and memset. */
-void legalize(Legalizer *l);
+void legalize(LirLegalizer *l);
 
 /* Ends the job with a message that names the instruction and its function, or the global. */
-PRINTF_LIKE(3) _Noreturn void legalize_refuse(const Legalizer *l, const LirValue *at, const char *format, ...);
+PRINTF_LIKE(3) _Noreturn void legalize_refuse(const LirLegalizer *l, const LirValue *at, const char *format, ...);
 /* The message's first part: "in @f, at `%x = ...`". */
-const char *legalize_describe(const Legalizer *l, const LirValue *at);
+const char *legalize_describe(const LirLegalizer *l, const LirValue *at);
 
 /* Ends the job if `count` values or ids are more than the input may grow to. */
-void legalize_check_size(const Legalizer *l, const LirValue *at, uint32_t count);
+void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t count);
 
-static inline bool legalize_allows(const Legalizer *l, uint32_t extension)
+static inline bool legalize_allows(const LirLegalizer *l, uint32_t extension)
 {
     return bits_has(l->allowed->bits, extension);
 }

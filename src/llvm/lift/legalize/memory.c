@@ -7,13 +7,13 @@
 
 #include <whorl/limits.h>
 
-static bool is_odd_leaf(const Legalizer *l, LirType type)
+static bool is_odd_leaf(const LirLegalizer *l, LirType type)
 {
     return legal_is_odd_int(type) || legal_is_odd_vector(l, type) ||
            (!l->is_shader && lir_scalar_of(type) == l->module->i1);
 }
 
-static bool is_odd(Legalizer *l, LirType type)
+static bool is_odd(LirLegalizer *l, LirType type)
 {
     enum { UNKNOWN, PLAIN, ODD };
     if (!lir_is_aggregate(type))
@@ -31,7 +31,7 @@ static bool is_odd(Legalizer *l, LirType type)
 /* Bitcasts. */
 
 /* Each lane of the result gathers the bits of the lanes that it overlaps. */
-static LirValue *regroup_bits(Legalizer *l, LirBuilder *b, LirValue *value, LirType type)
+static LirValue *regroup_bits(LirLegalizer *l, LirBuilder *b, LirValue *value, LirType type)
 {
     uint32_t from_count = lir_lanes_of(value->type), from_width = lir_scalar_of(value->type)->width;
     uint32_t width = lir_scalar_of(type)->width;
@@ -53,7 +53,7 @@ static LirValue *regroup_bits(Legalizer *l, LirBuilder *b, LirValue *value, LirT
     return lir_is_vector(type) ? legal_compose(b, type, lanes) : lanes[0];
 }
 
-static bool is_odd_bitcast(const Legalizer *l, const LirValue *cast)
+static bool is_odd_bitcast(const LirLegalizer *l, const LirValue *cast)
 {
     LirType from = lir_operand(cast, 0)->type, to = cast->type;
     if (lir_scalar_of(from)->kind == LIR_TYPE_POINTER || lir_scalar_of(to)->kind == LIR_TYPE_POINTER)
@@ -65,7 +65,7 @@ static bool is_odd_bitcast(const Legalizer *l, const LirValue *cast)
 /* Accesses. */
 
 typedef struct Access {
-    Legalizer *l;
+    LirLegalizer *l;
     LirBuilder b;
     const LirValue *inst;
     uint32_t pieces;
@@ -140,7 +140,7 @@ static LirValue *access(Access *a, LirType type, uint64_t offset, LirValue *valu
     return value ? value : legal_compose(&a->b, type, members.items);
 }
 
-static void split_access(Legalizer *l, LirValue *inst)
+static void split_access(LirLegalizer *l, LirValue *inst)
 {
     LirValue *value = inst->op == LIR_STORE ? lir_operand(inst, 1) : NULL;
     LirType type = value ? value->type : inst->type;
@@ -154,7 +154,7 @@ static void split_access(Legalizer *l, LirValue *inst)
         lir_replace(inst, result);
 }
 
-static LirValue *by_byte_offsets(Legalizer *l, const LirValue *gep)
+static LirValue *by_byte_offsets(LirLegalizer *l, const LirValue *gep)
 {
     LirBuilder b = lir_before((LirValue *)gep);
     LirType type = gep->pointee, offset_type = lir_type_like(l->module, gep->type, lir_size_type(l->module));
@@ -182,7 +182,7 @@ static LirType bytes_type(LirModule *module, uint64_t size)
     return lir_array_type(module, module->i8, MAX(size, 1));
 }
 
-static LirType stored_type(Legalizer *l, LirType type)
+static LirType stored_type(LirLegalizer *l, LirType type)
 {
     if (!is_odd(l, type))
         return type;
@@ -192,7 +192,7 @@ static LirType stored_type(Legalizer *l, LirType type)
 }
 
 /* An integer's or a vector's bytes. */
-static LirValue *stored_bits(Legalizer *l, const LirGlobal *global, LirValue *constant)
+static LirValue *stored_bits(LirLegalizer *l, const LirGlobal *global, LirValue *constant)
 {
     LirType type = constant->type;
     uint32_t width = lir_scalar_of(type)->width;
@@ -211,7 +211,7 @@ static LirValue *stored_bits(Legalizer *l, const LirGlobal *global, LirValue *co
 }
 
 /* A constant of the same size and bytes: an aggregate becomes a packed struct with its padding spelt out. */
-static LirValue *stored_constant(Legalizer *l, const LirGlobal *global, LirValue *constant)
+static LirValue *stored_constant(LirLegalizer *l, const LirGlobal *global, LirValue *constant)
 {
     LirType type = constant->type;
     if (!is_odd(l, type))
@@ -252,7 +252,7 @@ static void store_as(LirValue *variable, LirType type)
     variable->pointee = type;
 }
 
-static void store_parameters(Legalizer *l, const LirFunction *function)
+static void store_parameters(LirLegalizer *l, const LirFunction *function)
 {
     for (uint32_t i = 0; i < function->signature->count; i++)
         for (const LirAttribute *each = function->parameters[i]->attributes; each; each = each->next)
@@ -260,7 +260,7 @@ static void store_parameters(Legalizer *l, const LirFunction *function)
                 ((LirAttribute *)each)->type = stored_type(l, each->type);
 }
 
-void legalize_memory(Legalizer *l)
+void legalize_memory(LirLegalizer *l)
 {
     VEC_EACH(LirGlobal *, each, &l->module->globals) {
         LirGlobal *global = *each;

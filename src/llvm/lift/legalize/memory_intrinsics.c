@@ -40,7 +40,7 @@ static bool may_overlap(LirType first, LirType second)
     return second->space != constant && (first == second || first->space == generic || second->space == generic);
 }
 
-static LirValue *transfer(Legalizer *l, LirBuilder *b, LirValue *call, Str name)
+static LirValue *transfer(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name)
 {
     LirModule *module = l->module;
     LirValue *target = lir_operand(call, 0), *source = lir_operand(call, 1), *size = lir_operand(call, 2);
@@ -93,7 +93,7 @@ static void define_masked(LirBuilder *b, LirValue *const *parameters, const LirV
     lir_ret(b, is_load ? vector : NULL);
 }
 
-static LirValue *masked(Legalizer *l, LirBuilder *b, const LirValue *call)
+static LirValue *masked(LirLegalizer *l, LirBuilder *b, const LirValue *call)
 {
     bool is_load = call->type != l->module->void_type;
     LirValue *vector = lir_operand(call, is_load ? call->count - 1 : 0);
@@ -103,7 +103,7 @@ static LirValue *masked(Legalizer *l, LirBuilder *b, const LirValue *call)
     return legal_call_helper(l, b, "masked", define_masked, call, LIR_LIST(lir_operand(call, !is_load), mask, vector));
 }
 
-LirValue *legal_expand_memory(Legalizer *l, LirBuilder *b, LirValue *call, Str name)
+LirValue *legal_expand_memory(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name)
 {
     if (str_is(name, "memcpy") || str_is(name, "memcpy.inline") || str_is(name, "memmove") || str_is(name, "memset") ||
         str_is(name, "memset.inline"))

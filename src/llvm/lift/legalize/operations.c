@@ -52,7 +52,7 @@ static LirValue *cast(LirBuilder *b, LirValue *inst)
     return lir_compare(b, LIR_NE, lir_binary_int(b, LIR_AND, value, 1), lir_zero(b->module, value->type));
 }
 
-static LirValue *compare_integers(const Legalizer *l, LirBuilder *b, LirValue *inst)
+static LirValue *compare_integers(const LirLegalizer *l, LirBuilder *b, LirValue *inst)
 {
     LirType type = lir_operand(inst, 0)->type;
     if (lir_is_boolean(type) && inst->predicate > LIR_NE)
@@ -65,7 +65,7 @@ static LirValue *compare_integers(const Legalizer *l, LirBuilder *b, LirValue *i
     return inst;
 }
 
-static LirValue *compare_floats(const Legalizer *l, LirBuilder *b, LirValue *inst)
+static LirValue *compare_floats(const LirLegalizer *l, LirBuilder *b, LirValue *inst)
 {
     if (inst->predicate == LIR_FALSE || inst->predicate == LIR_TRUE)
         return lir_int(b->module, inst->type, inst->predicate == LIR_TRUE);
@@ -77,7 +77,7 @@ static LirValue *compare_floats(const Legalizer *l, LirBuilder *b, LirValue *ins
 }
 
 /* Before SPIR-V 1.4, OpSelect takes no aggregates, and a condition for each lane of a vector. */
-static LirValue *select_by_parts(Legalizer *l, LirBuilder *b, LirValue *condition, LirValue *first, LirValue *second)
+static LirValue *select_by_parts(LirLegalizer *l, LirBuilder *b, LirValue *condition, LirValue *first, LirValue *second)
 {
     LirType type = first->type;
     if (!lir_is_aggregate(type))
@@ -92,7 +92,7 @@ static LirValue *select_by_parts(Legalizer *l, LirBuilder *b, LirValue *conditio
     return legal_compose(b, type, members);
 }
 
-static LirValue *select(Legalizer *l, LirBuilder *b, LirValue *inst)
+static LirValue *select(LirLegalizer *l, LirBuilder *b, LirValue *inst)
 {
     LirValue *condition = lir_operand(inst, 0);
     if (lir_is_aggregate(inst->type) && inst->type->size <= WHORL_MAX_SPLIT_ELEMENTS)
@@ -103,7 +103,7 @@ static LirValue *select(Legalizer *l, LirBuilder *b, LirValue *inst)
 }
 
 /* Each use of an OpUndef may see another value, so what is frozen becomes zero where it is undefined. */
-static LirValue *defined(Legalizer *l, LirValue *value, uint32_t depth)
+static LirValue *defined(LirLegalizer *l, LirValue *value, uint32_t depth)
 {
     if (lir_is_undefined(value) && value->type->kind != LIR_TYPE_TARGET)
         return lir_zero(l->module, value->type);
@@ -138,10 +138,10 @@ static bool computes_on_bfloat(const LirValue *inst)
     return computes && is_bfloat(lir_operand(inst, 0)->type);
 }
 
-static LirValue *rewrite(Legalizer *l, LirValue *inst);
+static LirValue *rewrite(LirLegalizer *l, LirValue *inst);
 
 /* SPIR-V only stores and converts a bfloat. A float has over twice its digits, so rounding twice does no harm. */
-static LirValue *through_float(Legalizer *l, LirBuilder *b, const LirValue *inst)
+static LirValue *through_float(LirLegalizer *l, LirBuilder *b, const LirValue *inst)
 {
     LirType wide = lir_type_like(l->module, inst->type, l->module->f32);
     LirValue *copy = lir_clone(l->module, inst);
@@ -153,7 +153,7 @@ static LirValue *through_float(Legalizer *l, LirBuilder *b, const LirValue *inst
     return lir_cast(b, LIR_FPTRUNC, rewrite(l, copy), inst->type);
 }
 
-static LirValue *rewrite(Legalizer *l, LirValue *inst)
+static LirValue *rewrite(LirLegalizer *l, LirValue *inst)
 {
     LirBuilder b = lir_before(inst);
     if (computes_on_bfloat(inst))
@@ -177,7 +177,7 @@ static LirValue *rewrite(Legalizer *l, LirValue *inst)
     }
 }
 
-void legalize_operations(Legalizer *l)
+void legalize_operations(LirLegalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module) {
         LirValue *result = rewrite(l, inst);

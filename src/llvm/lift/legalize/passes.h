@@ -5,20 +5,20 @@
 #include "llvm/lift/legalize/legalize.h"
 
 /* Of legalize_prepare. */
-void legalize_constructors(Legalizer *l);
-void legalize_hlsl_entries(Legalizer *l);
-void legalize_traps(Legalizer *l);
+void legalize_constructors(LirLegalizer *l);
+void legalize_hlsl_entries(LirLegalizer *l);
+void legalize_traps(LirLegalizer *l);
 void legalize_convergence(Arena *scratch, LirFunction *function);
 
-void legalize_atomic_updates(Legalizer *l);
-void legalize_intrinsics(Legalizer *l);
-void legalize_globals(Legalizer *l);
-void legalize_atomics(Legalizer *l);
-void legalize_memory(Legalizer *l);
-void legalize_vectors(Legalizer *l);
-void legalize_wide_operations(Legalizer *l);
-void legalize_integers(Legalizer *l);
-void legalize_operations(Legalizer *l);
+void legalize_atomic_updates(LirLegalizer *l);
+void legalize_intrinsics(LirLegalizer *l);
+void legalize_globals(LirLegalizer *l);
+void legalize_atomics(LirLegalizer *l);
+void legalize_memory(LirLegalizer *l);
+void legalize_vectors(LirLegalizer *l);
+void legalize_wide_operations(LirLegalizer *l);
+void legalize_integers(LirLegalizer *l);
+void legalize_operations(LirLegalizer *l);
 
 static inline bool legal_is_trap(const LirValue *inst)
 {
@@ -41,7 +41,7 @@ static inline bool legal_is_wide_int(LirType type)
     return type->kind == LIR_TYPE_INT && type->width > 64;
 }
 
-bool legal_is_odd_vector(const Legalizer *l, LirType type);
+bool legal_is_odd_vector(const LirLegalizer *l, LirType type);
 
 /* Integer constants of any width, or splats of them. */
 LirValue *legal_low_ones(LirModule *module, LirType type, uint32_t count);
@@ -54,7 +54,7 @@ uint64_t legal_constant_word(const LirValue *constant, uint32_t index);
 /* Calls an internal function that holds a loop or a branch, so that the caller's block need not be split. `define`
  * writes its body, once for each name and signature. */
 typedef void LegalHelper(LirBuilder *b, LirValue *const *parameters, const LirValue *original);
-LirValue *legal_call_helper(Legalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
+LirValue *legal_call_helper(LirLegalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
                             const LirValue *original, LirValue *const *arguments, uint32_t count);
 
 /* A loop that counts `index` from 0 to below `count`. Between the two calls the builder is in its body. */
@@ -67,20 +67,20 @@ LegalLoop legal_begin_loop(LirBuilder *b, LirValue *count);
 void legal_end_loop(LirBuilder *b, const LegalLoop *loop);
 
 /* Expansions of intrinsics. Each gives NULL for a name, without "llvm.", that is not its own. */
-LirValue *legal_expand_integer(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
-LirValue *legal_expand_float(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
-LirValue *legal_expand_memory(Legalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_integer(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_float(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_memory(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
 /* An intrinsic by its name without "llvm.", expanded at once unless it is one instruction for this type. */
-LirValue *legal_intrinsic(Legalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
+LirValue *legal_intrinsic(LirLegalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
                           uint32_t count);
 /* Makes that instruction of an intrinsic which legalize_intrinsics has left. */
-void legal_select_intrinsic(const Legalizer *l, LirValue *call);
+void legal_select_intrinsic(const LirLegalizer *l, LirValue *call);
 
 /* A pass that gives each value of some types a stand-in of another type. The frame in retype.c maps the aggregates,
  * signatures and constants that hold such types, and the instructions that only pass values on. */
 typedef struct Retyper Retyper;
 struct Retyper {
-    Legalizer *l;
+    LirLegalizer *l;
     LirType (*leaf_type)(Retyper *r, LirType type); /* Of a scalar or a vector. */
     LirValue *(*leaf_constant)(Retyper *r, LirValue *constant);
     /* The stand-in of an instruction whose result or operands have one, or NULL to have it copied with them. */

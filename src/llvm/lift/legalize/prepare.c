@@ -5,7 +5,7 @@
 #include "llvm/lir/spir.h"
 
 typedef struct Expander {
-    Legalizer *l;
+    LirLegalizer *l;
     Arena *arena; /* Cleared for each function. */
     LirBuilder b; /* At the function's start, which dominates every use. */
     Map index;    /* From a constant's id to `made`. */
@@ -62,7 +62,7 @@ static void survey(Expander *e, const LirValue *inst)
     e->has_loop_tokens |= lir_is_intrinsic(inst, SPIR_LOOP_TOKEN);
 }
 
-static void prepare_function(Legalizer *l, Arena *arena, LirFunction *function)
+static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *function)
 {
     if (function->first != function->last)
         sort_blocks(arena, function);
@@ -80,7 +80,7 @@ static void prepare_function(Legalizer *l, Arena *arena, LirFunction *function)
         legalize_convergence(arena, function);
 }
 
-void legalize_prepare(Legalizer *l)
+void legalize_prepare(LirLegalizer *l)
 {
     legalize_constructors(l);
     legalize_hlsl_entries(l);

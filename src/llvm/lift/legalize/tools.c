@@ -3,7 +3,7 @@
 
 #include <whorl/limits.h>
 
-bool legal_is_odd_vector(const Legalizer *l, LirType type)
+bool legal_is_odd_vector(const LirLegalizer *l, LirType type)
 {
     if (!lir_is_vector(type))
         return false;
@@ -88,7 +88,7 @@ bool legal_constant_offset(const LirValue *gep, uint64_t *offset)
     return true;
 }
 
-LirValue *legal_call_helper(Legalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
+LirValue *legal_call_helper(LirLegalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
                             const LirValue *original, LirValue *const *arguments, uint32_t count)
 {
     LirType *parameters = NEW_UNSET(l->arena, LirType, count);

@@ -13,7 +13,7 @@ typedef struct Symbol {
 } Symbol;
 
 typedef struct Unwinder {
-    Legalizer *l;
+    LirLegalizer *l;
     VEC(LirFunction *) trapping;
     LirValue *private_flag; /* A shader's. */
 } Unwinder;
@@ -38,7 +38,7 @@ static void note_trapping(Unwinder *u, LirFunction *function)
 
 static void find_trapping(Unwinder *u)
 {
-    Legalizer *l = u->l;
+    LirLegalizer *l = u->l;
     VEC_EACH(LirFunction *, function, &l->module->functions)
         (*function)->value.scratch = NEW(l->arena, Symbol);
     LEGAL_EACH_INST(inst, l->module) {
@@ -60,7 +60,7 @@ static LirValue *new_flag(LirBuilder *b)
 }
 
 /* The arguments and then the flag. */
-static LirValue **with_flag(const Legalizer *l, LirValue *const *arguments, uint32_t count, LirValue *flag)
+static LirValue **with_flag(const LirLegalizer *l, LirValue *const *arguments, uint32_t count, LirValue *flag)
 {
     LirValues all = {0};
     vec_append(l->arena, &all, arguments, count);
@@ -69,7 +69,7 @@ static LirValue **with_flag(const Legalizer *l, LirValue *const *arguments, uint
 }
 
 /* Moves the blocks to a new function that also takes the flag. */
-static LirFunction *split_off_code(const Legalizer *l, LirFunction *wrapper)
+static LirFunction *split_off_code(const LirLegalizer *l, LirFunction *wrapper)
 {
     LirModule *module = l->module;
     uint32_t count = (uint32_t)wrapper->signature->count;
@@ -117,7 +117,7 @@ static void leave_at_trap(LirValue *trap, LirValue *flag, LirBlock *exit)
     lir_br(&b, exit);
 }
 
-static void leave_after_call(const Legalizer *l, LirValue *call, LirValue *flag, LirBlock *exit)
+static void leave_after_call(const LirLegalizer *l, LirValue *call, LirValue *flag, LirBlock *exit)
 {
     LirBuilder b = lir_at_end(call->block);
     LirBlock *rest = lir_split_block(call->next);
@@ -150,7 +150,7 @@ static void unwind(const Unwinder *u, const LirFunction *function)
     }
 }
 
-void legalize_traps(Legalizer *l)
+void legalize_traps(LirLegalizer *l)
 {
     Unwinder u = {.l = l};
     find_trapping(&u);

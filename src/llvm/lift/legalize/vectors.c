@@ -121,7 +121,7 @@ static LirValue *rewrite(Retyper *r, LirValue *inst)
     }
 }
 
-void legalize_vectors(Legalizer *l)
+void legalize_vectors(LirLegalizer *l)
 {
     retype_module(&(Retyper){.l = l, .leaf_type = leaf_type, .leaf_constant = leaf_constant, .rewrite = rewrite});
 }

@@ -35,7 +35,7 @@ static void define_division(LirBuilder *b, LirValue *const *parameters, const Li
     lir_ret(b, original->op == LIR_UDIV || original->op == LIR_SDIV ? quotient : remainder);
 }
 
-static LirValue *divide(Legalizer *l, LirBuilder *b, const LirValue *inst)
+static LirValue *divide(LirLegalizer *l, LirBuilder *b, const LirValue *inst)
 {
     const char *name = inst->op == LIR_UDIV || inst->op == LIR_SDIV ? "udiv" : "urem";
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
@@ -49,7 +49,7 @@ static LirValue *divide(Legalizer *l, LirBuilder *b, const LirValue *inst)
 }
 
 /* Converts the top 64 bits, with the lowest set if any below it is, so that they round as the whole number would. */
-static LirValue *to_float(Legalizer *l, LirBuilder *b, const LirValue *inst)
+static LirValue *to_float(LirLegalizer *l, LirBuilder *b, const LirValue *inst)
 {
     LirModule *module = l->module;
     LirValue *number = lir_operand(inst, 0), *sign = lir_zero(module, module->i1);
@@ -111,7 +111,7 @@ static bool has_wide_type(const LirModule *module)
     return false;
 }
 
-void legalize_wide_operations(Legalizer *l)
+void legalize_wide_operations(LirLegalizer *l)
 {
     if (!has_wide_type(l->module))
         return;
