@@ -152,9 +152,9 @@ static LirValue *read_phi(Reader *r, LLVMValueRef original)
     LirValue *phi = with_operands(r, original, LIR_PHI, 0);
     for (uint32_t i = 0, count = LLVMCountIncoming(original); i < count; i++) {
         LirBlock *from = block_of(r, LLVMGetIncomingBlock(original, i));
-        if (from->scratch != phi)
+        if (r->last_phis[from->id] != phi)
             lir_add_edge(r->lir, phi, llvm_read_value(r, LLVMGetIncomingValue(original, i)), from);
-        from->scratch = phi;
+        r->last_phis[from->id] = phi;
     }
     return phi;
 }
@@ -351,6 +351,7 @@ void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function)
         copy->name = llvm_read_name(r, LLVMBasicBlockAsValue(block));
         llvm_remember(&r->locals, block, copy);
     }
+    r->last_phis = NEW_ARRAY(r->locals.arena, const LirValue *, function->block_count);
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBuilder b = lir_at_end(block_of(r, block));
         for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))

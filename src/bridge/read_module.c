@@ -62,8 +62,8 @@ LirValue *llvm_read_function(Reader *r, LLVMValueRef original)
     return &function->value;
 }
 
-/* Such as llvm.used and the strings of annotations: notes to LLVM's tools, which are no part of the program. */
-static bool is_note_to_tools(LLVMValueRef global)
+/* Such as llvm.used and the strings of annotations: directions to LLVM, which are no part of the program. */
+static bool is_for_llvm_alone(LLVMValueRef global)
 {
     size_t size;
     const char *bytes = LLVMGetValueName2(global, &size);
@@ -83,13 +83,13 @@ static uint32_t pointer_width(Str triple, LLVMTargetDataRef layout)
 static void read_symbols(Reader *r, LLVMModuleRef module)
 {
     for (r->at = LLVMGetFirstGlobal(module); r->at; r->at = LLVMGetNextGlobal(r->at))
-        if (!is_note_to_tools(r->at))
+        if (!is_for_llvm_alone(r->at))
             llvm_read_value(r, r->at);
     for (r->at = LLVMGetFirstFunction(module); r->at; r->at = LLVMGetNextFunction(r->at))
         if (!LLVMIsDeclaration(r->at))
             llvm_read_value(r, r->at);
     for (r->at = LLVMGetFirstGlobal(module); r->at; r->at = LLVMGetNextGlobal(r->at)) {
-        if (is_note_to_tools(r->at))
+        if (is_for_llvm_alone(r->at))
             continue;
         LirGlobal *global = llvm_recall(&r->others, r->at);
         if (LLVMGetInitializer(r->at) && global->linkage == read_linkage(r->at))

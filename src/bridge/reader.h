@@ -27,6 +27,7 @@ typedef struct Reader {
 
     /* `locals` has one function's blocks and instructions. Apart, the tables that are busy stay in the cache. */
     Copies types, locals, others;
+    const LirValue **last_phis; /* By block id: the latest phi that has a value from the block. */
     uint32_t depth;
     Words metadata_kinds, attribute_kinds;
     Words scope_ids;
@@ -57,7 +58,7 @@ LirType llvm_read_type(Reader *r, LLVMTypeRef original);
 /* An instruction that has not been read yet gives a placeholder, which reading it replaces. */
 LirValue *llvm_read_value(Reader *r, LLVMValueRef original);
 
-/* read_notes.c */
+/* read_metadata.c */
 
 void llvm_look_up_kinds(Reader *r);
 /* The items of a list from LLVM's C API, which this frees. */

@@ -1,8 +1,10 @@
 /* Entry points and their execution modes, from `spir_kernel`, whorl's and the translator's metadata, and clang's. */
 #include "llvm/lift/lifter.h"
 
-/* Kept in a function's `mark`. */
-enum { IS_CALLED = 1, IS_LISTED = 2, NEEDS_EXACT_PRODUCTS = 4 };
+static LiftedFunction *facts_of(Lifter *f, const LirFunction *function)
+{
+    return lir_at(&f->functions, &function->value);
+}
 
 static LirFunction *function_at(const LirMeta *tuple, uint32_t index)
 {
@@ -26,53 +28,49 @@ static bool forbids_contraction(const LirValue *inst)
     return false;
 }
 
-/* Marks the functions that are called, and those from which such a sum is reached. */
-static void mark_functions(Lifter *f)
+/* Finds the functions that are called, and by a walk up the call graph those from which such a sum is reached. */
+static void survey_calls(Lifter *f)
 {
     typedef VEC(LirFunction *) Functions;
-    Functions *callers = NEW_ARRAY(f->arena, Functions, f->lir->functions.count), exact = {0};
-    Map places = {0};
-    for (uint32_t i = 0; i < f->lir->functions.count; i++) {
-        f->lir->functions.items[i]->value.mark = 0;
-        *map_at(f->arena, &places, f->lir->functions.items[i]->value.id) = i;
-    }
+    LIR_TABLE(Functions) callers = {.arena = f->arena};
+    Functions exact = {0};
     LEGAL_EACH_INST(inst, f->lir) {
         LirFunction *function = inst->block->function, *callee = lir_callee(inst);
         if (callee) {
-            callee->value.mark |= IS_CALLED;
-            vec_push(f->arena, &callers[map_get(&places, callee->value.id)], function);
-        } else if (!(function->value.mark & NEEDS_EXACT_PRODUCTS) && forbids_contraction(inst)) {
-            function->value.mark |= NEEDS_EXACT_PRODUCTS;
+            facts_of(f, callee)->is_called = true;
+            vec_push(f->arena, lir_at(&callers, &callee->value), function);
+        } else if (forbids_contraction(inst) && !facts_of(f, function)->needs_exact_products) {
+            facts_of(f, function)->needs_exact_products = true;
             vec_push(f->arena, &exact, function);
         }
     }
     while (exact.count) {
-        const Functions *list = &callers[map_get(&places, vec_pop(&exact)->value.id)];
+        const Functions *list = lir_at(&callers, &vec_pop(&exact)->value);
         VEC_EACH(LirFunction *, caller, list) {
-            if (!((*caller)->value.mark & NEEDS_EXACT_PRODUCTS))
+            if (!facts_of(f, *caller)->needs_exact_products)
                 vec_push(f->arena, &exact, *caller);
-            (*caller)->value.mark |= NEEDS_EXACT_PRODUCTS;
+            facts_of(f, *caller)->needs_exact_products = true;
         }
     }
 }
 
 void lift_find_entry_points(Lifter *f)
 {
-    mark_functions(f);
+    survey_calls(f);
     LirNamedMeta listed = lir_named_meta(f->lir, SPIR_ENTRY_POINT), modes = lir_named_meta(f->lir, SPIR_EXECUTION_MODE);
     VEC_EACH(const LirMeta *, tuple, &listed.tuples)
         if (function_at(*tuple, SPIR_ENTRY_FUNCTION))
-            function_at(*tuple, SPIR_ENTRY_FUNCTION)->value.mark |= IS_LISTED;
+            facts_of(f, function_at(*tuple, SPIR_ENTRY_FUNCTION))->is_listed = true;
     VEC_EACH(const LirMeta *, tuple, &modes.tuples)
         f->has_float_defaults |= lir_meta_int_at(*tuple, SPIR_MODE_MODE) == ExecutionModeFPFastMathDefault;
     VEC_EACH(LirFunction *, each, &f->lir->functions) {
         const LirFunction *function = *each;
-        if (!function->first || (function->convention != LIR_SPIR_KERNEL && !(function->value.mark & IS_LISTED)))
+        if (!function->first || (function->convention != LIR_SPIR_KERNEL && !facts_of(f, function)->is_listed))
             continue;
         if (function->signature->element != f->lir->void_type)
             legalize_refuse(f->l, &function->value, "an entry point must return void");
-        Id id = function->value.mark & IS_CALLED ? build_id(f->b) : lift_function_id(f, function);
-        *lift_cell(f, &f->entry_ids, function->value.id) = id;
+        LiftedFunction *facts = facts_of(f, function);
+        facts->entry = facts->is_called ? build_id(f->b) : lift_function_id(f, function);
     }
 }
 
@@ -88,7 +86,7 @@ static bool is_new_mode(Lifter *f, Id entry, uint32_t mode)
 static void lift_stated_mode(Lifter *f, const LirMeta *tuple)
 {
     const LirFunction *function = function_at(tuple, SPIR_MODE_FUNCTION);
-    Id entry = function ? *lift_cell(f, &f->entry_ids, function->value.id) : 0;
+    Id entry = function ? facts_of(f, function)->entry : 0;
     if (!entry)
         return;
     f->at = &function->value;
@@ -133,7 +131,7 @@ static void lift_kernel_modes(Lifter *f, const LirFunction *function, Id entry)
     const LirValue *hint = lir_meta_value_at(lir_attachment(&function->value, "vec_type_hint"), 0);
     if (hint && is_new_mode(f, entry, ExecutionModeVecTypeHint))
         build_execution_mode(f->b, entry, ExecutionModeVecTypeHint, WORDS(vector_hint(hint->type)));
-    if (function->value.mark & NEEDS_EXACT_PRODUCTS && !f->has_float_defaults &&
+    if (facts_of(f, function)->needs_exact_products && !f->has_float_defaults &&
         is_new_mode(f, entry, ExecutionModeContractionOff))
         build_execution_mode(f->b, entry, ExecutionModeContractionOff, NULL, 0);
 }
@@ -151,7 +149,7 @@ static void lift_listed_entry(Lifter *f, const LirMeta *tuple)
         if (id)
             vec_push(f->arena, &interface, id);
     }
-    build_entry_point(f->b, (uint32_t)lir_meta_int_at(tuple, SPIR_ENTRY_MODEL), f->entry_ids.items[function->value.id],
+    build_entry_point(f->b, (uint32_t)lir_meta_int_at(tuple, SPIR_ENTRY_MODEL), facts_of(f, function)->entry,
                       lir_meta_string_at(tuple, SPIR_ENTRY_NAME), interface.items, interface.count);
 }
 
@@ -164,8 +162,8 @@ void lift_entry_points(Lifter *f)
         lift_stated_mode(f, *tuple);
     VEC_EACH(LirFunction *, each, &f->lir->functions) {
         const LirValue *symbol = f->at = &(*each)->value;
-        Id entry = *lift_cell(f, &f->entry_ids, symbol->id);
-        if (entry && !(symbol->mark & IS_LISTED))
+        Id entry = facts_of(f, *each)->entry;
+        if (entry && !facts_of(f, *each)->is_listed)
             build_entry_point(f->b, ExecutionModelKernel, entry, symbol->name, NULL, 0);
         if (entry && !f->is_shader)
             lift_kernel_modes(f, *each, entry);

@@ -162,6 +162,7 @@ const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *ex
     }
 
     Lifter f = {.l = &l, .arena = l.arena, .lir = lir, .b = builder_new(job), .is_shader = l.is_shader};
+    f.functions.arena = l.arena;
     f.b->version = starting_version(lir, env);
     build_set_source(f.b, (Source){.name = lir->source->name});
     build(&f);

@@ -8,6 +8,7 @@
 #include "spirv/builder/builder.h"
 #include "llvm/lift/legalize/legalize.h"
 #include "llvm/lir/spir.h"
+#include "llvm/lir/table.h"
 
 typedef struct LiftedBlock {
     Id label;
@@ -15,6 +16,13 @@ typedef struct LiftedBlock {
     BuildNode *last_node; /* Before the terminator. */
     bool may_repeat;      /* It may lie in a loop. */
 } LiftedBlock;
+
+typedef struct LiftedFunction {
+    Id entry; /* What its entry points name, or 0. */
+    bool is_called;
+    bool is_listed;            /* In the metadata of entry points. */
+    bool needs_exact_products; /* It reaches an `fadd` of an `fmul` that must not be fused. */
+} LiftedFunction;
 
 typedef struct Lifter {
     LirLegalizer *l;
@@ -25,7 +33,7 @@ typedef struct Lifter {
     bool has_float_defaults; /* An entry point has FPFastMathDefault, which rules out the older controls. */
 
     Words ids, type_ids, file_ids; /* By the id of a value, by that of a type, and by a file's index. */
-    Words entry_ids;               /* By the id of a function's value: what an entry point names, or 0. */
+    LIR_TABLE(LiftedFunction) functions;
     Map descriptions, spec_constants, annotations, constant_casts;
     VEC(LirGlobal *) pending; /* Variables that have no initializer yet. */
     Words words;              /* For one instruction's operands, which must all have been lifted. */
@@ -133,7 +141,7 @@ Words lift_meta_operands(Lifter *f, const Entry *entry, const LirMeta *tuple, ui
 
 /* entries.c */
 
-/* Fills `entry_ids`. A kernel that is also called gets an id of its own, for a function that only calls it. */
+/* Fills `functions`. A kernel that is also called gets an id of its own, for a function that only calls it. */
 void lift_find_entry_points(Lifter *f);
 void lift_entry_points(Lifter *f);
 

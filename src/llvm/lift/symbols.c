@@ -23,7 +23,7 @@ static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage li
     build_linkage(f->b, id, symbol->name, is_defined ? of_definition : LinkageTypeImport);
 }
 
-static void lift_symbol_notes(Lifter *f, Id id, const LirValue *symbol)
+static void annotate_symbol(Lifter *f, Id id, const LirValue *symbol)
 {
     if (symbol->name.size)
         build_name(f->b, id, symbol->name);
@@ -50,7 +50,7 @@ Id lift_global(Lifter *f, LirGlobal *global)
     if (storage_class == StorageClassGeneric)
         lift_refuse(f, "a variable cannot be in the generic address space");
     Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
-    lift_symbol_notes(f, id, value); /* First, since a decoration's constants must come before its target. */
+    annotate_symbol(f, id, value); /* First, since a decoration's constants must come before its target. */
     Id pointee = f->is_shader ? shader_variable_type(f, value) : kernel_variable_type(f, value);
     build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
     const Entry *built_in = lift_built_in_named(value->name);
@@ -162,9 +162,9 @@ static void lift_function(Lifter *f, const LirFunction *function)
     f->at = &function->value;
     if (!function->first && str_starts_with(function->value.name, "llvm."))
         lift_refuse(f, "this is none of the intrinsics that LLVM has");
-    Id id = lift_function_id(f, function), entry = *lift_cell(f, &f->entry_ids, function->value.id);
+    Id id = lift_function_id(f, function), entry = lir_get(&f->functions, &function->value).entry;
     begin_function(f, function, id);
-    lift_symbol_notes(f, id, &function->value);
+    annotate_symbol(f, id, &function->value);
     lift_parameter_attributes(f, id, function->signature->element, function->result_attributes);
     if (!entry && (!f->is_shader || !function->first || function->linkage == LIR_EXTERNAL))
         lift_linkage(f, id, &function->value, function->linkage, function->first != NULL);

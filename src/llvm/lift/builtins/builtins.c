@@ -2,6 +2,7 @@
 #include "llvm/lift/builtins/call.h"
 #include "llvm/lift/pointers/infer.h"
 #include "llvm/lir/spir.h"
+#include "llvm/lir/table.h"
 
 void call_expect(const BuiltinCall *c, bool as_declared)
 {
@@ -84,16 +85,19 @@ static LirValue *translate(BuiltinCall *c, bool is_mangled)
     return result ? result : translate_opencl_image(c);
 }
 
-/* Kept in a declaration's `scratch`. */
 typedef struct Declaration {
-    Demangled demangled;
+    const Demangled *demangled;
     bool is_translated, is_still_called;
 } Declaration;
 
-static void translate_call(LirLegalizer *l, Map *variables, LirValue *inst, const LirFunction *callee)
+static void translate_call(LirLegalizer *l, Map *variables, LirValue *inst, Declaration *declaration)
 {
-    Declaration *declaration = callee->value.scratch;
-    const Demangled *demangled = &declaration->demangled;
+    const LirFunction *callee = lir_callee(inst);
+    if (!declaration->demangled) {
+        Demangled name = lift_demangle(l->module, callee->value.name);
+        declaration->demangled = arena_copy(l->arena, &name, sizeof name);
+    }
+    const Demangled *demangled = declaration->demangled;
     LirBuilder b = lir_before(inst);
     BuiltinCall c = {l, l->module, &b, inst, demangled->name, demangled->parameters, .type = inst->type};
     c.variables = variables;
@@ -124,21 +128,16 @@ void translate_builtins(LirLegalizer *l)
     Map variables = {0};
     if (!l->is_shader)
         translate_variable_loads(l, &variables);
-    VEC_EACH(LirFunction *, function, &l->module->functions) {
-        if (!(*function)->first) {
-            Declaration declaration = {lift_demangle(l->module, (*function)->value.name)};
-            (*function)->value.scratch = arena_copy(l->arena, &declaration, sizeof declaration);
-        }
-    }
+    LIR_TABLE(Declaration) declarations = {.arena = l->arena};
     LEGAL_EACH_INST(inst, l->module) {
         const LirFunction *callee = lir_callee(inst);
         if (callee && !callee->first)
-            translate_call(l, &variables, inst, callee);
+            translate_call(l, &variables, inst, lir_at(&declarations, &callee->value));
     }
     uint32_t kept = 0;
     VEC_EACH(LirFunction *, function, &l->module->functions) {
-        const Declaration *declaration = (*function)->value.scratch;
-        if ((*function)->first || !declaration->is_translated || declaration->is_still_called)
+        Declaration declaration = lir_get(&declarations, &(*function)->value);
+        if (!declaration.is_translated || declaration.is_still_called)
             l->module->functions.items[kept++] = *function;
     }
     l->module->functions.count = kept;

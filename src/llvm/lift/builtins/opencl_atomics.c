@@ -2,7 +2,7 @@
  *
  * Orders, scopes and flags are translated by arithmetic, which folds where they are constants. */
 #include "llvm/lift/builtins/call.h"
-#include "llvm/lift/legalize/passes.h"
+#include "llvm/lift/legalize/helpers.h"
 
 /* OpenCL C's memory_order, memory_scope and cl_mem_fence_flags. */
 enum { ORDER_RELAXED, ORDER_CONSUME, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST };

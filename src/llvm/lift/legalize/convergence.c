@@ -6,6 +6,8 @@
 #include "llvm/lir/cycles.h"
 #include "llvm/lir/spir.h"
 
+#include <assert.h>
+
 /* Where a loop has been unrolled, its token means the same as the one that it was made from. */
 static void drop_needless_tokens(const LirCycle *cycles, LirBlock *block)
 {
@@ -23,6 +25,7 @@ static LirBlock *wanted_loop(const LirValue *inst)
 
 static void branch_back_after(LirValue *inst, LirBlock *header)
 {
+    assert(!lir_is_terminator(inst->op));
     LirBuilder b = lir_at_end(inst->block);
     LirBlock *rest = lir_split_block(inst->next);
     lir_cond_br(&b, lir_zero(b.module, b.module->i1), header, rest);

@@ -85,7 +85,8 @@ static LirValue *is_of_class(LirBuilder *b, const LirValue *call)
 }
 
 /* The extended instruction gives its second result through a pointer. */
-static LirValue *with_second_result(LirLegalizer *l, LirBuilder *b, const LirValue *call, uint32_t opencl, uint32_t glsl)
+static LirValue *with_second_result(LirLegalizer *l, LirBuilder *b, const LirValue *call, uint32_t opencl,
+                                    uint32_t glsl)
 {
     LirType first = call->type->members[0], second = call->type->members[1];
     LirType stored = second == first ? first : lir_type_like(l->module, first, l->module->i32);

@@ -7,12 +7,18 @@
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/spir.h"
 
+typedef struct Mover {
+    LirLegalizer *l;
+    LIR_TABLE(LirGlobal *) roots;        /* By instruction: see root_of. */
+    LIR_TABLE(const LirValue *) escapes; /* By global: an instruction through which its address escapes. */
+} Mover;
+
 /* The misplaced global into which a pointer is known to point. */
-static LirGlobal *root_of(LirValue *pointer)
+static LirGlobal *root_of(const Mover *m, LirValue *pointer)
 {
     if (pointer->op == LIR_GLOBAL)
         return pointer->type->space == 0 ? lir_as_global(pointer) : NULL;
-    return pointer->block ? pointer->scratch : NULL;
+    return lir_get(&m->roots, pointer);
 }
 
 static bool derives_pointer(const LirValue *inst)
@@ -35,20 +41,21 @@ static bool takes_any_space(const LirValue *inst, uint32_t operand)
     }
 }
 
-/* Leaves in each global's `scratch` an instruction through which its address escapes. */
-static void find_escapes(const LirLegalizer *l)
+/* The misplaced global whose address escapes through this operand, or NULL. */
+static LirGlobal *escaping_at(const Mover *m, const LirValue *inst, uint32_t operand)
 {
-    VEC_EACH(LirGlobal *, global, &l->module->globals)
-        (*global)->value.scratch = NULL;
-    LEGAL_EACH_INST(inst, l->module)
-        inst->scratch = derives_pointer(inst) ? root_of(lir_operand(inst, 0)) : NULL;
-    LEGAL_EACH_INST(inst, l->module) {
-        for (uint32_t i = 0; i < inst->count; i++) {
-            LirGlobal *root = root_of(lir_operand(inst, i));
-            if (root && !takes_any_space(inst, i))
-                root->value.scratch = inst;
-        }
-    }
+    return takes_any_space(inst, operand) ? NULL : root_of(m, lir_operand(inst, operand));
+}
+
+static void find_escapes(Mover *m)
+{
+    LEGAL_EACH_INST(inst, m->l->module)
+        if (derives_pointer(inst))
+            *lir_at(&m->roots, inst) = root_of(m, lir_operand(inst, 0));
+    LEGAL_EACH_INST(inst, m->l->module)
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (escaping_at(m, inst, i))
+                *lir_at(&m->escapes, &escaping_at(m, inst, i)->value) = inst;
 }
 
 static bool may_hold_private_address(LirType type)
@@ -83,44 +90,38 @@ static _Noreturn void refuse_escape(const LirLegalizer *l, const LirValue *at, c
                     STR_ARG(global->value.name));
 }
 
-/* Whether the operand is a pointer into a misplaced global that must keep its address space. */
-static LirGlobal *escaping_at(const LirValue *inst, uint32_t operand)
+static void check_lifetimes(const Mover *m, const LirFunction *function)
 {
-    return takes_any_space(inst, operand) ? NULL : root_of(lir_operand(inst, operand));
-}
-
-static void check_lifetimes(const LirLegalizer *l, const LirFunction *function)
-{
-    const LirValue *outlet = function->convention == LIR_SPIR_KERNEL ? NULL : outlet_of(function);
-    for (const LirBlock *block = function->first; outlet && block; block = block->next)
+    if (function->convention == LIR_SPIR_KERNEL || !outlet_of(function))
+        return;
+    LIR_EACH_BLOCK(block, function)
         LIR_EACH_INST(inst, block)
             for (uint32_t i = 0; i < inst->count; i++)
-                if (escaping_at(inst, i))
-                    refuse_escape(l, inst, escaping_at(inst, i));
+                if (escaping_at(m, inst, i))
+                    refuse_escape(m->l, inst, escaping_at(m, inst, i));
 }
 
-static void copy_into_function(LirLegalizer *l, LirFunction *function)
+static LirValue *private_copy(LirFunction *function, LirGlobal *global)
 {
-    Map index = {0};
-    LirValues copies = {0};
+    LirBuilder b = lir_before(function->first->first);
+    LirValue *copy = lir_alloca(&b, global->value.pointee), *size = lir_i32(b.module, (uint32_t)copy->pointee->size);
+    copy->alignment = global->value.alignment;
+    if (copy->pointee->size)
+        LEGAL_OP(&b, OpCopyMemorySized, b.module->void_type, copy, &global->value, size);
+    return copy;
+}
+
+static void copy_into_function(const Mover *m, LirFunction *function)
+{
+    LIR_TABLE(LirValue *) copies = {.arena = m->l->arena};
     LIR_EACH_BLOCK(block, function) {
         LIR_EACH_INST(inst, block) {
             for (uint32_t i = 0; i < inst->count; i++) {
                 LirGlobal *global = lir_as_global(lir_operand(inst, i));
-                if (!global || global->value.type->space != 0 || !global->value.scratch)
+                if (!global || !lir_get(&m->escapes, &global->value))
                     continue;
-                uint32_t *known = map_at(l->arena, &index, global->value.id);
-                if (!*known) {
-                    LirBuilder b = lir_before(function->first->first);
-                    LirValue *copy = lir_alloca(&b, global->value.pointee);
-                    copy->alignment = global->value.alignment;
-                    LirValue *size = lir_i32(l->module, (uint32_t)copy->pointee->size);
-                    if (copy->pointee->size)
-                        LEGAL_OP(&b, OpCopyMemorySized, l->module->void_type, copy, &global->value, size);
-                    vec_push(l->arena, &copies, copy);
-                    *known = copies.count;
-                }
-                inst->operands[i] = copies.items[*known - 1];
+                LirValue **copy = lir_at(&copies, &global->value);
+                inst->operands[i] = *copy = *copy ? *copy : private_copy(function, global);
             }
         }
     }
@@ -146,13 +147,14 @@ void legalize_globals(LirLegalizer *l)
         has_misplaced = has_misplaced || (*global)->value.type->space == 0;
     if (!has_misplaced)
         return;
-    find_escapes(l);
+    Mover m = {l, .roots.arena = l->arena, .escapes.arena = l->arena};
+    find_escapes(&m);
     VEC_EACH(LirGlobal *, global, &l->module->globals)
-        if ((*global)->value.scratch && !(*global)->constant)
-            refuse_escape(l, (*global)->value.scratch, *global);
+        if (lir_get(&m.escapes, &(*global)->value) && !(*global)->constant)
+            refuse_escape(l, lir_get(&m.escapes, &(*global)->value), *global);
     VEC_EACH(LirFunction *, function, &l->module->functions) {
-        check_lifetimes(l, *function);
-        copy_into_function(l, *function);
+        check_lifetimes(&m, *function);
+        copy_into_function(&m, *function);
     }
     uint32_t space = spir_space_of(l->is_shader ? StorageClassPrivate : StorageClassCrossWorkgroup);
     VEC_EACH(LirGlobal *, global, &l->module->globals)

@@ -1,4 +1,5 @@
-/* The order of the legalizing passes, their refusals, and the sweep after them. */
+/* Brings LIR into the subset that SPIR-V can express, by a fixed order of passes. Each removes one kind of thing, and
+ * may make what only a later one removes. A last backward sweep erases what they have left unused. */
 #include "llvm/lift/legalize/passes.h"
 
 #include <whorl/limits.h>
@@ -42,12 +43,12 @@ void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t cou
                   (unsigned long long)most);
 }
 
-static void mark_operands(const LirValue *inst)
+static void note_uses(uint64_t *used, const LirValue *inst)
 {
     for (uint32_t i = 0; i < inst->count; i++)
-        lir_operand(inst, i)->mark = true;
+        bits_add(used, lir_operand(inst, i)->id);
     if (inst->op == LIR_CALL)
-        lir_current(inst->callee)->mark = true;
+        bits_add(used, lir_current(inst->callee)->id);
 }
 
 static bool is_leftover(const LirLegalizer *l, const LirValue *inst)
@@ -61,21 +62,18 @@ static bool is_leftover(const LirLegalizer *l, const LirValue *inst)
 }
 
 /* Erases the unused parts and addresses that the passes leave behind. The author's own unused code stays. */
-static void sweep(const LirLegalizer *l, LirFunction *function)
+static void sweep(const LirLegalizer *l, uint64_t *used, LirFunction *function)
 {
     LIR_EACH_BLOCK(block, function)
-        LIR_EACH_INST(inst, block)
-            inst->mark = false;
-    LIR_EACH_BLOCK(block, function)
         LIR_EACH_PHI(phi, block)
-            mark_operands(phi);
+            note_uses(used, phi);
     for (LirBlock *block = function->last; block; block = block->previous) {
         for (LirValue *inst = block->last, *previous; inst; inst = previous) {
             previous = inst->previous;
-            if (!inst->mark && is_leftover(l, inst))
+            if (!bits_has(used, inst->id) && is_leftover(l, inst))
                 lir_erase(inst);
             else
-                mark_operands(inst);
+                note_uses(used, inst);
         }
     }
 }
@@ -94,6 +92,7 @@ void legalize(LirLegalizer *l)
     legalize_wide_operations(l);
     legalize_integers(l);
     legalize_operations(l);
+    uint64_t *used = bits_new(l->arena, l->module->value_count);
     VEC_EACH(LirFunction *, function, &l->module->functions)
-        sweep(l, *function);
+        sweep(l, used, *function);
 }

@@ -2,7 +2,8 @@
 #ifndef WHORL_LLVM_LIFT_LEGALIZE_PASSES_H
 #define WHORL_LLVM_LIFT_LEGALIZE_PASSES_H
 
-#include "llvm/lift/legalize/legalize.h"
+#include "llvm/lift/legalize/helpers.h"
+#include "llvm/lir/table.h"
 
 /* Of legalize_prepare. */
 void legalize_constructors(LirLegalizer *l);
@@ -51,21 +52,6 @@ LirType legal_bits_type(LirModule *module, LirType type);
 /* An integer constant's 64 bits from `64 * index` on. */
 uint64_t legal_constant_word(const LirValue *constant, uint32_t index);
 
-/* Calls an internal function that holds a loop or a branch, so that the caller's block need not be split. `define`
- * writes its body, once for each name and signature. */
-typedef void LegalHelper(LirBuilder *b, LirValue *const *parameters, const LirValue *original);
-LirValue *legal_call_helper(LirLegalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
-                            const LirValue *original, LirValue *const *arguments, uint32_t count);
-
-/* A loop that counts `index` from 0 to below `count`. Between the two calls the builder is in its body. */
-typedef struct LegalLoop {
-    LirBlock *before, *header, *exit;
-    LirValue *index;
-} LegalLoop;
-
-LegalLoop legal_begin_loop(LirBuilder *b, LirValue *count);
-void legal_end_loop(LirBuilder *b, const LegalLoop *loop);
-
 /* Expansions of intrinsics. Each gives NULL for a name, without "llvm.", that is not its own. */
 LirValue *legal_expand_integer(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
 LirValue *legal_expand_float(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
@@ -90,8 +76,7 @@ struct Retyper {
 
     LirBuilder b; /* Before the instruction being rewritten. */
     VEC(LirType) types;
-    Map constants;
-    LirValues constant_stand_ins;
+    LIR_TABLE(LirValue *) stand_ins;
 };
 
 void retype_module(Retyper *r);

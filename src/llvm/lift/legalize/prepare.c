@@ -1,5 +1,5 @@
-/* Puts functions in the shape that the other passes count on: a walk over the blocks meets each value before its uses
- * (but for those in phis), and every operation is an instruction. */
+/* Puts functions in the shape that the other passes count on. Blocks are sorted into reverse postorder, so a walk meets
+ * each value before its uses (but for those in phis), and constant expressions become instructions. */
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/flow.h"
 #include "llvm/lir/spir.h"

@@ -1,8 +1,10 @@
 /* The frame of a pass that changes values' types: see Retyper.
  *
  * lir_replace will not do for that, since a user must still see its operand's old type (how many bits a `sext` starts
- * from, say). So an old value keeps its stand-in in `scratch`, and its users are rewritten in turn. */
+ * from, say). So a table maps each old value to its stand-in, and its users are rewritten in turn. */
 #include "llvm/lift/legalize/passes.h"
+
+#include <assert.h>
 
 static LirType retype_members(Retyper *r, LirType type)
 {
@@ -50,15 +52,11 @@ LirValue *retyped_value(Retyper *r, LirValue *value)
     LirType type = retyped(r, value->type);
     if (type == value->type)
         return value;
-    if (!lir_is_constant(value))
-        return lir_current(value->scratch);
-    uint32_t known = map_get(&r->constants, value->id);
-    if (known)
-        return r->constant_stand_ins.items[known - 1];
-    LirValue *stand_in = retype_constant(r, value, type);
-    vec_push(r->l->arena, &r->constant_stand_ins, stand_in);
-    *map_at(r->l->arena, &r->constants, value->id) = r->constant_stand_ins.count;
-    return stand_in;
+    LirValue **stand_in = lir_at(&r->stand_ins, value);
+    if (!*stand_in && lir_is_constant(value))
+        *stand_in = retype_constant(r, value, type);
+    assert(*stand_in); /* Blocks are sorted, so a definition is met before its uses. */
+    return lir_current(*stand_in);
 }
 
 static bool changes(Retyper *r, const LirValue *value)
@@ -108,7 +106,7 @@ static void retype_parameters(Retyper *r, LirFunction *function)
         function->parameters[i] = parameter;
         if (function->first) {
             r->b = lir_before(function->first->first);
-            old->scratch = received(r, parameter, old->type);
+            *lir_at(&r->stand_ins, old) = received(r, parameter, old->type);
         }
     }
 }
@@ -125,7 +123,7 @@ static void retype_function(Retyper *r, LirFunction *function)
             LirValue *stand_in = inst->op == LIR_PHI ? NULL : r->rewrite(r, inst);
             stand_in = stand_in ? stand_in : copy_retyped(r, inst);
             if (changes(r, inst)) {
-                inst->scratch = stand_in;
+                *lir_at(&r->stand_ins, inst) = stand_in;
                 lir_erase(inst);
             } else {
                 lir_replace(inst, stand_in);
@@ -140,6 +138,7 @@ static void retype_function(Retyper *r, LirFunction *function)
 void retype_module(Retyper *r)
 {
     LirModule *module = r->l->module;
+    r->stand_ins.arena = r->l->arena;
     bool has_work = false;
     for (uint32_t i = 0; i < module->types.count && !has_work; i++) {
         LirType type = module->types.items[i];

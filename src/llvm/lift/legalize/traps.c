@@ -6,21 +6,21 @@
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/spir.h"
 
-/* Kept in a function's `scratch`. */
-typedef struct Symbol {
+typedef struct Callable {
     VEC(LirFunction *) callers;
     LirFunction *code; /* If it may trap: the function that has its blocks. */
-} Symbol;
+} Callable;
 
 typedef struct Unwinder {
     LirLegalizer *l;
+    LIR_TABLE(Callable) callables; /* By function. */
     VEC(LirFunction *) trapping;
     LirValue *private_flag; /* A shader's. */
 } Unwinder;
 
-static Symbol *symbol_of(const LirFunction *function)
+static Callable *callable_of(Unwinder *u, const LirFunction *function)
 {
-    return function->value.scratch;
+    return lir_at(&u->callables, &function->value);
 }
 
 static LirFunction *direct_callee(const LirValue *inst)
@@ -31,24 +31,22 @@ static LirFunction *direct_callee(const LirValue *inst)
 
 static void note_trapping(Unwinder *u, LirFunction *function)
 {
-    if (!symbol_of(function)->code)
+    if (!callable_of(u, function)->code)
         vec_push(u->l->arena, &u->trapping, function);
-    symbol_of(function)->code = function;
+    callable_of(u, function)->code = function;
 }
 
 static void find_trapping(Unwinder *u)
 {
     LirLegalizer *l = u->l;
-    VEC_EACH(LirFunction *, function, &l->module->functions)
-        (*function)->value.scratch = NEW(l->arena, Symbol);
     LEGAL_EACH_INST(inst, l->module) {
         if (legal_is_trap(inst))
             note_trapping(u, inst->block->function);
         else if (direct_callee(inst))
-            vec_push(l->arena, &symbol_of(direct_callee(inst))->callers, inst->block->function);
+            vec_push(l->arena, &callable_of(u, direct_callee(inst))->callers, inst->block->function);
     }
     for (uint32_t i = 0; i < u->trapping.count; i++)
-        VEC_EACH(LirFunction *, caller, &symbol_of(u->trapping.items[i])->callers)
+        VEC_EACH(LirFunction *, caller, &callable_of(u, u->trapping.items[i])->callers)
             note_trapping(u, *caller);
 }
 
@@ -97,9 +95,9 @@ static LirFunction *split_off_code(const LirLegalizer *l, LirFunction *wrapper)
     return code;
 }
 
-static LirValue *flag_of(const Unwinder *u, const LirFunction *function)
+static LirValue *flag_of(Unwinder *u, const LirFunction *function)
 {
-    const LirFunction *code = symbol_of(function)->code;
+    const LirFunction *code = callable_of(u, function)->code;
     if (u->private_flag)
         return u->private_flag;
     if (code != function)
@@ -117,13 +115,13 @@ static void leave_at_trap(LirValue *trap, LirValue *flag, LirBlock *exit)
     lir_br(&b, exit);
 }
 
-static void leave_after_call(const LirLegalizer *l, LirValue *call, LirValue *flag, LirBlock *exit)
+static void leave_after_call(Unwinder *u, LirValue *call, LirValue *flag, LirBlock *exit)
 {
     LirBuilder b = lir_at_end(call->block);
     LirBlock *rest = lir_split_block(call->next);
-    LirFunction *code = symbol_of(direct_callee(call))->code;
+    LirFunction *code = callable_of(u, direct_callee(call))->code;
     if (code->signature->count > call->count) {
-        call->operands = with_flag(l, call->operands, call->count, flag);
+        call->operands = with_flag(u->l, call->operands, call->count, flag);
         call->capacity = ++call->count;
         call->callee = &code->value;
     }
@@ -132,9 +130,9 @@ static void leave_after_call(const LirLegalizer *l, LirValue *call, LirValue *fl
 }
 
 /* It goes backwards, so that no instruction moves to a new block twice. */
-static void unwind(const Unwinder *u, const LirFunction *function)
+static void unwind(Unwinder *u, const LirFunction *function)
 {
-    LirFunction *code = symbol_of(function)->code;
+    LirFunction *code = callable_of(u, function)->code;
     LirValue *flag = flag_of(u, function);
     LirBlock *exit = lir_block_new(code, NULL);
     LirBuilder b = lir_at_end(exit);
@@ -144,15 +142,15 @@ static void unwind(const Unwinder *u, const LirFunction *function)
         for (LirValue *inst = block->last; inst; inst = inst->previous) {
             if (legal_is_trap(inst))
                 leave_at_trap(inst, flag, exit);
-            else if (direct_callee(inst) && symbol_of(direct_callee(inst))->code)
-                leave_after_call(u->l, inst, flag, exit);
+            else if (direct_callee(inst) && callable_of(u, direct_callee(inst))->code)
+                leave_after_call(u, inst, flag, exit);
         }
     }
 }
 
 void legalize_traps(LirLegalizer *l)
 {
-    Unwinder u = {.l = l};
+    Unwinder u = {.l = l, .callables.arena = l->arena};
     find_trapping(&u);
     warn(l->job, place_of_file(l->module->source),
          "%s may trap, which will only make the invocation return from this module's functions; to stop the dispatch "
@@ -166,8 +164,8 @@ void legalize_traps(LirLegalizer *l)
         u.private_flag = &flag->value;
     } else {
         VEC_EACH(LirFunction *, function, &u.trapping)
-            if (symbol_of(*function)->callers.count)
-                symbol_of(*function)->code = split_off_code(l, *function);
+            if (callable_of(&u, *function)->callers.count)
+                callable_of(&u, *function)->code = split_off_code(l, *function);
     }
     VEC_EACH(LirFunction *, function, &u.trapping)
         unwind(&u, *function);

@@ -2,6 +2,14 @@
  * on them into one for each lane. A vector of one lane becomes its element. */
 #include "llvm/lift/legalize/passes.h"
 
+bool legal_is_odd_vector(const LirLegalizer *l, LirType type)
+{
+    if (!lir_is_vector(type))
+        return false;
+    bool fits = (type->count >= 2 && type->count <= 4) || (!l->is_shader && (type->count == 8 || type->count == 16));
+    return !fits || type->element->kind == LIR_TYPE_POINTER || legal_is_odd_int(type->element);
+}
+
 static LirType leaf_type(Retyper *r, LirType type)
 {
     if (!legal_is_odd_vector(r->l, type))

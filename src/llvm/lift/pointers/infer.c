@@ -1,4 +1,4 @@
-/* Infers pointees by unification, in near-linear time.
+/* Infers pointees by unification on a union-find forest, as in Steensgaard's analysis (1996), in near-linear time.
  *
  * Any choice gives a right module, since a cast mends each disagreement; a good one gives few casts. So evidence is
  * taken from the strongest down, and what contradicts earlier evidence is ignored: what a definition says, then the
