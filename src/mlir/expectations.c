@@ -88,16 +88,87 @@ static Expectations read_expectations(Arena *arena, Str piece, uint32_t *number)
     }
 }
 
-/* whorl words its messages in its own way. So that tests written for mlir-opt can pass, a text with a phrase that MLIR
- * generates from its grammar and its tables asks only for the line. */
-static bool text_fits(Str text, const char *message)
+static bool holds(Str text, Str part)
 {
-    static const char generated[][20] = {"operand #", "result #", "failed to verify", "failed to satisfy",
-                                         "expected non-"};
-    for (size_t i = 0; i < COUNT_OF(generated); i++)
-        if (find(text, str_of(generated[i])) < text.size)
+    return !part.size || find(text, part) < text.size;
+}
+
+/* Whether the text holds one of several phrases, which '|' parts. */
+static bool holds_any(Str text, const char *phrases)
+{
+    for (Str rest = str_of(phrases); rest.size;) {
+        Str phrase = {rest.data, find(rest, STR("|"))};
+        if (holds(text, phrase))
             return true;
-    return !text.size || find(str_of(message), text) < strlen(message);
+        rest = str_skip(rest, MIN(phrase.size + 1, rest.size));
+    }
+    return false;
+}
+
+/* A phrase that MLIR generates, and those of whorl's that say the same. */
+typedef struct Synonym {
+    char theirs[40], ours[40];
+} Synonym;
+
+/* The rules that the sentence states. */
+static const Synonym RULES[] = {
+    {"have same type|have same element type", "must have|cannot go with"},
+    {"matches pointee type|must match", "must have|cannot go with"},
+    {"of the underlying image must", "image"},
+    {"failed to satisfy constraint", "the attribute|is no "},
+    {"does not dominate this use", "is not defined on every path"},
+    {"expected non-function type", "expected a type"},
+};
+
+/* The kinds of type that an operand or a result must be. */
+static const Synonym KINDS[] = {
+    {"float|Float", "f16|f32|f64|float|SPIR-V has"},
+    {"integer|Int", "integer|i16|i32|SPIR-V has"},
+    {"bool", "i1|composite|SPIR-V has"},
+    {"pointer", "pointer"},
+    {"struct", "struct"},
+    {"image", "image"},
+    {"matrix", "matrix"},
+    {"tensor", "tensor"},
+    {"MatrixA'", "MatrixA'"},
+    {"MatrixB", "MatrixB"},
+    {"MatrixAcc", "MatrixAcc"},
+};
+
+static bool says_the_same(const Synonym *table, size_t count, Str theirs, Str ours)
+{
+    for (size_t i = 0; i < count; i++)
+        if (holds_any(theirs, table[i].theirs) && holds_any(ours, table[i].ours))
+            return true;
+    return false;
+}
+
+/* "operand #N must be KIND, but got 'TYPE'", or the same of a result: whorl must blame that value, for that type, and
+ * want that kind. */
+static bool constraint_fits(Str text, Str message)
+{
+    Str from = str_skip(text, MIN(find(text, STR("operand #")), find(text, STR("result #"))));
+    size_t subject = find(from, STR(" must be "));
+    if (subject == from.size)
+        return false;
+    Str head = {from.data, subject + strlen(" must be ")}, rest = str_skip(from, head.size);
+    Str wanted = {rest.data, find(rest, STR(", but got"))}, got = str_skip(rest, wanted.size);
+    size_t at = find(message, head);
+    if (take(&got, ", but got '") && !holds((Str){message.data, at}, (Str){got.data, find(got, STR("'"))}))
+        return false;
+    return says_the_same(KINDS, COUNT_OF(KINDS), wanted, str_skip(message, at));
+}
+
+/* whorl words its messages in its own way. So that tests written for mlir-opt can pass, the sentences that MLIR
+ * generates from its grammar and its tables are matched by what they say. */
+static bool text_fits(Str text, Str message)
+{
+    if (holds(message, text))
+        return true;
+    Str name = text;
+    if (take(&name, "'spirv.") && !holds(message, (Str){name.data, find(name, STR("'"))}))
+        return false;
+    return constraint_fits(text, message) || says_the_same(RULES, COUNT_OF(RULES), text, message);
 }
 
 static bool meet_on(Expectations *all, uint32_t first, const WhorlDiagnostic *diagnostic)
@@ -105,7 +176,7 @@ static bool meet_on(Expectations *all, uint32_t first, const WhorlDiagnostic *di
     bool is_expected = false;
     for (uint32_t i = first; i; i = all->items[i - 1].next) {
         Expectation *expectation = &all->items[i - 1];
-        if (expectation->severity == diagnostic->severity && text_fits(expectation->text, diagnostic->message))
+        if (expectation->severity == diagnostic->severity && text_fits(expectation->text, str_of(diagnostic->message)))
             is_expected = expectation->is_met = true;
     }
     return is_expected;

@@ -203,7 +203,7 @@ static bool check_cooperative_product(const Verifier *v)
     for (uint32_t i = 0; i < COUNT_OF(uses); i++) {
         const MlirType *matrix = type_of_operand(v, i);
         if (matrix->cooperative.use != uses[i])
-            return refuse(v, "operand %u must be a %.*s", i,
+            return refuse(v, "operand #%u must be of use '%.*s'", i,
                           STR_ARG(mlir_enum_name(KindCooperativeMatrixUse, uses[i])));
         if (matrix->cooperative.scope != type_of_result(v)->cooperative.scope)
             return refuse(v, "its matrices must have one scope");

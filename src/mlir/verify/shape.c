@@ -114,14 +114,15 @@ static uint32_t allowed_for(const Verifier *v, const MlirArgument *argument)
     return argument->allowed ? argument->allowed : mlir_info(v->op->code)->allowed;
 }
 
-COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
+COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, uint32_t index,
                               const MlirType *from)
 {
     if (v->quiet)
         return false;
     const char *what = value_text(v, argument, value);
     if (!mlir_type_within(value->type, allowed_for(v, argument)))
-        return refuse(v, "%s has type %s, but must be %s", what, spelt(v, value->type),
+        return refuse(v, "%s has type %s, but %s #%u must be %s", what, spelt(v, value->type),
+                      argument == &mlir_shape(v->op->code)->result ? "result" : "operand", index,
                       constraint_text(v, allowed_for(v, argument)));
     const MlirType *wanted = mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
     return wanted ? mlir_expect_type(v, what, value->type, wanted)
@@ -129,14 +130,14 @@ COLD static bool refuse_value(const Verifier *v, const MlirArgument *argument, c
 }
 
 /* `types` has those of the first result, and of the arguments before this one. */
-static inline bool check_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value,
+static inline bool check_value(const Verifier *v, const MlirArgument *argument, const MlirValue *value, uint32_t index,
                                const MlirType *const *types)
 {
     const MlirType *type = value->type, *from = argument->relation == MLIR_FREE ? type : types[argument->from];
     const MlirType *wanted =
         argument->relation <= MLIR_SAME ? from : mlir_related_type(v->tree, (MlirRelation)argument->relation, from);
     return LIKELY(type == wanted && mlir_type_within(type, allowed_for(v, argument))) ||
-           refuse_value(v, argument, value, from);
+           refuse_value(v, argument, value, index, from);
 }
 
 static bool is_i32(const MlirAttr *attr)
@@ -248,14 +249,15 @@ bool mlir_check_shape(const Verifier *v)
     for (const MlirArgument *argument = shape->arguments; argument->form != MLIR_FORM_END; argument++, type++) {
         if (LIKELY(argument->form == MLIR_FORM_VALUE && next < op->operand_count)) {
             *type = type_of_operand(v, next);
-            if (!check_value(v, argument, op->operands[next++], types))
+            if (!check_value(v, argument, op->operands[next], next, types))
                 return false;
+            next++;
         } else if (argument->form == MLIR_FORM_VALUE) {
             if (!argument->optional)
                 return refuse_count(v, op->operand_count, "operand");
         } else if (argument->form == MLIR_FORM_VALUES) {
-            while (next < op->operand_count)
-                if (!check_value(v, argument, op->operands[next++], types))
+            for (; next < op->operand_count; next++)
+                if (!check_value(v, argument, op->operands[next], next, types))
                     return false;
         } else if (!check_attr(v, argument)) {
             return false;
@@ -264,7 +266,7 @@ bool mlir_check_shape(const Verifier *v)
     if (next != op->operand_count)
         return refuse_count(v, op->operand_count, "operand");
     for (uint32_t i = 0; i < op->result_count; i++)
-        if (!check_value(v, &shape->result, &op->results[i], types))
+        if (!check_value(v, &shape->result, &op->results[i], i, types))
             return false;
     return true;
 }

@@ -2,7 +2,7 @@
 // RUN: whorl convert %s --split-input-file --verify-diagnostics --to mlir -o /dev/null
 
 func.func @f(%a: i32) {
-  // expected-error @+1 {{operand %a has type i32, but must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
+  // expected-error @+1 {{operand %a has type i32, but operand #0 must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
   %0 = spirv.GL.Exp %a : i32
   return
 }
@@ -10,7 +10,7 @@ func.func @f(%a: i32) {
 // -----
 
 func.func @f(%a: f64) {
-  // expected-error @+1 {{operand %a has type f64, but must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
+  // expected-error @+1 {{operand %a has type f64, but operand #0 must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
   %0 = spirv.GL.Exp %a : f64
   return
 }
@@ -18,7 +18,7 @@ func.func @f(%a: f64) {
 // -----
 
 func.func @f(%a: vector<5xf32>) {
-  // expected-error @+1 {{operand %a has type vector<5xf32>, but must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
+  // expected-error @+1 {{operand %a has type vector<5xf32>, but operand #0 must be a scalar or a vector (2-4, 8 or 16) of f16 or f32}}
   %0 = spirv.GL.Exp %a : vector<5xf32>
   return
 }
