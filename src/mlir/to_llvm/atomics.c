@@ -15,7 +15,7 @@ static const struct {
 };
 
 /* `possible` is what the access can do: a load releases nothing, and a store acquires nothing. */
-static void set_ordering(Lowering *l, const char *name, uint64_t semantics, unsigned possible)
+static void set_ordering(DialectLowering *l, const char *name, uint64_t semantics, unsigned possible)
 {
     static const char orderings[][10] = {"monotonic", [ACQUIRES] = "acquire", [RELEASES] = "release",
                                          [ACQUIRES | RELEASES] = "acq_rel"};
@@ -30,7 +30,7 @@ static void set_ordering(Lowering *l, const char *name, uint64_t semantics, unsi
         set_last(l, "volatile_", mlir_unit_attr());
 }
 
-static MlirValue *lower_compare_exchange(Lowering *l)
+static MlirValue *lower_compare_exchange(DialectLowering *l)
 {
     enum { POINTER, VALUE, COMPARATOR };
     MlirValue *const *operands = l->op->operands;
@@ -44,7 +44,7 @@ static MlirValue *lower_compare_exchange(Lowering *l)
     return mlir_emit_part(l, pair->type, pair, 0);
 }
 
-MlirValue *mlir_lower_atomic(Lowering *l)
+MlirValue *mlir_lower_atomic(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     for (size_t i = 0; i < COUNT_OF(updates); i++) {
@@ -66,7 +66,7 @@ static uint64_t semantics_of(const MlirValue *value)
     return op && op->code == MLIR_Constant ? number_in(op, "value") : MemorySemanticsSequentiallyConsistent;
 }
 
-MlirValue *mlir_lower_atomic_access(Lowering *l)
+MlirValue *mlir_lower_atomic_access(DialectLowering *l)
 {
     enum { POINTER, SCOPE, SEMANTICS, VALUE };
     const MlirOp *op = l->op;

@@ -2,7 +2,7 @@
 #include "mlir/to_llvm/lowering.h"
 
 /* As MLIR mangles it: integers count as unsigned, and one of 8 bits as a char. */
-static void put_mangled(Lowering *l, Text *name, const MlirType *type)
+static void put_mangled(DialectLowering *l, Text *name, const MlirType *type)
 {
     static const struct {
         uint32_t trait;
@@ -20,14 +20,14 @@ static void put_mangled(Lowering *l, Text *name, const MlirType *type)
     mlir_cannot_lower(l, "no function for it takes %s", mlir_type_text(l->tree, type));
 }
 
-static void mark_as_builtin(Lowering *l)
+static void mark_as_builtin(DialectLowering *l)
 {
     static const char marks[][12] = {"spir_funccc", "convergent", "no_unwind", "will_return"};
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         set_last(l, marks[i], mlir_unit_attr());
 }
 
-static void declare(Lowering *l, Str name, MlirValue *const *arguments, uint32_t count)
+static void declare(DialectLowering *l, Str name, MlirValue *const *arguments, uint32_t count)
 {
     const MlirType *inputs[MLIR_MAX_ARGUMENTS], *result = result_type(l) ? mlir_llvm_type(l, result_type(l)) : NULL;
     for (uint32_t i = 0; i < count; i++)
@@ -47,7 +47,7 @@ static void declare(Lowering *l, Str name, MlirValue *const *arguments, uint32_t
 }
 
 /* A call of __spirv_NAME, whose arguments are the op's enums, as constants, and then its operands. */
-MlirValue *mlir_lower_to_call(Lowering *l)
+MlirValue *mlir_lower_to_call(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     const char *instruction = opcode_name(mlir_info(op->code)->opcode) + strlen("Op");

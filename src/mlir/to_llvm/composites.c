@@ -1,7 +1,7 @@
 /* Patterns for composites. LLVM has one pair of ops for the lanes of vectors, and one for all else. */
 #include "mlir/to_llvm/lowering.h"
 
-const MlirAttr *mlir_dense_numbers(Lowering *l, const MlirAttr *array)
+const MlirAttr *mlir_dense_numbers(DialectLowering *l, const MlirAttr *array)
 {
     uint64_t *numbers = NEW_UNSET(l->tree->arena, uint64_t, array->count);
     for (uint32_t i = 0; i < array->count; i++)
@@ -11,13 +11,13 @@ const MlirAttr *mlir_dense_numbers(Lowering *l, const MlirAttr *array)
         l->tree, (MlirAttr){.kind = MLIR_ATTR_DENSE_ARRAY, .type = i32, .elements = numbers, .count = array->count});
 }
 
-static MlirValue *emit_lane(Lowering *l, uint64_t lane)
+static MlirValue *emit_lane(DialectLowering *l, uint64_t lane)
 {
     return mlir_emit_constant(l, mlir_i32_type(l->tree), lane);
 }
 
 /* A vector as the array that holds it in an aggregate, or the other way. `type` is LLVM's. */
-static MlirValue *reshaped(Lowering *l, MlirValue *value, const MlirType *type)
+static MlirValue *reshaped(DialectLowering *l, MlirValue *value, const MlirType *type)
 {
     const MlirType *from = mlir_llvm_type(l, value->type);
     if (from == type)
@@ -29,7 +29,7 @@ static MlirValue *reshaped(Lowering *l, MlirValue *value, const MlirType *type)
 }
 
 /* Follows the indices through aggregates. Returns whether the last is left over, as the lane of a vector. */
-static bool follow(Lowering *l, PartPath *path, const uint64_t *indices, uint32_t count)
+static bool follow(DialectLowering *l, PartPath *path, const uint64_t *indices, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         if (path->held->kind == MLIR_TYPE_VECTOR)
@@ -41,7 +41,7 @@ static bool follow(Lowering *l, PartPath *path, const uint64_t *indices, uint32_
     return false;
 }
 
-static MlirValue *held_at(Lowering *l, MlirValue *whole, const PartPath *path)
+static MlirValue *held_at(DialectLowering *l, MlirValue *whole, const PartPath *path)
 {
     if (!path->position.count)
         return whole;
@@ -50,7 +50,8 @@ static MlirValue *held_at(Lowering *l, MlirValue *whole, const PartPath *path)
     return part;
 }
 
-static MlirValue *extract(Lowering *l, const MlirType *type, MlirValue *whole, const uint64_t *indices, uint32_t count)
+static MlirValue *extract(DialectLowering *l, const MlirType *type, MlirValue *whole, const uint64_t *indices,
+                          uint32_t count)
 {
     PartPath path = path_from(l, type);
     bool ends_in_lane = follow(l, &path, indices, count);
@@ -60,7 +61,7 @@ static MlirValue *extract(Lowering *l, const MlirType *type, MlirValue *whole, c
     return reshaped(l, part, mlir_llvm_type(l, path.type));
 }
 
-MlirValue *mlir_emit_insert(Lowering *l, const MlirType *type, MlirValue *whole, const uint64_t *indices,
+MlirValue *mlir_emit_insert(DialectLowering *l, const MlirType *type, MlirValue *whole, const uint64_t *indices,
                             uint32_t count, MlirValue *part)
 {
     PartPath path = path_from(l, type);
@@ -75,17 +76,18 @@ MlirValue *mlir_emit_insert(Lowering *l, const MlirType *type, MlirValue *whole,
     return result;
 }
 
-MlirValue *mlir_emit_part(Lowering *l, const MlirType *type, MlirValue *whole, uint64_t index)
+MlirValue *mlir_emit_part(DialectLowering *l, const MlirType *type, MlirValue *whole, uint64_t index)
 {
     return extract(l, type, whole, &index, 1);
 }
 
-MlirValue *mlir_emit_with_part(Lowering *l, const MlirType *type, MlirValue *whole, uint64_t index, MlirValue *part)
+MlirValue *mlir_emit_with_part(DialectLowering *l, const MlirType *type, MlirValue *whole, uint64_t index,
+                               MlirValue *part)
 {
     return mlir_emit_insert(l, type, whole, &index, 1, part);
 }
 
-MlirValue *mlir_emit_splat(Lowering *l, MlirValue *scalar, const MlirType *shape)
+MlirValue *mlir_emit_splat(DialectLowering *l, MlirValue *scalar, const MlirType *shape)
 {
     if (shape->kind != MLIR_TYPE_VECTOR)
         return scalar;
@@ -96,7 +98,7 @@ MlirValue *mlir_emit_splat(Lowering *l, MlirValue *scalar, const MlirType *shape
     return vector;
 }
 
-MlirValue *mlir_emit_reduction(Lowering *l, MlirCode code, MlirValue *vector)
+MlirValue *mlir_emit_reduction(DialectLowering *l, MlirCode code, MlirValue *vector)
 {
     const MlirType *type = vector->type;
     if (type->kind != MLIR_TYPE_VECTOR)
@@ -107,7 +109,7 @@ MlirValue *mlir_emit_reduction(Lowering *l, MlirCode code, MlirValue *vector)
     return result;
 }
 
-static MlirValue *lower_construct(Lowering *l)
+static MlirValue *lower_construct(DialectLowering *l)
 {
     const MlirType *type = result_type(l);
     MlirValue *whole = emit_poison(l, type);
@@ -124,7 +126,7 @@ static MlirValue *lower_construct(Lowering *l)
 }
 
 /* llvm.shufflevector needs two vectors of one length. */
-static MlirValue *lower_shuffle(Lowering *l, MlirValue *first, MlirValue *second)
+static MlirValue *lower_shuffle(DialectLowering *l, MlirValue *first, MlirValue *second)
 {
     const MlirType *type = result_type(l);
     const MlirAttr *mask = mlir_dense_numbers(l, mlir_get(l->op, "components"));
@@ -146,13 +148,23 @@ static MlirValue *lower_shuffle(Lowering *l, MlirValue *first, MlirValue *second
     return result;
 }
 
-MlirValue *mlir_lower_composite(Lowering *l)
+static bool leaves_lane_undefined(const MlirAttr *components)
+{
+    for (uint32_t i = 0; i < components->count; i++)
+        if (components->items[i]->bits == UINT32_MAX)
+            return true;
+    return false;
+}
+
+MlirValue *mlir_lower_composite(DialectLowering *l)
 {
     MlirValue *const *operands = l->op->operands;
     if (l->op->code == MLIR_CompositeConstruct)
         return lower_construct(l);
-    if (l->op->code == MLIR_VectorShuffle)
-        return lower_shuffle(l, operands[0], operands[1]);
+    if (l->op->code == MLIR_VectorShuffle) {
+        MlirValue *result = lower_shuffle(l, operands[0], operands[1]);
+        return leaves_lane_undefined(mlir_get(l->op, "components")) ? emit_freeze(l, result) : result;
+    }
     const MlirAttr *indices = mlir_dense_numbers(l, mlir_get(l->op, "indices"));
     if (l->op->code == MLIR_CompositeExtract)
         return extract(l, operands[0]->type, operands[0], indices->elements, indices->count);

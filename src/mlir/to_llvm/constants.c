@@ -4,7 +4,7 @@
 
 #include <whorl/limits.h>
 
-MlirValue *mlir_emit_constant(Lowering *l, const MlirType *type, uint64_t bits)
+MlirValue *mlir_emit_constant(DialectLowering *l, const MlirType *type, uint64_t bits)
 {
     MlirValue *value = mlir_emit(l, MLIR_llvm_constant, type, NULL, 0);
     set_last(l, "value", mlir_splat_attr(l->tree, value->type, bits));
@@ -12,7 +12,7 @@ MlirValue *mlir_emit_constant(Lowering *l, const MlirType *type, uint64_t bits)
 }
 
 /* Symbols let a short text stand for a constant of any size, or for one that holds itself. */
-static void count_parts(Lowering *l, uint32_t count)
+static void count_parts(DialectLowering *l, uint32_t count)
 {
     if (l->constant_depth > WHORL_MAX_TYPE_DEPTH)
         fail_with(l->tree->job, WHORL_TOO_LARGE, mlir_place(l->tree, l->op), "constants nest more than %u deep",
@@ -24,7 +24,7 @@ static void count_parts(Lowering *l, uint32_t count)
 }
 
 /* Dense elements get the shape of the nested arrays that they stand for. */
-static const MlirType *dense_type_for(Lowering *l, const MlirType *type)
+static const MlirType *dense_type_for(DialectLowering *l, const MlirType *type)
 {
     VEC(int64_t) shape = {0};
     for (; type->kind == MLIR_TYPE_ARRAY; type = type->element) {
@@ -37,9 +37,9 @@ static const MlirType *dense_type_for(Lowering *l, const MlirType *type)
     return shape.count ? mlir_type(l->tree, &tensor) : tensor.element;
 }
 
-typedef MlirValue *EmitPart(Lowering *l, const MlirType *type, const MlirAttr *attr);
+typedef MlirValue *EmitPart(DialectLowering *l, const MlirType *type, const MlirAttr *attr);
 
-static MlirValue *emit_parts(Lowering *l, const MlirType *type, const MlirAttr *parts, EmitPart *emit_part)
+static MlirValue *emit_parts(DialectLowering *l, const MlirType *type, const MlirAttr *parts, EmitPart *emit_part)
 {
     uint32_t wanted = type->kind == MLIR_TYPE_STRUCT ? type->member_count : type->count;
     uint32_t given = mlir_attr_is(parts, MLIR_ATTR_ARRAY) ? parts->count : 0;
@@ -52,7 +52,7 @@ static MlirValue *emit_parts(Lowering *l, const MlirType *type, const MlirAttr *
     return whole;
 }
 
-MlirValue *mlir_emit_literal(Lowering *l, const MlirType *type, const MlirAttr *value)
+MlirValue *mlir_emit_literal(DialectLowering *l, const MlirType *type, const MlirAttr *value)
 {
     if (value->kind == MLIR_ATTR_ARRAY)
         return emit_parts(l, type, value, mlir_emit_literal);
@@ -65,7 +65,7 @@ MlirValue *mlir_emit_literal(Lowering *l, const MlirType *type, const MlirAttr *
 }
 
 /* {value = ...}, which no verifier has seen. */
-static MlirValue *emit_keyed_literal(Lowering *l, const MlirType *type, const MlirAttr *item)
+static MlirValue *emit_keyed_literal(DialectLowering *l, const MlirType *type, const MlirAttr *item)
 {
     MlirOp *constant = mlir_op_add(l->tree, NULL, MLIR_Constant, type, NULL, 0);
     mlir_set(l->tree, constant, "value", mlir_entry(item, OPERAND_VALUE));
@@ -74,14 +74,15 @@ static MlirValue *emit_keyed_literal(Lowering *l, const MlirType *type, const Ml
     return mlir_emit_literal(l, type, mlir_get(constant, "value"));
 }
 
-static MlirValue *emit_address(Lowering *l, const MlirType *pointer, const MlirOp *global)
+static MlirValue *emit_address(DialectLowering *l, const MlirType *pointer, const MlirOp *global)
 {
     MlirValue *address = mlir_emit(l, MLIR_llvm_addressof, pointer, NULL, 0);
     set_last(l, "variable", mlir_symbol_attr(l->tree, mlir_global_name(l, global)));
+    mlir_mark_variable(l, address, global);
     return address;
 }
 
-static MlirValue *load_spec_constant(Lowering *l, const MlirOp *constant)
+static MlirValue *load_spec_constant(DialectLowering *l, const MlirOp *constant)
 {
     if (l->block->region->op->code == MLIR_llvm_global)
         mlir_cannot_lower(l, "its initializer depends on a specialization constant, which is a variable there");
@@ -91,13 +92,13 @@ static MlirValue *load_spec_constant(Lowering *l, const MlirOp *constant)
 }
 
 /* The instruction of KindOp that an op is or stands for, or OpNop. */
-static Opcode opcode_of(const Lowering *l, const MlirOp *op)
+static Opcode opcode_of(const DialectLowering *l, const MlirOp *op)
 {
     const Entry *entry = mlir_escaped_instruction(mlir_op_name(l->tree, op));
     return entry && entry->kind == KindOp ? entry->value : OpNop;
 }
 
-static MlirValue *emit_declared(Lowering *l, const MlirOp *op)
+static MlirValue *emit_declared(DialectLowering *l, const MlirOp *op)
 {
     if (op->code == MLIR_SpecConstant)
         return load_spec_constant(l, op);
@@ -118,7 +119,7 @@ static MlirValue *emit_declared(Lowering *l, const MlirOp *op)
     }
 }
 
-static MlirValue *emit_symbol(Lowering *l, const MlirType *type, Str name)
+static MlirValue *emit_symbol(DialectLowering *l, const MlirType *type, Str name)
 {
     const MlirOp *op = mlir_find_symbol(&l->module->symbols, name);
     if (!op)
@@ -132,7 +133,7 @@ static MlirValue *emit_symbol(Lowering *l, const MlirType *type, Str name)
     return value;
 }
 
-MlirValue *mlir_emit_item(Lowering *l, const MlirType *type, const MlirAttr *item)
+MlirValue *mlir_emit_item(DialectLowering *l, const MlirType *type, const MlirAttr *item)
 {
     l->constant_depth++;
     MlirValue *value =

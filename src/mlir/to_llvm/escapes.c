@@ -7,13 +7,13 @@
 
 #define BAD_TYPES "its operands and its result do not have the types that the instruction takes"
 
-static const MlirType *without_sign(Lowering *l, const MlirType *type)
+static const MlirType *without_sign(DialectLowering *l, const MlirType *type)
 {
     return mlir_scalar_of(type)->kind == MLIR_TYPE_INTEGER ? mlir_llvm_type(l, type) : type;
 }
 
 /* The current op under another code. It is in no block. */
-static MlirOp *copy_as(Lowering *l, MlirCode code)
+static MlirOp *copy_as(DialectLowering *l, MlirCode code)
 {
     const MlirOp *op = l->op;
     MlirOp *copy = mlir_op_add(l->tree, NULL, code, result_type(l), op->operands, op->operand_count);
@@ -24,7 +24,7 @@ static MlirOp *copy_as(Lowering *l, MlirCode code)
     return copy;
 }
 
-static void check_like(Lowering *l, MlirCode code)
+static void check_like(DialectLowering *l, MlirCode code)
 {
     MlirOp *copy = copy_as(l, code);
     if (mlir_accepts_op(l->tree, copy))
@@ -45,21 +45,21 @@ static void check_like(Lowering *l, MlirCode code)
     mlir_cannot_lower(l, "with these types " NO_COUNTERPART);
 }
 
-static MlirValue *lower_as(Lowering *l, MlirCode code)
+static MlirValue *lower_as(DialectLowering *l, MlirCode code)
 {
     check_like(l, code);
     l->op = copy_as(l, code);
     return mlir_lower_instruction(l);
 }
 
-static void expect_counts(const Lowering *l, uint32_t operands, uint32_t results)
+static void expect_counts(const DialectLowering *l, uint32_t operands, uint32_t results)
 {
     if (l->op->operand_count != operands || l->op->result_count != results)
         mlir_cannot_lower(l, "the numbers of its operands and results must be %u and %u", operands, results);
 }
 
 /* The first operand, which LLVM must hold as it holds the result. */
-static MlirValue *lower_copy(Lowering *l, uint32_t operand_count)
+static MlirValue *lower_copy(DialectLowering *l, uint32_t operand_count)
 {
     expect_counts(l, operand_count, 1);
     if (mlir_llvm_type(l, l->op->operands[0]->type) != mlir_llvm_type(l, result_type(l)))
@@ -67,7 +67,7 @@ static MlirValue *lower_copy(Lowering *l, uint32_t operand_count)
     return l->op->operands[0];
 }
 
-static MlirValue *lower_vote(Lowering *l, MlirCode join)
+static MlirValue *lower_vote(DialectLowering *l, MlirCode join)
 {
     expect_counts(l, 1, 1);
     if (!mlir_type_within(l->op->operands[0]->type, MLIR_BOOL | MLIR_VECTORS) || !mlir_is_bool(result_type(l)))
@@ -75,7 +75,7 @@ static MlirValue *lower_vote(Lowering *l, MlirCode join)
     return mlir_emit_reduction(l, join, l->op->operands[0]);
 }
 
-static MlirValue *compare_pointers(Lowering *l, Str predicate)
+static MlirValue *compare_pointers(DialectLowering *l, Str predicate)
 {
     expect_counts(l, 2, 1);
     MlirValue *left = l->op->operands[0], *right = l->op->operands[1];
@@ -85,7 +85,7 @@ static MlirValue *compare_pointers(Lowering *l, Str predicate)
 }
 
 /* It is an escape where its initializer is one. */
-static MlirValue *lower_variable(Lowering *l)
+static MlirValue *lower_variable(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     const MlirType *pointer = result_type(l);
@@ -97,8 +97,31 @@ static MlirValue *lower_variable(Lowering *l)
     return mlir_lower_memory(l);
 }
 
+/* It is an escape where an argument's storage class is not its parameter's, or where MLIR must not inline it. */
+static MlirValue *lower_call(DialectLowering *l)
+{
+    const MlirOp *op = l->op;
+    const MlirAttr *items = mlir_get(op, ESCAPE_OPERANDS);
+    const MlirAttr *symbol = mlir_attr_is(items, MLIR_ATTR_ARRAY) && items->count == 1 ? items->items[0] : NULL;
+    const MlirOp *callee =
+        mlir_attr_is(symbol, MLIR_ATTR_SYMBOL) ? mlir_find_symbol(&l->module->symbols, symbol->text) : NULL;
+    if (!callee || callee->code != MLIR_func)
+        mlir_cannot_lower(l, "its callee is no function");
+    const MlirType *signature = mlir_get(callee, "function_type")->type;
+    expect_counts(l, signature->count, signature->member_count - signature->count);
+    for (uint32_t i = 0; i < signature->member_count; i++) {
+        const MlirType *given = i < signature->count ? op->operands[i]->type : result_type(l);
+        if (mlir_llvm_type(l, given) != mlir_llvm_type(l, signature->members[i].type))
+            mlir_cannot_lower(l, BAD_TYPES);
+    }
+    MlirOp *call = copy_as(l, MLIR_FunctionCall);
+    mlir_set(l->tree, call, "callee", symbol);
+    l->op = call;
+    return mlir_lower_instruction(l);
+}
+
 /* An instruction whose operands are all the op's. */
-static MlirValue *lower_plain(Lowering *l, const Entry *entry)
+static MlirValue *lower_plain(DialectLowering *l, const Entry *entry)
 {
     switch (entry->kind == KindOp ? entry->value : OpExtInst) {
     case OpCopyObject:
@@ -150,6 +173,11 @@ static bool may_be_dropped(const MlirOp *op, const Entry *entry)
     case OpLifetimeStop:
     case OpAssumeTrueKHR:
     case OpEntryPoint:
+    case OpDecorate:
+    case OpDecorateId:
+    case OpDecorateString:
+    case OpDecorationGroup:
+    case OpGroupDecorate:
     case OpUndef: return true;
     default:
         return opcode_is_type(entry->value) || opcode_is_constant(entry->value) ||
@@ -157,11 +185,11 @@ static bool may_be_dropped(const MlirOp *op, const Entry *entry)
     }
 }
 
-MlirValue *mlir_lower_escape(Lowering *l)
+MlirValue *mlir_lower_escape(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     Str name = mlir_op_name(l->tree, op);
-    if (op->region_count || op->successor_count || op->result_count > 1)
+    if (op->region_count || op->successor_count || (op->result_count > 1 && result_type(l)->kind != MLIR_TYPE_NONE))
         mlir_cannot_lower(l, NO_COUNTERPART);
     bool gives_value = op->result_count && result_type(l)->kind != MLIR_TYPE_NONE;
     if (str_is(name, ESCAPE_REFERENCE))
@@ -171,6 +199,8 @@ MlirValue *mlir_lower_escape(Lowering *l)
         return NULL;
     if (gives_value && entry == opcode_entry(OpVariable))
         return lower_variable(l);
+    if (entry == opcode_entry(OpFunctionCall))
+        return lower_call(l);
     if (!entry || mlir_get(op, ESCAPE_OPERANDS))
         mlir_cannot_lower(l, NO_COUNTERPART);
     return lower_plain(l, entry);

@@ -146,7 +146,7 @@ static const MlirFormula formulas[] = {
 enum { MOST_ARGUMENTS = 3, LETTER_COUNT = 'z' - 'a' + 1 };
 
 typedef struct Evaluation {
-    Lowering *l;
+    DialectLowering *l;
     const char *at;
     MlirValue *letters[LETTER_COUNT];
 } Evaluation;
@@ -164,7 +164,7 @@ static bool holds_floats(const MlirType *type)
     return mlir_scalar_of(type)->kind == MLIR_TYPE_FLOAT;
 }
 
-MlirValue *mlir_emit_comparison(Lowering *l, Str predicate, MlirValue *left, MlirValue *right)
+MlirValue *mlir_emit_comparison(DialectLowering *l, Str predicate, MlirValue *left, MlirValue *right)
 {
     bool of_floats = holds_floats(left->type);
     Kind kind = of_floats ? MLIR_KIND_CMPF : MLIR_KIND_CMPI;
@@ -177,7 +177,7 @@ MlirValue *mlir_emit_comparison(Lowering *l, Str predicate, MlirValue *left, Mli
 }
 
 /* The op of that name without its "llvm." and "intr.", or 0. Of the two named trunc it is the later, the intrinsic. */
-static MlirCode code_named(Lowering *l, Str name)
+static MlirCode code_named(DialectLowering *l, Str name)
 {
     for (uint32_t code = l->formula_codes.count ? MLIR_CODE_COUNT : MLIR_FIRST_LLVM; code < MLIR_CODE_COUNT; code++) {
         Str full = str_of(mlir_ops[code].name);
@@ -188,7 +188,7 @@ static MlirCode code_named(Lowering *l, Str name)
 }
 
 /* (x, y, z) as (y, z, x). */
-static MlirValue *emit_turn(Lowering *l, MlirValue *vector)
+static MlirValue *emit_turn(DialectLowering *l, MlirValue *vector)
 {
     static const uint32_t mask[] = {1, 2, 0};
     if (mlir_lanes_of(vector->type) != COUNT_OF(mask))
@@ -198,14 +198,14 @@ static MlirValue *emit_turn(Lowering *l, MlirValue *vector)
     return result;
 }
 
-static MlirValue *emit_pair(Lowering *l, MlirValue *first, MlirValue *second)
+static MlirValue *emit_pair(DialectLowering *l, MlirValue *first, MlirValue *second)
 {
     const MlirType *type = result_type(l);
     return mlir_emit_with_part(l, type, mlir_emit_with_part(l, type, emit_poison(l, type), 0, first), 1, second);
 }
 
 /* sext and zext double the width, and `narrow` undoes that. */
-static MlirValue *apply(Lowering *l, Str name, MlirValue *const *arguments, uint32_t count)
+static MlirValue *apply(DialectLowering *l, Str name, MlirValue *const *arguments, uint32_t count)
 {
     MlirValue *first = arguments[0], *last = arguments[count - 1];
     const MlirType *operand_type = l->op->operands[0]->type, *type = last->type;
@@ -231,7 +231,7 @@ static MlirValue *apply(Lowering *l, Str name, MlirValue *const *arguments, uint
     return result;
 }
 
-static MlirValue *emit_number(Lowering *l, Str word, const MlirValue *before)
+static MlirValue *emit_number(DialectLowering *l, Str word, const MlirValue *before)
 {
     const MlirType *operand_type = l->op->operands[0]->type;
     const MlirType *type = before && !mlir_is_bool(mlir_scalar_of(before->type)) ? before->type : operand_type;
@@ -275,7 +275,7 @@ static MlirValue *evaluate(Evaluation *e, const MlirValue *before)
     return apply(e->l, word, arguments, count);
 }
 
-MlirValue *mlir_emit_formula(Lowering *l, const MlirFormula *formula)
+MlirValue *mlir_emit_formula(DialectLowering *l, const MlirFormula *formula)
 {
     Evaluation evaluation = {.l = l, .at = formula->text};
     for (uint32_t i = 0; i < l->op->operand_count; i++)

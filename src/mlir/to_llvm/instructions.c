@@ -1,12 +1,14 @@
 /* The table that says how each op is lowered, and the patterns for those that are one llvm op, for conversions and for
  * bits. An op that it lacks may have a formula.
  *
- * Bit fields and shifts become the very ops that MLIR's own pass writes, with its faults: see docs/mlir-text.md. */
+ * Bit fields and shifts start with the very ops that MLIR's own pass writes, which its tests pin. The ops after those
+ * mend the cases that it gets wrong. */
 #include "mlir/to_llvm/lowering.h"
 
 typedef enum Method {
     NO_PATTERN,
     DIRECT,
+    FROZEN, /* The target gives poison where the instruction gives some value. */
     COMPARE,
     RESIZE, /* The target widens, and the other narrows. */
     SHIFT,
@@ -55,7 +57,8 @@ static const Pattern patterns[MLIR_FIRST_FOREIGN] = {
     CMP(FUnordEqual, ueq), CMP(FUnordNotEqual, une), CMP(FUnordLessThan, ult), CMP(FUnordLessThanEqual, ule),
     CMP(FUnordGreaterThan, ugt), CMP(FUnordGreaterThanEqual, uge), CMP(Unordered, uno),
 
-    TO(ConvertFToS, fptosi), TO(ConvertFToU, fptoui), TO(ConvertSToF, sitofp), TO(ConvertUToF, uitofp),
+    WITH(ConvertFToS, FROZEN, fptosi, fptosi), WITH(ConvertFToU, FROZEN, fptoui, fptoui),
+    TO(ConvertSToF, sitofp), TO(ConvertUToF, uitofp),
     TO(ConvertPtrToU, ptrtoint), TO(ConvertUToPtr, inttoptr), WITH(FConvert, RESIZE, fpext, fptrunc),
     WITH(SConvert, RESIZE, sext, trunc), WITH(UConvert, RESIZE, zext, trunc), BY(Bitcast, BITCAST),
     BY(PtrCastToGeneric, BITCAST), BY(GenericCastToPtr, BITCAST),
@@ -86,29 +89,36 @@ static const Pattern patterns[MLIR_FIRST_FOREIGN] = {
 };
 /* clang-format on */
 
-static MlirValue *emit_like(Lowering *l, MlirCode code, MlirValue *left, MlirValue *right)
+static MlirValue *emit_like(DialectLowering *l, MlirCode code, MlirValue *left, MlirValue *right)
 {
     return emit(l, code, result_type(l), left, right);
 }
 
 /* To the width of the result's components. */
-static MlirValue *resized(Lowering *l, MlirValue *value, MlirCode widen, MlirCode narrow)
+static MlirValue *resized(DialectLowering *l, MlirValue *value, MlirCode widen, MlirCode narrow)
 {
     uint32_t from = mlir_scalar_of(mlir_llvm_type(l, value->type))->width, to = mlir_scalar_of(result_type(l))->width;
     return from == to ? value : emit(l, from < to ? widen : narrow, result_type(l), value);
 }
 
 /* An offset or a count, with the result's width and in each of its lanes. */
-static MlirValue *spread(Lowering *l, MlirValue *scalar)
+static MlirValue *spread(DialectLowering *l, MlirValue *scalar)
 {
     return resized(l, mlir_emit_splat(l, scalar, result_type(l)), MLIR_llvm_zext, MLIR_llvm_trunc);
 }
 
-static MlirValue *lower_bit_field(Lowering *l, Method method)
+/* `value`, or `instead` where the count is `special`. */
+static MlirValue *unless_count(DialectLowering *l, MlirValue *count, uint64_t special, MlirValue *instead,
+                               MlirValue *value)
 {
-    MlirValue *const *operands = l->op->operands, *base = operands[0];
-    uint32_t last = l->op->operand_count - 1;
-    MlirValue *offset = spread(l, operands[last - 1]), *count = spread(l, operands[last]);
+    MlirValue *is_special = mlir_emit_comparison(l, STR("eq"), count, mlir_emit_constant(l, result_type(l), special));
+    return emit(l, MLIR_llvm_select, result_type(l), is_special, instead, value);
+}
+
+/* Of a field that has some of the bits, but neither all nor none. */
+static MlirValue *emit_field(DialectLowering *l, Method method, MlirValue *offset, MlirValue *count)
+{
+    MlirValue *base = l->op->operands[0];
     if (method == FIELD_SIGNED) {
         MlirValue *width = mlir_emit_constant(l, base->type, mlir_scalar_of(base->type)->width);
         MlirValue *above = emit_like(l, MLIR_llvm_sub, width, emit_like(l, MLIR_llvm_add, count, offset));
@@ -119,18 +129,40 @@ static MlirValue *lower_bit_field(Lowering *l, Method method)
     MlirValue *mask = emit_like(l, MLIR_llvm_xor, emit_like(l, MLIR_llvm_shl, ones, count), ones);
     if (method == FIELD_UNSIGNED)
         return emit_like(l, MLIR_llvm_and, emit_like(l, MLIR_llvm_lshr, base, offset), mask);
-    MlirValue *hole = emit_like(l, MLIR_llvm_xor, emit_like(l, MLIR_llvm_shl, mask, offset), ones);
-    MlirValue *kept = emit_like(l, MLIR_llvm_and, base, hole);
-    return emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_shl, operands[1], offset));
+    MlirValue *field = emit_like(l, MLIR_llvm_shl, mask, offset);
+    MlirValue *kept = emit_like(l, MLIR_llvm_and, base, emit_like(l, MLIR_llvm_xor, field, ones));
+    MlirValue *spilt = emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_shl, l->op->operands[1], offset));
+    return emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_and, spilt, field));
 }
 
-static MlirValue *lower_shift(Lowering *l, const Pattern *pattern, MlirValue *base, MlirValue *count)
+static MlirValue *lower_bit_field(DialectLowering *l, Method method)
+{
+    MlirValue *const *operands = l->op->operands, *base = operands[0];
+    uint32_t last = l->op->operand_count - 1;
+    MlirValue *offset = spread(l, operands[last - 1]), *count = spread(l, operands[last]);
+    MlirValue *result = emit_field(l, method, offset, count);
+    if (method != FIELD_SIGNED)
+        result = unless_count(l, count, mlir_scalar_of(base->type)->width, operands[method == FIELD_INSERT], result);
+    MlirValue *empty = method == FIELD_INSERT ? base : mlir_emit_constant(l, base->type, 0);
+    return emit_freeze(l, unless_count(l, count, 0, empty, result));
+}
+
+static bool is_constant_below(const MlirValue *value, uint64_t bound)
+{
+    const MlirOp *op = mlir_defining_op(value);
+    const MlirAttr *number = op && op->code == MLIR_Constant ? mlir_get(op, "value") : NULL;
+    return mlir_attr_is(number, MLIR_ATTR_INTEGER) && number->bits < bound;
+}
+
+/* Widening may extend a count's sign: one that has its top bit set is past any width. */
+static MlirValue *lower_shift(DialectLowering *l, const Pattern *pattern, MlirValue *base, MlirValue *count)
 {
     MlirCode widen = mlir_scalar_of(count->type)->signedness == MLIR_UNSIGNED ? MLIR_llvm_zext : MLIR_llvm_sext;
-    return emit_like(l, pattern->target, base, resized(l, count, widen, pattern->other));
+    MlirValue *result = emit_like(l, pattern->target, base, resized(l, count, widen, pattern->other));
+    return is_constant_below(count, mlir_scalar_of(base->type)->width) ? result : emit_freeze(l, result);
 }
 
-static MlirValue *lower_directly(Lowering *l, MlirCode code)
+static MlirValue *lower_directly(DialectLowering *l, MlirCode code)
 {
     const MlirOp *op = l->op;
     /* MLIR's translation to LLVM IR crashes on a switch that has no case and passes values. */
@@ -175,7 +207,7 @@ static Method method_of(uint32_t code)
     }
 }
 
-static MlirValue *lower_by_formula(Lowering *l)
+static MlirValue *lower_by_formula(DialectLowering *l)
 {
     const MlirOpInfo *info = mlir_info(l->op->code);
     const MlirFormula *formula = mlir_find_formula((Kind)info->set, info->opcode);
@@ -184,7 +216,7 @@ static MlirValue *lower_by_formula(Lowering *l)
     return mlir_emit_formula(l, formula);
 }
 
-MlirValue *mlir_lower_instruction(Lowering *l)
+MlirValue *mlir_lower_instruction(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     if (mlir_get(op, "saturated_conversion") || mlir_get(op, "fp_rounding_mode"))
@@ -194,6 +226,7 @@ MlirValue *mlir_lower_instruction(Lowering *l)
     Method method = method_of(op->code);
     switch (method) {
     case DIRECT: return lower_directly(l, pattern->target);
+    case FROZEN: return emit_freeze(l, lower_directly(l, pattern->target));
     case COMPARE: return mlir_emit_comparison(l, str_of(pattern->predicate), operands[0], operands[1]);
     case RESIZE: return resized(l, operands[0], pattern->target, pattern->other);
     case SHIFT: return lower_shift(l, pattern, operands[0], operands[1]);

@@ -4,10 +4,11 @@
 #include "mlir/to_llvm/lowering.h"
 #include "mlir/verify/verify.h"
 
-static void lower_region(Lowering *l, MlirRegion *region);
-static void lower_ops(Lowering *l, MlirOp *first, MlirBlock *after_merge);
+static void lower_region(DialectLowering *l, MlirRegion *region);
+static void lower_ops(DialectLowering *l, MlirOp *first, MlirBlock *after_merge);
+static void exchange_in_region(DialectLowering *l, const MlirRegion *region);
 
-void mlir_cannot_lower(const Lowering *l, const char *format, ...)
+void mlir_cannot_lower(const DialectLowering *l, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -17,7 +18,8 @@ void mlir_cannot_lower(const Lowering *l, const char *format, ...)
                      STR_ARG(mlir_op_name(l->tree, l->op)), cause);
 }
 
-MlirValue *mlir_emit(Lowering *l, MlirCode code, const MlirType *result, MlirValue *const *operands, uint32_t count)
+MlirValue *mlir_emit(DialectLowering *l, MlirCode code, const MlirType *result, MlirValue *const *operands,
+                     uint32_t count)
 {
     MlirOp *op = mlir_op_add(l->tree, l->block, code, result ? mlir_llvm_type(l, result) : NULL, operands, count);
     op->offset = l->op->offset;
@@ -25,13 +27,13 @@ MlirValue *mlir_emit(Lowering *l, MlirCode code, const MlirType *result, MlirVal
     return result ? op->results : NULL;
 }
 
-static MlirValue **replacement_slot(Lowering *l, const MlirValue *value)
+static MlirValue **replacement_slot(DialectLowering *l, const MlirValue *value)
 {
     return value->id < l->value_count && l->replacements[value->id] ? &l->replacements[value->id] : NULL;
 }
 
 /* A cast of a pointer is replaced by its operand, which may be replaced in turn. */
-static MlirValue *replacement_of(Lowering *l, MlirValue *value)
+MlirValue *mlir_replacement_of(DialectLowering *l, MlirValue *value)
 {
     MlirValue *last = value, **slot;
     while ((slot = replacement_slot(l, last)))
@@ -43,15 +45,15 @@ static MlirValue *replacement_of(Lowering *l, MlirValue *value)
     return last;
 }
 
-static void replace(Lowering *l, const MlirValue *old, MlirValue *value)
+static void replace(DialectLowering *l, const MlirValue *old, MlirValue *value)
 {
-    value = replacement_of(l, value);
+    value = mlir_replacement_of(l, value);
     /* Where no path leads, a value may be a cast of itself. */
     l->replacements[old->id] = value != old ? value : emit_poison(l, old->type);
 }
 
 /* Makes `block` the last of `region` and the one that takes new ops, and returns the ops that it had. */
-static MlirOp *reopen(Lowering *l, MlirRegion *region, MlirBlock *block)
+static MlirOp *reopen(DialectLowering *l, MlirRegion *region, MlirBlock *block)
 {
     MlirOp *first = block->first;
     MlirBlock old = *block;
@@ -70,7 +72,7 @@ static MlirOp *reopen(Lowering *l, MlirRegion *region, MlirBlock *block)
     return first;
 }
 
-static void lower_blocks(Lowering *l, MlirRegion *region, MlirBlock *block, MlirBlock *after_merge)
+static void lower_blocks(DialectLowering *l, MlirRegion *region, MlirBlock *block, MlirBlock *after_merge)
 {
     for (MlirBlock *next; block; block = next) {
         next = block->next;
@@ -79,7 +81,7 @@ static void lower_blocks(Lowering *l, MlirRegion *region, MlirBlock *block, Mlir
 }
 
 /* Its first block goes on with the current one, and its results are the arguments of a new block after it. */
-static void lower_construct(Lowering *l, const MlirOp *op)
+static void lower_construct(DialectLowering *l, const MlirOp *op)
 {
     MlirBlock *entry = mlir_body(op);
     MlirRegion *region = l->block->region;
@@ -99,21 +101,17 @@ static void lower_construct(Lowering *l, const MlirOp *op)
     l->block = after;
 }
 
-static void set_function_control(Lowering *l, uint64_t control)
+/* Pure and Const are only hints, and LLVM refuses the attributes that MLIR makes of them. */
+static void set_function_control(DialectLowering *l, uint64_t control)
 {
     if (control & FunctionControlInline)
         set_last(l, "always_inline", mlir_unit_attr());
     else if (control & FunctionControlDontInline)
         set_last(l, "no_inline", mlir_unit_attr());
-    if (control & (FunctionControlPure | FunctionControlConst)) {
-        const MlirAttr *effect =
-            mlir_string_attr(l->tree, str_of(control & FunctionControlConst ? "readnone" : "readonly"));
-        set_last(l, "passthrough", mlir_array_attr(l->tree, arena_copy(l->tree->arena, &effect, sizeof effect), 1));
-    }
 }
 
 /* Appends an op that takes over the name and the blocks of the one being lowered. */
-static MlirRegion *take_over(Lowering *l, MlirCode code)
+static MlirRegion *take_over(DialectLowering *l, MlirCode code)
 {
     mlir_emit(l, code, NULL, NULL, 0);
     set_last(l, "sym_name", mlir_get(l->op, "sym_name"));
@@ -122,41 +120,7 @@ static MlirRegion *take_over(Lowering *l, MlirCode code)
     return region;
 }
 
-/* Whether an item of a list of instructions is OpDecorate, with the decoration at `at` and one operand after it. */
-static bool is_decoration(const MlirAttr *item, uint32_t at, const char *decoration)
-{
-    return item->kind == MLIR_ATTR_ARRAY && item->count == at + 2 && str_is(item->items[0]->text, "Decorate") &&
-           str_is(item->items[at]->text, decoration);
-}
-
-static bool is_passed_by_value(const MlirAttr *parameter_attrs)
-{
-    enum { DECORATION = 1, ATTRIBUTE };
-    const MlirAttr *list = mlir_entry(parameter_attrs, ESCAPE_DECORATIONS);
-    for (uint32_t i = 0; mlir_attr_is(list, MLIR_ATTR_ARRAY) && i < list->count; i++)
-        if (is_decoration(list->items[i], DECORATION, "FuncParamAttr") &&
-            str_is(list->items[i]->items[ATTRIBUTE]->text, "ByVal"))
-            return true;
-    return false;
-}
-
-/* Of a parameter's decorations only ByVal changes what the function does: it gets a copy of the pointee. */
-static void set_parameter_attrs(Lowering *l, const MlirAttr *given, const MlirType *signature)
-{
-    const MlirAttr **lists = NEW_ARRAY(l->tree->arena, const MlirAttr *, given->count);
-    for (uint32_t i = 0; i < given->count; i++) {
-        const MlirType *type = signature->members[i].type;
-        MlirNamedAttr *entry = NULL;
-        if (type->kind == MLIR_TYPE_POINTER && is_passed_by_value(given->items[i])) {
-            entry = NEW(l->tree->arena, MlirNamedAttr);
-            *entry = (MlirNamedAttr){STR("llvm.byval"), mlir_type_attr(l->tree, mlir_llvm_type(l, type->element))};
-        }
-        lists[i] = mlir_dictionary_attr(l->tree, entry, entry != NULL);
-    }
-    set_last(l, "arg_attrs", mlir_array_attr(l->tree, lists, given->count));
-}
-
-static void lower_function(Lowering *l, const MlirOp *op)
+static void lower_function(DialectLowering *l, const MlirOp *op)
 {
     MlirType type = *mlir_get(op, "function_type")->type;
     MlirMember *members = NEW_ARRAY(l->scratch, MlirMember, type.member_count);
@@ -166,39 +130,24 @@ static void lower_function(Lowering *l, const MlirOp *op)
     MlirRegion *region = take_over(l, MLIR_llvm_func);
     mlir_name_global(l);
     set_last(l, "function_type", mlir_type_attr(l->tree, mlir_type(l->tree, &type)));
-    if (mlir_get(op, "arg_attrs"))
-        set_parameter_attrs(l, mlir_get(op, "arg_attrs"), mlir_get(op, "function_type")->type);
+    mlir_describe_function(l);
     set_function_control(l, mlir_get(op, "function_control")->bits);
     lower_region(l, region);
 }
 
-/* A pointer type has no room for its ArrayStride, which is therefore among the module's instructions. */
-static Map pointer_strides_of(Lowering *l, const MlirOp *module)
-{
-    enum { TARGET = 1, DECORATION, STRIDE };
-    Map strides = {0};
-    const MlirAttr *list = mlir_get(module, ESCAPE_INSTRUCTIONS);
-    for (uint32_t i = 0; mlir_attr_is(list, MLIR_ATTR_ARRAY) && i < list->count; i++) {
-        const MlirAttr *item = list->items[i];
-        if (is_decoration(item, DECORATION, "ArrayStride") && item->items[TARGET]->kind == MLIR_ATTR_TYPE &&
-            item->items[STRIDE]->kind == MLIR_ATTR_INTEGER)
-            *map_at(l->scratch, &strides, item->items[TARGET]->type->index) = (uint32_t)item->items[STRIDE]->bits;
-    }
-    return strides;
-}
-
 /* `region` has the block of `op`, a module of either dialect. */
-static void lower_module(Lowering *l, const MlirOp *op, MlirRegion *region)
+static void lower_module(DialectLowering *l, const MlirOp *op, MlirRegion *region)
 {
     MlirBlock *body = region->first;
-    LoweredModule *outer = l->module, module = {
-                                          .name = op->code == MLIR_module ? mlir_symbol_name(op) : (Str){0},
-                                          .symbols = mlir_symbols_of(l->scratch, body),
-                                          .pointer_strides = pointer_strides_of(l, op),
-                                      };
+    LoweredModule *outer = l->module;
+    LoweredModule module = {
+        .name = op->code == MLIR_module ? mlir_symbol_name(op) : (Str){0},
+        .symbols = mlir_symbols_of(l->scratch, body),
+        .is_kernel = op->code == MLIR_module && number_in(op, "memory_model") == MemoryModelOpenCL,
+    };
     l->module = &module;
+    mlir_read_interface(l, op, body);
     lower_region(l, region);
-    l->module = outer;
     while (module.declarations.first) {
         MlirOp *declaration = module.declarations.first;
         mlir_remove(declaration);
@@ -207,9 +156,11 @@ static void lower_module(Lowering *l, const MlirOp *op, MlirRegion *region)
         else
             mlir_append(body, declaration);
     }
+    exchange_in_region(l, region);
+    l->module = outer;
 }
 
-static void keep_foreign_op(Lowering *l, MlirOp *op)
+static void keep_foreign_op(DialectLowering *l, MlirOp *op)
 {
     mlir_append(l->block, op);
     if (op->code == MLIR_builtin_module)
@@ -220,17 +171,17 @@ static void keep_foreign_op(Lowering *l, MlirOp *op)
 }
 
 /* `instruction` is the op itself, or the one that it wraps. */
-static void lower_to_value(Lowering *l, MlirOp *op, const MlirOp *instruction)
+static void lower_to_value(DialectLowering *l, MlirOp *op, const MlirOp *instruction)
 {
     l->op = instruction;
     MlirValue *result = instruction->code < MLIR_CODE_COUNT ? mlir_lower_instruction(l) : mlir_lower_escape(l);
     if (result)
         replace(l, op->results, result);
     else
-        op->block = NULL;
+        op->block = NULL; /* Whatever uses its result is then refused. */
 }
 
-static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
+static void lower_op(DialectLowering *l, MlirOp *op, MlirBlock *after_merge)
 {
     switch (op->code) {
     case MLIR_module: lower_module(l, op, take_over(l, MLIR_builtin_module)); break;
@@ -257,7 +208,7 @@ static void lower_op(Lowering *l, MlirOp *op, MlirBlock *after_merge)
     }
 }
 
-static void lower_ops(Lowering *l, MlirOp *op, MlirBlock *after_merge)
+static void lower_ops(DialectLowering *l, MlirOp *op, MlirBlock *after_merge)
 {
     for (MlirOp *next; op; op = next) {
         next = op->next;
@@ -266,7 +217,7 @@ static void lower_ops(Lowering *l, MlirOp *op, MlirBlock *after_merge)
     }
 }
 
-static void lower_region(Lowering *l, MlirRegion *region)
+static void lower_region(DialectLowering *l, MlirRegion *region)
 {
     MlirBlock *outer = l->block, *first = region->first;
     region->first = region->last = NULL;
@@ -275,9 +226,9 @@ static void lower_region(Lowering *l, MlirRegion *region)
 }
 
 /* Where an llvm op and one of another dialect meet, and differ on a type, a cast stands between them. */
-static void exchange(Lowering *l, MlirOp *user, MlirValue **operand, const MlirType *wanted)
+static void exchange(DialectLowering *l, MlirOp *user, MlirValue **operand, const MlirType *wanted)
 {
-    *operand = replacement_of(l, *operand);
+    *operand = mlir_replacement_of(l, *operand);
     if (!(*operand)->is_argument && !(*operand)->op->block)
         mlir_cannot_lower(l, "it uses the result of an op that has no counterpart there");
     if ((*operand)->type == wanted)
@@ -287,7 +238,7 @@ static void exchange(Lowering *l, MlirOp *user, MlirValue **operand, const MlirT
     *operand = cast->results;
 }
 
-static void exchange_operands(Lowering *l, MlirOp *op)
+static void exchange_operands(DialectLowering *l, MlirOp *op)
 {
     bool is_lowered = op->code >= MLIR_FIRST_LLVM && op->code < MLIR_CODE_COUNT;
     l->op = op;
@@ -300,12 +251,16 @@ static void exchange_operands(Lowering *l, MlirOp *op)
             exchange(l, op, &to->arguments[i], to->block->arguments[i]->type);
 }
 
-static bool has_kernel_module(const MlirOp *root)
+/* A nested module has done its own, by its own layout. */
+static void exchange_in_region(DialectLowering *l, const MlirRegion *region)
 {
-    MLIR_EACH_NESTED(op, root)
-        if (op->code == MLIR_module && number_in(op, "memory_model") == MemoryModelOpenCL)
-            return true;
-    return false;
+    MLIR_EACH_BLOCK(block, region) {
+        MLIR_EACH_OP(op, block) {
+            exchange_operands(l, op);
+            for (uint32_t i = 0; i < op->region_count && op->code != MLIR_builtin_module; i++)
+                exchange_in_region(l, &op->regions[i]);
+        }
+    }
 }
 
 void mlir_lower_to_llvm_dialect(MlirTree *tree)
@@ -314,17 +269,16 @@ void mlir_lower_to_llvm_dialect(MlirTree *tree)
         mlir_verify(tree);
     MlirOp *root = tree->top->region->op;
     Arena *scratch = arena_new(tree->job);
-    Lowering lowering = {
+    DialectLowering lowering = {
         .tree = tree,
         .scratch = scratch,
-        .is_kernel = has_kernel_module(root),
-        .types = NEW_ARRAY(scratch, LoweredType, tree->types.count),
+        .op = root,
+        .types = {NEW_ARRAY(scratch, LoweredType, tree->types.count),
+                  NEW_ARRAY(scratch, LoweredType, tree->types.count)},
         .replacements = NEW_ARRAY(scratch, MlirValue *, tree->value_count),
         .type_count = tree->types.count,
         .value_count = tree->value_count,
     };
     lower_module(&lowering, root, root->regions);
-    MLIR_EACH_NESTED(op, root)
-        exchange_operands(&lowering, op);
     arena_free(scratch);
 }

@@ -1,17 +1,17 @@
 /* Patterns for arithmetic on matrices, which LLVM holds as arrays of their columns. */
 #include "mlir/to_llvm/lowering.h"
 
-static MlirValue *part_of(Lowering *l, MlirValue *composite, uint32_t index)
+static MlirValue *part_of(DialectLowering *l, MlirValue *composite, uint32_t index)
 {
     return mlir_emit_part(l, composite->type, composite, index);
 }
 
-static MlirValue *scaled(Lowering *l, MlirValue *vector, MlirValue *scalar)
+static MlirValue *scaled(DialectLowering *l, MlirValue *vector, MlirValue *scalar)
 {
     return emit(l, MLIR_llvm_fmul, vector->type, vector, mlir_emit_splat(l, scalar, vector->type));
 }
 
-static MlirValue *matrix_times_vector(Lowering *l, MlirValue *matrix, MlirValue *vector)
+static MlirValue *matrix_times_vector(DialectLowering *l, MlirValue *matrix, MlirValue *vector)
 {
     MlirValue *sum = NULL;
     for (uint32_t i = 0; i < matrix->type->count; i++) {
@@ -21,7 +21,7 @@ static MlirValue *matrix_times_vector(Lowering *l, MlirValue *matrix, MlirValue 
     return sum;
 }
 
-static MlirValue *row_of(Lowering *l, MlirValue *matrix, uint32_t row)
+static MlirValue *row_of(DialectLowering *l, MlirValue *matrix, uint32_t row)
 {
     const MlirType *type = result_type(l)->element;
     MlirValue *result = emit_poison(l, type);
@@ -31,7 +31,7 @@ static MlirValue *row_of(Lowering *l, MlirValue *matrix, uint32_t row)
 }
 
 /* A column of the result, or a component if that is a vector. */
-static MlirValue *result_part(Lowering *l, uint32_t index)
+static MlirValue *result_part(DialectLowering *l, uint32_t index)
 {
     MlirValue *const *operands = l->op->operands;
     switch (l->op->code) {
@@ -42,7 +42,7 @@ static MlirValue *result_part(Lowering *l, uint32_t index)
     }
 }
 
-MlirValue *mlir_lower_matrix(Lowering *l)
+MlirValue *mlir_lower_matrix(DialectLowering *l)
 {
     if (l->op->code == MLIR_MatrixTimesVector)
         return matrix_times_vector(l, l->op->operands[0], l->op->operands[1]);

@@ -1,62 +1,86 @@
 /* Patterns for variables, loads, stores and access chains. */
 #include "mlir/to_llvm/lowering.h"
 
-static void set_type(Lowering *l, const char *name, const MlirType *type)
+static void set_type(DialectLowering *l, const char *name, const MlirType *type)
 {
     set_last(l, name, mlir_type_attr(l->tree, mlir_llvm_type(l, type)));
 }
 
+/* What an access must mind that neither it nor its pointer's type tells. It follows the access chains. */
+typedef enum Hazard { HAZARD_VOLATILE = 1, HAZARD_MISALIGNED = 2 } Hazard;
+
+static uint32_t hazards_of(DialectLowering *l, MlirValue *pointer)
+{
+    return l->hazards.count ? map_get(&l->hazards, mlir_replacement_of(l, pointer)->id) : 0;
+}
+
+static void set_hazards(DialectLowering *l, const MlirValue *pointer, uint32_t hazards)
+{
+    if (hazards)
+        *map_at(l->scratch, &l->hazards, pointer->id) = hazards;
+}
+
+/* LLVM takes two globals for two places, but keeps volatile accesses in order. */
+void mlir_mark_variable(DialectLowering *l, const MlirValue *pointer, const MlirOp *variable)
+{
+    if (mlir_get(variable, "volatile") || mlir_get(variable, "aliased"))
+        set_hazards(l, pointer, HAZARD_VOLATILE);
+}
+
 /* Gives the load or store that was appended last the memory operands in two attributes of the op. */
-static void set_memory_access(Lowering *l, const char *mask_name, const char *alignment_name)
+static void set_memory_access(DialectLowering *l, MlirValue *pointer, const char *mask_name, const char *alignment_name)
 {
     uint64_t mask = number_in(l->op, mask_name);
     if (mask & ~(uint64_t)(MemoryAccessVolatile | MemoryAccessAligned | MemoryAccessNontemporal))
         mlir_cannot_lower(l, "of its memory operands, only Volatile, Aligned and Nontemporal have counterparts there");
-    if (mask & MemoryAccessVolatile)
+    LoweredType pointee = mlir_lowered_type(l, pointer->type->element);
+    uint32_t hazards = hazards_of(l, pointer);
+    if (mask & MemoryAccessVolatile || hazards & HAZARD_VOLATILE || pointee.holds_volatile)
         set_last(l, "volatile_", mlir_unit_attr());
-    /* LLVM would take a vector to be aligned to its size, as it is only in a kernel. */
-    LoweredType pointee = mlir_lowered_type(l, l->op->operands[0]->type->element);
     if (mask & MemoryAccessAligned)
         set_last_alignment(l, number_in(l->op, alignment_name));
-    else if (!l->is_kernel && pointee.alignment > pointee.scalar_alignment)
-        set_last_alignment(l, pointee.scalar_alignment);
+    else if (hazards & HAZARD_MISALIGNED)
+        set_last_alignment(l, 1);
+    else if (!l->module->is_kernel && pointee.alignment > pointee.scalar_alignment)
+        set_last_alignment(l, pointee.scalar_alignment); /* Only a kernel aligns a vector to its size. */
     if (mask & MemoryAccessNontemporal)
         set_last(l, "nontemporal", mlir_unit_attr());
 }
 
-static MlirValue *emit_load(Lowering *l, MlirValue *pointer, const char *mask_name, const char *alignment_name)
+static MlirValue *emit_load(DialectLowering *l, MlirValue *pointer, const char *mask_name, const char *alignment_name)
 {
     MlirValue *value = emit(l, MLIR_llvm_load, pointer->type->element, pointer);
-    set_memory_access(l, mask_name, alignment_name);
+    set_memory_access(l, pointer, mask_name, alignment_name);
     return value;
 }
 
-static MlirValue *emit_store(Lowering *l, MlirValue *pointer, MlirValue *value)
+static MlirValue *emit_store(DialectLowering *l, MlirValue *pointer, MlirValue *value)
 {
     emit(l, MLIR_llvm_store, NULL, value, pointer);
-    set_memory_access(l, "memory_access", "alignment");
+    set_memory_access(l, pointer, "memory_access", "alignment");
     return NULL;
 }
 
 /* One set of memory operands serves both the target and the source. */
-static MlirValue *lower_copy(Lowering *l, MlirValue *target, MlirValue *source)
+static MlirValue *lower_copy(DialectLowering *l, MlirValue *target, MlirValue *source)
 {
     if (mlir_get(l->op, "source_memory_access"))
         return emit_store(l, target, emit_load(l, source, "source_memory_access", "source_alignment"));
     return emit_store(l, target, emit_load(l, source, "memory_access", "alignment"));
 }
 
-static MlirValue *lower_variable(Lowering *l)
+static MlirValue *lower_variable(DialectLowering *l)
 {
     MlirValue *pointer = emit(l, MLIR_llvm_alloca, result_type(l), mlir_emit_constant(l, mlir_i32_type(l->tree), 1));
     set_type(l, "elem_type", result_type(l)->element);
     set_last_alignment(l, number_in(l->op, "alignment"));
+    mlir_mark_variable(l, pointer, l->op);
     if (l->op->operand_count)
         emit(l, MLIR_llvm_store, NULL, l->op->operands[0], pointer);
     return pointer;
 }
 
-static void check_pointer_stride(Lowering *l, const MlirType *pointer)
+static void check_pointer_stride(DialectLowering *l, const MlirType *pointer)
 {
     uint32_t stride = map_get(&l->module->pointer_strides, pointer->index);
     if (stride && stride != mlir_lowered_type(l, pointer->element).size)
@@ -64,7 +88,7 @@ static void check_pointer_stride(Lowering *l, const MlirType *pointer)
 }
 
 /* LLVM's first index steps over whole pointees, and its indices into structs are literals. */
-static MlirValue *lower_access_chain(Lowering *l)
+static MlirValue *lower_access_chain(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     MlirValue *base = op->operands[0];
@@ -78,21 +102,30 @@ static MlirValue *lower_access_chain(Lowering *l)
     vec_push(l->scratch, &operands, base);
     vec_push(l->scratch, &operands, has_element ? op->operands[1] : mlir_emit_constant(l, op->operands[1]->type, 0));
     vec_push(l->tree->arena, &path.position, MLIR_DYNAMIC_INDEX);
+    LoweredType pointee = mlir_lowered_type(l, path.type);
+    bool strides_oddly = has_element && pointee.size % pointee.scalar_alignment;
+    uint32_t hazards = hazards_of(l, base) | (strides_oddly ? HAZARD_MISALIGNED : 0);
     for (uint32_t i = 1u + has_element; i < op->operand_count; i++) {
         if (path.held->kind == MLIR_TYPE_VECTOR && mlir_is_bool(path.held->element))
             mlir_cannot_lower(l, "the lanes of a vector of booleans are bits there, and have no address");
         bool is_member = path.type->kind == MLIR_TYPE_STRUCT;
-        mlir_path_step(l, &path, is_member ? number_in(op->operands[i]->op, "value") : MLIR_DYNAMIC_INDEX);
+        uint64_t index = is_member ? number_in(op->operands[i]->op, "value") : MLIR_DYNAMIC_INDEX;
+        if (mlir_lowered_type(l, path.type).misaligns)
+            hazards |= HAZARD_MISALIGNED;
+        if (is_member && mlir_member_decoration(&path.type->members[index], DecorationVolatile))
+            hazards |= HAZARD_VOLATILE;
+        mlir_path_step(l, &path, index);
         if (!is_member)
             vec_push(l->scratch, &operands, op->operands[i]);
     }
     MlirValue *pointer = mlir_emit(l, MLIR_llvm_getelementptr, result_type(l), operands.items, operands.count);
     set_last(l, "rawConstantIndices", mlir_path_attr(l, &path));
     set_type(l, "elem_type", base->type->element);
+    set_hazards(l, pointer, hazards);
     return pointer;
 }
 
-MlirValue *mlir_lower_memory(Lowering *l)
+MlirValue *mlir_lower_memory(DialectLowering *l)
 {
     MlirValue *const *operands = l->op->operands;
     switch (l->op->code) {

@@ -9,7 +9,7 @@ enum { POINTER_BITS = 64, BYTE_BITS = 8 };
 /* Far beyond any memory, and so low that sums of sizes cannot overflow. */
 #define LARGEST_SIZE ((uint64_t)1 << 56)
 
-COLD _Noreturn static void refuse_type(const Lowering *l, const MlirType *type, const char *cause)
+COLD _Noreturn static void refuse_type(const DialectLowering *l, const MlirType *type, const char *cause)
 {
     mlir_cannot_lower(l, "%s %s", mlir_type_text(l->tree, type), cause);
 }
@@ -22,24 +22,26 @@ static LoweredType aligned_to_size(const MlirType *type, uint64_t bits)
     return (LoweredType){.type = type, .size = size, .alignment = size, .scalar_alignment = size};
 }
 
-static LoweredType array_of(Lowering *l, LoweredType element, uint32_t count)
+static LoweredType array_of(DialectLowering *l, LoweredType element, uint32_t count)
 {
     MlirType model = {.kind = MLIR_TYPE_LLVM_ARRAY, .element = element.type, .count = count};
     LoweredType array = {.type = mlir_type(l->tree, &model), .alignment = element.alignment};
     array.scalar_alignment = element.scalar_alignment;
+    array.misaligns = element.size % element.scalar_alignment != 0;
+    array.holds_volatile = element.holds_volatile;
     if (__builtin_mul_overflow(element.size, count, &array.size))
         array.size = LARGEST_SIZE;
     return array;
 }
 
-static MlirMember padding(Lowering *l, uint64_t size)
+static MlirMember padding(DialectLowering *l, uint64_t size)
 {
     LoweredType byte = mlir_lowered_type(l, mlir_integer_type(l->tree, BYTE_BITS, MLIR_SIGNLESS));
     return (MlirMember){.type = array_of(l, byte, (uint32_t)size).type};
 }
 
 /* A part of `whole` that has only so many bytes. LLVM rounds a vector's size up, and an array's not. */
-static LoweredType fitted(Lowering *l, const MlirType *whole, const MlirType *part, uint64_t room)
+static LoweredType fitted(DialectLowering *l, const MlirType *whole, const MlirType *part, uint64_t room)
 {
     LoweredType lowered = mlir_lowered_type(l, part);
     if (lowered.size > room && part->kind == MLIR_TYPE_VECTOR)
@@ -49,7 +51,7 @@ static LoweredType fitted(Lowering *l, const MlirType *whole, const MlirType *pa
     return lowered;
 }
 
-static LoweredType lower_array(Lowering *l, const MlirType *type)
+static LoweredType lower_array(DialectLowering *l, const MlirType *type)
 {
     if (type->kind == MLIR_TYPE_MATRIX || !type->stride)
         return array_of(l, mlir_lowered_type(l, type->element), type->count);
@@ -68,7 +70,7 @@ static LoweredType lower_array(Lowering *l, const MlirType *type)
 }
 
 /* A matrix has its layout from the member that holds it, which a pointer to it does not tell. So all must have one. */
-static void check_matrix_layout(Lowering *l, const MlirType *whole, const MlirMember *member)
+static void check_matrix_layout(DialectLowering *l, const MlirType *whole, const MlirMember *member)
 {
     const MlirType *matrix = member->type;
     while (matrix->kind == MLIR_TYPE_ARRAY || matrix->kind == MLIR_TYPE_RUNTIME_ARRAY)
@@ -84,16 +86,45 @@ static void check_matrix_layout(Lowering *l, const MlirType *whole, const MlirMe
     }
 }
 
-/* As in MLIR, a struct without offsets is packed, but for those that OpenCL lays out. */
-static bool is_packed(const Lowering *l, const MlirType *type)
+static const MlirDecoration *find_in(const MlirDecoration *list, uint32_t count, uint32_t decoration)
 {
-    for (uint32_t i = 0; i < type->decoration_count; i++)
-        if (type->decorations[i].decoration == DecorationCPacked)
-            return true;
-    return !type->has_offsets && !l->is_kernel;
+    for (uint32_t i = 0; i < count; i++)
+        if (list[i].decoration == decoration)
+            return &list[i];
+    return NULL;
 }
 
-static LoweredType lower_padded_struct(Lowering *l, const MlirType *type, uint64_t scalar_alignment)
+bool mlir_is_decorated(const MlirType *type, uint32_t decoration)
+{
+    return find_in(type->decorations, type->decoration_count, decoration);
+}
+
+const MlirDecoration *mlir_member_decoration(const MlirMember *member, uint32_t decoration)
+{
+    return find_in(member->decorations, member->decoration_count, decoration);
+}
+
+/* MLIR packs every struct without offsets. Here a shader's is packed only if that leaves each scalar aligned, also in
+ * an array of the struct, since a pointer to a member does not tell where it came from. */
+static bool is_packed(DialectLowering *l, const MlirType *type)
+{
+    if (mlir_is_decorated(type, DecorationCPacked))
+        return true;
+    if (type->has_offsets || l->module->is_kernel)
+        return false;
+    uint64_t size = 0, widest = 1;
+    for (uint32_t i = 0; i < type->member_count; i++) {
+        LoweredType member = mlir_lowered_type(l, type->members[i].type);
+        if (size != align_up(size, member.scalar_alignment))
+            return false;
+        size = MIN(size + member.size, LARGEST_SIZE);
+        widest = MAX(widest, member.scalar_alignment);
+    }
+    return size % widest == 0;
+}
+
+/* Gives `whole` the type and the size that put each member at its offset. */
+static LoweredType lower_padded_struct(DialectLowering *l, const MlirType *type, LoweredType whole)
 {
     VEC(MlirMember) members = {0};
     uint32_t *positions = NEW_ARRAY(l->scratch, uint32_t, type->member_count);
@@ -111,14 +142,14 @@ static LoweredType lower_padded_struct(Lowering *l, const MlirType *type, uint64
         size = member->offset + held.size;
     }
     MlirType model = {.kind = MLIR_TYPE_LLVM_STRUCT, .members = members.items, .member_count = members.count};
-    return (LoweredType){.type = mlir_type(l->tree, &model),
-                         .size = size,
-                         .alignment = 1,
-                         .scalar_alignment = scalar_alignment,
-                         .positions = positions};
+    whole.type = mlir_type(l->tree, &model);
+    whole.size = size;
+    whole.alignment = 1;
+    whole.positions = positions;
+    return whole;
 }
 
-static LoweredType lower_struct(Lowering *l, const MlirType *type)
+static LoweredType lower_struct(DialectLowering *l, const MlirType *type)
 {
     MlirMember *members = NEW_ARRAY(l->scratch, MlirMember, type->member_count);
     MlirType model = {.kind = MLIR_TYPE_LLVM_STRUCT, .members = members, .member_count = type->member_count};
@@ -130,19 +161,22 @@ static LoweredType lower_struct(Lowering *l, const MlirType *type)
         check_matrix_layout(l, type, &type->members[i]);
         uint64_t alignment = model.has_offsets ? member.alignment : 1, offset = align_up(whole.size, alignment);
         is_natural &= !type->has_offsets || type->members[i].offset == offset;
+        uint64_t place = type->has_offsets ? type->members[i].offset : offset;
+        whole.misaligns |= place != align_up(place, member.scalar_alignment);
+        whole.holds_volatile |= member.holds_volatile || mlir_member_decoration(&type->members[i], DecorationVolatile);
         members[i].type = member.type;
         whole.size = MIN(offset + member.size, LARGEST_SIZE);
         whole.alignment = MAX(whole.alignment, alignment);
         whole.scalar_alignment = MAX(whole.scalar_alignment, member.scalar_alignment);
     }
     if (!is_natural)
-        return lower_padded_struct(l, type, whole.scalar_alignment);
+        return lower_padded_struct(l, type, whole);
     whole.type = mlir_type(l->tree, &model);
     whole.size = align_up(whole.size, whole.alignment);
     return whole;
 }
 
-static LoweredType lower_vector(Lowering *l, const MlirType *type)
+static LoweredType lower_vector(DialectLowering *l, const MlirType *type)
 {
     LoweredType element = mlir_lowered_type(l, type->element);
     const MlirType *lowered = mlir_vector_type(l->tree, element.type, type->count);
@@ -151,7 +185,7 @@ static LoweredType lower_vector(Lowering *l, const MlirType *type)
     return vector;
 }
 
-static LoweredType lower_type(Lowering *l, const MlirType *type)
+static LoweredType lower_type(DialectLowering *l, const MlirType *type)
 {
     MlirTree *tree = l->tree;
     switch (type->kind) {
@@ -175,7 +209,7 @@ static LoweredType lower_type(Lowering *l, const MlirType *type)
             refuse_type(l, type, "stands for a type that has no counterpart there");
         return lower_struct(l, type);
     case MLIR_TYPE_LLVM_ARRAY:
-    case MLIR_TYPE_LLVM_STRUCT: return (LoweredType){.type = type};
+    case MLIR_TYPE_LLVM_STRUCT: return (LoweredType){.type = type, .alignment = 1, .scalar_alignment = 1};
     default:
         if (!str_starts_with(type->name, "!llvm."))
             refuse_type(l, type, "has no counterpart there");
@@ -183,9 +217,10 @@ static LoweredType lower_type(Lowering *l, const MlirType *type)
     }
 }
 
-LoweredType mlir_lowered_type(Lowering *l, const MlirType *type)
+LoweredType mlir_lowered_type(DialectLowering *l, const MlirType *type)
 {
-    LoweredType uncached = {0}, *known = type->index < l->type_count ? &l->types[type->index] : &uncached;
+    LoweredType uncached = {0},
+                *known = type->index < l->type_count ? &l->types[l->module->is_kernel][type->index] : &uncached;
     if (!known->type) {
         if (++l->type_depth > WHORL_MAX_TYPE_DEPTH)
             refuse_type(l, type, "holds itself");
@@ -197,13 +232,13 @@ LoweredType mlir_lowered_type(Lowering *l, const MlirType *type)
     return *known;
 }
 
-static void go_to_member(Lowering *l, PartPath *path, uint64_t position)
+static void go_to_member(DialectLowering *l, PartPath *path, uint64_t position)
 {
     vec_push(l->tree->arena, &path->position, position);
     path->held = path->held->members[position].type;
 }
 
-void mlir_path_step(Lowering *l, PartPath *path, uint64_t index)
+void mlir_path_step(DialectLowering *l, PartPath *path, uint64_t index)
 {
     LoweredType whole = mlir_lowered_type(l, path->type);
     if (path->held->kind == MLIR_TYPE_LLVM_STRUCT) {
@@ -218,7 +253,7 @@ void mlir_path_step(Lowering *l, PartPath *path, uint64_t index)
         go_to_member(l, path, 0);
 }
 
-const MlirAttr *mlir_path_attr(Lowering *l, const PartPath *path)
+const MlirAttr *mlir_path_attr(DialectLowering *l, const PartPath *path)
 {
     return mlir_attr(l->tree, (MlirAttr){.kind = MLIR_ATTR_DENSE_ARRAY,
                                          .type = mlir_integer_type(l->tree, 64, MLIR_SIGNLESS),

@@ -115,3 +115,36 @@ spirv.GlobalVariable @v {whorl.initializer = @c} : !spirv.ptr<!spirv.array<1 x i
 
 // expected-error @+1 {{its alignment is no power of two}}
 spirv.GlobalVariable @v {alignment = 12 : i32} : !spirv.ptr<i32, Private>
+
+// -----
+
+spirv.module Logical GLSL450 {
+  spirv.func @main() "None" {
+    spirv.Return
+  }
+  // expected-error @+1 {{rounds to nearest}}
+  spirv.ExecutionMode @main "RoundingModeRTZ", 32
+}
+
+// -----
+
+spirv.GlobalVariable @a : !spirv.ptr<!spirv.struct<(i32 [0]), Block>, Workgroup>
+// expected-error @+1 {{shares the memory of another Workgroup block}}
+spirv.GlobalVariable @b {whorl.initializer = @zero} : !spirv.ptr<!spirv.struct<(f32 [0]), Block>, Workgroup>
+
+// -----
+
+spirv.func @f(%x: f32) "None" {
+  // expected-error @+1 {{do not have the types}}
+  "spirv.whorl.FunctionCall"(%x) {whorl.operands = [@g]} : (f32) -> ()
+  spirv.Return
+}
+spirv.func @g(i32) "None"
+
+// -----
+
+spirv.func @f() "None" {
+  // expected-error @+1 {{its callee is no function}}
+  "spirv.whorl.FunctionCall"() {whorl.operands = [@nothing]} : () -> ()
+  spirv.Return
+}

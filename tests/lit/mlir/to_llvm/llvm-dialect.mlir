@@ -8,7 +8,7 @@
 spirv.module @m Logical GLSL450 {
   // CHECK-NEXT: llvm.mlir.global external @m_data_descriptor_set0_binding1() {addr_space = 0 : i32} : !llvm.struct<(i8, !llvm.array<0 x f32>)>
   spirv.GlobalVariable @data bind(0, 1) : !spirv.ptr<!spirv.struct<(i8 [0], !spirv.rtarray<f32, stride=4> [4])>, StorageBuffer>
-  // CHECK-NEXT: llvm.mlir.global private @own() {addr_space = 0 : i32, location = 2 : i32} : !llvm.struct<packed (i8, i32)>
+  // CHECK-NEXT: llvm.mlir.global private @own() {addr_space = 0 : i32, location = 2 : i32} : !llvm.struct<(i8, i32)>
   spirv.GlobalVariable @own {location = 2 : i32} : !spirv.ptr<!spirv.struct<(si8, ui32)>, Private>
 
   // CHECK-LABEL: llvm.func @memory(%0: i32) attributes {no_inline}
@@ -37,14 +37,15 @@ spirv.module @m Logical GLSL450 {
     // CHECK-NEXT: %4 = llvm.zext %1 : i8 to i32
     // CHECK-NEXT: llvm.ashr %0, %4 : i32
     %0 = spirv.ShiftRightArithmetic %a, %b : si32, ui8
-    // CHECK-NEXT: %6 = llvm.srem %0, %5 : i32
-    // CHECK: %13 = llvm.select %8, %10, %12 : i1, i1
-    // CHECK-NEXT: %14 = llvm.add %6, %5 : i32
-    // CHECK-NEXT: llvm.select %13, %14, %6 : i1, i32
+    // CHECK-NEXT: %6 = llvm.freeze %5 : i32
+    // CHECK-NEXT: %7 = llvm.srem %0, %6 : i32
+    // CHECK: %14 = llvm.select %9, %11, %13 : i1, i1
+    // CHECK-NEXT: %15 = llvm.add %7, %6 : i32
+    // CHECK-NEXT: llvm.select %14, %15, %7 : i1, i32
     %1 = spirv.SMod %a, %0 : si32
-    // CHECK-NEXT: %16 = llvm.extractvalue %2[0]
-    // CHECK: %18 = llvm.insertelement %3, %16[%17 : i32] : vector<2xf32>
-    // CHECK-NEXT: llvm.insertvalue %18, %2[0]
+    // CHECK-NEXT: %17 = llvm.extractvalue %2[0]
+    // CHECK: %19 = llvm.insertelement %3, %17[%18 : i32] : vector<2xf32>
+    // CHECK-NEXT: llvm.insertvalue %19, %2[0]
     %2 = spirv.CompositeInsert %f, %s[0 : i32, 1 : i32] : f32 into !spirv.struct<(vector<2xf32>)>
     // CHECK-NEXT: llvm.fcmp "une" %3, %3 : f32
     %3 = spirv.FUnordNotEqual %f, %f : f32
