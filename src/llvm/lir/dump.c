@@ -129,7 +129,10 @@ void lir_put_inst(Text *text, const LirValue *inst)
         put_reference(text, inst, 0);
         put(text, " = ");
     }
-    put(text, lir_op_name(inst->op));
+    if (inst->op < LIR_OP_COUNT)
+        put(text, lir_op_name(inst->op));
+    else
+        inst->block->function->module->put_own_op(text, inst);
     put_details(text, inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         put(text, i ? ", " : " ");

@@ -196,17 +196,15 @@ static bool spirv_has_effects(const LirValue *call)
 
 bool lir_has_effects(const LirValue *inst)
 {
+    if (inst->flags & LIR_EFFECTS)
+        return true;
     switch (inst->op) {
     case LIR_LOAD: return inst->flags & LIR_VOLATILE || inst->ordering > LIR_UNORDERED;
     case LIR_STORE:
     case LIR_ATOMIC_RMW:
     case LIR_CMPXCHG:
     case LIR_FENCE:
-    case LIR_CALL:
-    case LIR_WRITE:
-    case LIR_UPDATE:
-    case LIR_HOOK:
-    case LIR_BARRIER: return true;
+    case LIR_CALL: return true;
     case LIR_INTRINSIC: return intrinsic_has_effects(inst);
     case LIR_SPIRV: return spirv_has_effects(inst);
     default: return lir_is_terminator(inst->op);

@@ -152,11 +152,6 @@ static inline LirType lir_member_type(LirType type, uint64_t index)
     X(INTRINSIC, "intrinsic")             /* arguments; text: a name with no type suffix, such as "llvm.fma" */        \
     X(SPIRV, "spirv")                     /* see LirSpirv; spirv */                                                    \
                                                                                                                        \
-    /* Only while a kernel is made for the CPU: see run/compiler/kernel.h. */                                                   \
-    X(INPUT, "input") X(REGION, "region") X(REGION_FIELD, "regionfield") X(MATH, "math") X(READ, "read")               \
-    X(UNSET, "unset") X(NAMED, "named") X(LAST, "last") X(BALLOT, "ballot") X(FILL, "fill") X(LANE, "lane")            \
-    X(WRITE, "write") X(UPDATE, "update") X(HOOK, "hook") X(BARRIER, "barrier")                                        \
-                                                                                                                       \
     X(BR, "br")                           /* ; targets */                                                              \
     X(COND_BR, "condbr")                  /* condition; targets: if true, if false */                                  \
     X(SWITCH, "switch")                   /* selector, each case's constant; targets: default, each case's */          \
@@ -208,12 +203,8 @@ enum {
     LIR_NONTEMPORAL = 1 << 12,
     LIR_WEAK = 1 << 13,
 
-    /* For the CPU's passes. */
-    LIR_INVARIANT = 1 << 20, /* A load of what nothing changes, which may be moved anywhere. */
-    LIR_ATOMIC = 1 << 21,    /* A load or a store that cannot race. */
-    LIR_COPIED = 1 << 22,    /* A load or a store of bytes that may be padding. */
-    LIR_RARE = 1 << 23,      /* It seldom runs, and must stay in its block. */
-    LIR_IN_TAIL = 1 << 24,   /* It is in a loop that one lane runs alone. */
+    LIR_EFFECTS = 1 << 19,  /* It must stay though nothing uses its result, whatever its op. */
+    LIR_OWN_FLAG = 1 << 20, /* This and the bits above it are for a back end to define. */
 };
 
 /* A SPIR-V instruction that LLVM lacks. Its operands are those after the result id (for an extended instruction, after
@@ -249,7 +240,7 @@ typedef struct LirAttribute {
 } LirAttribute;
 
 struct LirValue {
-    LirOp op;
+    uint32_t op; /* A LirOp; or from LIR_OP_COUNT on, an op that a back end defines for its own passes. */
     uint32_t id; /* Unique in the module, and below its value_count. */
     LirType type;
     LirValue **operands;
@@ -379,7 +370,9 @@ struct LirModule {
 
     uint32_t value_count, meta_count;
     LirLimit limit;
-    VEC(LirType) types; /* By id: a type comes after its parts. */
+    WhorlSink trace;                                      /* See llvm/lir/trace.h. */
+    void (*put_own_op)(Text *text, const LirValue *inst); /* Writes the name of a back end's op. */
+    VEC(LirType) types;                                   /* By id: a type comes after its parts. */
     LirValues constants;
     StrMap type_index, constant_index, named_meta_index, file_index;
     Text key;
@@ -429,7 +422,7 @@ static inline bool lir_is_cast(LirOp op)
 
 static inline bool lir_is_terminator(LirOp op)
 {
-    return op >= LIR_BR;
+    return op >= LIR_BR && op < LIR_OP_COUNT;
 }
 
 static inline bool lir_is_spirv(const LirValue *value, Kind set, uint32_t opcode)

@@ -126,6 +126,7 @@ static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, u
                   .options = options,
                   .registers = registers,
                   .module = module};
+    module->put_own_op = cpu_put_op;
     k->pointer_type = lir_pointer_type(module, 0);
     k->offset_type = options.wide_offsets || options.check ? module->i64 : module->i32;
     k->bytes = text_in(k->arena);

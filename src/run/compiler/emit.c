@@ -3,19 +3,6 @@
 
 #include <math.h>
 
-LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index, LirValue *const *operands,
-                           uint32_t count)
-{
-    LirValue *inst = lir_emit(b, op, type, operands, count);
-    inst->index = index;
-    return inst;
-}
-
-LirValue *cpu_input(LirBuilder *b, CpuInput input)
-{
-    return cpu_emit_indexed(b, LIR_INPUT, b->module->i32, input, NULL, 0);
-}
-
 LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right)
 {
     return lir_compare(b, predicate, left, lir_int(b->module, left->type, right));
@@ -33,7 +20,7 @@ LirValue *cpu_lowest_bit(LirBuilder *b, LirValue *bits)
 
 LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *operands, uint32_t count)
 {
-    return cpu_emit_indexed(b, LIR_HOOK, k->module->i32, cpu_add_site(k, b, site), operands, count);
+    return cpu_emit_indexed(b, CPU_HOOK, k->module->i32, cpu_add_site(k, b, site), operands, count);
 }
 
 static const struct Combination {
@@ -112,19 +99,4 @@ LirBuilder cpu_after_phis(LirBlock *block)
 LirBuilder cpu_after(LirValue *inst)
 {
     return inst->op == LIR_PHI ? cpu_after_phis(inst->block) : lir_before(inst->next);
-}
-
-bool cpu_is_pure(const LirValue *inst)
-{
-    switch (inst->op) {
-    case LIR_LOAD:
-    case LIR_READ: return inst->flags & LIR_INVARIANT;
-    case LIR_INTRINSIC: return inst->type->kind != LIR_TYPE_VOID && !str_starts_with(*inst->text, "llvm.masked.");
-    case LIR_INPUT:
-    case LIR_REGION:
-    case LIR_REGION_FIELD:
-    case LIR_MATH: return true;
-    case LIR_PHI: return false;
-    default: return inst->op >= LIR_ADD && inst->op <= LIR_GEP;
-    }
 }

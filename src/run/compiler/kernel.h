@@ -1,55 +1,22 @@
 /* What the passes that make a CPU kernel share. compile.c lists them in order.
  *
  * Up to the vectorizer the kernel is one function of scalars, which says what one invocation does. Its only branches
- * are BR and COND_BR, and each loop has a preheader and one latch. It may hold these ops, beside LLVM's:
- *
- *   INPUT         ; index: a CpuInput
- *   REGION        region: a pointer to its start
- *   REGION_FIELD  region; index: the offset of a field in CpuSpan
- *   MATH          arguments; text: a function of SLEEF, as "sin_u10", or "rsqrt"
- *   READ          region, offset
- *   WRITE         region, offset, value
- *   UPDATE        region, offset, value, perhaps the value expected; rmw. Atomic, and gives the old value
- *   UNSET         The value of a variable that nothing has written
- *   NAMED         value: a read of the variable of that name
- *   LAST          value; index: it leaves the loops out to the one whose header has this position
- *   BALLOT        condition: an i64 with a bit for each active lane in which it holds
- *   FILL          value, other: `other` in the lanes that are not active
- *   LANE          value, lane: the value in that lane, active or not
- *   HOOK          condition, values; index: a site. Calls the runtime for the lanes where the condition holds
- *   BARRIER       Waits for the workgroup
+ * are BR and COND_BR, and each loop has a preheader and one latch. Beside LLVM's ops it may hold those of ops.h.
  *
  * No op gives poison or traps, whatever its operands: so any pure op may run in any lane, and be moved anywhere. */
 #ifndef WHORL_RUN_COMPILER_KERNEL_H
 #define WHORL_RUN_COMPILER_KERNEL_H
 
 #include "run/compiler/compile.h"
-#include "llvm/lir/build.h"
+#include "run/compiler/ops.h"
 #include "llvm/lir/flow.h"
+#include "llvm/lir/table.h"
 
+#include <assert.h>
 #include <whorl/limits.h>
-
-/* All are i32. */
-typedef enum CpuInput {
-    CPU_LANE,
-    CPU_CHUNK, /* The vector's number in its workgroup. */
-    CPU_GROUP_X,
-    CPU_GROUP_Y,
-    CPU_GROUP_Z,
-    CPU_GROUP_END,   /* The x at which this call of the kernel ends. */
-    CPU_GROUP_COUNT, /* And the next two. */
-    CPU_DIMENSIONS = CPU_GROUP_COUNT + 3,
-    CPU_PHASE = CPU_GROUP_COUNT + (offsetof(CpuWorker, phase) - offsetof(CpuWorker, groups)) / sizeof(uint32_t),
-} CpuInput;
 
 /* Of CpuCode. */
 enum { CPU_WORKER, CPU_MEMORY, CPU_FIRST_X, CPU_END_X, CPU_Y, CPU_Z, CPU_PARAMETER_COUNT };
-
-/* Of READ, WRITE and UPDATE. */
-enum { ACCESS_REGION, ACCESS_OFFSET, ACCESS_VALUE, ACCESS_EXPECTED };
-
-/* More values of `rmw`. */
-enum { CPU_RMW_MUL = 32, CPU_RMW_FMUL, CPU_RMW_COMPARE };
 
 typedef struct Kernel {
     Job *job;
@@ -84,9 +51,6 @@ uint64_t cpu_reserve(Kernel *k, uint64_t size);
 Place cpu_place(Kernel *k, uint32_t word);
 
 /* emit.c */
-LirValue *cpu_emit_indexed(LirBuilder *b, LirOp op, LirType type, uint32_t index, LirValue *const *operands,
-                           uint32_t count);
-LirValue *cpu_input(LirBuilder *b, CpuInput input);
 LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right);
 LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes);
 /* The index of the lowest bit that is set, or else the width. */
@@ -102,18 +66,6 @@ void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirB
 LirBuilder cpu_after_phis(LirBlock *block);
 /* The place where the value has just been computed. */
 LirBuilder cpu_after(LirValue *inst);
-bool cpu_is_pure(const LirValue *inst);
-
-static inline bool cpu_is_access(const LirValue *inst)
-{
-    return inst->op == LIR_READ || inst->op == LIR_WRITE || inst->op == LIR_UPDATE;
-}
-
-static inline LirType cpu_accessed_type(const LirValue *access)
-{
-    return access->op == LIR_WRITE ? lir_operand(access, ACCESS_VALUE)->type : access->type;
-}
-
 /* NULL if it is known only when the kernel runs. */
 static inline CpuRegion *cpu_region_of(const Kernel *k, const LirValue *access)
 {

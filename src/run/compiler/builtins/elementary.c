@@ -7,7 +7,7 @@ enum { FLOAT_FRACTION_BITS = 23 };
 Real real_call(LirBuilder *b, const char *name, Real x, Real y)
 {
     LirValue *call = lir_intrinsic(b, name, x->type, (LirValue *[]){x, y}, y ? 2 : 1);
-    call->op = LIR_MATH;
+    call->op = CPU_MATH;
     return call;
 }
 

@@ -15,7 +15,7 @@ void flat_barrier(Flattener *f)
     Kernel *k = f->k;
     if (k->options.check)
         cpu_hook(k, &f->b, (CpuSite){CPU_SEE_BARRIER}, LIR_LIST(lir_int(f->module, f->module->i1, true)));
-    lir_emit(&f->b, LIR_BARRIER, f->module->void_type, NULL, 0);
+    cpu_emit(&f->b, CPU_BARRIER, f->module->void_type, NULL, 0);
     k->has_barriers = k->description.chunks > 1;
 }
 
@@ -26,12 +26,12 @@ static LirValue *own_lane(Flattener *f)
 
 static LirValue *read_lane(Flattener *f, LirValue *value, LirValue *lane)
 {
-    return lir_emit(&f->b, LIR_LANE, value->type, LIR_LIST(value, lir_resize(&f->b, lane, f->module->i32, false)));
+    return cpu_emit(&f->b, CPU_READ_LANE, value->type, LIR_LIST(value, lir_resize(&f->b, lane, f->module->i32, false)));
 }
 
 static LirValue *ballot(Flattener *f, LirValue *condition)
 {
-    return lir_emit(&f->b, LIR_BALLOT, f->module->i64, &condition, 1);
+    return cpu_emit(&f->b, CPU_BALLOT, f->module->i64, &condition, 1);
 }
 
 static LirValue *first_lane(Flattener *f)
@@ -53,7 +53,7 @@ static LirValue *across_subgroup(Flattener *f, uint32_t rmw, uint64_t operation,
     uint32_t lanes = f->k->description.lanes;
     LirValue *identity = cpu_identity(f->module, rmw, value->type);
     bool scans = operation == GroupOperationInclusiveScan || operation == GroupOperationExclusiveScan;
-    value = lir_emit(b, LIR_FILL, value->type, LIR_LIST(value, identity));
+    value = cpu_emit(b, CPU_FILL, value->type, LIR_LIST(value, identity));
     for (uint32_t distance = 1; distance < MIN(cluster, lanes); distance *= 2) {
         LirValue *other = scans ? from_before(f, value, distance, identity)
                                 : read_lane(f, value, lir_binary_int(b, LIR_XOR, own_lane(f), distance));

@@ -63,7 +63,7 @@ static Parts update_each(Flattener *f, Call call)
 
 static Parts access_atomically(Flattener *f, Call call)
 {
-    enum { FLAGS = LIR_ATOMIC | LIR_VOLATILE };
+    enum { FLAGS = CPU_ATOMIC | LIR_VOLATILE };
     LirModule *module = f->module;
     LirValue *pointer = argument(call, ATOMIC_POINTER);
     LirType type = call.inst->type;
@@ -103,7 +103,7 @@ static Parts expand_atomic(Flattener *f, Call call)
 
 static LirValue *region_field(Flattener *f, LirValue *address, uint32_t field)
 {
-    return cpu_emit_indexed(&f->b, LIR_REGION_FIELD, f->module->i64, field,
+    return cpu_emit_indexed(&f->b, CPU_REGION_FIELD, f->module->i64, field,
                             LIR_LIST(cpu_address_region(&f->b, address)));
 }
 

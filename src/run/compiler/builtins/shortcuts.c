@@ -68,7 +68,7 @@ static Real or_library(Flattener *f, Shortcut shortcut, const char *name, Real x
     lir_store(b, variable, shortcut.result, 0);
     LirBlock *after = flat_open_if(f, lir_not(b, shortcut.holds));
     Real exact = name ? real_call(b, name, x, y) : lir_binary(b, LIR_FREM, x, y);
-    exact->flags = LIR_RARE;
+    exact->flags = CPU_RARE;
     lir_store(b, variable, exact, 0);
     flat_close_if(f, after);
     return lir_load(b, x->type, variable, 0);

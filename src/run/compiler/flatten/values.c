@@ -120,7 +120,7 @@ void flat_store_parts(Flattener *f, LirType type, LirValue *pointer, Parts value
     if (flat_is_boxed(f, type))
         flat_copy_bytes(f, pointer, value.items[0], lir_int(f->module, f->module->i64, type->size));
     else
-        transfer(f, &(Transfer){pointer, value.items, flags | (lir_is_aggregate(type) ? LIR_COPIED : 0), true}, type,
+        transfer(f, &(Transfer){pointer, value.items, flags | (lir_is_aggregate(type) ? CPU_COPIED : 0), true}, type,
                  0);
 }
 
@@ -158,8 +158,8 @@ void flat_close_loop(Flattener *f, CountedLoop loop, uint64_t step)
 static void copy_word(Flattener *f, LirValue *target, LirValue *source, LirValue *offset, LirType word)
 {
     LirValue *value = lir_load(&f->b, word, flat_element_pointer(f, source, offset, 1), 0);
-    value->flags = LIR_COPIED;
-    lir_store(&f->b, flat_element_pointer(f, target, offset, 1), value, 0)->flags = LIR_COPIED;
+    value->flags = CPU_COPIED;
+    lir_store(&f->b, flat_element_pointer(f, target, offset, 1), value, 0)->flags = CPU_COPIED;
 }
 
 void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue *size)
@@ -181,7 +181,7 @@ void flat_copy_bytes(Flattener *f, LirValue *target, LirValue *source, LirValue 
 
 LirValue *flat_region_pointer(Flattener *f, LirValue *region)
 {
-    return lir_emit(&f->b, LIR_REGION, f->k->pointer_type, &region, 1);
+    return cpu_emit(&f->b, CPU_REGION, f->k->pointer_type, &region, 1);
 }
 
 /* The bits of a scalar constant, which may be an address. */

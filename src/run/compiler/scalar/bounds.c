@@ -62,7 +62,7 @@ static Range find_range(const Kernel *k, const LirValue *inst)
     if (lir_is_intrinsic(inst, "llvm.umin"))
         return (Range){0, MIN(range_of(inst, 0).most, range_of(inst, 1).most)};
     switch (inst->op) {
-    case LIR_INPUT:
+    case CPU_INPUT:
         if (inst->index == CPU_LANE)
             return (Range){0, k->description.lanes - 1};
         return inst->index == CPU_CHUNK ? (Range){0, k->description.chunks - 1} : whole_range(inst);

@@ -63,18 +63,18 @@ static LirValue *watch_access(Kernel *k, LirBuilder *b, const LirValue *access)
     require_set(k, b, origin_of(k, access, ACCESS_OFFSET), "uses a value as an index");
     bool harmless = region && region->constant && offset->op == LIR_INT && offset->bits < region->size &&
                     offset->bits + size <= region->size;
-    if (access->op == LIR_READ && harmless)
+    if (access->op == CPU_READ && harmless)
         return NULL;
-    CpuSite site = {access->op == LIR_READ ? CPU_SEE_READ : CPU_SEE_WRITE,
+    CpuSite site = {access->op == CPU_READ ? CPU_SEE_READ : CPU_SEE_WRITE,
                     (uint32_t)size,
                     region ? region->name : 0,
-                    .atomic = access->op == LIR_UPDATE || access->flags & LIR_ATOMIC,
-                    .updates = access->op == LIR_UPDATE && access->rmw != LIR_RMW_XCHG,
-                    .copied = access->flags & LIR_COPIED};
+                    .atomic = access->op == CPU_UPDATE || access->flags & CPU_ATOMIC,
+                    .updates = access->op == CPU_UPDATE && access->rmw != LIR_RMW_XCHG,
+                    .copied = access->flags & CPU_COPIED};
     LirValue *values[] = {lir_int(k->module, k->module->i1, true), lir_operand(access, ACCESS_REGION),
                           lir_operand(access, ACCESS_OFFSET),
-                          access->op == LIR_READ ? NULL : origin_of(k, access, ACCESS_VALUE)};
-    LirValue *origin = cpu_hook(k, b, site, values, COUNT_OF(values) - (access->op == LIR_READ));
+                          access->op == CPU_READ ? NULL : origin_of(k, access, ACCESS_VALUE)};
+    LirValue *origin = cpu_hook(k, b, site, values, COUNT_OF(values) - (access->op == CPU_READ));
     return region && !cpu_is_own(region) && region->kind != CPU_SHARED_ARGUMENT ? NULL : origin;
 }
 
@@ -94,21 +94,21 @@ static LirValue *follow(Kernel *k, LirValue *inst)
     if (cpu_is_access(inst))
         return watch_access(k, &b, inst);
     switch (inst->op) {
-    case LIR_UNSET: return lir_i32(k->module, NEVER_READ);
-    case LIR_NAMED: return name_origin(k, &b, inst);
+    case CPU_UNSET: return lir_i32(k->module, NEVER_READ);
+    case CPU_NAMED: return name_origin(k, &b, inst);
     case LIR_PHI: return lir_phi(&b, k->module->i32);
     case LIR_COND_BR:
         /* The branch to a library's function is not the shader's own. */
-        if (!(inst->targets[0]->first->flags & LIR_RARE))
+        if (!(inst->targets[0]->first->flags & CPU_RARE))
             require_set(k, &b, origin_of(k, inst, 0), "branches on a value");
         return NULL;
     case LIR_SELECT:
         return either(&b, origin_of(k, inst, 0),
                       lir_select(&b, lir_operand(inst, 0), origin_of(k, inst, 1), origin_of(k, inst, 2)));
-    case LIR_FILL:
-    case LIR_LANE:
-    case LIR_BALLOT:
-    case LIR_HOOK: return NULL;
+    case CPU_FILL:
+    case CPU_READ_LANE:
+    case CPU_BALLOT:
+    case CPU_HOOK: return NULL;
     default: break;
     }
     /* A constant mask is how a bit field is first set. */
@@ -134,6 +134,6 @@ void cpu_add_checks(Kernel *k)
         for (uint32_t i = 0; (*inst)->op == LIR_PHI && i < (*inst)->count; i++)
             lir_add_edge(k->module, (*inst)->scratch, origin_of(k, *inst, i), (*inst)->targets[i]);
     VEC_EACH(LirValue *, inst, &done)
-        if ((*inst)->op == LIR_UNSET || (*inst)->op == LIR_NAMED)
+        if ((*inst)->op == CPU_UNSET || (*inst)->op == CPU_NAMED)
             lir_replace(*inst, (*inst)->count ? lir_operand(*inst, 0) : lir_zero(k->module, (*inst)->type));
 }

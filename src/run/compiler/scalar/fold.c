@@ -214,7 +214,7 @@ LirValue *cpu_fold(LirValue *inst)
     case LIR_BITCAST: return fold_bitcast(&b, inst);
     case LIR_INTTOPTR: return lir_operand(inst, 0)->op == LIR_PTRTOINT ? lir_operand(lir_operand(inst, 0), 0) : NULL;
     case LIR_GEP: return fold_offset(&b, inst);
-    case LIR_HOOK: return is_number(lir_operand(inst, 0), 0) ? lir_zero(b.module, inst->type) : NULL;
+    case CPU_HOOK: return is_number(lir_operand(inst, 0), 0) ? lir_zero(b.module, inst->type) : NULL;
     default: return NULL;
     }
 }

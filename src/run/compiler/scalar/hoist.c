@@ -56,6 +56,6 @@ void cpu_hoist(Kernel *k)
     VEC_EACH(LirBlock *, block, &loops.order)
         if (!is_rare(&loops, *block))
             LIR_EACH_INST(inst, *block)
-                if (cpu_is_pure(inst) && !is_free(inst) && !(inst->flags & LIR_RARE))
+                if (cpu_is_pure(inst) && !is_free(inst) && !(inst->flags & CPU_RARE))
                     hoist(&loops, inst);
 }

@@ -47,7 +47,7 @@ static Address unpack(Kernel *k, LirBuilder *b, LirValue *number)
     return (Address){cpu_address_region(b, number), offset};
 }
 
-static LirValue *emit_access(Kernel *k, LirBuilder *b, const LirValue *inst, LirOp op, LirType type)
+static LirValue *emit_access(Kernel *k, LirBuilder *b, const LirValue *inst, CpuOp op, LirType type)
 {
     Address address = address_of(k, inst, 0);
     LirValue *operands[ACCESS_EXPECTED + 1] = {address.region, address.offset};
@@ -55,9 +55,9 @@ static LirValue *emit_access(Kernel *k, LirBuilder *b, const LirValue *inst, Lir
         LirValue *value = lir_operand(inst, i);
         operands[ACCESS_OFFSET + i] = is_pointer(value) ? pack(b, address_of(k, inst, i)) : value;
     }
-    LirValue *access = lir_emit(b, op, type, operands, inst->count + 1);
+    LirValue *access = cpu_emit(b, op, type, operands, inst->count + 1);
     access->rmw = inst->rmw;
-    access->flags = inst->flags;
+    access->flags |= inst->flags;
     access->alignment = inst->alignment;
     return access;
 }
@@ -71,7 +71,7 @@ static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
         region.escapes = inst->flags & LIR_VOLATILE;
         return (Address){lir_i32(k->module, cpu_add_region(k, region)), zero};
     }
-    case LIR_REGION: return (Address){lir_operand(inst, 0), zero};
+    case CPU_REGION: return (Address){lir_operand(inst, 0), zero};
     case LIR_GEP: {
         Address base = address_of(k, inst, 0);
         LirValue *step = lir_resize(b, lir_operand(inst, 1), k->offset_type, true);
@@ -86,7 +86,7 @@ static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
         LirValue *region = lir_phi(b, k->module->i32);
         return (Address){region, lir_phi(b, k->offset_type)};
     }
-    case LIR_LOAD: return unpack(k, b, emit_access(k, b, inst, LIR_READ, k->module->i64));
+    case LIR_LOAD: return unpack(k, b, emit_access(k, b, inst, CPU_READ, k->module->i64));
     default: return unpack(k, b, lir_operand(inst, 0));
     }
 }
@@ -94,9 +94,9 @@ static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
 static LirValue *rewrite_use(Kernel *k, LirBuilder *b, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_LOAD: return emit_access(k, b, inst, LIR_READ, inst->type);
-    case LIR_STORE: return emit_access(k, b, inst, LIR_WRITE, inst->type);
-    case LIR_ATOMIC_RMW: return emit_access(k, b, inst, LIR_UPDATE, inst->type);
+    case LIR_LOAD: return emit_access(k, b, inst, CPU_READ, inst->type);
+    case LIR_STORE: return emit_access(k, b, inst, CPU_WRITE, inst->type);
+    case LIR_ATOMIC_RMW: return emit_access(k, b, inst, CPU_UPDATE, inst->type);
     default: return pack(b, address_of(k, inst, 0));
     }
 }

@@ -102,7 +102,7 @@ static bool is_watched(const Promoter *p, const Slot *slot)
 static LirValue *first_value(Promoter *p, const Slot *slot)
 {
     LirBuilder b = lir_before(slot->variable);
-    return is_watched(p, slot) ? lir_emit(&b, LIR_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
+    return is_watched(p, slot) ? cpu_emit(&b, CPU_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
 }
 
 /* Its edges are added later, by close_phis. */
@@ -158,7 +158,7 @@ static void replace_load(const Promoter *p, LirValue *load, uint32_t slot, LirVa
 {
     LirBuilder b = lir_before(load);
     if (is_watched(p, &p->slots.items[slot - 1]) && value->block) {
-        value = lir_emit(&b, LIR_NAMED, value->type, &value, 1);
+        value = cpu_emit(&b, CPU_NAMED, value->type, &value, 1);
         value->name = p->slots.items[slot - 1].variable->name;
     }
     lir_replace(load, reinterpret(&b, value, load->type));

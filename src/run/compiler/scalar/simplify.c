@@ -18,7 +18,7 @@ typedef struct Simplifier {
 
 static bool has_text(const LirValue *inst)
 {
-    return inst->op == LIR_INTRINSIC || inst->op == LIR_MATH;
+    return inst->op == LIR_INTRINSIC || inst->op == CPU_MATH;
 }
 
 static Str detail_of(const LirValue *inst)
@@ -53,7 +53,7 @@ static bool are_equal(const LirValue *one, const LirValue *other)
 static void share(Simplifier *s, LirValue *inst)
 {
     bool pure = cpu_is_pure(inst);
-    if (!pure && (inst->op != LIR_READ || inst->flags & LIR_VOLATILE))
+    if (!pure && (inst->op != CPU_READ || inst->flags & LIR_VOLATILE))
         return;
     inst->mark = pure ? 0 : s->memory_state;
     uint32_t *cell = map_at(s->k->scratch, &s->index, hash_of(inst));

@@ -84,9 +84,9 @@ void cpu_finish(Kernel *k)
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);
-        if (inst->op == LIR_MATH)
+        if (inst->op == CPU_MATH)
             lir_replace(inst, str_is(*inst->text, "rsqrt") ? inverse_root(k, inst) : call_sleef(k, inst));
-        else if (inst->op == LIR_BARRIER)
+        else if (inst->op == CPU_BARRIER)
             lir_erase(inst);
     }
 }

@@ -111,15 +111,15 @@ static void survey(Placer *p, const LirValue *access)
     uint64_t size = cpu_accessed_type(access)->size;
     if (!region) {
         p->reads_anywhere = true;
-        p->writes_anywhere |= access->op != LIR_READ;
-        p->largest_update = MAX(p->largest_update, access->op == LIR_UPDATE ? (uint32_t)size : 0);
+        p->writes_anywhere |= access->op != CPU_READ;
+        p->largest_update = MAX(p->largest_update, access->op == CPU_UPDATE ? (uint32_t)size : 0);
         return;
     }
     Sum sum = sum_of(p, access);
     uint64_t *piece = &p->pieces[region - p->k->regions.items];
     *piece = is_aligned(&sum, size) && (!*piece || *piece == size) ? size : MIXED;
-    region->written |= access->op != LIR_READ;
-    if (access->op == LIR_UPDATE)
+    region->written |= access->op != CPU_READ;
+    if (access->op == CPU_UPDATE)
         region->alignment = MAX(region->alignment, (uint32_t)size);
 }
 
@@ -160,7 +160,7 @@ static LirValue *copy_offset(const Placer *p, LirBuilder *b, LirValue *access, u
         stride = lir_int(k->module, k->offset_type, region->size);
     for (uint32_t i = 0; !region && !stride && i < k->regions.count; i++)
         if (k->regions.items[i].escapes)
-            stride = cpu_emit_indexed(b, LIR_REGION_FIELD, k->offset_type, offsetof(CpuSpan, stride),
+            stride = cpu_emit_indexed(b, CPU_REGION_FIELD, k->offset_type, offsetof(CpuSpan, stride),
                                       LIR_LIST(lir_operand(access, ACCESS_REGION)));
     if (!stride)
         return NULL;
@@ -184,13 +184,13 @@ static void place_access(Placer *p, LirValue *access)
         offset = lir_binary(&b, LIR_ADD, offset, start);
     offset = lir_binary_int(&b, LIR_ADD, offset, sum.constant * spread);
     /* A misaligned atomic instruction would stop the host. */
-    if (access->op == LIR_UPDATE && !is_aligned(&sum, size))
+    if (access->op == CPU_UPDATE && !is_aligned(&sum, size))
         offset = lir_binary_int(&b, LIR_AND, offset, 0 - size);
     access->operands[ACCESS_OFFSET] = offset;
     if (piece != MIXED)
         access->alignment = cpu_neighbors(0, 0);
     if (region && region->constant && !region->written && !(access->flags & LIR_VOLATILE))
-        access->flags |= LIR_INVARIANT;
+        access->flags |= CPU_INVARIANT;
 }
 
 void cpu_place_memory(Kernel *k)

@@ -29,7 +29,7 @@ static LirValue *slope_of(Slopes *s, const LirValue *value)
     if (++s->visits > MOST_VISITS)
         return s->zero;
     switch (value->op) {
-    case LIR_INPUT: return lir_int(b->module, s->zero->type, !s->loop && value->index == CPU_GROUP_X);
+    case CPU_INPUT: return lir_int(b->module, s->zero->type, !s->loop && value->index == CPU_GROUP_X);
     case LIR_PHI: {
         LirValue *step = s->loop ? as_factor(s, cpu_step_of(&s->v->plan.loops, s->loop, value)) : NULL;
         return step ? step : s->zero;

@@ -42,7 +42,7 @@ static LirValue *input_value(const Scheduler *s, LirValue *input)
     LirBuilder b = lir_before(input);
     uint64_t offset = offsetof(CpuWorker, groups) + (input->index - CPU_GROUP_COUNT) * sizeof(uint32_t);
     LirValue *value = lir_load(&b, input->type, cpu_offset_by(&b, parameters[CPU_WORKER], offset), 0);
-    value->flags = LIR_INVARIANT;
+    value->flags = CPU_INVARIANT;
     return value;
 }
 
@@ -64,7 +64,7 @@ static void add_loops(Scheduler *s)
     lir_ret(&end, NULL);
     CPU_EACH_INST(inst, function) {
         b = lir_before(inst);
-        if (inst->op == LIR_INPUT)
+        if (inst->op == CPU_INPUT)
             lir_replace(inst, input_value(s, inst));
         else if (inst->op == LIR_UNREACHABLE)
             lir_replace(inst, lir_br(&b, s->chunk_end));
@@ -103,7 +103,7 @@ static void cut_at_barriers(Scheduler *s)
     uint32_t next_state = FIRST_BARRIER;
     LIR_EACH_BLOCK(block, k->function) {
         LirValue *barrier = block->first;
-        while (barrier && barrier->op != LIR_BARRIER)
+        while (barrier && barrier->op != CPU_BARRIER)
             barrier = barrier->next;
         if (!barrier)
             continue;

@@ -34,7 +34,7 @@ LirValue *simd_region_field(Vectorizer *v, LirValue *region, uint32_t field, Lir
     if (lir_is_vector(index->type))
         return gather(v, type, address, lir_int(b->module, v->mask->type, 1));
     LirValue *value = lir_load(b, type, address, 0);
-    value->flags = LIR_INVARIANT;
+    value->flags = CPU_INVARIANT;
     return value;
 }
 
@@ -118,8 +118,8 @@ static LirValue *read_if_inside(Vectorizer *v, LirValue *read)
 static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
-    bool is_scalar = access->flags & LIR_IN_TAIL || v->lanes == 1;
-    if (access->op == LIR_READ && is_scalar && !(access->flags & LIR_INBOUNDS) && !access->alignment)
+    bool is_scalar = access->flags & CPU_IN_TAIL || v->lanes == 1;
+    if (access->op == CPU_READ && is_scalar && !(access->flags & LIR_INBOUNDS) && !access->alignment)
         return read_if_inside(v, access);
     int64_t constant, before = access->flags & LIR_INBOUNDS ? 0 : cpu_bytes_before(access);
     LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
@@ -128,15 +128,15 @@ static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
         inside =
             is_inside(v, access, lir_binary_int(b, LIR_ADD, simd_scalar(v, variable), (uint64_t)(constant - before)),
                       whole_size(access));
-    if (access->op == LIR_READ) {
+    if (access->op == CPU_READ) {
         address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, zeros)));
         LirValue *value = lir_load(b, access->type, cpu_offset_by(b, address, (uint64_t)before), 1);
-        value->flags = access->flags & (LIR_INVARIANT | LIR_VOLATILE);
+        value->flags = access->flags & (CPU_INVARIANT | LIR_VOLATILE);
         return value;
     }
     address = lir_select(b, inside, address, simd_worker_field(v, offsetof(CpuWorker, waste)));
     address = cpu_offset_by(b, address, (uint64_t)before);
-    if (access->op == LIR_UPDATE)
+    if (access->op == CPU_UPDATE)
         return simd_update_once(v, access, address);
     lir_store(b, address, one_value(v, lir_operand(access, ACCESS_VALUE)), 1);
     return NULL;
@@ -246,7 +246,7 @@ static bool find_records(const Vectorizer *v, const LirValue *access, Records *r
 {
     Shape shape = cpu_shape_of(lir_operand(access, ACCESS_OFFSET));
     int64_t size = (int64_t)cpu_accessed_type(access)->size, most = size * MOST_FIELDS, constant;
-    if (access->op == LIR_UPDATE || !is_exact(shape) || !shape.stride || shape.stride % size || shape.stride > most ||
+    if (access->op == CPU_UPDATE || !is_exact(shape) || !shape.stride || shape.stride % size || shape.stride > most ||
         shape.stride < -most)
         return false;
     int64_t stride = shape.stride < 0 ? -shape.stride : shape.stride;
@@ -268,7 +268,7 @@ static bool are_same(const Records *one, const Records *other)
 
 static LirValue *access_field(Vectorizer *v, LirValue *access, Records *records, uint32_t field)
 {
-    if (access->op == LIR_WRITE) {
+    if (access->op == CPU_WRITE) {
         if (!are_same(&v->stored, records)) {
             simd_settle_memory(v);
             v->stored = *records;
@@ -312,11 +312,11 @@ static LirValue *access_scattered(Vectorizer *v, LirValue *access)
         LirValue *first = lir_binary_int(b, LIR_SUB, offsets, cpu_bytes_before(access));
         mask = lir_binary(b, LIR_AND, is_inside(v, access, first, whole_size(access)), mask);
     }
-    if (access->op == LIR_READ && type == b->module->i8 && !lir_is_vector(base->type))
+    if (access->op == CPU_READ && type == b->module->i8 && !lir_is_vector(base->type))
         return gather_bytes(v, base, offsets, mask);
-    if (access->op == LIR_READ && type->size >= 4)
+    if (access->op == CPU_READ && type->size >= 4)
         return gather(v, type, offset_by(v, base, offsets), mask);
-    if (access->op == LIR_WRITE && type->size >= 4 && v->k->options.has_avx512) {
+    if (access->op == CPU_WRITE && type->size >= 4 && v->k->options.has_avx512) {
         LirValue *values = simd_vector(v, lir_operand(access, ACCESS_VALUE)), *addresses = offset_by(v, base, offsets);
         lir_intrinsic(b, "llvm.masked.scatter", b->module->void_type, LIR_LIST(values, addresses, mask));
         return NULL;
@@ -337,7 +337,7 @@ static LirValue *access_by_guess(Vectorizer *v, LirValue *access)
     LirValue *differ = lir_compare(b, LIR_NE, offsets, offsets_from(v, first, v->lanes, type));
     LirValue *in_order = lir_not(b, simd_any(v, lir_binary(b, LIR_AND, differ, v->mask)));
     LirValue *holds = lir_binary(b, LIR_AND, in_order, is_inside(v, access, first, v->lanes * type->size));
-    LirValue *variable = access->op == LIR_READ ? lir_alloca(b, simd_type(v, type)) : NULL;
+    LirValue *variable = access->op == CPU_READ ? lir_alloca(b, simd_type(v, type)) : NULL;
     LirBlock *after = simd_next_block(v), *scattered = simd_next_block(v), *whole = simd_next_block(v);
     cpu_branch_likely(b, holds, whole, scattered);
 
@@ -361,14 +361,14 @@ LirValue *simd_access(Vectorizer *v, LirValue *access)
     bool one_region = is_uniform(cpu_shape_of(lir_operand(access, ACCESS_REGION)));
     if (one_region && find_records(v, access, &records, &field))
         return access_field(v, access, &records, field);
-    if (access->op == LIR_READ)
+    if (access->op == CPU_READ)
         finish_stores(v);
     else
         simd_settle_memory(v);
     bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
-    if (one_address && (access->op != LIR_UPDATE || simd_can_update_once(access)))
+    if (one_address && (access->op != CPU_UPDATE || simd_can_update_once(access)))
         return access_shared_address(v, access);
-    if (one_region && access->op != LIR_UPDATE && !v->k->options.check && cpu_seems_contiguous(access))
+    if (one_region && access->op != CPU_UPDATE && !v->k->options.check && cpu_seems_contiguous(access))
         return access_by_guess(v, access);
     return access_scattered(v, access);
 }

@@ -58,11 +58,11 @@ static void access_lane(Vectorizer *v, LirValue *access, LirValue *base, LirType
     LirValue *offset = lir_load(b, offset_type, cell_of(v, room, OFFSETS, lane, offset_type), 0);
     LirValue *address = lir_offset(b, base, lir_cast(b, LIR_ZEXT, offset, b->module->i64), 1);
     LirValue *value = lane_operand(v, access, ACCESS_VALUE, room, lane);
-    if (access->op == LIR_WRITE) {
+    if (access->op == CPU_WRITE) {
         lir_store(b, address, value, 1);
         return;
     }
-    LirValue *result = access->op == LIR_READ
+    LirValue *result = access->op == CPU_READ
                            ? lir_load(b, access->type, address, 1)
                            : update(v, access, address, value, lane_operand(v, access, ACCESS_EXPECTED, room, lane));
     if (is_used(access))

@@ -83,9 +83,9 @@ static bool needs_lanes(const Plan *plan, const LirBlock *block)
 {
     uint32_t cost = 0;
     LIR_EACH_INST(inst, block) {
-        if (inst->op == LIR_PHI || inst->op == LIR_LAST || inst == block->last)
+        if (inst->op == LIR_PHI || inst->op == CPU_LIVE_OUT || inst == block->last)
             continue;
-        bool is_costly = inst->op == LIR_READ || inst->op == LIR_MATH || inst->op == LIR_FREM;
+        bool is_costly = inst->op == CPU_READ || inst->op == CPU_MATH || inst->op == LIR_FREM;
         if (!cpu_is_pure(inst) || is_costly || ++cost > CHEAP_BLOCK)
             return true;
     }
@@ -189,7 +189,7 @@ static void mark_last(const CpuLoops *loops, LirValue *user, uint32_t operand)
         return;
     if (!value->scratch) {
         LirBuilder b = cpu_after(value);
-        value->scratch = cpu_emit_indexed(&b, LIR_LAST, value->type, left->first, &value, 1);
+        value->scratch = cpu_emit_indexed(&b, CPU_LIVE_OUT, value->type, left->first, &value, 1);
     }
     LirValue *last = user->operands[operand] = value->scratch;
     last->index = MIN(last->index, left->first);

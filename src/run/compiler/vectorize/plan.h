@@ -59,10 +59,10 @@ typedef struct Plan {
 typedef struct Lanes {
     Shape shape;
     bool used;
-    LirValue *scalar, *vector; /* Lane 0 and all lanes; for a phi or a LAST, the variables that hold them. */
+    LirValue *scalar, *vector; /* Lane 0 and all lanes; for a phi or a LIVE_OUT, the variables that hold them. */
 } Lanes;
 
-/* plan.c. It adds a LAST for each value that leaves a loop. */
+/* plan.c. It adds a LIVE_OUT for each value that leaves a loop. */
 Plan cpu_plan(Kernel *k);
 
 /* width.c */

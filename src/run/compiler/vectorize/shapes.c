@@ -165,20 +165,20 @@ static Shape find_shape(const Plan *plan, const LirValue *inst)
     if (inst->op >= LIR_ADD && inst->op <= LIR_XOR)
         return arithmetic_shape(plan, inst);
     switch (inst->op) {
-    case LIR_INPUT: return inst->index == CPU_LANE ? linear(inst, 1, ALL_BITS, ALL_BITS) : uniform(0);
+    case CPU_INPUT: return inst->index == CPU_LANE ? linear(inst, 1, ALL_BITS, ALL_BITS) : uniform(0);
     case LIR_TRUNC:
     case LIR_ZEXT:
     case LIR_SEXT: return resized_shape(plan, inst);
     case LIR_PHI: return phi_shape(plan, inst);
-    case LIR_LAST: return last_shape(plan, inst);
+    case CPU_LIVE_OUT: return last_shape(plan, inst);
     case LIR_SELECT:
         return is_uniform(operand_shape(inst, 0)) ? meet(operand_shape(inst, 1), operand_shape(inst, 2)) : VARYING;
-    case LIR_BALLOT: return uniform(0);
-    case LIR_LANE:
+    case CPU_BALLOT: return uniform(0);
+    case CPU_READ_LANE:
         return is_uniform(operand_shape(inst, 0)) || is_uniform(operand_shape(inst, 1)) ? uniform(0) : VARYING;
-    case LIR_FILL:
-    case LIR_UPDATE:
-    case LIR_HOOK: return VARYING;
+    case CPU_FILL:
+    case CPU_UPDATE:
+    case CPU_HOOK: return VARYING;
     default:
         for (uint32_t i = 0; i < inst->count; i++)
             if (!is_uniform(operand_shape(inst, i)))

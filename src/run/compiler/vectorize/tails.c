@@ -26,8 +26,8 @@ static bool is_worthwhile(const Plan *plan, const CpuLoop *loop)
     for (uint32_t position = loop->first; position <= loop->last; position++)
         LIR_EACH_INST(inst, plan->loops.order.items[position]) {
             /* These depend on which lanes run together, or may be waiting for another. */
-            if (inst->op == LIR_BALLOT || inst->op == LIR_FILL || inst->op == LIR_LANE || inst->op == LIR_HOOK ||
-                inst->op == LIR_BARRIER || inst->op == LIR_UPDATE || inst->flags & LIR_VOLATILE)
+            if (inst->op == CPU_BALLOT || inst->op == CPU_FILL || inst->op == CPU_READ_LANE || inst->op == CPU_HOOK ||
+                inst->op == CPU_BARRIER || inst->op == CPU_UPDATE || inst->flags & LIR_VOLATILE)
                 return false;
             gathers += cpu_is_scattered(inst);
         }
@@ -36,7 +36,7 @@ static bool is_worthwhile(const Plan *plan, const CpuLoop *loop)
 
 static LirValue *of_lane(Tail *t, LirValue *value)
 {
-    return lir_emit(&t->entry, LIR_LANE, value->type, LIR_LIST(value, t->lane));
+    return cpu_emit(&t->entry, CPU_READ_LANE, value->type, LIR_LIST(value, t->lane));
 }
 
 static LirBlock *leave_for(Tail *t, LirBlock *exit)
@@ -56,7 +56,7 @@ static LirBlock *leave_for(Tail *t, LirBlock *exit)
 static void confine_block(Tail *t, LirBlock *copy, uint32_t first_id, uint32_t end_id)
 {
     LIR_EACH_INST(inst, copy) {
-        inst->flags |= inst->op == LIR_READ ? LIR_IN_TAIL : 0;
+        inst->flags |= inst->op == CPU_READ ? CPU_IN_TAIL : 0;
         if (inst->op == LIR_LOAD && copy == t->loop->header->scratch) {
             LirValue *variable = lir_operand(inst, 0);
             lir_store(&t->entry, variable, of_lane(t, lir_load(&t->entry, inst->type, variable, 0)), 0);
@@ -74,7 +74,7 @@ static void confine_block(Tail *t, LirBlock *copy, uint32_t first_id, uint32_t e
 
 static LirValue *active_lanes(LirBuilder *b)
 {
-    return lir_emit(b, LIR_BALLOT, b->module->i64, LIR_LIST(lir_int(b->module, b->module->i1, true)));
+    return cpu_emit(b, CPU_BALLOT, b->module->i64, LIR_LIST(lir_int(b->module, b->module->i1, true)));
 }
 
 /* Ends the block with a branch that goes on if the condition holds, and else back to the header by a latch. */
@@ -144,7 +144,7 @@ bool cpu_split_tails(const Plan *plan)
     if (!count)
         return false;
     CPU_EACH_INST(inst, k->function)
-        if (inst->op == LIR_LAST)
+        if (inst->op == CPU_LIVE_OUT)
             lir_replace(inst, lir_operand(inst, 0));
     cpu_demote_results(k, &plan->loops);
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)

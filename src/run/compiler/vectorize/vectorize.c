@@ -37,7 +37,7 @@ LirValue *simd_scalar(Vectorizer *v, LirValue *value)
     if (!value->block)
         return value;
     LirValue *scalar = ((Lanes *)value->scratch)->scalar;
-    return value->op == LIR_LAST ? lir_load(&v->b, value->type, scalar, 0) : scalar;
+    return value->op == CPU_LIVE_OUT ? lir_load(&v->b, value->type, scalar, 0) : scalar;
 }
 
 LirValue *simd_vector(Vectorizer *v, LirValue *value)
@@ -45,7 +45,7 @@ LirValue *simd_vector(Vectorizer *v, LirValue *value)
     Shape shape = cpu_shape_of(value);
     if (!is_exact(shape)) {
         LirValue *vector = ((Lanes *)value->scratch)->vector;
-        return value->op == LIR_LAST ? lir_load(&v->b, vector->pointee, vector, 0) : vector;
+        return value->op == CPU_LIVE_OUT ? lir_load(&v->b, vector->pointee, vector, 0) : vector;
     }
     LirValue *first = simd_splat(v, simd_scalar(v, value), v->lanes);
     if (!shape.stride)
@@ -112,7 +112,7 @@ static LirValue *new_variable(Vectorizer *v, const LirBlock *scope, LirValue *fi
     return variable;
 }
 
-/* Gives a phi or a LAST a value, in the lanes of the mask if it blends. */
+/* Gives a phi or a LIVE_OUT a value, in the lanes of the mask if it blends. */
 static void assign(Vectorizer *v, LirValue *inst, const LirBlock *scope, LirValue *value, LirValue *mask)
 {
     Lanes *lanes = inst->scratch;
@@ -206,17 +206,17 @@ static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
 static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_REGION_FIELD: return simd_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
-    case LIR_BALLOT:
+    case CPU_REGION_FIELD: return simd_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
+    case CPU_BALLOT:
         return simd_mask_bits(v, lir_binary(&v->b, LIR_AND, simd_vector(v, lir_operand(inst, 0)), v->mask));
-    case LIR_FILL: {
+    case CPU_FILL: {
         LirValue *value = simd_vector(v, lir_operand(inst, 0));
         return lir_select(&v->b, v->mask, value, simd_vector(v, lir_operand(inst, 1)));
     }
-    case LIR_LANE: return read_lanes(v, inst);
-    case LIR_HOOK: simd_settle_memory(v); return simd_hook(v, inst);
+    case CPU_READ_LANE: return read_lanes(v, inst);
+    case CPU_HOOK: simd_settle_memory(v); return simd_hook(v, inst);
     case LIR_FENCE:
-    case LIR_BARRIER: simd_settle_memory(v); return copy_as(v, inst, false);
+    case CPU_BARRIER: simd_settle_memory(v); return copy_as(v, inst, false);
     default: return simd_access(v, inst);
     }
 }
@@ -226,11 +226,11 @@ static void vectorize_inst(Vectorizer *v, LirValue *inst)
     Lanes *lanes = inst->scratch;
     if (inst->op == LIR_PHI) {
         load_phi(v, lanes);
-    } else if (inst->op == LIR_LAST) {
+    } else if (inst->op == CPU_LIVE_OUT) {
         assign_last(v, inst);
-    } else if (inst->op == LIR_INPUT && inst->index == CPU_LANE) {
+    } else if (inst->op == CPU_INPUT && inst->index == CPU_LANE) {
         lanes->scalar = lir_zero(v->k->module, inst->type);
-    } else if (cpu_is_pure(inst) && inst->op != LIR_READ && inst->op != LIR_REGION_FIELD) {
+    } else if (cpu_is_pure(inst) && inst->op != CPU_READ && inst->op != CPU_REGION_FIELD) {
         if (lanes->shape.kind == SHAPE_LINEAR)
             lanes->scalar = copy_as(v, inst, false);
         if (!is_exact(lanes->shape))
@@ -313,7 +313,7 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
     v->mask = code->mask = mask_at_start(v, block);
     if (route->skip) {
         LirBlock *body = simd_next_block(v);
-        if (block->first->flags & LIR_RARE)
+        if (block->first->flags & CPU_RARE)
             cpu_branch_likely(&v->b, lir_not(&v->b, simd_any(v, v->mask)), code_of(route->skip)->start, body);
         else
             lir_cond_br(&v->b, simd_any(v, v->mask), body, code_of(route->skip)->start);

@@ -27,7 +27,7 @@ static uint32_t cost_of(const LirValue *inst)
 {
     if (cpu_is_scattered(inst))
         return SCATTERED_COST;
-    return inst->op == LIR_MATH ? MATH_COST : !is_exact(cpu_shape_of(inst));
+    return inst->op == CPU_MATH ? MATH_COST : !is_exact(cpu_shape_of(inst));
 }
 
 /* Whether an offset moves on by a little in each round. The terms of a sum are in the order of memory.c. */
