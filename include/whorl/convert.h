@@ -11,7 +11,7 @@ extern "C" {
 typedef enum WhorlForm {
     WHORL_FORM_UNKNOWN = 0,
     WHORL_FORM_BINARY = 1,       /* Read in either byte order, and written little-endian. */
-    WHORL_FORM_HEX = 2,          /* Read only: a binary's words or bytes in hexadecimal, bare or in a C array. */
+    WHORL_FORM_HEX = 2,          /* A binary's words or bytes as hex text or a C array. See whorl_write_header. */
     WHORL_FORM_ASSEMBLY = 3,     /* Written with readable names, and so that it reads back as the very same words. */
     WHORL_FORM_MLIR = 4,         /* MLIR's spirv dialect. */
     WHORL_FORM_LLVM_DIALECT = 5, /* Written only: MLIR's llvm dialect. */
@@ -35,6 +35,11 @@ WHORL_API WhorlStatus whorl_read(WhorlContext *context, WhorlInput input, const 
 
 /* Writes a module as a binary, assembly, MLIR or the llvm dialect. The last two are meant for valid modules. */
 WHORL_API WhorlStatus whorl_write(WhorlContext *context, const WhorlModule *module, WhorlForm form, WhorlSink sink);
+
+/* Writes a header for C or C++ with the words as `static const uint32_t name[]`. A name that is no identifier gives
+ * WHORL_MISUSE. */
+WHORL_API WhorlStatus whorl_write_header(WhorlContext *context, const WhorlModule *module, const char *name,
+                                         WhorlSink sink);
 
 struct WhorlValidateOptions;
 
@@ -63,9 +68,11 @@ typedef enum WhorlDiagnosticStyle {
 
 /* Writes the context's diagnostics as text, escaping what they quote. They stay in the context. */
 WHORL_API WhorlStatus whorl_render_diagnostics(const WhorlContext *context, WhorlDiagnosticStyle style, WhorlSink sink);
-/* The same for one diagnostic of the caller's own: an error that names a file, or none. */
+/* The same for one diagnostic of the caller's own: an error or a warning that names a file, or none. */
 WHORL_API WhorlStatus whorl_render_error(const WhorlContext *context, const char *file, const char *message,
                                          WhorlDiagnosticStyle style, WhorlSink sink);
+WHORL_API WhorlStatus whorl_render_warning(const WhorlContext *context, const char *file, const char *message,
+                                           WhorlDiagnosticStyle style, WhorlSink sink);
 
 #ifdef __cplusplus
 }

@@ -34,14 +34,23 @@ WHORL_API WhorlStatus whorl_compact_ids(WhorlContext *context, const WhorlModule
 
 typedef struct WhorlSpecValue {
     uint32_t spec_id;
-    const char *text; /* "-3", "0x10", "1.5" or "true", read as the constant's type; or NULL for `bits`. */
-    uint64_t bits;    /* The low bits count. A Boolean is true if any is set. */
+    /* "-3", "0x10", "1.5" or "true", read as the constant's type; or "u32:64", with a type of the constant's kind and
+     * width (any integer for a Boolean); or its bytes in memory order, "hex:40000000"; or NULL for `bits`. */
+    const char *text;
+    uint64_t bits; /* The low bits count. A Boolean is true if any is set. */
 } WhorlSpecValue;
 
 /* Turns specialization constants into plain ones, along with the scalars and composites that depend on nothing else.
  * It is an error if the module has no such SpecId, or if a text is no value of the constant's type. */
 WHORL_API WhorlStatus whorl_specialize(WhorlContext *context, const WhorlModule *module, const WhorlSpecValue *values,
                                        size_t count, WhorlModule **result);
+
+/* Reads values as whorl_specialize does, and with its errors, into `count` items for compiling a kernel. With
+ * `refuse_ambiguous`, a bare value is an error too if it has just two hexadecimal digits for each byte of its constant,
+ * and so may have been meant as bytes. */
+WHORL_API WhorlStatus whorl_parse_spec_values(WhorlContext *context, const WhorlModule *module,
+                                              const WhorlSpecValue *values, size_t count, bool refuse_ambiguous,
+                                              WhorlSpecBits *bits);
 
 /* Keeps the entry points of this name, any initializers and finalizers, and what they reach. Drops all other functions,
  * variables, types and constants, exported or not. Capabilities stay as they are. */

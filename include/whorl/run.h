@@ -115,10 +115,22 @@ typedef struct WhorlArray {
     size_t size;
 } WhorlArray;
 
-/* Reads a .npy file. The array points into the input. */
+/* Reads a .npy file that is little-endian and in C order, in its own type. The array points into the input. */
 WHORL_API WhorlStatus whorl_npy_read(WhorlContext *context, WhorlInput input, WhorlArray *array);
+/* Reads a .npy file of either order and byte order for the buffer `id` of a valid module: a WhorlParameter's id.
+ *
+ * NumPy's default int64 and float64 are converted by value for a buffer of narrower numbers, and so are integers of
+ * the other sign. A value that does not fit is an error. Integers and halves that are narrower than the buffer's
+ * numbers are packed data, and stay as they are. Any other type is an error. The array points into the input or
+ * `storage`. */
+WHORL_API WhorlStatus whorl_npy_read_for(WhorlContext *context, WhorlInput input, const WhorlModule *module,
+                                         uint32_t id, WhorlBuffer *storage, WhorlArray *array);
 /* An array of WHORL_MIXED is written as bytes. */
 WHORL_API WhorlStatus whorl_npy_write(WhorlContext *context, const WhorlArray *array, WhorlSink sink);
+/* The same for an array that was read from `original`. It keeps what a WhorlArray cannot say: a shape of no dimensions,
+ * and Booleans if each byte is still 0 or 1. */
+WHORL_API WhorlStatus whorl_npy_write_back(WhorlContext *context, const WhorlArray *array, WhorlInput original,
+                                           WhorlSink sink);
 
 /* Writes the bytes of a list such as "1,-2.5,3e4", each number as that scalar. A number that is too large for it is an
  * error. */

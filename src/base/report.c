@@ -104,13 +104,10 @@ static void store(Job *job, WhorlSeverity severity, Place place, Str message)
 static const struct {
     char bytes[4], name[32];
 } unseen_characters[] = {
-    {"\xc2\xa0", "a no-break space (U+00A0)"},
-    {"\xe2\x80\x8b", "a zero-width space (U+200B)"},
-    {"\xe2\x80\x9c", "a curly quote (U+201C)"},
-    {"\xe3\x80\x80", "an ideographic space (U+3000)"},
-    {"\xef\xbb\xbf", "a byte-order mark (U+FEFF)"},
-    {"\x1a", "an end-of-file mark (Ctrl-Z)"},
-    {"", "a zero byte"},
+    {"\xc2\xa0", "a no-break space (U+00A0)"},      {"\xe2\x80\x8b", "a zero-width space (U+200B)"},
+    {"\xe2\x80\x9c", "a curly quote (U+201C)"},     {"\xe3\x80\x80", "an ideographic space (U+3000)"},
+    {"\xef\xbb\xbf", "a byte-order mark (U+FEFF)"}, {"\x1b[", "a terminal's colour code"},
+    {"\x1a", "an end-of-file mark (Ctrl-Z)"},       {"", "a zero byte"},
 };
 
 /* Notes such a character in the place's word, or at the start of the next word. */

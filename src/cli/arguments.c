@@ -124,14 +124,20 @@ bool cli_take_mark(const char **text, char mark)
     return true;
 }
 
-const char *cli_split_spec(const Cli *cli, const char *text, const char *example, uint32_t *id)
+const WhorlSpecValue *cli_spec_values(const Cli *cli, size_t *count)
 {
-    const char *value = text;
-    uint64_t number;
-    if (!cli_take_number(&value, UINT32_MAX, &number) || !cli_take_mark(&value, '='))
-        cli_usage_error(cli, "--spec takes ID=VALUE, such as %s, not '%s'", example, text);
-    *id = (uint32_t)number;
-    return value;
+    WhorlSpecValue *values = cli_allocate(cli, (size_t)cli->given_count, sizeof *values);
+    *count = 0;
+    EACH_GIVEN(given, cli) {
+        if (!is_flag(given, "--spec"))
+            continue;
+        const char *text = given->value;
+        uint64_t id;
+        if (!cli_take_number(&text, UINT32_MAX, &id) || !cli_take_mark(&text, '='))
+            cli_usage_error(cli, "--spec takes ID=VALUE, such as 0=64, not '%s'", given->value);
+        values[(*count)++] = (WhorlSpecValue){(uint32_t)id, text};
+    }
+    return values;
 }
 
 uint64_t cli_number(const Cli *cli, const char *name, uint64_t absent, uint64_t most)

@@ -1,131 +1,102 @@
-/* One task on many files, on all cores. Each file's diagnostics are kept until the end and then printed in order, so
- * the output does not depend on the threads, and an input of LLVM IR can still send the whole command to whorl-llvm. */
-#define _DEFAULT_SOURCE /* DT_DIR */
-#include "cli.h"
+/* One task on one file, or on many on all cores. Each file's diagnostics are kept until the end and then printed in
+ * order, so the output does not depend on the threads.
+ *
+ * An input of LLVM IR sends the whole command to whorl-llvm, which starts afresh. So a task that writes files begins
+ * only once all inputs are known to need no LLVM: an output may be its own input. */
+#include "batch.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <whorl/limits.h>
 
 enum { PROGRESS_MILLISECONDS = 100 };
 
-typedef struct Item {
-    const char *path;
-    WhorlInput stream; /* A pipe's bytes, which the main thread has read. */
-    int error;         /* An errno. */
-    bool failed, needs_llvm;
-    WhorlBuffer *said;
-} Item;
-
 typedef struct Batch {
     Cli *cli;
-    InputTask *task;
-    const void *data;
-    Item *items;
-    size_t count, capacity;
+    Task *task; /* NULL while it only looks for LLVM IR. */
+    const void *options;
+    Items items;
     atomic_size_t next;
+    atomic_bool needs_llvm;
 } Batch;
 
-static Item *add_item(Batch *batch, const char *path, int error)
+typedef struct Worker {
+    Batch *batch;
+    pthread_t thread;
+    WhorlContext *context;
+    Output *output;
+    Item *item; /* The one in hand. */
+} Worker;
+
+bool cli_step(const Work *work, WhorlStatus status)
 {
-    if (batch->count == batch->capacity) {
-        batch->capacity *= 2;
-        Item *grown = cli_allocate(batch->cli, batch->capacity, sizeof *grown);
-        batch->items = memcpy(grown, batch->items, batch->count * sizeof *grown);
+    /* The output has a better message for a failed write. */
+    if (status != WHORL_SINK_FAILED)
+        cli_render_diagnostics(work->cli, work->context, work->diagnostics);
+    return status == WHORL_OK;
+}
+
+static bool keep_diagnostics(void *user, const void *bytes, size_t size)
+{
+    const Worker *worker = user;
+    Item *item = worker->item;
+    if (!item->diagnostics)
+        item->diagnostics = whorl_buffer_new(worker->context);
+    WhorlSink sink = item->diagnostics ? whorl_buffer_sink(item->diagnostics) : (WhorlSink){0};
+    if (!sink.write || !sink.write(sink.user, bytes, size))
+        item->input_error = ENOMEM;
+    return !item->input_error;
+}
+
+static void run_task(Worker *worker, Item *item, WhorlInput input)
+{
+    const Batch *batch = worker->batch;
+    Work work = {batch->cli, worker->context, input, {keep_diagnostics, worker}, item->output_path};
+    worker->item = item;
+    if (item->output_path) {
+        cli_make_folders(item->output_path);
+        work.form = cli_form_beside(batch->cli, item->output_path, input);
+        work.output = cli_open_output(worker->output, item->output_path);
     }
-    batch->items[batch->count] = (Item){.path = path, .error = error};
-    return &batch->items[batch->count++];
+    item->failed = !batch->task(&work, batch->options);
+    if (item->output_path)
+        item->output_error = cli_close_output(worker->output, !item->failed);
 }
 
-static int by_name(const struct dirent **a, const struct dirent **b)
+static void run_item(Worker *worker, Item *item)
 {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-/* Adds each .spv file below a folder. Links to folders are not followed, so the longest path bounds the recursion. */
-static void add_folder(Batch *batch, const char *folder)
-{
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, by_name);
-    if (count < 0) {
-        add_item(batch, folder, errno);
-        return;
-    }
-    for (int index = 0; index < count; free(entries[index++])) {
-        const char *name = entries[index]->d_name, *extension = strrchr(name, '.');
-        if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
-            continue;
-        size_t size = strlen(folder) + strlen(name) + 2;
-        char *path = cli_allocate(batch->cli, size, 1);
-        (void)snprintf(path, size, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name);
-        struct stat facts;
-        unsigned char type = entries[index]->d_type;
-        if (type == DT_DIR || (type == DT_UNKNOWN && lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
-            add_folder(batch, path);
-        else if (extension && strcmp(extension, ".spv") == 0 &&
-                 (type == DT_REG || (stat(path, &facts) == 0 && S_ISREG(facts.st_mode))))
-            add_item(batch, path, 0);
-    }
-    free((void *)entries);
-}
-
-static void add_argument(Batch *batch, const char *path)
-{
-    struct stat facts = {0};
-    if (strcmp(path, "-") != 0 && stat(path, &facts) != 0)
-        add_item(batch, path, errno);
-    else if (S_ISDIR(facts.st_mode))
-        add_folder(batch, path);
-    else if (S_ISREG(facts.st_mode))
-        add_item(batch, path, 0);
-    else
-        add_item(batch, path, 0)->stream = cli_input(batch->cli, path);
-}
-
-static void keep_diagnostics(Item *item, const WhorlContext *context, WhorlDiagnosticStyle style)
-{
-    item->said = whorl_buffer_new(context);
-    if (!item->said || whorl_render_diagnostics(context, style, whorl_buffer_sink(item->said)) != WHORL_OK)
-        item->error = ENOMEM;
-}
-
-/* `may_use_llvm` is only for the main thread, once the others have ended. */
-static void run_item(const Batch *batch, Item *item, WhorlContext *context, bool may_use_llvm)
-{
+    Batch *batch = worker->batch;
     WhorlInput input = item->stream;
-    if (!item->error && !input.name)
-        item->error = cli_open_input(item->path, &input);
-    if (item->error)
+    if (item_is_readable(item) && !input.name)
+        item->input_error = cli_open_input(item->path, &input);
+    if (!item_is_readable(item))
         return;
-    item->needs_llvm = !may_use_llvm && is_llvm_form(whorl_form_of(input));
-    if (!item->needs_llvm) {
-        item->failed = batch->task(batch->cli, context, input, batch->data) != WHORL_OK;
-        if (whorl_diagnostic_count(context))
-            keep_diagnostics(item, context, batch->cli->style);
-    }
+    if (!cli_has_llvm && (is_llvm_form(whorl_form_of(input)) ||
+                          (item->output_path && is_llvm_form(cli_form_beside(batch->cli, item->output_path, input)))))
+        batch->needs_llvm = true;
+    else if (batch->task)
+        run_task(worker, item, input);
     if (!item->stream.name)
         cli_close_input(input);
 }
 
-static void *work(void *shared)
+/* NULL when there is no more to do. */
+static Item *take_item(Batch *batch)
 {
-    Batch *batch = shared;
-    /* With no memory for a context, the other threads take this one's share. */
-    WhorlContext *context = whorl_context_new(NULL);
-    if (!context)
-        return NULL;
-    whorl_context_set_max_errors(context, batch->cli->max_errors);
-    for (size_t index; (index = batch->next++) < batch->count;)
-        run_item(batch, &batch->items[index], context, false);
-    whorl_context_free(context);
+    size_t index = batch->next++;
+    return index < batch->items.count && !batch->needs_llvm ? &batch->items.all[index] : NULL;
+}
+
+static void *run_items(void *data)
+{
+    Worker *worker = data;
+    for (Item *item; (item = take_item(worker->batch));)
+        run_item(worker, item);
     return NULL;
 }
 
@@ -136,60 +107,114 @@ double cli_milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static void work_and_show_progress(Batch *batch)
+static void run_items_and_show_progress(Worker *worker)
 {
-    bool shows = batch->count > 1 && batch->cli->style != WHORL_DIAGNOSTICS_JSON && isatty(STDERR_FILENO);
+    Batch *batch = worker->batch;
+    bool shows = batch->items.count > 1 && batch->cli->style != WHORL_DIAGNOSTICS_JSON && isatty(STDERR_FILENO);
     bool shown = false;
     double last = shows ? cli_milliseconds() : 0;
-    for (size_t index; (index = batch->next++) < batch->count;) {
+    for (Item *item; (item = take_item(batch));) {
         if (shows && cli_milliseconds() - last >= PROGRESS_MILLISECONDS) {
-            (void)fprintf(stderr, "\r%zu of %zu files", index, batch->count);
+            (void)fprintf(stderr, "\r%td of %zu files", item - batch->items.all, batch->items.count);
             last = cli_milliseconds();
             shown = true;
         }
-        run_item(batch, &batch->items[index], batch->cli->context, false);
+        run_item(worker, item);
     }
     if (shown)
         (void)fputs("\r\033[K", stderr);
 }
 
-static void run_items(Batch *batch)
+/* The calling thread is the first worker. If another cannot start, the rest take its share. */
+static void run_workers(Batch *batch)
 {
-    size_t wanted = (size_t)cli_number(batch->cli, "-j", 0, WHORL_MAX_THREADS), started = 0;
+    Cli *cli = batch->cli;
+    size_t wanted = (size_t)cli_number(cli, "-j", 0, WHORL_MAX_THREADS), count = 1;
     if (wanted == 0)
-        wanted = batch->count > 1 ? (size_t)labs(sysconf(_SC_NPROCESSORS_ONLN)) : 1;
-    pthread_t *threads = cli_allocate(batch->cli, wanted, sizeof *threads);
-    while (started + 1 < wanted && started + 1 < batch->count &&
-           pthread_create(&threads[started], NULL, work, batch) == 0)
-        started++;
-    work_and_show_progress(batch);
-    while (started)
-        pthread_join(threads[--started], NULL);
-    for (Item *item = batch->items; item < batch->items + batch->count; item++) {
-        if (item->needs_llvm)
-            run_item(batch, item, batch->cli->context, true);
+        wanted = batch->items.count > 1 ? (size_t)labs(sysconf(_SC_NPROCESSORS_ONLN)) : 1;
+    Worker *workers = cli_allocate(cli, wanted, sizeof *workers);
+    workers[0] = (Worker){batch, .context = cli->context, .output = cli_new_output(cli)};
+    batch->next = 0;
+    for (; count < wanted && count < batch->items.count; count++) {
+        Worker *worker = &workers[count];
+        *worker = (Worker){batch, .context = whorl_context_new(NULL), .output = cli_new_output(cli)};
+        if (worker->context)
+            whorl_context_set_max_errors(worker->context, cli->max_errors);
+        if (!worker->context || pthread_create(&worker->thread, NULL, run_items, worker) != 0) {
+            whorl_context_free(worker->context);
+            break;
+        }
     }
+    run_items_and_show_progress(&workers[0]);
+    while (--count) {
+        pthread_join(workers[count].thread, NULL);
+        whorl_context_free(workers[count].context);
+    }
+    if (batch->needs_llvm)
+        cli_need_llvm(cli);
 }
 
-int cli_each_input(Cli *cli, InputTask *task, const void *data)
+/* Returns whether the item failed. */
+static bool report_item(const Cli *cli, const Item *item)
 {
-    Batch batch = {cli, task, data, .items = cli_allocate(cli, 1, sizeof(Item)), .capacity = 1};
-    if (cli->file_count == 0)
-        add_argument(&batch, "-");
-    for (int index = 0; index < cli->file_count; index++)
-        add_argument(&batch, cli->files[index]);
-    run_items(&batch);
+    if (item->diagnostics)
+        (void)fwrite(whorl_buffer_data(item->diagnostics), 1, whorl_buffer_size(item->diagnostics), stderr);
+    whorl_buffer_free(item->diagnostics);
+    if (item->is_empty_folder)
+        cli_warn(cli, item->path, "there is no .spv file below this folder");
+    if (item->input_error)
+        cli_input_error(cli, item->path, item->input_error);
+    if (item->output_error)
+        cli_output_error(cli, item->output_path, item->output_error);
+    return item->failed || item->input_error || item->output_error;
+}
+
+int cli_each_input(Cli *cli, Task *task, const void *options)
+{
+    Batch batch = {cli, NULL, options, cli_list_items(cli)};
+    if (!cli_has_llvm && cli_flag(cli, "--out-dir"))
+        run_workers(&batch);
+    batch.task = task;
+    run_workers(&batch);
 
     size_t failures = 0;
-    for (const Item *item = batch.items; item < batch.items + batch.count; item++) {
-        if (item->said)
-            (void)fwrite(whorl_buffer_data(item->said), 1, whorl_buffer_size(item->said), stderr);
-        whorl_buffer_free(item->said);
-        if (item->error)
-            cli_input_error(cli, item->path, item->error);
-        failures += item->failed || item->error;
-    }
-    if (failures && batch.count > 1 && cli->style != WHORL_DIAGNOSTICS_JSON)
-        (void)fprintf(stderr, "%zu of %zu files failed\n", failures, batch.count);
+    EACH_ITEM(item, batch.items)
+        failures += report_item(cli, item);
+    if (failures && batch.items.count > 1 && cli->style != WHORL_DIAGNOSTICS_JSON)
+        (void)fprintf(stderr, "%zu of %zu files failed\n", failures, batch.items.count);
     return failures ? EXIT_BAD_DATA : 0;
+}
+
+int cli_each_conversion(Cli *cli, Task *task, const void *options, WhorlForm otherwise)
+{
+    bool has_out_dir = cli_flag(cli, "--out-dir");
+    if (has_out_dir && cli_flag(cli, "-o"))
+        cli_usage_error(cli, "-o and --out-dir both say where to write: give one");
+    if (!has_out_dir && cli->file_count > 1)
+        cli_usage_error(cli, "'%s' is one argument too many: several inputs need --out-dir", cli->files[1]);
+    if (!has_out_dir && !cli_flag(cli, "-o") && !cli_flag(cli, "--to"))
+        cli_usage_error(cli, "say where to write with -o or --out-dir, or in which form with --to");
+    const char *path = cli_value_or(cli, "-o", "-");
+    WhorlForm form = cli_output_form(cli, path, otherwise);
+    if (has_out_dir)
+        return cli_each_input(cli, task, options);
+    if (!form)
+        cli_usage_error(cli, "the name '%s' does not tell which form to write: add --to", path);
+    Work work = cli_lone_work(cli, path, form);
+    work.input = cli_input(cli, cli->files[0]);
+    return cli_end_lone_work(cli, task(&work, options));
+}
+
+Work cli_lone_work(Cli *cli, const char *path, WhorlForm form)
+{
+    return (Work){cli, cli->context, {0}, cli_standard_error(), path, form, cli_output(cli, path)};
+}
+
+int cli_end_lone_work(const Cli *cli, bool succeeded)
+{
+    cli_check_output(cli);
+    if (!succeeded)
+        exit(EXIT_BAD_DATA);
+    cli_commit(cli);
+    return 0;
 }

@@ -13,9 +13,20 @@ static const char flags_by_kind[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --z
                                          [WHORL_PARAMETER_VALUE] = "--scalar",
                                          [WHORL_PARAMETER_SHARED] = "--shared"};
 
-static bool is_npy(const char *path)
+/* By its name, so that a damaged one is not taken for raw bytes; or else by its start, as when it comes from a pipe. An
+ * .npz is a ZIP archive, and there the name of the first member follows a header of 30 bytes. */
+static bool is_from_numpy(WhorlInput file)
 {
-    return strlen(path) > 4 && strcmp(path + strlen(path) - 4, ".npy") == 0;
+    enum { NAME_SIZE_AT = 26, NAME_AT = 30, SUFFIX_SIZE = 4 };
+    static const char npy[] = "\x93NUMPY", zip[] = "PK\3\4";
+    const char *bytes = file.data;
+    if (cli_has_extension(file.name, "npy") || cli_has_extension(file.name, "npz"))
+        return true;
+    if (file.size < NAME_AT || memcmp(bytes, zip, strlen(zip)) != 0)
+        return file.size >= strlen(npy) && memcmp(bytes, npy, strlen(npy)) == 0;
+    uint16_t size;
+    memcpy(&size, bytes + NAME_SIZE_AT, sizeof size);
+    return size <= file.size - NAME_AT && memcmp(bytes + NAME_AT + size - SUFFIX_SIZE, ".npy", SUFFIX_SIZE) == 0;
 }
 
 static Bound *bound_at(const Run *run, WhorlBinding at)
@@ -68,21 +79,32 @@ static bool is_spelt_out(const Cli *cli, const GivenFlag *given)
     return is_flag(given, "--scalar") || (is_flag(given, "--in") && cli_is_typed_value(assigned_value(cli, given)));
 }
 
-static WhorlArray read_input(const Run *run, const GivenFlag *given)
+static void read_file(const Run *run, const char *path, Bound *bound)
 {
     Cli *cli = run->cli;
-    const char *text = assigned_value(cli, given);
-    if (is_flag(given, "--zeros") || is_flag(given, "--shared"))
-        return (WhorlArray){.size = read_byte_count(cli, given)};
-    if (is_spelt_out(cli, given))
-        return cli_value_bytes(cli, run, given->flag->name, text);
-    if (*text && !text[strspn(text, "0123456789.,+-")] && access(text, F_OK) != 0)
-        cli_fail(cli, text, "there is no such file; a list of numbers needs its type, as in f32:%s", text);
-    WhorlInput file = cli_input(cli, text);
-    WhorlArray array = {.data = file.data, .size = file.size};
-    if (is_npy(text))
-        cli_require(cli, whorl_npy_read(cli->context, file, &array));
-    return array;
+    bool is_numbers = strpbrk(path, "0123456789") && !path[strspn(path, "0123456789.,+-")];
+    if (is_numbers && access(path, F_OK) != 0)
+        cli_fail(cli, path, "there is no such file; a list of numbers needs its type, as in f32:%s", path);
+    WhorlInput file = cli_input(cli, path);
+    bound->input = (WhorlArray){.data = file.data, .size = file.size};
+    if (!bound->parameter || !is_from_numpy(file))
+        return;
+    bound->npy = file;
+    cli_require(
+        cli, whorl_npy_read_for(cli->context, file, run->module, bound->parameter->id, cli_buffer(cli), &bound->input));
+}
+
+static void read_input(const Run *run, const GivenFlag *given, Bound *bound)
+{
+    const char *text = assigned_value(run->cli, given);
+    if (is_flag(given, "--zeros") || is_flag(given, "--shared")) {
+        bound->input.size = read_byte_count(run->cli, given);
+    } else if (is_spelt_out(run->cli, given)) {
+        bound->text = text;
+        bound->input = cli_value_bytes(run, given->flag->name, text);
+    } else {
+        read_file(run, text, bound);
+    }
 }
 
 /* Large buffers get huge pages. Each starts at another place in its page, or else the same element of all of them would
@@ -100,11 +122,20 @@ static void *allocate_buffer(const Run *run, size_t size)
     return memory + stagger;
 }
 
-static void add_bound(Run *run, WhorlBinding at, WhorlArray input, WhorlParameterKind kind, const char *text)
+static void add_bound(Run *run, Bound bound, WhorlParameterKind kind)
 {
-    at.size = input.size;
-    at.data = kind == WHORL_PARAMETER_SHARED ? NULL : allocate_buffer(run, input.size);
-    run->bound[run->bound_count++] = (Bound){cli_parameter_at(run, at), at, input, text};
+    bound.binding.size = bound.input.size;
+    bound.binding.data = kind == WHORL_PARAMETER_SHARED ? NULL : allocate_buffer(run, bound.input.size);
+    run->bound[run->bound_count++] = bound;
+}
+
+static void bind_push_constants(Run *run, const char *text)
+{
+    WhorlBinding at = {WHORL_SET_PUSH_CONSTANTS};
+    Bound bound = {cli_parameter_at(run, at), at, cli_value_bytes(run, "--push", text), .text = text};
+    if (!bound.parameter)
+        cli_warn(run->cli, run->cli->files[0], "it has no push constants, so --push has no effect");
+    add_bound(run, bound, WHORL_PARAMETER_PUSH_CONSTANTS);
 }
 
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
@@ -117,7 +148,12 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
         cli_usage_error(cli, "%s is bound twice", place);
     if (parameter && parameter->kind != kind)
         cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags_by_kind[parameter->kind], given->flag->name);
-    add_bound(run, at, read_input(run, given), kind, is_spelt_out(cli, given) ? assigned_value(cli, given) : NULL);
+    if (!parameter)
+        cli_warn(cli, cli->files[0], "it has no buffer or argument %s, so that %s has no effect", place,
+                 given->flag->name);
+    Bound bound = {parameter, at};
+    read_input(run, given, &bound);
+    add_bound(run, bound, kind);
 }
 
 /* The buffer that --out or --print names. */
@@ -150,6 +186,8 @@ static void check_results(const Run *run)
             printed_scalar(run->cli, given);
         if (is_flag(given, "--out") || is_flag(given, "--print"))
             result_of(run, given);
+        if (is_flag(given, "--out") && cli_has_extension(given->value, "npz"))
+            cli_usage_error(run->cli, "--out writes no .npz archive: name a .npy file");
     }
 }
 
@@ -174,10 +212,8 @@ void cli_bind(Run *run)
 {
     Cli *cli = run->cli;
     run->bound = cli_allocate(cli, (size_t)cli->given_count, sizeof *run->bound);
-    const char *pushed = cli_value(cli, "--push");
-    if (pushed)
-        add_bound(run, (WhorlBinding){WHORL_SET_PUSH_CONSTANTS}, cli_value_bytes(cli, run, "--push", pushed),
-                  WHORL_PARAMETER_PUSH_CONSTANTS, pushed);
+    if (cli_flag(cli, "--push"))
+        bind_push_constants(run, cli_value(cli, "--push"));
     EACH_GIVEN(given, cli) {
         if (is_flag(given, "--in") || is_flag(given, "--zeros"))
             bind_flag(run, given, WHORL_PARAMETER_BUFFER);
@@ -199,7 +235,7 @@ void cli_renew_addresses(const Run *run)
 {
     for (Bound *bound = run->bound; bound < run->bound + run->bound_count; bound++) {
         if (bound->text)
-            bound->input = cli_value_bytes(run->cli, run, "", bound->text);
+            bound->input = cli_value_bytes(run, "", bound->text);
     }
 }
 
@@ -227,11 +263,12 @@ static void write_buffer(const Run *run, const Bound *bound, const char *path)
 {
     WhorlArray array = result_array(bound);
     WhorlSink sink = cli_output(run->cli, path);
-    if (is_npy(path))
+    if (cli_has_extension(path, "npy") && bound->npy.data)
+        cli_require(run->cli, whorl_npy_write_back(run->cli->context, &array, bound->npy, sink));
+    else if (cli_has_extension(path, "npy"))
         cli_require(run->cli, whorl_npy_write(run->cli->context, &array, sink));
     else
         sink.write(sink.user, array.data, array.size);
-    cli_commit(run->cli);
 }
 
 static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
@@ -248,7 +285,6 @@ static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
         cli_require(run->cli,
                     whorl_print_buffer(run->cli->context, run->module, bound->parameter->id, run->options.specs,
                                        run->options.spec_count, (WhorlInput){array.data, array.size}, sink));
-    cli_commit(run->cli);
 }
 
 void cli_write_results(const Run *run)
@@ -259,4 +295,5 @@ void cli_write_results(const Run *run)
         else if (is_flag(given, "--print"))
             print_buffer(run, result_of(run, given), printed_scalar(run->cli, given));
     }
+    cli_commit(run->cli);
 }

@@ -6,7 +6,9 @@
 #define WHORL_CLI_H
 
 #include <string.h>
+#include <strings.h>
 #include <whorl/convert.h>
+#include <whorl/passes.h>
 
 #define CLI_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -21,7 +23,7 @@ typedef struct Flag {
 
 typedef struct Cli Cli;
 
-enum { MAX_FLAG_TABLES = 3, ANY_NUMBER = 1 << 30 };
+enum { MAX_FLAG_TABLES = 4, ANY_NUMBER = 1 << 30 };
 
 typedef struct Command {
     const char *name;
@@ -74,8 +76,8 @@ WhorlEnv cli_env(const Cli *cli);
 bool cli_take_number(const char **text, uint64_t most, uint64_t *number);
 /* The same for one character. */
 bool cli_take_mark(const char **text, char mark);
-/* The VALUE of --spec ID=VALUE. `example` is for the message. */
-const char *cli_split_spec(const Cli *cli, const char *text, const char *example, uint32_t *id);
+/* What the --spec flags say, in their order. */
+const WhorlSpecValue *cli_spec_values(const Cli *cli, size_t *count);
 
 /* help.c */
 int cli_print_help(Cli *cli);
@@ -87,15 +89,21 @@ CLI_PRINTF(3) void cli_append(char *text, size_t size, const char *format, ...);
 /* Reports an error about a file (or NULL). */
 CLI_PRINTF(3) void cli_error(const Cli *cli, const char *file, const char *format, ...);
 CLI_PRINTF(3) _Noreturn void cli_fail(const Cli *cli, const char *file, const char *format, ...);
+CLI_PRINTF(3) void cli_warn(const Cli *cli, const char *file, const char *format, ...);
+/* Writes the diagnostics of the last call on a context. Any thread may call it. */
+void cli_render_diagnostics(const Cli *cli, const WhorlContext *context, WhorlSink sink);
 /* Takes the status of a call on cli->context: prints its diagnostics, and exits unless it is WHORL_OK. */
 void cli_require(const Cli *cli, WhorlStatus status);
 WhorlSink cli_standard_error(void);
 
 /* memory.c */
-/* Zeroed memory that lasts until the command ends. */
+/* Zeroed memory that lasts until the command ends. Any thread may call it. */
 void *cli_allocate(const Cli *cli, size_t count, size_t size);
 /* The first `size` bytes of a text, as a string in such memory. */
 char *cli_copy_text(const Cli *cli, const char *text, size_t size);
+CLI_PRINTF(2) char *cli_format(const Cli *cli, const char *format, ...);
+/* An empty buffer that lasts as long. */
+WhorlBuffer *cli_buffer(const Cli *cli);
 /* Makes the memory for work on a large input cheaper to get. */
 void cli_prepare_heap(const Cli *cli, WhorlInput input);
 
@@ -114,36 +122,85 @@ WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput in
 WhorlModule *cli_module(Cli *cli, const char *path);
 /* Leaves a module for the command's end to free, and returns it. */
 WhorlModule *cli_keep(const Cli *cli, WhorlModule *module);
-/* The input that cli_input has drained from a pipe, for whorl-llvm to get again; NULL if there is none. */
-const char *cli_drained_input(const Cli *cli, WhorlInput *input);
+
+/* What cli_input has read from a pipe or from standard input, which whorl-llvm cannot read again. */
+typedef struct DrainedInput {
+    const struct DrainedInput *earlier;
+    const char *path; /* One of cli->arguments. */
+    WhorlInput input;
+} DrainedInput;
+
+/* The latest, or NULL. */
+const DrainedInput *cli_drained_inputs(void);
 
 /* output.c */
-/* A sink for a file, or standard output for "-". A regular file changes only in cli_commit. One is open at a time. */
+/* A sink for a file, or standard output for "-". A regular file changes only in cli_commit. */
 WhorlSink cli_output(const Cli *cli, const char *path);
+/* Puts all open outputs in place, unless writing one has failed. */
 void cli_commit(const Cli *cli);
-/* If writing to the sink has failed, says why and exits. */
+/* If writing to a sink has failed, says why and exits. */
 void cli_check_output(const Cli *cli);
 /* For a command that writes with printf: flushes it all, and returns the exit status. */
 int cli_finish_printing(const Cli *cli);
 
-/* convert.c */
+/* The same in steps, for a thread that writes one file after another and must not exit. */
+typedef struct Output Output;
+Output *cli_new_output(const Cli *cli);
+/* Any thread may call these two. Closing returns 0 or an errno, and leaves the old file unless `keep` is set. */
+WhorlSink cli_open_output(Output *output, const char *path);
+int cli_close_output(Output *output, bool keep);
+/* Reports such an errno. */
+void cli_output_error(const Cli *cli, const char *path, int error);
+
+/* For a signal handler that ends the process. */
+void cli_remove_temporaries(void);
+/* Has the handler called once, unless the signal is ignored or handled already. */
+void cli_on_signal(int number, void (*handler)(int));
+
+/* batch.c */
+/* The work on one input. */
+typedef struct Work {
+    const Cli *cli;
+    WhorlContext *context;
+    WhorlInput input;
+    WhorlSink diagnostics;
+    /* If it has an output: */
+    const char *output_path;
+    WhorlForm form; /* WHORL_FORM_HEX stands for a C header. */
+    WhorlSink output;
+} Work;
+
+/* Returns whether it succeeded. It may be called on any thread, and so must not exit. */
+typedef bool Task(const Work *work, const void *options);
+/* Takes the status of a call on work->context: passes its diagnostics on, and says whether it is WHORL_OK. */
+bool cli_step(const Work *work, WhorlStatus status);
+/* Runs a task on each file, each .spv file below a folder, or else standard input, on as many threads as -j says.
+ * Prints the diagnostics in the order of the files, and returns the exit status. */
+int cli_each_input(Cli *cli, Task *task, const void *options);
+/* The same for a command with `output_flags`: on one file, or with --out-dir on many. `otherwise` is the form for an
+ * output whose name tells none. */
+int cli_each_conversion(Cli *cli, Task *task, const void *options, WhorlForm otherwise);
+/* For a command with one output, on the main thread. The work has no input yet. Its end returns the exit status. */
+Work cli_lone_work(Cli *cli, const char *path, WhorlForm form);
+int cli_end_lone_work(const Cli *cli, bool succeeded);
+
+/* forms.c */
+/* -o, --to, --out-dir and their like. */
+extern const Flag output_flags[];
 /* The form that --to names, or else the path's extension, or else `otherwise`. Call it before reading any input, since
  * for LLVM IR it calls cli_need_llvm. */
 WhorlForm cli_output_form(Cli *cli, const char *path, WhorlForm otherwise);
-/* Writes a module in any form, and commits it. */
-void cli_write_module(Cli *cli, const WhorlModule *module, const char *path, WhorlForm form);
+/* The same under --out-dir, where the input's own form is the last resort. Then any thread may call it. */
+WhorlForm cli_form_beside(const Cli *cli, const char *path, WhorlInput input);
+/* Of the form that --to names, or NULL. */
+const char *cli_output_extension(const Cli *cli);
+/* A task's last step. */
+bool cli_write_module(const Work *work, const WhorlModule *module);
 
 static inline bool is_llvm_form(WhorlForm form)
 {
     return form == WHORL_FORM_LLVM_TEXT || form == WHORL_FORM_LLVM_BITCODE;
 }
-
-/* batch.c */
-/* It may be called on any thread, and leaves its diagnostics in `context`. */
-typedef WhorlStatus InputTask(const Cli *cli, WhorlContext *context, WhorlInput input, const void *data);
-/* Runs a task on each file, each .spv file below a folder, or else standard input, on as many threads as -j says.
- * Prints the diagnostics in the order of the files, and returns the exit status. */
-int cli_each_input(Cli *cli, InputTask *task, const void *data);
 
 /* val.c */
 /* The flags of spirv-val, with --target-env, for every command that validates. */
@@ -153,12 +210,33 @@ const struct WhorlValidateOptions *cli_validation(const Cli *cli);
 
 /* These have two definitions. In whorl-llvm, llvm/ does the work. In whorl, handover.c runs whorl-llvm on the same
  * command line and exits as it does: so nothing may have been printed or written yet. */
+extern const bool cli_has_llvm;
 void cli_need_llvm(const Cli *cli);
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
-WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink);
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
+                           WhorlSink sink);
 
 /* By a clock that never goes back. */
 double cli_milliseconds(void);
+
+/* What follows the prefix, or NULL if the text does not start with it. */
+static inline const char *cli_after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static inline const char *cli_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* In upper or lower case. */
+static inline bool cli_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, extension) == 0;
+}
 
 static inline bool is_flag(const GivenFlag *given, const char *name)
 {

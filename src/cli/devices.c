@@ -16,10 +16,11 @@ static void list_parameters(Run *run, const WhorlDevice *device)
 }
 
 /* Returns the milliseconds that it took. */
-static double dispatch_once(const Run *run, WhorlDevice *device)
+static double dispatch_once(Run *run, WhorlDevice *device)
 {
     Cli *cli = run->cli;
     cli_refill(run);
+    cli_limit_dispatch(run);
     WhorlStatus status = whorl_device_dispatch(cli->context, device, &run->dispatch);
     if (status == WHORL_FAULT) {
         /* The driver's exit handlers would wait for the work that is still running. */
@@ -35,8 +36,9 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api)
     /* In reach of a leak checker when an error ends the command. */
     static WhorlDevice *device;
     Cli *cli = run->cli;
-    run->module = cli_module(cli, cli->files[0]);
+    run->module = cli_kernel_module(cli, &run->options);
     cli_guard_driver(cli);
+    cli_start_timeout(run);
     cli_require(cli, whorl_device_open(cli->context, api, run->module, &run->options, &device));
     list_parameters(run, device);
     cli_bind(run);
@@ -47,6 +49,7 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api)
         double time = dispatch_once(run, device);
         best = time < best ? time : best;
     }
+    cli_end_timeout(run);
     cli_write_results(run);
     /* Drivers make machine code when it is first needed, so what the first run took beyond the best was compiling. */
     cli_report_times(run, whorl_device_report(device)->compile_ms + first - best, best);

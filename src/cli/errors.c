@@ -21,24 +21,27 @@ static _Noreturn void out_of_memory(void)
     exit(EXIT_BAD_DATA);
 }
 
-__attribute__((format(printf, 3, 0))) static void print_error(const Cli *cli, const char *file, const char *format,
-                                                              va_list arguments)
+typedef WhorlStatus Renderer(const WhorlContext *context, const char *file, const char *message,
+                             WhorlDiagnosticStyle style, WhorlSink sink);
+
+__attribute__((format(printf, 4, 0))) static void print_message(const Cli *cli, Renderer *render, const char *file,
+                                                                const char *format, va_list arguments)
 {
     char message[2048];
     (void)vsnprintf(message, sizeof message, format, arguments);
-    if (whorl_render_error(cli->context, file, message, cli->style, cli_standard_error()) == WHORL_NO_MEMORY)
+    if (render(cli->context, file, message, cli->style, cli_standard_error()) == WHORL_NO_MEMORY)
         out_of_memory();
 }
 
-#define PRINT_ERROR(file)                                                                                              \
+#define PRINT_MESSAGE(render, file)                                                                                    \
     va_list arguments;                                                                                                 \
     va_start(arguments, format);                                                                                       \
-    print_error(cli, file, format, arguments);                                                                         \
+    print_message(cli, render, file, format, arguments);                                                               \
     va_end(arguments)
 
 void cli_usage_error(const Cli *cli, const char *format, ...)
 {
-    PRINT_ERROR(NULL);
+    PRINT_MESSAGE(whorl_render_error, NULL);
     if (cli->style != WHORL_DIAGNOSTICS_JSON)
         (void)fprintf(stderr, "See `whorl %s%s--help`.\n", cli->command ? cli->command->name : "",
                       cli->command ? " " : "");
@@ -56,22 +59,31 @@ void cli_append(char *text, size_t size, const char *format, ...)
 
 void cli_error(const Cli *cli, const char *file, const char *format, ...)
 {
-    PRINT_ERROR(file);
+    PRINT_MESSAGE(whorl_render_error, file);
 }
 
 void cli_fail(const Cli *cli, const char *file, const char *format, ...)
 {
-    PRINT_ERROR(file);
+    PRINT_MESSAGE(whorl_render_error, file);
     exit(EXIT_BAD_DATA);
+}
+
+void cli_warn(const Cli *cli, const char *file, const char *format, ...)
+{
+    PRINT_MESSAGE(whorl_render_warning, file);
+}
+
+void cli_render_diagnostics(const Cli *cli, const WhorlContext *context, WhorlSink sink)
+{
+    if (whorl_diagnostic_count(context) && whorl_render_diagnostics(context, cli->style, sink) == WHORL_NO_MEMORY)
+        out_of_memory();
 }
 
 void cli_require(const Cli *cli, WhorlStatus status)
 {
     if (status == WHORL_SINK_FAILED)
         cli_check_output(cli);
-    if (whorl_diagnostic_count(cli->context) &&
-        whorl_render_diagnostics(cli->context, cli->style, cli_standard_error()) == WHORL_NO_MEMORY)
-        out_of_memory();
+    cli_render_diagnostics(cli, cli->context, cli_standard_error());
     if (status == WHORL_MISUSE && cli->advice && cli->style != WHORL_DIAGNOSTICS_JSON)
         (void)fprintf(stderr, "%s\n", cli->advice);
     if (status != WHORL_OK)

@@ -1,17 +1,19 @@
 /* In `whorl`, all that needs LLVM runs in `whorl-llvm`, which lies beside it. Loading LLVM takes longer than most jobs
  * do, and its readers crash on damaged IR: here that becomes a message and status 1. */
+#define _GNU_SOURCE /* memfd_create */
 #include "run.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
+const bool cli_has_llvm = false;
 
 static const char helper_name[] = "whorl-llvm";
 
@@ -28,70 +30,55 @@ static void find_helper(const Cli *cli, char path[PATH_MAX])
                  path);
 }
 
-/* The child may stop reading at any point, and its status then says why. */
-static void feed(int pipe_end, WhorlInput input)
+/* Puts an input's bytes where the helper will look for them. */
+static void pass_drained(const Cli *cli, const DrainedInput *drained)
 {
-    (void)signal(SIGPIPE, SIG_IGN);
-    for (size_t done = 0; done < input.size;) {
-        ssize_t count = write(pipe_end, (const char *)input.data + done, input.size - done);
-        if (count < 0 && errno != EINTR)
-            break;
-        done += count > 0 ? (size_t)count : 0;
+    int file = memfd_create(helper_name, 0);
+    bool passed = file >= 0;
+    for (size_t done = 0; passed && done < drained->input.size;) {
+        ssize_t count = pwrite(file, (const char *)drained->input.data + done, drained->input.size - done, (off_t)done);
+        passed = count > 0;
+        done += (size_t)count;
     }
-    close(pipe_end);
+    bool is_standard = strcmp(drained->path, "-") == 0;
+    if (!passed || (is_standard && dup2(file, STDIN_FILENO) < 0))
+        cli_fail(cli, drained->input.name, "cannot pass it to %s: %s", helper_name, strerror(errno));
+    for (char **word = cli->arguments; *word && !is_standard; word++)
+        *word = *word == drained->path ? cli_format(cli, "/proc/self/fd/%d", file) : *word;
 }
 
-static pid_t start_helper(const Cli *cli)
+/* As fork, for a child that the system kills when this process ends, however it does. */
+static pid_t start_child(const Cli *cli, const char *name)
 {
-    char path[PATH_MAX];
-    find_helper(cli, path);
-    WhorlInput drained;
-    const char *drained_path = cli_drained_input(cli, &drained);
-    int ends[2];
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (!error && drained_path) {
-        for (char **word = cli->arguments; *word; word++)
-            *word = *word == drained_path ? "-" : *word;
-        error = pipe(ends) != 0 ? errno : posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-        error = error ? error : posix_spawn_file_actions_addclose(&actions, ends[1]);
-    }
-    pid_t child;
-    if (!error)
-        error = posix_spawnp(&child, path, &actions, NULL, cli->arguments, environ);
-    if (error)
-        cli_fail(cli, NULL, "cannot start %s: %s", path, strerror(error));
-    posix_spawn_file_actions_destroy(&actions);
-    if (drained_path) {
-        close(ends[0]);
-        feed(ends[1], drained);
+    /* A caller that ignores SIGCHLD passes that on, and the child's status would be lost. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        cli_fail(cli, NULL, "cannot start a process for %s: %s", name, strerror(errno));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent)
+            _Exit(EXIT_BAD_DATA);
     }
     return child;
 }
 
 static volatile sig_atomic_t helper;
 
+/* Told to end, the command lets its child remove its temporary files first. */
 static void pass_on(int number)
 {
     kill(helper, number);
+    waitpid(helper, NULL, 0);
     (void)raise(number);
-}
-
-/* The helper must not outlive a command that is told to end. */
-static void pass_on_signals(pid_t child)
-{
-    static const int signals[] = {SIGHUP, SIGINT, SIGTERM};
-    helper = child;
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction old, action = {.sa_handler = pass_on, .sa_flags = (int)SA_RESETHAND};
-        if (sigaction(signals[i], &action, &old) == 0 && old.sa_handler != SIG_DFL)
-            sigaction(signals[i], &old, NULL);
-    }
 }
 
 static _Noreturn void exit_as(const Cli *cli, pid_t child, const char *name, const char *suspicion)
 {
-    pass_on_signals(child);
+    helper = child;
+    cli_on_signal(SIGHUP, pass_on);
+    cli_on_signal(SIGINT, pass_on);
+    cli_on_signal(SIGTERM, pass_on);
     int status;
     while (waitpid(child, &status, 0) < 0) {
         if (errno != EINTR)
@@ -105,14 +92,20 @@ static _Noreturn void exit_as(const Cli *cli, pid_t child, const char *name, con
 
 static _Noreturn void hand_over(const Cli *cli)
 {
-    exit_as(cli, start_helper(cli), helper_name, "the input may be damaged");
+    char path[PATH_MAX];
+    find_helper(cli, path);
+    for (const DrainedInput *drained = cli_drained_inputs(); drained; drained = drained->earlier)
+        pass_drained(cli, drained);
+    pid_t child = start_child(cli, helper_name);
+    if (child > 0)
+        exit_as(cli, child, helper_name, "the input may be damaged");
+    execvp(path, cli->arguments);
+    cli_fail(cli, NULL, "cannot start %s: %s", path, strerror(errno));
 }
 
 void cli_guard_driver(const Cli *cli)
 {
-    pid_t child = fork();
-    if (child < 0)
-        cli_fail(cli, NULL, "cannot start a process for the driver: %s", strerror(errno));
+    pid_t child = start_child(cli, "the driver");
     if (child > 0)
         exit_as(cli, child, "the driver", "--device cpu --check may tell why");
 }
@@ -128,9 +121,10 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
     hand_over(cli);
 }
 
-WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
+                           WhorlSink sink)
 {
-    (void)module, (void)form, (void)sink;
+    (void)context, (void)module, (void)form, (void)sink;
     hand_over(cli);
 }
 

@@ -111,16 +111,16 @@ void cli_input_error(const Cli *cli, const char *name, int error)
         cli_error(cli, name, "cannot read: %s", strerror(error));
 }
 
-static struct {
-    const char *path;
-    WhorlInput input;
-    int count;
-} drained_inputs;
+static const DrainedInput *drained_inputs;
 
 WhorlInput cli_input(Cli *cli, const char *path)
 {
     WhorlInput *input = cli_allocate(cli, 1, sizeof *input);
     bool drained = false;
+    for (const DrainedInput *earlier = drained_inputs; earlier; earlier = earlier->earlier) {
+        if (strcmp(path, "-") == 0 && strcmp(earlier->path, "-") == 0)
+            cli_usage_error(cli, "'-' is given twice, but standard input can be read only once");
+    }
     int error = open_input(path, input, &drained);
     if (error) {
         cli_input_error(cli, input->name, error);
@@ -128,19 +128,16 @@ WhorlInput cli_input(Cli *cli, const char *path)
     }
     cli_prepare_heap(cli, *input);
     if (drained) {
-        drained_inputs.path = path;
-        drained_inputs.input = *input;
-        drained_inputs.count++;
+        DrainedInput *latest = cli_allocate(cli, 1, sizeof *latest);
+        *latest = (DrainedInput){drained_inputs, path, *input};
+        drained_inputs = latest;
     }
     return *input;
 }
 
-const char *cli_drained_input(const Cli *cli, WhorlInput *input)
+const DrainedInput *cli_drained_inputs(void)
 {
-    if (drained_inputs.count > 1)
-        cli_fail(cli, drained_inputs.input.name, "with LLVM IR, only one input can be a pipe");
-    *input = drained_inputs.input;
-    return drained_inputs.path;
+    return drained_inputs;
 }
 
 WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module)

@@ -4,82 +4,94 @@
 #include <whorl/passes.h>
 #include <whorl/validate.h>
 
-static void validate(Cli *cli, const WhorlModule *module)
+typedef struct Passes {
+    const WhorlValidateOptions *validation; /* NULL with --no-validate. */
+    const WhorlSpecValue *specs;
+    size_t spec_count;
+} Passes;
+
+static const WhorlValidateOptions *validation_unless_skipped(const Cli *cli)
 {
-    if (!cli_flag(cli, "--no-validate"))
-        cli_require(cli, whorl_validate(cli->context, module, cli_validation(cli)));
+    const WhorlValidateOptions *validation = cli_validation(cli);
+    return cli_flag(cli, "--no-validate") ? NULL : validation;
 }
 
-static WhorlSpecValue spec_value_of(const Cli *cli, const char *text)
+static bool validate(const Work *work, const WhorlModule *module, const WhorlValidateOptions *validation)
 {
-    WhorlSpecValue value = {0};
-    value.text = cli_split_spec(cli, text, "0=64", &value.spec_id);
-    return value;
+    return !validation || cli_step(work, whorl_validate(work->context, module, validation));
 }
 
-/* All values are set at once, where the first --spec stands. */
-static WhorlStatus specialize(Cli *cli, const WhorlModule *module, const GivenFlag *here, WhorlModule **result)
+static bool is_first_of_its_name(const Cli *cli, const GivenFlag *given)
 {
-    WhorlSpecValue *values = cli_allocate(cli, (size_t)cli->given_count, sizeof *values);
-    size_t count = 0;
-    EACH_GIVEN(given, cli) {
-        if (is_flag(given, "--spec") && given < here)
-            return WHORL_OK;
-        if (is_flag(given, "--spec"))
-            values[count++] = spec_value_of(cli, given->value);
-    }
-    return whorl_specialize(cli->context, module, values, count, result);
+    const GivenFlag *first = cli->given;
+    while (first->flag != given->flag)
+        first++;
+    return first == given;
 }
 
-/* Leaves `result` alone if the flag is no pass. */
-static WhorlStatus run_pass(Cli *cli, const WhorlModule *module, const GivenFlag *given, WhorlModule **result)
+/* Leaves `result` alone if the flag is no pass. All constants are set at once, where the first --spec stands. */
+static WhorlStatus run_pass(const Work *work, const Passes *passes, const GivenFlag *given, const WhorlModule *module,
+                            WhorlModule **result)
 {
-    WhorlInferOptions target = {.size = sizeof target, .env = cli_env(cli)};
+    WhorlInferOptions target = {.size = sizeof target, .env = cli_env(work->cli)};
     if (is_flag(given, "--infer-requirements"))
-        return whorl_infer_requirements(cli->context, module, &target, result);
+        return whorl_infer_requirements(work->context, module, &target, result);
     if (is_flag(given, "--strip-debug"))
-        return whorl_strip_debug(cli->context, module, result);
+        return whorl_strip_debug(work->context, module, result);
     if (is_flag(given, "--compact-ids"))
-        return whorl_compact_ids(cli->context, module, result);
-    if (is_flag(given, "--spec"))
-        return specialize(cli, module, given, result);
+        return whorl_compact_ids(work->context, module, result);
+    if (is_flag(given, "--spec") && is_first_of_its_name(work->cli, given))
+        return whorl_specialize(work->context, module, passes->specs, passes->spec_count, result);
     if (is_flag(given, "--entry"))
-        return whorl_keep_entry_point(cli->context, module, given->value, result);
+        return whorl_keep_entry_point(work->context, module, given->value, result);
     if (is_flag(given, "--structurize"))
-        return whorl_structurize(cli->context, module, result);
+        return whorl_structurize(work->context, module, result);
     return WHORL_OK;
+}
+
+static bool run_passes(const Work *work, const Passes *passes, WhorlModule **module)
+{
+    EACH_GIVEN(given, work->cli) {
+        WhorlModule *result = NULL;
+        WhorlStatus status = run_pass(work, passes, given, *module, &result);
+        if (result) {
+            whorl_module_free(*module);
+            *module = result;
+        }
+        if ((result || status != WHORL_OK) && !cli_step(work, status))
+            return false;
+    }
+    return true;
+}
+
+static bool optimize_input(const Work *work, const void *data)
+{
+    const Cli *cli = work->cli;
+    const Passes *passes = data;
+    /* These two mend what the validator would refuse. Stripping and compacting keep a module valid, so
+     * after those alone the result is not validated again. */
+    bool mends = cli_flag(cli, "--infer-requirements") || cli_flag(cli, "--structurize");
+    bool may_break = mends || cli_flag(cli, "--spec") || cli_flag(cli, "--entry");
+    WhorlModule *module = NULL;
+    bool done = cli_step(work, cli_read_module(cli, work->context, work->input, &module)) &&
+                (mends || validate(work, module, passes->validation)) && run_passes(work, passes, &module) &&
+                (!may_break || validate(work, module, passes->validation)) && cli_write_module(work, module);
+    whorl_module_free(module);
+    return done;
 }
 
 static int run_opt(Cli *cli)
 {
-    const char *path = cli_value(cli, "-o");
-    if (!path)
-        cli_usage_error(cli, "say where to write with -o");
-    WhorlForm form = cli_output_form(cli, path, WHORL_FORM_BINARY);
-    const WhorlModule *module = cli_module(cli, cli->files[0]);
-    /* These two mend what the validator would refuse. Stripping and compacting keep a module valid, so
-     * after those alone the result is not validated again. */
-    bool mends = cli_flag(cli, "--infer-requirements") || cli_flag(cli, "--structurize");
-    if (!mends)
-        validate(cli, module);
-    EACH_GIVEN(given, cli) {
-        WhorlModule *result = NULL;
-        cli_require(cli, run_pass(cli, module, given, &result));
-        if (result)
-            module = cli_keep(cli, result);
-    }
-    if (mends || cli_flag(cli, "--spec") || cli_flag(cli, "--entry"))
-        validate(cli, module);
-    cli_write_module(cli, module, path, form);
-    return 0;
+    Passes passes = {validation_unless_skipped(cli)};
+    passes.specs = cli_spec_values(cli, &passes.spec_count);
+    return cli_each_conversion(cli, optimize_input, &passes, WHORL_FORM_BINARY);
 }
 
 static const Flag opt_flags[] = {
-    {"-o", "FILE", "where to write; its extension picks the form"},
     {"--infer-requirements", NULL, "declare just what the module needs"},
     {"--strip-debug", NULL, "drop names, source text and debug information"},
     {"--compact-ids", NULL, "number the ids from 1"},
-    {"--spec", "ID=VALUE", "fix a specialization constant"},
+    {"--spec", "ID=VALUE", "fix a constant: 64, -1.5, true, u32:64, hex:40"},
     {"--entry", "NAME", "keep one entry point and what it reaches"},
     {"--structurize", NULL, "give every function structured control flow"},
     {"--no-validate", NULL, "do not validate the SPIR-V"},
@@ -88,12 +100,12 @@ static const Flag opt_flags[] = {
 
 const Command opt_command = {
     .name = "opt",
-    .arguments = "IN -o OUT PASS...",
+    .arguments = "(IN -o OUT | IN... --out-dir DIR) PASS...",
     .summary = "Run passes on a module, in the order given",
     .example = "whorl opt blur.spv -o small.spv --spec 0=64 --strip-debug --compact-ids",
-    .flags = {opt_flags, validation_flags},
+    .flags = {output_flags, opt_flags, validation_flags},
     .min_files = 1,
-    .max_files = 1,
+    .max_files = ANY_NUMBER,
     .run = run_opt,
 };
 
@@ -104,11 +116,13 @@ static int run_link(Cli *cli)
         cli_flag(cli, "--fnvar-capabilities"))
         cli_usage_error(cli,
                         "whorl cannot combine modules as variants for several targets (SPV_INTEL_function_variants)");
-    WhorlForm form = cli_output_form(cli, path, WHORL_FORM_BINARY);
+    Work work = cli_lone_work(cli, path, cli_output_form(cli, path, WHORL_FORM_BINARY));
+    const WhorlValidateOptions *validation = validation_unless_skipped(cli);
     const WhorlModule **modules = cli_allocate(cli, (size_t)cli->file_count, sizeof(WhorlModule *));
     for (int i = 0; i < cli->file_count; i++) {
         modules[i] = cli_module(cli, cli->files[i]);
-        validate(cli, modules[i]);
+        if (!validate(&work, modules[i], validation))
+            return EXIT_BAD_DATA;
     }
     WhorlLinkOptions options = {
         .size = sizeof options,
@@ -119,9 +133,8 @@ static int run_link(Cli *cli)
     };
     WhorlModule *linked = NULL;
     cli_require(cli, whorl_link(cli->context, modules, (size_t)cli->file_count, &options, &linked));
-    validate(cli, cli_keep(cli, linked));
-    cli_write_module(cli, linked, path, form);
-    return 0;
+    return cli_end_lone_work(cli,
+                             validate(&work, cli_keep(cli, linked), validation) && cli_write_module(&work, linked));
 }
 
 static const Flag link_flags[] = {

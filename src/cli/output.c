@@ -1,140 +1,241 @@
 /* Writing a file so that any failure leaves the old one whole: the bytes go to a temporary file beside it, which takes
- * its place at the end. Devices and pipes cannot be replaced, and are written directly. Nothing is opened before there
- * is something to write. */
+ * its place at the end. Devices, pipes and open descriptors cannot be replaced, and are written directly. Nothing is
+ * opened before there is something to write. */
 #include "cli.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 100 };
+enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 100, PERMISSIONS = 0777 };
 
-/* Global, for the signal handler. */
-static struct {
-    const char *path;
+struct Output {
+    Output *earlier;
+    const char *path; /* NULL once it is closed. */
     int file, error;
+    bool is_inherited; /* The file is a descriptor of the caller's. */
+    atomic_bool has_temporary;
     char target[PATH_MAX], temporary[PATH_MAX + 32];
-    volatile sig_atomic_t has_temporary;
-} output;
+};
 
-static void remove_temporary(void)
+/* All that there are, for the signal handler. */
+static Output *_Atomic outputs;
+
+void cli_remove_temporaries(void)
 {
-    if (output.has_temporary)
-        unlink(output.temporary);
+    for (const Output *output = outputs; output; output = output->earlier) {
+        if (output->has_temporary)
+            unlink(output->temporary);
+    }
 }
 
 static void die_of_signal(int number)
 {
-    remove_temporary();
+    cli_remove_temporaries();
     (void)raise(number);
 }
 
-static void remove_temporary_at_any_end(void)
+void cli_on_signal(int number, void (*handler)(int))
 {
-    static bool arranged;
-    static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGABRT, SIGSEGV, SIGBUS};
-    for (size_t i = 0; !arranged && i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction old, action = {.sa_handler = die_of_signal, .sa_flags = (int)SA_RESETHAND};
-        if (sigaction(signals[i], &action, &old) == 0 && old.sa_handler != SIG_DFL)
-            sigaction(signals[i], &old, NULL);
-    }
-    arranged = arranged || atexit(remove_temporary) == 0;
+    struct sigaction old, action = {.sa_handler = handler, .sa_flags = (int)SA_RESETHAND};
+    if (sigaction(number, &action, &old) == 0 && old.sa_handler != SIG_DFL)
+        sigaction(number, &old, NULL);
+}
+
+static void remove_temporaries_at_any_end(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGABRT, SIGSEGV, SIGBUS};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        cli_on_signal(signals[i], die_of_signal);
+    (void)atexit(cli_remove_temporaries);
 }
 
 static size_t folder_size(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
+    return (size_t)(cli_base_name(path) - path);
+}
+
+/* The number in /dev/fd/3 and the like, or -1. */
+static int descriptor_named(const char *path)
+{
+    static const char folders[][16] = {"/dev/fd/", "/proc/self/fd/"};
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        const char *rest = cli_after(path, folders[i]);
+        uint64_t number;
+        if (rest && cli_take_number(&rest, INT_MAX, &number) && !*rest)
+            return (int)number;
+    }
+    return -1;
+}
+
+/* A link such as /proc/12/fd/3 stands for an open file, whose name may be gone or by now another's. */
+static bool names_open_file(const char *path)
+{
+    const char *folder = strstr(path, "/fd/");
+    return (cli_after(path, "/proc/") || cli_after(path, "/dev/fd/")) && folder &&
+           cli_after(folder, "/fd/") == cli_base_name(path);
 }
 
 /* Finds the name to replace, so that a symbolic link stays one. */
-static bool follow_links(void)
+static bool follow_links(Output *output)
 {
     char link[PATH_MAX];
     size_t kept = 0;
-    ssize_t size = (ssize_t)strlen(output.path);
+    ssize_t size = (ssize_t)strlen(output->path);
     for (int i = 0; i < MAX_LINKS && kept + (size_t)size < PATH_MAX; i++) {
-        memcpy(output.target + kept, i ? link : output.path, (size_t)size);
-        output.target[kept + (size_t)size] = '\0';
-        size = readlink(output.target, link, sizeof link);
+        memcpy(output->target + kept, i ? link : output->path, (size_t)size);
+        output->target[kept + (size_t)size] = '\0';
+        size = names_open_file(output->target) ? 0 : readlink(output->target, link, sizeof link);
         if (size <= 0)
             return true;
-        kept = link[0] == '/' ? 0 : folder_size(output.target);
+        kept = link[0] == '/' ? 0 : folder_size(output->target);
     }
-    errno = ENAMETOOLONG;
+    errno = kept + (size_t)size < PATH_MAX ? ELOOP : ENAMETOOLONG;
     return false;
 }
 
-static int open_temporary(const struct stat *old)
+/* As far as the user's rights and the file system allow: only root can give a file away. */
+static void copy_owner_and_mode(int file, const struct stat *old)
 {
-    if (!follow_links() || (old && access(output.target, W_OK) != 0))
+    bool has_group = fchown(file, old->st_uid, old->st_gid) == 0 || fchown(file, (uid_t)-1, old->st_gid) == 0;
+    (void)has_group;
+    (void)fchmod(file, old->st_mode & PERMISSIONS);
+}
+
+static int open_temporary(Output *output, const struct stat *old)
+{
+    static pthread_once_t arranged = PTHREAD_ONCE_INIT;
+    static atomic_uint serial;
+    if (old && access(output->target, W_OK) != 0)
         return -1;
-    remove_temporary_at_any_end();
+    pthread_once(&arranged, remove_temporaries_at_any_end);
     for (int i = 0; i < MAX_TEMPORARY_NAMES; i++) {
-        (void)snprintf(output.temporary, sizeof output.temporary, "%.*s.whorl-%ld-%d", (int)folder_size(output.target),
-                       output.target, (long)getpid(), i);
-        int file = open(output.temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        output.has_temporary = file >= 0;
+        (void)snprintf(output->temporary, sizeof output->temporary, "%.*s.whorl-%ld-%u",
+                       (int)folder_size(output->target), output->target, (long)getpid(), serial++);
+        int file = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+        output->has_temporary = file >= 0;
         if (file >= 0 && old)
-            (void)fchmod(file, old->st_mode & 0777); /* Some file systems have no modes. */
+            copy_owner_and_mode(file, old);
         if (file >= 0 || errno != EEXIST)
             return file;
     }
     return -1;
 }
 
-static bool is_standard_output(void)
+static int open_file(Output *output)
 {
-    return strcmp(output.path, "-") == 0 || strcmp(output.path, "/dev/stdout") == 0;
+    int descriptor = descriptor_named(output->path);
+    if (descriptor < 0 && !follow_links(output))
+        return -1;
+    if (descriptor < 0 && names_open_file(output->target))
+        descriptor = descriptor_named(output->target);
+    output->is_inherited = descriptor >= 0;
+    if (output->is_inherited)
+        return descriptor;
+    struct stat old;
+    if (stat(output->target, &old) != 0)
+        return open_temporary(output, NULL);
+    if (S_ISREG(old.st_mode) && !names_open_file(output->target))
+        return open_temporary(output, &old);
+    return open(output->target, O_WRONLY | O_TRUNC | O_CLOEXEC);
 }
 
-static bool ensure_open(void)
+static bool ensure_open(Output *output)
 {
-    if (output.file >= 0 || output.error)
-        return !output.error;
-    struct stat old;
-    if (is_standard_output())
-        output.file = STDOUT_FILENO;
-    else if (stat(output.path, &old) != 0)
-        output.file = open_temporary(NULL);
-    else
-        output.file = S_ISREG(old.st_mode) ? open_temporary(&old) : open(output.path, O_WRONLY | O_CLOEXEC);
-    output.error = output.file < 0 ? errno : 0;
-    return !output.error;
+    if (output->file < 0 && !output->error) {
+        output->file = open_file(output);
+        output->error = output->file < 0 ? errno : 0;
+    }
+    return !output->error;
 }
 
 static bool write_output(void *user, const void *bytes, size_t size)
 {
-    (void)user;
-    for (const char *next = bytes, *end = next + size; ensure_open() && next < end;) {
-        ssize_t count = write(output.file, next, (size_t)(end - next));
+    Output *output = user;
+    for (const char *next = bytes, *end = next + size; ensure_open(output) && next < end;) {
+        ssize_t count = write(output->file, next, (size_t)(end - next));
         if (count >= 0)
             next += count;
         else if (errno != EINTR)
-            output.error = errno;
+            output->error = errno;
     }
-    return !output.error;
+    return !output->error;
+}
+
+Output *cli_new_output(const Cli *cli)
+{
+    Output *output = cli_allocate(cli, 1, sizeof *output);
+    output->earlier = outputs;
+    outputs = output;
+    return output;
+}
+
+WhorlSink cli_open_output(Output *output, const char *path)
+{
+    output->path = path;
+    output->file = -1;
+    output->error = 0;
+    return (WhorlSink){write_output, output};
+}
+
+int cli_close_output(Output *output, bool keep)
+{
+    if (keep)
+        ensure_open(output);
+    if (output->file >= 0 && !output->is_inherited && close(output->file) != 0 && !output->error)
+        output->error = errno;
+    if (output->has_temporary && keep && !output->error && rename(output->temporary, output->target) != 0)
+        output->error = errno;
+    if (output->has_temporary && (!keep || output->error))
+        unlink(output->temporary);
+    output->has_temporary = false;
+    output->path = NULL;
+    return output->error;
+}
+
+void cli_output_error(const Cli *cli, const char *path, int error)
+{
+    cli_error(cli, strcmp(path, "-") == 0 ? "<stdout>" : path, "cannot write: %s", strerror(error));
+}
+
+static void require_written(const Cli *cli, const char *path, int error)
+{
+    if (error) {
+        cli_output_error(cli, path, error);
+        exit(EXIT_BAD_DATA);
+    }
 }
 
 WhorlSink cli_output(const Cli *cli, const char *path)
 {
     if (!*path)
         cli_usage_error(cli, "the output's name is empty");
-    output.path = path;
-    output.file = -1;
-    return (WhorlSink){write_output, NULL};
+    Output *output = outputs;
+    return cli_open_output(output && !output->path ? output : cli_new_output(cli), path);
 }
 
 void cli_check_output(const Cli *cli)
 {
-    if (output.error)
-        cli_fail(cli, is_standard_output() ? "<stdout>" : output.path, "cannot write: %s", strerror(output.error));
+    for (const Output *output = outputs; output; output = output->earlier)
+        require_written(cli, output->path, output->path ? output->error : 0);
+}
+
+void cli_commit(const Cli *cli)
+{
+    cli_check_output(cli);
+    for (Output *output = outputs; output; output = output->earlier) {
+        const char *path = output->path;
+        require_written(cli, path, path ? cli_close_output(output, true) : 0);
+    }
 }
 
 int cli_finish_printing(const Cli *cli)
@@ -142,13 +243,4 @@ int cli_finish_printing(const Cli *cli)
     if (fflush(stdout) != 0 || ferror(stdout))
         cli_fail(cli, "<stdout>", "cannot write: %s", strerror(errno));
     return 0;
-}
-
-void cli_commit(const Cli *cli)
-{
-    if (ensure_open() && !is_standard_output() &&
-        (close(output.file) != 0 || (output.has_temporary && rename(output.temporary, output.target) != 0)))
-        output.error = errno;
-    cli_check_output(cli);
-    output.has_temporary = false;
 }

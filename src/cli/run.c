@@ -24,30 +24,24 @@ static uint32_t read_sizes(const Cli *cli, const char *flag, uint32_t least, uin
     cli_usage_error(cli, "%s takes up to three counts, such as 16,16, not '%s'", flag, text);
 }
 
-static WhorlSpecBits read_spec(const Cli *cli, const char *text)
-{
-    WhorlSpecBits spec = {0};
-    text = cli_split_spec(cli, text, "0=u32:64", &spec.spec_id);
-    WhorlArray value = cli_value_bytes(cli, NULL, "--spec", text);
-    if (value.size == 0 || value.size > sizeof spec.bits || strchr(text, ','))
-        cli_usage_error(cli, "--spec takes one number, not '%s'", text);
-    memcpy(&spec.bits, value.data, value.size);
-    return spec;
-}
-
 WhorlCompileOptions cli_compile_options(const Cli *cli)
 {
-    WhorlSpecBits *specs = cli_allocate(cli, (size_t)cli->given_count, sizeof *specs);
-    WhorlCompileOptions options = {sizeof options, cli_value(cli, "--entry"), .specs = specs};
+    WhorlCompileOptions options = {sizeof options, cli_value(cli, "--entry")};
     read_sizes(cli, "--local", 1, options.local_size);
-    EACH_GIVEN(given, cli) {
-        if (is_flag(given, "--spec"))
-            specs[options.spec_count++] = read_spec(cli, given->value);
-    }
     options.subgroup_size = (uint32_t)cli_number(cli, "--subgroup-size", 0, UINT32_MAX);
     options.check = cli_flag(cli, "--check");
     options.validation = cli_validation(cli);
     return options;
+}
+
+const WhorlModule *cli_kernel_module(Cli *cli, WhorlCompileOptions *options)
+{
+    const WhorlSpecValue *values = cli_spec_values(cli, &options->spec_count);
+    const WhorlModule *module = cli_module(cli, cli->files[0]);
+    WhorlSpecBits *specs = cli_allocate(cli, options->spec_count, sizeof *specs);
+    cli_require(cli, whorl_parse_spec_values(cli->context, module, values, options->spec_count, true, specs));
+    options->specs = specs;
+    return module;
 }
 
 static uint64_t read_timeout(const Cli *cli)
@@ -75,7 +69,7 @@ static int run_run(Cli *cli)
     run.dispatch.dimensions = read_sizes(cli, "--groups", 0, run.dispatch.groups);
     if (!run.dispatch.dimensions)
         cli_usage_error(cli, "--groups is missing: say how many workgroups to run");
-    run.dispatch.timeout_ms = read_timeout(cli);
+    run.timeout_ms = read_timeout(cli);
     run.repeats = cli_number(cli, "--repeat", 0, UINT32_MAX);
     const char *device = cli_value_or(cli, "--device", "cpu");
     if (strcmp(device, "cpu") == 0)
@@ -90,7 +84,7 @@ static int run_run(Cli *cli)
 static const Flag kernel_flags[] = {
     {"--entry", "NAME", "the entry point, if there are several"},
     {"--local", "X[,Y[,Z]]", "the workgroup's size, if the kernel states none"},
-    {"--spec", "ID=VALUE", "set a specialization constant: u32:7, or hex"},
+    {"--spec", "ID=VALUE", "set a constant: 64, -1.5, true, u32:64, hex:40"},
     {"--subgroup-size", "N", "by default the floats in a vector register"},
     {"--check", NULL, "stop at overruns, races and other faults"},
     {0},
@@ -106,7 +100,7 @@ static const Flag run_flags[] = {
     {"--scalar", "AT=VALUE", "an OpenCL argument that is passed by value"},
     {"--shared", "AT=BYTES", "an OpenCL local argument"},
     {"--repeat", "N", "run N times, and print the best time"},
-    {"--timeout", "SECONDS", "end a run that takes longer"},
+    {"--timeout", "SECONDS", "stop if compiling and running take longer"},
     {"--device", "cpu|vulkan|opencl", "run on an installed driver, to compare"},
     {"-j", "N", "threads; by default one for each core"},
     {0},

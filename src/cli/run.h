@@ -11,6 +11,7 @@ typedef struct Bound {
     const WhorlParameter *parameter; /* NULL if the module has none there. */
     WhorlBinding binding;            /* Its data is a copy of the input's, aligned to a cache line. */
     WhorlArray input;                /* With no data for --zeros and --shared. */
+    WhorlInput npy;                  /* The file that the input came from, if that is a NumPy array. */
     const char *text;                /* The value in the flag if that spells out the bytes; else NULL. */
 } Bound;
 
@@ -20,6 +21,8 @@ typedef struct Run {
     WhorlCompileOptions options;
     WhorlDispatch dispatch; /* With no pool, and no bindings until cli_bind. */
     uint64_t repeats;       /* 0 without --repeat. */
+    uint64_t timeout_ms;    /* 0 without --timeout. */
+    double deadline_ms;
 
     const WhorlParameter **parameters; /* Ends in NULL. */
     Bound *bound;
@@ -27,8 +30,18 @@ typedef struct Run {
 } Run;
 
 /* run.c */
+/* All but --spec, whose meaning depends on the module. */
 WhorlCompileOptions cli_compile_options(const Cli *cli);
+/* Reads the module, and adds the values of --spec to the options. */
+const WhorlModule *cli_kernel_module(Cli *cli, WhorlCompileOptions *options);
 void cli_report_times(const Run *run, double compile_ms, double dispatch_ms);
+
+/* timeout.c: these do nothing without --timeout. */
+/* Call it in the process that does the work. */
+void cli_start_timeout(Run *run);
+/* Gives the next dispatch the time that is left. */
+void cli_limit_dispatch(Run *run);
+void cli_end_timeout(const Run *run);
 
 /* values.c */
 /* SET.BINDING, an argument's index, @NUMBER or a name; then perhaps [ELEMENT]. */
@@ -39,8 +52,8 @@ const WhorlParameter *cli_parameter_at(const Run *run, WhorlBinding at);
 WhorlScalar cli_scalar_named(const char *text, size_t size);
 /* Whether the text starts with TYPE: or address:, and so is no file's name. */
 bool cli_is_typed_value(const char *text);
-/* HEX, or TYPE:NUMBERS, or several of those joined by '+'. `run` is NULL where no address may be named. */
-WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, const char *text);
+/* HEX, or TYPE:NUMBERS, or several of those joined by '+'. */
+WhorlArray cli_value_bytes(const Run *run, const char *flag, const char *text);
 
 /* bindings.c */
 /* Whether a buffer will have 2 GiB or more. */

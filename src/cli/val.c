@@ -57,14 +57,13 @@ const WhorlValidateOptions *cli_validation(const Cli *cli)
     return options;
 }
 
-static WhorlStatus validate_input(const Cli *cli, WhorlContext *context, WhorlInput input, const void *options)
+static bool validate_input(const Work *work, const void *options)
 {
     WhorlModule *module = NULL;
-    WhorlStatus status = cli_read_module(cli, context, input, &module);
-    if (status == WHORL_OK)
-        status = whorl_validate(context, module, options);
+    bool is_valid = cli_step(work, cli_read_module(work->cli, work->context, work->input, &module)) &&
+                    cli_step(work, whorl_validate(work->context, module, options));
     whorl_module_free(module);
-    return status;
+    return is_valid;
 }
 
 static int run_val(Cli *cli)

@@ -99,7 +99,7 @@ static WhorlScalar leading_scalar(const char *text)
 
 static bool is_address(const char *text)
 {
-    return strncmp(text, address_prefix, strlen(address_prefix)) == 0;
+    return cli_after(text, address_prefix) != NULL;
 }
 
 bool cli_is_typed_value(const char *text)
@@ -136,13 +136,14 @@ static bool append(void *user, const void *data, size_t size)
     return true;
 }
 
-static void append_piece(const Cli *cli, const Run *run, const char *flag, const char *piece, Bytes *bytes)
+static void append_piece(const Run *run, const char *flag, const char *piece, Bytes *bytes)
 {
+    const Cli *cli = run->cli;
     if (leading_scalar(piece)) {
         if (whorl_parse_numbers(cli->context, leading_scalar(piece), strchr(piece, ':') + 1,
                                 (WhorlSink){append, bytes}) != WHORL_OK)
             cli_usage_error(cli, "%s: %s", flag, whorl_diagnostic(cli->context, 0)->message);
-    } else if (run && is_address(piece)) {
+    } else if (is_address(piece)) {
         const WhorlParameter *parameter = cli_parameter_at(run, cli_place(run, piece + strlen(address_prefix)));
         if (!parameter)
             cli_fail(cli, cli->files[0], "it has no buffer for '%s'", piece);
@@ -155,13 +156,14 @@ static void append_piece(const Cli *cli, const Run *run, const char *flag, const
     }
 }
 
-WhorlArray cli_value_bytes(const Cli *cli, const Run *run, const char *flag, const char *text)
+WhorlArray cli_value_bytes(const Run *run, const char *flag, const char *text)
 {
+    const Cli *cli = run->cli;
     Bytes bytes = {cli_allocate(cli, strlen(text) + 1, sizeof(uint64_t))};
     WhorlScalar scalar = leading_scalar(text);
     do {
         const char *piece = cli_copy_text(cli, text, piece_size(text));
-        append_piece(cli, run, flag, piece, &bytes);
+        append_piece(run, flag, piece, &bytes);
         if (leading_scalar(piece) != scalar)
             scalar = WHORL_MIXED;
         text += strlen(piece);

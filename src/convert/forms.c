@@ -22,17 +22,17 @@ Source source_of_input(Job *job, WhorlInput input)
     return source;
 }
 
-static Str skip_line(Str text)
+Str skip_line(Str text)
 {
     return str_skip(text, (size_t)(skip_comment(text.data, text.data + text.size) - text.data));
 }
 
-Str skip_c_blanks(Str text, bool directives)
+Str skip_c_blanks(Str text)
 {
     while (text.size) {
         if (is_space(text.data[0])) {
             text = str_skip(text, 1);
-        } else if (str_starts_with(text, "//") || (directives && text.data[0] == '#')) {
+        } else if (str_starts_with(text, "//")) {
             text = skip_line(text);
         } else if (str_starts_with(text, "/*")) {
             for (text = str_skip(text, 2); text.size && !str_starts_with(text, "*/");)
@@ -57,7 +57,7 @@ static Str take_name(Str *text)
            (is_name_char(text->data[size]) || (text->data[size] && strchr(".$-:", text->data[size]))))
         size++;
     Str name = {text->data, size};
-    *text = skip_c_blanks(str_skip(*text, size), false);
+    *text = skip_c_blanks(str_skip(*text, size));
     return name;
 }
 
@@ -90,24 +90,23 @@ static WhorlForm form_of_definition(Str name, Str rest)
 
 static WhorlForm form_of_text(Str text)
 {
-    Str code = skip_c_blanks(text, false);
+    Str code = skip_c_blanks(text);
     bool semicolons = str_starts_with(code, ";"), slashes = code.size == 0 && memchr(text.data, '/', text.size);
     bool from_llvm = str_starts_with(code, "; ModuleID");
     while (str_starts_with(code, ";"))
-        code = skip_c_blanks(skip_line(code), false);
+        code = skip_c_blanks(skip_line(code));
     Str first = take_name(&code);
     if (first.size && str_starts_with(code, "="))
-        return form_of_definition(first, skip_c_blanks(str_skip(code, 1), false));
+        return form_of_definition(first, skip_c_blanks(str_skip(code, 1)));
     if (from_llvm || is_one_of(first, "target define declare attributes") ||
         (str_is(first, "module") && str_starts_with(code, "asm")))
         return WHORL_FORM_LLVM_TEXT;
     if (semicolons || str_starts_with(first, "Op") || (str_starts_with(first, "!") && first.size > 1))
         return WHORL_FORM_ASSEMBLY;
-    if (is_hex_text(text))
-        return WHORL_FORM_HEX;
     bool is_op = first.size && !is_digit(first.data[0]) && memchr(first.data, '.', first.size - 1);
-    return slashes || is_op || is_one_of(first, "module func") || str_starts_with(first, "%") ? WHORL_FORM_MLIR
-                                                                                              : WHORL_FORM_UNKNOWN;
+    if (slashes || is_op || is_one_of(first, "module func") || str_starts_with(first, "%"))
+        return WHORL_FORM_MLIR;
+    return is_hex_text(text) ? WHORL_FORM_HEX : WHORL_FORM_UNKNOWN;
 }
 
 /* Whether the text starts with three ASCII characters of `width` bytes each, in either byte order. */
@@ -158,12 +157,13 @@ void fail_on_unknown_form(Job *job, const Source *source)
         {"kernel ", "OpenCL C source: compile it first, with clang --target=spirv64"},
         {"__kernel", "OpenCL C source: compile it first, with clang --target=spirv64"},
         {"ML\xefR", "MLIR bytecode: have mlir-opt print it as text"},
+        {"\x1b[", "text with a terminal's colour codes: save it with --no-color"},
         {"DXBC", "a DirectX shader"},
         {"\177ELF", "an ELF file"},
         {"\x1f\x8b", "compressed with gzip"},
     };
     Place place = place_of_file(source);
-    Str start = skip_c_blanks(source->text, false);
+    Str start = skip_c_blanks(source->text);
     if (wide_encoding_of(source->text))
         fail(job, place, "the text is %s: save it as UTF-8", wide_encoding_of(source->text));
     if (start.size == 0)

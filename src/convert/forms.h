@@ -15,8 +15,10 @@ _Noreturn void fail_on_unknown_form(Job *job, const Source *source);
 /* "UTF-16" or "UTF-32", by a byte-order mark or by the zeros in ASCII; NULL for anything else. */
 const char *wide_encoding_of(Str bytes);
 
-/* Skips spaces, C's comments, and preprocessor lines if asked to. */
-Str skip_c_blanks(Str text, bool directives);
+/* Skips spaces and C's comments. */
+Str skip_c_blanks(Str text);
+/* Skips to the end of the line. */
+Str skip_line(Str text);
 
 bool is_hex_text(Str text);
 /* The words of hex text, in the host's order. */

@@ -163,10 +163,22 @@ WhorlStatus whorl_render_diagnostics(const WhorlContext *context, WhorlDiagnosti
     return status;
 }
 
+static WhorlStatus render_one(const WhorlContext *context, WhorlDiagnostic diagnostic, WhorlDiagnosticStyle style,
+                              WhorlSink sink)
+{
+    WhorlDiagnostic *list = &diagnostic;
+    return whorl_render_diagnostics(
+        &(WhorlContext){.allocator = context->allocator, .diagnostics = &list, .diagnostic_count = 1}, style, sink);
+}
+
 WhorlStatus whorl_render_error(const WhorlContext *context, const char *file, const char *message,
                                WhorlDiagnosticStyle style, WhorlSink sink)
 {
-    WhorlDiagnostic error = {.severity = WHORL_ERROR, .message = message, .file = file}, *list = &error;
-    return whorl_render_diagnostics(
-        &(WhorlContext){.allocator = context->allocator, .diagnostics = &list, .diagnostic_count = 1}, style, sink);
+    return render_one(context, (WhorlDiagnostic){WHORL_ERROR, message, .file = file}, style, sink);
+}
+
+WhorlStatus whorl_render_warning(const WhorlContext *context, const char *file, const char *message,
+                                 WhorlDiagnosticStyle style, WhorlSink sink)
+{
+    return render_one(context, (WhorlDiagnostic){WHORL_WARNING, message, .file = file}, style, sink);
 }

@@ -36,6 +36,7 @@ static double dispatch_once(Run *run, const WhorlKernel *kernel)
     run->dispatch.progress_user = &reports;
     run->dispatch.print = cli_output(run->cli, "-");
     cli_refill(run);
+    cli_limit_dispatch(run);
     double start = cli_milliseconds();
     WhorlStatus status = whorl_dispatch(run->cli->context, kernel, &run->dispatch);
     double time = cli_milliseconds() - start;
@@ -54,8 +55,9 @@ int cli_run_on_cpu(Run *run)
     Cli *cli = run->cli;
     unsigned threads = (unsigned)cli_number(cli, "-j", 0, WHORL_MAX_THREADS);
     run->options.large_buffers = cli_has_large_buffer(cli);
+    cli_start_timeout(run);
     double start = cli_milliseconds();
-    run->module = cli_module(cli, cli->files[0]);
+    run->module = cli_kernel_module(cli, &run->options);
     cli_require(cli, whorl_kernel_compile(cli->context, run->module, &run->options, &kernel));
     double compile_ms = cli_milliseconds() - start, dispatch_ms = INFINITY;
     list_parameters(run, kernel);
@@ -64,6 +66,7 @@ int cli_run_on_cpu(Run *run)
     run->dispatch.pool = pool;
     for (uint64_t i = 0; i == 0 || i < run->repeats; i++)
         dispatch_ms = fmin(dispatch_ms, dispatch_once(run, kernel));
+    cli_end_timeout(run);
     cli_write_results(run);
     cli_report_times(run, compile_ms, dispatch_ms);
     whorl_pool_free(pool);
@@ -73,32 +76,27 @@ int cli_run_on_cpu(Run *run)
 
 static WhorlCodeForm form_of_path(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, ".s") == 0    ? WHORL_CODE_ASSEMBLY
-           : dot && strcmp(dot, ".ll") == 0 ? WHORL_CODE_LLVM
-                                            : WHORL_CODE_OBJECT;
+    if (cli_has_extension(path, "s"))
+        return WHORL_CODE_ASSEMBLY;
+    return cli_has_extension(path, "ll") ? WHORL_CODE_LLVM : WHORL_CODE_OBJECT;
 }
 
 int cli_compile_object(Cli *cli)
 {
-    static WhorlBuffer *header;
     const char *path = cli_value(cli, "-o"), *header_path = cli_value(cli, "--header");
     if (!path)
         cli_usage_error(cli, "-o is missing: say where the object file goes");
     WhorlCompileOptions options = cli_compile_options(cli);
     options.large_buffers = cli_flag(cli, "--large-buffers");
     WhorlObjectOptions object = {sizeof object, cli_value(cli, "--name"), cli_value(cli, "--cpu"), form_of_path(path)};
-    const WhorlModule *module = cli_module(cli, cli->files[0]);
-    if (!(header = whorl_buffer_new(cli->context)))
-        cli_fail(cli, NULL, "out of memory");
+    const WhorlModule *module = cli_kernel_module(cli, &options);
+    WhorlBuffer *header = cli_buffer(cli);
     cli_require(cli, whorl_kernel_write(cli->context, module, &options, &object, cli_output(cli, path),
                                         whorl_buffer_sink(header)));
-    cli_commit(cli);
     if (header_path) {
         WhorlSink sink = cli_output(cli, header_path);
         sink.write(sink.user, whorl_buffer_data(header), whorl_buffer_size(header));
-        cli_commit(cli);
     }
-    whorl_buffer_free(header);
+    cli_commit(cli);
     return 0;
 }

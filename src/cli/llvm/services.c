@@ -4,6 +4,8 @@
 #include <string.h>
 #include <whorl/llvm.h>
 
+const bool cli_has_llvm = true;
+
 void cli_guard_driver(const Cli *cli)
 {
     (void)cli;
@@ -14,19 +16,20 @@ void cli_need_llvm(const Cli *cli)
     (void)cli;
 }
 
-/* Several --spirv-ext flags add up. */
+static bool runs_on_cpu(const Cli *cli)
+{
+    return strcmp(cli->command->name, "compile") == 0 ||
+           (strcmp(cli->command->name, "run") == 0 && strcmp(cli_value_or(cli, "--device", "cpu"), "cpu") == 0);
+}
+
+/* Several --spirv-ext flags add up. On the CPU a trap must stop the run, and so has to become an OpAbortKHR. */
 static const char *extension_list(const Cli *cli)
 {
-    size_t size = 1;
-    for (int i = 0; i < cli->given_count; i++)
-        size += is_flag(&cli->given[i], "--spirv-ext") ? strlen(cli->given[i].value) + 1 : 0;
-    if (size == 1)
-        return NULL;
-    char *list = cli_allocate(cli, size, 1), *end = list;
-    for (int i = 0; i < cli->given_count; i++)
-        if (is_flag(&cli->given[i], "--spirv-ext"))
-            end = stpcpy(stpcpy(end, cli->given[i].value), ",");
-    *end = '\0';
+    const char *list = runs_on_cpu(cli) ? "+SPV_KHR_abort," : NULL;
+    EACH_GIVEN(given, cli) {
+        if (is_flag(given, "--spirv-ext"))
+            list = cli_format(cli, "%s%s,", list ? list : "", given->value);
+    }
     return list;
 }
 
@@ -37,7 +40,8 @@ static uint64_t promise_to_exit(const Cli *cli)
     (void)cli;
     return 0;
 #else
-    return cli->command->max_files == 1 ? WHORL_LLVM_EXITS_SOON : 0;
+    bool takes_folders = cli_flag(cli, "--out-dir") || strcmp(cli->command->name, "val") == 0;
+    return cli->file_count == 1 && !takes_folders ? WHORL_LLVM_EXITS_SOON : 0;
 #endif
 }
 
@@ -47,10 +51,11 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
     return whorl_llvm_read(context, input, &options, module);
 }
 
-WhorlStatus cli_write_llvm(const Cli *cli, const WhorlModule *module, WhorlForm form, WhorlSink sink)
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
+                           WhorlSink sink)
 {
     WhorlLlvmWriteOptions options = {.size = sizeof options, .bitcode = form == WHORL_FORM_LLVM_BITCODE};
     bool is_validated = strcmp(cli->command->name, "convert") == 0 && !cli_flag(cli, "--no-validate");
     options.promises = promise_to_exit(cli) | (is_validated ? WHORL_LLVM_VALIDATED : 0);
-    return whorl_llvm_write(cli->context, module, &options, sink);
+    return whorl_llvm_write(context, module, &options, sink);
 }

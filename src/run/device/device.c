@@ -1,6 +1,9 @@
 /* <whorl/device.h>: the steps that Vulkan and OpenCL have in common, and their order. */
 #include "run/device/device.h"
 
+#include "spirv/grammar/environment.h"
+#include "spirv/validate/check.h"
+
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <time.h>
@@ -84,6 +87,33 @@ static const Driver *driver_for(Job *job, WhorlDeviceApi number, const CpuSource
     return api->driver;
 }
 
+/* OpenCL's specification does not list vendors' extensions, so a kernel that has one is left to the driver. */
+static WhorlEnv opencl_env_for(const Module *module)
+{
+    EACH_GLOBAL(inst, module) {
+        const Entry *extension = inst_opcode(inst) == OpExtension ? inst_declared_entry(inst) : NULL;
+        if (extension && !environment_allows(WHORL_ENV_OPENCL_3_0, extension))
+            return WHORL_ENV_DEFAULT;
+    }
+    return WHORL_ENV_OPENCL_3_0;
+}
+
+/* A driver may crash on what its API forbids, so it sees the module only after this. The caller's own environment,
+ * under which the module has been validated already, wins. */
+static void validate_for_device(Job *job, const WhorlDevice *device, const Module *module,
+                                const WhorlValidateOptions *given)
+{
+    WhorlValidateOptions options;
+    read_options(job, &options, sizeof options, given);
+    if (options.env)
+        return;
+    options.size = sizeof options;
+    options.env = device->is_kernel ? opencl_env_for(module) : device->env;
+    options.flags |= device->relaxations;
+    check_module(job, module, &options);
+    job_stop_if_failed(job);
+}
+
 static WhorlDevice *open_device(Job *job, WhorlDeviceApi api, const Module *module, const WhorlCompileOptions *options)
 {
     if (options->check)
@@ -103,6 +133,7 @@ static WhorlDevice *open_device(Job *job, WhorlDeviceApi api, const Module *modu
     device_reflect(job, device, &source, options);
     job_defer(job, close_unless_kept, device);
     device->driver->open(job, device, &source);
+    validate_for_device(job, device, module, options->validation);
     return device;
 }
 

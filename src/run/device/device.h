@@ -43,6 +43,10 @@ struct WhorlDevice {
     DeviceStage stage;
     WhorlDeviceReport report;
 
+    /* The rules that a shader must keep for it, which Vulkan's `open` sets. */
+    WhorlEnv env;
+    uint32_t relaxations; /* Of WhorlValidateFlag. */
+
     Source source;
     const char *entry;
     Words code;

@@ -5,16 +5,20 @@
 
 #include <inttypes.h>
 
-const char *kernel_symbol_prefix(Job *job, const char *name)
+void require_c_identifier(Job *job, const char *name)
 {
-    if (!name)
-        return "kernel";
     bool is_identifier = *name && !is_digit(*name);
     for (const char *c = name; *c; c++)
         is_identifier &= is_name_char(*c);
     if (!is_identifier)
         fail_with(job, WHORL_MISUSE, NOWHERE, "the name '%s' is no C identifier", name);
-    return name;
+}
+
+const char *kernel_symbol_prefix(Job *job, const char *name)
+{
+    if (name)
+        require_c_identifier(job, name);
+    return name ? name : "kernel";
 }
 
 /* A module's names may hold anything, and must not end the comment. */

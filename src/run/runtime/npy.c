@@ -1,19 +1,20 @@
 /* NumPy's .npy files: a magic string, a version, the size of a header, the header as a Python dictionary, the data. */
-#include "base/number.h"
-#include "run/runtime/numbers.h"
+#include "run/runtime/npy.h"
+
 #include "spirv/analysis/layout.h"
 
 #include <inttypes.h>
 
 #define MAGIC "\x93NUMPY"
+#define ZIP_MAGIC "PK"
 
 enum { VERSION_AT = sizeof MAGIC - 1, SIZE_AT = VERSION_AT + 2, DATA_ALIGNMENT = 64, LATEST_VERSION = 3 };
 
 static char letter_of(WhorlScalar scalar)
 {
-    if (scalar >= WHORL_F16)
+    if (scalar_is_float(scalar))
         return 'f';
-    return scalar >= WHORL_U8 ? 'u' : 'i';
+    return scalar_is_signed(scalar) ? 'i' : 'u';
 }
 
 static Str skip_spaces(Str text)
@@ -23,24 +24,39 @@ static Str skip_spaces(Str text)
     return text;
 }
 
-/* What follows the key and its colon, or "". */
-static Str value_of(Str header, const char *quoted_key)
+static bool starts_with_quote(Str text)
 {
-    while (header.size && !str_starts_with(header, quoted_key))
+    return str_starts_with(text, "'") || str_starts_with(text, "\"");
+}
+
+/* What follows the quoted key and its colon, or "". */
+static Str value_of(Str header, const char *key)
+{
+    while (header.size && !(starts_with_quote(header) && str_starts_with(str_skip(header, 1), key)))
         header = str_skip(header, 1);
-    header = skip_spaces(str_skip(header, strlen(quoted_key)));
+    header = skip_spaces(str_skip(header, strlen(key) + strlen("''")));
     return skip_spaces(str_skip(header, 1));
 }
 
-/* descr: quote order letter size quote. Booleans are bytes, and a byte is the same in any order. */
-static WhorlScalar read_scalar(Arena *arena, Str description)
+/* descr: quote order? letter size quote, or the list of a structure's fields. Booleans are bytes. */
+static void read_dtype(Arena *arena, Str text, NpyFile *file)
 {
-    Str type = str_skip(description, strlen("'<"));
-    for (WhorlScalar scalar = WHORL_I8; whorl_scalar_name(scalar); scalar++) {
-        if (str_starts_with(type, arena_format(arena, "%c%u'", letter_of(scalar), scalar_size(scalar))))
-            return scalar_size(scalar) == 1 || str_starts_with(description, "'<") ? scalar : WHORL_MIXED;
+    if (!starts_with_quote(text)) {
+        file->dtype = STR("structures");
+        return;
     }
-    return str_starts_with(type, "b1'") ? WHORL_U8 : WHORL_MIXED;
+    text = str_skip(text, 1);
+    file->is_big_endian = str_starts_with(text, ">");
+    text = str_skip(text, text.size && !is_letter(text.data[0]));
+    file->dtype = (Str){text.data, 0};
+    while (file->dtype.size < text.size && !starts_with_quote(str_skip(text, file->dtype.size)))
+        file->dtype.size++;
+    file->array.scalar = str_is(file->dtype, "b1") ? WHORL_U8 : WHORL_MIXED;
+    for (WhorlScalar scalar = WHORL_I8; whorl_scalar_name(scalar); scalar++) {
+        if (str_is(file->dtype, arena_format(arena, "%c%u", letter_of(scalar), scalar_size(scalar))))
+            file->array.scalar = scalar;
+    }
+    file->is_big_endian &= scalar_size(file->array.scalar) > 1;
 }
 
 /* shape: "(" (number ","?)* ")" */
@@ -71,8 +87,12 @@ static uint64_t size_by_shape(const WhorlArray *array)
     return size;
 }
 
-static WhorlArray read_array(Job *job, Str file, Place place)
+NpyFile npy_parse(Job *job, WhorlInput input)
 {
+    Str file = {input.data, input.size};
+    Place place = place_of_file(&(Source){input.name});
+    if (str_starts_with(file, ZIP_MAGIC))
+        fail_unsupported(job, place, "it is an .npz archive of arrays: save the one that is wanted with numpy.save");
     uint32_t header_size = 0;
     size_t size_bytes = file.size > VERSION_AT && file.data[VERSION_AT] == 1 ? 2 : 4;
     if (!str_starts_with(file, MAGIC) || file.size < SIZE_AT + size_bytes)
@@ -85,31 +105,55 @@ static WhorlArray read_array(Job *job, Str file, Place place)
     if (header_size > file.size)
         fail(job, place, "it ends inside its header");
     Str header = {file.data, header_size}, data = {file.data + header_size, file.size - header_size};
-    WhorlArray array = {read_scalar(job->arena, value_of(header, "'descr'")), .data = data.data, .size = data.size};
-    read_shape(job, place, value_of(header, "'shape'"), &array);
-    if (array.scalar == WHORL_MIXED)
+    NpyFile npy = {{.data = data.data, .size = data.size}};
+    read_dtype(job->arena, value_of(header, "descr"), &npy);
+    if (npy.array.scalar == WHORL_MIXED)
+        return npy;
+    read_shape(job, place, value_of(header, "shape"), &npy.array);
+    npy.is_fortran = npy.array.rank > 1 && str_starts_with(value_of(header, "fortran_order"), "True");
+    if (size_by_shape(&npy.array) != data.size)
+        fail(job, place, "its shape needs %" PRIu64 " bytes of data, but it has %zu", size_by_shape(&npy.array),
+             data.size);
+    return npy;
+}
+
+static WhorlArray read_in_place(Job *job, WhorlInput input)
+{
+    Place place = place_of_file(&(Source){input.name});
+    NpyFile file = npy_parse(job, input);
+    if (file.array.scalar == WHORL_MIXED || file.is_big_endian)
         fail_unsupported(job, place, "its dtype is not one of little-endian integers or floats of up to 64 bits");
-    if (array.rank > 1 && !str_starts_with(value_of(header, "'fortran_order'"), "False"))
+    if (file.is_fortran)
         fail_unsupported(job, place, "it is in Fortran order: save numpy.ascontiguousarray of it");
-    if (size_by_shape(&array) != data.size)
-        fail(job, place, "its shape needs %" PRIu64 " bytes of data, but it has %zu", size_by_shape(&array), data.size);
-    return array;
+    return file.array;
 }
 
 WhorlStatus whorl_npy_read(WhorlContext *context, WhorlInput input, WhorlArray *array)
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        *array = read_array(&job, (Str){input.data, input.size}, place_of_file(&(Source){input.name}));
+        *array = read_in_place(&job, input);
     }
     return job_end(&job);
 }
 
-static void write_array(Job *job, WhorlArray array, WhorlSink sink)
+static bool holds_only_booleans(const WhorlArray *array)
+{
+    const uint8_t *bytes = array->data;
+    uint8_t all = 0;
+    for (size_t i = 0; i < array->size; i++)
+        all |= bytes[i];
+    return all <= 1;
+}
+
+/* `original` is NULL, or the file that the array was read from. */
+static void write_array(Job *job, WhorlArray array, const NpyFile *original, WhorlSink sink)
 {
     array.scalar = whorl_scalar_name(array.scalar) ? array.scalar : WHORL_U8;
+    bool is_boolean =
+        original && str_is(original->dtype, "b1") && array.scalar == WHORL_U8 && holds_only_booleans(&array);
     uint32_t each = scalar_size(array.scalar);
-    if (!array.rank)
+    if (!array.rank && !original)
         array.shape[array.rank++] = array.size / each;
     if (array.rank > WHORL_MAX_ARRAY_RANK)
         fail_with(job, WHORL_TOO_LARGE, NOWHERE, "the array has more than %d dimensions", WHORL_MAX_ARRAY_RANK);
@@ -119,7 +163,7 @@ static void write_array(Job *job, WhorlArray array, WhorlSink sink)
     Text text = text_in(job->arena);
     put_str(&text, STR(MAGIC "\1\0\0\0"));
     put_format(&text, "{'descr': '%c%c%u', 'fortran_order': False, 'shape': (", each > 1 ? '<' : '|',
-               letter_of(array.scalar), each);
+               is_boolean ? 'b' : letter_of(array.scalar), each);
     for (uint32_t i = 0; i < array.rank; i++)
         put_format(&text, "%s%" PRIu64, i ? ", " : "", array.shape[i]);
     put(&text, array.rank == 1 ? ",), }" : "), }");
@@ -135,7 +179,17 @@ WhorlStatus whorl_npy_write(WhorlContext *context, const WhorlArray *array, Whor
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        write_array(&job, *array, sink);
+        write_array(&job, *array, NULL, sink);
+    }
+    return job_end(&job);
+}
+
+WhorlStatus whorl_npy_write_back(WhorlContext *context, const WhorlArray *array, WhorlInput original, WhorlSink sink)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context)) {
+        NpyFile file = npy_parse(&job, original);
+        write_array(&job, *array, &file, sink);
     }
     return job_end(&job);
 }

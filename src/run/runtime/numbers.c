@@ -1,8 +1,10 @@
 /* Lists of numbers as text, in and out. */
 #include "run/runtime/numbers.h"
 
-#include "base/number.h"
+#include "base/integer.h"
 #include "base/report.h"
+
+#include <assert.h>
 
 static const struct {
     char name[4];
@@ -31,9 +33,10 @@ uint32_t scalar_size(WhorlScalar scalar)
     return whorl_scalar_name(scalar) ? scalars[scalar].size : 1;
 }
 
-static bool is_signed_scalar(WhorlScalar scalar)
+FloatFormat scalar_float_format(WhorlScalar scalar)
 {
-    return scalar >= WHORL_I8 && scalar <= WHORL_I64;
+    assert(scalar_is_float(scalar));
+    return (FloatFormat)scalars[scalar].float_format;
 }
 
 void put_scalar_at(Text *text, WhorlScalar scalar, Str bytes, uint64_t offset)
@@ -44,26 +47,20 @@ void put_scalar_at(Text *text, WhorlScalar scalar, Str bytes, uint64_t offset)
     }
     uint64_t bits = 0;
     memcpy(&bits, bytes.data + offset, scalar_size(scalar));
-    if (scalar >= WHORL_F16)
-        put_shortest_float(text, (FloatFormat)scalars[scalar].float_format, bits);
-    else if (is_signed_scalar(scalar))
+    if (scalar_is_float(scalar))
+        put_shortest_float(text, scalar_float_format(scalar), bits);
+    else if (scalar_is_signed(scalar))
         put_signed(text, sign_extend(bits, 8 * scalar_size(scalar)));
     else
         put_unsigned(text, bits);
 }
 
-/* A hexadecimal integer gives the bits, whatever the sign. */
 static bool parse_scalar(Arena *arena, WhorlScalar scalar, Str text, uint64_t *bits)
 {
-    if (scalar >= WHORL_F16)
-        return parse_float_in_range(arena, text, (FloatFormat)scalars[scalar].float_format, bits);
-    bool negative = is_signed_scalar(scalar) && str_starts_with(text, "-");
-    bool has_sign = is_signed_scalar(scalar) && !str_starts_with(text, "0x");
-    if (!parse_unsigned(str_skip(text, negative), bits) ||
-        *bits > low_bits(8 * scalar_size(scalar) - has_sign) + negative)
-        return false;
-    *bits = negative ? 0 - *bits : *bits;
-    return true;
+    if (scalar_is_float(scalar))
+        return parse_float_in_range(arena, text, scalar_float_format(scalar), bits);
+    return parse_integer_in_range(text, 8 * scalar_size(scalar),
+                                  scalar_is_signed(scalar) ? SIGNS_SIGNED : SIGNS_UNSIGNED, bits);
 }
 
 WhorlStatus whorl_parse_numbers(WhorlContext *context, WhorlScalar scalar, const char *list, WhorlSink sink)

@@ -1,8 +1,10 @@
-/* Turns specialization constants into plain ones, and then each that depends only on plain ones. */
+/* Turns specialization constants into plain ones, and then each that depends only on plain ones. That is
+ * constant propagation in one pass, since a constant comes after its operands. Each keeps its id, so no use changes. */
 #include "spirv/analysis/constants.h"
 #include "spirv/analysis/types.h"
 #include "spirv/builder/builder.h"
 #include "spirv/transform/passes.h"
+#include "spirv/transform/spec_values.h"
 
 #include <whorl/limits.h>
 
@@ -15,47 +17,6 @@ typedef struct Specializer {
     Map made; /* By a value's address: its plain constant. */
 } Specializer;
 
-static bool parse_integer(Str text, uint32_t width, bool may_be_negative, uint64_t *bits)
-{
-    bool is_negative = str_starts_with(text, "-");
-    if (!parse_unsigned(str_skip(text, is_negative), bits))
-        return false;
-    bool fits = is_negative ? may_be_negative && *bits <= low_bits(width - 1) + 1 : *bits <= low_bits(width);
-    *bits = is_negative ? 0 - *bits : *bits;
-    return fits;
-}
-
-/* A kernel's integers have no sign, so there a negative value stands for its bits. */
-static uint64_t bits_of(const Specializer *s, const WhorlSpecValue *value, Inst constant)
-{
-    const Module *module = s->module;
-    Id type = inst_type(constant);
-    Str text = str_of(value->text);
-    uint32_t width = type_width(module, type);
-    uint64_t bits = value->bits;
-    if (!type_is_scalar(module, type) || width == 0 || width > 64)
-        fail_unsupported(s->job, module_place(module, constant), "SpecId %u is not a scalar of up to 64 bits",
-                         value->spec_id);
-    if (!value->text)
-        return bits;
-    if (type_is_bool(module, type)) {
-        bits = str_is(text, "true") || str_is(text, "1");
-        if (!bits && !str_is(text, "false") && !str_is(text, "0"))
-            fail(s->job, module_place(module, constant), "SpecId %u takes true or false, not \"%s\"", value->spec_id,
-                 value->text);
-        return bits;
-    }
-    bool is_float = type_is_float(module, type);
-    bool is_kernel = s->annotations->memory_model[MemoryModel_MemoryModel] == MemoryModelOpenCL;
-    bool is_signed = type_is_signed(module, type) || is_kernel;
-    const char *integer = is_signed ? "an integer" : "an unsigned integer";
-    if (!(is_float ? parse_float_in_range(s->job->arena, text, type_float_format(module, type), &bits)
-                   : parse_integer(text, width, is_signed, &bits)))
-        fail(s->job, module_place(module, constant), "SpecId %u takes %s of %u bits, not \"%s\"", value->spec_id,
-             is_float ? "a floating-point number" : integer, width, value->text);
-    return bits;
-}
-
 static void fix_scalar(Specializer *s, Inst constant, uint64_t bits)
 {
     Id type = inst_type(constant);
@@ -67,39 +28,25 @@ static void fix_scalar(Specializer *s, Inst constant, uint64_t bits)
         build_rewrite(s->b, node, OpConstant, type, words, build_literal(s->b, type, bits, words));
 }
 
-/* Returns the values as constants_evaluate takes them. */
-static WhorlSpecBits *fix_given(Specializer *s, const WhorlSpecValue *values, size_t count)
+/* Returns the values of all constants, with the settings in force. */
+static const Constants *fix_given(Specializer *s, SpecSettings settings)
 {
     Arena *arena = s->job->arena;
-    WhorlSpecBits *overrides = NEW_ARRAY(arena, WhorlSpecBits, count);
-    bool *is_used = NEW_ARRAY(arena, bool, count);
-    Map last_value = {0};
-    for (size_t i = 0; i < count; i++) {
-        *map_at(arena, &last_value, values[i].spec_id) = (uint32_t)i + 1;
-        overrides[i].spec_id = values[i].spec_id;
-    }
-    EACH_GLOBAL(inst, s->module) {
-        const Annotation *spec_id = find_decoration(s->annotations, inst_result(inst), DecorationSpecId);
-        uint32_t found =
-            spec_id && opcode_is_spec_constant(inst_opcode(inst)) ? map_get(&last_value, spec_id->operands[0]) : 0;
-        if (!found)
-            continue;
-        is_used[found - 1] = true;
-        overrides[found - 1].bits = bits_of(s, &values[found - 1], inst);
-        fix_scalar(s, inst, overrides[found - 1].bits);
+    WhorlSpecBits *overrides = NEW_ARRAY(arena, WhorlSpecBits, settings.count);
+    Map is_fixed = {0};
+    for (uint32_t i = 0; i < settings.count; i++) {
+        const SpecSetting *setting = &settings.items[i];
+        overrides[i] = (WhorlSpecBits){setting->value->spec_id, setting->bits};
+        *map_at(arena, &is_fixed, setting->value->spec_id) = true;
+        fix_scalar(s, setting->constant, setting->bits);
     }
     EACH_NODE(node, s->b, SECTION_ANNOTATIONS) {
         Inst inst = node->words;
         if (inst_opcode(inst) == OpDecorate && inst[Decorate_Decoration] == DecorationSpecId &&
-            map_get(&last_value, inst[Decorate_Decoration + 1]))
+            map_get(&is_fixed, inst[Decorate_Decoration + 1]))
             build_erase(s->b, node);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (!is_used[map_get(&last_value, values[i].spec_id) - 1])
-            report(s->job, place_of_file(&s->module->map.source), "no constant has SpecId %u", values[i].spec_id);
-    }
-    job_stop_if_failed(s->job);
-    return overrides;
+    return constants_evaluate(arena, s->annotations, overrides, settings.count);
 }
 
 static bool has_plain_operands(const Specializer *s, Inst inst)
@@ -182,7 +129,7 @@ static void fix_derived(Specializer *s, Inst inst)
 Module *specialize(Job *job, const Module *module, const WhorlSpecValue *values, size_t count)
 {
     Specializer s = {job, module, annotations_of(job->arena, module), builder_from_module(job, module)};
-    s.constants = constants_evaluate(job->arena, s.annotations, fix_given(&s, values, count), count);
+    s.constants = fix_given(&s, spec_settings(job, s.annotations, values, count));
     EACH_GLOBAL(inst, module)
         fix_derived(&s, inst);
     return builder_finish(s.b, NULL);

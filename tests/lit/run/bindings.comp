@@ -31,7 +31,15 @@
 // RUN: not whorl run %t.spv --groups 1 --in 0.0=u8:256 2>&1 | FileCheck %s --check-prefix=RANGE
 // RANGE: '256' is no u8
 // RUN: not whorl run %t.spv --groups 1 --in 0.0=f16:65520 2>&1 | grep "'65520' is no f16"
-// RUN: not whorl run %t.spv --groups 1 --spec 3=u32:1,2 2>&1 | grep 'takes one number'
+// RUN: not whorl run %t.spv --groups 1 --spec 3=u32:1,2 2>&1 | grep 'takes an unsigned integer of 32 bits'
+// RUN: not whorl run %t.spv --groups 1 --spec 3=40000000 2>&1 | grep 'write u32:40000000 or hex:40000000'
+// RUN: not whorl compile %t.spv -o %t.o --spec 4=1 2>&1 | grep 'no constant has SpecId 4'
+// DEFINE: %{bound} = whorl run %t.spv --groups 1 --zeros 0.0=16 --zeros result=48 --push u64:0
+// RUN: for value in 64 0x40 u32:64 hex:40000000; do %{bound} --spec 3=$value --print result | grep 'count = 64' || exit 1; done
+// RUN: %{bound} --zeros 0.7=4 2>&1 | grep 'warning: it has no buffer or argument 0.7'
+
+// If one output cannot be written, the others stay as they were.
+// RUN: echo old > %t.kept && not %{bound} --out 0.0=%t.kept --out result=/dev/full && grep -x old %t.kept
 // RUN: not whorl run %t.spv --groups 1 --local 8 2>&1 | FileCheck %s --check-prefix=LOCAL
 // LOCAL: main needs a local size of 4,1,1
 // RUN: not whorl run %t.spv --groups 1 --entry other 2>&1 | FileCheck %s --check-prefix=ENTRY

@@ -260,13 +260,29 @@ static void choose_subgroup_size(Offer *o)
     o->v->requires_subgroup_size = size && can_choose;
 }
 
+static void list_relaxations(Offer *o)
+{
+    static const struct {
+        const char *feature;
+        WhorlValidateFlag flag;
+    } relaxations[] = {
+        {"scalarBlockLayout", WHORL_SCALAR_BLOCK_LAYOUT},
+        {"uniformBufferStandardLayout", WHORL_UNIFORM_BUFFER_STANDARD_LAYOUT},
+        {"workgroupMemoryExplicitLayoutScalarBlockLayout", WHORL_WORKGROUP_SCALAR_BLOCK_LAYOUT},
+        {"maintenance4", WHORL_ALLOW_LOCALSIZEID},
+    };
+    for (size_t i = 0; i < COUNT_OF(relaxations); i++)
+        o->device->relaxations |= has_feature(o, relaxations[i].feature) ? (uint32_t)relaxations[i].flag : 0;
+}
+
 void vulkan_create_device(Job *job, WhorlDevice *device, const Module *module)
 {
     Vulkan *v = device->state;
     Offer *o = NEW(job->arena, Offer);
     *o = (Offer){job, device, v, MIN(VK_API_VERSION_MINOR(v->properties.core.properties.apiVersion), LATEST_MINOR),
                  .features = text_in(job->arena)};
-    uint32_t latest = whorl_env_spirv_version(o->minor > 2 ? WHORL_ENV_VULKAN_1_3 : WHORL_ENV_VULKAN_1_2);
+    device->env = (WhorlEnv)(WHORL_ENV_VULKAN_1_2 + o->minor - 2);
+    uint32_t latest = whorl_env_spirv_version(device->env);
     if (module->version > latest)
         device_lacks(job, device, "the module is SPIR-V 1.%u, but %s takes up to 1.%u", version_minor(module->version),
                      device->report.name, version_minor(latest));
@@ -274,6 +290,7 @@ void vulkan_create_device(Job *job, WhorlDevice *device, const Module *module)
     o->extensions = NEW_ARRAY(job->arena, VkExtensionProperties, o->extension_count);
     VULKAN_CALL(job, v, EnumerateDeviceExtensionProperties, v->physical, NULL, &o->extension_count, o->extensions);
     enable_features(o);
+    list_relaxations(o);
     read_properties(o);
     EACH_GLOBAL(inst, module) {
         if (inst_declared_entry(inst))

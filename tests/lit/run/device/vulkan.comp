@@ -6,8 +6,8 @@
 // RUN: %{run} %{rest} --print results:u32 | FileCheck %s
 // CHECK: 112 124 136 148
 
-// The last value of a constant counts, and one that the module lacks is ignored. Each run starts from the same zeros.
-// RUN: %{run} %{rest} --print 0.1:u32 --spec 7=u32:5 --spec 7=u32:1000 --spec 8=u32:1 --spec 99=u32:0 --repeat 3 2>&1 | FileCheck %s --check-prefix SPEC
+// The last value of a constant counts. Each run starts from the same zeros.
+// RUN: %{run} %{rest} --print 0.1:u32 --spec 7=u32:5 --spec 7=u32:1000 --spec 8=u32:1 --repeat 3 2>&1 | FileCheck %s --check-prefix SPEC
 // SPEC: 2224 2248 2272 2296
 // SPEC-NEXT: compile_ms={{[0-9.]+}} dispatch_ms={{[0-9.]+}}
 // SPEC-NEXT: device={{.+}}

@@ -1,0 +1,281 @@
+/* Fits a NumPy array to a buffer, so that the kernel sees the numbers that Python saw: in C order, little-endian, and
+ * in the buffer's type where NumPy's default is wider. Any other difference of type is packed data or an error. */
+#include "base/integer.h"
+#include "run/compiler/compile.h"
+#include "run/runtime/npy.h"
+#include "spirv/analysis/types.h"
+
+#include <inttypes.h>
+
+/* A bit for each WhorlScalar. */
+typedef uint32_t ScalarSet;
+
+#define SET_OF(scalar) (1u << (scalar) & ~(1u << WHORL_MIXED))
+#define EACH_SCALAR(scalar) for (WhorlScalar scalar = WHORL_I8; scalar <= WHORL_F64; scalar++)
+
+/* An integer of either sign, or just a float. */
+static ScalarSet of_either_sign(WhorlScalar scalar)
+{
+    ScalarSet set = 0;
+    EACH_SCALAR(other)
+    {
+        if (scalar && scalar_size(other) == scalar_size(scalar) && scalar_is_float(other) == scalar_is_float(scalar))
+            set |= SET_OF(other);
+    }
+    return set;
+}
+
+static WhorlScalar first_of(ScalarSet set)
+{
+    return (WhorlScalar)__builtin_ctz(set);
+}
+
+/* --- The numbers that a buffer holds --- */
+
+typedef struct BufferContents {
+    const Module *module;
+    bool is_kernel;
+    ScalarSet *of_type; /* By slot. */
+    ScalarSet anywhere; /* In the whole module. */
+} BufferContents;
+
+static ScalarSet scalars_in(const BufferContents *c, Id type)
+{
+    return c->of_type[id_slot(c->module, type)];
+}
+
+/* Types come before their uses, so one pass does it. */
+static BufferContents contents_of(Arena *arena, const Module *module)
+{
+    BufferContents c = {module, .of_type = NEW_ARRAY(arena, ScalarSet, module->slot_count)};
+    EACH_GLOBAL(inst, module) {
+        if (inst_opcode(inst) == OpMemoryModel)
+            c.is_kernel = inst[MemoryModel_MemoryModel] == MemoryModelOpenCL;
+        Id type = inst_result(inst);
+        if (!opcode_is_type(inst_opcode(inst)) || !type)
+            continue;
+        WhorlScalar scalar = type_is_scalar(module, type) ? cpu_scalar_kind(module, type, true) : WHORL_MIXED;
+        ScalarSet set = c.is_kernel ? of_either_sign(scalar) : SET_OF(scalar);
+        if (type_element(module, type))
+            set |= scalars_in(&c, type_element(module, type));
+        for (uint32_t i = 0; i < type_member_count(module, type); i++)
+            set |= scalars_in(&c, type_member(module, type, i));
+        if (type_is_pointer(module, type))
+            set = of_either_sign(WHORL_U64);
+        else
+            c.anywhere |= set;
+        c.of_type[id_slot(module, type)] = set;
+    }
+    return c;
+}
+
+/* What is loaded and stored through a kernel's argument and the pointers made from it; 0 if that is not all seen. */
+static ScalarSet scalars_accessed(Arena *arena, const BufferContents *c, Id argument)
+{
+    const Module *module = c->module;
+    bool *is_derived = NEW_ARRAY(arena, bool, module->slot_count);
+    is_derived[id_slot(module, argument)] = true;
+    ScalarSet set = 0;
+    EACH_INST_IN(inst, id_def(module, argument), module_end(module)) {
+        Opcode opcode = inst_opcode(inst);
+        if (opcode == OpFunctionEnd)
+            break;
+        bool uses = false;
+        EACH_ID_USE(index, module, inst)
+            uses |= is_derived[id_slot(module, inst[index])];
+        if (!uses)
+            continue;
+        if (opcode == OpLoad)
+            set |= scalars_in(c, inst_type(inst));
+        else if (opcode == OpStore && !is_derived[id_slot(module, inst[Store_Object])])
+            set |= scalars_in(c, id_type(module, inst[Store_Object]));
+        else if (opcode == OpStore || opcode == OpFunctionCall)
+            return 0;
+        else if (type_is_pointer(module, inst_type(inst)))
+            is_derived[id_slot(module, inst_result(inst))] = true;
+    }
+    return set;
+}
+
+/* 0 if the module does not tell. LLVM's pointers have no type, and often become pointers to bytes. */
+static ScalarSet scalars_of_buffer(Arena *arena, const BufferContents *c, Id id)
+{
+    const Module *module = c->module;
+    if (!id || !type_is_pointer(module, id_type(module, id)))
+        return 0;
+    Inst def = id_def(module, id);
+    Id type = inst_is_variable(def) ? variable_data_type(module, def) : type_pointee(module, inst_type(def));
+    ScalarSet set = type ? scalars_in(c, type) : 0;
+    return c->is_kernel && !(set & ~of_either_sign(WHORL_U8)) ? scalars_accessed(arena, c, id) : set;
+}
+
+/* --- Fitting --- */
+
+typedef struct Fitting {
+    Job *job;
+    Place place;
+    NpyFile file;
+    ScalarSet wanted;
+    /* While it walks the elements in C order: */
+    uint64_t index[WHORL_MAX_ARRAY_RANK], stride[WHORL_MAX_ARRAY_RANK], offset;
+} Fitting;
+
+static const char *names_of(Arena *arena, ScalarSet set)
+{
+    Text names = text_in(arena);
+    for (ScalarSet left = set; left; left &= left - 1) {
+        put(&names, left == set ? "" : ", ");
+        put(&names, whorl_scalar_name(first_of(left)));
+    }
+    return text_str(&names).data;
+}
+
+static bool is_numpy_default(WhorlScalar scalar)
+{
+    return scalar == WHORL_I64 || scalar == WHORL_F64;
+}
+
+static bool is_packed(WhorlScalar given, ScalarSet wanted)
+{
+    bool is_narrower = false;
+    EACH_SCALAR(scalar)
+    is_narrower |= (wanted & SET_OF(scalar)) && scalar_size(given) < scalar_size(scalar);
+    return is_narrower && (!scalar_is_float(given) || given == WHORL_F16);
+}
+
+/* The types that the numbers may take, all of one size; or 0 if they stay as they are. */
+static ScalarSet choose_conversion(const Fitting *f, ScalarSet anywhere)
+{
+    Arena *arena = f->job->arena;
+    WhorlScalar given = f->file.array.scalar;
+    const char *name = given ? whorl_scalar_name(given) : arena_copy_str(arena, f->file.dtype).data;
+    if (!f->wanted) {
+        if (!given)
+            fail_unsupported(f->job, f->place, "its dtype %s is not one of integers or floats of up to 64 bits", name);
+        if (is_numpy_default(given) && !(anywhere & of_either_sign(given)))
+            fail(f->job, f->place, "the array holds %s, but the module has only %s: convert it with astype", name,
+                 names_of(arena, anywhere));
+        return 0;
+    }
+    WhorlScalar first = first_of(f->wanted);
+    bool is_uniform = !(f->wanted & ~of_either_sign(first));
+    if (given && ((f->wanted & SET_OF(given)) || is_packed(given, f->wanted)))
+        return 0;
+    if (f->wanted & of_either_sign(given))
+        return f->wanted & of_either_sign(given);
+    if (!is_numpy_default(given) || !is_uniform || scalar_size(first) == scalar_size(given))
+        fail(f->job, f->place,
+             "the array holds %s, but the buffer holds %s: convert it with astype, or save its bytes with tofile", name,
+             names_of(arena, f->wanted));
+    return f->wanted;
+}
+
+static void begin_walk(Fitting *f)
+{
+    const WhorlArray *array = &f->file.array;
+    uint64_t stride = scalar_size(array->scalar);
+    for (uint32_t i = 0; i < array->rank; i++) {
+        uint32_t axis = f->file.is_fortran ? i : array->rank - 1 - i;
+        f->stride[axis] = stride;
+        stride *= array->shape[axis];
+    }
+}
+
+/* After the last element it is back at the first. */
+static uint64_t next_element(Fitting *f)
+{
+    const WhorlArray *array = &f->file.array;
+    uint32_t size = scalar_size(array->scalar);
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)array->data + f->offset, size);
+    for (uint32_t axis = array->rank; axis--;) {
+        f->offset += f->stride[axis];
+        if (++f->index[axis] < array->shape[axis])
+            break;
+        f->offset -= f->stride[axis] * array->shape[axis];
+        f->index[axis] = 0;
+    }
+    return f->file.is_big_endian ? __builtin_bswap64(bits) >> (64 - 8 * size) : bits;
+}
+
+/* A float may be rounded, but must stay finite. An integer must keep its value. */
+static bool convert_to_float(WhorlScalar from, WhorlScalar to, uint64_t *bits)
+{
+    FloatFormat format = scalar_float_format(to);
+    uint64_t given = *bits;
+    *bits =
+        float_from_double(format, from == WHORL_F64 ? float_to_double(FLOAT_DOUBLE, given) : (double)(int64_t)given);
+    if (from == WHORL_F64)
+        return float_is_finite(format, *bits) || !float_is_finite(FLOAT_DOUBLE, given);
+    double back = float_to_double(format, *bits);
+    return back >= -0x1p63 && back < 0x1p63 && (int64_t)back == (int64_t)given;
+}
+
+static bool convert_to_integer(WhorlScalar from, WhorlScalar to, uint64_t *bits)
+{
+    if (from == WHORL_F64) {
+        double number = float_to_double(FLOAT_DOUBLE, *bits);
+        if (!(number >= -0x1p63 && number < 0x1p63) || (double)(int64_t)number != number)
+            return false;
+        *bits = (uint64_t)(int64_t)number;
+        from = WHORL_I64;
+    }
+    int64_t value = sign_extend(*bits, 8 * scalar_size(from));
+    bool is_negative = scalar_is_signed(from) && value < 0;
+    return integer_fits(is_negative, is_negative ? 0 - (uint64_t)value : *bits, 8 * scalar_size(to),
+                        scalar_is_signed(to) ? SIGNS_SIGNED : SIGNS_UNSIGNED);
+}
+
+/* Writes the elements as the first of the types that holds each, and returns the last type that any took. */
+static WhorlScalar put_elements(Fitting *f, ScalarSet types, Text *out)
+{
+    WhorlScalar from = f->file.array.scalar, result = types ? first_of(types) : from;
+    begin_walk(f);
+    for (uint64_t i = 0, count = f->file.array.size / scalar_size(from); i < count; i++) {
+        uint64_t given = next_element(f), bits = given;
+        ScalarSet left = types;
+        for (; left; left &= left - 1) {
+            WhorlScalar to = first_of(left);
+            bits = given;
+            if (scalar_is_float(to) ? convert_to_float(from, to, &bits) : convert_to_integer(from, to, &bits))
+                break;
+        }
+        if (types && !left) {
+            Text value = text_in(f->job->arena);
+            put_scalar_at(&value, from, (Str){(const char *)&given, sizeof given}, 0);
+            fail(f->job, f->place, "element %" PRIu64 " is the %s %s, which does not fit the buffer's %s", i,
+                 whorl_scalar_name(from), text_str(&value).data, names_of(f->job->arena, types));
+        }
+        result = left ? MAX(result, first_of(left)) : result;
+        put_str(out, (Str){(const char *)&bits, scalar_size(result)});
+    }
+    text_flush(out);
+    return result;
+}
+
+static WhorlArray fit_array(Job *job, WhorlInput input, const Module *module, Id id, WhorlBuffer *storage)
+{
+    BufferContents contents = contents_of(job->arena, module);
+    Source source = {input.name};
+    Fitting f = {job, place_of_file(&source), npy_parse(job, input), scalars_of_buffer(job->arena, &contents, id)};
+    ScalarSet types = choose_conversion(&f, contents.anywhere);
+    WhorlArray array = f.file.array;
+    if (!types && !f.file.is_big_endian && !f.file.is_fortran)
+        return array;
+    whorl_buffer_clear(storage);
+    Text out = text_to(job->arena, whorl_buffer_sink(storage));
+    array.scalar = put_elements(&f, types, &out);
+    array.data = whorl_buffer_data(storage);
+    array.size = whorl_buffer_size(storage);
+    return array;
+}
+
+WhorlStatus whorl_npy_read_for(WhorlContext *context, WhorlInput input, const WhorlModule *module, uint32_t id,
+                               WhorlBuffer *storage, WhorlArray *array)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context)) {
+        *array = fit_array(&job, input, module, id, storage);
+    }
+    return job_end(&job);
+}
