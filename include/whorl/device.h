@@ -21,7 +21,8 @@ typedef enum WhorlDeviceApi {
 typedef struct WhorlDevice WhorlDevice;
 
 /* Validates the module and opens the first device that has the API. Gives WHORL_UNSUPPORTED if there is no loader or
- * no driver, or if the device lacks something that the module needs. `options->check` must be false. */
+ * no driver, or if the device lacks something that the module needs. `options->check` must be false. Unless the options
+ * name an environment, the module must be valid in the device's. */
 WHORL_API WhorlStatus whorl_device_open(WhorlContext *context, WhorlDeviceApi api, const WhorlModule *module,
                                         const WhorlCompileOptions *options, WhorlDevice **device);
 WHORL_API void whorl_device_free(WhorlDevice *device);
