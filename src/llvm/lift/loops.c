@@ -4,7 +4,7 @@
  * decide that. In a shader the structurizer chooses every merge block, and takes only the controls from here. In a
  * kernel the merge block is one that the loop leaves to; if there are several and the choice could matter, the loop
  * goes without its hint. */
-#include "spirv/analysis/convergence.h"
+#include "spirv/semantics/effects.h"
 #include "llvm/lift/lifter.h"
 #include "llvm/lir/cycles.h"
 #include "llvm/lir/table.h"
@@ -69,8 +69,9 @@ static LoopNest nest_of(Arena *arena, const LirFunction *function)
         VEC_EACH(LirBlock *, target, &nest.flow.nodes[(*block)->id].successors)
             note_edge(&nest, *block, *target);
         LIR_EACH_INST(inst, *block)
-            nest.may_converge |= inst->op == LIR_CALL || (inst->op == LIR_SPIRV && inst->spirv.set == KindOp &&
-                                                          opcode_may_converge(inst->spirv.opcode));
+            nest.may_converge |= inst->op == LIR_CALL ||
+                                 (inst->op == LIR_SPIRV &&
+                                  instruction_effects((Kind)inst->spirv.set, inst->spirv.opcode) & EFFECT_CONVERGENT);
     }
     return nest;
 }

@@ -2,8 +2,8 @@
  * order does it with no recursion. */
 #include "spirv/analysis/constants.h"
 
-#include "spirv/analysis/fold.h"
 #include "spirv/analysis/parts.h"
+#include "spirv/analysis/semantics.h"
 #include "spirv/analysis/types.h"
 
 #include <whorl/limits.h>
@@ -184,13 +184,19 @@ static const Constant *apply_to_lane(Evaluator *evaluator, const Operation *oper
     const Constant *left = lane(operation->first, index);
     const Constant *right = operation->count > 1 ? lane(operation->second, index) : left;
     Id type = type_scalar(evaluator->module, operation->type);
-    uint64_t bits;
     if (!left || !right)
         return NULL;
     if (operation->opcode == OpSelect)
         return left->bits ? right : lane(operation->third, index);
-    bool folded = fold_scalar(evaluator->module, operation->opcode, type, left, right, &bits);
-    return folded ? new_scalar(evaluator, type, bits) : NULL;
+    ExprType result = scalar_expr_type(evaluator->module, type);
+    Expr operands[] = {expr_bits(scalar_expr_type(evaluator->module, left->type), left->bits),
+                       expr_bits(scalar_expr_type(evaluator->module, right->type), right->bits)};
+    if (!has_meaning(KindOp, operation->opcode) || result.kind == EXPR_NONE)
+        return NULL;
+    Expr results[MOST_RESULTS];
+    bool is_defined = meaning_evaluate(evaluator->arena, KindOp, operation->opcode, result, operands,
+                                       MIN(operation->count, 2), results);
+    return new_scalar(evaluator, type, is_defined ? results[0].bits : 0);
 }
 
 static const Constant *apply_by_component(Evaluator *evaluator, const Operation *operation)

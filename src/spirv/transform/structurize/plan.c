@@ -12,7 +12,7 @@
  * each iteration. There invocations drift apart, so this is done only to a nest in which nothing can tell. */
 #include "spirv/transform/structurize/plan.h"
 
-#include "spirv/analysis/convergence.h"
+#include "spirv/analysis/semantics.h"
 #include "spirv/transform/structurize/regions.h"
 
 #include <whorl/limits.h>
@@ -272,7 +272,7 @@ static Inst convergent_instruction(const Planner *p, const RegionItem *item)
 {
     for (uint32_t i = 0; i < item->block_count; i++)
         EACH_BLOCK_INST(inst, &p->cfg->function->blocks[item->blocks[i]])
-            if (opcode_may_converge(inst_opcode(inst)))
+            if (inst_effects(p->module, inst) & EFFECT_CONVERGENT)
                 return inst;
     return NO_INST;
 }
