@@ -2,7 +2,11 @@
  * order, so the output does not depend on the threads.
  *
  * An input of LLVM IR sends the whole command to whorl-llvm, which starts afresh. So a task that writes files begins
- * only once all inputs are known to need no LLVM: an output may be its own input. */
+ * only once all inputs are known to need no LLVM: an output may be its own input.
+ *
+ * LLVM's readers can crash on damaged IR. So whorl-llvm works in a child, with the files' states in shared memory, and
+ * after a crash another child does what is left. */
+#define _DEFAULT_SOURCE /* MAP_ANONYMOUS */
 #include "batch.h"
 
 #include <errno.h>
@@ -10,6 +14,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 #include <whorl/limits.h>
@@ -21,6 +26,7 @@ typedef struct Batch {
     Task *task; /* NULL while it only looks for LLVM IR. */
     const void *options;
     Items items;
+    size_t thread_count;
     atomic_size_t next;
     atomic_bool needs_llvm;
 } Batch;
@@ -63,15 +69,19 @@ static void run_task(Worker *worker, Item *item, WhorlInput input)
         work.form = cli_form_beside(batch->cli, item->output_path, input);
         work.output = cli_open_output(worker->output, item->output_path);
     }
+    item->state = ITEM_STARTED;
     item->failed = !batch->task(&work, batch->options);
     if (item->output_path)
         item->output_error = cli_close_output(worker->output, !item->failed);
+    item->state = ITEM_DONE;
 }
 
 static void run_item(Worker *worker, Item *item)
 {
     Batch *batch = worker->batch;
     WhorlInput input = item->stream;
+    if (item->state != ITEM_WAITING)
+        return;
     if (item_is_readable(item) && !input.name)
         item->input_error = cli_open_input(item->path, &input);
     if (!item_is_readable(item))
@@ -129,13 +139,11 @@ static void run_items_and_show_progress(Worker *worker)
 static void run_workers(Batch *batch)
 {
     Cli *cli = batch->cli;
-    size_t wanted = (size_t)cli_number(cli, "-j", 0, WHORL_MAX_THREADS), count = 1;
-    if (wanted == 0)
-        wanted = batch->items.count > 1 ? (size_t)labs(sysconf(_SC_NPROCESSORS_ONLN)) : 1;
-    Worker *workers = cli_allocate(cli, wanted, sizeof *workers);
+    size_t count = 1;
+    Worker *workers = cli_allocate(cli, batch->thread_count, sizeof *workers);
     workers[0] = (Worker){batch, .context = cli->context, .output = cli_new_output(cli)};
     batch->next = 0;
-    for (; count < wanted && count < batch->items.count; count++) {
+    for (; count < batch->thread_count && count < batch->items.count; count++) {
         Worker *worker = &workers[count];
         *worker = (Worker){batch, .context = whorl_context_new(NULL), .output = cli_new_output(cli)};
         if (worker->context)
@@ -154,6 +162,37 @@ static void run_workers(Batch *batch)
         cli_need_llvm(cli);
 }
 
+/* Returns whether the child ended in the middle of a file. With several threads it is not known which file was the
+ * cause, so theirs wait again, for one thread. The child's diagnostics are gone, so the files that failed do too. */
+static bool recover(Batch *batch)
+{
+    bool crashed = false;
+    EACH_ITEM(item, batch->items) {
+        crashed |= item->state == ITEM_STARTED;
+        if (item->state == ITEM_STARTED && batch->thread_count == 1)
+            item->state = ITEM_CRASHED;
+        else if (item->state == ITEM_STARTED || (item->state == ITEM_DONE && item->failed))
+            item->state = ITEM_WAITING;
+        item->diagnostics = NULL;
+    }
+    batch->thread_count = 1;
+    return crashed;
+}
+
+/* Returns only in a child. */
+static void guard_against_crashes(Batch *batch)
+{
+    size_t size = batch->items.count * sizeof(Item);
+    void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        cli_fail(batch->cli, NULL, "out of memory");
+    batch->items.all = memcpy(shared, batch->items.all, size);
+    for (ChildEnd end; !cli_fork(batch->cli, &end);) {
+        if (!recover(batch))
+            cli_exit_as(batch->cli, end, "LLVM", "an input may be damaged");
+    }
+}
+
 /* Returns whether the item failed. */
 static bool report_item(const Cli *cli, const Item *item)
 {
@@ -162,16 +201,23 @@ static bool report_item(const Cli *cli, const Item *item)
     whorl_buffer_free(item->diagnostics);
     if (item->is_empty_folder)
         cli_warn(cli, item->path, "there is no .spv file below this folder");
+    if (item->state == ITEM_CRASHED)
+        cli_error(cli, item->path, "whorl-llvm crashed; the input may be damaged");
     if (item->input_error)
         cli_input_error(cli, item->path, item->input_error);
     if (item->output_error)
         cli_output_error(cli, item->output_path, item->output_error);
-    return item->failed || item->input_error || item->output_error;
+    return item->failed || item->state == ITEM_CRASHED || item->input_error || item->output_error;
 }
 
 int cli_each_input(Cli *cli, Task *task, const void *options)
 {
     Batch batch = {cli, NULL, options, cli_list_items(cli)};
+    batch.thread_count = (size_t)cli_number(cli, "-j", 0, WHORL_MAX_THREADS);
+    if (batch.thread_count == 0)
+        batch.thread_count = batch.items.count > 1 ? (size_t)labs(sysconf(_SC_NPROCESSORS_ONLN)) : 1;
+    if (cli_has_llvm && batch.items.count > 1)
+        guard_against_crashes(&batch);
     if (!cli_has_llvm && cli_flag(cli, "--out-dir"))
         run_workers(&batch);
     batch.task = task;

@@ -4,7 +4,10 @@
 
 #include "cli.h"
 
+typedef enum ItemState { ITEM_WAITING, ITEM_STARTED, ITEM_DONE, ITEM_CRASHED } ItemState;
+
 typedef struct Item {
+    ItemState state;
     const char *path;
     const char *below_root;  /* The end of `path` that an output keeps: below the folder given, or else the name. */
     const char *output_path; /* NULL without --out-dir. */

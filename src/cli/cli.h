@@ -154,6 +154,17 @@ void cli_output_error(const Cli *cli, const char *path, int error);
 
 /* For a signal handler that ends the process. */
 void cli_remove_temporaries(void);
+
+/* process.c */
+typedef struct ChildEnd {
+    int status; /* For this process to exit with. */
+    int signal; /* 0 unless it crashed. */
+} ChildEnd;
+
+/* Returns true in a child, which the system kills when this process ends; and false here, once the child has ended. */
+bool cli_fork(const Cli *cli, ChildEnd *end);
+/* Exits with the child's status, and after a crash says so. */
+_Noreturn void cli_exit_as(const Cli *cli, ChildEnd end, const char *name, const char *suspicion);
 /* Has the handler called once, unless the signal is ignored or handled already. */
 void cli_on_signal(int number, void (*handler)(int));
 

@@ -5,12 +5,9 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 const bool cli_has_llvm = false;
@@ -47,67 +44,24 @@ static void pass_drained(const Cli *cli, const DrainedInput *drained)
         *word = *word == drained->path ? cli_format(cli, "/proc/self/fd/%d", file) : *word;
 }
 
-/* As fork, for a child that the system kills when this process ends, however it does. */
-static pid_t start_child(const Cli *cli, const char *name)
-{
-    /* A caller that ignores SIGCHLD passes that on, and the child's status would be lost. */
-    (void)signal(SIGCHLD, SIG_DFL);
-    pid_t parent = getpid(), child = fork();
-    if (child < 0)
-        cli_fail(cli, NULL, "cannot start a process for %s: %s", name, strerror(errno));
-    if (child == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent)
-            _Exit(EXIT_BAD_DATA);
-    }
-    return child;
-}
-
-static volatile sig_atomic_t helper;
-
-/* Told to end, the command lets its child remove its temporary files first. */
-static void pass_on(int number)
-{
-    kill(helper, number);
-    waitpid(helper, NULL, 0);
-    (void)raise(number);
-}
-
-static _Noreturn void exit_as(const Cli *cli, pid_t child, const char *name, const char *suspicion)
-{
-    helper = child;
-    cli_on_signal(SIGHUP, pass_on);
-    cli_on_signal(SIGINT, pass_on);
-    cli_on_signal(SIGTERM, pass_on);
-    int status;
-    while (waitpid(child, &status, 0) < 0) {
-        if (errno != EINTR)
-            cli_fail(cli, NULL, "cannot wait for %s: %s", name, strerror(errno));
-    }
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
-        cli_fail(cli, cli->file_count == 1 ? cli->files[0] : NULL, "%s crashed (%s); %s", name,
-                 strsignal(WTERMSIG(status)), suspicion);
-    exit(WIFEXITED(status) && WEXITSTATUS(status) <= EXIT_BAD_USAGE ? WEXITSTATUS(status) : EXIT_BAD_DATA);
-}
-
 static _Noreturn void hand_over(const Cli *cli)
 {
     char path[PATH_MAX];
     find_helper(cli, path);
     for (const DrainedInput *drained = cli_drained_inputs(); drained; drained = drained->earlier)
         pass_drained(cli, drained);
-    pid_t child = start_child(cli, helper_name);
-    if (child > 0)
-        exit_as(cli, child, helper_name, "the input may be damaged");
+    ChildEnd end;
+    if (!cli_fork(cli, &end))
+        cli_exit_as(cli, end, helper_name, "the input may be damaged");
     execvp(path, cli->arguments);
     cli_fail(cli, NULL, "cannot start %s: %s", path, strerror(errno));
 }
 
 void cli_guard_driver(const Cli *cli)
 {
-    pid_t child = start_child(cli, "the driver");
-    if (child > 0)
-        exit_as(cli, child, "the driver", "--device cpu --check may tell why");
+    ChildEnd end;
+    if (!cli_fork(cli, &end))
+        cli_exit_as(cli, end, "the driver", "--device cpu --check may tell why");
 }
 
 void cli_need_llvm(const Cli *cli)

@@ -84,7 +84,7 @@ static void print_manual(void)
     printf(
         ".TH WHORL 1 \"\" \"whorl %s\"\n.SH NAME\nwhorl \\- %s\n.SH SYNOPSIS\n\\fBwhorl\\fR COMMAND [FLAGS] FILE...\n"
         ".SH DESCRIPTION\nAn input's form is told by its content. \\- is standard input or output. An output file is "
-        "replaced only when all has gone well.\n.PP\n%s\n.SH COMMANDS\n",
+        "replaced only when all has gone well. A folder stands for every .spv file below it.\n.PP\n%s\n.SH COMMANDS\n",
         whorl_version(), about, statuses);
     const Flag *flag;
     EACH_COMMAND(command) {

@@ -42,13 +42,6 @@ static void die_of_signal(int number)
     (void)raise(number);
 }
 
-void cli_on_signal(int number, void (*handler)(int))
-{
-    struct sigaction old, action = {.sa_handler = handler, .sa_flags = (int)SA_RESETHAND};
-    if (sigaction(number, &action, &old) == 0 && old.sa_handler != SIG_DFL)
-        sigaction(number, &old, NULL);
-}
-
 static void remove_temporaries_at_any_end(void)
 {
     static const int signals[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM, SIGABRT, SIGSEGV, SIGBUS};

@@ -54,6 +54,8 @@ const WhorlValidateOptions *cli_validation(const Cli *cli)
 #define TAKE_LIMIT(name, field, universal) options->field = limit_of(cli, name);
     SWITCHES(TAKE_SWITCH)
     LIMITS(TAKE_LIMIT)
+    if (cli_number(cli, "--max-id-bound", 0, UINT32_MAX) == UINT32_MAX)
+        options->flags |= WHORL_ANY_ID_BOUND;
     return options;
 }
 

@@ -164,6 +164,17 @@ static WhorlStatus make_pool(WhorlContext *context)
 static const float numbers[] = {1, 2.5f};
 static const WhorlArray array = {.scalar = WHORL_F32, .data = numbers, .size = sizeof numbers};
 
+static WhorlStatus fit_npy(WhorlContext *context)
+{
+    static const char file[] = "\x93NUMPY\1\0\x1f\0{'descr': '>i8', 'shape': (1,)}\0\0\0\0\0\0\0\7";
+    WhorlBuffer *storage = whorl_buffer_new(context);
+    WhorlStatus status = storage ? whorl_npy_read_for(context, (WhorlInput){file, sizeof file - 1}, shader,
+                                                      first_buffer(), storage, &(WhorlArray){0})
+                                 : WHORL_NO_MEMORY;
+    whorl_buffer_free(storage);
+    return status;
+}
+
 /* clang-format off */
 #define EACH_CALL(CALL)                                                                                                \
     CALL(read_binary, whorl_read(context, buffer_input(binary), NULL, made))                                           \
@@ -205,6 +216,13 @@ static const WhorlArray array = {.scalar = WHORL_F32, .data = numbers, .size = s
         (WhorlInput){numbers, sizeof numbers}, nowhere))                                                               \
     CALL(read_npy, whorl_npy_read(context, buffer_input(npy), &(WhorlArray){0}))                                       \
     CALL(write_npy, whorl_npy_write(context, &array, nowhere))                                                         \
+    CALL(fit, fit_npy(context))                                                                                        \
+    CALL(write_npy_back, whorl_npy_write_back(context, &(WhorlArray){WHORL_U8, 0, {0}, "", 1},                         \
+        buffer_input(npy), nowhere))                                                                                   \
+    CALL(spec_values, whorl_parse_spec_values(context, shader, &(WhorlSpecValue){0, "2"}, 1, true,                     \
+        &(WhorlSpecBits){0}))                                                                                          \
+    CALL(write_header, whorl_write_header(context, shader, "code", nowhere))                                           \
+    CALL(own_warning, whorl_render_warning(context, "file", "message", WHORL_DIAGNOSTICS_COLOR, nowhere))              \
     CALL(parse_numbers, whorl_parse_numbers(context, WHORL_F32, "1,2.5", nowhere))                                     \
     CALL(print_numbers, whorl_print_numbers(context, &array, nowhere))
 /* clang-format on */

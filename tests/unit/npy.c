@@ -1,6 +1,8 @@
 /* Reading and writing NumPy's files. */
 #include "support.h"
 
+#include <stdio.h>
+#include <whorl/inspect.h>
 #include <whorl/run.h>
 
 #define HEADER "{'descr': '<f4', 'fortran_order': False, 'shape': (0,)}\n"
@@ -73,14 +75,50 @@ static void holds_to_the_limit_on_rank(void **state)
     whorl_buffer_free(buffer);
 }
 
+/* Each element holds its own place in C order, so whatever the file's layout the result counts up. */
+static void any_layout_gives_c_order(void **state)
+{
+    enum { TRIALS = 200, RANK = 3, LONGEST = 4, HEADER_SIZE = 128, SIZE_AT = 8, TEXT_AT = 10 };
+    WhorlModule *module = read_text(*state, "OpCapability Addresses OpCapability Kernel OpCapability Linkage\n"
+                                            "OpMemoryModel Physical64 OpenCL %2 = OpTypeInt 32 0\n"
+                                            "%3 = OpTypePointer CrossWorkgroup %2 %4 = OpVariable %3 CrossWorkgroup");
+    const WhorlInst *variable = whorl_first_inst(module);
+    while (whorl_next_inst(module, variable))
+        variable = whorl_next_inst(module, variable);
+    WhorlBuffer *storage = whorl_buffer_new(*state);
+    uint64_t seed = 1;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        uint32_t n[RANK], size = random_below(&seed, 2) ? 8 : 4;
+        for (int axis = 0; axis < RANK; axis++)
+            n[axis] = random_below(&seed, LONGEST + 1);
+        bool is_big = random_below(&seed, 2), is_fortran = random_below(&seed, 2);
+        char file[HEADER_SIZE + LONGEST * LONGEST * LONGEST * 8] = "\x93NUMPY\1";
+        file[SIZE_AT] = HEADER_SIZE - TEXT_AT;
+        (void)snprintf(file + TEXT_AT, HEADER_SIZE - TEXT_AT,
+                       "{'descr': '%ci%u', 'fortran_order': %s, 'shape': (%u, %u, %u)}", is_big ? '>' : '<', size,
+                       is_fortran ? "True" : "False", n[0], n[1], n[2]);
+        uint32_t count = n[0] * n[1] * n[2];
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t at = is_fortran ? i / (n[1] * n[2]) + n[0] * (i / n[2] % n[1] + n[1] * (i % n[2])) : i;
+            file[HEADER_SIZE + at * size + (is_big ? size - 1 : 0)] = (char)i;
+        }
+        WhorlArray array;
+        assert_ok(*state, whorl_npy_read_for(*state, (WhorlInput){file, HEADER_SIZE + (size_t)count * size}, module,
+                                             whorl_inst_result(variable), storage, &array));
+        assert_int_equal(array.size, count * sizeof(uint32_t));
+        for (uint32_t i = 0; i < count; i++)
+            assert_memory_equal((const char *)array.data + i * sizeof i, &i, sizeof i);
+    }
+    whorl_buffer_free(storage);
+    whorl_module_free(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(keeps_type_and_shape),
-        cmocka_unit_test(reads_an_empty_array),
-        cmocka_unit_test(reads_bytes_in_any_order),
-        cmocka_unit_test(holds_to_the_limit_on_rank),
-        cmocka_unit_test(refuses_a_cut_header_or_a_later_version),
+        cmocka_unit_test(keeps_type_and_shape),       cmocka_unit_test(any_layout_gives_c_order),
+        cmocka_unit_test(reads_an_empty_array),       cmocka_unit_test(reads_bytes_in_any_order),
+        cmocka_unit_test(holds_to_the_limit_on_rank), cmocka_unit_test(refuses_a_cut_header_or_a_later_version),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

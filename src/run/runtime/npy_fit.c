@@ -5,6 +5,7 @@
 #include "run/runtime/npy.h"
 #include "spirv/analysis/types.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* A bit for each WhorlScalar. */
@@ -27,6 +28,7 @@ static ScalarSet of_either_sign(WhorlScalar scalar)
 
 static WhorlScalar first_of(ScalarSet set)
 {
+    assert(set);
     return (WhorlScalar)__builtin_ctz(set);
 }
 
@@ -186,6 +188,7 @@ static uint64_t next_element(Fitting *f)
 {
     const WhorlArray *array = &f->file.array;
     uint32_t size = scalar_size(array->scalar);
+    assert(f->offset + size <= array->size);
     uint64_t bits = 0;
     memcpy(&bits, (const char *)array->data + f->offset, size);
     for (uint32_t axis = array->rank; axis--;) {
@@ -253,6 +256,20 @@ static WhorlScalar put_elements(Fitting *f, ScalarSet types, Text *out)
     return result;
 }
 
+typedef struct Storage {
+    Job *job;
+    WhorlSink sink;
+} Storage;
+
+/* The caller gave no sink, so a buffer that cannot grow is a lack of memory. */
+static bool store(void *user, const void *bytes, size_t size)
+{
+    const Storage *storage = user;
+    if (!storage->sink.write(storage->sink.user, bytes, size))
+        job_out_of_memory(storage->job);
+    return true;
+}
+
 static WhorlArray fit_array(Job *job, WhorlInput input, const Module *module, Id id, WhorlBuffer *storage)
 {
     BufferContents contents = contents_of(job->arena, module);
@@ -263,7 +280,7 @@ static WhorlArray fit_array(Job *job, WhorlInput input, const Module *module, Id
     if (!types && !f.file.is_big_endian && !f.file.is_fortran)
         return array;
     whorl_buffer_clear(storage);
-    Text out = text_to(job->arena, whorl_buffer_sink(storage));
+    Text out = text_to(job->arena, (WhorlSink){store, &(Storage){job, whorl_buffer_sink(storage)}});
     array.scalar = put_elements(&f, types, &out);
     array.data = whorl_buffer_data(storage);
     array.size = whorl_buffer_size(storage);

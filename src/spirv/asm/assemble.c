@@ -49,6 +49,15 @@ static void parse_format_mark(Job *job, const Source *source, Str line, Preamble
     }
 }
 
+/* Passed over as a comment, a mark that an editor has spaced anew would change the module's ids and header unseen. */
+static bool is_misspaced_mark(Str comment)
+{
+    for (comment = str_skip(comment, 1);
+         comment.size && (is_space(*comment.data) || (uint8_t)*comment.data > INT8_MAX);)
+        comment = str_skip(comment, 1);
+    return str_starts_with(comment, "whorl-format");
+}
+
 static uint32_t stated_version(Str line)
 {
     static const char prefix[] = "; Version: 1.";
@@ -70,6 +79,9 @@ static Preamble parse_preamble(Job *job, const Source *source, bool reads_marks)
             preamble.version = stated_version(line);
         if (reads_marks && str_starts_with(line, ASM_FORMAT_MARK))
             parse_format_mark(job, source, line, &preamble);
+        else if (reads_marks && is_misspaced_mark(line))
+            fail(job, place_of_part(source, line),
+                 "this line must start with \"" ASM_FORMAT_MARK "\", with plain spaces");
         at += line.size;
     }
     return preamble;
