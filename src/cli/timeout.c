@@ -11,13 +11,13 @@
 enum { GRACE_MILLISECONDS = 1000 };
 
 /* Rendered beforehand, for the signal handler. */
-static WhorlBuffer *message;
+static WhorlInput message;
 
 static void end_process(int number)
 {
     (void)number;
     cli_remove_temporaries();
-    ssize_t written = write(STDERR_FILENO, whorl_buffer_data(message), whorl_buffer_size(message));
+    ssize_t written = write(STDERR_FILENO, message.data, message.size);
     (void)written;
     _Exit(EXIT_BAD_DATA);
 }
@@ -35,13 +35,14 @@ void cli_start_timeout(Run *run)
     if (!run->timeout_ms)
         return;
     const char *text = cli_format(cli, "timeout: it was not compiled and run within %s s", cli_value(cli, "--timeout"));
-    message = cli_buffer(cli);
-    if (whorl_render_error(cli->context, cli->files[0], text, cli->style, whorl_buffer_sink(message)))
+    WhorlBuffer *rendered = cli_buffer(cli);
+    if (whorl_render_error(cli->context, cli->files[0], text, cli->style, whorl_buffer_sink(rendered)))
         cli_fail(cli, NULL, "out of memory");
+    message = (WhorlInput){whorl_buffer_data(rendered), whorl_buffer_size(rendered)};
     sigset_t alarm;
     sigemptyset(&alarm);
     sigaddset(&alarm, SIGALRM);
-    (void)signal(SIGALRM, end_process);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = end_process}, NULL);
     pthread_sigmask(SIG_UNBLOCK, &alarm, NULL);
     run->deadline_ms = cli_milliseconds() + (double)run->timeout_ms;
     set_timer(run->timeout_ms);
