@@ -1,6 +1,7 @@
 /* Fits a NumPy array to a buffer, so that the kernel sees the numbers that Python saw: in C order, little-endian, and
  * in the buffer's type where NumPy's default is wider. Any other difference of type is packed data or an error. */
 #include "base/integer.h"
+#include "base/map.h"
 #include "run/compiler/compile.h"
 #include "run/runtime/npy.h"
 #include "spirv/analysis/types.h"
@@ -38,7 +39,6 @@ typedef struct BufferContents {
     const Module *module;
     bool is_kernel;
     ScalarSet *of_type; /* By slot. */
-    ScalarSet anywhere; /* In the whole module. */
 } BufferContents;
 
 static ScalarSet scalars_in(const BufferContents *c, Id type)
@@ -64,39 +64,75 @@ static BufferContents contents_of(Arena *arena, const Module *module)
             set |= scalars_in(&c, type_member(module, type, i));
         if (type_is_pointer(module, type))
             set = of_either_sign(WHORL_U64);
-        else
-            c.anywhere |= set;
         c.of_type[id_slot(module, type)] = set;
     }
     return c;
 }
 
-/* What is loaded and stored through a kernel's argument and the pointers made from it; 0 if that is not all seen. */
-static ScalarSet scalars_accessed(Arena *arena, const BufferContents *c, Id argument)
+/* The variable that a pointer is, cast or not; or 0. */
+static Id variable_behind(const Module *module, Id pointer)
 {
-    const Module *module = c->module;
-    bool *is_derived = NEW_ARRAY(arena, bool, module->slot_count);
-    is_derived[id_slot(module, argument)] = true;
-    ScalarSet set = 0;
-    EACH_INST_IN(inst, id_def(module, argument), module_end(module)) {
-        Opcode opcode = inst_opcode(inst);
-        if (opcode == OpFunctionEnd)
-            break;
-        bool uses = false;
-        EACH_ID_USE(index, module, inst)
-            uses |= is_derived[id_slot(module, inst[index])];
-        if (!uses)
-            continue;
-        if (opcode == OpLoad)
-            set |= scalars_in(c, inst_type(inst));
-        else if (opcode == OpStore && !is_derived[id_slot(module, inst[Store_Object])])
-            set |= scalars_in(c, id_type(module, inst[Store_Object]));
-        else if (opcode == OpStore || opcode == OpFunctionCall)
-            return 0;
-        else if (type_is_pointer(module, inst_type(inst)))
-            is_derived[id_slot(module, inst_result(inst))] = true;
+    if (id_opcode(module, pointer) == OpBitcast)
+        pointer = id_def(module, pointer)[Bitcast_Operand];
+    return id_opcode(module, pointer) == OpVariable ? pointer : 0;
+}
+
+/* Follows a kernel's argument forward: through the pointers made from it, the variables in which unoptimized code keeps
+ * it, and calls. */
+typedef struct Trace {
+    Arena *arena;
+    const BufferContents *contents;
+    Map is_derived, holds_derived; /* By id. */
+    ScalarSet accessed;
+    uint32_t parameter_count;
+    bool is_lost;
+} Trace;
+
+enum { MAX_TRACED_PARAMETERS = 64 }; /* Bounds both the time and the recursion. */
+
+static void trace_parameter(Trace *t, Inst parameter);
+
+static void trace_call(Trace *t, Inst call)
+{
+    Inst parameter = id_def(t->contents->module, call[FunctionCall_Function]);
+    for (uint32_t index = FunctionCall_Function + 1; index < inst_size(call) && !t->is_lost; index++) {
+        do
+            parameter = inst_next(parameter);
+        while (inst_opcode(parameter) != OpFunctionParameter);
+        if (map_get(&t->is_derived, call[index]) && !map_get(&t->is_derived, inst_result(parameter)))
+            trace_parameter(t, parameter);
     }
-    return set;
+}
+
+static void trace_instruction(Trace *t, Inst inst)
+{
+    const Module *module = t->contents->module;
+    Opcode opcode = inst_opcode(inst);
+    bool uses = false;
+    EACH_ID_USE(index, module, inst)
+        uses |= map_get(&t->is_derived, inst[index]) != 0;
+    if (opcode == OpLoad && map_get(&t->holds_derived, variable_behind(module, inst[Load_Pointer]))) {
+        *map_at(t->arena, &t->is_derived, inst_result(inst)) = true;
+    } else if (opcode == OpStore && map_get(&t->is_derived, inst[Store_Object])) {
+        Id variable = variable_behind(module, inst[Store_Pointer]);
+        t->is_lost |= !variable;
+        *map_at(t->arena, &t->holds_derived, variable) = true;
+    } else if (uses && (opcode == OpLoad || opcode == OpStore)) {
+        t->accessed |=
+            scalars_in(t->contents, opcode == OpLoad ? inst_type(inst) : id_type(module, inst[Store_Object]));
+    } else if (uses && opcode == OpFunctionCall) {
+        trace_call(t, inst);
+    } else if (uses && type_is_pointer(module, inst_type(inst))) {
+        *map_at(t->arena, &t->is_derived, inst_result(inst)) = true;
+    }
+}
+
+static void trace_parameter(Trace *t, Inst parameter)
+{
+    t->is_lost |= ++t->parameter_count > MAX_TRACED_PARAMETERS;
+    *map_at(t->arena, &t->is_derived, inst_result(parameter)) = true;
+    for (Inst inst = parameter; !t->is_lost && inst_opcode(inst) != OpFunctionEnd; inst = inst_next(inst))
+        trace_instruction(t, inst);
 }
 
 /* 0 if the module does not tell. LLVM's pointers have no type, and often become pointers to bytes. */
@@ -108,7 +144,11 @@ static ScalarSet scalars_of_buffer(Arena *arena, const BufferContents *c, Id id)
     Inst def = id_def(module, id);
     Id type = inst_is_variable(def) ? variable_data_type(module, def) : type_pointee(module, inst_type(def));
     ScalarSet set = type ? scalars_in(c, type) : 0;
-    return c->is_kernel && !(set & ~of_either_sign(WHORL_U8)) ? scalars_accessed(arena, c, id) : set;
+    if (!c->is_kernel || inst_opcode(def) != OpFunctionParameter || (set & ~of_either_sign(WHORL_U8)))
+        return set;
+    Trace trace = {arena, c};
+    trace_parameter(&trace, def);
+    return trace.is_lost ? 0 : trace.accessed;
 }
 
 /* --- Fitting --- */
@@ -146,7 +186,7 @@ static bool is_packed(WhorlScalar given, ScalarSet wanted)
 }
 
 /* The types that the numbers may take, all of one size; or 0 if they stay as they are. */
-static ScalarSet choose_conversion(const Fitting *f, ScalarSet anywhere)
+static ScalarSet choose_conversion(const Fitting *f)
 {
     Arena *arena = f->job->arena;
     WhorlScalar given = f->file.array.scalar;
@@ -154,9 +194,11 @@ static ScalarSet choose_conversion(const Fitting *f, ScalarSet anywhere)
     if (!f->wanted) {
         if (!given)
             fail_unsupported(f->job, f->place, "its dtype %s is not one of integers or floats of up to 64 bits", name);
-        if (is_numpy_default(given) && !(anywhere & of_either_sign(given)))
-            fail(f->job, f->place, "the array holds %s, but the module has only %s: convert it with astype", name,
-                 names_of(arena, anywhere));
+        if (is_numpy_default(given))
+            fail(f->job, f->place,
+                 "the array holds %s, NumPy's default, but the module does not tell what this buffer holds: convert it "
+                 "with astype, or save its bytes with tofile",
+                 name);
         return 0;
     }
     WhorlScalar first = first_of(f->wanted);
@@ -275,7 +317,7 @@ static WhorlArray fit_array(Job *job, WhorlInput input, const Module *module, Id
     BufferContents contents = contents_of(job->arena, module);
     Source source = {input.name};
     Fitting f = {job, place_of_file(&source), npy_parse(job, input), scalars_of_buffer(job->arena, &contents, id)};
-    ScalarSet types = choose_conversion(&f, contents.anywhere);
+    ScalarSet types = choose_conversion(&f);
     WhorlArray array = f.file.array;
     if (!types && !f.file.is_big_endian && !f.file.is_fortran)
         return array;
