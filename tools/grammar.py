@@ -237,11 +237,13 @@ def version(text: str | None) -> str:
 
 def entry_row(kind: Kind, entry: Entry, pools: Pools, values: dict[str, int]) -> str:
     facts, operand_kinds = entry.facts, [operand.kind for operand in entry.operands]
-    plain = all(one.kind in ID_KINDS + ONE_WORD_LITERALS and not one.quantifier for one in entry.operands)
+    plain = [one.kind in ID_KINDS + ONE_WORD_LITERALS and not one.quantifier for one in entry.operands]
+    short = len(operand_kinds) <= 8 and kind.symbol == "Op"
     flags = {
         "HAS_TYPE": "IdResultType" in operand_kinds,
         "HAS_RESULT": "IdResult" in operand_kinds,
-        "FIXED_SIZE": plain and len(operand_kinds) <= 8 and kind.symbol == "Op",
+        "FIXED_SIZE": short and all(plain),
+        "OPEN_END": short and all(plain[:-1]) and not all(plain),
         "PROVISIONAL": facts.get("provisional"),
         "UNLISTED": facts.get("unlisted"),
     }

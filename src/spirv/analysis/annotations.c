@@ -117,7 +117,7 @@ static void apply_group(Indexer *indexer, Inst inst)
     }
 }
 
-const Annotations *annotations_of(Arena *arena, const Module *module)
+static const Annotations *index_annotations(Arena *arena, const Module *module, bool takes_names)
 {
     Annotations *annotations = NEW(arena, Annotations);
     annotations->module = module;
@@ -129,8 +129,14 @@ const Annotations *annotations_of(Arena *arena, const Module *module)
     VEC(Inst) group_uses = {0};
     EACH_GLOBAL(inst, module) {
         switch (inst_opcode(inst)) {
-        case OpName: give_name(target_at(&indexer, inst[Name_Target]), inst); break;
-        case OpMemberName: give_name(member_at(&indexer, inst[MemberName_Type], inst[MemberName_Member]), inst); break;
+        case OpName:
+            if (takes_names)
+                give_name(target_at(&indexer, inst[Name_Target]), inst);
+            break;
+        case OpMemberName:
+            if (takes_names)
+                give_name(member_at(&indexer, inst[MemberName_Type], inst[MemberName_Member]), inst);
+            break;
         case OpDecorate:
         case OpDecorateId:
         case OpDecorateString:
@@ -161,6 +167,16 @@ const Annotations *annotations_of(Arena *arena, const Module *module)
         for (uint32_t i = 0; i < target->member_count; i++)
             target->member_filter |= target->members[i].decorations.filter;
     return annotations;
+}
+
+const Annotations *annotations_of(Arena *arena, const Module *module)
+{
+    return index_annotations(arena, module, true);
+}
+
+const Annotations *nameless_annotations_of(Arena *arena, const Module *module)
+{
+    return index_annotations(arena, module, false);
 }
 
 const Annotated *annotated_member(const Annotations *annotations, Id structure, uint32_t member)

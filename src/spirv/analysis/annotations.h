@@ -50,6 +50,8 @@ typedef struct Annotations {
 } Annotations;
 
 const Annotations *annotations_of(Arena *arena, const Module *module);
+/* The same with no names, which are most of the work. */
+const Annotations *nameless_annotations_of(Arena *arena, const Module *module);
 
 /* Never NULL. */
 static inline const Annotated *annotated_id(const Annotations *annotations, Id id)

@@ -87,10 +87,12 @@ ALWAYS_INLINE bool take_string(Line *line)
     return true;
 }
 
-ALWAYS_INLINE bool take_small_number(Line *line)
+ALWAYS_INLINE bool take_small_number(const Assembly *a, Line *line)
 {
     Str word = take_word(line);
-    return (*line->next++ = word.size == 1 && word.data[0] == '0' ? 0 : decimal_of(word)) != UINT32_MAX;
+    return (*line->next++ =
+                word.size == 1 && word.data[0] == '0' ? 0 : decimal_of(head_of(&a->symbols, word), word.size)) !=
+           UINT32_MAX;
 }
 
 ALWAYS_INLINE bool take_operands(Assembly *a, Line *line, const Entry *entry, Str result)
@@ -108,7 +110,7 @@ ALWAYS_INLINE bool take_operands(Assembly *a, Line *line, const Entry *entry, St
             if ((kind != KindIdResult && is_before_equals(line)) || !take_id(a, line, word))
                 return false;
         } else if (kind == KindLiteralString || kind == KindLiteralInteger) {
-            if (!(kind == KindLiteralString ? take_string(line) : take_small_number(line)))
+            if (!(kind == KindLiteralString ? take_string(line) : take_small_number(a, line)))
                 return false;
         } else {
             const Entry *value = grammar_kinds[kind].entries.count ? entry_by_name(kind, take_word(line)) : NULL;

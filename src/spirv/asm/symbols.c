@@ -14,7 +14,8 @@ static void resize_table(Symbols *symbols, size_t capacity)
     for (size_t i = 0; symbols->cells && i <= symbols->mask; i++) {
         if (!symbols->cells[i])
             continue;
-        size_t at = symbol_hash(symbols, symbol_name(symbols, symbols->cells[i] & symbols->number_bits));
+        Str name = symbol_name(symbols, symbols->cells[i] & symbols->number_bits);
+        size_t at = symbol_hash(symbols, name, head_of(symbols, name));
         while (cells[at & (capacity - 1)])
             at++;
         cells[at & (capacity - 1)] = symbols->cells[i];

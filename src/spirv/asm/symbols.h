@@ -1,7 +1,7 @@
 /* The ids of a text that is being assembled.
  *
  * Each name gets the next number when it is first seen, as in spirv-as. Where the text's own numbers are to be kept,
- * the words that hold ids are noted and renumbered at the end, so that the text is still read only once. */
+ * the words that hold ids are recorded and renumbered at the end, so that the text is still read only once. */
 #ifndef WHORL_SPIRV_ASM_SYMBOLS_H
 #define WHORL_SPIRV_ASM_SYMBOLS_H
 
@@ -32,18 +32,33 @@ Id symbols_add_decimal(Symbols *symbols, Str name, uint32_t decimal);
 Id symbols_add_to_cell(Symbols *symbols, Str name, uint32_t *cell, uint32_t tag);
 void symbols_mark(Symbols *symbols, Id symbol, Id number);
 
-/* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. */
-static inline uint32_t decimal_of(Str name)
+/* The first eight bytes of a part of the text, with zeros in place of those past its end. Names' lengths follow no
+ * pattern, so working on this one word spares a mispredicted branch for most names. */
+ALWAYS_INLINE uint64_t head_of(const Symbols *symbols, Str name)
 {
-    uint32_t value = 0;
-    if (name.size - 1 >= 7 || name.data[0] < '1' || name.data[0] > '9')
+    uint64_t head = 0;
+    if (LIKELY((size_t)(symbols->text.data + symbols->text.size - name.data) >= sizeof head))
+        memcpy(&head, name.data, sizeof head);
+    else
+        memcpy(&head, name.data, name.size);
+    /* Two shifts, since one by 64 is undefined. */
+    unsigned half = 4 * (unsigned)MIN(name.size, sizeof head);
+    return head & ~(UINT64_MAX << half << half);
+}
+
+/* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. It joins
+ * neighbouring digits, then pairs, then fours, all within one word (SWAR). */
+ALWAYS_INLINE uint32_t decimal_of(uint64_t head, size_t size)
+{
+    const uint64_t each_byte = UINT64_MAX / 0xff;
+    if ((uint8_t)(head - '1') > '9' - '1' || size >= sizeof head)
         return UINT32_MAX;
-    for (size_t i = 0; i < name.size; i++) {
-        if (!is_digit(name.data[i]))
-            return UINT32_MAX;
-        value = 10 * value + (uint32_t)(name.data[i] - '0');
-    }
-    return value;
+    uint64_t digits = (head ^ '0' * each_byte) << 8 * (sizeof head - size);
+    if ((digits | (digits + (0x80 - 10) * each_byte)) & 0x80 * each_byte)
+        return UINT32_MAX;
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+    return (uint32_t)(fours * 10000 + (fours >> 32));
 }
 
 static inline Str symbol_name(const Symbols *symbols, Id symbol)
@@ -51,21 +66,23 @@ static inline Str symbol_name(const Symbols *symbols, Id symbol)
     return (Str){symbols->text.data + symbols->list.items[symbol].name, symbols->list.items[symbol].name_size};
 }
 
-ALWAYS_INLINE uint64_t symbol_hash(const Symbols *symbols, Str name)
+ALWAYS_INLINE uint64_t symbol_hash(const Symbols *symbols, Str name, uint64_t head)
 {
-    return hash_bytes((uintptr_t)symbols->arena, name.data, name.size);
+    uint64_t seed = (uintptr_t)symbols->arena;
+    return name.size <= sizeof head ? hash_mix(hash_mix(seed, head), 0) : hash_bytes(seed, name.data, name.size);
 }
 
 /* The first number of a name in the text, or 0 if it is not made of letters, digits and '_'. */
 ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
 {
-    uint32_t decimal = decimal_of(name);
+    uint64_t head = head_of(symbols, name);
+    uint32_t decimal = decimal_of(head, name.size);
     if (decimal < symbols->decimal_limit) {
         if (decimal < symbols->decimal_count && symbols->by_decimal[decimal])
             return symbols->by_decimal[decimal];
         return symbols_add_decimal(symbols, name, decimal);
     }
-    uint64_t hash = symbol_hash(symbols, name);
+    uint64_t hash = symbol_hash(symbols, name, head);
     uint32_t tag = (uint32_t)(hash >> 32) & ~symbols->number_bits;
     for (size_t at = hash;; at++) {
         uint32_t *cell = &symbols->cells[at & symbols->mask];

@@ -14,8 +14,12 @@ const Entry *entry_by_value(Kind kind, uint32_t value)
         return opcode_entry(value);
     const Entry *entries = &grammar_entries[grammar_kinds[kind].entries.first];
     uint32_t count = grammar_kinds[kind].entries.count;
-    if (value < count && entries[value].value == value)
-        return &entries[value];
+    if (value < count) {
+        /* The core's values count from 0 with few gaps, so each stands as many places early as there are gaps below. */
+        uint32_t gaps = entries[value].value - value;
+        if (gaps <= value && entries[value - gaps].value == value)
+            return &entries[value - gaps];
+    }
     uint32_t low = 0, high = value < count ? value : count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;

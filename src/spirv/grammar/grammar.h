@@ -51,6 +51,7 @@ enum {
     ENTRY_FIXED_SIZE = 4, /* At most eight operands, each one word of id or number. */
     ENTRY_PROVISIONAL = 8,
     ENTRY_UNLISTED = 16, /* An extension that enables nothing that the grammar lists. */
+    ENTRY_OPEN_END = 32, /* As ENTRY_FIXED_SIZE, but the last operand may be optional, repeated or of any kind. */
 };
 
 enum { NO_VERSION = 0xff };

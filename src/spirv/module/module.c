@@ -69,7 +69,7 @@ COLD static const char *id_spelling(const Reader *r, Id id)
     return arena_format(r->job->arena, "%%%u", id);
 }
 
-static inline void define(Reader *r, Inst inst, Id id, Id type)
+ALWAYS_INLINE void define(Reader *r, Inst inst, Id id, Id type)
 {
     Module *module = r->module;
     uint32_t slot = id;
@@ -172,6 +172,44 @@ COLD static _Noreturn void fail_on_size(Reader *r, Inst inst)
          module->word_count - module_offset(module, inst));
 }
 
+/* Writes the kinds of the words from `index` on. There is room for FIXED_OPERANDS more than the module has. */
+static inline void fill_kinds(uint8_t *kinds, uint32_t index, uint32_t size, Kind kind)
+{
+    for (; index < size; index += FIXED_OPERANDS)
+        memset(kinds + index, (int)kind, FIXED_OPERANDS);
+}
+
+/* The last operand of an instruction of ENTRY_OPEN_END starts at the word `index`, which may be past the end. */
+static inline bool decode_open_end(Inst inst, uint32_t index, OperandInfo last, uint8_t *kinds)
+{
+    uint32_t size = inst_size(inst);
+    if (size <= index)
+        return size == index && last.quantifier != QUANTIFIER_ONE;
+    if (last.kind == KindLiteralString) {
+        const char *end = memchr(&inst[index], 0, (size - index) * sizeof *inst);
+        fill_kinds(kinds, index + 1, size, KindContinued);
+        return end && end >= (const char *)&inst[size - 1];
+    }
+    Kind kind = last.kind == KindPairIdRefIdRef && (size - index) % 2 == 0 ? KindIdRef : (Kind)last.kind;
+    fill_kinds(kinds, index, size, kind);
+    return (kind == KindIdRef || kind == KindLiteralInteger) &&
+           (last.quantifier == QUANTIFIER_MANY || size == index + 1);
+}
+
+/* The fast path of inst_decode, for a sound instruction that has only ids, numbers of one word, and perhaps a string at
+ * its end. It returns false for any other. */
+static inline bool decode_plain(const Entry *entry, Inst inst, uint8_t *kinds)
+{
+    uint32_t count = entry->operands.count;
+    kinds[0] = KindNone;
+    memcpy(kinds + 1, &grammar_operand_kinds[entry->operands.first], FIXED_OPERANDS);
+    if (entry->flags & ENTRY_FIXED_SIZE)
+        return inst_size(inst) == count + 1;
+    /* An import is indexed too. */
+    return entry->flags & ENTRY_OPEN_END && inst_opcode(inst) != OpExtInstImport &&
+           decode_open_end(inst, count, entry_operands(entry)[count - 1], kinds);
+}
+
 static void read_instructions(Reader *r)
 {
     Module *module = r->module;
@@ -182,9 +220,7 @@ static void read_instructions(Reader *r)
         if (UNLIKELY(size - 1 >= (size_t)(end - inst)))
             fail_on_size(r, inst);
         const Entry *entry = opcode_entry(inst_opcode(inst));
-        if (LIKELY(entry && entry->flags & ENTRY_FIXED_SIZE && size == entry->operands.count + 1u)) {
-            kinds[0] = KindNone;
-            memcpy(kinds + 1, &grammar_operand_kinds[entry->operands.first], FIXED_OPERANDS);
+        if (LIKELY(entry && decode_plain(entry, inst, kinds))) {
             if (entry->flags & ENTRY_HAS_TYPE)
                 define(r, inst, inst[SECOND_OPERAND], inst[FIRST_OPERAND]);
             else if (entry->flags & ENTRY_HAS_RESULT)

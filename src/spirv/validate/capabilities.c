@@ -2,14 +2,24 @@
 #include "base/number.h"
 #include "spirv/validate/frame.h"
 
+static void declare_capability(Checker *c, uint32_t capability)
+{
+    if (!bits_add(c->capabilities, capability))
+        return;
+    Span implied = entry_by_value(KindCapability, capability)->capabilities;
+    for (uint32_t index = 0; index < implied.count; index++)
+        declare_capability(c, entry_list(implied)[index]);
+}
+
 void declare_capabilities(Checker *c)
 {
+    Span known = grammar_kinds[KindCapability].entries;
+    c->capability_limit = grammar_entries[known.first + known.count - 1].value + 1;
+    c->capabilities = bits_new(c->arena, c->capability_limit);
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpCapability || opcode == OpConditionalCapabilityINTEL) {
-            uint32_t capability = inst[inst_size(inst) - 1];
-            bits_add(c->capabilities.bits, entry_index(entry_by_value(KindCapability, capability)));
-            capability_bits_add_implied(&c->capabilities, capability);
+            declare_capability(c, inst[inst_size(inst) - 1]);
         } else if (opcode == OpExtension || opcode == OpConditionalExtensionINTEL) {
             uint32_t name = opcode == OpExtension ? Extension_Name : ConditionalExtensionINTEL_Name;
             const Entry *extension = entry_by_name(KindExtension, inst_string(inst, name));

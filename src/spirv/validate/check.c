@@ -159,7 +159,7 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
     take_options(c, options);
     check_header(c);
     declare_capabilities(c);
-    c->annotations = annotations_of(c->arena, module);
+    c->annotations = nameless_annotations_of(c->arena, module);
     c->core = NEW(c->arena, CoreState);
     bool is_whole = check_structure(c);
     summarize_module(c);

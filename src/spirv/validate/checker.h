@@ -83,6 +83,7 @@ extern const TypeSummary check_no_type __attribute__((visibility("hidden")));
 /* An id of a function, used outside the block that defines it. */
 typedef struct DistantUse {
     uint32_t word, operand;
+    uint32_t home; /* The index of the defining block, if it is known to be of the same function; else NO_NODE. */
 } DistantUse;
 
 typedef struct Checker {
@@ -96,7 +97,8 @@ typedef struct Checker {
     uint32_t minor; /* The module is SPIR-V 1.minor. */
     uint32_t addressing_model, memory_model;
 
-    CapabilityBits capabilities; /* Those implied too. */
+    uint64_t *capabilities; /* Bits by value, below `capability_limit`. Those implied too. */
+    uint32_t capability_limit;
     ExtensionBits extensions;
     uint64_t opcodes[BITS_WORDS(OPCODE_LIMIT)]; /* Those that the module uses. */
     /* In a shader: those of HOLDS_INT8, HOLDS_INT16 and HOLDS_FLOAT16 that have a type but no capability. */
@@ -106,9 +108,10 @@ typedef struct Checker {
     uint32_t type_count;
     Type *type_by_slot; /* NULL for an id that is no type. */
 
-    const Annotations *annotations;
+    const Annotations *annotations; /* With no names. */
     Functions functions;
-    VEC(DistantUse) distant_uses; /* In the module's order. Those of OpPhi and of labels are left out. */
+    VEC(DistantUse)
+        distant_uses; /* In the module's order. Not those of OpPhi, of labels, or of the first block's ids. */
     CallGraph calls;
     ModelSet *function_models; /* By function: the models of the entry points that reach it. */
 
@@ -157,7 +160,7 @@ enum { WHOLE_INST = 0, RESULT_TYPE = 1 };
 
 static inline bool has_capability(const Checker *c, uint32_t capability)
 {
-    return capability_bits_has(&c->capabilities, capability);
+    return capability < c->capability_limit && bits_has(c->capabilities, capability);
 }
 
 bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t count);
@@ -323,11 +326,12 @@ static inline Checker *citing(Checker *c, const char *rule)
 }
 
 /* Words for messages. They last as long as the check. */
-COLD const char *id_name(Checker *c, Id id);               /* "%count" */
-COLD const char *type_text(Checker *c, Type type);         /* "vec3<u32>" */
-COLD const char *a_type(Checker *c, Type type);            /* "an f32" */
-COLD const char *type_set_text(Checker *c, TypeSet set);   /* "a float scalar or vector" */
-COLD const char *models_text(Checker *c, ModelSet models); /* "Vertex or Fragment" */
+COLD const char *id_name(Checker *c, Id id);                               /* "%count" */
+COLD const char *member_text(Checker *c, Type structure, uint32_t member); /* "member 1 (size) of %Light" */
+COLD const char *type_text(Checker *c, Type type);                         /* "vec3<u32>" */
+COLD const char *a_type(Checker *c, Type type);                            /* "an f32" */
+COLD const char *type_set_text(Checker *c, TypeSet set);                   /* "a float scalar or vector" */
+COLD const char *models_text(Checker *c, ModelSet models);                 /* "Vertex or Fragment" */
 /* The operand's name in the specification, such as "Coordinate". */
 COLD const char *operand_role(Checker *c, Inst inst, uint32_t operand);
 

@@ -4,8 +4,9 @@
 
 typedef struct Errors {
     Describer describer;
-    uint64_t *broken; /* By word. */
-    Map cited;        /* Of an instruction's word and a rule's hash. */
+    const Annotations *named; /* For the names of members. */
+    uint64_t *broken;         /* By word. */
+    Map cited;                /* Of an instruction's word and a rule's hash. */
     bool broken_declaration;
 } Errors;
 
@@ -146,6 +147,16 @@ void note_defined(Checker *c, Id id)
 const char *id_name(Checker *c, Id id)
 {
     return describe_id(describer(c), id);
+}
+
+const char *member_text(Checker *c, Type structure, uint32_t member)
+{
+    Errors *errors = errors_of(c);
+    if (!errors->named)
+        errors->named = annotations_of(c->arena, c->module);
+    Str name = member_name_of(errors->named, structure->id, member);
+    return arena_format(c->arena, "member %u%s%.*s%s of %s", member, name.size ? " (" : "", STR_ARG(name),
+                        name.size ? ")" : "", id_name(c, structure->id));
 }
 
 const char *type_text(Checker *c, Type type)

@@ -26,10 +26,15 @@ typedef struct Position {
     Opcode may_lead; /* OpVariable or OpPhi, while only such instructions have been in the block. */
 } Position;
 
-/* Whether it stands anywhere in a block, and only there. */
-bool is_plain_opcode(Opcode opcode);
+/* Where an opcode may stand. */
+typedef struct Placement {
+    uint8_t first, last; /* Sections. */
+    bool is_plain;       /* Anywhere in a block, and only there. */
+} Placement;
+
+Placement placement_of(Opcode opcode);
 /* Steps over an instruction, and reports if it may not stand there. */
-void check_position(Checker *c, Position *position, Inst inst);
+void check_position(Checker *c, Position *position, Inst inst, Placement placement);
 void check_end_position(Checker *c, const Position *position);
 void check_continuations(Checker *c);
 

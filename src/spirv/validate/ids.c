@@ -19,8 +19,14 @@ enum {
     TARGETS = SORT_MASK & ~SORT_NON_SEMANTIC,
 };
 
-/* Of an opcode, beside the sorts that its operands may have. */
-enum { TRAIT_DECLARES_TYPE = 1 << 8, TRAIT_PLAIN = 1 << 9 };
+/* What the walk asks of an opcode, worked out at its first use. */
+typedef struct OpcodeTraits {
+    uint8_t operand_sorts;
+    uint8_t first_operand; /* The index of its word. */
+    uint8_t last_string;   /* The word from which the instruction is one string, or 0. */
+    bool has_type, has_result, declares_type;
+    Placement placement;
+} OpcodeTraits;
 
 typedef struct IdState {
     uint32_t sort : 8;
@@ -31,11 +37,12 @@ enum { REGION_LIMIT = (1 << 24) - 1 };
 
 typedef struct Walk {
     Checker *c;
-    IdState *ids;     /* By slot. */
-    uint16_t *traits; /* Of the opcodes in c->opcodes. */
+    IdState *ids;         /* By slot. */
+    OpcodeTraits *traits; /* Of the opcodes in c->opcodes. */
     /* A number for each block, which parameters share with the first; 0 outside functions. Where numbers run out, the
      * last stands for many blocks. */
     uint32_t region, region_count;
+    uint32_t entry_region; /* That of the function's first block, which dominates all its others. */
     VEC(Inst) types;
     size_t mild_faults; /* Those that leave the rest fit to be checked. */
     bool lacks_definitions;
@@ -179,7 +186,7 @@ static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
     case OpExtInst:
     case OpExtInstWithForwardRefsKHR: return index > RESULT_TYPE && debug_operand_may_come_later(w->c, inst, index);
     case OpTypeStructContinuedINTEL: return is_forward_pointer(w, inst[index]);
-    default: return w->traits[inst_opcode(inst)] & TRAIT_DECLARES_TYPE && is_forward_pointer(w, inst[index]);
+    default: return w->traits[inst_opcode(inst)].declares_type && is_forward_pointer(w, inst[index]);
     }
 }
 
@@ -216,12 +223,12 @@ static void check_forward_reference(Walk *w, Inst inst, uint32_t index)
             reject_undefined(c, inst, index);
         else
             c->faults++;
-        w->mild_faults += !is_result_type(w, inst, index) && w->traits[inst_opcode(inst)] & TRAIT_PLAIN;
+        w->mild_faults += !is_result_type(w, inst, index) && w->traits[inst_opcode(inst)].placement.is_plain;
         w->lacks_definitions = true;
     } else if (is_result_type(w, inst, index) || !may_come_later(w, inst, index)) {
         reject_operand(c, inst, index, "is used before its definition");
     } else if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi) {
-        vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index});
+        vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index, NO_NODE});
     }
 }
 
@@ -237,7 +244,7 @@ static void check_unusual_sort(Walk *w, Inst inst, uint32_t index, unsigned sort
         return;
     /* A function can be taken for a value of the type that it returns, and its type for any other. */
     if (sort == SORT_FUNCTION_TYPE)
-        w->mild_faults += is_type || w->traits[inst_opcode(inst)] & SORT_TYPE;
+        w->mild_faults += is_type || w->traits[inst_opcode(inst)].operand_sorts & SORT_TYPE;
     else
         w->mild_faults += sort == SORT_FUNCTION && !is_type;
 }
@@ -254,49 +261,77 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
 
 /* Functions, extended instructions, strings, imports and the scopes of aliasing are all among the opcodes whose
  * operands may be of SORT_OTHER, so that trait keeps them off the common path. */
-static unsigned result_sort(const Walk *w, Inst inst, unsigned traits)
+static inline unsigned result_sort(const Walk *w, Inst inst, const OpcodeTraits *traits)
 {
-    if (traits & TRAIT_DECLARES_TYPE)
+    if (traits->declares_type)
         return inst_opcode(inst) == OpTypeFunction ? SORT_FUNCTION_TYPE : SORT_TYPE;
-    if (!(inst_entry(inst)->flags & ENTRY_HAS_TYPE))
-        return traits & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
-    if (LIKELY(!(traits & SORT_OTHER)))
+    if (!traits->has_type)
+        return traits->operand_sorts & SORT_OTHER ? SORT_DEBUG : SORT_OTHER;
+    if (LIKELY(!(traits->operand_sorts & SORT_OTHER)))
         return SORT_VALUE;
     if (inst_opcode(inst) == OpFunction)
         return SORT_FUNCTION;
     return is_non_semantic(w->c, inst) ? SORT_NON_SEMANTIC : SORT_VALUE;
 }
 
-static inline void check_ids(Walk *w, Inst inst, unsigned traits)
+/* Whether it takes the dominator tree to tell that a definition in the region reaches the instruction at hand. */
+static inline bool is_distant(const Walk *w, uint32_t region)
+{
+    return (region != 0) & (((region != w->region) & (region != w->entry_region)) | (region == REGION_LIMIT));
+}
+
+static uint32_t block_of(const Walk *w, uint32_t region)
+{
+    return w->region && region > w->entry_region && region < REGION_LIMIT ? region - w->entry_region : NO_NODE;
+}
+
+static void check_each_id(Walk *w, Inst inst, const OpcodeTraits *traits)
 {
     Checker *c = w->c;
-    const Module *module = c->module;
-    const uint8_t *kinds = inst_kinds(module, inst);
+    const uint8_t *kinds = inst_kinds(c->module, inst);
     bool refers_forward = false;
-    uint32_t result = 0;
-    for (uint32_t index = 1, size = inst_size(inst); index < size; index++) {
-        if (kinds[index] == KindIdResult) {
-            result = index;
-        } else if (kind_is_id_use((Kind)kinds[index])) {
-            IdState id = w->ids[id_slot(module, inst[index])];
-            if (UNLIKELY(!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits & SORT_MASK))))
-                refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
-            if (id.region && (id.region != w->region || id.region == REGION_LIMIT) && inst_opcode(inst) != OpPhi)
-                vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(module, inst), index});
-        }
+    for (uint32_t index = 1, end = traits->last_string ? MIN(traits->last_string, inst_size(inst)) : inst_size(inst);
+         index < end; index++) {
+        if (!kind_is_id_use((Kind)kinds[index]))
+            continue;
+        IdState id = w->ids[id_slot(c->module, inst[index])];
+        if (!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits->operand_sorts)))
+            refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
+        if (is_distant(w, id.region) && inst_opcode(inst) != OpPhi)
+            vec_push(c->arena, &c->distant_uses,
+                     (DistantUse){module_offset(c->module, inst), index, block_of(w, id.region)});
     }
-    if (result) {
-        unsigned sort = result_sort(w, inst, traits);
-        w->ids[id_slot(module, inst[result])] = (IdState){sort, sort & (SORT_OTHER | SORT_FUNCTION) ? 0 : w->region};
-        if (UNLIKELY(inst[result] >= module->bound))
-            reject(c, inst, result, "the id %u is not below the header's bound of %u", inst[result], module->bound);
-    }
-    if (UNLIKELY(inst_opcode(inst) == OpExtInstWithForwardRefsKHR) && (!refers_forward || !is_non_semantic(c, inst)))
+    if (inst_opcode(inst) == OpExtInstWithForwardRefsKHR && (!refers_forward || !is_non_semantic(c, inst)))
         reject(c, inst, WHOLE_INST, "is only for a non-semantic instruction that has a forward reference");
 }
 
+/* Whether check_each_id would find nothing to do. Operands' kinds follow no pattern that a processor could predict, so
+ * this looks every word up as if it were an id, and does not branch on it. A sparse id counts as undefined. */
+static inline bool has_only_usual_ids(const Walk *w, Inst inst, const OpcodeTraits *traits)
+{
+    const uint8_t *kinds = inst_kinds(w->c->module, inst);
+    uint32_t dense_count = w->c->module->dense_count;
+    bool unusual =
+        traits->has_type && !(w->ids[inst[RESULT_TYPE] < dense_count ? inst[RESULT_TYPE] : 0].sort & SORT_TYPE);
+    for (uint32_t index = traits->first_operand; index < inst_size(inst); index++) {
+        IdState id = w->ids[inst[index] < dense_count ? inst[index] : 0];
+        unusual |= kind_is_id_use((Kind)kinds[index]) & (!(id.sort & traits->operand_sorts) | is_distant(w, id.region));
+    }
+    return !unusual;
+}
+
+static inline void define_result(Walk *w, Inst inst, const OpcodeTraits *traits)
+{
+    const Module *module = w->c->module;
+    uint32_t result = traits->first_operand - 1u;
+    unsigned sort = result_sort(w, inst, traits);
+    w->ids[id_slot(module, inst[result])] = (IdState){sort, sort & (SORT_OTHER | SORT_FUNCTION) ? 0 : w->region};
+    if (UNLIKELY(inst[result] >= module->bound))
+        reject(w->c, inst, result, "the id %u is not below the header's bound of %u", inst[result], module->bound);
+}
+
 /* For an instruction that is not plain. */
-static void step(Walk *w, Position *position, Inst inst, unsigned traits)
+static void step(Walk *w, Position *position, Inst inst, const OpcodeTraits *traits)
 {
     Checker *c = w->c;
     Opcode opcode = inst_opcode(inst);
@@ -304,8 +339,10 @@ static void step(Walk *w, Position *position, Inst inst, unsigned traits)
         w->region = w->region_count = MIN(w->region_count + 1, REGION_LIMIT);
     else if (opcode == OpFunctionEnd)
         w->region = 0;
-    check_position(c, position, inst);
-    if (traits & TRAIT_DECLARES_TYPE || opcode == OpTypeForwardPointer)
+    if (opcode == OpFunction || opcode == OpFunctionEnd)
+        w->entry_region = w->region;
+    check_position(c, position, inst, traits->placement);
+    if (traits->declares_type || opcode == OpTypeForwardPointer)
         vec_push(c->arena, &w->types, inst);
     if (opcode == OpTypeForwardPointer) {
         IdState *pointer = &w->ids[id_slot(c->module, inst[TypeForwardPointer_PointerType])];
@@ -313,23 +350,44 @@ static void step(Walk *w, Position *position, Inst inst, unsigned traits)
     }
 }
 
+static OpcodeTraits traits_of_opcode(Inst inst)
+{
+    Opcode opcode = inst_opcode(inst);
+    const Entry *entry = inst_entry(inst);
+    bool ends_in_string =
+        entry->flags & ENTRY_OPEN_END && entry_operands(entry)[entry->operands.count - 1].kind == KindLiteralString;
+    return (OpcodeTraits){
+        .operand_sorts = (uint8_t)operand_sorts(opcode),
+        .first_operand = (uint8_t)inst_first_operand(inst),
+        .last_string = ends_in_string ? (uint8_t)entry->operands.count : 0,
+        .has_type = entry->flags & ENTRY_HAS_TYPE,
+        .has_result = entry->flags & ENTRY_HAS_RESULT,
+        .declares_type = opcode_is_type(opcode),
+        .placement = placement_of(opcode),
+    };
+}
+
 bool check_structure(Checker *c)
 {
-    uint16_t traits[OPCODE_LIMIT];
-    Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = traits};
+    OpcodeTraits by_opcode[OPCODE_LIMIT];
+    Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = by_opcode};
     Position position = {0};
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);
         if (UNLIKELY(!uses_opcode(c, opcode))) {
             bits_add(c->opcodes, opcode);
-            traits[opcode] = (uint16_t)(operand_sorts(opcode) | (opcode_is_type(opcode) ? TRAIT_DECLARES_TYPE : 0) |
-                                        (is_plain_opcode(opcode) ? TRAIT_PLAIN : 0));
+            w.traits[opcode] = traits_of_opcode(inst);
         }
-        check_ids(&w, inst, traits[opcode]);
-        if (LIKELY(traits[opcode] & TRAIT_PLAIN && position.within == WITHIN_BLOCK))
+        const OpcodeTraits *traits = &w.traits[opcode];
+        bool is_plain = traits->placement.is_plain && position.within == WITHIN_BLOCK;
+        if (!is_plain || !has_only_usual_ids(&w, inst, traits))
+            check_each_id(&w, inst, traits);
+        if (traits->has_result)
+            define_result(&w, inst, traits);
+        if (is_plain)
             position.may_lead = OpNop;
         else
-            step(&w, &position, inst, traits[opcode]);
+            step(&w, &position, inst, traits);
     }
     check_end_position(c, &position);
     check_continuations(c);

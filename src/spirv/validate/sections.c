@@ -49,7 +49,7 @@ static Section last_section(Opcode opcode, Section first)
     }
 }
 
-bool is_plain_opcode(Opcode opcode)
+static bool is_plain(Opcode opcode, Section first)
 {
     switch (opcode) {
     case OpFunction:
@@ -59,8 +59,14 @@ bool is_plain_opcode(Opcode opcode)
     case OpPhi:
     case OpLoopMerge:
     case OpSelectionMerge: return false;
-    default: return first_section(opcode) == SECTION_FUNCTIONS && !opcode_is_terminator(opcode);
+    default: return first == SECTION_FUNCTIONS && !opcode_is_terminator(opcode);
     }
+}
+
+Placement placement_of(Opcode opcode)
+{
+    Section first = first_section(opcode);
+    return (Placement){(uint8_t)first, (uint8_t)last_section(opcode, first), is_plain(opcode, first)};
 }
 
 /* Whether it is of a debug set and tells of the code around it. */
@@ -200,11 +206,11 @@ static void check_once(Checker *c, Inst *first, Inst inst)
 }
 
 /* Returns whether the instruction belongs to the section that the walk is then in. */
-static bool enter_section(Checker *c, Position *p, Inst inst)
+static bool enter_section(Checker *c, Position *p, Inst inst, Placement placement)
 {
     Opcode opcode = inst_opcode(inst);
-    Section first = first_section(opcode);
-    if (last_section(opcode, first) < p->section) {
+    Section first = (Section)placement.first;
+    if (placement.last < p->section) {
         reject(c, inst, WHOLE_INST, "must stand before the module's %s", section_names[p->section]);
         add_note(c, p->section_start, "the first of them is here");
         return false;
@@ -219,14 +225,14 @@ static bool enter_section(Checker *c, Position *p, Inst inst)
     return true;
 }
 
-void check_position(Checker *c, Position *p, Inst inst)
+void check_position(Checker *c, Position *p, Inst inst, Placement placement)
 {
     Opcode opcode = inst_opcode(inst);
     if (opcode == OpMemoryModel)
         check_once(c, &p->memory_model, inst);
     else if (opcode == OpSamplerImageAddressingModeNV)
         check_once(c, &p->addressing_mode, inst);
-    if (!enter_section(c, p, inst))
+    if (!enter_section(c, p, inst, placement) || placement.last < SECTION_FUNCTIONS)
         return;
     bool is_declaring = opcode == OpFunction || opcode == OpFunctionParameter || opcode == OpFunctionEnd;
     if (p->section == SECTION_FUNCTIONS && !is_declaring && !p->first_definition)

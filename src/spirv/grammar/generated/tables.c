@@ -1195,24 +1195,24 @@ const Entry grammar_entries[] = {
     {16, 24104, {0, 0}, {0, 0}, {563, 1}, {0, 0}, 20, KindTensorOperands, NO_VERSION, NO_VERSION, 0, 0}, /* NonPrivateElementARM */
     {0, 24128, {0, 0}, {0, 0}, {0, 0}, {0, 0}, 5, KindOp, 0, NO_VERSION, ClassMiscellaneous, ENTRY_FIXED_SIZE}, /* OpNop */
     {1, 24134, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 7, KindOp, 0, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpUndef */
-    {2, 24142, {134, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassDebug, 0}, /* OpSourceContinued */
+    {2, 24142, {134, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_OPEN_END}, /* OpSourceContinued */
     {3, 24177, {135, 4}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassDebug, 0}, /* OpSource */
-    {4, 24206, {139, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassDebug, 0}, /* OpSourceExtension */
-    {5, 24234, {140, 2}, {0, 0}, {0, 0}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassDebug, 0}, /* OpName */
-    {6, 24248, {142, 3}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassDebug, 0}, /* OpMemberName */
-    {7, 24273, {145, 2}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_HAS_RESULT}, /* OpString */
+    {4, 24206, {139, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_OPEN_END}, /* OpSourceExtension */
+    {5, 24234, {140, 2}, {0, 0}, {0, 0}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_OPEN_END}, /* OpName */
+    {6, 24248, {142, 3}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_OPEN_END}, /* OpMemberName */
+    {7, 24273, {145, 2}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpString */
     {8, 24289, {147, 3}, {0, 0}, {0, 0}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_FIXED_SIZE}, /* OpLine */
-    {10, 24301, {150, 1}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassExtension, 0}, /* OpExtension */
-    {11, 24313, {151, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassExtension, ENTRY_HAS_RESULT}, /* OpExtInstImport */
+    {10, 24301, {150, 1}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassExtension, ENTRY_OPEN_END}, /* OpExtension */
+    {11, 24313, {151, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassExtension, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpExtInstImport */
     {12, 24329, {153, 5}, {0, 0}, {0, 0}, {0, 0}, 9, KindOp, 0, NO_VERSION, ClassExtension, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpExtInst */
     {14, 24381, {158, 2}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassModeSetting, 0}, /* OpMemoryModel */
     {15, 24395, {160, 4}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassModeSetting, 0}, /* OpEntryPoint */
-    {16, 24430, {164, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassModeSetting, 0}, /* OpExecutionMode */
-    {17, 24446, {166, 1}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassModeSetting, 0}, /* OpCapability */
+    {16, 24430, {164, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassModeSetting, ENTRY_OPEN_END}, /* OpExecutionMode */
+    {17, 24446, {166, 1}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassModeSetting, ENTRY_OPEN_END}, /* OpCapability */
     {19, 24459, {167, 1}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeVoid */
     {20, 24470, {167, 1}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeBool */
     {21, 24481, {168, 3}, {0, 0}, {0, 0}, {0, 0}, 9, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeInt */
-    {22, 24508, {171, 3}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeFloat */
+    {22, 24508, {171, 3}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeFloat */
     {23, 24544, {174, 3}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeVector */
     {24, 24588, {177, 3}, {0, 0}, {158, 1}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeMatrix */
     {25, 24626, {180, 9}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeImage */
@@ -1220,70 +1220,70 @@ const Entry grammar_entries[] = {
     {27, 24684, {189, 2}, {0, 0}, {0, 0}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeSampledImage */
     {28, 24714, {191, 3}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeArray */
     {29, 24746, {194, 2}, {0, 0}, {0, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeRuntimeArray */
-    {30, 24765, {196, 2}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeStruct */
-    {31, 24812, {198, 2}, {0, 0}, {37, 1}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeOpaque */
+    {30, 24765, {196, 2}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeStruct */
+    {31, 24812, {198, 2}, {0, 0}, {37, 1}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeOpaque */
     {32, 24854, {200, 3}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypePointer */
-    {33, 24868, {203, 3}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeFunction */
+    {33, 24868, {203, 3}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeFunction */
     {34, 24935, {167, 1}, {0, 0}, {37, 1}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeEvent */
     {35, 24947, {167, 1}, {0, 0}, {351, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeDeviceEvent */
     {36, 24965, {167, 1}, {0, 0}, {352, 1}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeReserveId */
     {37, 24981, {167, 1}, {0, 0}, {351, 1}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeQueue */
-    {38, 24993, {206, 2}, {0, 0}, {352, 1}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypePipe */
-    {39, 25014, {208, 2}, {0, 0}, {564, 2}, {0, 0}, 20, KindOp, 0, NO_VERSION, ClassTypeDeclaration, 0}, /* OpTypeForwardPointer */
+    {38, 24993, {206, 2}, {0, 0}, {352, 1}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypePipe */
+    {39, 25014, {208, 2}, {0, 0}, {564, 2}, {0, 0}, 20, KindOp, 0, NO_VERSION, ClassTypeDeclaration, ENTRY_OPEN_END}, /* OpTypeForwardPointer */
     {41, 25048, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantTrue */
     {42, 25063, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantFalse */
-    {43, 25079, {210, 3}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpConstant */
-    {44, 25090, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpConstantComposite */
+    {43, 25079, {210, 3}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpConstant */
+    {44, 25090, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpConstantComposite */
     {45, 25123, {216, 5}, {0, 0}, {384, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpConstantSampler */
     {46, 25147, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantNull */
     {48, 25162, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSpecConstantTrue */
     {49, 25181, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSpecConstantFalse */
-    {50, 25201, {210, 3}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSpecConstant */
-    {51, 25216, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 23, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSpecConstantComposite */
-    {52, 25240, {221, 3}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSpecConstantOp */
+    {50, 25201, {210, 3}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSpecConstant */
+    {51, 25216, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 23, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSpecConstantComposite */
+    {52, 25240, {221, 3}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSpecConstantOp */
     {54, 25264, {224, 4}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpFunction */
     {55, 25289, {132, 2}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFunctionParameter */
     {56, 25309, {0, 0}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassFunction, ENTRY_FIXED_SIZE}, /* OpFunctionEnd */
-    {57, 25323, {228, 4}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpFunctionCall */
+    {57, 25323, {228, 4}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpFunctionCall */
     {59, 25366, {232, 4}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpVariable */
     {60, 25377, {236, 5}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpImageTexelPointer */
-    {61, 25408, {241, 4}, {0, 0}, {0, 0}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpLoad */
-    {62, 25423, {245, 3}, {0, 0}, {0, 0}, {0, 0}, 7, KindOp, 0, NO_VERSION, ClassMemory, 0}, /* OpStore */
+    {61, 25408, {241, 4}, {0, 0}, {0, 0}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpLoad */
+    {62, 25423, {245, 3}, {0, 0}, {0, 0}, {0, 0}, 7, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_OPEN_END}, /* OpStore */
     {63, 25438, {248, 4}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassMemory, 0}, /* OpCopyMemory */
     {64, 25451, {252, 5}, {0, 0}, {566, 2}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassMemory, 0}, /* OpCopyMemorySized */
-    {65, 25469, {257, 4}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpAccessChain */
-    {66, 25496, {257, 4}, {0, 0}, {0, 0}, {0, 0}, 21, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpInBoundsAccessChain */
-    {67, 25518, {261, 5}, {0, 0}, {568, 4}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpPtrAccessChain */
+    {65, 25469, {257, 4}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAccessChain */
+    {66, 25496, {257, 4}, {0, 0}, {0, 0}, {0, 0}, 21, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpInBoundsAccessChain */
+    {67, 25518, {261, 5}, {0, 0}, {568, 4}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpPtrAccessChain */
     {68, 25543, {266, 4}, {0, 0}, {0, 1}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpArrayLength */
     {69, 25580, {270, 3}, {0, 0}, {37, 1}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGenericPtrMemSemantics */
-    {70, 25605, {261, 5}, {0, 0}, {57, 1}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpInBoundsPtrAccessChain */
-    {71, 25630, {273, 2}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassAnnotation, 0}, /* OpDecorate */
-    {72, 25641, {275, 3}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassAnnotation, 0}, /* OpMemberDecorate */
+    {70, 25605, {261, 5}, {0, 0}, {57, 1}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpInBoundsPtrAccessChain */
+    {71, 25630, {273, 2}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpDecorate */
+    {72, 25641, {275, 3}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpMemberDecorate */
     {73, 25673, {167, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassAnnotation, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpDecorationGroup */
-    {74, 25691, {278, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassAnnotation, 0}, /* OpGroupDecorate */
-    {75, 25732, {280, 2}, {0, 0}, {0, 0}, {0, 0}, 21, KindOp, 0, NO_VERSION, ClassAnnotation, 0}, /* OpGroupMemberDecorate */
+    {74, 25691, {278, 2}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpGroupDecorate */
+    {75, 25732, {280, 2}, {0, 0}, {0, 0}, {0, 0}, 21, KindOp, 0, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpGroupMemberDecorate */
     {77, 25754, {282, 4}, {0, 0}, {0, 0}, {0, 0}, 22, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpVectorExtractDynamic */
     {78, 25784, {286, 5}, {0, 0}, {0, 0}, {0, 0}, 21, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpVectorInsertDynamic */
-    {79, 25806, {291, 5}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpVectorShuffle */
-    {80, 25851, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 20, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCompositeConstruct */
-    {81, 25872, {296, 4}, {0, 0}, {0, 0}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCompositeExtract */
-    {82, 25901, {300, 5}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCompositeInsert */
+    {79, 25806, {291, 5}, {0, 0}, {0, 0}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpVectorShuffle */
+    {80, 25851, {213, 3}, {0, 0}, {0, 0}, {0, 0}, 20, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCompositeConstruct */
+    {81, 25872, {296, 4}, {0, 0}, {0, 0}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCompositeExtract */
+    {82, 25901, {300, 5}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCompositeInsert */
     {83, 25919, {305, 3}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCopyObject */
     {84, 25940, {308, 3}, {0, 0}, {158, 1}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTranspose */
     {86, 25952, {311, 4}, {0, 0}, {0, 0}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSampledImage */
-    {87, 25975, {315, 5}, {0, 0}, {0, 1}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleImplicitLod */
-    {88, 26014, {320, 5}, {0, 0}, {0, 0}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleExplicitLod */
-    {89, 26039, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleDrefImplicitLod */
-    {90, 26075, {331, 6}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleDrefExplicitLod */
-    {91, 26104, {315, 5}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleProjImplicitLod */
-    {92, 26133, {320, 5}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleProjExplicitLod */
-    {93, 26162, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 32, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleProjDrefImplicitLod */
-    {94, 26195, {331, 6}, {0, 0}, {0, 1}, {0, 0}, 32, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleProjDrefExplicitLod */
-    {95, 26228, {337, 5}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageFetch */
-    {96, 26241, {342, 6}, {0, 0}, {0, 1}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageGather */
-    {97, 26255, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageDrefGather */
-    {98, 26273, {337, 5}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageRead */
-    {99, 26285, {348, 4}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassImage, 0}, /* OpImageWrite */
+    {87, 25975, {315, 5}, {0, 0}, {0, 1}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleImplicitLod */
+    {88, 26014, {320, 5}, {0, 0}, {0, 0}, {0, 0}, 24, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleExplicitLod */
+    {89, 26039, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleDrefImplicitLod */
+    {90, 26075, {331, 6}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleDrefExplicitLod */
+    {91, 26104, {315, 5}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleProjImplicitLod */
+    {92, 26133, {320, 5}, {0, 0}, {0, 1}, {0, 0}, 28, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleProjExplicitLod */
+    {93, 26162, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 32, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleProjDrefImplicitLod */
+    {94, 26195, {331, 6}, {0, 0}, {0, 1}, {0, 0}, 32, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleProjDrefExplicitLod */
+    {95, 26228, {337, 5}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageFetch */
+    {96, 26241, {342, 6}, {0, 0}, {0, 1}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageGather */
+    {97, 26255, {325, 6}, {0, 0}, {0, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageDrefGather */
+    {98, 26273, {337, 5}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageRead */
+    {99, 26285, {348, 4}, {0, 0}, {0, 0}, {0, 0}, 12, KindOp, 0, NO_VERSION, ClassImage, ENTRY_OPEN_END}, /* OpImageWrite */
     {100, 26304, {352, 3}, {0, 0}, {0, 0}, {0, 0}, 7, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpImage */
     {101, 26312, {355, 3}, {0, 0}, {37, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpImageQueryFormat */
     {102, 26331, {355, 3}, {0, 0}, {37, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpImageQueryOrder */
@@ -1306,7 +1306,7 @@ const Entry grammar_entries[] = {
     {120, 26652, {378, 3}, {0, 0}, {564, 2}, {0, 0}, 15, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertUToPtr */
     {121, 26682, {270, 3}, {0, 0}, {37, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpPtrCastToGeneric */
     {122, 26701, {270, 3}, {0, 0}, {37, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGenericCastToPtr */
-    {123, 26720, {381, 4}, {0, 0}, {37, 1}, {0, 0}, 26, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGenericCastToPtrExplicit */
+    {123, 26720, {381, 4}, {0, 0}, {37, 1}, {0, 0}, 26, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpGenericCastToPtrExplicit */
     {124, 26755, {305, 3}, {0, 0}, {0, 0}, {0, 0}, 9, KindOp, 0, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpBitcast */
     {126, 26765, {305, 3}, {0, 0}, {0, 0}, {0, 0}, 9, KindOp, 0, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSNegate */
     {127, 26775, {305, 3}, {0, 0}, {0, 0}, {0, 0}, 9, KindOp, 0, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFNegate */
@@ -1416,13 +1416,13 @@ const Entry grammar_entries[] = {
     {240, 28339, {464, 6}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicAnd */
     {241, 28351, {464, 6}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 0, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicOr */
     {242, 28362, {464, 6}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicXor */
-    {245, 28374, {478, 3}, {0, 0}, {0, 0}, {0, 0}, 5, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpPhi */
-    {246, 28402, {481, 3}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassControlFlow, 0}, /* OpLoopMerge */
-    {247, 28442, {484, 2}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassControlFlow, 0}, /* OpSelectionMerge */
+    {245, 28374, {478, 3}, {0, 0}, {0, 0}, {0, 0}, 5, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpPhi */
+    {246, 28402, {481, 3}, {0, 0}, {0, 0}, {0, 0}, 11, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_OPEN_END}, /* OpLoopMerge */
+    {247, 28442, {484, 2}, {0, 0}, {0, 0}, {0, 0}, 16, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_OPEN_END}, /* OpSelectionMerge */
     {248, 28459, {167, 1}, {0, 0}, {0, 0}, {0, 0}, 7, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpLabel */
     {249, 28467, {486, 1}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpBranch */
-    {250, 28489, {487, 4}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassControlFlow, 0}, /* OpBranchConditional */
-    {251, 28547, {491, 3}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassControlFlow, 0}, /* OpSwitch */
+    {250, 28489, {487, 4}, {0, 0}, {0, 0}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_OPEN_END}, /* OpBranchConditional */
+    {251, 28547, {491, 3}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_OPEN_END}, /* OpSwitch */
     {252, 28573, {0, 0}, {0, 0}, {0, 1}, {0, 0}, 6, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpKill */
     {253, 28580, {0, 0}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpReturn */
     {254, 28589, {494, 1}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 0, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpReturnValue */
@@ -1471,22 +1471,22 @@ const Entry grammar_entries[] = {
     {302, 29618, {604, 3}, {0, 0}, {351, 1}, {0, 0}, 27, KindOp, 0, NO_VERSION, ClassDeviceSideEnqueue, ENTRY_FIXED_SIZE}, /* OpCaptureEventProfilingInfo */
     {303, 29661, {132, 2}, {0, 0}, {351, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassDeviceSideEnqueue, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGetDefaultQueue */
     {304, 29679, {607, 5}, {0, 0}, {351, 1}, {0, 0}, 14, KindOp, 0, NO_VERSION, ClassDeviceSideEnqueue, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpBuildNDRange */
-    {305, 29740, {315, 5}, {0, 0}, {357, 1}, {0, 0}, 30, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleImplicitLod */
-    {306, 29771, {320, 5}, {0, 0}, {357, 1}, {0, 0}, 30, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleExplicitLod */
-    {307, 29802, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleDrefImplicitLod */
-    {308, 29837, {331, 6}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleDrefExplicitLod */
-    {309, 29872, {315, 5}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleProjImplicitLod */
-    {310, 29907, {320, 5}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleProjExplicitLod */
-    {311, 29942, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 38, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleProjDrefImplicitLod */
-    {312, 29981, {331, 6}, {0, 0}, {357, 1}, {0, 0}, 38, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseSampleProjDrefExplicitLod */
-    {313, 30020, {337, 5}, {0, 0}, {357, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseFetch */
-    {314, 30039, {342, 6}, {0, 0}, {357, 1}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseGather */
-    {315, 30059, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 23, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseDrefGather */
+    {305, 29740, {315, 5}, {0, 0}, {357, 1}, {0, 0}, 30, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleImplicitLod */
+    {306, 29771, {320, 5}, {0, 0}, {357, 1}, {0, 0}, 30, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleExplicitLod */
+    {307, 29802, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleDrefImplicitLod */
+    {308, 29837, {331, 6}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleDrefExplicitLod */
+    {309, 29872, {315, 5}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleProjImplicitLod */
+    {310, 29907, {320, 5}, {0, 0}, {357, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleProjExplicitLod */
+    {311, 29942, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 38, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleProjDrefImplicitLod */
+    {312, 29981, {331, 6}, {0, 0}, {357, 1}, {0, 0}, 38, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseSampleProjDrefExplicitLod */
+    {313, 30020, {337, 5}, {0, 0}, {357, 1}, {0, 0}, 18, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseFetch */
+    {314, 30039, {342, 6}, {0, 0}, {357, 1}, {0, 0}, 19, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseGather */
+    {315, 30059, {325, 6}, {0, 0}, {357, 1}, {0, 0}, 23, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseDrefGather */
     {316, 30083, {612, 3}, {0, 0}, {357, 1}, {0, 0}, 27, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpImageSparseTexelsResident */
     {317, 30125, {0, 0}, {0, 0}, {0, 0}, {0, 0}, 8, KindOp, 0, NO_VERSION, ClassDebug, ENTRY_FIXED_SIZE}, /* OpNoLine */
     {318, 30134, {455, 5}, {0, 0}, {37, 1}, {0, 0}, 22, KindOp, 0, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicFlagTestAndSet */
     {319, 30157, {615, 3}, {0, 0}, {37, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassAtomic, ENTRY_FIXED_SIZE}, /* OpAtomicFlagClear */
-    {320, 30175, {337, 5}, {0, 0}, {357, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSparseRead */
+    {320, 30175, {337, 5}, {0, 0}, {357, 1}, {0, 0}, 17, KindOp, 0, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSparseRead */
     {321, 30193, {270, 3}, {0, 0}, {57, 1}, {0, 0}, 8, KindOp, 1, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSizeOf */
     {322, 30202, {167, 1}, {0, 0}, {89, 1}, {0, 0}, 17, KindOp, 1, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypePipeStorage */
     {323, 30220, {618, 5}, {0, 0}, {89, 1}, {0, 0}, 21, KindOp, 1, NO_VERSION, ClassPipe, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantPipeStorage */
@@ -1496,9 +1496,9 @@ const Entry grammar_entries[] = {
     {327, 30371, {167, 1}, {0, 0}, {439, 1}, {0, 0}, 18, KindOp, 1, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeNamedBarrier */
     {328, 30390, {633, 3}, {0, 0}, {439, 1}, {0, 0}, 24, KindOp, 1, NO_VERSION, ClassBarrier, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpNamedBarrierInitialize */
     {329, 30415, {636, 3}, {0, 0}, {439, 1}, {0, 0}, 20, KindOp, 1, NO_VERSION, ClassBarrier, ENTRY_FIXED_SIZE}, /* OpMemoryNamedBarrier */
-    {330, 30450, {639, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 1, NO_VERSION, ClassDebug, 0}, /* OpModuleProcessed */
-    {331, 30476, {164, 2}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 2, NO_VERSION, ClassModeSetting, 0}, /* OpExecutionModeId */
-    {332, 30494, {273, 2}, {0, 0}, {0, 0}, {193, 1}, 12, KindOp, 2, NO_VERSION, ClassAnnotation, 0}, /* OpDecorateId */
+    {330, 30450, {639, 1}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 1, NO_VERSION, ClassDebug, ENTRY_OPEN_END}, /* OpModuleProcessed */
+    {331, 30476, {164, 2}, {0, 0}, {0, 0}, {0, 0}, 17, KindOp, 2, NO_VERSION, ClassModeSetting, ENTRY_OPEN_END}, /* OpExecutionModeId */
+    {332, 30494, {273, 2}, {0, 0}, {0, 0}, {193, 1}, 12, KindOp, 2, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpDecorateId */
     {333, 30507, {640, 3}, {0, 0}, {353, 1}, {0, 0}, 22, KindOp, 3, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformElect */
     {334, 30530, {508, 4}, {0, 0}, {355, 1}, {0, 0}, 20, KindOp, 3, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformAll */
     {335, 30551, {508, 4}, {0, 0}, {355, 1}, {0, 0}, 20, KindOp, 3, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformAny */
@@ -1537,36 +1537,36 @@ const Entry grammar_entries[] = {
     {401, 31453, {385, 4}, {0, 0}, {0, 0}, {0, 0}, 10, KindOp, 4, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpPtrEqual */
     {402, 31464, {385, 4}, {0, 0}, {0, 0}, {0, 0}, 13, KindOp, 4, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpPtrNotEqual */
     {403, 31478, {385, 4}, {0, 0}, {585, 3}, {0, 0}, 9, KindOp, 4, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpPtrDiff */
-    {4160, 31488, {683, 4}, {0, 0}, {74, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpColorAttachmentReadEXT */
-    {4161, 31524, {687, 3}, {0, 0}, {75, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpDepthAttachmentReadEXT */
-    {4162, 31549, {687, 3}, {0, 0}, {76, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpStencilAttachmentReadEXT */
+    {4160, 31488, {683, 4}, {0, 0}, {74, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpColorAttachmentReadEXT */
+    {4161, 31524, {687, 3}, {0, 0}, {75, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpDepthAttachmentReadEXT */
+    {4162, 31549, {687, 3}, {0, 0}, {76, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpStencilAttachmentReadEXT */
     {4163, 31576, {690, 4}, {0, 0}, {563, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeTensorARM */
-    {4164, 31603, {694, 5}, {0, 0}, {563, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassTensor, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorReadARM */
-    {4165, 31638, {699, 4}, {0, 0}, {563, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassTensor, 0}, /* OpTensorWriteARM */
+    {4164, 31603, {694, 5}, {0, 0}, {563, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassTensor, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorReadARM */
+    {4165, 31638, {699, 4}, {0, 0}, {563, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassTensor, ENTRY_OPEN_END}, /* OpTensorWriteARM */
     {4166, 31655, {703, 4}, {0, 0}, {563, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassTensor, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTensorQuerySizeARM */
     {4181, 31686, {707, 3}, {0, 0}, {588, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGraphConstantARM */
     {4182, 31721, {710, 3}, {0, 0}, {588, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassGraph, 0}, /* OpGraphEntryPointARM */
     {4183, 31748, {132, 2}, {0, 0}, {588, 1}, {0, 0}, 10, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGraphARM */
-    {4184, 31759, {713, 4}, {0, 0}, {588, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGraphInputARM */
-    {4185, 31799, {717, 3}, {0, 0}, {588, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassGraph, 0}, /* OpGraphSetOutputARM */
+    {4184, 31759, {713, 4}, {0, 0}, {588, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpGraphInputARM */
+    {4185, 31799, {717, 3}, {0, 0}, {588, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_OPEN_END}, /* OpGraphSetOutputARM */
     {4186, 31831, {0, 0}, {0, 0}, {588, 1}, {0, 0}, 13, KindOp, NO_VERSION, NO_VERSION, ClassGraph, ENTRY_FIXED_SIZE}, /* OpGraphEndARM */
-    {4190, 31845, {720, 3}, {0, 0}, {588, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeGraphARM */
+    {4190, 31845, {720, 3}, {0, 0}, {588, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeGraphARM */
     {4416, 31881, {0, 0}, {0, 0}, {0, 1}, {589, 1}, 21, KindOp, 6, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpTerminateInvocation */
-    {4417, 31903, {723, 2}, {0, 0}, {394, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeUntypedPointerKHR */
+    {4417, 31903, {723, 2}, {0, 0}, {394, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeUntypedPointerKHR */
     {4418, 31927, {725, 5}, {0, 0}, {394, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedVariableKHR */
-    {4419, 31958, {730, 5}, {0, 0}, {394, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedAccessChainKHR */
-    {4420, 31992, {730, 5}, {0, 0}, {394, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedInBoundsAccessChainKHR */
+    {4419, 31958, {730, 5}, {0, 0}, {394, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUntypedAccessChainKHR */
+    {4420, 31992, {730, 5}, {0, 0}, {394, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUntypedInBoundsAccessChainKHR */
     {4421, 32024, {735, 3}, {0, 0}, {590, 1}, {276, 1}, 19, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupBallotKHR */
     {4422, 32044, {375, 3}, {0, 0}, {590, 1}, {276, 1}, 28, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupFirstInvocationKHR */
-    {4423, 32073, {738, 6}, {0, 0}, {394, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedPtrAccessChainKHR */
-    {4424, 32100, {738, 6}, {0, 0}, {394, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedInBoundsPtrAccessChainKHR */
+    {4423, 32073, {738, 6}, {0, 0}, {394, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUntypedPtrAccessChainKHR */
+    {4424, 32100, {738, 6}, {0, 0}, {394, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUntypedInBoundsPtrAccessChainKHR */
     {4425, 32135, {744, 5}, {0, 0}, {394, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpUntypedArrayLengthKHR */
     {4426, 32159, {749, 5}, {0, 0}, {394, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassMemory, 0}, /* OpUntypedPrefetchKHR */
     {4427, 32213, {754, 5}, {0, 0}, {591, 1}, {0, 0}, 8, KindOp, NO_VERSION, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFmaKHR */
     {4428, 32232, {735, 3}, {0, 0}, {592, 1}, {362, 1}, 16, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupAllKHR */
     {4429, 32249, {735, 3}, {0, 0}, {592, 1}, {362, 1}, 16, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupAnyKHR */
     {4430, 32266, {735, 3}, {0, 0}, {592, 1}, {362, 1}, 21, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupAllEqualKHR */
-    {4431, 32288, {759, 6}, {0, 0}, {593, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGroupNonUniformRotateKHR */
+    {4431, 32288, {759, 6}, {0, 0}, {593, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpGroupNonUniformRotateKHR */
     {4432, 32315, {765, 4}, {0, 0}, {590, 1}, {276, 1}, 27, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSubgroupReadInvocationKHR */
     {4433, 32343, {153, 5}, {0, 0}, {0, 0}, {3, 1}, 27, KindOp, NO_VERSION, NO_VERSION, ClassExtension, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpExtInstWithForwardRefsKHR */
     {4434, 32371, {769, 11}, {0, 0}, {394, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUntypedGroupAsyncCopyKHR */
@@ -1575,16 +1575,16 @@ const Entry grammar_entries[] = {
     {4447, 32636, {793, 3}, {0, 0}, {594, 2}, {596, 2}, 36, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertUToAccelerationStructureKHR */
     {4448, 32673, {0, 0}, {0, 0}, {329, 1}, {330, 1}, 23, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpIgnoreIntersectionKHR */
     {4449, 32697, {0, 0}, {0, 0}, {329, 1}, {330, 1}, 17, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpTerminateRayKHR */
-    {4450, 32715, {796, 5}, {598, 1}, {599, 1}, {508, 1}, 6, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSDot */
-    {4451, 32753, {796, 5}, {600, 1}, {599, 1}, {508, 1}, 6, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUDot */
-    {4452, 32770, {796, 5}, {601, 1}, {599, 1}, {508, 1}, 7, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSUDot */
-    {4453, 32789, {801, 6}, {602, 1}, {599, 1}, {508, 1}, 12, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSDotAccSat */
-    {4454, 32830, {801, 6}, {603, 1}, {599, 1}, {508, 1}, 12, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpUDotAccSat */
-    {4455, 32859, {801, 6}, {604, 1}, {599, 1}, {508, 1}, 13, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSUDotAccSat */
+    {4450, 32715, {796, 5}, {598, 1}, {599, 1}, {508, 1}, 6, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSDot */
+    {4451, 32753, {796, 5}, {600, 1}, {599, 1}, {508, 1}, 6, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUDot */
+    {4452, 32770, {796, 5}, {601, 1}, {599, 1}, {508, 1}, 7, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSUDot */
+    {4453, 32789, {801, 6}, {602, 1}, {599, 1}, {508, 1}, 12, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSDotAccSat */
+    {4454, 32830, {801, 6}, {603, 1}, {599, 1}, {508, 1}, 12, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpUDotAccSat */
+    {4455, 32859, {801, 6}, {604, 1}, {599, 1}, {508, 1}, 13, KindOp, 6, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSUDotAccSat */
     {4456, 32890, {807, 6}, {0, 0}, {377, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeCooperativeMatrixKHR */
     {4457, 32934, {813, 6}, {0, 0}, {377, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixLoadKHR */
     {4458, 32989, {819, 5}, {0, 0}, {377, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassMemory, 0}, /* OpCooperativeMatrixStoreKHR */
-    {4459, 33017, {824, 6}, {0, 0}, {377, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixMulAddKHR */
+    {4459, 33017, {824, 6}, {0, 0}, {377, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCooperativeMatrixMulAddKHR */
     {4460, 33078, {830, 3}, {0, 0}, {377, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCooperativeMatrixLengthKHR */
     {4461, 33107, {375, 3}, {0, 0}, {605, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantCompositeReplicateEXT */
     {4462, 33139, {375, 3}, {0, 0}, {605, 1}, {0, 0}, 35, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpSpecConstantCompositeReplicateEXT */
@@ -1625,18 +1625,18 @@ const Entry grammar_entries[] = {
     {5078, 34372, {905, 3}, {0, 0}, {90, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpFinishWritingNodePayloadAMDX */
     {5090, 34403, {908, 3}, {0, 0}, {90, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpNodePayloadArrayLengthAMDX */
     {5101, 34432, {911, 4}, {0, 0}, {90, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpIsNodePayloadValidAMDX */
-    {5103, 34457, {915, 2}, {0, 0}, {90, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_PROVISIONAL}, /* OpConstantStringAMDX */
-    {5104, 34493, {915, 2}, {0, 0}, {90, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_PROVISIONAL}, /* OpSpecConstantStringAMDX */
+    {5103, 34457, {915, 2}, {0, 0}, {90, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpConstantStringAMDX */
+    {5104, 34493, {915, 2}, {0, 0}, {90, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpSpecConstantStringAMDX */
     {5110, 34518, {735, 3}, {0, 0}, {93, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformQuadAllKHR */
     {5111, 34546, {735, 3}, {0, 0}, {93, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformQuadAnyKHR */
-    {5115, 34574, {723, 2}, {0, 0}, {170, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeBufferEXT */
+    {5115, 34574, {723, 2}, {0, 0}, {170, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeBufferEXT */
     {5119, 34590, {917, 3}, {0, 0}, {170, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpBufferPointerEXT */
     {5121, 34609, {920, 2}, {0, 0}, {613, 1}, {0, 0}, 10, KindOp, NO_VERSION, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpAbortKHR */
     {5126, 34641, {922, 6}, {0, 0}, {170, 1}, {0, 0}, 29, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpUntypedImageTexelPointerEXT */
-    {5127, 34681, {275, 3}, {0, 0}, {170, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassAnnotation, 0}, /* OpMemberDecorateIdEXT */
+    {5127, 34681, {275, 3}, {0, 0}, {170, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpMemberDecorateIdEXT */
     {5129, 34703, {830, 3}, {0, 0}, {170, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantSizeOfEXT */
-    {5147, 34723, {928, 3}, {0, 0}, {171, 1}, {0, 0}, 17, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpConstantDataKHR */
-    {5148, 34746, {928, 3}, {0, 0}, {171, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSpecConstantDataKHR */
+    {5147, 34723, {928, 3}, {0, 0}, {171, 1}, {0, 0}, 17, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpConstantDataKHR */
+    {5148, 34746, {928, 3}, {0, 0}, {171, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSpecConstantDataKHR */
     {5158, 34768, {132, 2}, {0, 0}, {94, 1}, {0, 0}, 11, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpPoisonKHR */
     {5159, 34780, {375, 3}, {0, 0}, {94, 1}, {0, 0}, 11, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpFreezeKHR */
     {5249, 34792, {931, 14}, {0, 0}, {614, 2}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpHitObjectRecordHitMotionNV */
@@ -1672,21 +1672,21 @@ const Entry grammar_entries[] = {
     {5279, 35856, {1029, 3}, {0, 0}, {135, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpReorderThreadWithHitObjectNV */
     {5280, 35897, {1032, 2}, {0, 0}, {135, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpReorderThreadWithHintNV */
     {5281, 35923, {167, 1}, {0, 0}, {135, 1}, {0, 0}, 17, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeHitObjectNV */
-    {5283, 35941, {1034, 7}, {0, 0}, {616, 1}, {405, 1}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpImageSampleFootprintNV */
+    {5283, 35941, {1034, 7}, {0, 0}, {616, 1}, {405, 1}, 24, KindOp, NO_VERSION, NO_VERSION, ClassImage, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpImageSampleFootprintNV */
     {5288, 35985, {1041, 3}, {617, 1}, {618, 2}, {0, 0}, 17, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeVectorIdEXT */
     {5289, 36029, {1044, 13}, {0, 0}, {620, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeVectorMatrixMulNV */
-    {5290, 36128, {1057, 7}, {0, 0}, {132, 1}, {0, 0}, 43, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpCooperativeVectorOuterProductAccumulateNV */
+    {5290, 36128, {1057, 7}, {0, 0}, {132, 1}, {0, 0}, 43, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_OPEN_END}, /* OpCooperativeVectorOuterProductAccumulateNV */
     {5291, 36172, {1064, 3}, {0, 0}, {132, 1}, {0, 0}, 40, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpCooperativeVectorReduceSumAccumulateNV */
     {5292, 36215, {1067, 16}, {0, 0}, {620, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeVectorMatrixMulAddNV */
     {5293, 36279, {308, 3}, {0, 0}, {621, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCooperativeMatrixConvertNV */
-    {5294, 36308, {1083, 4}, {0, 0}, {56, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpEmitMeshTasksEXT */
+    {5294, 36308, {1083, 4}, {0, 0}, {56, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_OPEN_END}, /* OpEmitMeshTasksEXT */
     {5295, 36369, {1087, 2}, {0, 0}, {56, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpSetMeshOutputsEXT */
     {5296, 36418, {375, 3}, {622, 1}, {345, 1}, {0, 0}, 29, KindOp, NO_VERSION, NO_VERSION, ClassNonUniform, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpGroupNonUniformPartitionEXT */
     {5299, 36477, {1089, 2}, {0, 0}, {47, 1}, {179, 1}, 34, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpWritePackedPrimitiveIndices4x8NV */
     {5300, 36540, {1091, 7}, {0, 0}, {623, 1}, {0, 0}, 36, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFetchMicroTriangleVertexPositionNV */
     {5301, 36632, {1091, 7}, {0, 0}, {623, 1}, {0, 0}, 39, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFetchMicroTriangleVertexBarycentricNV */
-    {5302, 36672, {1098, 5}, {0, 0}, {620, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeVectorLoadNV */
-    {5303, 36698, {1103, 4}, {0, 0}, {620, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassMemory, 0}, /* OpCooperativeVectorStoreNV */
+    {5302, 36672, {1098, 5}, {0, 0}, {620, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCooperativeVectorLoadNV */
+    {5303, 36698, {1103, 4}, {0, 0}, {620, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_OPEN_END}, /* OpCooperativeVectorStoreNV */
     {5304, 36725, {1107, 4}, {0, 0}, {137, 1}, {0, 0}, 29, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpHitObjectRecordFromQueryEXT */
     {5305, 36787, {1111, 7}, {0, 0}, {137, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpHitObjectRecordMissEXT */
     {5306, 36812, {1118, 8}, {0, 0}, {624, 2}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpHitObjectRecordMissMotionEXT */
@@ -1735,8 +1735,8 @@ const Entry grammar_entries[] = {
     {5351, 38222, {965, 3}, {0, 0}, {137, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpHitObjectIsHitEXT */
     {5352, 38242, {965, 3}, {0, 0}, {137, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpHitObjectIsMissEXT */
     {5358, 38263, {1227, 5}, {0, 0}, {638, 1}, {435, 1}, 25, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeCooperativeMatrixNV */
-    {5359, 38289, {1232, 6}, {0, 0}, {638, 1}, {435, 1}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixLoadNV */
-    {5360, 38328, {1238, 5}, {0, 0}, {638, 1}, {435, 1}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpCooperativeMatrixStoreNV */
+    {5359, 38289, {1232, 6}, {0, 0}, {638, 1}, {435, 1}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCooperativeMatrixLoadNV */
+    {5360, 38328, {1238, 5}, {0, 0}, {638, 1}, {435, 1}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_OPEN_END}, /* OpCooperativeMatrixStoreNV */
     {5361, 38355, {1243, 5}, {0, 0}, {638, 1}, {435, 1}, 27, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCooperativeMatrixMulAddNV */
     {5362, 38383, {830, 3}, {0, 0}, {638, 1}, {435, 1}, 27, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCooperativeMatrixLengthNV */
     {5364, 38411, {0, 0}, {0, 0}, {639, 3}, {109, 1}, 29, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpBeginInvocationInterlockEXT */
@@ -1744,21 +1744,21 @@ const Entry grammar_entries[] = {
     {5366, 38469, {1248, 5}, {0, 0}, {642, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassArithmetic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixReduceNV */
     {5367, 38509, {1253, 7}, {0, 0}, {559, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixLoadTensorNV */
     {5368, 38581, {1260, 5}, {0, 0}, {559, 1}, {0, 0}, 32, KindOp, NO_VERSION, NO_VERSION, ClassMemory, 0}, /* OpCooperativeMatrixStoreTensorNV */
-    {5369, 38614, {1265, 5}, {0, 0}, {643, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCooperativeMatrixPerElementOpNV */
+    {5369, 38614, {1265, 5}, {0, 0}, {643, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassFunction, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCooperativeMatrixPerElementOpNV */
     {5370, 38662, {1270, 3}, {0, 0}, {644, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeTensorLayoutNV */
-    {5371, 38693, {1273, 4}, {0, 0}, {644, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeTensorViewNV */
+    {5371, 38693, {1273, 4}, {0, 0}, {644, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeTensorViewNV */
     {5372, 38728, {132, 2}, {0, 0}, {644, 1}, {0, 0}, 22, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCreateTensorLayoutNV */
-    {5373, 38751, {1277, 4}, {0, 0}, {644, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorLayoutSetDimensionNV */
-    {5374, 38780, {1281, 4}, {0, 0}, {644, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorLayoutSetStrideNV */
-    {5375, 38806, {1285, 4}, {0, 0}, {644, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorLayoutSliceNV */
+    {5373, 38751, {1277, 4}, {0, 0}, {644, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorLayoutSetDimensionNV */
+    {5374, 38780, {1281, 4}, {0, 0}, {644, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorLayoutSetStrideNV */
+    {5375, 38806, {1285, 4}, {0, 0}, {644, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorLayoutSliceNV */
     {5376, 38828, {1289, 4}, {0, 0}, {644, 1}, {0, 0}, 29, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTensorLayoutSetClampValueNV */
     {5377, 38858, {132, 2}, {0, 0}, {644, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCreateTensorViewNV */
-    {5378, 38879, {1293, 4}, {0, 0}, {644, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorViewSetDimensionNV */
-    {5379, 38906, {1297, 4}, {0, 0}, {644, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorViewSetStrideNV */
+    {5378, 38879, {1293, 4}, {0, 0}, {644, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorViewSetDimensionNV */
+    {5379, 38906, {1297, 4}, {0, 0}, {644, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorViewSetStrideNV */
     {5380, 38930, {0, 0}, {645, 1}, {646, 1}, {0, 0}, 26, KindOp, 6, NO_VERSION, ClassControlFlow, ENTRY_FIXED_SIZE}, /* OpDemoteToHelperInvocation */
     {5381, 38987, {132, 2}, {0, 0}, {646, 1}, {123, 1}, 23, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpIsHelperInvocationEXT */
     {5382, 39011, {1301, 7}, {0, 0}, {644, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTensorViewSetClipNV */
-    {5384, 39085, {1308, 4}, {0, 0}, {644, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpTensorLayoutSetBlockSizeNV */
+    {5384, 39085, {1308, 4}, {0, 0}, {644, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTensorLayoutSetBlockSizeNV */
     {5390, 39124, {308, 3}, {0, 0}, {621, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpCooperativeMatrixTransposeNV */
     {5391, 39155, {305, 3}, {0, 0}, {189, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertUToImageNV */
     {5392, 39175, {305, 3}, {0, 0}, {189, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertUToSamplerNV */
@@ -1767,7 +1767,7 @@ const Entry grammar_entries[] = {
     {5395, 39239, {305, 3}, {0, 0}, {189, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertUToSampledImageNV */
     {5396, 39266, {305, 3}, {0, 0}, {189, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertSampledImageToUNV */
     {5397, 39293, {1312, 1}, {0, 0}, {189, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpSamplerImageAddressingModeNV */
-    {5398, 39334, {1313, 7}, {0, 0}, {44, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpRawAccessChainNV */
+    {5398, 39334, {1313, 7}, {0, 0}, {44, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpRawAccessChainNV */
     {5427, 39391, {847, 4}, {0, 0}, {331, 1}, {0, 0}, 41, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpRayQueryGetIntersectionSpherePositionNV */
     {5428, 39433, {847, 4}, {0, 0}, {331, 1}, {0, 0}, 39, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpRayQueryGetIntersectionSphereRadiusNV */
     {5429, 39473, {847, 4}, {0, 0}, {333, 1}, {0, 0}, 39, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpRayQueryGetIntersectionLSSPositionsNV */
@@ -1806,16 +1806,16 @@ const Entry grammar_entries[] = {
     {5597, 40332, {385, 4}, {0, 0}, {651, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpIMul32x16INTEL */
     {5598, 40349, {385, 4}, {0, 0}, {651, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpUMul32x16INTEL */
     {5600, 40366, {1357, 3}, {0, 0}, {138, 1}, {139, 1}, 30, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConstantFunctionPointerINTEL */
-    {5601, 40397, {1360, 3}, {0, 0}, {138, 1}, {139, 1}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpFunctionPointerCallINTEL */
-    {5609, 40424, {1363, 2}, {0, 0}, {191, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT}, /* OpAsmTargetINTEL */
+    {5601, 40397, {1360, 3}, {0, 0}, {138, 1}, {139, 1}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpFunctionPointerCallINTEL */
+    {5609, 40424, {1363, 2}, {0, 0}, {191, 1}, {0, 0}, 16, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAsmTargetINTEL */
     {5610, 40452, {1365, 6}, {0, 0}, {191, 1}, {0, 0}, 10, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpAsmINTEL */
-    {5611, 40501, {1371, 4}, {0, 0}, {191, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpAsmCallINTEL */
+    {5611, 40501, {1371, 4}, {0, 0}, {191, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAsmCallINTEL */
     {5614, 40529, {464, 6}, {0, 0}, {652, 4}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicFMinEXT */
     {5615, 40545, {464, 6}, {0, 0}, {652, 4}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicFMaxEXT */
     {5630, 40561, {127, 1}, {0, 0}, {656, 1}, {454, 1}, 15, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_FIXED_SIZE}, /* OpAssumeTrueKHR */
     {5631, 40577, {1375, 4}, {0, 0}, {656, 1}, {454, 1}, 11, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpExpectKHR */
-    {5632, 40603, {273, 2}, {657, 1}, {0, 0}, {658, 2}, 16, KindOp, 4, NO_VERSION, ClassAnnotation, 0}, /* OpDecorateString */
-    {5633, 40643, {1379, 3}, {660, 1}, {0, 0}, {658, 2}, 22, KindOp, 4, NO_VERSION, ClassAnnotation, 0}, /* OpMemberDecorateString */
+    {5632, 40603, {273, 2}, {657, 1}, {0, 0}, {658, 2}, 16, KindOp, 4, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpDecorateString */
+    {5633, 40643, {1379, 3}, {660, 1}, {0, 0}, {658, 2}, 22, KindOp, 4, NO_VERSION, ClassAnnotation, ENTRY_OPEN_END}, /* OpMemberDecorateString */
     {5699, 40707, {1382, 4}, {0, 0}, {661, 1}, {0, 0}, 15, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpVmeImageINTEL */
     {5700, 40723, {189, 2}, {0, 0}, {661, 1}, {0, 0}, 19, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeVmeImageINTEL */
     {5701, 40743, {167, 1}, {0, 0}, {661, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeAvcImePayloadINTEL */
@@ -1978,10 +1978,10 @@ const Entry grammar_entries[] = {
     {5880, 48943, {1637, 10}, {0, 0}, {668, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpArbitraryFloatPowINTEL */
     {5881, 48968, {1637, 10}, {0, 0}, {668, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpArbitraryFloatPowRINTEL */
     {5882, 48994, {1661, 10}, {0, 0}, {668, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpArbitraryFloatPowNINTEL */
-    {5887, 49028, {1671, 1}, {0, 0}, {686, 1}, {467, 1}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpLoopControlINTEL */
-    {5911, 49071, {1672, 2}, {0, 0}, {35, 1}, {36, 1}, 22, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT}, /* OpAliasDomainDeclINTEL */
-    {5912, 49094, {1674, 3}, {0, 0}, {35, 1}, {36, 1}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT}, /* OpAliasScopeDeclINTEL */
-    {5913, 49129, {1677, 2}, {0, 0}, {35, 1}, {36, 1}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT}, /* OpAliasScopeListDeclINTEL */
+    {5887, 49028, {1671, 1}, {0, 0}, {686, 1}, {467, 1}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_OPEN_END}, /* OpLoopControlINTEL */
+    {5911, 49071, {1672, 2}, {0, 0}, {35, 1}, {36, 1}, 22, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAliasDomainDeclINTEL */
+    {5912, 49094, {1674, 3}, {0, 0}, {35, 1}, {36, 1}, 21, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAliasScopeDeclINTEL */
+    {5913, 49129, {1677, 2}, {0, 0}, {35, 1}, {36, 1}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpAliasScopeListDeclINTEL */
     {5923, 49187, {1679, 8}, {687, 1}, {150, 1}, {0, 0}, 17, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFixedSqrtALTERA */
     {5924, 49233, {1679, 8}, {688, 1}, {150, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFixedRecipALTERA */
     {5925, 49270, {1679, 8}, {689, 1}, {150, 1}, {0, 0}, 18, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpFixedRsqrtALTERA */
@@ -2016,37 +2016,37 @@ const Entry grammar_entries[] = {
     {6031, 50453, {847, 4}, {0, 0}, {556, 1}, {372, 1}, 41, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpRayQueryGetIntersectionObjectToWorldKHR */
     {6032, 50495, {847, 4}, {0, 0}, {556, 1}, {372, 1}, 41, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpRayQueryGetIntersectionWorldToObjectKHR */
     {6035, 50537, {464, 6}, {0, 0}, {705, 4}, {517, 1}, 15, KindOp, NO_VERSION, NO_VERSION, ClassAtomic, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpAtomicFAddEXT */
-    {6086, 50553, {1694, 2}, {0, 0}, {113, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT}, /* OpTypeBufferSurfaceINTEL */
-    {6090, 50578, {1696, 1}, {0, 0}, {709, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, 0}, /* OpTypeStructContinuedINTEL */
-    {6091, 50605, {1697, 1}, {0, 0}, {709, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, 0}, /* OpConstantCompositeContinuedINTEL */
-    {6092, 50639, {1697, 1}, {0, 0}, {709, 1}, {0, 0}, 37, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, 0}, /* OpSpecConstantCompositeContinuedINTEL */
-    {6096, 50677, {213, 3}, {0, 0}, {709, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpCompositeConstructContinuedINTEL */
+    {6086, 50553, {1694, 2}, {0, 0}, {113, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpTypeBufferSurfaceINTEL */
+    {6090, 50578, {1696, 1}, {0, 0}, {709, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassTypeDeclaration, ENTRY_OPEN_END}, /* OpTypeStructContinuedINTEL */
+    {6091, 50605, {1697, 1}, {0, 0}, {709, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_OPEN_END}, /* OpConstantCompositeContinuedINTEL */
+    {6092, 50639, {1697, 1}, {0, 0}, {709, 1}, {0, 0}, 37, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_OPEN_END}, /* OpSpecConstantCompositeContinuedINTEL */
+    {6096, 50677, {213, 3}, {0, 0}, {709, 1}, {0, 0}, 34, KindOp, NO_VERSION, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpCompositeConstructContinuedINTEL */
     {6116, 50712, {366, 3}, {0, 0}, {710, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertFToBF16INTEL */
     {6117, 50734, {1698, 3}, {0, 0}, {710, 1}, {0, 0}, 21, KindOp, NO_VERSION, NO_VERSION, ClassConversion, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpConvertBF16ToFINTEL */
     {6142, 50771, {450, 3}, {0, 0}, {711, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassBarrier, ENTRY_FIXED_SIZE}, /* OpControlBarrierArriveINTEL */
     {6143, 50799, {450, 3}, {0, 0}, {711, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassBarrier, ENTRY_FIXED_SIZE}, /* OpControlBarrierWaitINTEL */
     {6145, 50825, {1701, 3}, {0, 0}, {712, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassMiscellaneous, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpArithmeticFenceEXT */
     {6163, 50846, {1704, 7}, {713, 1}, {714, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTaskSequenceCreateALTERA */
-    {6164, 50958, {1711, 2}, {715, 1}, {714, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, 0}, /* OpTaskSequenceAsyncALTERA */
+    {6164, 50958, {1711, 2}, {715, 1}, {714, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_OPEN_END}, /* OpTaskSequenceAsyncALTERA */
     {6165, 51028, {1713, 3}, {716, 1}, {714, 1}, {0, 0}, 23, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTaskSequenceGetALTERA */
     {6166, 51075, {1716, 1}, {717, 1}, {714, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_FIXED_SIZE}, /* OpTaskSequenceReleaseALTERA */
     {6199, 51130, {167, 1}, {718, 1}, {714, 1}, {0, 0}, 24, KindOp, NO_VERSION, NO_VERSION, ClassReserved, ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpTypeTaskSequenceALTERA */
-    {6221, 51179, {1717, 3}, {0, 0}, {719, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroupBlockPrefetchINTEL */
+    {6221, 51179, {1717, 3}, {0, 0}, {719, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_OPEN_END}, /* OpSubgroupBlockPrefetchINTEL */
     {6231, 51217, {1720, 10}, {0, 0}, {542, 1}, {0, 0}, 26, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroup2DBlockLoadINTEL */
     {6232, 51363, {1720, 10}, {0, 0}, {720, 1}, {0, 0}, 35, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroup2DBlockLoadTransformINTEL */
     {6233, 51399, {1720, 10}, {0, 0}, {721, 1}, {0, 0}, 35, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroup2DBlockLoadTransposeINTEL */
     {6234, 51435, {1730, 9}, {0, 0}, {542, 1}, {0, 0}, 30, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroup2DBlockPrefetchINTEL */
     {6235, 51466, {1739, 10}, {0, 0}, {542, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassGroup, 0}, /* OpSubgroup2DBlockStoreINTEL */
-    {6237, 51523, {1749, 7}, {0, 0}, {722, 1}, {0, 0}, 39, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpSubgroupMatrixMultiplyAccumulateINTEL */
+    {6237, 51523, {1749, 7}, {0, 0}, {722, 1}, {0, 0}, 39, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END}, /* OpSubgroupMatrixMultiplyAccumulateINTEL */
     {6242, 51596, {1756, 6}, {0, 0}, {723, 1}, {0, 0}, 22, KindOp, NO_VERSION, NO_VERSION, ClassBit, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpBitwiseFunctionINTEL */
     {6244, 51628, {1762, 4}, {0, 0}, {724, 1}, {0, 0}, 33, KindOp, NO_VERSION, NO_VERSION, ClassMemory, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE}, /* OpUntypedVariableLengthArrayINTEL */
-    {6248, 51662, {1766, 2}, {0, 0}, {247, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassExtension, ENTRY_PROVISIONAL}, /* OpConditionalExtensionINTEL */
+    {6248, 51662, {1766, 2}, {0, 0}, {247, 1}, {0, 0}, 27, KindOp, NO_VERSION, NO_VERSION, ClassExtension, ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpConditionalExtensionINTEL */
     {6249, 51690, {1768, 5}, {0, 0}, {247, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassModeSetting, ENTRY_PROVISIONAL}, /* OpConditionalEntryPointINTEL */
-    {6250, 51719, {1773, 2}, {0, 0}, {247, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassModeSetting, ENTRY_PROVISIONAL}, /* OpConditionalCapabilityINTEL */
-    {6251, 51748, {1775, 4}, {0, 0}, {725, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_PROVISIONAL}, /* OpSpecConstantTargetINTEL */
+    {6250, 51719, {1773, 2}, {0, 0}, {247, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassModeSetting, ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpConditionalCapabilityINTEL */
+    {6251, 51748, {1775, 4}, {0, 0}, {725, 1}, {0, 0}, 25, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpSpecConstantTargetINTEL */
     {6252, 51783, {1779, 6}, {0, 0}, {725, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_FIXED_SIZE | ENTRY_PROVISIONAL}, /* OpSpecConstantArchitectureINTEL */
-    {6253, 51844, {1785, 3}, {0, 0}, {725, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_PROVISIONAL}, /* OpSpecConstantCapabilitiesINTEL */
-    {6254, 51889, {1788, 3}, {0, 0}, {247, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_PROVISIONAL}, /* OpConditionalCopyObjectINTEL */
+    {6253, 51844, {1785, 3}, {0, 0}, {725, 1}, {0, 0}, 31, KindOp, NO_VERSION, NO_VERSION, ClassConstantCreation, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpSpecConstantCapabilitiesINTEL */
+    {6254, 51889, {1788, 3}, {0, 0}, {247, 1}, {0, 0}, 28, KindOp, NO_VERSION, NO_VERSION, ClassComposite, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT | ENTRY_OPEN_END | ENTRY_PROVISIONAL}, /* OpConditionalCopyObjectINTEL */
     {6401, 51974, {517, 5}, {0, 0}, {726, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGroupIMulKHR */
     {6402, 51989, {517, 5}, {0, 0}, {726, 1}, {0, 0}, 14, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGroupFMulKHR */
     {6403, 52004, {517, 5}, {0, 0}, {726, 1}, {0, 0}, 20, KindOp, NO_VERSION, NO_VERSION, ClassGroup, ENTRY_HAS_TYPE | ENTRY_HAS_RESULT}, /* OpGroupBitwiseAndKHR */

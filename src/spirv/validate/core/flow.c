@@ -2,11 +2,13 @@
  * parent once, and a shader is structured. */
 #include "spirv/validate/core/core.h"
 
+#include <assert.h>
+
 typedef struct Flow {
     Checker *c;
     const Function *function;
-    const Cfg *cfg;  /* NULL for a function with no branch. */
-    uint32_t *marks; /* By block, for each check's own use. */
+    const Cfg *cfg;          /* NULL for a function with no branch. */
+    uint32_t *parent_stamps; /* By block: whether the OpPhi at hand has named it as a parent. See check_phi. */
 } Flow;
 
 static const char *block_name(const Flow *f, uint32_t block)
@@ -40,27 +42,27 @@ static void check_phi(const Flow *f, Inst phi, uint32_t block)
 {
     Checker *c = f->c;
     const Digraph *parents = &f->cfg->predecessors;
-    /* Marks that no other OpPhi uses, so that they need no clearing. */
+    /* Stamps that no other OpPhi uses, so that they need no clearing. */
     uint32_t unnamed = 2 * module_offset(c->module, phi), named = unnamed + 1;
     uint32_t pairs = (inst_size(phi) - Phi_Variables) / 2;
     /* Too many parents could not all be named, and looking at them for each OpPhi would take quadratic time. */
     uint32_t looked_at = MIN(edge_count(parents, block), pairs + 1);
     for (uint32_t index = 0; index < looked_at; index++)
-        f->marks[edges_of(parents, block)[index]] = unnamed;
+        f->parent_stamps[edges_of(parents, block)[index]] = unnamed;
     for (uint32_t operand = Phi_Variables; operand < inst_size(phi); operand += 2) {
         uint32_t parent = block_index(&c->functions, f->function, phi[operand + 1]);
         if (parent == NO_NODE)
             return;
-        if (f->marks[parent] == named)
+        if (f->parent_stamps[parent] == named)
             reject(c, phi, operand + 1, "the parent %s is named twice", block_name(f, parent));
-        else if (f->marks[parent] != unnamed && looked_at == edge_count(parents, block))
+        else if (f->parent_stamps[parent] != unnamed && looked_at == edge_count(parents, block))
             reject(c, phi, operand + 1, "%s does not branch to %s", block_name(f, parent), block_name(f, block));
-        f->marks[parent] = named;
+        f->parent_stamps[parent] = named;
         check_use(f, phi, operand, is_reached(&f->cfg->dominators, block) ? parent : NO_NODE);
     }
     for (uint32_t index = 0; index < looked_at; index++) {
         uint32_t parent = edges_of(parents, block)[index];
-        if (f->marks[parent] == unnamed)
+        if (f->parent_stamps[parent] == unnamed)
             reject(c, phi, WHOLE_INST, "there is no value for the parent %s", block_name(f, parent));
     }
 }
@@ -77,29 +79,29 @@ static void check_phis(const Flow *f, uint32_t block)
 }
 
 /* SPV_KHR_maximal_reconvergence: paths may join only where a merge instruction or a switch says so. */
-static void check_reconvergence(const Flow *f)
+static void check_reconvergence(const Flow *f, Arena *scratch)
 {
     Checker *c = f->c;
     const Function *function = f->function;
-    memset(f->marks, 0, function->block_count * sizeof *f->marks);
+    bool *may_join = NEW_ARRAY(scratch, bool, function->block_count);
     for (const Block *block = function->blocks; block < function->blocks + function->block_count; block++) {
         Inst branch = block->terminator;
         if (block->merge != NO_INST)
-            f->marks[block_index(&c->functions, function, block->merge[LoopMerge_MergeBlock])] = true;
+            may_join[block_index(&c->functions, function, block->merge[LoopMerge_MergeBlock])] = true;
         if (inst_opcode(block->merge) == OpLoopMerge) {
-            f->marks[block - function->blocks] = true;
-            f->marks[block_index(&c->functions, function, block->merge[LoopMerge_ContinueTarget])] = true;
+            may_join[block - function->blocks] = true;
+            may_join[block_index(&c->functions, function, block->merge[LoopMerge_ContinueTarget])] = true;
         }
         if (inst_opcode(branch) == OpSwitch) {
             EACH_EDGE(target, &f->cfg->successors, block - function->blocks)
-                f->marks[target] = true;
+                may_join[target] = true;
         } else if (inst_opcode(branch) == OpBranchConditional &&
                    branch[BranchConditional_TrueLabel] == branch[BranchConditional_FalseLabel]) {
             reject(c, branch, BranchConditional_FalseLabel, "with MaximallyReconvergesKHR, the two labels must differ");
         }
     }
     for (uint32_t block = 0; block < function->block_count; block++) {
-        if (edge_count(&f->cfg->predecessors, block) > 1 && !f->marks[block])
+        if (edge_count(&f->cfg->predecessors, block) > 1 && !may_join[block])
             reject(c, function->blocks[block].label, WHOLE_INST,
                    "with MaximallyReconvergesKHR, only a loop header, a merge block, a continue target or a case may "
                    "have several parents, as %s has",
@@ -115,12 +117,12 @@ static void check_graph(Flow *f, Arena *scratch, bool reconverges)
         fault = find_structure_fault(scratch, &c->functions, f->cfg, c->options.max_control_flow_nesting_depth);
     if (fault.kind != FLOW_SOUND)
         reject_flow(c, f->function, fault);
-    f->marks = NEW_ARRAY(scratch, uint32_t, f->function->block_count);
+    f->parent_stamps = NEW_ARRAY(scratch, uint32_t, f->function->block_count);
     /* A wrong branch also gives blocks the wrong parents. */
     for (uint32_t block = 1; fault.kind == FLOW_SOUND && block < f->function->block_count; block++)
         check_phis(f, block);
     if (reconverges)
-        check_reconvergence(f);
+        check_reconvergence(f, scratch);
 }
 
 /* Checks the function's distant uses, which start at `next`, and returns the index after them. */
@@ -135,9 +137,12 @@ static uint32_t check_distant_uses(const Flow *f, uint32_t next)
             break;
         while (block < f->function->block_count && blocks[block].end <= inst)
             block++;
-        if (inst >= f->function->inst)
-            check_use(f, inst, use.operand,
-                      block < f->function->block_count && blocks[block].label < inst ? block : NO_NODE);
+        uint32_t user = block < f->function->block_count && blocks[block].label < inst ? block : NO_NODE;
+        assert(use.home == NO_NODE || use.home < f->function->block_count);
+        bool is_dominated =
+            f->cfg && user != NO_NODE && use.home != NO_NODE && dominates(&f->cfg->dominators, use.home, user);
+        if (!is_dominated && inst >= f->function->inst)
+            check_use(f, inst, use.operand, user);
     }
     return next;
 }

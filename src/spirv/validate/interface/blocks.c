@@ -225,13 +225,6 @@ Blocks *blocks_new(Checker *c)
     return blocks;
 }
 
-static const char *member_text(Checker *c, Type structure, uint32_t member)
-{
-    Str name = member_name_of(c->annotations, structure->id, member);
-    return arena_format(c->arena, "member %u%s%.*s%s of %s", member, name.size ? " (" : "", STR_ARG(name),
-                        name.size ? ")" : "", id_name(c, structure->id));
-}
-
 bool expect_laid_out(Checker *c, const Blocks *blocks, Type block)
 {
     const Extent *extent = extent_of(c, blocks, block);

@@ -42,7 +42,6 @@ void check_pointer_use(Checker *c, Inst inst, uint32_t operand)
     case OpArrayLength:
     case OpExtInst:
     case OpExtInstWithForwardRefsKHR:
-    case OpName:
     case OpDecorate:
     case OpDecorateId:
     case OpDecorateString:
@@ -110,7 +109,7 @@ void check_rounded_use(Checker *c, Inst inst, uint32_t operand)
 void check_group_use(Checker *c, Inst inst, uint32_t operand)
 {
     Opcode opcode = inst_opcode(inst);
-    if (opcode != OpName && opcode != OpDecorate && opcode != OpGroupDecorate && opcode != OpGroupMemberDecorate &&
+    if (opcode != OpDecorate && opcode != OpGroupDecorate && opcode != OpGroupMemberDecorate &&
         !is_non_semantic(c, inst))
         reject(c, inst, operand, "the decoration group %s cannot be used here", id_name(c, inst[operand]));
 }

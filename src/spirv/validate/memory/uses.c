@@ -131,6 +131,9 @@ static inline void visit_operands(Checker *c, Uses *uses, Inst inst, ModelSet mo
 static void visit_globals(Checker *c, Uses *uses)
 {
     EACH_GLOBAL(inst, c->module) {
+        /* Any id may be named, and these are mostly long strings. */
+        if (inst_opcode(inst) == OpName || inst_opcode(inst) == OpSourceContinued || inst_opcode(inst) == OpString)
+            continue;
         uint32_t first_edge = uses->edges.count;
         uses->stamp++;
         visit_operands(c, uses, inst, 0);
