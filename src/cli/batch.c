@@ -143,6 +143,8 @@ static void run_workers(Batch *batch)
     Worker *workers = cli_allocate(cli, batch->thread_count, sizeof *workers);
     workers[0] = (Worker){batch, .context = cli->context, .output = cli_new_output(cli)};
     batch->next = 0;
+    if (batch->items.count > 1)
+        cli_keep_heap();
     for (; count < batch->thread_count && count < batch->items.count; count++) {
         Worker *worker = &workers[count];
         *worker = (Worker){batch, .context = whorl_context_new(NULL), .output = cli_new_output(cli)};

@@ -104,6 +104,8 @@ char *cli_copy_text(const Cli *cli, const char *text, size_t size);
 CLI_PRINTF(2) char *cli_format(const Cli *cli, const char *format, ...);
 /* An empty buffer that lasts as long. */
 WhorlBuffer *cli_buffer(const Cli *cli);
+/* Keeps freed memory in the process, so that the work on the next file need not fault it in again. */
+void cli_keep_heap(void);
 /* Makes the memory for work on a large input cheaper to get. */
 void cli_prepare_heap(const Cli *cli, WhorlInput input);
 

@@ -64,6 +64,14 @@ enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
 /* A byte of bitcode takes about as much memory to convert as so many of another form. */
 enum { BITCODE_WEIGHT = 8 };
 
+void cli_keep_heap(void)
+{
+#if defined(M_TOP_PAD) && !defined(WHORL_SANITIZED)
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
+#endif
+}
+
 /* A fifth of the time for a large module goes into page faults, one for each 4 KiB of fresh memory. So the command
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing. */
 void cli_prepare_heap(const Cli *cli, WhorlInput input)
@@ -77,8 +85,7 @@ void cli_prepare_heap(const Cli *cli, WhorlInput input)
     if (weight < (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
         return;
     prepared = true;
-    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
-    mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
+    cli_keep_heap();
     char *reserve = malloc(RESERVE);
     if (!reserve)
         return;
