@@ -2,20 +2,13 @@
 #include "convert/pipeline.h"
 
 #include "mlir/mlir.h"
-#include "spirv/transform/structurize.h"
 
 Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
 {
     Arena *arena = arena_new(job);
     MlirTree *tree = mlir_read(job, arena, source);
-    bool needs_structure = mlir_legalize_as_module(tree, env);
-    Module *module = mlir_serialize(tree, env);
-    if (!needs_structure)
-        return module;
-    Module *structured = (Module *)structurize(job, module);
-    if (structured != module)
-        arena_free(module->arena);
-    return structured;
+    mlir_legalize_as_module(tree, env);
+    return mlir_serialize(tree, env);
 }
 
 void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)

@@ -19,7 +19,8 @@ void mlir_print(const MlirTree *tree, Text *out);
 MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module);
 
 /* The tree's one spirv.module as a module, which has an arena of its own and is not validated. Where the text states no
- * requirements they are inferred, for `env`. The tree's arena is freed, so that the module can take its memory. */
+ * requirements they are inferred, for `env`. A shader's branches are given structure where they lack it. The tree's
+ * arena is freed, so that the module can take its memory. */
 Module *mlir_serialize(MlirTree *tree, WhorlEnv env);
 
 /* Rewrites func, arith, math, scf and cf ops as spirv ops, and warns of those that stay. */

@@ -224,6 +224,7 @@ void deserialize_constant_declaration(Deserializer *d, Inst inst)
         deserialize_label_global(d, op, id);
         translation->is_native = op->code != MLIR_EXT_SpecConstantCompositeReplicate; /* MLIR cannot refer to one. */
         deserialize_declare(d, op);
+        deserialize_decorate_symbol(d, op, id);
     } else if (translation->symbol || is_symbolic(inst_opcode(inst)) || !list_decorations(d, inst, type)) {
         deserialize_declare(d, deserialize_global_escape(d, inst));
     }

@@ -120,23 +120,61 @@ static bool set_native(Deserializer *d, MlirOp *op, const Annotation *decoration
     return value != NULL;
 }
 
+/* Whether the decoration needs an op of its own. MLIR's patterns replace an op without its attributes, as when they
+ * join two access chains. That loses only freedom, such as RelaxedPrecision or NoSignedWrap, but for NonUniform. */
+static bool stands_apart(const MlirOp *op, const Annotation *decoration)
+{
+    if (op->code >= MLIR_CODE_COUNT || decoration->kind == DecorationRelaxedPrecision)
+        return false;
+    if (op->code == MLIR_SpecConstant && decoration->kind == DecorationSpecId)
+        return annotation_value(decoration, 0) > INT32_MAX;
+    return (decoration->kind == DecorationNonUniform && op->result_count) ||
+           !mlir_syntax_has_dictionary(mlir_shape(op->code));
+}
+
+static void add_decoration(Deserializer *d, MlirOp *op, AttrList *listed, const Annotation *decoration)
+{
+    if (!set_native(d, op, decoration))
+        vec_push(d->arena, listed, decoration_item(d, NULL, NO_NODE, decoration));
+}
+
 void deserialize_decorations(Deserializer *d, MlirOp *op, Id id)
 {
     AttrList listed = {0};
     EACH_DISTINCT(decoration, decorations_of(d->annotations, id))
-        if (!set_native(d, op, decoration))
-            vec_push(d->arena, &listed, decoration_item(d, NULL, NO_NODE, decoration));
+        if (!stands_apart(op, decoration))
+            add_decoration(d, op, &listed, decoration);
     if (listed.count)
         mlir_set(d->tree, op, ESCAPE_DECORATIONS, deserialize_array(d, &listed));
 }
 
-void deserialize_decorate_argument(Deserializer *d, MlirBlock *out, Id id)
+void deserialize_decorate_value(Deserializer *d, MlirBlock *out, const MlirOp *op, Id id)
 {
-    if (!decorations_of(d->annotations, id)->first)
-        return;
-    MlirValue *value = deserialize_value(d, id);
-    MlirOp *op = mlir_op_add(d->tree, out, mlir_code_for(d->tree, STR(ESCAPE_DECORATE)), NULL, &value, 1);
-    deserialize_decorations(d, op, id);
+    MlirOp *carrier = NULL;
+    AttrList listed = {0};
+    EACH_DISTINCT(decoration, decorations_of(d->annotations, id)) {
+        if (op && !stands_apart(op, decoration))
+            continue;
+        if (!carrier) {
+            MlirValue *value = deserialize_value(d, id);
+            carrier = mlir_op_add(d->tree, out, mlir_code_for(d->tree, STR(ESCAPE_DECORATE)), NULL, &value, 1);
+        }
+        add_decoration(d, carrier, &listed, decoration);
+    }
+    if (listed.count)
+        mlir_set(d->tree, carrier, ESCAPE_DECORATIONS, deserialize_array(d, &listed));
+}
+
+void deserialize_decorate_symbol(Deserializer *d, const MlirOp *op, Id id)
+{
+    EACH_DISTINCT(decoration, decorations_of(d->annotations, id)) {
+        if (!stands_apart(op, decoration))
+            continue;
+        const MlirAttr *item = decoration_item(d, deserialize_symbol(d, id), NO_NODE, decoration);
+        MlirOp *own = deserialize_unknown_op(d, KindOp, opcode_for(decoration, false), NULL, NULL, 0);
+        mlir_set(d->tree, own, ESCAPE_OPERANDS, mlir_array_attr(d->tree, item->items + 1, item->count - 1));
+        deserialize_declare(d, own);
+    }
 }
 
 /* MLIR wants a parameter that leads to a physical buffer to say whether it is aliased. This gives the decoration that

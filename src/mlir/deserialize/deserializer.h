@@ -51,6 +51,7 @@ typedef struct Deserializer {
     MlirOp *last_declaration; /* The next goes after it, and so before the functions. */
     AttrList instructions;    /* For ESCAPE_INSTRUCTIONS. */
     StrMap symbols, struct_names;
+    StrMap not_inlined; /* The functions whose calls are escapes. */
     Map claimed_types, codes;
     uint16_t core_codes[OpPtrDiff + 1]; /* What `codes` holds for other instructions: each one's op, plus one. */
     Map name_lists;                     /* From an id that has several names, to its place in `further_names`. */
@@ -115,10 +116,12 @@ bool deserialize_is_repeated(const AnnotationList *list, const Annotation *decor
             continue;                                                                                                  \
         else
 
-/* Adds the id's decorations to the op's attributes. */
+/* Adds the id's decorations to the op's attributes, but for those that MLIR's printer or patterns would drop there. */
 void deserialize_decorations(Deserializer *d, MlirOp *op, Id id);
-/* A block's argument has no attributes, so an op in `out` says how it is decorated. */
-void deserialize_decorate_argument(Deserializer *d, MlirBlock *out, Id id);
+/* Gives the rest to an op of its own in `out`. `op` is NULL for a block's argument, which has no attributes at all. */
+void deserialize_decorate_value(Deserializer *d, MlirBlock *out, const MlirOp *op, Id id);
+/* The same for an op of the module. */
+void deserialize_decorate_symbol(Deserializer *d, const MlirOp *op, Id id);
 /* A parameter's attributes. */
 const MlirAttr *deserialize_parameter_attrs(Deserializer *d, Id parameter, bool keep_name);
 /* Adds that item to the module's list of instructions. */
@@ -165,12 +168,23 @@ void deserialize_items(Deserializer *d, AttrList *items, Operands operands);
 /* A list of operands that starts with the instruction's name. */
 AttrList deserialize_start_item(Deserializer *d, Opcode opcode);
 const MlirAttr *deserialize_array(Deserializer *d, const AttrList *items);
+uint32_t deserialize_unknown_code(Deserializer *d, Kind set, uint32_t opcode);
 /* An op that MLIR does not know, for an instruction of KindOp, KindGLSL or KindOpenCL. It is in no block. */
 MlirOp *deserialize_unknown_op(Deserializer *d, Kind set, uint32_t opcode, const MlirType *result,
                                MlirValue *const *operands, uint32_t operand_count);
 /* Any instruction as such an op: inside a function with values, and outside with a symbol. */
 MlirOp *deserialize_local_escape(Deserializer *d, Inst inst);
 MlirOp *deserialize_global_escape(Deserializer *d, Inst inst);
+
+/* --- calls.c --- */
+
+/* Whether the types of a spirv.FunctionCall are those of its callee. */
+bool deserialize_call_fits(Deserializer *d, Inst call, const MlirOp *op);
+void deserialize_forbid_inlining(Deserializer *d, const Function *function);
+/* Forbids it if a parameter's decoration has a meaning. */
+void deserialize_check_parameters(Deserializer *d, const Function *function);
+/* Once all functions are read: turns the calls of those that must not be inlined into escapes. */
+void deserialize_hide_calls(Deserializer *d);
 
 /* --- function.c --- */
 

@@ -48,6 +48,8 @@ const MlirAttr *deserialize_id_item(Deserializer *d, Id id)
         return keyed_item(d, STR(OPERAND_IMPORT), mlir_string_attr(d->tree, inst_string(inst, ExtInstImport_Name)));
     if (opcode == OpLabel && d->function_number)
         return keyed_item(d, STR(OPERAND_LABEL), deserialize_literal_item(d, id));
+    if (opcode == OpDecorationGroup && !translation->symbol)
+        vec_push(d->work, &d->undeclared, id);
     if (opcode_is_type(opcode))
         return mlir_type_attr(d->tree, deserialize_type(d, id));
     if (translation->literal && translation->literal->kind != MLIR_ATTR_ARRAY && opcode != OpConstantNull &&
@@ -115,7 +117,7 @@ const MlirAttr *deserialize_array(Deserializer *d, const AttrList *items)
     return mlir_array_attr(d->tree, items->items, items->count);
 }
 
-static uint32_t unknown_code(Deserializer *d, Kind set, uint32_t opcode)
+uint32_t deserialize_unknown_code(Deserializer *d, Kind set, uint32_t opcode)
 {
     enum { UNKNOWN = 1 << 8 }; /* Sets these keys apart from those of MLIR's own ops. */
     uint32_t *known = map_at(d->work, &d->codes, pair_key(UNKNOWN | set, opcode));
@@ -133,7 +135,7 @@ static uint32_t unknown_code(Deserializer *d, Kind set, uint32_t opcode)
 MlirOp *deserialize_unknown_op(Deserializer *d, Kind set, uint32_t opcode, const MlirType *result,
                                MlirValue *const *operands, uint32_t operand_count)
 {
-    return mlir_op_add(d->tree, NULL, unknown_code(d, set, opcode), result, operands, operand_count);
+    return mlir_op_add(d->tree, NULL, deserialize_unknown_code(d, set, opcode), result, operands, operand_count);
 }
 
 /* Debug instructions refer to each other by results of type void. */

@@ -11,6 +11,7 @@
 typedef struct BlockReader {
     MlirBlock *entrance;  /* Where branches to it go. */
     MlirBlock *loop_head; /* Where the back edge goes, if it heads a loop's region. */
+    MlirOp *merge;        /* Its merge instruction, if it heads a flattened construct. */
     const Inst *phis;
     uint32_t phi_count;
 } BlockReader;
@@ -49,13 +50,27 @@ static void index_incoming(FunctionReader *r, Id label, const BlockReader *block
     }
 }
 
-static void find_phis(FunctionReader *r, uint32_t index)
+static void mark_named_labels(FunctionReader *r, Inst inst)
+{
+    EACH_ID_USE(at, r->d->module, inst) {
+        if (id_opcode(r->d->module, inst[at]) == OpLabel) {
+            translation_of(r->d, inst[at])->is_referenced = true;
+            deserialize_forbid_inlining(r->d, r->function);
+        }
+    }
+}
+
+/* Finds its phis, and the blocks that its non-semantic instructions name. */
+static void scan_block(FunctionReader *r, uint32_t index)
 {
     const Block *block = &r->function->blocks[index];
     VEC(Inst) phis = {0};
-    EACH_BLOCK_INST(inst, block)
+    EACH_BLOCK_INST(inst, block) {
         if (inst_opcode(inst) == OpPhi)
             vec_push(r->d->scratch, &phis, inst);
+        else if (opcode_is_extended(inst_opcode(inst)))
+            mark_named_labels(r, inst);
+    }
     r->blocks[index].phis = phis.items;
     r->blocks[index].phi_count = phis.count;
     index_incoming(r, block_id(block), &r->blocks[index]);
@@ -117,7 +132,31 @@ static void read_strays(Deserializer *d, Inst begin, Inst end, MlirBlock *out)
     }
 }
 
-/* All but the phis and the terminator. The merge instruction stays only if its construct is flattened. */
+/* The merge instruction of a flattened construct. Its results stand for the merge block and the continue target, so
+ * that a pass which copies or erases blocks keeps them apart. A loop that is its own continue target has only one. */
+static MlirOp *merge_op(FunctionReader *r, uint32_t construct)
+{
+    Deserializer *d = r->d;
+    const PlannedRegion *planned = &r->plan.regions[construct];
+    MlirOp **op = &r->blocks[planned->header].merge;
+    if (*op)
+        return *op;
+    Inst inst = r->function->blocks[planned->header].merge;
+    uint32_t count = planned->is_loop && planned->continue_target != planned->header ? 2 : 1;
+    *op = mlir_op_new(d->tree, deserialize_unknown_code(d, KindOp, inst_opcode(inst)), 0, count);
+    (*op)->offset = module_offset(d->module, inst);
+    for (uint32_t i = 0; i < count; i++)
+        (*op)->results[i].type = mlir_type(d->tree, &(MlirType){.kind = MLIR_TYPE_NONE});
+    AttrList control = {0};
+    deserialize_items(
+        d, &control,
+        operands_from(d, inst, planned->is_loop ? LoopMerge_LoopControl : SelectionMerge_SelectionControl));
+    mlir_set(d->tree, *op, ESCAPE_OPERANDS, deserialize_array(d, &control));
+    return *op;
+}
+
+/* All but the phis and the terminator. A flattened loop's merge op comes first, since the inliner may split the block
+ * after it, and the back edge goes to the first part. */
 static void read_body(FunctionReader *r, uint32_t index, MlirBlock *out)
 {
     Deserializer *d = r->d;
@@ -126,17 +165,20 @@ static void read_body(FunctionReader *r, uint32_t index, MlirBlock *out)
     deserialize_forget_line(d);
     if (index == 0)
         read_strays(d, inst_next(r->function->inst), block->label, out);
+    uint32_t flat = r->plan.blocks[index].heads_flat;
+    if (r->plan.regions[flat].is_loop)
+        mlir_append(out, merge_op(r, flat));
     EACH_INST_IN(inst, inst_next(block->label), block->terminator) {
         d->inst = inst;
         if (inst_opcode(inst) == OpPhi)
-            deserialize_decorate_argument(d, out, inst_result(inst));
+            deserialize_decorate_value(d, out, NULL, inst_result(inst));
         else if (!deserialize_line(d, inst) && inst != block->merge)
             deserialize_instruction(d, out, inst);
     }
     bool is_last = index + 1 == r->function->block_count;
     read_strays(d, inst_next(block->terminator), is_last ? r->function->end : block[1].label, out);
-    if (block->merge != NO_INST && !r->plan.blocks[index].heads)
-        deserialize_instruction(d, out, d->inst = block->merge);
+    if (flat && !r->plan.regions[flat].is_loop)
+        mlir_append(out, merge_op(r, flat));
     d->inst = block->terminator;
 }
 
@@ -205,11 +247,20 @@ static const MlirLocation *terminator_location(FunctionReader *r, uint32_t index
     return deserialize_location(r->d, block_id(&r->function->blocks[index]));
 }
 
+/* MLIR refuses spirv.Unreachable in a region's first block. And where a function has only one block, its inliner takes
+ * any terminator but spirv.Kill for a return. */
+static bool needs_later_block(Inst terminator)
+{
+    Opcode opcode = inst_opcode(terminator);
+    return first_target(terminator) == inst_size(terminator) && opcode != OpReturn && opcode != OpReturnValue &&
+           opcode != OpKill;
+}
+
 static void read_terminator(FunctionReader *r, uint32_t index, MlirBlock *out)
 {
     Deserializer *d = r->d;
     Inst inst = r->function->blocks[index].terminator;
-    if (inst_opcode(inst) == OpUnreachable && out == out->region->first) { /* MLIR refuses it in an entry block. */
+    if (out == out->region->first && needs_later_block(inst)) {
         MlirBlock *next = mlir_block_new(d->tree, NULL);
         mlir_block_insert_after(out, next);
         add_branch(d, out, next, NULL);
@@ -327,12 +378,23 @@ static uint32_t inlined_successor(const FunctionReader *r, uint32_t index)
     return planned->is_inlined && planned->entry_source == index ? target : NO_NODE;
 }
 
-static void add_label(FunctionReader *r, uint32_t index, MlirBlock *out)
+/* `result` is the merge op's that stands for the block. Without one, the block's number stands for it. With one, the
+ * number only keeps MLIR from merging blocks that look alike. */
+static void add_label(FunctionReader *r, uint32_t index, MlirValue *result, MlirBlock *out)
 {
     Deserializer *d = r->d;
-    MlirOp *op = deserialize_unknown_op(d, KindOp, OpLabel, NULL, NULL, 0);
+    MlirOp *op = deserialize_unknown_op(d, KindOp, OpLabel, NULL, &result, result != NULL);
     mlir_set(d->tree, op, OPERAND_LABEL, deserialize_literal_item(d, block_id(&r->function->blocks[index])));
     mlir_append(out, op);
+}
+
+static void add_labels(FunctionReader *r, uint32_t index, MlirBlock *out)
+{
+    uint32_t construct = r->plan.blocks[index].labelled_by;
+    if (construct)
+        add_label(r, index, &merge_op(r, construct)->results[index != r->plan.regions[construct].merge], out);
+    if (translation_of(r->d, block_id(&r->function->blocks[index]))->is_referenced)
+        add_label(r, index, NULL, out);
 }
 
 static void read_chain(FunctionReader *r, uint32_t index, MlirBlock *out)
@@ -340,8 +402,7 @@ static void read_chain(FunctionReader *r, uint32_t index, MlirBlock *out)
     const MlirLocation *entered_from = NULL;
     for (;;) {
         const PlannedBlock *planned = &r->plan.blocks[index];
-        if (planned->is_labelled)
-            add_label(r, index, out);
+        add_labels(r, index, out);
         if (planned->heads) {
             read_region(r, planned->heads, out, entered_from);
             index = r->plan.regions[planned->heads].merge;
@@ -374,9 +435,11 @@ static void read_region_blocks(FunctionReader *r, uint32_t region)
 static void read_definition(Deserializer *d, const Function *function, const MlirType *type, MlirRegion *region)
 {
     FunctionReader r = {.d = d, .function = function, .plan = plan_regions(d->scratch, &d->functions, function)};
+    if (r.plan.has_flat_return)
+        deserialize_forbid_inlining(d, function);
     r.blocks = NEW_ARRAY(d->scratch, BlockReader, function->block_count);
     for (uint32_t i = 0; i < function->block_count; i++)
-        find_phis(&r, i);
+        scan_block(&r, i);
     if (r.blocks[0].phi_count)
         fail(d->job, module_place(d->module, r.blocks[0].phis[0]), "OpPhi: the entry block cannot have phis");
 
@@ -438,6 +501,7 @@ MlirOp *deserialize_function(Deserializer *d, const Function *function)
         mlir_set(d->tree, op, ESCAPE_CONTROL, deserialize_enum_item(d, KindFunctionControl, control));
     deserialize_label_global(d, op, function->id);
     set_parameter_attrs(d, function, type->count, op);
+    deserialize_check_parameters(d, function);
 
     MlirRegion *region = mlir_op_add_regions(d->tree, op, 1);
     d->function_number = ++d->function_count;

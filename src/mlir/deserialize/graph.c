@@ -62,7 +62,7 @@ static void bind_input(Deserializer *d, MlirBlock *body, uint32_t index, Id inpu
 {
     body->argument_locations[index] = deserialize_location(d, input);
     deserialize_bind(d, input, body->arguments[index]);
-    deserialize_decorate_argument(d, body, input);
+    deserialize_decorate_value(d, body, NULL, input);
 }
 
 Inst deserialize_graph(Deserializer *d, Inst graph)

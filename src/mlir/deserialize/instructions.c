@@ -140,7 +140,8 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
     MlirOp *op = native_instruction(d, inst);
     if (op && is_annotated)
         deserialize_decorations(d, op, result);
-    if (!op || !mlir_accepts_op(d->tree, op)) {
+    if (!op || !mlir_accepts_op(d->tree, op) ||
+        (op->code == MLIR_FunctionCall && !deserialize_call_fits(d, inst, op))) {
         if (is_idle_copy(d, inst)) {
             MlirValue *operand = deserialize_value(d, inst[CopyLogical_Operand]);
             op = deserialize_unknown_op(d, KindOp, OpCopyObject, operand->type, &operand, 1);
@@ -154,5 +155,7 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
     if (op->result_count)
         deserialize_bind(d, result, &op->results[0]);
     mlir_append(block, op);
+    if (is_annotated && op->result_count)
+        deserialize_decorate_value(d, block, op, result);
     return op;
 }

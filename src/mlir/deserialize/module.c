@@ -5,6 +5,7 @@
  * its serializer refuses. */
 #include "mlir/deserialize/deserializer.h"
 
+#include "mlir/deserialize/groups.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/mlir.h"
 #include "mlir/verify/verify.h"
@@ -263,6 +264,7 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
     d.work = arena_new(job);
     d.scratch = arena_new(job);
     d.annotations = annotations_of(d.work, module);
+    drop_misplaced_group_decorations(d.annotations);
     d.functions = functions_of(d.work, module);
     d.ids = NEW_ARRAY(d.work, Translation, module->slot_count);
     d.code = start_of_code(module);
@@ -286,6 +288,7 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
     for (Inst inst = d.code; inst < module_end(module); arena_clear(d.scratch))
         inst = read_code(&d, inst);
     deserialize_forget_line(&d);
+    deserialize_hide_calls(&d);
     read_entry_points(&d);
     deserialize_declare(&d, NULL);
     EACH_GLOBAL(inst, module)

@@ -176,6 +176,17 @@ static void find_reachable(Planner *p)
     }
 }
 
+/* MLIR's passes erase the blocks that never run, though a region cannot do without its merge and continue blocks. */
+static void flatten_unreached(Planner *p)
+{
+    for (uint32_t i = 1; i < p->region_count; i++) {
+        const PlannedRegion *region = &p->plan.regions[i];
+        if (p->plan.blocks[region->merge].is_unreachable || p->plan.blocks[region->header].is_unreachable ||
+            (region->is_loop && p->plan.blocks[region->continue_target].is_unreachable))
+            flatten(p, i);
+    }
+}
+
 static void follow_edge(Planner *p, uint32_t source, uint32_t target)
 {
     PlannedBlock *to = &p->plan.blocks[target];
@@ -198,9 +209,6 @@ static void follow_edges(Planner *p)
         Inst terminator = p->function->blocks[i].terminator;
         EACH_TARGET(at, p->module, terminator) {
             follow_edge(p, i, block_named(p, terminator, at));
-            /* MLIR takes what follows a region to be reachable, and a path that never was could undo a dominance. */
-            if (p->plan.blocks[i].is_unreachable)
-                flatten(p, p->plan.blocks[i].merges);
         }
     }
 }
@@ -298,8 +306,27 @@ static bool can_inline(Planner *p, uint32_t index)
     const Block *source = &p->function->blocks[block->entry_source];
     const PlannedRegion *around = &p->plan.regions[block->owner];
     return is_kept(p, block->heads) && p->plan.regions[block->heads].is_loop && block->entry_count == 1 &&
-           !block->merges && !block->is_labelled && !(around->is_loop && around->continue_target == index) &&
+           !block->merges && !block->labelled_by && !(around->is_loop && around->continue_target == index) &&
            block->entry_source < index && source->merge == NO_INST && inst_opcode(source->terminator) == OpBranch;
+}
+
+/* A label is a result of the merge op, which the block must be able to see. Only a header that never runs may name a
+ * block that cannot, and then any block will do. */
+static void label_block(Planner *p, uint32_t index, uint32_t construct)
+{
+    PlannedBlock *block = &p->plan.blocks[index];
+    uint32_t header = p->plan.regions[construct].header;
+    if (index != header && !block->labelled_by && leader_of(p, block->owner) == leader_of(p, construct) &&
+        (block->is_unreachable || !p->plan.blocks[header].is_unreachable))
+        block->labelled_by = construct;
+}
+
+static bool is_flat_return(Planner *p, uint32_t index)
+{
+    Opcode opcode = inst_opcode(p->function->blocks[index].terminator);
+    const PlannedBlock *block = &p->plan.blocks[index];
+    return (opcode == OpReturn || opcode == OpReturnValue) && !block->is_unreachable &&
+           block->owner != FUNCTION_REGION && leader_of(p, block->owner) == FUNCTION_REGION;
 }
 
 static void list_blocks(Planner *p)
@@ -309,13 +336,15 @@ static void list_blocks(Planner *p)
         const PlannedRegion *region = &p->plan.regions[i];
         if (is_kept(p, i))
             continue;
-        blocks[region->merge].is_labelled = true;
+        label_block(p, region->merge, i);
         if (region->is_loop)
-            blocks[region->continue_target].is_labelled = true;
+            label_block(p, region->continue_target, i);
     }
     for (uint32_t i = 0; i < p->function->block_count; i++) {
         PlannedBlock *block = &blocks[i];
         block->is_inlined = can_inline(p, i);
+        p->plan.has_flat_return |= is_flat_return(p, i);
+        block->heads_flat = is_kept(p, block->heads) ? FUNCTION_REGION : block->heads;
         block->heads = is_kept(p, block->heads) ? block->heads : FUNCTION_REGION;
         block->merges = is_kept(p, block->merges) ? block->merges : FUNCTION_REGION;
         if (!block->is_inlined && !block->merges)
@@ -336,6 +365,7 @@ RegionPlan plan_regions(Arena *arena, const Functions *functions, const Function
     find_constructs(&p);
     find_reachable(&p);
     if (header_count) {
+        flatten_unreached(&p);
         follow_edges(&p);
         follow_uses(&p);
         settle_loops(&p);

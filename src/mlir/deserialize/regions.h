@@ -22,9 +22,10 @@ typedef struct PlannedRegion {
 
 typedef struct PlannedBlock {
     uint32_t heads, merges; /* The regions whose header and whose merge block it is. */
+    uint32_t heads_flat;    /* The flattened construct whose header it is. */
     bool is_inlined;        /* It heads a loop whose op takes the place of the one branch to it. */
-    bool is_labelled;       /* The merge instruction of a flattened construct names it. */
     bool is_unreachable;
+    uint32_t labelled_by; /* The flattened construct whose merge block or continue target it is. */
 
     uint32_t owner; /* The construct around it. */
     uint32_t entry_count, entry_source;
@@ -33,6 +34,7 @@ typedef struct PlannedBlock {
 typedef struct RegionPlan {
     PlannedBlock *blocks;
     PlannedRegion *regions;
+    bool has_flat_return; /* A return lies in a flattened construct, and in no region. */
 } RegionPlan;
 
 /* The function must have a block. Fails on a block with no terminator, and on a branch to nowhere or to the entry. */

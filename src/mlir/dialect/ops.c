@@ -84,6 +84,11 @@ MlirCode mlir_code_of_name(Str name)
     return code < MLIR_FIRST_LLVM ? code : MLIR_CODE_COUNT;
 }
 
+bool mlir_syntax_has_dictionary(const MlirShape *shape)
+{
+    return strchr(shape->syntax, '&') || strstr(shape->syntax, "$A") || strstr(shape->syntax, "$D");
+}
+
 const char *mlir_first_directive(const char *part)
 {
     while (!is_digit(part[1]) && part[0] != '!')

@@ -163,6 +163,10 @@ MlirCode mlir_code_of_instruction(Kind set, uint32_t opcode);
 /* The op of that full name, or MLIR_CODE_COUNT. It too searches the table. */
 MlirCode mlir_code_of_name(Str name);
 
+/* Whether the custom form has room for other attributes than the shape's own. Where not, mlir-opt's print drops them.
+ */
+bool mlir_syntax_has_dictionary(const MlirShape *shape);
+
 /* Given the '{' of an optional part of a syntax: its first directive, and its '}'. */
 const char *mlir_first_directive(const char *part);
 const char *mlir_end_of_part(const char *part);

@@ -357,7 +357,6 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     custom->shape = mlir_shape(op->code);
     custom->next_successor = custom->next_region = 0;
     custom->arguments_named = false;
-    const char *syntax = custom->shape->syntax;
     if (op->code >= MLIR_CODE_COUNT || !mlir_operand_ranges(custom->shape, op->operand_count, custom->ranges))
         return false;
     /* MLIR 22 cannot read its own custom form of a chain without indices, and llvm.switch has a syntax of its own. */
@@ -365,7 +364,7 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
         return false;
     for (uint32_t i = 0; i < op->attr_count; i++)
         if (!is_spelt_by_syntax(custom->shape, op->attrs[i].name))
-            return strchr(syntax, '&') || strstr(syntax, "$A") || strstr(syntax, "$D");
+            return mlir_syntax_has_dictionary(custom->shape);
     return true;
 }
 

@@ -1,11 +1,17 @@
 /* Names, from symbols and locations, and decorations, from attributes that are named after them. */
 #include "mlir/serialize/serializer.h"
 
-/* Each function repeats the constants that it uses, with their annotations, and all come to one id. */
+static bool is_decorate_op(const Serializer *s, const MlirOp *op)
+{
+    return op->code >= MLIR_CODE_COUNT && str_is(mlir_op_name(s->tree, op), ESCAPE_DECORATE);
+}
+
+/* Each function repeats the constants that it uses, with their annotations, and all come to one id. So do values that
+ * MLIR has found to be equal. */
 static bool is_repeated(Serializer *s, Opcode opcode, uint32_t base)
 {
     const BuildNode *target = s->words.count > base ? built_node(s->b, s->words.items[base]) : NULL;
-    if (!target || !target->shared)
+    if (!(target && target->shared) && !is_decorate_op(s, s->op))
         return false;
     push_word(s, opcode);
     Str key = {(const char *)(s->words.items + base), (s->words.count-- - base) * sizeof(uint32_t)};
@@ -128,6 +134,15 @@ static bool is_own_decoration(const MlirOp *op, Str name)
     return op->code == MLIR_GlobalVariable || op->code == MLIR_SpecConstant || str_is(name, "linkage_attributes");
 }
 
+/* Whether a pass has replaced a phi of relaxed precision by one of its values, whose other uses may need all of it. */
+static bool is_of_erased_phi(const Serializer *s, const MlirOp *op, const Entry *decoration)
+{
+    const MlirOp *source = decoration->value == DecorationRelaxedPrecision && is_decorate_op(s, op)
+                               ? mlir_defining_op(*op->operands)
+                               : NULL;
+    return source && !source->region_count;
+}
+
 static void serialize_attribute(Serializer *s, const MlirOp *op, Id id, const MlirNamedAttr *attr)
 {
     if (mlir_has_argument(op->code, attr->name) && !is_own_decoration(op, attr->name))
@@ -137,6 +152,8 @@ static void serialize_attribute(Serializer *s, const MlirOp *op, Id id, const Ml
         return;
     }
     const Entry *decoration = mlir_decoration_of_attr_name(attr->name);
+    if (decoration && is_of_erased_phi(s, op, decoration))
+        return;
     if (decoration && id)
         decorate(s, id, decoration, attr->value);
     else if (decoration)

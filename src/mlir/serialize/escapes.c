@@ -227,6 +227,19 @@ void serialize_escape(Serializer *s, const MlirOp *op, Id id)
     s->words.count = draft.start;
 }
 
+void serialize_merge(Serializer *s, const MlirOp *op, Id header)
+{
+    Draft draft = start_draft(s, serialize_escaped_instruction(s, op)->value);
+    uint32_t label_count = draft.opcode == OpLoopMerge ? 2 : 1;
+    if (op->result_count > label_count)
+        SERIALIZE_FAIL(s, "it cannot have %u results", op->result_count);
+    for (uint32_t i = 0; i < label_count; i++)
+        push_word(s, i < op->result_count ? serialize_value(s, &op->results[i]) : header);
+    push_operands(s, &draft, op);
+    build_inst(s->b, draft.opcode, 0, 0, s->words.items + draft.operands, s->words.count - draft.operands);
+    s->words.count = draft.start;
+}
+
 /* A list holds only what needs no id of its own and no place among other instructions. */
 static bool may_be_listed(const Entry *entry)
 {

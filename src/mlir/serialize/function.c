@@ -1,12 +1,16 @@
 /* Functions: regions become constructs, and block arguments become phis.
  *
  * A region's first block goes on in the block that holds its op, and its merge block takes the ops that follow. So a
- * module that came from SPIR-V gets its own blocks back. Phis are written last, when all edges are known. */
+ * module that came from SPIR-V gets its own blocks back. Phis are written last, when all edges are known.
+ *
+ * A construct that fits no region is flat: its merge instruction is an op, whose results stand for its merge block and
+ * its continue target. A spirv.Label op starts each of these. Where MLIR has erased one that never runs, it is made
+ * again. */
 #include "mlir/serialize/serializer.h"
 
 typedef struct Edge {
     struct Edge *next;
-    const MlirSuccessor *successor;
+    const MlirSuccessor *successor; /* NULL for an edge that never runs. */
     Id source;
 } Edge;
 
@@ -24,10 +28,19 @@ typedef struct Detour {
     Id label;
 } Detour;
 
+typedef struct FlatConstruct {
+    const MlirOp *op;
+    Id header;
+    const MlirBlock *header_block; /* The one whose arguments are the header's phis, or NULL. */
+} FlatConstruct;
+
 typedef struct FunctionWriter {
     Serializer *s;
-    Id label;                /* Of the block being filled. */
-    const MlirOp *open_loop; /* The loop whose header that is, until its OpLoopMerge is written. */
+    Id label;                     /* Of the block being filled. */
+    const MlirBlock *started;     /* The block of MLIR's that starts with that label, or NULL. */
+    const MlirOp *open_loop;      /* The region or flat loop that it heads, until its OpLoopMerge is written. */
+    const MlirOp *open_selection; /* The flat selection that it heads. */
+    VEC(FlatConstruct) flat_constructs;
     BlockList with_arguments;
     VEC(Detour) detours;
 } FunctionWriter;
@@ -39,17 +52,27 @@ void serialize_prepare_blocks(Serializer *s)
     s->blocks = NEW_ARRAY(s->arena, BlockWriter, s->tree->block_count);
 }
 
-static bool is_label_op(Serializer *s, const MlirOp *op)
+/* The core instruction that an op which MLIR does not know stands for, or OpNop. */
+static Opcode escaped_opcode(Serializer *s, const MlirOp *op)
 {
-    return op && op->code >= MLIR_CODE_COUNT && serialize_escaped_instruction(s, op) == opcode_entry(OpLabel);
+    const Entry *entry = op && op->code >= MLIR_CODE_COUNT ? serialize_escaped_instruction(s, op) : NULL;
+    return entry && entry->kind == KindOp ? entry->value : OpNop;
+}
+
+static Id label_in(Serializer *s, const MlirOp *op)
+{
+    if (!op->operand_count)
+        return serialize_label(s, mlir_get(op, OPERAND_LABEL));
+    if (op->operand_count > 1 || !opcode_is_merge(escaped_opcode(s, mlir_defining_op(op->operands[0]))))
+        fail(s->job, mlir_place(s->tree, op), "spirv.Label: its operand must be a result of a merge instruction");
+    return serialize_value(s, op->operands[0]);
 }
 
 static Id label_of(Serializer *s, const MlirBlock *block)
 {
     Id *label = &s->blocks[block->id].label;
     if (!*label)
-        *label =
-            is_label_op(s, block->first) ? serialize_label(s, mlir_get(block->first, OPERAND_LABEL)) : build_id(s->b);
+        *label = escaped_opcode(s, block->first) == OpLabel ? label_in(s, block->first) : build_id(s->b);
     return *label;
 }
 
@@ -57,43 +80,58 @@ static void start_label(FunctionWriter *w, Id label)
 {
     build_block(w->s->b, label);
     w->label = label;
+    w->started = NULL;
     w->s->line = NULL;
+    w->s->is_in_entry_block = false;
 }
 
 static void start_block(FunctionWriter *w, const MlirBlock *block)
 {
     start_label(w, label_of(w->s, block));
+    w->started = block;
     if (block->argument_count)
         vec_push(w->s->arena, &w->with_arguments, block);
 }
 
-static void write_loop_merge(FunctionWriter *w)
+/* `op` is a selection's or a loop's region, or a flat construct's merge op. */
+static void write_merge(FunctionWriter *w, const MlirOp *op)
 {
     Serializer *s = w->s;
-    const MlirBlock *merge = w->open_loop->regions[0].last;
-    uint32_t origin = s->b->origin;
-    Id merge_label = label_of(s, merge);
-    build_set_origin(s->b, w->open_loop->offset);
-    BUILD(s->b, OpLoopMerge, 0, merge_label, label_of(s, merge->previous),
-          (uint32_t)mlir_get(w->open_loop, "loop_control")->bits);
-    s->b->origin = origin;
+    const MlirOp *current = s->op;
+    serialize_enter(s, op);
+    if (!op->region_count) {
+        serialize_merge(s, op, w->label);
+    } else if (op->code == MLIR_mlir_selection) {
+        BUILD(s->b, OpSelectionMerge, 0, label_of(s, op->regions[0].last),
+              (uint32_t)mlir_get(op, "selection_control")->bits);
+    } else {
+        Id merge = label_of(s, op->regions[0].last);
+        BUILD(s->b, OpLoopMerge, 0, merge, label_of(s, op->regions[0].last->previous),
+              (uint32_t)mlir_get(op, "loop_control")->bits);
+    }
+    serialize_enter(s, current);
+}
+
+static void close_loop_header(FunctionWriter *w)
+{
+    if (w->open_loop)
+        write_merge(w, w->open_loop);
     w->open_loop = NULL;
 }
 
 /* Ends the block with a branch to a new one. A loop's header does so before all that it cannot hold. */
 static void go_on_in(FunctionWriter *w, Id label)
 {
-    if (w->open_loop)
-        write_loop_merge(w);
+    close_loop_header(w);
     BUILD(w->s->b, OpBranch, 0, label);
     start_label(w, label);
 }
 
 /* --- Branches and phis --- */
 
-static void add_edge(FunctionWriter *w, const MlirSuccessor *successor, Id source)
+static void add_edge(FunctionWriter *w, const MlirBlock *block, const MlirSuccessor *successor, Id source)
 {
-    BlockWriter *target = &w->s->blocks[successor->block->id];
+    BlockWriter *target = &w->s->blocks[block->id];
     Edge *edge = NEW(w->s->arena, Edge);
     *edge = (Edge){.successor = successor, .source = source};
     *(target->last_edge ? &target->last_edge->next : &target->first_edge) = edge;
@@ -106,7 +144,7 @@ static Id target_of(FunctionWriter *w, const MlirSuccessor *successor)
     const Edge *last = s->blocks[successor->block->id].last_edge;
     size_t size = successor->argument_count * sizeof *successor->arguments;
     if (size && (!last || last->source != w->label)) {
-        add_edge(w, successor, w->label);
+        add_edge(w, successor->block, successor, w->label);
     } else if (size &&
                memcmp((const void *)last->successor->arguments, (const void *)successor->arguments, size) != 0) {
         vec_push(s->arena, &w->detours, (Detour){successor, build_id(s->b)});
@@ -149,7 +187,7 @@ static void write_branch(FunctionWriter *w, const MlirOp *op)
 
     VEC_EACH(Detour, detour, &w->detours) {
         start_label(w, detour->label);
-        add_edge(w, detour->successor, detour->label);
+        add_edge(w, detour->successor->block, detour->successor, detour->label);
         BUILD(s->b, OpBranch, 0, label_of(s, detour->successor->block));
     }
     w->detours.count = 0;
@@ -166,7 +204,8 @@ static void write_phis(FunctionWriter *w, const MlirBlock *block)
         if (argument->offset)
             build_set_origin(s->b, argument->offset);
         for (const Edge *edge = s->blocks[block->id].first_edge; edge; edge = edge->next) {
-            push_word(s, serialize_value(s, edge->successor->arguments[i]));
+            push_word(s, edge->successor ? serialize_value(s, edge->successor->arguments[i])
+                                         : build_op(s->b, OpUndef, serialize_type(s, argument->type), NULL, 0));
             push_word(s, edge->source);
         }
         Id id = serialize_value(s, argument), type = serialize_type(s, argument->type);
@@ -245,10 +284,30 @@ static bool is_branch(const MlirOp *op)
     return op->code == MLIR_Branch || op->code == MLIR_BranchConditional || op->code == MLIR_Switch;
 }
 
+/* Whether a branch with no merge instruction is one that its region allows for: a jump ahead, or a choice between
+ * going on and leaving. */
+static bool is_accounted_for(const Serializer *s, const MlirOp *branch)
+{
+    const MlirRegion *region = branch->block->region;
+    bool is_loop = region->op->code == MLIR_mlir_loop, is_choice = branch->code != MLIR_Branch;
+    bool has_merge = is_loop || (region->op->code == MLIR_mlir_selection && region->first->last->code != MLIR_Branch);
+    bool leaves = false;
+    for (uint32_t i = 0; i < branch->successor_count; i++) {
+        const MlirBlock *target = branch->successors[i].block;
+        bool is_exit = has_merge && (!target->next || (is_loop && !target->next->next));
+        if (s->blocks[target->id].is_written && !is_exit && !(is_loop && target == region->first->next))
+            return false;
+        leaves |= is_exit;
+    }
+    return !is_choice || (leaves && branch->code != MLIR_Switch);
+}
+
 static void write_terminator(FunctionWriter *w, const MlirOp *op, const MlirOp *selection)
 {
     Serializer *s = w->s;
-    if (w->open_loop && op->code != MLIR_Branch && op->code != MLIR_BranchConditional)
+    selection = selection ? selection : w->open_selection;
+    w->open_selection = NULL;
+    if (w->open_loop && (selection || (op->code != MLIR_Branch && op->code != MLIR_BranchConditional)))
         go_on_in(w, build_id(s->b));
     serialize_name(s, w->label, op->location);
     if (!is_branch(op)) {
@@ -256,12 +315,57 @@ static void write_terminator(FunctionWriter *w, const MlirOp *op, const MlirOp *
         return;
     }
     serialize_line(s, op->location);
-    if (w->open_loop)
-        write_loop_merge(w);
+    close_loop_header(w);
     if (selection && op->code != MLIR_Branch)
-        BUILD(s->b, OpSelectionMerge, 0, label_of(s, selection->regions[0].last),
-              (uint32_t)mlir_get(selection, "selection_control")->bits);
+        write_merge(w, selection);
+    else if (!s->may_lack_structure)
+        s->may_lack_structure = !is_accounted_for(s, op);
     write_branch(w, op);
+}
+
+/* Its instruction waits for the end of the header. A loop's header starts here. */
+static void open_flat_construct(FunctionWriter *w, const MlirOp *op, Opcode opcode)
+{
+    Serializer *s = w->s;
+    if (opcode == OpLoopMerge && (w->open_loop || s->is_in_entry_block))
+        go_on_in(w, build_id(s->b));
+    *(opcode == OpLoopMerge ? &w->open_loop : &w->open_selection) = op;
+    vec_push(s->arena, &w->flat_constructs, (FlatConstruct){op, w->label, w->started});
+    s->may_lack_structure = true;
+}
+
+static void write_escape(FunctionWriter *w, const MlirOp *op)
+{
+    Opcode opcode = escaped_opcode(w->s, op);
+    if (opcode_is_merge(opcode) && op->result_count) {
+        open_flat_construct(w, op, opcode);
+    } else if (opcode == OpLabel) {
+        Id label = label_in(w->s, op);
+        if (label != w->label)
+            go_on_in(w, label);
+    } else {
+        serialize_op(w->s, op);
+    }
+}
+
+/* A merge block that never runs ends at once, and a continue target goes back to its header. */
+static void restore_erased_blocks(FunctionWriter *w, const FlatConstruct *construct)
+{
+    enum { MERGE, CONTINUE };
+    Serializer *s = w->s;
+    for (uint32_t i = 0; i < construct->op->result_count; i++) {
+        Id label = serialize_value(s, &construct->op->results[i]);
+        if (built_node(s->b, label))
+            continue;
+        start_label(w, label);
+        if (i == MERGE) {
+            build_op(s->b, OpUnreachable, 0, NULL, 0);
+            continue;
+        }
+        BUILD(s->b, OpBranch, 0, construct->header);
+        if (construct->header_block)
+            add_edge(w, construct->header_block, NULL, label);
+    }
 }
 
 /* `selection` is the op whose header the block is, or NULL. */
@@ -276,10 +380,8 @@ static void write_block(FunctionWriter *w, const MlirBlock *block, const MlirOp 
             write_terminator(w, op, selection);
         } else if (op->code == MLIR_mlir_selection || op->code == MLIR_mlir_loop) {
             write_region(w, op);
-        } else if (is_label_op(s, op)) {
-            Id label = serialize_label(s, mlir_get(op, OPERAND_LABEL));
-            if (label != w->label)
-                go_on_in(w, label);
+        } else if (op->code >= MLIR_CODE_COUNT) {
+            write_escape(w, op);
         } else {
             serialize_op(s, op);
         }
@@ -309,8 +411,11 @@ static void write_definition(Serializer *s, const MlirBlock *entry)
     s->labels = (Map){0};
     start_label(&w, build_id(s->b));
     s->variables_end = s->b->cursor;
+    s->is_in_entry_block = true;
     write_block(&w, entry, NULL);
     write_later_blocks(&w, entry, NULL);
+    VEC_EACH(FlatConstruct, construct, &w.flat_constructs)
+        restore_erased_blocks(&w, construct);
     VEC_EACH(const MlirBlock *, block, &w.with_arguments)
         write_phis(&w, *block);
     s->variables_end = NULL;

@@ -37,9 +37,12 @@ void serialize_line(Serializer *s, const MlirLocation *location)
     s->line = location;
 }
 
-/* Variables stand first in the entry block, wherever their ops are. */
+/* Variables stand first in the entry block, wherever their ops are. An op in another block may run many times, as one
+ * that was inlined in a loop does, and stores its initial value each time. */
 static Id emit_variable(Serializer *s, const MlirOp *op, Opcode opcode, Id type, Id result, uint32_t base)
 {
+    uint32_t initializer_at = base + (opcode == OpVariable ? 1 : 2);
+    Id stored = !s->is_in_entry_block && s->words.count == initializer_at + 1 ? vec_pop(&s->words) : 0;
     bool is_in_place = s->b->cursor == s->variables_end;
     if (is_in_place) {
         serialize_line(s, op->location);
@@ -49,7 +52,10 @@ static Id emit_variable(Serializer *s, const MlirOp *op, Opcode opcode, Id type,
         build_inst_after(s->b, s->variables_end, opcode, type, result, s->words.items + base, s->words.count - base);
     if (is_in_place)
         s->b->cursor = s->variables_end;
-    return inst_result(s->variables_end->words);
+    result = inst_result(s->variables_end->words);
+    if (stored)
+        BUILD(s->b, OpStore, 0, result, stored);
+    return result;
 }
 
 void serialize_emit(Serializer *s, const MlirOp *op, Opcode opcode, uint32_t base)
@@ -147,6 +153,17 @@ static void serialize_spec_operation(Serializer *s, const MlirOp *op)
     serialize_emit(s, op, OpSpecConstantOp, base);
 }
 
+/* mlir-opt prints a copy's one set of memory operands twice, which says the same but needs SPIR-V 1.4. */
+static void drop_repeated_access(Serializer *s, uint32_t base)
+{
+    enum { POINTERS = 2 };
+    const uint32_t *sets = s->words.items + base + POINTERS;
+    uint32_t count = s->words.count - base - POINTERS, half = count / 2;
+    if (mlir_get(s->op, "source_memory_access") && count % 2 == 0 &&
+        memcmp(sets, sets + half, half * sizeof *sets) == 0)
+        s->words.count -= half;
+}
+
 static void serialize_regular(Serializer *s, const MlirOp *op)
 {
     const MlirOpInfo *info = mlir_info(op->code);
@@ -160,6 +177,8 @@ static void serialize_regular(Serializer *s, const MlirOp *op)
         push_word(s, info->opcode);
     }
     serialize_arguments(s, op);
+    if (op->code == MLIR_CopyMemory)
+        drop_repeated_access(s, base);
     if (op->code == MLIR_GenericCastToPtrExplicit)
         push_word(s, op->results[0].type->storage_class);
     serialize_emit(s, op, info->set == KindOp ? info->opcode : OpExtInst, base);

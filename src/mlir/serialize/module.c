@@ -2,6 +2,7 @@
 #include "mlir/serialize/serializer.h"
 
 #include "mlir/mlir.h"
+#include "spirv/transform/structurize.h"
 
 Id serialize_symbol(Serializer *s, Str name)
 {
@@ -180,6 +181,7 @@ Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
     else if (env != WHORL_ENV_DEFAULT)
         s.b->version = whorl_env_spirv_version(env);
     write_module(&s, module);
+    bool is_shader = mlir_get(module, "memory_model")->bits != MemoryModelOpenCL;
     arena_free(s.arena);
     arena_free(tree->arena);
 
@@ -188,5 +190,10 @@ Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
                              .target = {.env = env, .raise_version = true, .keep_declared = true}};
     Module *finished = builder_finish(s.b, &options);
     builder_free(s.b);
-    return finished;
+    if (!is_shader || !s.may_lack_structure)
+        return finished;
+    Module *structured = (Module *)structurize(s.job, finished);
+    if (structured != finished)
+        arena_free(finished->arena);
+    return structured;
 }

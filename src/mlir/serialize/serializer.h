@@ -28,11 +28,13 @@ typedef struct Serializer {
     RecentNumber recent_numbers[64]; /* MLIR's own text repeats a constant at each use. */
     uint64_t splat_constituents;
     bool implies_blocks, has_functions;
+    bool may_lack_structure; /* A branch was written that no region accounts for. */
 
     struct BlockWriter *blocks; /* By a block's number. */
     Map labels;                 /* The current function's, by the numbers that escapes give them. */
     BuildNode *variables_end;   /* The last of the entry block's label and variables; NULL outside functions. */
-    const MlirLocation *line;   /* The OpLine in effect, or NULL. */
+    bool is_in_entry_block;
+    const MlirLocation *line; /* The OpLine in effect, or NULL. */
 } Serializer;
 
 #define SERIALIZE_FAIL(s, format, ...)                                                                                 \
@@ -109,6 +111,8 @@ void serialize_op(Serializer *s, const MlirOp *op);
 
 /* The instruction that an op which MLIR does not know stands for, or NULL. */
 const Entry *serialize_escaped_instruction(Serializer *s, const MlirOp *op);
+/* The merge instruction of a flat construct. `header` is the label of the block that it ends. */
+void serialize_merge(Serializer *s, const MlirOp *op, Id header);
 /* `id` is that of its symbol, or 0. */
 void serialize_escape(Serializer *s, const MlirOp *op, Id id);
 Id serialize_id_item(Serializer *s, const MlirAttr *item);

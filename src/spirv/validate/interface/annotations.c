@@ -91,16 +91,20 @@ void reject_decoration_target(Checker *c, Inst inst, uint32_t decoration, Id tar
     note_defined(c, target);
 }
 
-bool is_memory_object(const Checker *c, Inst target)
+static bool declares_memory_object(const Module *module, Inst target)
 {
     Opcode opcode = inst_opcode(target);
     return (inst_is_variable(target) || opcode == OpFunctionParameter || opcode == OpRawAccessChainNV ||
             opcode == OpBufferPointerEXT) &&
-           type_is(result_type(c, target), POINTER_TYPE);
+           type_is_pointer(module, inst_type(target));
 }
 
-/* NULL if the target is of the kind. */
-static const char *wanted_target(const Checker *c, Target kind, Inst target)
+bool is_memory_object(const Checker *c, Inst target)
+{
+    return declares_memory_object(c->module, target);
+}
+
+const char *wanted_target(const Module *module, Target kind, Inst target)
 {
     Opcode opcode = inst_opcode(target);
     switch (kind) {
@@ -111,11 +115,11 @@ static const char *wanted_target(const Checker *c, Target kind, Inst target)
                    : "a scalar specialization constant";
     case ON_STRUCT: return opcode == OpTypeStruct ? NULL : "a struct type";
     case ON_STRIDED_TYPE:
-        return type_is(type_by_id(c, inst_result(target)), ARRAY_TYPE | RUNTIME_ARRAY_TYPE | POINTER_TYPE)
+        return type_is_array(module, inst_result(target)) || type_is_pointer(module, inst_result(target))
                    ? NULL
                    : "an array type or a pointer type";
     case ON_VARIABLE: return inst_is_variable(target) ? NULL : "a variable";
-    case ON_MEMORY_OBJECT: return is_memory_object(c, target) ? NULL : "a variable or a pointer parameter";
+    case ON_MEMORY_OBJECT: return declares_memory_object(module, target) ? NULL : "a variable or a pointer parameter";
     default: return "a struct's member";
     }
 }
@@ -169,11 +173,11 @@ static void check_decorate(Checker *c, Inst inst)
         check_fast_math_mode(c, inst, Decorate_Decoration + 1, inst[Decorate_Decoration + 1]);
     if (inst_opcode(target) == OpDecorationGroup)
         return;
-    const char *wanted = wanted_target(c, rule.target, target);
+    const char *wanted = wanted_target(c->module, rule.target, target);
     if (decoration == DecorationBuiltIn && inst[Decorate_Decoration + 1] == BuiltInWorkgroupSize && c->shader)
         wanted = opcode_is_constant(inst_opcode(target)) ? NULL : "a constant";
     else if (decoration == DecorationBuiltIn)
-        wanted = wanted_target(c, ON_VARIABLE, target);
+        wanted = wanted_target(c->module, ON_VARIABLE, target);
     if (wanted)
         reject_decoration_target(c, inst, decoration, inst[Decorate_Target], wanted);
     else if (c->vulkan)

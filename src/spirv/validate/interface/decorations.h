@@ -27,5 +27,7 @@ DecorationRule decoration_rule_of(uint32_t decoration);
 const char *decoration_name(uint32_t decoration);
 void reject_decoration_target(Checker *c, Inst inst, uint32_t decoration, Id target, const char *wanted);
 bool is_memory_object(const Checker *c, Inst target);
+/* NULL if the target is of the kind, and else what it should be. */
+const char *wanted_target(const Module *module, Target kind, Inst target);
 
 #endif

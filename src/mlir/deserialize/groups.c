@@ -1,0 +1,41 @@
+/* Decoration groups are applied to their targets. Validators do not ask whether a group's decoration suits each target,
+ * as they do of OpDecorate. One that does not has no meaning there, and is dropped so that the module stays valid. */
+#include "mlir/deserialize/groups.h"
+
+#include "spirv/validate/interface/decorations.h"
+
+/* `target` is NO_INST for a member. */
+static bool suits(const Module *module, const Annotation *decoration, Inst target)
+{
+    DecorationRule rule = decoration_rule_of(decoration->kind);
+    if (target == NO_INST)
+        return !(rule.flags & NO_MEMBER);
+    if (decoration->kind == DecorationBuiltIn)
+        return inst_is_variable(target) ||
+               (annotation_value(decoration, 0) == BuiltInWorkgroupSize && opcode_is_constant(inst_opcode(target)));
+    return !wanted_target(module, (Target)rule.target, target);
+}
+
+static void drop_from(const Module *module, AnnotationList *list, Inst target)
+{
+    list->last = NULL;
+    for (Annotation **link = &list->first; *link;) {
+        bool is_of_group = id_opcode(module, (*link)->inst[Decorate_Target]) == OpDecorationGroup;
+        if (is_of_group && !suits(module, *link, target)) {
+            *link = (*link)->next;
+        } else {
+            list->last = *link;
+            link = &(*link)->next;
+        }
+    }
+}
+
+void drop_misplaced_group_decorations(const Annotations *annotations)
+{
+    const Module *module = annotations->module;
+    VEC_EACH(Annotated, target, &annotations->targets) {
+        drop_from(module, &target->decorations, id_def(module, target->id));
+        for (uint32_t i = 0; target->members && i < target->member_count; i++)
+            drop_from(module, &target->members[i].decorations, NO_INST);
+    }
+}
