@@ -21,6 +21,10 @@ static const char METADATA_KINDS[][32] = {
     SPIR_TYPE,
     SPIR_INITIALIZER,
     SPIR_MEMORY_ACCESS,
+    SPIR_SIGNATURE,
+    SPIR_RESULT_DECORATIONS,
+    SPIR_UNTYPED,
+    SPIR_UNIFORM,
 };
 
 static const char ATTRIBUTE_KINDS[][16] = {

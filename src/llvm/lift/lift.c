@@ -133,15 +133,22 @@ static void build(Lifter *f)
 {
     lift_stated_requirements(f);
     lift_memory_model(f);
+    if (first_tuple(f->lir, SPIR_HANDLE_WIDTH))
+        BUILD(f->b, OpSamplerImageAddressingModeNV, 0,
+              (uint32_t)lir_meta_int_at(first_tuple(f->lir, SPIR_HANDLE_WIDTH), 0));
     lift_source(f);
     LirNamedMeta constants = lir_named_meta(f->lir, SPIR_CONSTANTS);
     VEC_EACH(const LirMeta *, description, &constants.tuples)
         lift_description(f, *description);
-    if (f->is_shader)
+    if (f->is_shader) {
+        shader_remove_choices(f);
         shader_type_functions(f);
+    }
     lift_find_entry_points(f);
     lift_entry_points(f);
     lift_symbols(f);
+    if (f->is_shader)
+        shader_infer_non_uniform(f);
 }
 
 const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *extensions)
@@ -153,7 +160,9 @@ const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *ex
             &l, NULL,
             "the IR has the default size of a type whose length is a specialization constant (see !" SPIR_FROZEN_TYPES
             "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
+    l.least_minor_version = version_minor(starting_version(lir, env));
     legalize_prepare(&l);
+    lift_read_carriers(&l);
     translate_builtins(&l);
     legalize(&l);
     if (!l.is_shader) {

@@ -41,7 +41,7 @@ typedef struct Lifter {
     /* For shader/. */
     Map layouts, stored_types, fitting_types, exact_constants, address_index;
     VEC(const struct Address *) addresses;
-    bool has_workgroup_blocks;
+    bool has_workgroup_blocks, has_non_uniform;
 
     const LirValue *at;  /* The instruction or the symbol being lifted, for messages. */
     LiftedBlock *blocks; /* Of the current function, by id. */
@@ -53,6 +53,10 @@ typedef struct Lifter {
 
 /* The cell of a table that grows on demand. The pointer holds until the table next grows. */
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index);
+
+/* carriers.c: before anything else reads the IR. */
+
+void lift_read_carriers(LirLegalizer *l);
 
 /* types.c */
 
@@ -135,6 +139,7 @@ void lift_walk_literal(Lifter *f, OperandWalk *walk, Kind kind, uint32_t value);
 Id lift_description(Lifter *f, const LirMeta *description);
 /* Unless the target has this decoration already. */
 void lift_decorate(Lifter *f, Id target, uint32_t decoration, const uint32_t *operands, size_t count);
+bool lift_is_decorated(const Lifter *f, Id target, uint32_t decoration);
 void lift_decorations(Lifter *f, Id target, const LirMeta *list);
 /* The items of `tuple` from `first` on, as the operands of `entry`. */
 Words lift_meta_operands(Lifter *f, const Entry *entry, const LirMeta *tuple, uint32_t first);

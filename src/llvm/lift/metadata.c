@@ -1,4 +1,5 @@
-/* Decorations and descriptions of types and constants, read from metadata by the grammar. See docs/llvm.md. */
+/* Decorations and descriptions of types and constants, read from metadata by the grammar. See
+ * docs/llvm-representation.md. */
 #include "llvm/lift/lifter.h"
 #include "llvm/lift/shader/shader.h"
 
@@ -18,6 +19,12 @@ void lift_decorate(Lifter *f, Id target, uint32_t decoration, const uint32_t *op
     if (!*is_known)
         build_decoration(f->b, target, decoration, operands, count);
     *is_known = true;
+    f->has_non_uniform |= decoration == DecorationNonUniform;
+}
+
+bool lift_is_decorated(const Lifter *f, Id target, uint32_t decoration)
+{
+    return map_get(&f->annotations, pair_key(target, decoration));
 }
 
 /* A plain constant where an id belongs stands for itself, and an undef for its type. */
@@ -89,20 +96,20 @@ void lift_decorations(Lifter *f, Id target, const LirMeta *list)
 
 /* Descriptions. */
 
-static void lift_note(Lifter *f, Id target, const LirMeta *note)
+static void lift_annotation(Lifter *f, Id target, const LirMeta *annotation)
 {
-    Opcode opcode = entry_at(f, KindOp, note, 0)->value;
-    uint32_t member = (uint32_t)lir_meta_int_at(note, 1);
+    Opcode opcode = entry_at(f, KindOp, annotation, 0)->value;
+    uint32_t member = (uint32_t)lir_meta_int_at(annotation, 1);
     if (opcode == OpName) {
-        build_name(f->b, target, lir_meta_string_at(note, 1));
+        build_name(f->b, target, lir_meta_string_at(annotation, 1));
     } else if (opcode == OpMemberName) {
-        build_member_name(f->b, target, member, lir_meta_string_at(note, 2));
+        build_member_name(f->b, target, member, lir_meta_string_at(annotation, 2));
     } else {
         bool of_member = opcode == OpMemberDecorate || opcode == OpMemberDecorateString;
-        const Entry *decoration = entry_at(f, KindDecoration, note, 1 + of_member);
-        Words operands = lift_meta_operands(f, decoration, note, 2 + of_member);
-        shader_note_layout(f, target, of_member ? (int32_t)member : NO_MEMBER, decoration->value,
-                           operands.count ? operands.items[0] : 1);
+        const Entry *decoration = entry_at(f, KindDecoration, annotation, 1 + of_member);
+        Words operands = lift_meta_operands(f, decoration, annotation, 2 + of_member);
+        shader_record_layout(f, target, of_member ? (int32_t)member : NO_MEMBER, decoration->value,
+                             operands.count ? operands.items[0] : 1);
         if (of_member)
             build_member_decoration(f->b, target, member, decoration->value, operands.items, operands.count);
         else
@@ -110,20 +117,32 @@ static void lift_note(Lifter *f, Id target, const LirMeta *note)
     }
 }
 
-static const LirMeta *spec_id_note(const LirMeta *notes)
+/* A decoration's constants must come before its target. */
+static void lift_annotation_operands(Lifter *f, const LirMeta *annotations)
 {
-    for (uint32_t i = 0; i < lir_meta_count(notes); i++) {
-        const LirMeta *note = lir_meta_item(notes, i);
-        if (lir_meta_int_at(note, 0) == OpDecorate && lir_meta_int_at(note, 1) == DecorationSpecId)
-            return note;
+    for (uint32_t i = 0; i < lir_meta_count(annotations); i++) {
+        const LirMeta *annotation = lir_meta_item(annotations, i);
+        for (uint32_t at = 0; at < lir_meta_count(annotation); at++)
+            if (lir_meta_count(lir_meta_item(annotation, at)))
+                lift_description(f, lir_meta_item(annotation, at));
+    }
+}
+
+static const LirMeta *find_spec_id(const LirMeta *annotations)
+{
+    for (uint32_t i = 0; i < lir_meta_count(annotations); i++) {
+        const LirMeta *annotation = lir_meta_item(annotations, i);
+        if (lir_meta_int_at(annotation, 0) == OpDecorate && lir_meta_int_at(annotation, 1) == DecorationSpecId)
+            return annotation;
     }
     return NULL;
 }
 
-/* A constant with a SpecId is the one that calls name. What else has notes is distinct, if SPIR-V lets it be. */
+/* A constant with a SpecId is the one that calls name. What else has annotations is distinct, if SPIR-V lets it be. */
 static Id lift_described(Lifter *f, const Entry *entry, const LirMeta *description)
 {
-    const LirMeta *notes = lir_meta_item(description, SPIR_NODE_NOTES), *spec_id = spec_id_note(notes);
+    const LirMeta *annotations = lir_meta_item(description, SPIR_NODE_ANNOTATIONS),
+                  *spec_id = find_spec_id(annotations);
     bool has_type = entry->flags & ENTRY_HAS_TYPE;
     Id type = has_type ? lift_description(f, lir_meta_item(description, SPIR_NODE_OPERANDS)) : 0;
     Words operands = lift_meta_operands(f, entry, description, SPIR_NODE_OPERANDS + has_type);
@@ -135,7 +154,7 @@ static Id lift_described(Lifter *f, const Entry *entry, const LirMeta *descripti
     }
     bool may_be_distinct = has_type || opcode == OpTypeStruct || opcode == OpTypeArray ||
                            opcode == OpTypeRuntimeArray || opcode == OpTypePointer;
-    if (!lir_meta_count(notes) || !may_be_distinct)
+    if (!lir_meta_count(annotations) || !may_be_distinct)
         return build_op(f->b, opcode, type, operands.items, operands.count);
     return inst_result(build_inst(f->b, opcode, type, 0, operands.items, operands.count)->words);
 }
@@ -152,10 +171,11 @@ Id lift_description(Lifter *f, const LirMeta *description)
                                   lift_type(f, f->lir->i32));
     if (!opcode_is_type(entry->value) && !opcode_is_constant(entry->value) && entry->value != OpUndef)
         lift_refuse(f, "metadata describes a type or a constant by %s, which makes neither", entry_name(entry));
+    const LirMeta *annotations = lir_meta_item(description, SPIR_NODE_ANNOTATIONS);
+    lift_annotation_operands(f, annotations);
     id = lift_described(f, entry, description);
     *map_at(f->arena, &f->descriptions, description->id) = id;
-    const LirMeta *notes = lir_meta_item(description, SPIR_NODE_NOTES);
-    for (uint32_t i = 0; i < lir_meta_count(notes); i++)
-        lift_note(f, id, lir_meta_item(notes, i));
+    for (uint32_t i = 0; i < lir_meta_count(annotations); i++)
+        lift_annotation(f, id, lir_meta_item(annotations, i));
     return id;
 }

@@ -3,20 +3,12 @@
 #include "llvm/lift/lifter.h"
 #include "llvm/lift/shader/shader.h"
 
-static bool is_decorated(const LirValue *value, uint32_t decoration)
-{
-    const LirMeta *list = lir_attachment(value, SPIR_DECORATIONS);
-    for (uint32_t i = 0; i < lir_meta_count(list); i++)
-        if (lir_meta_int_at(lir_meta_item(list, i), 0) == decoration)
-            return true;
-    return false;
-}
-
 /* A weak definition, and without its extension one that may be repeated, is an ordinary export. Linking it with a
  * second is then an error, where LinkOnceODR would let a driver use either. */
 static void lift_linkage(Lifter *f, Id id, const LirValue *symbol, LirLinkage linkage, bool is_defined)
 {
-    if (lir_is_local(linkage) || !symbol->name.size || is_decorated(symbol, DecorationLinkageAttributes))
+    if (lir_is_local(linkage) || !symbol->name.size ||
+        spir_has_decoration(symbol, SPIR_DECORATIONS, DecorationLinkageAttributes))
         return;
     bool may_repeat = linkage == LIR_LINK_ONCE && legalize_allows(f->l, SPV_KHR_linkonce_odr);
     uint32_t of_definition = may_repeat ? LinkageTypeLinkOnceODR : LinkageTypeExport;
@@ -51,8 +43,11 @@ Id lift_global(Lifter *f, LirGlobal *global)
         lift_refuse(f, "a variable cannot be in the generic address space");
     Id id = *lift_cell(f, &f->ids, value->id) = build_id(f->b);
     annotate_symbol(f, id, value); /* First, since a decoration's constants must come before its target. */
-    Id pointee = f->is_shader ? shader_variable_type(f, value) : kernel_variable_type(f, value);
-    build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, pointee), id, WORDS(storage_class));
+    if (f->is_shader)
+        shader_lift_variable(f, value, id);
+    else
+        build_inst(f->b, OpVariable, lift_pointer_type(f, value->type, kernel_variable_type(f, value)), id,
+                   WORDS(storage_class));
     const Entry *built_in = lift_built_in_named(value->name);
     if (built_in)
         lift_decorate(f, id, DecorationBuiltIn, &built_in->value, 1);
@@ -60,7 +55,7 @@ Id lift_global(Lifter *f, LirGlobal *global)
         lift_linkage(f, id, value, global->linkage, global->initializer != NULL);
         if (global->constant)
             lift_decorate(f, id, DecorationConstant, NULL, 0);
-        if (value->alignment && !is_decorated(value, DecorationAlignment))
+        if (value->alignment && !spir_has_decoration(value, SPIR_DECORATIONS, DecorationAlignment))
             lift_decorate(f, id, DecorationAlignment, &value->alignment, 1);
     }
     vec_push(f->arena, &f->pending, global);
@@ -77,9 +72,8 @@ static Id as_stored(Lifter *f, Id constant, Id type)
     return BUILD(f->b, OpSpecConstantOp, type, OpSelect, constant, one, zero);
 }
 
-static void lift_initializer(Lifter *f, const LirGlobal *global)
+static void lift_kernel_initializer(Lifter *f, const LirGlobal *global)
 {
-    f->at = &global->value;
     Id variable = f->ids.items[global->value.id], pointee = lifted_pointee(f, variable), initializer;
     uint32_t storage_class = lift_storage_class(f, global->value.type);
     const LirMeta *description = lir_attachment(&global->value, SPIR_INITIALIZER);
@@ -88,8 +82,8 @@ static void lift_initializer(Lifter *f, const LirGlobal *global)
     else if (!global->initializer)
         return;
     else if (!lir_is_undefined(global->initializer))
-        initializer = (f->is_shader ? shader_value_as : lift_constant_as)(f, global->initializer, pointee);
-    else if (storage_class == StorageClassUniformConstant && built_opcode(f->b, pointee) != OpTypeSampler)
+        initializer = lift_constant_as(f, global->initializer, pointee);
+    else if (storage_class == StorageClassUniformConstant && global->value.pointee->kind != LIR_TYPE_TARGET)
         initializer = build_null(f->b, pointee);
     else
         return;
@@ -118,7 +112,7 @@ static Id lift_parameter(Lifter *f, const LirFunction *function, uint32_t index)
     Str stated_name = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_name"), index);
     if (stated_name.size || parameter->name.size)
         build_name(f->b, id, stated_name.size ? stated_name : parameter->name);
-    if (!shader_is_physical(parameter->type))
+    if (!spir_is_physical(parameter->type))
         lift_decorations(f, id, lir_meta_item(lir_attachment(symbol, SPIR_PARAMETER_DECORATIONS), index));
     lift_parameter_attributes(f, id, parameter->type, parameter->attributes);
     Str qualifiers = lir_meta_string_at(lir_attachment(symbol, "kernel_arg_type_qual"), index);
@@ -191,6 +185,8 @@ void lift_symbols(Lifter *f)
     VEC_EACH(LirFunction *, function, &f->lir->functions)
         if ((*function)->first)
             lift_function(f, *function);
-    for (uint32_t i = 0; i < f->pending.count; i++)
-        lift_initializer(f, f->pending.items[i]);
+    for (uint32_t i = 0; i < f->pending.count; i++) {
+        f->at = &f->pending.items[i]->value;
+        (f->is_shader ? shader_lift_initializer : lift_kernel_initializer)(f, f->pending.items[i]);
+    }
 }

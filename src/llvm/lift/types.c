@@ -1,6 +1,5 @@
 /* LIR's types as SPIR-V's. An integer has no sign, and a pointer whose pointee is not known points to bytes. */
 #include "llvm/lift/lifter.h"
-#include "llvm/lift/shader/shader.h"
 
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index)
 {
@@ -117,8 +116,9 @@ static Id lift_new_type(Lifter *f, LirType type)
     case LIR_TYPE_INT: return type->width == 1 ? build_bool_type(f->b) : build_int_type(f->b, type->width, false);
     case LIR_TYPE_FLOAT: return lift_float_type(f, type);
     case LIR_TYPE_POINTER:
-        if (shader_is_physical(type))
-            return lift_type(f, f->lir->i64);
+        if (spir_is_physical(type))
+            return lift_type(f, legalize_lacks_int(f->l, f->lir->i64) ? lir_vector_type(f->lir, f->lir->i32, 2)
+                                                                      : f->lir->i64);
         return lift_pointer_type(f, type, lift_type(f, type->element ? type->element : f->lir->i8));
     case LIR_TYPE_VECTOR: return build_vector_type(f->b, lift_type(f, type->element), (uint32_t)type->count);
     case LIR_TYPE_ARRAY: return lift_array_type(f, type);

@@ -1,6 +1,8 @@
 /* Address spaces, type names and function names of the `spir` convention. Most come from the grammar. */
 #include "llvm/lir/spir.h"
 
+#include "spirv/analysis/requirements.h"
+
 /* By address space. The first fourteen are those of LLVM's SPIR-V target. */
 static const uint16_t storage_classes[] = {
     StorageClassFunction, StorageClassCrossWorkgroup,   StorageClassUniformConstant, StorageClassWorkgroup,
@@ -21,6 +23,22 @@ bool spir_storage_class_of(uint32_t space, uint32_t *storage_class)
 {
     *storage_class = space < COUNT_OF(storage_classes) ? storage_classes[space] : space;
     return entry_by_value(KindStorageClass, *storage_class) != NULL;
+}
+
+bool spir_has_decoration(const LirValue *value, const char *kind, uint32_t decoration)
+{
+    const LirMeta *list = lir_attachment(value, kind);
+    for (uint32_t i = 0; i < lir_meta_count(list); i++)
+        if (lir_meta_int_at(lir_meta_item(list, i), 0) == decoration)
+            return true;
+    return false;
+}
+
+bool spir_capability_gives(uint32_t declared, uint32_t wanted)
+{
+    CapabilityBits implied = {0};
+    capability_bits_add_implied(&implied, declared);
+    return declared == wanted || capability_bits_has(&implied, wanted);
 }
 
 static const char token_name[] = "token";

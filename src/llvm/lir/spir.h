@@ -1,4 +1,5 @@
-/* The names by which SPIR-V's concepts stand in LLVM IR, for both directions. docs/llvm.md describes the format. */
+/* The names by which SPIR-V's concepts stand in LLVM IR, for both directions. docs/llvm-representation.md describes
+ * the format. */
 #ifndef WHORL_LLVM_LIR_SPIR_H
 #define WHORL_LLVM_LIR_SPIR_H
 
@@ -23,13 +24,21 @@
 #define SPIR_CONSTANTS "spirv.Constants"
 #define SPIR_TYPES "spirv.Types"
 #define SPIR_FROZEN_TYPES "spirv.FrozenTypes"
+#define SPIR_HANDLE_WIDTH "spirv.SamplerImageAddressingModeNV"
 
 /* Attached metadata. */
 #define SPIR_DECORATIONS "spirv.Decorations"
 #define SPIR_PARAMETER_DECORATIONS "spirv.ParameterDecorations"
 #define SPIR_TYPE "spirv.Type"
 #define SPIR_INITIALIZER "spirv.Initializer"
-#define SPIR_MEMORY_ACCESS "spirv.MemoryAccess"
+#define SPIR_MEMORY_ACCESS "spirv.MemoryAccess" /* Only in what earlier releases wrote. */
+#define SPIR_SIGNATURE "spirv.Signature"
+#define SPIR_RESULT_DECORATIONS "spirv.ResultDecorations"
+#define SPIR_UNTYPED "spirv.Untyped"
+#define SPIR_UNIFORM "spirv.UniformlyIndexed"
+
+/* The attribute that gives a parameter's place in its function's metadata. */
+#define SPIR_PARAMETER "spirv.Parameter"
 
 /* LLVM's convergence tokens: the tag of the operand bundle by which a call uses one, and the calls that make them. */
 #define SPIR_TOKEN "convergencectrl"
@@ -50,7 +59,7 @@ const char *spir_parameter_attribute(uint32_t attribute);
 uint32_t spir_take_rounding(Str *name);
 
 /* The items of a tuple that describes a type or a constant. */
-enum { SPIR_NODE_OPCODE, SPIR_NODE_NOTES, SPIR_NODE_OPERANDS };
+enum { SPIR_NODE_OPCODE, SPIR_NODE_ANNOTATIONS, SPIR_NODE_OPERANDS };
 
 /* The items of a tuple of SPIR_ENTRY_POINT, and of one of SPIR_EXECUTION_MODE. */
 enum { SPIR_ENTRY_MODEL, SPIR_ENTRY_FUNCTION, SPIR_ENTRY_NAME, SPIR_ENTRY_INTERFACE };
@@ -61,6 +70,16 @@ enum { SPIR_OPENCL_MAJOR = 100000, SPIR_OPENCL_MINOR = 1000 };
 uint32_t spir_space_of(uint32_t storage_class);
 /* False if the address space stands for none. */
 bool spir_storage_class_of(uint32_t space, uint32_t *storage_class);
+
+static inline bool spir_is_physical(LirType type)
+{
+    return type->kind == LIR_TYPE_POINTER && type->space == StorageClassPhysicalStorageBuffer;
+}
+
+/* Whether the metadata of that kind, which is a list of decorations, has this one. */
+bool spir_has_decoration(const LirValue *value, const char *kind, uint32_t decoration);
+/* Whether the first capability is the second, or implies it. */
+bool spir_capability_gives(uint32_t declared, uint32_t wanted);
 
 /* "spirv.Image" for OpTypeImage. */
 Str spir_type_name(Arena *arena, Opcode opcode);

@@ -1,4 +1,5 @@
-/* Variables of functions, loads, stores and copies. */
+/* Variables of functions, loads, stores and copies. Where LLVM's own would lose something, the access is a call. */
+#include "llvm/lower/carriers.h"
 #include "llvm/lower/lowering.h"
 
 /* A pointer, and what one set of memory operands says of an access through it. */
@@ -7,14 +8,11 @@ typedef struct Access {
     Placement placement;
     bool is_explicit;
     uint32_t alignment, flags;
-    const LirMeta *operands; /* If LLVM has no form for some of them. */
-    uint32_t end;            /* Past the operands' last word. */
+    uint32_t end; /* Past the operands' last word. */
 } Access;
 
 static Access access_through(Lowering *l, uint32_t pointer_at, uint32_t mask_at)
 {
-    enum { PLAIN = MemoryAccessVolatile | MemoryAccessAligned | MemoryAccessNontemporal };
-    enum { MODEL = MemoryAccessMakePointerAvailable | MemoryAccessMakePointerVisible | MemoryAccessNonPrivatePointer };
     uint32_t mask = inst_at(l->inst, mask_at);
     Access access = {lower_operand(l, pointer_at), lowered(l, l->inst[pointer_at])->placement, .end = mask_at + 1};
     access.is_explicit = lower_is_explicit(l, type_storage_class(l->module, lower_operand_type(l, pointer_at)));
@@ -23,18 +21,15 @@ static Access access_through(Lowering *l, uint32_t pointer_at, uint32_t mask_at)
     access.flags = mask & MemoryAccessNontemporal ? LIR_NONTEMPORAL : 0;
     while (access.end < inst_size(l->inst) && l->kinds[access.end] != KindMemoryAccess)
         access.end++;
-    if (mask & ~(uint32_t)PLAIN && !l->for_cpu) {
-        access.operands = lower_operands_meta(l, l->inst, mask_at, access.end);
-        access.placement.is_volatile |= (mask & MODEL) != 0;
-    }
+    /* A pointer that was chosen, loaded or passed in may lead to any buffer. */
+    access.placement.is_volatile |= l->has_volatile_buffers && !access.placement.is_from_variable &&
+                                    access.pointer->type->space == spir_space_of(StorageClassStorageBuffer);
     return access;
 }
 
-static LirValue *mark(Lowering *l, LirValue *inst, const Access *access)
+static LirValue *with_flags(LirValue *inst, const Access *access)
 {
     inst->flags = access->flags | (access->placement.is_volatile ? LIR_VOLATILE : 0);
-    if (access->operands)
-        lir_attach(l->lir, inst, STR(SPIR_MEMORY_ACCESS), access->operands);
     return inst;
 }
 
@@ -65,7 +60,7 @@ static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id 
     LirType stored = lower_stored_type(l, type);
     if (is_one_piece(access, stored)) {
         LirValue *address = lower_add_bytes(l, access->pointer, offset);
-        return mark(l, lir_load(&l->b, stored, address, alignment_at(access, offset, stored)), access);
+        return with_flags(lir_load(&l->b, stored, address, alignment_at(access, offset, stored)), access);
     }
     lower_check_size(l, stored->count);
     LirValue *whole = lir_poison(l->lir, stored);
@@ -82,7 +77,7 @@ static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type
     LirType stored = lower_stored_type(l, type);
     if (is_one_piece(access, stored)) {
         LirValue *address = lower_add_bytes(l, access->pointer, offset);
-        mark(l, lir_store(&l->b, address, value, alignment_at(access, offset, stored)), access);
+        with_flags(lir_store(&l->b, address, value, alignment_at(access, offset, stored)), access);
         return;
     }
     l->lir->value_count++; /* An empty struct makes no instruction, but must count toward the limit. */
@@ -94,13 +89,9 @@ static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type
     }
 }
 
-/* A shader's null comes back with any length, if the optimizer is kept from splitting its store. */
-static void store_whole(Lowering *l, Access *access, Id type, LirValue *value)
+static void store_whole(Lowering *l, const Access *access, Id type, LirValue *value)
 {
-    if (value->op == LIR_ZERO && l->is_shader && !access->is_explicit)
-        access->placement.is_volatile |= lowered(l, type)->has_specialized_length;
-    else
-        lower_rely_on_size(l, type);
+    lower_rely_on_size(l, type);
     store_at(l, access, 0, type, value);
 }
 
@@ -159,15 +150,38 @@ static LirValue *variable(Lowering *l)
     LirValue *pointer = lir_emit(&l->b, LIR_ALLOCA, lir_pointer_type(l->lir, 0), NULL, 0);
     pointer->pointee = lower_stored_type(l, type);
     pointer->alignment = decoration_value(l->annotations, id, DecorationAlignment, 0);
-    if (held->specialized || held->has_pointer)
+    bool is_untyped = lower_is_opaque_pointer(l, id);
+    if (held->specialized || held->has_pointer || is_untyped)
         lower_attach_type(l, pointer, type);
-    bool has_zero = !held->has_handle && !held->has_specialized_length && pointer->pointee->kind != LIR_TYPE_POINTER;
-    if (initializer)
-        store_whole(l, &(Access){pointer, .alignment = pointer->alignment}, type,
+    if (is_untyped)
+        lir_attach(l->lir, pointer, STR(SPIR_UNTYPED), lir_meta_tuple(l->lir, NULL, 0));
+    Lowered *result = lowered(l, id);
+    result->is_hidden = lower_hides_address(l, l->inst);
+    result->local = result->is_hidden ? lower_opaque_copy(l, pointer, inst_type(l->inst)) : pointer;
+    bool has_zero =
+        !held->has_handle && !held->has_opaque_length && pointer->pointee->kind != LIR_TYPE_POINTER && !is_untyped;
+    if (initializer && l->is_shader && (held->has_opaque_length || is_untyped))
+        lower_store_call(l, pointer, inst_type(l->inst), initializer);
+    else if (initializer)
+        store_whole(l, &(Access){result->local, .alignment = pointer->alignment}, type,
                     lower_to_stored(l, lower_value(l, initializer)));
     else if (!l->for_cpu && has_zero)
-        lowered(l, id)->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
+        result->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
     return pointer;
+}
+
+/* `pointer_count` operands from the word `first` on are pointers. */
+static bool must_be_call(const Lowering *l, uint32_t first, uint32_t pointer_count)
+{
+    if (l->for_cpu || !l->is_shader)
+        return false;
+    bool is_call = false;
+    for (uint32_t at = first; at < first + pointer_count; at++)
+        is_call |= lower_is_opaque_pointer(l, l->inst[at]) ||
+                   lowered(l, type_pointee(l->module, lower_operand_type(l, at)))->has_opaque_length;
+    for (uint32_t at = first + pointer_count; at < inst_size(l->inst); at++)
+        is_call |= l->kinds[at] == KindMemoryAccess && l->inst[at] & memory_operands_with(BY_CALL);
+    return is_call;
 }
 
 LirValue *lower_access(Lowering *l)
@@ -175,10 +189,10 @@ LirValue *lower_access(Lowering *l)
     switch (inst_opcode(l->inst)) {
     case OpVariable:
     case OpUntypedVariableKHR: return variable(l);
-    case OpLoad: return load(l);
-    case OpStore: return store(l);
-    case OpCopyMemory: return copy(l, CopyMemory_MemoryAccess);
-    case OpCopyMemorySized: return copy(l, CopyMemorySized_MemoryAccess);
+    case OpLoad: return must_be_call(l, Load_Pointer, 1) ? NULL : load(l);
+    case OpStore: return must_be_call(l, Store_Pointer, 1) ? NULL : store(l);
+    case OpCopyMemory: return must_be_call(l, CopyMemory_Target, 2) ? NULL : copy(l, CopyMemory_MemoryAccess);
+    case OpCopyMemorySized: return must_be_call(l, CopyMemory_Target, 2) ? NULL : copy(l, CopyMemorySized_MemoryAccess);
     default: return NULL;
     }
 }

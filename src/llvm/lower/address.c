@@ -27,12 +27,18 @@ bool lower_is_descriptor_array(const Lowering *l, uint32_t storage_class, Id typ
            has_decoration(l->annotations, block, DecorationBufferBlock);
 }
 
-/* LLVM takes it that two globals never overlap, and that no one else writes between two loads. */
+/* LLVM takes it that no one else writes between two loads. */
 bool lower_asks_volatile(const Lowering *l, const AnnotationList *decorations)
 {
     return annotation_find(decorations, DecorationVolatile) ||
-           (!l->for_cpu &&
-            (annotation_find(decorations, DecorationCoherent) || annotation_find(decorations, DecorationAliased)));
+           (!l->for_cpu && annotation_find(decorations, DecorationCoherent));
+}
+
+bool lower_is_opaque_pointer(const Lowering *l, Id pointer)
+{
+    Id type = id_type(l->module, pointer);
+    bool is_untyped = id_opcode(l->module, type) == OpTypeUntypedPointerKHR && lowered(l, type)->has_pointer;
+    return !l->for_cpu && (is_untyped || id_opcode(l->module, pointer) == OpRawAccessChainNV);
 }
 
 uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement)
@@ -85,7 +91,7 @@ static bool has_unknown_layout(Lowering *l, const Chain *chain)
     Id type = chain->type;
     for (uint32_t at = chain->base + 1 + chain->has_element; at < inst_size(l->inst); at++) {
         uint32_t member = member_at(l, type, at);
-        if (lower_type(l, type)->kind == LIR_TYPE_TARGET ||
+        if (lower_stored_type(l, type)->kind == LIR_TYPE_TARGET ||
             has_decoration(l->annotations, type, DecorationArrayStrideIdEXT) ||
             find_member_decoration(l->annotations, type, member, DecorationOffsetIdEXT))
             return true;
@@ -94,6 +100,18 @@ static bool has_unknown_layout(Lowering *l, const Chain *chain)
             lower_refuse(l, "it has more indices than its base's type has levels");
     }
     return false;
+}
+
+/* The index at `at`, into `type`. LLVM moves the constant of `a[i - 1]` to the start of the address, where it would
+ * lead into what lies before the array. So in a shader, only an index into a variable's outermost array stays open to
+ * it. */
+static LirValue *take_index(Lowering *l, Chain *chain, Id type, uint32_t at)
+{
+    LirValue *index = lower_operand(l, at);
+    bool is_hidden = chain->placement.is_nested && !lir_is_constant(index) && !l->for_cpu &&
+                     lowered(l, lower_operand_type(l, chain->base))->has_pointer;
+    chain->placement.is_nested |= type_member_count(l->module, type) != 1;
+    return is_hidden ? lower_opaque_copy(l, index, lower_operand_type(l, at)) : index;
 }
 
 static void add_scaled(Lowering *l, Chain *chain, LirValue *index, uint64_t stride)
@@ -140,9 +158,10 @@ static LirValue *explicit_chain(Lowering *l, Chain *chain)
                 lower_builtin_call(l, (LirSpirv){.set = KindOp, .opcode = OpAccessChain}, chain->pointer->type,
                                    operands, (Id[]){pointer_type, lower_operand_type(l, at)}, COUNT_OF(operands));
         } else if (id_opcode(l->module, type) == OpTypeStruct) {
+            take_index(l, chain, type, at);
             chain->offset += lower_step(l, type, member, &chain->placement);
         } else {
-            add_element(l, chain, type, lower_operand(l, at));
+            add_element(l, chain, type, take_index(l, chain, type, at));
         }
         type = type_part(l->module, type, member);
     }
@@ -164,7 +183,7 @@ static LirValue *typed_chain(Lowering *l, Chain *chain)
     uint32_t at = chain->base + 1, count = 0;
     if (at == inst_size(l->inst))
         return chain->pointer;
-    bool is_specialized = lowered(l, type)->has_specialized_length;
+    bool is_specialized = lowered(l, type)->has_opaque_length;
     LirValue **operands = NEW_UNSET(l->scratch, LirValue *, inst_size(l->inst));
     LirValue *element = chain->has_element ? lower_operand(l, at++) : lir_i32(l->lir, 0);
     operands[count++] = chain->pointer;
@@ -174,7 +193,8 @@ static LirValue *typed_chain(Lowering *l, Chain *chain)
     for (; at < inst_size(l->inst); at++) {
         uint32_t member = member_at(l, type, at);
         LirType stored = lower_stored_type(l, type);
-        operands[count++] = stored->kind == LIR_TYPE_STRUCT ? lir_i32(l->lir, member) : lower_operand(l, at);
+        LirValue *index = take_index(l, chain, type, at);
+        operands[count++] = stored->kind == LIR_TYPE_STRUCT ? lir_i32(l->lir, member) : index;
         chain->placement.packed |= stored->packed;
         chain->placement.is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
         if (is_specialized)
@@ -202,8 +222,11 @@ static LirValue *access_chain(Lowering *l, unsigned form)
     bool is_explicit = lower_is_explicit(l, type_storage_class(l->module, pointer_type));
     /* As a call, the chain hides from the optimizer an array whose default length it would take for the true one. */
     bool hides_length =
-        l->is_shader && !is_explicit && !is_untyped && !has_element && lowered(l, chain.type)->has_specialized_length;
-    if (has_unknown_layout(l, &chain) || hides_length)
+        l->is_shader && !is_explicit && !is_untyped && !has_element && lowered(l, chain.type)->has_opaque_length;
+    bool picks_handle =
+        l->is_shader && !l->for_cpu && chain.pointer->type->space == spir_space_of(StorageClassUniformConstant);
+    if (has_unknown_layout(l, &chain) || hides_length || picks_handle ||
+        lower_is_opaque_pointer(l, inst_result(l->inst)))
         return NULL;
     LirValue *address = is_explicit ? explicit_chain(l, &chain) : typed_chain(l, &chain);
     lowered(l, inst_result(l->inst))->placement = chain.placement;

@@ -62,7 +62,7 @@ static LirValue *replicate(Lowering *l, LirType type)
     return compose(l, type, &parts);
 }
 
-/* Whether the indices from `first` on lead into a cooperative matrix. */
+/* Whether the indices from `first` on lead into a cooperative matrix, or another value that is opaque to LLVM. */
 static bool enters_handle(Lowering *l, LirType type, uint32_t first)
 {
     for (uint32_t at = first; at < inst_size(l->inst); at++) {
@@ -120,6 +120,10 @@ static LirValue *widen(Lowering *l, LirValue *vector, uint32_t lanes)
 /* LLVM shuffles two vectors of one length. */
 static LirValue *shuffle(Lowering *l)
 {
+    if (lower_result_type(l)->kind == LIR_TYPE_TARGET ||
+        lower_operand(l, VectorShuffle_Vector1)->type->kind == LIR_TYPE_TARGET ||
+        lower_operand(l, VectorShuffle_Vector2)->type->kind == LIR_TYPE_TARGET)
+        return NULL;
     LirValue *first = vector_operand(l, VectorShuffle_Vector1), *second = vector_operand(l, VectorShuffle_Vector2);
     uint32_t first_lanes = lir_lanes_of(first->type), second_lanes = lir_lanes_of(second->type);
     uint32_t lanes = MAX(first_lanes, second_lanes), count = inst_size(l->inst) - VectorShuffle_Components;
@@ -165,7 +169,8 @@ LirValue *lower_composite(Lowering *l)
     case OpVectorShuffle: return shuffle(l);
     case OpVectorExtractDynamic: return dynamic_component(l, LIR_EXTRACT_ELEMENT, type);
     case OpVectorInsertDynamic: return dynamic_component(l, LIR_INSERT_ELEMENT, type);
-    case OpCopyLogical: return copy_as(l, lower_operand(l, CopyLogical_Operand), type);
+    case OpCopyLogical:
+        return type->kind == LIR_TYPE_TARGET ? NULL : copy_as(l, lower_operand(l, CopyLogical_Operand), type);
     case OpCopyObject:
         lowered(l, inst_result(l->inst))->placement = lowered(l, l->inst[CopyObject_Operand])->placement;
         return lower_operand(l, CopyObject_Operand);

@@ -2,7 +2,7 @@
  *
  * Some of SPIR-V's constants are none to LLVM: those that specialization can change, samplers, cooperative matrices,
  * and whatever is computed from those or from addresses. They are deferred: each function that uses one computes it at
- * its start, and only a global's initializer takes the default. */
+ * its start, and only a global's initializer takes the default. So is a variable whose address is hidden. */
 #include "llvm/lower/lowering.h"
 
 LirValue *lower_undefined(Lowering *l, Id type, LirType form)
@@ -120,6 +120,8 @@ static LirValue *compute(Lowering *l)
     case OpSpecConstantCompositeReplicateEXT:
         return lower_as(l, OpCompositeConstructReplicateEXT, ConstantComposite_Constituents);
     case OpConstantSampler: return lower_sampler(l);
+    case OpVariable:
+    case OpUntypedVariableKHR: return lower_opaque_copy(l, lowered(l, inst_result(l->inst))->value, inst_type(l->inst));
     default: return lower_builtin(l);
     }
 }
@@ -244,5 +246,5 @@ LirValue *lower_value(Lowering *l, Id id)
     if (!found->value || (found->owner && found->owner != l->function && !found->deferred))
         lower_refuse(l, "an operand is no value, or is not defined before it");
     found->zeroing = NULL;
-    return found->value;
+    return found->is_hidden ? found->local : found->value;
 }

@@ -30,6 +30,7 @@ static const char *list_of_declaration(Opcode opcode)
     case OpExtension: return SPIR_EXTENSION;
     case OpSourceExtension: return SPIR_SOURCE_EXTENSION;
     case OpMemoryModel: return SPIR_MEMORY_MODEL;
+    case OpSamplerImageAddressingModeNV: return SPIR_HANDLE_WIDTH;
     default: return NULL;
     }
 }
@@ -188,6 +189,5 @@ void lower_module_metadata(Lowering *l)
     /* A function that may reach a barrier must not be copied into both arms of a branch. */
     EACH_FUNCTION(function, &l->functions)
         if (l->converges || function->block_count == 0)
-            lir_add_attribute(l->lir, &lowered(l, function->id)->value->attributes,
-                              (LirAttribute){.name = STR("convergent")});
+            lower_add_attribute(l, lowered(l, function->id)->value, "convergent");
 }

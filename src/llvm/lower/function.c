@@ -20,17 +20,27 @@ static LirValue *lower_call(Lowering *l)
     LirValue **arguments = NEW_UNSET(l->scratch, LirValue *, count);
     for (uint32_t i = 0; i < count; i++) {
         arguments[i] = lower_operand(l, FunctionCall_Arguments + i);
-        /* A logical pointer must have the very type of the parameter. */
-        if (arguments[i]->op == LIR_ALLOCA && l->is_shader)
-            lower_attach_type(l, arguments[i], variable_data_type(l->module, l->module->words + arguments[i]->word));
+        lower_attach_variable_type(l, arguments[i]);
     }
     return lir_call(&l->b, lower_declare_function(l, callee), arguments, count);
+}
+
+static void check_address_fits(const Lowering *l)
+{
+    if (type_is_pointer(l->module, inst_type(l->inst)) &&
+        !type_is_pointer(l->module, lower_operand_type(l, ConvertUToPtr_IntegerValue)))
+        lower_require_wide_pointers(l, "make a pointer from a number");
 }
 
 LirValue *lower_operation(Lowering *l)
 {
     LirValue *value = NULL;
-    switch (inst_entry(l->inst)->inst_class) {
+    InstClass inst_class = (InstClass)inst_entry(l->inst)->inst_class;
+    if (inst_class != ClassExtension && lower_must_be_call(l))
+        return lower_builtin(l);
+    if (inst_class == ClassConversion)
+        check_address_fits(l);
+    switch (inst_class) {
     case ClassMemory:
         value = lower_access(l);
         value = value ? value : lower_address(l);
@@ -145,8 +155,10 @@ static void define(Lowering *l, Id id, LirValue *value, bool fresh)
         lower_attach_type(l, value, id_type(l->module, id));
     if (annotated->name)
         value->name = name_of(l->annotations, id);
-    if (annotated->decorations.first && !l->for_cpu)
-        lower_attach_decorations(l, value, id);
+    const LirFunction *callee = lir_callee(value);
+    if (annotated->decorations.first && !l->for_cpu &&
+        !(callee && lir_attachment(&callee->value, SPIR_RESULT_DECORATIONS)))
+        lower_attach_decorations(l, value, id, SPIR_DECORATIONS);
 }
 
 static void mark_back_edges(Lowering *l, const Body *body, uint32_t index)
@@ -198,10 +210,8 @@ void lower_body(Lowering *l, const Function *function)
     lower_begin(l, function->inst);
     LirFunction *defined = lower_declare_function(l, function);
     if (!l->for_cpu) {
-        lower_attach_decorations(l, &defined->value, function->id);
+        lower_attach_decorations(l, &defined->value, function->id, SPIR_DECORATIONS);
         lower_attach_parameters(l, defined, function);
-        if (lowered(l, function->inst[Function_FunctionType])->has_pointer)
-            lower_attach_type(l, &defined->value, function->inst[Function_FunctionType]);
     }
     if (function->block_count == 0)
         return;

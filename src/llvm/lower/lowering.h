@@ -18,6 +18,8 @@ typedef struct Placement {
     bool row_major;
     bool packed; /* Within a CPacked struct. */
     bool is_volatile;
+    bool is_from_variable; /* It is known which variable, and so whether that is volatile. */
+    bool is_nested;        /* Within an array, or a struct of several members. */
 } Placement;
 
 /* What an id has become. */
@@ -27,22 +29,25 @@ typedef struct Lowered {
 
     LirValue *value;          /* For a deferred constant, its default. */
     const LirFunction *owner; /* The function that computes `value`, or for a deferred constant `local`. */
-    LirValue *local;
-    LirValue *zeroing; /* The store that zeroes a variable, until something may have read it. */
+    LirValue *local;          /* A deferred constant in that function, or what hides a variable's address. */
+    LirValue *zeroing;        /* The store that zeroes a variable, until something may have read it. */
     Placement placement;
     union {
         const LirMeta *description; /* Of a type or a constant. */
         const Str *reserved_name;   /* Of a variable or a function. */
     };
 
-    bool deferred;    /* A constant that each function computes for itself, since LLVM has no such constant. */
-    bool specialized; /* A constant, or the size of a type, that specialization can change. */
-    bool has_specialized_length; /* A type that is or holds an array or a vector whose length is specialized. */
-    bool is_frozen;              /* Such a type of which the IR has the default size. */
-    bool has_handle;             /* A type that holds an image or the like, and so has no zero. */
-    bool has_pointer;            /* A type that is or holds a logical pointer. */
-    bool describing;             /* A type whose description has been begun. */
-    bool is_entry;               /* A function that has been made an entry point. */
+    bool deferred;          /* A constant that each function computes for itself, since LLVM has no such constant. */
+    bool is_hidden;         /* A function's variable that is reached through `local`. */
+    bool specialized;       /* A constant, or the size of a type, that specialization can change. */
+    bool has_opaque_length; /* A type that is or holds an array or a vector of specialized length, or a shader's long
+                               vector. */
+    bool is_frozen;         /* Such a type of which the IR has the default size. */
+    bool has_handle;        /* A type that holds an image or the like, and so has no zero. */
+    bool has_pointer;       /* A type that is or holds a logical pointer. */
+    bool holds_address;     /* A type that has a pointer among its parts. */
+    bool describing;        /* A type whose description has been begun. */
+    bool is_entry;          /* A function that has been made an entry point. */
 } Lowered;
 
 typedef struct Lowering {
@@ -60,6 +65,10 @@ typedef struct Lowering {
     bool contracts;        /* Whether float operations may be fused unless they say otherwise. */
     bool workgroup_blocks; /* Whether Workgroup memory has an explicit layout. */
     bool converges;        /* Whether a convergent function is called. */
+    bool has_volatile_buffers;
+    bool only_stores_halves;  /* A shader that cannot compute with 16-bit floats. */
+    uint32_t widths_in_calls; /* The widths of floats, joined as bits, whose operations must all be calls. */
+    Map binding_counts;       /* How many buffers have each set and binding. */
     uint64_t most_values;
 
     StrMap symbols;       /* Each name in use, to the count of its variants. */
@@ -88,12 +97,26 @@ COLD _Noreturn void lower_refuse(const Lowering *l, const char *reason);
 /* Fails if the LIR would pass its limit with `more` values. */
 void lower_check_size(const Lowering *l, uint64_t more);
 void lower_begin(Lowering *l, Inst inst);
+/* Refuses, for the CPU, what would show that a pointer of Physical32 has 64 bits there. */
+void lower_require_wide_pointers(const Lowering *l, const char *in_order_to);
+
+/* carriers.c */
+void lower_survey_carriers(Lowering *l);
+/* Whether the module declares the capability, or one that implies it. */
+bool lower_declares(const Lowering *l, uint32_t capability);
+/* Whether the operation at hand must be a call, though LLVM has an instruction for it. */
+bool lower_must_be_call(const Lowering *l);
+/* Whether LLVM must not know where the variable is. */
+bool lower_hides_address(const Lowering *l, Inst variable);
+
+/* uniformity.c: once the variables are lowered. */
+void lower_mark_uniform_arrays(Lowering *l);
 
 /* types.c */
 void lower_type_declaration(Lowering *l, Inst inst);
 LirType lower_type(Lowering *l, Id type);
 LirType lower_stored_type(Lowering *l, Id type);
-/* Notes that the IR depends on the type's size. If that is specialized, the IR is right only for the default. */
+/* Records that the IR depends on the type's size. If that is specialized, the IR is right only for the default. */
 void lower_rely_on_size(Lowering *l, Id type);
 /* Between a value and its form in memory and in aggregates. */
 LirValue *lower_to_stored(Lowering *l, LirValue *value);
@@ -126,6 +149,7 @@ void lower_reserve_names(Lowering *l);
 /* The name, or a variant of it, that no other symbol has. */
 Str lower_unique_name(Lowering *l, Str name);
 void lower_global(Lowering *l, Inst variable);
+void lower_add_attribute(Lowering *l, LirValue *function, const char *name);
 LirFunction *lower_declare_function(Lowering *l, const Function *function);
 
 /* function.c */
@@ -154,15 +178,25 @@ bool lower_is_descriptor_array(const Lowering *l, uint32_t storage_class, Id typ
 /* Steps into a part of a type with an explicit layout. Gives a member's offset, or the stride of any other part. */
 uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement);
 bool lower_asks_volatile(const Lowering *l, const AnnotationList *decorations);
+/* Whether a shader has the pointer only as an operand of calls: an untyped one, or a raw access chain. */
+bool lower_is_opaque_pointer(const Lowering *l, Id pointer);
 LirValue *lower_add_bytes(Lowering *l, LirValue *pointer, uint64_t offset);
 
 /* builtins.c: the instruction at hand as a call, or for the CPU as a LIR_SPIRV. */
 LirValue *lower_builtin(Lowering *l);
 LirValue *lower_extended(Lowering *l);
+LirValue *lower_sampler(Lowering *l);
+void lower_builtin_attributes(Lowering *l, LirFunction *function, LirSpirv op);
+
+/* calls.c: a call with the instruction's operands from the word `first` on. */
+LirValue *lower_call_with_operands(Lowering *l, LirSpirv op, uint32_t first);
 /* A call with other operands than the instruction's. `types` holds each one's SPIR-V type, or 0 for a literal. */
 LirValue *lower_builtin_call(Lowering *l, LirSpirv op, LirType result, LirValue **operands, const Id *types,
                              uint32_t count);
-LirValue *lower_sampler(Lowering *l);
+LirValue *lower_unmangled_call(Lowering *l, LirSpirv op, const char *name, LirValue *operand);
+LirValue *lower_store_call(Lowering *l, LirValue *pointer, Id pointer_type, Id object);
+/* The same value, of which LLVM knows nothing. */
+LirValue *lower_opaque_copy(Lowering *l, LirValue *value, Id type);
 
 /* convergence.c: once all functions have their bodies and attributes. */
 void lower_convergence(Lowering *l);
@@ -176,7 +210,10 @@ const LirMeta *lower_describe(Lowering *l, Id id);
 const LirMeta *lower_operands_meta(Lowering *l, Inst inst, uint32_t first, uint32_t end);
 /* Says which SPIR-V type the value has or holds. */
 void lower_attach_type(Lowering *l, LirValue *value, Id type);
-void lower_attach_decorations(Lowering *l, LirValue *value, Id id);
+/* If the pointer leads into a function's variable, gives that its exact type, which an operand must then have. */
+void lower_attach_variable_type(Lowering *l, LirValue *pointer);
+/* `kind` names the metadata. */
+void lower_attach_decorations(Lowering *l, LirValue *value, Id id, const char *kind);
 void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function);
 void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge);
 

@@ -127,7 +127,7 @@ static void put_pointer(Mangler *m, Id type, LirType form, Str spelling, unsigne
 
 static void put_compound_type(Mangler *m, Id type, Str spelling, unsigned depth)
 {
-    LirType form = lower_type(m->l, type);
+    LirType form = lower_stored_type(m->l, type);
     if (form->kind == LIR_TYPE_POINTER || form->kind == LIR_TYPE_TARGET) {
         put_pointer(m, type, form, spelling, depth);
     } else if (form->kind == LIR_TYPE_STRUCT) {

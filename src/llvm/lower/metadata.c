@@ -1,5 +1,8 @@
-/* What LLVM IR has no form for, as metadata: decorations, exact types and requests to unroll. See docs/llvm.md. */
+/* What LLVM IR has no form for, as metadata: decorations, exact types and requests to unroll. See
+ * docs/llvm-representation.md. */
 #include "llvm/lower/metadata.h"
+
+#include "llvm/lower/carriers.h"
 
 #include <whorl/limits.h>
 
@@ -37,34 +40,37 @@ void lower_add_annotation(Lowering *l, Items *items, const Annotation *annotatio
 }
 
 /* `member` is UINT32_MAX for the id itself. */
-static void add_notes(Lowering *l, Items *notes, const Annotated *annotated, uint32_t member, uint32_t depth)
+static void add_annotations(Lowering *l, Items *annotations, const Annotated *annotated, uint32_t member,
+                            uint32_t depth)
 {
     bool is_member = member != UINT32_MAX;
     if (annotated->name) {
-        Items note = {0};
-        add_number(l, &note, inst_opcode(annotated->name));
-        add_operands(l, &note, annotated->name, Name_Target + 1, inst_size(annotated->name), depth);
-        add(l, notes, tuple_of(l, &note));
+        Items items = {0};
+        add_number(l, &items, inst_opcode(annotated->name));
+        add_operands(l, &items, annotated->name, Name_Target + 1, inst_size(annotated->name), depth);
+        add(l, annotations, tuple_of(l, &items));
     }
     EACH_ANNOTATION(decoration, &annotated->decorations) {
-        Items note = {0};
-        add_number(l, &note, is_member ? OpMemberDecorate : OpDecorate);
+        if (carrier_of_decoration(decoration->kind) == DROPPED)
+            continue;
+        Items items = {0};
+        add_number(l, &items, is_member ? OpMemberDecorate : OpDecorate);
         if (is_member)
-            add_number(l, &note, member);
-        lower_add_annotation(l, &note, decoration, depth);
-        add(l, notes, tuple_of(l, &note));
+            add_number(l, &items, member);
+        lower_add_annotation(l, &items, decoration, depth);
+        add(l, annotations, tuple_of(l, &items));
     }
 }
 
 static const LirMeta *describe_instruction(Lowering *l, Inst inst, uint32_t depth)
 {
     Id id = inst_result(inst);
-    Items items = {0}, notes = {0};
-    add_notes(l, &notes, annotated_id(l->annotations, id), UINT32_MAX, depth);
+    Items items = {0}, annotations = {0};
+    add_annotations(l, &annotations, annotated_id(l->annotations, id), UINT32_MAX, depth);
     for (uint32_t member = 0; member < type_member_count(l->module, id); member++)
-        add_notes(l, &notes, annotated_member(l->annotations, id, member), member, depth);
+        add_annotations(l, &annotations, annotated_member(l->annotations, id, member), member, depth);
     add_number(l, &items, inst_opcode(inst));
-    add(l, &items, tuple_of(l, &notes));
+    add(l, &items, tuple_of(l, &annotations));
     add_operands(l, &items, inst, 1, inst_size(inst), depth);
     return tuple_of(l, &items);
 }
@@ -77,7 +83,7 @@ static const LirMeta *describe(Lowering *l, Id id, uint32_t depth)
     if (opcode == OpString)
         return lir_meta_string(l->lir, string_of(l->module, id));
     if (inst == NO_INST || inst >= l->module->code || inst_is_variable(inst))
-        return found->value && !found->owner ? lir_meta_value(l->lir, found->value) : NULL;
+        return found->value && (!found->owner || found->deferred) ? lir_meta_value(l->lir, found->value) : NULL;
     if (found->description)
         return found->description;
     if (opcode == OpTypePointer && (found->describing || depth > WHORL_MAX_TYPE_DEPTH / 4)) {
@@ -102,6 +108,15 @@ void lower_attach_type(Lowering *l, LirValue *value, Id type)
         lir_attach(l->lir, value, STR(SPIR_TYPE), lower_describe(l, type));
 }
 
+void lower_attach_variable_type(Lowering *l, LirValue *pointer)
+{
+    enum { MOST_STEPS = 64 };
+    for (unsigned step = 0; pointer->op == LIR_GEP && step < MOST_STEPS; step++)
+        pointer = lir_operand(pointer, 0);
+    if (pointer->op == LIR_ALLOCA && l->is_shader && inst_is_variable(l->module->words + pointer->word))
+        lower_attach_type(l, pointer, variable_data_type(l->module, l->module->words + pointer->word));
+}
+
 /* Whether the value itself says what the decoration does. */
 static bool is_expressed(Lowering *l, const Annotation *decoration, const LirValue *value, Id id)
 {
@@ -120,7 +135,9 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
                !(has_decoration(l->annotations, id, DecorationFPRoundingMode) &&
                  has_decoration(l->annotations, id, DecorationSaturatedConversion));
     case DecorationFPFastMathMode:
-    case DecorationNoContraction: return value->op != LIR_CALL && value->op != LIR_INTRINSIC && value->op != LIR_FCMP;
+    case DecorationNoContraction:
+        return value->op != LIR_CALL && value->op != LIR_FUNCTION && value->op != LIR_INTRINSIC &&
+               value->op != LIR_FCMP;
     case DecorationConstant:
     case DecorationNoSignedWrap:
     case DecorationNoUnsignedWrap: return true;
@@ -132,7 +149,7 @@ static Items decorations_left(Lowering *l, const LirValue *value, Id id)
 {
     Items list = {0};
     EACH_ANNOTATION(decoration, decorations_of(l->annotations, id)) {
-        if (is_expressed(l, decoration, value, id))
+        if (carrier_of_decoration(decoration->kind) == DROPPED || is_expressed(l, decoration, value, id))
             continue;
         Items items = {0};
         lower_add_annotation(l, &items, decoration, 0);
@@ -141,11 +158,19 @@ static Items decorations_left(Lowering *l, const LirValue *value, Id id)
     return list;
 }
 
-void lower_attach_decorations(Lowering *l, LirValue *value, Id id)
+static bool takes_fast_math_flags(const LirValue *inst)
+{
+    bool computes = lir_is_binary(inst->op) || inst->op == LIR_FNEG || inst->op == LIR_INTRINSIC;
+    return inst->op == LIR_FCMP || (computes && lir_scalar_of(inst->type)->kind == LIR_TYPE_FLOAT);
+}
+
+void lower_attach_decorations(Lowering *l, LirValue *value, Id id, const char *kind)
 {
     Items list = decorations_left(l, value, id);
     if (list.count)
-        lir_attach(l->lir, value, STR(SPIR_DECORATIONS), tuple_of(l, &list));
+        lir_attach(l->lir, value, str_of(kind), tuple_of(l, &list));
+    if (has_decoration(l->annotations, id, DecorationRelaxedPrecision) && takes_fast_math_flags(value))
+        value->flags |= LIR_APPROXIMATE;
 }
 
 void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function)
@@ -159,6 +184,16 @@ void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Funct
     }
     if (any)
         lir_attach(l->lir, &lir_function->value, STR(SPIR_PARAMETER_DECORATIONS), tuple_of(l, &lists));
+    Id type = function->inst[Function_FunctionType];
+    if (lowered(l, type)->has_pointer)
+        lower_attach_type(l, &lir_function->value, type);
+    else if (!any)
+        return;
+    /* LLVM drops and replaces an internal function's parameters, and leaves these lists as they are. */
+    for (uint32_t i = 0; i < function->parameter_count && lir_function->linkage == LIR_INTERNAL; i++) {
+        LirAttribute place = {.name = STR(SPIR_PARAMETER), .text = str_of(arena_format(l->arena, "%u", i))};
+        lir_add_attribute(l->lir, &lir_function->parameters[i]->attributes, place);
+    }
 }
 
 void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge)

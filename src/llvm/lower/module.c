@@ -37,10 +37,33 @@ void lower_begin(Lowering *l, Inst inst)
     lower_check_size(l, 0);
 }
 
+static uint32_t addressing_model(const Lowering *l)
+{
+    return inst_at(l->annotations->memory_model, MemoryModel_AddressingModel);
+}
+
+void lower_require_wide_pointers(const Lowering *l, const char *in_order_to)
+{
+    if (l->for_cpu && addressing_model(l) == AddressingModelPhysical32)
+        lower_fail(l, WHORL_UNSUPPORTED,
+                   "on the CPU a pointer has 64 bits, so a Physical32 module cannot %s; compile it for Physical64",
+                   in_order_to);
+}
+
+/* LLVM computes offsets in the layout's index width, and many devices have no 64-bit integers. */
+static const char *pointer_layout(const Lowering *l)
+{
+    if (addressing_model(l) == AddressingModelPhysical32)
+        return "p:32:32-";
+    bool has_narrow_offsets =
+        l->is_shader && l->is_logical && !l->for_cpu && !lower_declares(l, CapabilityShader64BitIndexingEXT);
+    return has_narrow_offsets ? "p:64:64:64:32-p5349:64:64-" : "";
+}
+
 static void choose_target(Lowering *l)
 {
 #define VECTOR_ALIGNMENTS "v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
-    uint32_t addressing = inst_at(l->annotations->memory_model, MemoryModel_AddressingModel);
+    uint32_t addressing = addressing_model(l);
     bool narrow = addressing == AddressingModelPhysical32;
     l->is_logical = !narrow && addressing != AddressingModelPhysical64;
     l->is_shader = inst_at(l->annotations->memory_model, MemoryModel_MemoryModel) != MemoryModelOpenCL;
@@ -50,7 +73,7 @@ static void choose_target(Lowering *l)
         l->lir->triple = l->is_shader ? STR("spirv-unknown-vulkan") : STR("spirv-unknown-unknown");
     else
         l->lir->triple = narrow ? STR("spir-unknown-unknown") : STR("spir64-unknown-unknown");
-    l->lir->data_layout = str_of(narrow ? "e-p:32:32-i64:64-" VECTOR_ALIGNMENTS : "e-i64:64-" VECTOR_ALIGNMENTS);
+    l->lir->data_layout = str_of(arena_format(l->arena, "e-%si64:64-" VECTOR_ALIGNMENTS, pointer_layout(l)));
 }
 
 static void survey(Lowering *l)
@@ -117,6 +140,8 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
     l->most_values = WHORL_MAX_LOWERED_VALUES + (uint64_t)module->word_count * WHORL_MAX_EXPANSION;
     choose_target(l);
     survey(l);
+    if (!l->for_cpu)
+        lower_survey_carriers(l);
     if (l->is_shader)
         l->layouts = layouts_of(arena, l->annotations, l->constants, LAYOUT_EXPLICIT);
 
@@ -133,6 +158,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
         EACH_FUNCTION(function, &l->functions)
             lower_body(l, function);
         lower_module_metadata(l);
+        lower_mark_uniform_arrays(l);
         lower_convergence(l);
     }
     arena_free(l->scratch);

@@ -1,6 +1,8 @@
 /* Global variables and the declarations of functions: their names, linkage and attributes. */
 #include "llvm/lower/lowering.h"
 
+#include "llvm/lower/carriers.h"
+
 /* A name that LLVM, or a reader of the IR, would take for a built-in's. */
 static bool is_reserved(Str name, bool imported)
 {
@@ -49,7 +51,7 @@ static const Entry *kernel_built_in(const Lowering *l, Id id)
 void lower_reserve_names(Lowering *l)
 {
     VEC_EACH(const EntryPoint, entry, &l->annotations->entry_points)
-        reserve_name(l, entry->function, entry->name, false);
+        reserve_name(l, entry->function, entry->name.size ? entry->name : STR("entry"), false);
     EACH_GLOBAL(inst, l->module) {
         const Entry *built_in = inst_is_variable(inst) ? kernel_built_in(l, inst_result(inst)) : NULL;
         if (built_in)
@@ -93,7 +95,7 @@ static LirType bytes_of(Lowering *l, uint32_t storage_class, Id type)
     if (!lower_is_descriptor_array(l, storage_class, type))
         return lir_array_type(l->lir, l->lir->i8, layout_of_type(l->layouts, type).size);
     return lir_array_type(l->lir, bytes_of(l, storage_class, type_element(l->module, type)),
-                          lower_type(l, type)->count);
+                          lower_stored_type(l, type)->count);
 }
 
 static void initialize(Lowering *l, LirGlobal *global, Inst variable)
@@ -106,8 +108,12 @@ static void initialize(Lowering *l, LirGlobal *global, Inst variable)
     if (initializer) {
         LirValue *value = lower_value(l, initializer);
         bool is_null = id_opcode(l->module, initializer) == OpConstantNull;
-        global->initializer = is_null ? lir_zero(l->lir, global->value.pointee) : lower_to_stored(l, value);
-        if (lowered(l, initializer)->specialized)
+        bool is_opaque = !is_null && lowered(l, type)->has_opaque_length && value->type->kind == LIR_TYPE_TARGET;
+        global->initializer =
+            is_null || is_opaque ? lir_zero(l->lir, global->value.pointee) : lower_to_stored(l, value);
+        /* LLVM must not take a default for the value. */
+        global->externally_initialized = is_opaque || lowered(l, initializer)->specialized;
+        if (global->externally_initialized)
             lir_attach(l->lir, &global->value, STR(SPIR_INITIALIZER), lower_describe(l, initializer));
     } else if (!l->for_cpu && (linkage.present ? linkage.type != LinkageTypeImport : is_own)) {
         global->externally_initialized = storage_class == StorageClassWorkgroup;
@@ -129,26 +135,31 @@ void lower_global(Lowering *l, Inst variable)
     global->value.alignment = decoration_value(l->annotations, id, DecorationAlignment,
                                                is_explicit ? layout_of_type(l->layouts, type).alignment : 0);
     initialize(l, global, variable);
+    /* LLVM makes a definition with no name internal, and then drops the stores that nothing reads. */
+    if (global->initializer && global->linkage == LIR_EXTERNAL && !global->value.name.size)
+        global->value.name = lower_unique_name(l, str_of(value_name(KindStorageClass, storage_class)));
 
     Lowered *result = lowered(l, id);
     result->value = &global->value;
-    /* Workgroup blocks all lie over one another, which no two of LLVM's globals do. */
-    result->placement.is_volatile = lower_asks_volatile(l, decorations_of(l->annotations, id)) ||
-                                    (is_explicit && storage_class == StorageClassWorkgroup && !l->for_cpu);
+    result->deferred = lower_hides_address(l, variable);
+    result->placement.is_from_variable = true;
+    result->placement.is_volatile = lower_asks_volatile(l, decorations_of(l->annotations, id));
     global->constant =
         !result->placement.is_volatile &&
         (storage_class == StorageClassUniformConstant || storage_class == StorageClassInput ||
          storage_class == StorageClassPushConstant || has_decoration(l->annotations, id, DecorationConstant));
     if (l->for_cpu)
         return;
-    if (type && (l->is_shader || lowered(l, type)->has_specialized_length))
+    if (type && (l->is_shader || lowered(l, type)->has_opaque_length))
         lower_attach_type(l, &global->value, type);
-    lower_attach_decorations(l, &global->value, id);
+    if (lower_is_opaque_pointer(l, id))
+        lir_attach(l->lir, &global->value, STR(SPIR_UNTYPED), lir_meta_tuple(l->lir, NULL, 0));
+    lower_attach_decorations(l, &global->value, id, SPIR_DECORATIONS);
 }
 
-static void add_attribute(Lowering *l, LirValue *value, const char *name, uint64_t number, LirType type)
+void lower_add_attribute(Lowering *l, LirValue *function, const char *name)
 {
-    lir_add_attribute(l->lir, &value->attributes, (LirAttribute){.name = str_of(name), .number = number, .type = type});
+    lir_add_attribute(l->lir, &function->attributes, (LirAttribute){.name = str_of(name)});
 }
 
 /* The number 0 makes "captures" say "none". */
@@ -173,21 +184,33 @@ static void add_parameter_attributes(Lowering *l, const LirAttribute **list, Id 
     }
 }
 
+/* A function with float modes of its own would lose them if it were inlined. */
+static uint32_t control_of(const Lowering *l, const Function *function)
+{
+    uint32_t control = function->inst[Function_FunctionControl];
+    EACH_ANNOTATION(decoration, decorations_of(l->annotations, function->id))
+        control |= carrier_of_decoration(decoration->kind) == BY_FLOAT_CALLS ? FunctionControlDontInline : 0;
+    return control;
+}
+
 /* Pure and Const are left out: they are hints, which LLVM works out for itself from a body. */
 static void add_function_attributes(Lowering *l, LirValue *function, uint32_t control)
 {
-    add_attribute(l, function, "nounwind", 0, NULL);
+    lower_add_attribute(l, function, "nounwind");
     if (l->for_cpu)
         return;
-    /* Else the optimizer turns loops into copies of any number of bytes, which logical pointers cannot make. */
-    if (l->is_logical)
-        add_attribute(l, function, "no-builtins", 0, NULL);
+    /* Else the optimizer turns loops into copies of any number of bytes, which logical pointers cannot make, and a
+     * switch into a table of pointers or of narrow integers. */
+    if (l->is_logical) {
+        lower_add_attribute(l, function, "no-builtins");
+        lir_add_attribute(l->lir, &function->attributes, (LirAttribute){STR("no-jump-tables"), STR("true")});
+    }
     if (control & FunctionControlOptNoneEXT)
-        add_attribute(l, function, "optnone", 0, NULL);
+        lower_add_attribute(l, function, "optnone");
     if (control & (FunctionControlDontInline | FunctionControlOptNoneEXT))
-        add_attribute(l, function, "noinline", 0, NULL);
+        lower_add_attribute(l, function, "noinline");
     else if (control & FunctionControlInline)
-        add_attribute(l, function, "alwaysinline", 0, NULL);
+        lower_add_attribute(l, function, "alwaysinline");
 }
 
 static void declare_parameters(Lowering *l, LirFunction *declared, const Function *function)
@@ -219,7 +242,7 @@ LirFunction *lower_declare_function(Lowering *l, const Function *function)
     declared->value.word = module_offset(l->module, function->inst);
     declared->linkage = linkage_kind(linkage_of(l->annotations, function->id), function->block_count == 0);
     declared->convention = l->for_cpu ? LIR_C_CALL : LIR_SPIR_FUNCTION;
-    add_function_attributes(l, &declared->value, function->inst[Function_FunctionControl]);
+    add_function_attributes(l, &declared->value, control_of(l, function));
     if (signature->element->kind == LIR_TYPE_INT)
         add_parameter_attributes(l, &declared->result_attributes, function->id, inst_type(function->inst));
     declare_parameters(l, declared, function);

@@ -28,7 +28,7 @@ LirType lower_stored_type(Lowering *l, Id type)
 void lower_rely_on_size(Lowering *l, Id type)
 {
     Lowered *found = lowered(l, type);
-    if (LIKELY(!found->has_specialized_length) || found->is_frozen)
+    if (LIKELY(!found->has_opaque_length) || found->is_frozen)
         return;
     found->is_frozen = true;
     lir_add_named_meta(l->lir, STR(SPIR_FROZEN_TYPES), lower_describe(l, type));
@@ -70,8 +70,9 @@ static LirType part_type(Lowering *l, Lowered *whole, Id type)
     const Lowered *part = declared_type(l, type);
     whole->has_handle |= part->has_handle;
     whole->has_pointer |= part->has_pointer;
+    whole->holds_address |= type_is_pointer(l->module, type) || part->holds_address;
     whole->specialized |= part->specialized;
-    whole->has_specialized_length |= part->has_specialized_length;
+    whole->has_opaque_length |= part->has_opaque_length;
     return part->stored;
 }
 
@@ -86,7 +87,7 @@ static uint64_t constant_number(Lowering *l, Lowered *whole, Id id)
 
 static uint64_t length_of(Lowering *l, Lowered *whole, Id length)
 {
-    whole->has_specialized_length |= lowered(l, length)->specialized;
+    whole->has_opaque_length |= lowered(l, length)->specialized;
     return constant_number(l, whole, length);
 }
 
@@ -105,6 +106,8 @@ static LirType vector_type(Lowering *l, Lowered *whole, Inst inst)
         count = length_of(l, whole, inst[TypeVector_ComponentCount]);
     if (count == 0 || count > MOST_COMPONENTS)
         lower_fail(l, WHORL_UNSUPPORTED, "a vector may have from 1 to %d components", MOST_COMPONENTS);
+    /* On the way back LLVM's vector would become an array, which no built-in function takes. */
+    whole->has_opaque_length |= l->is_shader && !l->for_cpu && (count > 4 || inst_opcode(inst) == OpTypeVectorIdEXT);
     return lir_vector_type(l->lir, lower_type(l, inst[TypeVector_ComponentType]), (uint32_t)count);
 }
 
@@ -182,23 +185,39 @@ static LirType target_type(Lowering *l, Lowered *whole, Inst inst)
     return lir_type(l->lir, type);
 }
 
-/* A target type's numbers are plain integers. A type with other constants names its description. */
-static LirType handle_type(Lowering *l, Lowered *whole, Inst inst)
+/* A type that is opaque to LLVM, and names the description of the one being declared. */
+static LirType described_type(Lowering *l, LirType plain)
 {
-    LirType plain = target_type(l, whole, inst);
-    bool is_plain = !whole->specialized;
-    EACH_ID_USE(at, l->module, inst)
-        is_plain &= !id_type(l->module, inst[at]) || type_is_int(l->module, id_type(l->module, inst[at]));
-    if (is_plain || l->for_cpu)
-        return plain;
     uint32_t index = lir_named_meta(l->lir, SPIR_TYPES).tuples.count;
-    lir_add_named_meta(l->lir, STR(SPIR_TYPES), lower_describe(l, inst_result(inst)));
+    lir_add_named_meta(l->lir, STR(SPIR_TYPES), lower_describe(l, inst_result(l->inst)));
     return lir_type(l->lir, (LirTypeInfo){.kind = LIR_TYPE_TARGET,
                                           .name = STR(SPIR_DESCRIBED_TYPE),
                                           .members = &plain,
                                           .count = 1,
                                           .numbers = &index,
                                           .number_count = 1});
+}
+
+/* A target type has plain integers for its constants, and an i8 for an 8-bit float. */
+static LirType handle_type(Lowering *l, Lowered *whole, Inst inst)
+{
+    LirType plain = target_type(l, whole, inst);
+    bool is_plain = !whole->specialized;
+    EACH_ID_USE(at, l->module, inst) {
+        Id type = id_type(l->module, inst[at]);
+        is_plain &= type ? type_is_int(l->module, type)
+                         : !type_is_float(l->module, inst[at]) || type_width(l->module, inst[at]) != 8;
+    }
+    return is_plain || l->for_cpu ? plain : described_type(l, plain);
+}
+
+/* Only a function's own variable that holds one pointer is never laid out by anyone else. */
+static void check_pointee_size(Lowering *l, Inst pointer)
+{
+    Id pointee = type_pointee(l->module, inst_result(pointer));
+    if (type_is_pointer(l->module, pointee) ? pointer[TypePointer_StorageClass] != StorageClassFunction
+                                            : lowered(l, pointee)->holds_address)
+        lower_require_wide_pointers(l, "keep pointers in memory");
 }
 
 static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
@@ -226,6 +245,7 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
     case OpTypePointer:
     case OpTypeUntypedPointerKHR:
         whole->has_pointer = l->is_shader && inst[TypePointer_StorageClass] != StorageClassPhysicalStorageBuffer;
+        check_pointee_size(l, inst);
         return lower_type(l, inst_result(inst));
     case OpTypeFunction: return function_type(l, whole, inst);
     default: return handle_type(l, whole, inst);
@@ -237,4 +257,7 @@ void lower_type_declaration(Lowering *l, Inst inst)
     Lowered *whole = lowered(l, inst_result(inst));
     whole->type = declared_as(l, whole, inst);
     whole->stored = whole->type == l->lir->void_type ? l->lir->i8 : stored_form(l, whole->type);
+    /* LLVM would take a value of specialized length apart by the default. */
+    if (whole->has_opaque_length && l->is_shader)
+        whole->type = described_type(l, whole->type);
 }

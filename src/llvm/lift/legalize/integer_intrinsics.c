@@ -117,7 +117,7 @@ static LirValue *expand_bitreverse(const Expansion *e)
 {
     if (e->l->is_shader && e->width == 32 && !legal_is_odd_vector(e->l, e->type))
         return LEGAL_OP(e->b, OpBitReverse, e->type, e->x);
-    if (legal_is_odd_int(lir_scalar_of(e->type)))
+    if (legal_is_odd_int(e->l, lir_scalar_of(e->type)))
         return reverse_groups(e, 1);
     LirValue *result = e->x;
     for (uint32_t half = e->width / 2; half; half /= 2) {
@@ -159,7 +159,7 @@ static LirValue *product_overflows(const Expansion *e, LirValue *product)
 {
     LirBuilder *b = e->b;
     LirValue *high;
-    if (e->l->is_shader || e->width == 1 || legal_is_odd_int(e->type) || legal_is_odd_vector(e->l, e->type)) {
+    if (e->l->is_shader || e->width == 1 || legal_is_odd_int(e->l, e->type) || legal_is_odd_vector(e->l, e->type)) {
         LirType doubled = lir_type_like(b->module, e->type, lir_int_type(b->module, 2 * e->width));
         LirValue *left = lir_resize(b, e->x, doubled, e->is_signed);
         LirValue *whole = lir_binary(b, LIR_MUL, left, lir_resize(b, e->y, doubled, e->is_signed));

@@ -1,32 +1,36 @@
 /* Holds integers of widths that SPIR-V lacks in those that it has.
  *
- * An integer is a row of limbs, lowest first: one limb of the next larger width, or an array of i64 past 64 bits. The
- * unused bits of the top limb are always zero. So unsigned operations take their operands as they are, signed ones
+ * An integer is a row of limbs, lowest first: one limb of the next larger width, or past the widest an array of that.
+ * The unused bits of the top limb are always zero. So unsigned operations take their operands as they are, signed ones
  * extend the sign first, and whatever may carry into those bits is masked. */
 #include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
 
 #include <whorl/limits.h>
-
-enum { LIMB_WIDTH = 64 };
 
 typedef struct Limbs {
     LirValue **at;
     uint32_t count;
 } Limbs;
 
-static uint32_t limb_count(LirType type)
+static LirType full_limb(const Retyper *r)
 {
-    return (type->width + LIMB_WIDTH - 1) / LIMB_WIDTH;
+    return lir_int_type(r->l->module, legal_limb_width(r->l));
+}
+
+static uint32_t limb_count(const Retyper *r, LirType type)
+{
+    return (type->width + legal_limb_width(r->l) - 1) / legal_limb_width(r->l);
 }
 
 /* A shader's device may lack 8 and 16 bits. */
 static LirType limb_type(const Retyper *r, LirType type)
 {
     LirModule *module = r->l->module;
-    if (!legal_is_odd_int(type))
+    if (!legal_is_odd_int(r->l, type))
         return type;
     if (type->width > 32)
-        return module->i64;
+        return full_limb(r);
     if (type->width > 16 || r->l->is_shader)
         return module->i32;
     return type->width > 8 ? module->i16 : module->i8;
@@ -34,8 +38,8 @@ static LirType limb_type(const Retyper *r, LirType type)
 
 static LirType leaf_type(Retyper *r, LirType type)
 {
-    return legal_is_wide_int(type) ? lir_array_type(r->l->module, r->l->module->i64, limb_count(type))
-                                   : limb_type(r, type);
+    return legal_is_wide_int(r->l, type) ? lir_array_type(r->l->module, full_limb(r), limb_count(r, type))
+                                         : limb_type(r, type);
 }
 
 static Limbs new_limbs(const Retyper *r, uint32_t count)
@@ -47,28 +51,31 @@ static LirValue *joined(Retyper *r, Limbs limbs)
 {
     if (limbs.count == 1)
         return limbs.at[0];
-    return legal_compose(&r->b, lir_array_type(r->l->module, r->l->module->i64, limbs.count), limbs.at);
+    return legal_compose(&r->b, lir_array_type(r->l->module, full_limb(r), limbs.count), limbs.at);
 }
 
 static LirValue *leaf_constant(Retyper *r, LirValue *constant)
 {
-    Limbs limbs = new_limbs(r, limb_count(constant->type));
-    for (uint32_t i = 0; i < limbs.count; i++)
-        limbs.at[i] = lir_int(r->l->module, limb_type(r, constant->type), legal_constant_word(constant, i));
+    Limbs limbs = new_limbs(r, limb_count(r, constant->type));
+    for (uint32_t i = 0; i < limbs.count; i++) {
+        uint32_t bit = i * legal_limb_width(r->l);
+        limbs.at[i] =
+            lir_int(r->l->module, limb_type(r, constant->type), legal_constant_word(constant, bit / 64) >> bit % 64);
+    }
     return joined(r, limbs);
 }
 
 static Limbs split(Retyper *r, LirValue *stand_in, LirType type)
 {
-    Limbs limbs = new_limbs(r, limb_count(type));
+    Limbs limbs = new_limbs(r, limb_count(r, type));
     for (uint32_t i = 0; i < limbs.count; i++)
         limbs.at[i] = limbs.count == 1 ? stand_in : legal_part(&r->b, stand_in, i);
     return limbs;
 }
 
-static uint32_t top_width(LirType type)
+static uint32_t top_width(const Retyper *r, LirType type)
 {
-    return (type->width - 1) % LIMB_WIDTH + 1;
+    return (type->width - 1) % legal_limb_width(r->l) + 1;
 }
 
 /* With `is_signed` the unused bits are copies of the sign. */
@@ -77,7 +84,7 @@ static Limbs limbs_of(Retyper *r, const LirValue *inst, uint32_t operand, bool i
     LirType type = lir_operand(inst, operand)->type;
     Limbs limbs = split(r, retyped_operand(r, inst, operand), type);
     LirValue **top = &limbs.at[limbs.count - 1];
-    uint32_t unused = (*top)->type->width - top_width(type);
+    uint32_t unused = (*top)->type->width - top_width(r, type);
     if (is_signed)
         *top = lir_binary_int(&r->b, LIR_ASHR, lir_binary_int(&r->b, LIR_SHL, *top, unused), unused);
     return limbs;
@@ -86,7 +93,7 @@ static Limbs limbs_of(Retyper *r, const LirValue *inst, uint32_t operand, bool i
 static LirValue *masked(Retyper *r, Limbs limbs, LirType type)
 {
     LirValue **top = &limbs.at[limbs.count - 1];
-    *top = lir_binary_int(&r->b, LIR_AND, *top, low_bits(top_width(type)));
+    *top = lir_binary_int(&r->b, LIR_AND, *top, low_bits(top_width(r, type)));
     return joined(r, limbs);
 }
 
@@ -107,7 +114,7 @@ static LirValue *receive(Retyper *r, LirValue *stand_in, LirType type)
 
 static LirValue *as_limb(Retyper *r, LirValue *flag)
 {
-    return lir_cast(&r->b, LIR_ZEXT, flag, r->l->module->i64);
+    return lir_cast(&r->b, LIR_ZEXT, flag, full_limb(r));
 }
 
 /* Adds or subtracts in place. A sum wraps if it is below what it started from, and a difference if it is above. */
@@ -161,10 +168,11 @@ static LirValue *limb_from(Limbs limbs, LirOp op, uint32_t index, uint64_t dista
 static Limbs shift(Retyper *r, LirOp op, Limbs limbs, LirValue *amount)
 {
     LirBuilder *b = &r->b;
-    LirValue *zero = lir_zero(b->module, b->module->i64);
-    LirValue *fill = op == LIR_ASHR ? lir_binary_int(b, LIR_ASHR, limbs.at[limbs.count - 1], LIMB_WIDTH - 1) : zero;
+    LirValue *zero = lir_zero(b->module, full_limb(r));
+    LirValue *fill =
+        op == LIR_ASHR ? lir_binary_int(b, LIR_ASHR, limbs.at[limbs.count - 1], legal_limb_width(r->l) - 1) : zero;
     for (uint32_t distance = 1; distance < limbs.count; distance *= 2) {
-        LirValue *bit = lir_binary_int(b, LIR_AND, amount, distance * LIMB_WIDTH);
+        LirValue *bit = lir_binary_int(b, LIR_AND, amount, distance * legal_limb_width(r->l));
         LirValue *moves =
             bit->op == LIR_INT ? lir_int(b->module, b->module->i1, bit != zero) : lir_compare(b, LIR_NE, bit, zero);
         Limbs moved = new_limbs(r, limbs.count);
@@ -172,10 +180,10 @@ static Limbs shift(Retyper *r, LirOp op, Limbs limbs, LirValue *amount)
             moved.at[i] = lir_select(b, moves, limb_from(limbs, op, i, distance, fill), limbs.at[i]);
         limbs = moved;
     }
-    LirValue *bits = lir_binary_int(b, LIR_AND, amount, LIMB_WIDTH - 1);
+    LirValue *bits = lir_binary_int(b, LIR_AND, amount, legal_limb_width(r->l) - 1);
     if (bits == zero)
         return limbs;
-    LirValue *rest = lir_binary_int(b, LIR_XOR, bits, LIMB_WIDTH - 1);
+    LirValue *rest = lir_binary_int(b, LIR_XOR, bits, legal_limb_width(r->l) - 1);
     LirOp forth = op == LIR_SHL ? LIR_SHL : LIR_LSHR, back = op == LIR_SHL ? LIR_LSHR : LIR_SHL;
     Limbs result = new_limbs(r, limbs.count);
     for (uint32_t i = 0; i < limbs.count; i++) {
@@ -221,7 +229,7 @@ static LirValue *compare(Retyper *r, const LirValue *inst)
 
 static LirValue *resize(Retyper *r, Limbs from, LirType type, bool is_signed)
 {
-    Limbs to = new_limbs(r, limb_count(type));
+    Limbs to = new_limbs(r, limb_count(r, type));
     LirType limb = limb_type(r, type);
     for (uint32_t i = 0; i < to.count; i++) {
         if (i < from.count)
@@ -229,10 +237,44 @@ static LirValue *resize(Retyper *r, Limbs from, LirType type, bool is_signed)
         else if (i > from.count)
             to.at[i] = to.at[i - 1];
         else
-            to.at[i] = is_signed ? lir_binary_int(&r->b, LIR_ASHR, to.at[i - 1], LIMB_WIDTH - 1)
+            to.at[i] = is_signed ? lir_binary_int(&r->b, LIR_ASHR, to.at[i - 1], legal_limb_width(r->l) - 1)
                                  : lir_zero(r->l->module, limb);
     }
     return masked(r, to, type);
+}
+
+/* A half, a double or a physical pointer, whose bits no integer can take at once, goes through a vector. */
+static LirValue *to_bits(Retyper *r, LirValue *value, LirType type)
+{
+    LirModule *module = r->l->module;
+    if (legal_is_wide_int(r->l, type)) {
+        LirValue *words = lir_cast(&r->b, LIR_BITCAST, value, lir_vector_type(module, module->i32, 2));
+        LirValue *limbs[2] = {lir_extract(&r->b, words, 0)};
+        limbs[1] = lir_extract(&r->b, words, 1);
+        return joined(r, (Limbs){limbs, 2});
+    }
+    LirValue *halves[] = {value, lir_zero(module, value->type)};
+    return lir_cast(&r->b, LIR_BITCAST, legal_compose(&r->b, lir_vector_type(module, value->type, 2), halves),
+                    module->i32);
+}
+
+static LirValue *from_bits(Retyper *r, Limbs limbs, LirType type)
+{
+    LirModule *module = r->l->module;
+    if (limbs.count == 2)
+        return lir_cast(&r->b, LIR_BITCAST, legal_compose(&r->b, lir_vector_type(module, module->i32, 2), limbs.at),
+                        type);
+    return lir_extract(&r->b, lir_cast(&r->b, LIR_BITCAST, limbs.at[0], lir_vector_type(module, type, 2)), 0);
+}
+
+/* Memory may hold a narrow integer that there is no arithmetic for. */
+static LirValue *access_narrow(Retyper *r, const LirValue *inst)
+{
+    LirValue *copy = lir_clone(r->l->module, inst);
+    if (inst->op == LIR_STORE)
+        copy->operands[1] = lir_emit(&r->b, LIR_TRUNC, lir_accessed_type(inst), LIR_LIST(retyped_operand(r, inst, 1)));
+    lir_insert(r->b.block, r->b.before, copy);
+    return inst->op == LIR_STORE ? copy : lir_emit(&r->b, LIR_ZEXT, r->l->module->i32, &copy, 1);
 }
 
 static LirValue *cast(Retyper *r, const LirValue *inst)
@@ -240,6 +282,10 @@ static LirValue *cast(Retyper *r, const LirValue *inst)
     LirOp op = inst->op;
     if (op == LIR_TRUNC || op == LIR_ZEXT || op == LIR_SEXT)
         return resize(r, limbs_of(r, inst, 0, op == LIR_SEXT), inst->type, op == LIR_SEXT);
+    LirValue *source = lir_operand(inst, 0);
+    if (op == LIR_BITCAST || spir_is_physical(inst->type) || spir_is_physical(source->type))
+        return inst->type->kind == LIR_TYPE_INT ? to_bits(r, source, inst->type)
+                                                : from_bits(r, limbs_of(r, inst, 0, false), inst->type);
     if (inst->type->kind != LIR_TYPE_INT)
         return lir_cast(&r->b, op, limbs_of(r, inst, 0, op == LIR_SITOFP).at[0], inst->type);
     LirValue *number = lir_cast(&r->b, op, lir_operand(inst, 0), limb_type(r, inst->type));
@@ -250,7 +296,7 @@ static LirValue *cast(Retyper *r, const LirValue *inst)
 static void narrow_indices(Retyper *r, LirValue *inst)
 {
     for (uint32_t i = 0; i < inst->count; i++)
-        if (legal_is_odd_int(lir_operand(inst, i)->type))
+        if (legal_is_odd_int(r->l, lir_operand(inst, i)->type))
             inst->operands[i] = limbs_of(r, inst, i, inst->op == LIR_GEP).at[0];
 }
 
@@ -262,6 +308,8 @@ static LirValue *rewrite(Retyper *r, LirValue *inst)
         return cast(r, inst);
     switch (inst->op) {
     case LIR_ICMP: return compare(r, inst);
+    case LIR_LOAD:
+    case LIR_STORE: return access_narrow(r, inst);
     case LIR_FREEZE: return receive(r, retyped_operand(r, inst, 0), inst->type);
     case LIR_GEP:
     case LIR_ALLOCA:

@@ -88,7 +88,7 @@ static Str short_name(const LirValue *call)
 static const Direct *find_direct(const LirLegalizer *l, const LirValue *call)
 {
     LirType scalar = lir_scalar_of(call->type);
-    if (scalar == l->module->i1 || legal_is_odd_int(scalar))
+    if (scalar == l->module->i1 || legal_is_odd_int(l, scalar))
         return NULL;
     Str name = short_name(call);
     for (const Direct *direct = DIRECT; direct < DIRECT + COUNT_OF(DIRECT); direct++)

@@ -1,6 +1,7 @@
 /* Brings LIR into the subset that SPIR-V can express, by a fixed order of passes. Each removes one kind of thing, and
  * may make what only a later one removes. A last backward sweep erases what they have left unused. */
 #include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
 
 #include <whorl/limits.h>
 
@@ -43,6 +44,15 @@ void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t cou
                   (unsigned long long)most);
 }
 
+bool legalize_states(const LirLegalizer *l, uint32_t capability)
+{
+    LirNamedMeta listed = lir_named_meta(l->module, SPIR_CAPABILITY);
+    VEC_EACH(const LirMeta *, tuple, &listed.tuples)
+        if (spir_capability_gives((uint32_t)lir_meta_int_at(*tuple, 0), capability))
+            return true;
+    return false;
+}
+
 static void note_uses(uint64_t *used, const LirValue *inst)
 {
     for (uint32_t i = 0; i < inst->count; i++)
@@ -58,7 +68,8 @@ static bool is_leftover(const LirLegalizer *l, const LirValue *inst)
     if (inst->id < l->first_new_value)
         return false;
     return lir_is_spirv(inst, KindOp, OpCompositeConstruct) || inst->op == LIR_EXTRACT_VALUE ||
-           inst->op == LIR_EXTRACT_ELEMENT || lir_is_binary(inst->op);
+           inst->op == LIR_EXTRACT_ELEMENT || lir_is_binary(inst->op) || inst->op == LIR_ICMP ||
+           inst->op == LIR_SELECT || lir_is_spirv(inst, KindOp, OpUMulExtended);
 }
 
 /* Erases the unused parts and addresses that the passes leave behind. The author's own unused code stays. */
@@ -80,6 +91,10 @@ static void sweep(const LirLegalizer *l, uint64_t *used, LirFunction *function)
 
 void legalize(LirLegalizer *l)
 {
+    if (l->is_shader) {
+        legalize_find_lacking_widths(l);
+        legalize_physical_pointers(l);
+    }
     if (l->has_atomics)
         legalize_atomic_updates(l);
     if (l->has_atomics || l->has_intrinsics)

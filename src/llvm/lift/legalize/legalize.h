@@ -12,6 +12,8 @@ typedef struct LirLegalizer {
     bool is_shader;
     const ExtensionBits *allowed;
     uint32_t most_minor_version; /* The target takes SPIR-V up to 1.N. */
+    uint32_t least_minor_version;
+    uint32_t lacking_widths; /* Of 8, 16 and 64, joined as bits: the integers that a shader cannot compute with. */
 
     uint32_t first_new_value;                    /* Values with lower ids are the author's. */
     bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
@@ -25,6 +27,7 @@ void legalize_prepare(LirLegalizer *l);
 
 /* Afterwards:
  *  - integers have 1, 8, 16, 32 or 64 bits, and vectors a length that SPIR-V has and no pointers;
+ *  - an integer of a lacking width is only loaded and at once extended to 32 bits, or truncated and at once stored;
  *  - an i1 meets only logic, selection and equality, and a kernel keeps none in memory;
  *  - no global is in address space 0;
  *  - intrinsics, atomics and fences are plain code or LIR_SPIRV, but for a shader's memcpy, memmove and memset. */
@@ -41,6 +44,14 @@ void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t cou
 static inline bool legalize_allows(const LirLegalizer *l, uint32_t extension)
 {
     return bits_has(l->allowed->bits, extension);
+}
+
+/* Whether the IR lists the capability, or one that implies it. */
+bool legalize_states(const LirLegalizer *l, uint32_t capability);
+
+static inline bool legalize_lacks_int(const LirLegalizer *l, LirType type)
+{
+    return type->kind == LIR_TYPE_INT && type->width & l->lacking_widths && is_power_of_two(type->width);
 }
 
 /* One instruction that makes a vector, an array or a struct, or a constant if all its parts are. */

@@ -4,12 +4,13 @@
  * plain bytes, an address in it a byte offset, and an access a series of smaller ones that touch exactly the bytes that
  * LLVM's does. */
 #include "llvm/lift/legalize/passes.h"
+#include "llvm/lir/spir.h"
 
 #include <whorl/limits.h>
 
 static bool is_odd_leaf(const LirLegalizer *l, LirType type)
 {
-    return legal_is_odd_int(type) || legal_is_odd_vector(l, type) ||
+    return legal_is_odd_int(l, type) || legal_is_odd_vector(l, type) ||
            (!l->is_shader && lir_scalar_of(type) == l->module->i1);
 }
 
@@ -82,6 +83,7 @@ static LirValue *access_plain(Access *a, LirType type, uint64_t offset, LirValue
     uint32_t alignment = (uint32_t)(divisors & -divisors);
     LirValue *piece = value ? lir_store(&a->b, pointer, value, alignment) : lir_load(&a->b, type, pointer, alignment);
     piece->flags = a->inst->flags;
+    piece->attachments = a->inst->attachments;
     return piece;
 }
 
@@ -89,7 +91,7 @@ static LirValue *access_integer(Access *a, LirType type, uint64_t offset, LirVal
 {
     LirBuilder *b = &a->b;
     LirValue *result = NULL;
-    for (uint32_t at = 0, width = 64; at < type->width; at += width) {
+    for (uint32_t at = 0, width = legal_limb_width(a->l); at < type->width; at += width) {
         while (at + width > align_up(type->width, 8))
             width /= 2;
         LirType piece_type = lir_int_type(b->module, width);
@@ -144,7 +146,7 @@ static void split_access(LirLegalizer *l, LirValue *inst)
 {
     LirValue *value = inst->op == LIR_STORE ? lir_operand(inst, 1) : NULL;
     LirType type = value ? value->type : inst->type;
-    if (!is_odd(l, type))
+    if (!is_odd(l, type) || (legalize_lacks_int(l, type) && !legal_is_wide_int(l, type)))
         return;
     legalize_check_size(l, inst, l->module->value_count);
     LirValue *result = access(&(Access){.l = l, .b = lir_before(inst), .inst = inst}, type, 0, value);
@@ -154,9 +156,8 @@ static void split_access(LirLegalizer *l, LirValue *inst)
         lir_replace(inst, result);
 }
 
-static LirValue *by_byte_offsets(LirLegalizer *l, const LirValue *gep)
+LirValue *legal_byte_offset(LirLegalizer *l, LirBuilder *b, const LirValue *gep)
 {
-    LirBuilder b = lir_before((LirValue *)gep);
     LirType type = gep->pointee, offset_type = lir_type_like(l->module, gep->type, lir_size_type(l->module));
     LirValue *offset = lir_zero(l->module, offset_type);
     for (uint32_t i = 1; i < gep->count; i++) {
@@ -167,12 +168,12 @@ static LirValue *by_byte_offsets(LirLegalizer *l, const LirValue *gep)
             type = type->members[member];
         } else {
             type = i > 1 ? type->element : type;
-            index = lir_is_vector(index->type) ? index : lir_splat(&b, index, offset_type);
-            step = lir_binary_int(&b, LIR_MUL, lir_resize(&b, index, offset_type, true), type->size);
+            index = lir_is_vector(index->type) ? index : lir_splat(b, index, offset_type);
+            step = lir_binary_int(b, LIR_MUL, lir_resize(b, index, offset_type, true), type->size);
         }
-        offset = lir_binary(&b, LIR_ADD, step, offset);
+        offset = lir_binary(b, LIR_ADD, step, offset);
     }
-    return lir_offset(&b, lir_operand(gep, 0), offset, 1);
+    return offset;
 }
 
 /* Variables. */
@@ -180,6 +181,12 @@ static LirValue *by_byte_offsets(LirLegalizer *l, const LirValue *gep)
 static LirType bytes_type(LirModule *module, uint64_t size)
 {
     return lir_array_type(module, module->i8, MAX(size, 1));
+}
+
+/* A shader's device may have no bytes. */
+static LirType words_type(LirModule *module, uint64_t size)
+{
+    return lir_array_type(module, module->i32, MAX((size + 3) / 4, 1));
 }
 
 static LirType stored_type(LirLegalizer *l, LirType type)
@@ -214,7 +221,7 @@ static LirValue *stored_bits(LirLegalizer *l, const LirGlobal *global, LirValue 
 static LirValue *stored_constant(LirLegalizer *l, const LirGlobal *global, LirValue *constant)
 {
     LirType type = constant->type;
-    if (!is_odd(l, type))
+    if (!is_odd(l, type) || constant->op == LIR_BYTES)
         return constant;
     if (constant->op == LIR_ZERO || lir_is_undefined(constant) || type->size == 0)
         return lir_zero(l->module, stored_type(l, type));
@@ -264,6 +271,8 @@ void legalize_memory(LirLegalizer *l)
 {
     VEC_EACH(LirGlobal *, each, &l->module->globals) {
         LirGlobal *global = *each;
+        if (l->is_shader && lir_attachment(&global->value, SPIR_TYPE))
+            continue;
         if (global->initializer)
             global->initializer = stored_constant(l, global, global->initializer);
         store_as(&global->value,
@@ -275,9 +284,12 @@ void legalize_memory(LirLegalizer *l)
         if (inst->op == LIR_LOAD || inst->op == LIR_STORE) {
             split_access(l, inst);
         } else if (inst->op == LIR_ALLOCA) {
-            store_as(inst, stored_type(l, inst->pointee));
-        } else if (inst->op == LIR_GEP && is_odd(l, inst->pointee)) {
-            lir_replace(inst, by_byte_offsets(l, inst));
+            LirType words =
+                l->is_shader && is_odd(l, inst->pointee) ? words_type(l->module, inst->pointee->size) : NULL;
+            store_as(inst, words ? words : stored_type(l, inst->pointee));
+        } else if (inst->op == LIR_GEP && !l->is_shader && is_odd(l, inst->pointee)) {
+            LirBuilder b = lir_before(inst);
+            lir_replace(inst, lir_offset(&b, lir_operand(inst, 0), legal_byte_offset(l, &b, inst), 1));
         } else if (inst->op == LIR_BITCAST && is_odd_bitcast(l, inst)) {
             LirBuilder b = lir_before(inst);
             lir_replace(inst, regroup_bits(l, &b, lir_operand(inst, 0), inst->type));

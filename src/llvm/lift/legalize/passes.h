@@ -11,6 +11,8 @@ void legalize_hlsl_entries(LirLegalizer *l);
 void legalize_traps(LirLegalizer *l);
 void legalize_convergence(Arena *scratch, LirFunction *function);
 
+void legalize_physical_pointers(LirLegalizer *l);
+void legalize_find_lacking_widths(LirLegalizer *l);
 void legalize_atomic_updates(LirLegalizer *l);
 void legalize_intrinsics(LirLegalizer *l);
 void legalize_globals(LirLegalizer *l);
@@ -31,16 +33,26 @@ static inline bool legal_is_atomic(const LirValue *inst)
     return inst->op >= LIR_LOAD && inst->op <= LIR_FENCE && inst->ordering != LIR_NOT_ATOMIC;
 }
 
-static inline bool legal_is_odd_int(LirType type)
+/* Of the widest integer that there is. */
+static inline uint32_t legal_limb_width(const LirLegalizer *l)
 {
-    uint32_t width = type->width;
-    return type->kind == LIR_TYPE_INT && width != 1 && width != 8 && width != 16 && width != 32 && width != 64;
+    return l->lacking_widths & 64 ? 32 : 64;
 }
 
-static inline bool legal_is_wide_int(LirType type)
+static inline bool legal_is_odd_int(const LirLegalizer *l, LirType type)
 {
-    return type->kind == LIR_TYPE_INT && type->width > 64;
+    uint32_t width = type->width;
+    return type->kind == LIR_TYPE_INT && width != 1 &&
+           ((width != 8 && width != 16 && width != 32 && width != 64) || width & l->lacking_widths);
 }
+
+static inline bool legal_is_wide_int(const LirLegalizer *l, LirType type)
+{
+    return type->kind == LIR_TYPE_INT && type->width > legal_limb_width(l);
+}
+
+/* The bytes that a getelementptr adds, as an integer as wide as a pointer. */
+LirValue *legal_byte_offset(LirLegalizer *l, LirBuilder *b, const LirValue *gep);
 
 bool legal_is_odd_vector(const LirLegalizer *l, LirType type);
 

@@ -7,7 +7,7 @@ bool legal_is_odd_vector(const LirLegalizer *l, LirType type)
     if (!lir_is_vector(type))
         return false;
     bool fits = (type->count >= 2 && type->count <= 4) || (!l->is_shader && (type->count == 8 || type->count == 16));
-    return !fits || type->element->kind == LIR_TYPE_POINTER || legal_is_odd_int(type->element);
+    return !fits || type->element->kind == LIR_TYPE_POINTER || legal_is_odd_int(l, type->element);
 }
 
 static LirType leaf_type(Retyper *r, LirType type)

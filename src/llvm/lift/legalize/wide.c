@@ -1,4 +1,4 @@
-/* Rewrites what cannot be done limb by limb on integers of more than 64 bits (division, conversion to and from floats,
+/* Rewrites what cannot be done limb by limb on integers of several limbs (division, conversion to and from floats,
  * switches) with shifts, sums and comparisons of the same integers, which integers.c can. */
 #include "llvm/lift/legalize/passes.h"
 
@@ -103,20 +103,20 @@ static void number_cases(LirBuilder *b, LirValue *inst)
     inst->operands[0] = place;
 }
 
-static bool has_wide_type(const LirModule *module)
+static bool has_wide_type(const LirLegalizer *l)
 {
-    VEC_EACH(LirType, type, &module->types)
-        if (legal_is_wide_int(*type))
+    VEC_EACH(LirType, type, &l->module->types)
+        if (legal_is_wide_int(l, *type))
             return true;
     return false;
 }
 
 void legalize_wide_operations(LirLegalizer *l)
 {
-    if (!has_wide_type(l->module))
+    if (!has_wide_type(l))
         return;
     LEGAL_EACH_INST(inst, l->module) {
-        if (!inst->count || (!legal_is_wide_int(inst->type) && !legal_is_wide_int(lir_operand(inst, 0)->type)))
+        if (!inst->count || (!legal_is_wide_int(l, inst->type) && !legal_is_wide_int(l, lir_operand(inst, 0)->type)))
             continue;
         LirBuilder b = lir_before(inst);
         if (inst->op >= LIR_UDIV && inst->op <= LIR_SREM)

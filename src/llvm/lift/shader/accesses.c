@@ -1,151 +1,185 @@
-/* Loads, stores and copies of bytes. One that fits no part of its variable is split until its pieces do. */
-#include "llvm/lift/shader/shader.h"
+/* Loads, stores and copies of bytes. One that fits no part of its variable is split until its pieces do, or are numbers
+ * for bits.c. */
+#include "llvm/lift/shader/accesses.h"
 
-typedef struct Access {
-    Lifter *f;
-    Address address;
-    Words operands; /* The memory operands. */
-} Access;
-
-static Words memory_operands(Lifter *f, const LirValue *inst, bool is_physical, LirType type)
+/* The metadata is format 1's, which gave both halves of a copy all of the copy's operands. */
+static void add_memory_operands(const ShaderAccess *access, Words *words, bool is_store)
 {
-    const LirMeta *stated = lir_attachment(inst, SPIR_MEMORY_ACCESS);
-    uint32_t mask = (inst->flags & LIR_VOLATILE ? MemoryAccessVolatile : 0) |
-                    (inst->flags & LIR_NONTEMPORAL ? MemoryAccessNontemporal : 0);
-    mask = stated ? (uint32_t)lir_meta_int_at(stated, 0) : mask;
-    uint32_t first_id = mask & MemoryAccessAligned ? 2 : 1;
-    mask = is_physical ? mask | MemoryAccessAligned : mask & ~(uint32_t)MemoryAccessAligned;
-    Words words = {0};
-    if (mask)
-        vec_push(f->arena, &words, mask);
-    if (is_physical)
-        vec_push(f->arena, &words, inst->alignment ? inst->alignment : lir_scalar_of(type)->alignment);
-    for (uint32_t i = first_id; i < lir_meta_count(stated); i++) {
-        Id scope = lift_description(f, lir_meta_item(stated, i));
-        vec_push(f->arena, &words, scope);
+    enum { SCOPED = MemoryAccessMakePointerAvailable | MemoryAccessMakePointerVisible };
+    enum { KEPT = MemoryAccessVolatile | MemoryAccessNontemporal | MemoryAccessNonPrivatePointer };
+    Lifter *f = access->f;
+    const LirValue *inst = access->inst;
+    const LirMeta *stated = inst ? lir_attachment(inst, SPIR_MEMORY_ACCESS) : NULL;
+    uint32_t flags = inst ? inst->flags : 0, given = (uint32_t)lir_meta_int_at(stated, 0);
+    uint32_t own_scope = is_store ? MemoryAccessMakePointerAvailable : MemoryAccessMakePointerVisible;
+    uint32_t mask = stated ? given & (KEPT | own_scope)
+                           : (flags & LIR_VOLATILE ? MemoryAccessVolatile : 0) |
+                                 (flags & LIR_NONTEMPORAL ? MemoryAccessNontemporal : 0);
+    if (mask || access->alignment)
+        vec_push(f->arena, words, mask | (access->alignment ? MemoryAccessAligned : 0));
+    if (access->alignment)
+        vec_push(f->arena, words, access->alignment);
+    if (mask & own_scope) {
+        uint32_t earlier = given & (MemoryAccessAligned | SCOPED) & (own_scope - 1);
+        Id scope = lift_description(f, lir_meta_item(stated, 1 + (uint32_t)__builtin_popcount(earlier)));
+        vec_push(f->arena, words, scope);
     }
-    return words;
 }
 
-/* A store if `value` is not 0. */
-static Id build_access(Lifter *f, Id pointer, Id value, const Words *memory)
+Id shader_build_access(const ShaderAccess *access, Id pointer, Id value)
 {
+    Lifter *f = access->f;
     Words operands = {0};
     vec_push(f->arena, &operands, pointer);
     if (value)
         vec_push(f->arena, &operands, value);
-    vec_append(f->arena, &operands, memory->items, memory->count);
+    add_memory_operands(access, &operands, value != 0);
     return build_op(f->b, value ? OpStore : OpLoad, value ? 0 : lifted_pointee(f, pointer), operands.items,
                     operands.count);
 }
 
-/* A composite's own parts, or a number's two halves. */
-static LirType split_type(Lifter *f, LirType type)
+void shader_refuse_access(Lifter *f)
 {
-    shader_check_size(f);
-    if (lir_is_vector(type) || lir_is_aggregate(type))
+    lift_refuse(f, "the variable has nothing of this size at this address, and a shader cannot cast a pointer");
+}
+
+Id shader_register_type(Lifter *f, LirType type)
+{
+    return lift_type(f, legalize_lacks_int(f->l, type) ? f->lir->i32 : type);
+}
+
+static Id load_whole(const ShaderAccess *access, Id pointer, LirType type)
+{
+    Lifter *f = access->f;
+    Id value = shader_build_access(access, pointer, 0);
+    if (legalize_lacks_int(f->l, type))
+        return shader_widen(f, value);
+    return shader_is_logical(type) ? value : shader_convert(f, value, lift_type(f, type));
+}
+
+static void store_whole(const ShaderAccess *access, Id pointer, LirType type, Id value)
+{
+    Lifter *f = access->f;
+    Id pointee = lifted_pointee(f, pointer);
+    shader_build_access(access, pointer,
+                        legalize_lacks_int(f->l, type) ? shader_narrow(f, value, pointee)
+                                                       : shader_convert(f, value, pointee));
+}
+
+static Id fitting_pointer(const ShaderAccess *access, LirType type)
+{
+    return shader_try_pointer(access->f, access->address, (Wanted){.form = type, .is_within_bounds = access->is_piece});
+}
+
+/* A composite's own parts; but where the memory has wider numbers than a vector, a vector of those. */
+static LirType split_type(const ShaderAccess *access, LirType type)
+{
+    Lifter *f = access->f;
+    if (!lir_is_vector(type) && !lir_is_aggregate(type))
+        shader_refuse_access(f);
+    Id first = lir_is_vector(type) ? shader_innermost_at(f, access->address).type : 0;
+    LirType number = first ? shader_stored_type(f, first) : type;
+    uint64_t width = first ? type->count * type->element->width : 0;
+    if (!first || number->kind > LIR_TYPE_FLOAT || number->width <= type->element->width || width % number->width ||
+        width == number->width)
         return type;
-    if (type->width <= 8 || type->kind == LIR_TYPE_POINTER)
-        lift_refuse(f, "the variable has nothing of this size at this address, and a shader cannot cast a pointer");
-    return lir_vector_type(f->lir, lir_int_type(f->lir, type->width / 2), 2);
+    return lir_vector_type(f->lir, number, (uint32_t)(width / number->width));
 }
 
-static Access access_to_part(const Access *whole, LirType type, uint32_t index)
+static ShaderAccess access_to_part(const ShaderAccess *whole, LirType type, uint32_t index)
 {
+    ShaderAccess part = *whole;
     uint64_t offset = type->kind == LIR_TYPE_STRUCT ? type->offsets[index] : index * type->element->size;
-    return (Access){whole->f, shader_add_bytes(whole->f, whole->address, offset), whole->operands};
+    part.address = shader_add_bytes(whole->f, whole->address, offset);
+    part.is_piece = true;
+    shader_check_size(whole->f);
+    return part;
 }
 
-/* A number that lies within a wider one, or 0. */
-static Id load_from_wider(const Access *access, LirType type)
+static Id load(const ShaderAccess *access, LirType type)
 {
     Lifter *f = access->f;
-    for (uint32_t width = 2 * type->width; type->kind <= LIR_TYPE_FLOAT && width > 8 && width <= 64; width *= 2) {
-        LirType wider = lir_int_type(f->lir, width);
-        for (uint32_t place = 0; place < width / type->width; place++) {
-            Address start = shader_add_bytes(f, access->address, -(place * type->size));
-            Id pointer = shader_try_pointer(f, start, (Wanted){.form = wider}), bits = lift_type(f, wider);
-            if (!pointer)
-                continue;
-            Id value = shader_convert(f, build_access(f, pointer, 0, &access->operands), bits);
-            value = BUILD(f->b, OpShiftRightLogical, bits, value, build_u32(f->b, place * type->width));
-            value = BUILD(f->b, OpUConvert, build_int_type(f->b, type->width, false), value);
-            return shader_convert(f, value, lift_type(f, type));
-        }
-    }
-    return 0;
-}
-
-static Id load(const Access *access, LirType type)
-{
-    Lifter *f = access->f;
-    Id pointer = shader_try_pointer(f, access->address, (Wanted){.form = type});
-    if (pointer) {
-        Id value = build_access(f, pointer, 0, &access->operands);
-        return shader_is_logical(type) ? value : shader_convert(f, value, lift_type(f, type));
-    }
-    Id narrow = type->width ? load_from_wider(access, type) : 0;
-    if (narrow)
-        return narrow;
-    LirType split = split_type(f, type);
+    Id pointer = fitting_pointer(access, type);
+    if (pointer)
+        return load_whole(access, pointer, type);
+    if (shader_is_number(type) && type != f->lir->i1)
+        return shader_load_bits(access, type);
+    LirType split = split_type(access, type);
     Words parts = {0};
     for (uint32_t i = 0; i < split->count; i++) {
-        Access part = access_to_part(access, split, i);
+        ShaderAccess part = access_to_part(access, split, i);
         Id value = load(&part, lir_member_type(split, i));
         vec_push(f->arena, &parts, value);
-        shader_check_size(f);
     }
     Id whole = build_op(f->b, OpCompositeConstruct, lift_type(f, split), parts.items, parts.count);
-    return split == type ? whole : BUILD(f->b, OpBitcast, lift_type(f, type), whole);
+    return shader_convert(f, whole, lift_type(f, type));
 }
 
-static void store(const Access *access, LirType type, Id value)
+static void store(const ShaderAccess *access, LirType type, Id value)
 {
     Lifter *f = access->f;
-    Id pointer = shader_try_pointer(f, access->address, (Wanted){.form = type});
+    Id pointer = fitting_pointer(access, type);
     if (pointer) {
-        build_access(f, pointer, shader_convert(f, value, lifted_pointee(f, pointer)), &access->operands);
+        store_whole(access, pointer, type, value);
         return;
     }
-    LirType split = split_type(f, type);
-    value = split == type ? value : BUILD(f->b, OpBitcast, lift_type(f, split), value);
+    if (shader_is_number(type) && type != f->lir->i1) {
+        shader_store_bits(access, type, value);
+        return;
+    }
+    LirType split = split_type(access, type);
+    value = shader_convert(f, value, lift_type(f, split));
     for (uint32_t i = 0; i < split->count; i++) {
-        Access part = access_to_part(access, split, i);
+        ShaderAccess part = access_to_part(access, split, i);
         LirType member = lir_member_type(split, i);
         store(&part, member, BUILD(f->b, OpCompositeExtract, lift_type(f, member), value, i));
-        shader_check_size(f);
     }
 }
 
-static void store_value(const Access *access, LirValue *value)
+/* A constant stays one, in the memory's own type. */
+static void store_value(const ShaderAccess *access, LirValue *value)
 {
     Lifter *f = access->f;
-    Id pointer = shader_try_pointer(f, access->address, (Wanted){.form = value->type});
+    Id pointer = legalize_lacks_int(f->l, value->type) ? 0 : fitting_pointer(access, value->type);
     if (pointer)
-        build_access(f, pointer, shader_value_as(f, value, lifted_pointee(f, pointer)), &access->operands);
+        shader_build_access(access, pointer, shader_value_as(f, value, lifted_pointee(f, pointer)));
     else
         store(access, value->type, lift_value(f, value));
 }
 
-static Id physical_access(Lifter *f, const LirValue *inst, LirType type, const Words *operands)
+/* A volatile access may stand for one to a Coherent member, and only a member can say that of physical memory. */
+static Id physical_pointer(Lifter *f, const LirValue *inst, Id pointee)
+{
+    static const TypeDecoration COHERENT[] = {
+        {NO_MEMBER, DecorationBlock}, {0, DecorationOffset, true, 0}, {0, DecorationCoherent}};
+    Id type = build_pointer_type(f->b, StorageClassPhysicalStorageBuffer, pointee), address = lift_operand(f, inst, 0);
+    if (!(inst->flags & LIR_VOLATILE) || legalize_states(f->l, CapabilityVulkanMemoryModel))
+        return shader_convert(f, address, type);
+    Id block = build_decorated_type(f->b, OpTypeStruct, &pointee, 1, COHERENT, COUNT_OF(COHERENT), 0);
+    Id base = shader_convert(f, address, build_pointer_type(f->b, StorageClassPhysicalStorageBuffer, block));
+    return BUILD(f->b, OpAccessChain, type, base, build_u32(f->b, 0));
+}
+
+static Id physical_access(Lifter *f, const LirValue *inst, LirType type)
 {
     if (lir_is_aggregate(type))
         lift_refuse(f, "through a physical pointer only scalars and vectors are loaded and stored");
-    Id pointer_type = build_pointer_type(f->b, StorageClassPhysicalStorageBuffer, lift_type(f, type));
-    Id pointer = BUILD(f->b, OpConvertUToPtr, pointer_type, lift_operand(f, inst, 0));
-    return build_access(f, pointer, inst->op == LIR_STORE ? lift_operand(f, inst, 1) : 0, operands);
+    ShaderAccess access = {f, .inst = inst, inst->alignment ? inst->alignment : lir_scalar_of(type)->alignment};
+    Id pointer = physical_pointer(f, inst, lift_type(f, type));
+    if (inst->op == LIR_LOAD)
+        return load_whole(&access, pointer, type);
+    store_whole(&access, pointer, type, lift_operand(f, inst, 1));
+    return 0;
 }
 
 Id shader_lift_access(Lifter *f, const LirValue *inst)
 {
     LirValue *pointer = lir_operand(inst, 0);
-    LirType type = lir_accessed_type(inst);
-    Access access = {f, .operands = memory_operands(f, inst, shader_is_physical(pointer->type), type)};
-    if (shader_is_physical(pointer->type))
-        return physical_access(f, inst, type, &access.operands);
-    access.address = shader_address_of(f, pointer);
+    if (spir_is_physical(pointer->type))
+        return physical_access(f, inst, lir_accessed_type(inst));
+    ShaderAccess access = {f, shader_address_of(f, pointer), inst};
     if (inst->op == LIR_LOAD)
-        return load(&access, type);
+        return load(&access, inst->type);
     store_value(&access, lir_operand(inst, 1));
     return 0;
 }
@@ -160,8 +194,9 @@ static Id piece_value(Lifter *f, const LirValue *call, uint64_t offset, Id type)
     LirType stored = shader_stored_type(f, type);
     LirValue *source = lir_operand(call, 1);
     if (source->type->kind == LIR_TYPE_POINTER) {
-        Access access = {f, shader_add_bytes(f, shader_address_of(f, source), offset)};
-        return shader_convert(f, load(&access, stored), type);
+        ShaderAccess access = {f, shader_add_bytes(f, shader_address_of(f, source), offset), .is_piece = offset != 0};
+        Id value = load(&access, stored);
+        return legalize_lacks_int(f->l, stored) ? shader_narrow(f, value, type) : shader_convert(f, value, type);
     }
     if (source->op != LIR_INT)
         lift_refuse(f, "a shader can fill memory only with a constant");
@@ -183,7 +218,9 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call)
     Id whole = by_scalars ? 0 : shader_try_pointer(f, target, (Wanted){.size = size});
     VEC(Piece) pieces = {0};
     for (uint64_t offset = 0; offset < size;) {
-        Id pointer = whole ? whole : shader_try_pointer(f, shader_add_bytes(f, target, offset), (Wanted){0});
+        Id pointer = whole ? whole
+                           : shader_try_pointer(f, shader_add_bytes(f, target, offset),
+                                                (Wanted){.is_within_bounds = offset != 0});
         padding = pointer ? 0 : padding + 1;
         uint64_t step = pointer ? shader_stored_type(f, lifted_pointee(f, pointer))->size : 1;
         if (step > size - offset || padding > MIN(offset, MOST_PADDING))

@@ -9,10 +9,9 @@ static const AddressTerm *add_term(Lifter *f, AddressTerm term)
     return arena_copy(f->arena, &term, sizeof term);
 }
 
-bool shader_is_explicit(const Lifter *f, Id root)
+bool shader_is_explicit(const Lifter *f, uint32_t storage_class)
 {
-    Inst pointer = built_def(f->b, built_type(f->b, root));
-    switch (pointer[TypePointer_StorageClass]) {
+    switch (storage_class) {
     case StorageClassStorageBuffer:
     case StorageClassUniform:
     case StorageClassPushConstant:
@@ -87,7 +86,8 @@ static void extend_path(Lifter *f, Address *address, AddressTerm step)
     Inst within = built_def(f->b, address->type);
     Id part =
         shader_part_type(f, address->type, index->op == LIR_INT ? (uint32_t)MIN(index->bits, UINT32_MAX) : UINT32_MAX);
-    if (inst_opcode(within) == OpTypeCooperativeMatrixKHR || inst_opcode(within) == OpTypeCooperativeMatrixNV)
+    if (inst_opcode(within) == OpTypeCooperativeMatrixKHR || inst_opcode(within) == OpTypeCooperativeMatrixNV ||
+        inst_opcode(within) == OpTypeVectorIdEXT)
         part = within[TypeCooperativeMatrixKHR_ComponentType];
     if (!part || index->type->kind != LIR_TYPE_INT)
         lift_refuse(f, "the indices do not fit what the pointer points to");
@@ -114,7 +114,8 @@ static void follow_gep(Lifter *f, Address *address, const LirValue *gep)
         return;
     LirValue *first = lir_operand(gep, 1);
     bool stays = first->op == LIR_INT && first->bits == 0 && !address->terms && !address->offset;
-    if (stays && !shader_is_explicit(f, address->root) && enter_type(f, address, gep->pointee)) {
+    if (stays && !shader_is_explicit(f, shader_storage_class(f, address->root)) &&
+        enter_type(f, address, gep->pointee)) {
         for (uint32_t i = 2; i < gep->count; i++)
             extend_path(f, address, (AddressTerm){.index = lir_operand(gep, i)});
         return;
@@ -128,16 +129,19 @@ static void follow_gep(Lifter *f, Address *address, const LirValue *gep)
 
 static void follow_chain(Lifter *f, Address *address, const LirValue *chain)
 {
-    const LirMeta *stated = lir_attachment(chain, SPIR_TYPE);
-    Id base = stated ? inst_at(built_def(f->b, lift_description(f, stated)), TypePointer_Type) : address->type;
-    if (address->terms || address->offset || base != address->type)
-        *address = (Address){shader_pointer(f, *address, (Wanted){.form = shader_stored_type(f, base)})};
+    Id stated = shader_stated_operand_type(f, chain, 0);
+    Id base = stated ? built_def(f->b, stated)[TypePointer_Type] : address->type;
+    if (address->terms || address->offset || base != address->type) {
+        Id exact = shader_try_pointer(f, *address, (Wanted){base});
+        *address =
+            (Address){exact ? exact : shader_pointer(f, *address, (Wanted){.form = shader_stored_type(f, base)})};
+    }
     address->type = address->path ? address->type : lifted_pointee(f, address->root);
     for (uint32_t i = 1; i < chain->count; i++)
         extend_path(f, address, (AddressTerm){.index = lir_operand(chain, i), .is_fixed = true});
 }
 
-void shader_note_address(Lifter *f, const LirValue *inst)
+void shader_record_address(Lifter *f, const LirValue *inst)
 {
     if (inst->count == 0)
         lift_refuse(f, "an access chain needs a base");
@@ -146,8 +150,8 @@ void shader_note_address(Lifter *f, const LirValue *inst)
         follow_gep(f, &address, inst);
     else if (inst->op == LIR_SPIRV)
         follow_chain(f, &address, inst);
-    if (lir_attachment(inst, SPIR_DECORATIONS))
-        address.decorations = lir_attachment(inst, SPIR_DECORATIONS);
+    if (lir_attachment(inst, SPIR_DECORATIONS) || lir_attachment(inst, SPIR_RESULT_DECORATIONS))
+        address.decorated = inst;
     vec_push(f->arena, &f->addresses, arena_copy(f->arena, &address, sizeof address));
     *map_at(f->arena, &f->address_index, inst->id) = f->addresses.count;
 }

@@ -1,5 +1,6 @@
 /* A shader's LIR_SPIRV instructions. Where SPIR-V asks for another type than the plain one (a pointer's pointee, a
- * signed texel, a matrix), a copy of the instruction is lifted with stand-ins of that type. */
+ * signed texel, a matrix), a copy of the instruction is lifted with stand-ins of that type. The callee's signature
+ * gives those types where it has one, and otherwise they follow from the instruction. */
 #include "llvm/lift/shader/shader.h"
 
 static LirValue *stand_in(Lifter *f, const LirValue *original, Id id)
@@ -19,39 +20,65 @@ static bool is_atomic(const LirValue *inst)
     return class_of(inst) == ClassAtomic;
 }
 
-/* What the instruction's own types say, or else the description of its first pointer's type. */
-static Wanted wanted_pointee(Lifter *f, const LirValue *inst, const LirValue *pointer)
+/* The first item of a signature is the result's. */
+static const LirMeta *stated_operand(const LirValue *call, uint32_t index)
 {
+    return lir_meta_item(lir_attachment(call, SPIR_SIGNATURE), 1 + index);
+}
+
+/* Earlier releases described only the first pointer, on the call. */
+Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index)
+{
+    const LirMeta *stated = stated_operand(call, index);
+    return shader_stated_pointer_type(f, stated ? stated : lir_attachment(call, SPIR_TYPE),
+                                      lir_operand(call, index)->type);
+}
+
+void shader_decorate_result(Lifter *f, const LirValue *inst, Id result)
+{
+    lift_decorations(f, result, lir_attachment(inst, SPIR_DECORATIONS));
+    lift_decorations(f, result, lir_attachment(inst, SPIR_RESULT_DECORATIONS));
+}
+
+/* What metadata says, or else the instruction's own types. */
+static Wanted wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index)
+{
+    Id stated = shader_stated_operand_type(f, inst, index);
+    if (stated)
+        return (Wanted){inst_at(built_def(f->b, stated), TypePointer_Type), .pointer_type = stated};
     if (is_atomic(inst))
         return (Wanted){.form =
                             inst->type == f->lir->void_type ? lir_operand(inst, inst->count - 1)->type : inst->type};
     if (inst->spirv.set == KindGLSL)
         return (Wanted){.form = inst->spirv.opcode == GLSL_Frexp ? lir_type_like(f->lir, inst->type, f->lir->i32)
                                                                  : inst->type};
-    if (lir_is_spirv(inst, KindOp, OpArrayLength))
-        return (Wanted){.is_struct = true};
-    Id stated = shader_stated_pointer_type(f, lir_attachment(inst, SPIR_TYPE), pointer->type);
-    return (Wanted){inst_at(built_def(f->b, stated), TypePointer_Type), .pointer_type = stated};
+    return (Wanted){.is_struct = lir_is_spirv(inst, KindOp, OpArrayLength)};
 }
 
-static Id physical_operand(Lifter *f, const LirValue *inst, LirValue *pointer)
+static Id physical_operand(Lifter *f, const LirValue *inst, uint32_t index)
 {
-    Wanted wanted = wanted_pointee(f, inst, pointer);
-    if (!wanted.type && !wanted.form)
-        lift_refuse(f, "what the pointer points to is not known; !" SPIR_TYPE " may describe its type");
-    Id type = wanted.type ? wanted.pointer_type : lift_pointer_type(f, pointer->type, lift_type(f, wanted.form));
-    return BUILD(f->b, OpConvertUToPtr, type, lift_value(f, pointer));
+    LirValue *pointer = lir_operand(inst, index);
+    Wanted wanted = wanted_pointee(f, inst, index);
+    if (!wanted.pointer_type && !wanted.form)
+        lift_refuse(f, "what the pointer points to is not known; !" SPIR_SIGNATURE " may describe its type");
+    Id type = wanted.form ? lift_pointer_type(f, pointer->type, lift_type(f, wanted.form)) : wanted.pointer_type;
+    return shader_convert(f, lift_value(f, pointer), type);
 }
 
 /* Failing that, a handle or a part of a buffer is the innermost thing, and a payload is all that the path leads to. */
-static Id logical_operand(Lifter *f, const LirValue *inst, LirValue *pointer)
+static Id logical_operand(Lifter *f, const LirValue *inst, uint32_t index)
 {
-    Address address = shader_address_of(f, pointer);
-    Wanted wanted = wanted_pointee(f, inst, pointer);
+    Wanted wanted = wanted_pointee(f, inst, index);
+    if (wanted.pointer_type && !wanted.type)
+        return shader_pointer_as(f, lir_operand(inst, index), wanted.pointer_type);
+    Address address = shader_address_of(f, lir_operand(inst, index));
     if (wanted.form || wanted.is_struct)
         return shader_pointer(f, address, wanted);
     Id found = wanted.type ? shader_try_pointer(f, address, wanted) : 0;
-    bool is_whole = !address.terms && !address.offset && !shader_is_explicit(f, address.root) &&
+    if (!found && wanted.type)
+        found = shader_try_pointer(f, address, (Wanted){.form = shader_stored_type(f, wanted.type)});
+    bool is_whole = !address.terms && !address.offset &&
+                    !shader_is_explicit(f, shader_storage_class(f, address.root)) &&
                     shader_stored_type(f, shader_innermost_type(f, address))->kind != LIR_TYPE_TARGET;
     return found ? found : shader_pointer(f, address, (Wanted){is_whole ? address.type : 0});
 }
@@ -126,16 +153,40 @@ static Id matrix_component(Lifter *f, const LirValue *inst)
     return inst_opcode(type) == OpTypeCooperativeMatrixKHR ? type[TypeCooperativeMatrixKHR_ComponentType] : 0;
 }
 
+/* What can be a constant stays one, also where it needs another sign. */
+static Id operand_as(Lifter *f, LirValue *operand, Id type)
+{
+    Id constant =
+        operand->block && built_opcode(f->b, type) == OpTypeInt ? as_constant(f, lift_value(f, operand), 0) : 0;
+    if (!constant || built_type(f->b, constant) == type)
+        return constant ? constant : shader_value_as(f, operand, type);
+    return BUILD(f->b, OpSpecConstantOp, type, OpIAdd, constant, build_number(f->b, type, 0));
+}
+
+/* A tuple of one description stands for an operand that is a type, and an empty one for a literal. */
+static Id described_operand(Lifter *f, const LirValue *inst, uint32_t index, Id first)
+{
+    const LirMeta *stated = stated_operand(inst, index);
+    if (lir_meta_count(stated) <= 1)
+        return lir_meta_count(stated) ? lift_description(f, lir_meta_item(stated, 0)) : 0;
+    bool is_object = lir_is_spirv(inst, KindOp, OpStore) && index == Store_Object - Store_Pointer;
+    Id pointee = is_object ? lifted_pointee(f, first) : 0;
+    return operand_as(f, lir_operand(inst, index), pointee ? pointee : lift_description(f, stated));
+}
+
 /* 0 for an operand that serves as it is. `first` is the first operand's id, if it is a pointer or an image. */
 static Id exact_operand(Lifter *f, const LirValue *inst, uint32_t index, Kind kind, Id first)
 {
     LirValue *operand = lir_operand(inst, index);
+    const LirMeta *stated = stated_operand(inst, index);
+    if (stated && (operand->type->kind != LIR_TYPE_POINTER || lir_meta_count(stated) <= 1 || lir_is_constant(operand) ||
+                   (index && lir_is_spirv(inst, KindOp, OpStore))))
+        return described_operand(f, inst, index, first);
     if (kind == KindLiteralString || inst->spirv.set == KindPrintf || lir_is_undefined(operand) ||
         operand->op == LIR_FUNCTION)
         return 0;
     if (operand->type->kind == LIR_TYPE_POINTER)
-        return shader_is_physical(operand->type) ? physical_operand(f, inst, operand)
-                                                 : logical_operand(f, inst, operand);
+        return spir_is_physical(operand->type) ? physical_operand(f, inst, index) : logical_operand(f, inst, index);
     Id type = matrix_type(f, inst, operand->type);
     if (is_atomic(inst) && kind == KindIdRef)
         type = lifted_pointee(f, first);
@@ -152,8 +203,12 @@ static Id exact_operand(Lifter *f, const LirValue *inst, uint32_t index, Kind ki
 /* 0 for the plain type. */
 static Id exact_result_type(Lifter *f, const LirValue *inst, Id first)
 {
-    if (is_atomic(inst) && inst->type != f->lir->void_type)
+    bool gives_pointee = is_atomic(inst) || lir_is_spirv(inst, KindOp, OpLoad);
+    if (gives_pointee && inst->type != f->lir->void_type && lifted_pointee(f, first))
         return lifted_pointee(f, first);
+    const LirMeta *stated = lir_meta_item(lir_attachment(inst, SPIR_SIGNATURE), 0);
+    if (lir_meta_count(stated) && inst->type != f->lir->void_type)
+        return lift_description(f, stated);
     if (lir_is_spirv(inst, KindOp, OpImageTexelPointer) && sampled_type(f, first))
         return build_pointer_type(f->b, StorageClassImage, sampled_type(f, first));
     if (shader_is_logical(inst->type))
@@ -166,7 +221,7 @@ static Id exact_result_type(Lifter *f, const LirValue *inst, Id first)
 Id shader_lift_spirv(Lifter *f, const LirValue *inst)
 {
     if (lir_is_spirv(inst, KindOp, OpAccessChain) || lir_is_spirv(inst, KindOp, OpInBoundsAccessChain)) {
-        shader_note_address(f, inst);
+        shader_record_address(f, inst);
         return 0;
     }
     if (lir_is_spirv(inst, KindOp, OpCompositeConstruct) && inst->type->kind != LIR_TYPE_TARGET)
@@ -185,5 +240,7 @@ Id shader_lift_spirv(Lifter *f, const LirValue *inst)
     Id type = exact_result_type(f, inst, first);
     copy.type = type ? shader_exact_type(f, inst->type, type) : inst->type;
     Id result = lift_spirv(f, &copy);
+    if (result)
+        shader_decorate_result(f, inst, result);
     return type && !shader_is_logical(inst->type) ? shader_convert(f, result, lift_type(f, inst->type)) : result;
 }

@@ -15,6 +15,8 @@ typedef struct Descent {
     Lifter *f;
     Id type;
     bool is_explicit, row_major, has_element;
+    bool is_exact;    /* The address may lie inside a scalar, so that a term must be known to step by whole ones. */
+    bool is_past_end; /* A constant index has left its composite. */
     uint32_t matrix_stride;
     int64_t offset;
     Terms terms; /* Those before `taken` belong to indices. */
@@ -124,6 +126,13 @@ static uint64_t stride_of(const Descent *d, LirType stored)
     return is_array ? shader_layout(d->f, d->type, NO_MEMBER, DecorationArrayStride) : d->matrix_stride;
 }
 
+static bool has_fixed_length(const Descent *d)
+{
+    Inst type = built_def(d->f->b, d->type);
+    return inst_opcode(type) == OpTypeArray ? built_opcode(d->f->b, type[TypeArray_Length]) == OpConstant
+                                            : inst_opcode(type) != OpTypeRuntimeArray;
+}
+
 static bool enter_element(Descent *d, LirType stored)
 {
     uint64_t stride = stride_of(d, stored);
@@ -139,9 +148,11 @@ static bool enter_element(Descent *d, LirType stored)
         add_index(d, within_row / (int64_t)stride, stride, d->matrix_stride, true);
     } else {
         /* An access to a scalar is aligned, so whatever is left is a whole number of them. */
-        add_index(d, take_multiples(&d->offset, stride), stride, shader_part_type(d->f, element, 0) ? stride : 1,
-                  false);
+        add_index(d, take_multiples(&d->offset, stride), stride,
+                  d->is_exact || shader_part_type(d->f, element, 0) ? stride : 1, false);
     }
+    const Index *index = &vec_last(&d->indices);
+    d->is_past_end |= !index->term_count && has_fixed_length(d) && (uint64_t)index->constant >= stored->count;
     d->type = element;
     return true;
 }
@@ -179,7 +190,7 @@ static bool descend(Descent *d, const Wanted *wanted)
     for (;;) {
         LirType stored = shader_stored_type(d->f, d->type);
         if (!d->offset && d->taken == d->terms.count && is_wanted(d, wanted, stored))
-            return true;
+            return !wanted->is_within_bounds || !d->is_past_end;
         if (!lir_is_vector(stored) && !lir_is_aggregate(stored))
             return false;
         if (!(stored->kind == LIR_TYPE_STRUCT ? enter_member(d, stored) : enter_element(d, stored)))
@@ -193,29 +204,36 @@ static Id index_value(const Descent *d, const Index *index)
     const AddressTerm *terms = d->terms.items + index->first_term;
     if (index->term_count == 1 && !index->constant && terms->stride == index->stride)
         return lift_value(d->f, terms->index);
-    bool divides = true;
-    for (uint32_t i = 0; i < index->term_count; i++)
-        divides = divides && terms[i].stride % index->stride == 0;
-    Id u32 = build_int_type(b, 32, false), sum = 0;
+    bool divides = true, is_wide = index->constant > UINT32_MAX;
     for (uint32_t i = 0; i < index->term_count; i++) {
-        uint32_t factor = (uint32_t)(divides ? terms[i].stride / index->stride : terms[i].stride);
-        Id term = lift_value(d->f, terms[i].index);
-        term = built_type(b, term) == u32 ? term : BUILD(b, OpSConvert, u32, term);
-        term = factor == 1 ? term : BUILD(b, OpIMul, u32, term, build_u32(b, factor));
-        sum = sum ? BUILD(b, OpIAdd, u32, sum, term) : term;
+        divides = divides && terms[i].stride % index->stride == 0;
+        is_wide = is_wide || terms[i].index->type->width > 32;
     }
-    sum = divides ? sum : BUILD(b, OpSDiv, u32, sum, build_u32(b, (uint32_t)index->stride));
-    if (sum && !index->constant)
-        return sum;
-    Id constant = build_u32(b, (uint32_t)index->constant);
-    return sum ? BUILD(b, OpIAdd, u32, sum, constant) : constant;
+    Id type = build_int_type(b, is_wide && !legalize_lacks_int(d->f->l, d->f->lir->i64) ? 64 : 32, false), sum = 0;
+    uint64_t unit = divides ? index->stride : 1;
+    for (uint32_t i = 0; i < index->term_count; i++) {
+        Id term = lift_value(d->f, terms[i].index);
+        term = built_type(b, term) == type ? term : BUILD(b, OpSConvert, type, term);
+        term = terms[i].stride == unit ? term
+                                       : BUILD(b, OpIMul, type, term, build_number(b, type, terms[i].stride / unit));
+        sum = sum ? BUILD(b, OpIAdd, type, sum, term) : term;
+    }
+    if (!sum || index->constant) {
+        Id constant = build_number(b, type, (uint64_t)index->constant * (divides ? 1 : index->stride));
+        sum = sum ? BUILD(b, OpIAdd, type, sum, constant) : constant;
+    }
+    return divides ? sum : BUILD(b, OpUDiv, type, sum, build_number(b, type, index->stride));
 }
 
 static Descent start_descent(Lifter *f, Address address)
 {
-    Descent d = {f, address.type, shader_is_explicit(f, address.root), .offset = address.offset};
+    Descent d = {f, address.type, shader_is_explicit(f, shader_storage_class(f, address.root)),
+                 .offset = address.offset};
     for (const AddressTerm *term = address.terms; term; term = term->previous)
         vec_push(f->arena, &d.terms, *term);
+    /* An offset has 32 bits, so one in a buffer's upper half looks negative. */
+    if (d.is_explicit && !address.terms && d.offset < 0 && built_opcode(f->b, address.root) == OpVariable)
+        d.offset = (uint32_t)d.offset;
     if (!address.path)
         step_over_elements(&d, address.root);
     return d;
@@ -232,6 +250,30 @@ Id shader_innermost_type(Lifter *f, Address address)
     Descent d = start_descent(f, address);
     descend(&d, &(Wanted){0});
     return d.type;
+}
+
+Innermost shader_innermost_at(Lifter *f, Address address)
+{
+    Descent d = start_descent(f, address);
+    d.is_exact = true;
+    descend(&d, &(Wanted){0});
+    LirType stored = shader_stored_type(f, d.type);
+    if (d.taken < d.terms.count)
+        return (Innermost){0};
+    bool is_composite = lir_is_vector(stored) || lir_is_aggregate(stored);
+    return (Innermost){d.type, (uint64_t)d.offset, is_composite || d.is_past_end || (uint64_t)d.offset >= stored->size};
+}
+
+bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset)
+{
+    Descent d = {f, shader_variable_type(f, variable), shader_is_explicit(f, lift_storage_class(f, variable->type))};
+    while (built_opcode(f->b, d.type) == OpTypeStruct && shader_stored_type(f, d.type)->count == 1)
+        d.type = shader_part_type(f, d.type, 0);
+    if (built_opcode(f->b, d.type) != OpTypeArray && built_opcode(f->b, d.type) != OpTypeRuntimeArray)
+        return false;
+    uint64_t stride = stride_of(&d, shader_stored_type(f, d.type));
+    bool holds_scalars = !shader_part_type(f, shader_part_type(f, d.type, 0), 0);
+    return holds_scalars || (stride && divides_term(stride, &(AddressTerm){.index = (LirValue *)offset, .stride = 1}));
 }
 
 Id shader_try_pointer(Lifter *f, Address address, Wanted wanted)
@@ -256,7 +298,8 @@ Id shader_try_pointer(Lifter *f, Address address, Wanted wanted)
                   ? wanted.pointer_type
                   : build_pointer_type(f->b, built_def(f->b, root_type)[TypePointer_StorageClass], d.type);
     Id chain = build_op(f->b, d.has_element ? OpPtrAccessChain : OpAccessChain, type, operands, length);
-    lift_decorations(f, chain, address.decorations);
+    if (address.decorated)
+        shader_decorate_result(f, address.decorated, chain);
     return chain;
 }
 
@@ -273,6 +316,12 @@ Id shader_pointer_as(Lifter *f, LirValue *pointer, Id type)
 {
     if (pointer->op == LIR_ZERO || lir_is_undefined(pointer))
         return pointer->op == LIR_ZERO ? build_null(f->b, type) : build_undef(f->b, type);
+    if (built_opcode(f->b, type) == OpTypeUntypedPointerKHR) {
+        Id id = *lift_cell(f, &f->ids, pointer->id) || !pointer->block ? lift_value(f, pointer) : 0;
+        if (built_type(f->b, id) != type)
+            lift_refuse(f, "an untyped pointer must come from an untyped variable or access chain");
+        return id;
+    }
     if (built_opcode(f->b, type) != OpTypePointer)
         lift_refuse(f, "a shader's pointer cannot become a number");
     Wanted wanted = {built_def(f->b, type)[TypePointer_Type], .pointer_type = type};

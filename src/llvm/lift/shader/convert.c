@@ -65,9 +65,12 @@ Id shader_convert(Lifter *f, Id value, Id to)
     }
     if (target == OpTypeBool)
         return BUILD(f->b, OpINotEqual, to, value, build_null(f->b, from));
-    if (source == OpTypePointer && target == OpTypeInt)
+    bool is_scalar = !lir_is_vector(stored) && built_opcode(f->b, from) != OpTypeVector;
+    bool from_pointer = source == OpTypePointer || source == OpTypeUntypedPointerKHR;
+    bool to_pointer = target == OpTypePointer || target == OpTypeUntypedPointerKHR;
+    if (is_scalar && from_pointer && target == OpTypeInt)
         return BUILD(f->b, OpConvertPtrToU, to, value);
-    return BUILD(f->b, source == OpTypeInt && target == OpTypePointer ? OpConvertUToPtr : OpBitcast, to, value);
+    return BUILD(f->b, is_scalar && source == OpTypeInt && to_pointer ? OpConvertUToPtr : OpBitcast, to, value);
 }
 
 static Id constant_as(Lifter *f, LirValue *constant, Id type)
@@ -76,9 +79,12 @@ static Id constant_as(Lifter *f, LirValue *constant, Id type)
     if (lir_is_undefined(constant))
         return build_undef(f->b, type);
     if (constant->op == LIR_ZERO || (opcode == OpTypePointer && constant->op == LIR_INT && !constant->bits))
-        return opcode == OpTypePointer && shader_is_physical(shader_stored_type(f, type))
-                   ? shader_convert(f, build_number(f->b, lift_type(f, f->lir->i64), 0), type)
+        return opcode == OpTypePointer && spir_is_physical(shader_stored_type(f, type))
+                   ? shader_convert(f, build_null(f->b, lift_type(f, shader_stored_type(f, type))), type)
                    : build_null(f->b, type);
+    if (lir_is_vector(constant->type) ? constant->type->count != shader_stored_type(f, type)->count
+                                      : opcode == OpTypeVector)
+        return 0;
     if (constant->op <= LIR_FLOAT && opcode != OpTypePointer)
         return build_number(f->b, type, opcode == OpTypeBool ? constant->bits != 0 : constant->bits);
     if (constant->op != LIR_AGGREGATE && constant->op != LIR_BYTES)

@@ -7,10 +7,12 @@ Id shader_stated_pointer_type(Lifter *f, const LirMeta *description, LirType pla
 {
     Id type = description ? lift_description(f, description) : 0;
     Inst pointer = built_def(f->b, type);
-    if (inst_opcode(pointer) != OpTypePointer || pointer[TypePointer_StorageClass] != lift_storage_class(f, plain))
+    bool is_untyped = inst_opcode(pointer) == OpTypeUntypedPointerKHR;
+    if ((inst_opcode(pointer) != OpTypePointer && !is_untyped) ||
+        pointer[TypePointer_StorageClass] != lift_storage_class(f, plain))
         return 0;
     /* An argument must be the variable itself, whose type has no decorations. */
-    return shader_layout(f, type, NO_MEMBER, DecorationArrayStride) && plain->space
+    return is_untyped || (shader_layout(f, type, NO_MEMBER, DecorationArrayStride) && plain->space)
                ? type
                : lift_pointer_type(f, plain, pointer[TypePointer_Type]);
 }
@@ -65,24 +67,16 @@ void shader_type_functions(Lifter *f)
         type_function(f, *function);
 }
 
-Id shader_variable_type(Lifter *f, const LirValue *variable)
-{
-    const LirMeta *description = lir_attachment(variable, SPIR_TYPE);
-    uint32_t storage_class = lift_storage_class(f, variable->type);
-    if (!description && (storage_class == StorageClassStorageBuffer || storage_class == StorageClassUniform ||
-                         storage_class == StorageClassPushConstant))
-        lift_refuse(f, "a shader's buffer needs its block's type in !" SPIR_TYPE);
-    Id type = description ? lift_description(f, description) : lift_type(f, variable->pointee);
-    f->has_workgroup_blocks |=
-        storage_class == StorageClassWorkgroup && shader_layout(f, type, NO_MEMBER, DecorationBlock);
-    return type;
-}
-
 /* A phi's or a select's pointer has the stated type if that still fits, else that of the innermost part. */
 static void type_merged_pointer(Lifter *f, LirValue *inst)
 {
     Id type = shader_stated_pointer_type(f, lir_attachment(inst, SPIR_TYPE), inst->type);
-    for (uint32_t i = inst->op == LIR_SELECT; i < inst->count; i++) {
+    uint32_t storage_class = lift_storage_class(f, inst->type);
+    if (storage_class != StorageClassStorageBuffer && storage_class != StorageClassWorkgroup)
+        lift_refuse(f, "a shader cannot choose among pointers to %s storage, and these are too many to branch on",
+                    value_name(KindStorageClass, storage_class));
+    for (uint32_t i = inst->op == LIR_SELECT; i < inst->count && built_opcode(f->b, type) != OpTypeUntypedPointerKHR;
+         i++) {
         LirValue *source = lir_operand(inst, i);
         if (lir_is_constant(source) ||
             (source->block && !*lift_cell(f, &f->ids, source->id) && !map_get(&f->address_index, source->id)))
@@ -110,36 +104,12 @@ static Id compare_pointers(Lifter *f, const LirValue *inst)
     return BUILD(f->b, inst->predicate == LIR_EQ ? OpPtrEqual : OpPtrNotEqual, lift_type(f, inst->type), first, second);
 }
 
-static Id physical_address(Lifter *f, const LirValue *gep)
-{
-    Builder *b = f->b;
-    Id u64 = lift_type(f, f->lir->i64), sum = lift_operand(f, gep, 0);
-    LirType type = NULL;
-    for (uint32_t i = 1; i < gep->count; i++) {
-        const LirValue *index = lir_operand(gep, i);
-        LirType part = type ? lir_member_type(type, index->bits) : gep->pointee;
-        Id bytes;
-        if (index->op == LIR_INT) {
-            uint64_t number = (uint64_t)sign_extend(index->bits, index->type->width);
-            bytes = build_number(b, u64,
-                                 type && type->kind == LIR_TYPE_STRUCT ? type->offsets[number] : number * part->size);
-        } else {
-            bytes = lift_operand(f, gep, i);
-            bytes = built_type(b, bytes) == u64 ? bytes : BUILD(b, OpSConvert, u64, bytes);
-            bytes = BUILD(b, OpIMul, u64, bytes, build_number(b, u64, part->size));
-        }
-        sum = BUILD(b, OpIAdd, u64, sum, bytes);
-        type = part;
-    }
-    return sum;
-}
-
+/* A physical pointer is lifted as its address. */
 static Id cast_physical(Lifter *f, const LirValue *cast)
 {
     if (shader_is_logical(cast->type) || shader_is_logical(lir_operand(cast, 0)->type))
         lift_refuse(f, "a shader's pointer has no address, unless it is physical");
-    Id value = lift_operand(f, cast, 0), type = lift_type(f, cast->type);
-    return built_type(f->b, value) == type ? value : BUILD(f->b, OpUConvert, type, value);
+    return lift_operand(f, cast, 0);
 }
 
 bool shader_lift_operation(Lifter *f, LirValue *inst, Id *id)
@@ -152,14 +122,20 @@ bool shader_lift_operation(Lifter *f, LirValue *inst, Id *id)
     case LIR_SPIRV: *id = shader_lift_spirv(f, inst); return true;
     case LIR_PTRTOINT:
     case LIR_INTTOPTR: *id = cast_physical(f, inst); return true;
+    case LIR_ALLOCA: *id = lir_attachment(inst, SPIR_UNTYPED) ? shader_lift_variable(f, inst, 0) : 0; return *id != 0;
+    case LIR_TRUNC:
+    case LIR_ZEXT: /* A narrow integer that is only stored is lifted as a word. */
+        if (legalize_lacks_int(f->l, inst->type) || legalize_lacks_int(f->l, lir_operand(inst, 0)->type))
+            *id = lift_operand(f, inst, 0);
+        return *id != 0;
     case LIR_GEP:
     case LIR_BITCAST:
     case LIR_ADDRSPACECAST:
         if (shader_is_logical(inst->type))
-            shader_note_address(f, inst);
-        else if (shader_is_physical(inst->type))
-            *id = inst->op == LIR_GEP ? physical_address(f, inst) : cast_physical(f, inst);
-        return inst->type->kind == LIR_TYPE_POINTER;
+            shader_record_address(f, inst);
+        else if (spir_is_physical(inst->type) || spir_is_physical(lir_operand(inst, 0)->type))
+            *id = cast_physical(f, inst);
+        return *id || shader_is_logical(inst->type);
     case LIR_ICMP: *id = shader_is_logical(lir_operand(inst, 0)->type) ? compare_pointers(f, inst) : 0; return *id != 0;
     case LIR_PHI:
     case LIR_SELECT:

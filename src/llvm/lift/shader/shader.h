@@ -1,27 +1,49 @@
 /* Lifting under logical addressing, where a pointer has one type and cannot be cast.
  *
- * Values have the lifter's plain types: unsigned, with arrays for matrices, and a u64 for a physical pointer. Variables
- * have the exact types that metadata describes. So a getelementptr only notes an address, each use of it makes the
- * access chain that it needs, and what is loaded or stored is converted. */
+ * Values have the lifter's plain types: unsigned, with arrays for matrices, and a u64 or two u32 for a physical
+ * pointer. Variables have the exact types that metadata describes. So a getelementptr only records an address, each use
+ * of it makes the access chain that it needs, and what is loaded or stored is converted. */
 #ifndef WHORL_LLVM_LIFT_SHADER_SHADER_H
 #define WHORL_LLVM_LIFT_SHADER_SHADER_H
 
 #include "llvm/lift/lifter.h"
 
-static inline bool shader_is_physical(LirType type)
-{
-    return type->kind == LIR_TYPE_POINTER && type->space == spir_space_of(StorageClassPhysicalStorageBuffer);
-}
-
 static inline bool shader_is_logical(LirType type)
 {
-    return type->kind == LIR_TYPE_POINTER && !shader_is_physical(type);
+    return type->kind == LIR_TYPE_POINTER && !spir_is_physical(type);
 }
+
+static inline bool shader_is_number(LirType type)
+{
+    return type->kind == LIR_TYPE_INT || type->kind == LIR_TYPE_FLOAT || spir_is_physical(type);
+}
+
+static inline bool shader_is_descriptor_type(Opcode type)
+{
+    return type == OpTypeImage || type == OpTypeSampler || type == OpTypeSampledImage ||
+           type == OpTypeAccelerationStructureKHR || type == OpTypeTensorARM;
+}
+
+/* choices.c: before any function is lifted. */
+
+void shader_remove_choices(Lifter *f);
+
+/* uniformity.c: after all are. */
+
+void shader_infer_non_uniform(Lifter *f);
+
+/* variables.c */
+
+/* What a global or an alloca holds, or 0 if an untyped one does not say. */
+Id shader_variable_type(Lifter *f, const LirValue *variable);
+/* An `id` of 0 takes a new one. */
+Id shader_lift_variable(Lifter *f, const LirValue *variable, Id id);
+void shader_lift_initializer(Lifter *f, const LirGlobal *global);
 
 /* shapes.c: questions on the types that have been built. */
 
-/* Notes a decoration of a described type, in case it is one of layout. `member` may be NO_MEMBER. */
-void shader_note_layout(Lifter *f, Id type, int32_t member, uint32_t decoration, uint32_t value);
+/* Records a decoration of a described type, in case it is one of layout. `member` may be NO_MEMBER. */
+void shader_record_layout(Lifter *f, Id type, int32_t member, uint32_t decoration, uint32_t value);
 /* 0 if there is none. RowMajor and Block have the value 1. */
 uint32_t shader_layout(const Lifter *f, Id type, int32_t member, uint32_t decoration);
 /* 0 for a type that has no parts. */
@@ -57,7 +79,7 @@ typedef struct Address {
     Id root, type;
     const AddressTerm *path, *terms;
     int64_t offset;
-    const LirMeta *decorations;
+    const LirValue *decorated; /* The last step that has decorations, or NULL. */
 } Address;
 
 /* Of the things that start at an address, which one is meant. With all zeros, the innermost. */
@@ -66,14 +88,20 @@ typedef struct Wanted {
     LirType form;  /* See shader_fits. */
     uint64_t size; /* In memory with no explicit layout. */
     bool is_struct;
-    Id pointer_type; /* For the result, if it is not the plain one. */
+    bool is_within_bounds; /* No constant index may be past its composite's end. */
+    Id pointer_type;       /* For the result, if it is not the plain one. */
 } Wanted;
 
 Address shader_address_of(Lifter *f, LirValue *pointer);
 /* For a getelementptr, a cast or an OpAccessChain. */
-void shader_note_address(Lifter *f, const LirValue *inst);
+void shader_record_address(Lifter *f, const LirValue *inst);
 Address shader_add_bytes(Lifter *f, Address address, uint64_t bytes);
-bool shader_is_explicit(const Lifter *f, Id root);
+bool shader_is_explicit(const Lifter *f, uint32_t storage_class);
+
+static inline uint32_t shader_storage_class(const Lifter *f, Id pointer)
+{
+    return built_def(f->b, built_type(f->b, pointer))[TypePointer_StorageClass];
+}
 
 /* chains.c */
 
@@ -82,6 +110,17 @@ Id shader_try_pointer(Lifter *f, Address address, Wanted wanted);
 Id shader_pointer(Lifter *f, Address address, Wanted wanted);
 bool shader_holds(Lifter *f, Address address, Id type);
 Id shader_innermost_type(Lifter *f, Address address);
+/* Whether any value of `offset` leads from a part of the variable to the same part of another element. */
+bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset);
+
+/* The scalar or the handle that a byte belongs to. `type` is 0 if that depends on what is computed. */
+typedef struct Innermost {
+    Id type;
+    uint64_t offset;
+    bool is_padding;
+} Innermost;
+
+Innermost shader_innermost_at(Lifter *f, Address address);
 Id shader_pointer_as(Lifter *f, LirValue *pointer, Id type);
 
 /* accesses.c */
@@ -92,6 +131,10 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call);
 /* builtins.c */
 
 Id shader_lift_spirv(Lifter *f, const LirValue *inst);
+/* The type that metadata gives a call's pointer operand, or 0. */
+Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index);
+/* Gives the result the decorations of the instruction and of its callee. */
+void shader_decorate_result(Lifter *f, const LirValue *inst, Id result);
 
 /* operations.c */
 
@@ -99,8 +142,7 @@ Id shader_lift_spirv(Lifter *f, const LirValue *inst);
 Id shader_stated_pointer_type(Lifter *f, const LirMeta *description, LirType plain);
 /* Gives functions' pointer parameters and results their exact types. */
 void shader_type_functions(Lifter *f);
-/* What a global or an alloca holds. */
-Id shader_variable_type(Lifter *f, const LirValue *variable);
+
 /* False for an instruction that is lifted as in a kernel. `id` is 0 for one with no result of its own. */
 bool shader_lift_operation(Lifter *f, LirValue *inst, Id *id);
 

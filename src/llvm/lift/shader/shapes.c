@@ -6,7 +6,7 @@ static uint64_t layout_key(Id type, int32_t member, uint32_t decoration)
     return pair_key(type, (uint32_t)(member + 1) << 8 | decoration);
 }
 
-void shader_note_layout(Lifter *f, Id type, int32_t member, uint32_t decoration, uint32_t value)
+void shader_record_layout(Lifter *f, Id type, int32_t member, uint32_t decoration, uint32_t value)
 {
     if (decoration <= DecorationOffset)
         *map_at(f->arena, &f->layouts, layout_key(type, member, decoration)) = value;
@@ -73,6 +73,7 @@ static LirType new_stored_type(Lifter *f, Inst inst)
     case OpTypeRuntimeArray:
         return lir_array_type(lir, shader_stored_type(f, inst[TypeArray_ElementType]), array_length(f, inst));
     case OpTypeStruct: return stored_struct(f, inst);
+    case OpTypeUntypedPointerKHR:
     case OpTypePointer: return lir_pointer_type(lir, spir_space_of(inst[TypePointer_StorageClass]));
     default: return lir_type(lir, (LirTypeInfo){.kind = LIR_TYPE_TARGET});
     }
@@ -86,11 +87,6 @@ LirType shader_stored_type(Lifter *f, Id type)
     LirType stored = new_stored_type(f, built_def(f->b, type));
     *map_at(f->arena, &f->stored_types, type) = stored->id + 1;
     return stored;
-}
-
-static bool is_number(LirType type)
-{
-    return type->kind == LIR_TYPE_INT || type->kind == LIR_TYPE_FLOAT || shader_is_physical(type);
 }
 
 static bool parts_fit(Lifter *f, Id type, LirType stored, LirType form)
@@ -108,10 +104,23 @@ static bool parts_fit(Lifter *f, Id type, LirType stored, LirType form)
     return fits;
 }
 
+/* Whether one OpBitcast makes the one of the other, though they have different numbers of lanes. */
+static bool regroups(Lifter *f, Id type, LirType stored, LirType form)
+{
+    LirType from = lir_scalar_of(stored), to = lir_scalar_of(form);
+    bool is_boolean = built_opcode(f->b, lir_is_vector(stored) ? shader_part_type(f, type, 0) : type) == OpTypeBool;
+    bool suits_pointer =
+        (!spir_is_physical(from) || to == f->lir->i32) && (!spir_is_physical(to) || from == f->lir->i32);
+    return shader_is_number(from) && shader_is_number(to) && from->width != to->width && !is_boolean && to->width > 1 &&
+           suits_pointer && from->width * lir_lanes_of(stored) == to->width * lir_lanes_of(form);
+}
+
 bool shader_fits(Lifter *f, Id type, LirType form)
 {
     LirType stored = shader_stored_type(f, type);
-    if (is_number(stored) && is_number(form))
+    if (regroups(f, type, stored, form))
+        return true;
+    if (shader_is_number(stored) && shader_is_number(form))
         return stored->width == form->width || (form->width == 1 && built_opcode(f->b, type) == OpTypeBool);
     if (stored->kind != form->kind)
         return false;
@@ -121,6 +130,8 @@ bool shader_fits(Lifter *f, Id type, LirType form)
 
 LirType shader_exact_type(Lifter *f, LirType plain, Id type)
 {
+    if (plain->kind == LIR_TYPE_TARGET && lift_type(f, plain) == type)
+        return plain;
     LirTypeInfo exact = *plain;
     exact.numbers = &type;
     exact.number_count = 1;
