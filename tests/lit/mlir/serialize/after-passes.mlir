@@ -21,7 +21,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage, ShaderN
 
   // The merge block and the continue target never ran, and are gone. The variable was inlined.
   // CHECK-LABEL: %erased = OpFunction
-  // CHECK: %v = OpVariable %{{[^ ]*}} Function{{$}}
+  // CHECK: %v = OpVariable %{{[^ ]*}} Function ;
   // CHECK: %[[HEAD:.*]] = OpLabel
   // CHECK-NEXT: OpPhi %uint %uint_7 %{{[^ ]*}} %{{[^ ]*}} %[[CONTINUE:.*]]
   // CHECK-NEXT: OpStore %v %uint_7
