@@ -93,9 +93,29 @@ static _Noreturn void retell_errors(Lifter *f, size_t first)
     job_stop(job);
 }
 
+/* LLVM changes no type in a shader's interface. So where the IR lists capabilities, it has those for narrow types in
+ * memory that the original had, and validators let a module with Int16 or Int8 leave them out. */
+static CapabilityBits settled_capabilities(const Lifter *f)
+{
+    static const uint16_t STORAGE[] = {
+        CapabilityStorageBuffer16BitAccess,
+        CapabilityUniformAndStorageBuffer16BitAccess,
+        CapabilityStoragePushConstant16,
+        CapabilityStorageBuffer8BitAccess,
+        CapabilityUniformAndStorageBuffer8BitAccess,
+        CapabilityStoragePushConstant8,
+    };
+    CapabilityBits settled = {0};
+    bool is_listed = legalize_states(f->l, CapabilityShader);
+    for (size_t i = 0; is_listed && i < COUNT_OF(STORAGE); i++)
+        bits_add(settled.bits, entry_index(entry_by_value(KindCapability, STORAGE[i])));
+    return settled;
+}
+
 const Module *lift_finish(Lifter *f, WhorlEnv env)
 {
-    InferTarget target = {env, .raise_version = true, .keep_declared = true, f->l->allowed, "--spirv-ext=+"};
+    InferTarget target = {env,           .raise_version = true, .keep_declared = true,
+                          f->l->allowed, "--spirv-ext=+",       settled_capabilities(f)};
     Finish attempt = {f->b, {.infer = true, .list_interfaces = true, .target = target}};
     size_t earlier = f->l->job->context->diagnostic_count;
     if (!job_attempt(f->l->job, finish, &attempt))

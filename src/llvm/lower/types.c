@@ -85,10 +85,12 @@ static uint64_t constant_number(Lowering *l, Lowered *whole, Id id)
     return constant->bits;
 }
 
+/* A default may be 0, and LLVM makes one variable of all that are empty. */
 static uint64_t length_of(Lowering *l, Lowered *whole, Id length)
 {
+    uint64_t number = constant_number(l, whole, length);
     whole->has_opaque_length |= lowered(l, length)->specialized;
-    return constant_number(l, whole, length);
+    return MAX(number, lowered(l, length)->specialized);
 }
 
 static LirType float_type(Lowering *l, Inst inst)

@@ -26,6 +26,7 @@ typedef struct InferTarget {
     bool keep_declared;           /* Only add to the capabilities and extensions that the module declares. */
     const ExtensionBits *allowed; /* NULL allows every extension. */
     const char *how_to_allow; /* For the message on one that is not allowed: "--spirv-ext=+", which its name follows. */
+    CapabilityBits optional;  /* Those that are never added, since the module's author has chosen among them. */
 } InferTarget;
 
 typedef struct Requirements {

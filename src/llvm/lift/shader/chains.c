@@ -22,6 +22,8 @@ typedef struct Descent {
     Terms terms; /* Those before `taken` belong to indices. */
     uint32_t taken;
     VEC(Index) indices;
+    Id element; /* The last element of an array that starts at the address, and its stride. */
+    uint32_t element_stride;
 } Descent;
 
 /* The remainder is never negative. */
@@ -153,6 +155,11 @@ static bool enter_element(Descent *d, LirType stored)
     }
     const Index *index = &vec_last(&d->indices);
     d->is_past_end |= !index->term_count && has_fixed_length(d) && (uint64_t)index->constant >= stored->count;
+    Opcode opcode = built_opcode(d->f->b, d->type);
+    if ((opcode == OpTypeArray || opcode == OpTypeRuntimeArray) && !d->offset && d->taken == d->terms.count) {
+        d->element = element;
+        d->element_stride = (uint32_t)stride;
+    }
     d->type = element;
     return true;
 }
@@ -250,6 +257,22 @@ Id shader_innermost_type(Lifter *f, Address address)
     Descent d = start_descent(f, address);
     descend(&d, &(Wanted){0});
     return d.type;
+}
+
+Id shader_variable_pointer_type(Lifter *f, Address address)
+{
+    Id root_type = built_type(f->b, address.root);
+    Descent d = start_descent(f, address);
+    if (shader_layout(f, root_type, NO_MEMBER, DecorationArrayStride) && descend(&d, &(Wanted){address.type}))
+        return root_type;
+    descend(&d, &(Wanted){0});
+    uint32_t operands[] = {shader_storage_class(f, address.root), d.element ? d.element : d.type};
+    TypeDecoration stride = {NO_MEMBER, DecorationArrayStride, true, d.element_stride};
+    bool has_stride = d.is_explicit && d.element_stride;
+    Id type = build_decorated_type(f->b, OpTypePointer, operands, COUNT_OF(operands), &stride, has_stride, 0);
+    if (has_stride)
+        shader_record_layout(f, type, NO_MEMBER, DecorationArrayStride, d.element_stride);
+    return type;
 }
 
 Innermost shader_innermost_at(Lifter *f, Address address)

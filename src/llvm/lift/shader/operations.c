@@ -67,7 +67,7 @@ void shader_type_functions(Lifter *f)
         type_function(f, *function);
 }
 
-/* A phi's or a select's pointer has the stated type if that still fits, else that of the innermost part. */
+/* A phi's or a select's pointer has the stated type if that still fits, else one that suits where it comes from. */
 static void type_merged_pointer(Lifter *f, LirValue *inst)
 {
     Id type = shader_stated_pointer_type(f, lir_attachment(inst, SPIR_TYPE), inst->type);
@@ -83,7 +83,7 @@ static void type_merged_pointer(Lifter *f, LirValue *inst)
             continue;
         Address address = shader_address_of(f, source);
         if (!type || !shader_holds(f, address, built_def(f->b, type)[TypePointer_Type]))
-            type = lift_pointer_type(f, inst->type, shader_innermost_type(f, address));
+            type = shader_variable_pointer_type(f, address);
     }
     if (!type)
         lift_refuse(f, "what the pointer points to is not known; !" SPIR_TYPE " may describe its type");

@@ -110,6 +110,9 @@ Id shader_try_pointer(Lifter *f, Address address, Wanted wanted);
 Id shader_pointer(Lifter *f, Address address, Wanted wanted);
 bool shader_holds(Lifter *f, Address address, Id type);
 Id shader_innermost_type(Lifter *f, Address address);
+/* The type for a variable pointer to the address: to the innermost element that starts there, with its array's stride.
+ */
+Id shader_variable_pointer_type(Lifter *f, Address address);
 /* Whether any value of `offset` leads from a part of the variable to the same part of another element. */
 bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset);
 

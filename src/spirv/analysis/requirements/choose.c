@@ -137,6 +137,9 @@ static void choose_capabilities(Chooser *c)
     for (uint32_t choices = 1; choices <= MOST_CHOICES; choices++) {
         for (uint32_t i = 0; i < c->list.count; i++) {
             Requirement requirement = c->list.items[i];
+            if (requirement.capability_count == 1 &&
+                capability_bits_has(&c->target->optional, requirement.capabilities[0]))
+                continue;
             if (requirement.capability_count == 1 && choices == 1)
                 choose_capability(c, requirement.capabilities[0], requirement.inst);
             else if (MIN(requirement.capability_count, MOST_CHOICES) == choices)
