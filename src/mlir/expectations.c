@@ -14,7 +14,7 @@ typedef struct Expectation {
     Str comment, text;
     uint32_t severity, line;
     uint32_t next; /* Another one for the same line, plus one. */
-    bool is_met, is_below;
+    bool is_met, is_below, is_pattern;
 } Expectation;
 
 typedef VEC(Expectation) Expectations;
@@ -60,6 +60,7 @@ static bool read_expectation(Str line, Expectation *expectation, uint32_t plain_
         return false;
     while (expectation->severity < COUNT_OF(severities) && !take(&rest, severities[expectation->severity]))
         expectation->severity++;
+    expectation->is_pattern = take(&rest, "-re");
     read_target(&rest, expectation, plain_line);
     if (expectation->severity == COUNT_OF(severities) || !take(&rest, "{{"))
         return false;
@@ -237,8 +238,11 @@ void mlir_expect_diagnostics(Job *job, const Source *source, Str piece, uint32_t
 
     VEC_EACH(Surprise, surprise, &surprises)
         report(job, surprise->place, "unexpected %s", surprise->message);
-    VEC_EACH(Expectation, expectation, &all)
-        if (!expectation->is_met)
-            report(job, place_of_part(source, expectation->comment), "the expected %s was not reported",
-                   severities[expectation->severity]);
+    VEC_EACH(Expectation, expectation, &all) {
+        Place place = place_of_part(source, expectation->comment);
+        if (expectation->is_pattern)
+            report(job, place, "whorl cannot match a regular expression: drop \"-re\", and give a part of the message");
+        else if (!expectation->is_met)
+            report(job, place, "the expected %s was not reported", severities[expectation->severity]);
+    }
 }

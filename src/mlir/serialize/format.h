@@ -1,5 +1,5 @@
 /* The names that both directions agree on: whorl's escapes, and the attributes that stand for decorations.
- * They are a format that later releases keep reading. docs/mlir.md describes it. */
+ * They are a format that later releases keep reading. docs/mlir-escapes.md describes it. */
 #ifndef WHORL_MLIR_SERIALIZE_FORMAT_H
 #define WHORL_MLIR_SERIALIZE_FORMAT_H
 
