@@ -1,5 +1,8 @@
-/* The call graph, and an order of functions in which callees come first. */
+/* The call graph, and an order of functions in which callees come first: Kahn's topological sort, which leaves over the
+ * functions that reach a cycle. */
 #include "spirv/analysis/calls.h"
+
+#include <assert.h>
 
 static Digraph find_callees(Arena *arena, const Functions *functions)
 {
@@ -44,6 +47,7 @@ CallGraph call_graph_of(Arena *arena, const Functions *functions)
         if (waiting[function])
             order[placed++] = function;
     }
+    assert(placed == functions->count);
     return graph;
 }
 

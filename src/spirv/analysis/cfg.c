@@ -1,6 +1,8 @@
 /* Finding the functions and blocks in one walk, and making a function's graph from its terminators. */
 #include "spirv/analysis/cfg.h"
 
+#include <assert.h>
+
 typedef struct Finder {
     Arena *arena;
     VEC(Function) functions;
@@ -136,6 +138,7 @@ static void add_edge(EdgeList *list, uint32_t source, Id label)
 
 Cfg cfg_of(Arena *arena, const Functions *functions, const Function *function, Edges edges)
 {
+    assert(function->block_count > 0);
     uint32_t count = function->block_count, *first = NEW_UNSET(arena, uint32_t, (size_t)count + 1);
     size_t most = 0;
     for (const Block *block = function->blocks; block < function->blocks + count; block++)
@@ -152,6 +155,7 @@ Cfg cfg_of(Arena *arena, const Functions *functions, const Function *function, E
         EACH_TARGET(index, functions->module, block->terminator)
             add_edge(&list, source, block->terminator[index]);
     }
+    assert(list.count <= most);
     first[count] = list.count;
 
     Cfg cfg = {.function = function, .successors = {count, first, list.targets}};

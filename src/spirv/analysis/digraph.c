@@ -1,4 +1,4 @@
-/* Reversing a graph, and spreading marks along its edges. */
+/* Reversing a graph by a counting sort, and spreading marks along its edges by a breadth-first search. */
 #include "spirv/analysis/digraph.h"
 
 Digraph digraph_reversed(Arena *arena, const Digraph *graph)

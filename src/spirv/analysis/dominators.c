@@ -2,6 +2,8 @@
  * on long chains of blocks that branch to one exit. */
 #include "spirv/analysis/dominators.h"
 
+#include <assert.h>
+
 /* A reached node. Vertices are numbered from 1 in the search's preorder, and 0 stands for none. */
 typedef struct Vertex {
     uint32_t node, parent, next_edge;
@@ -100,6 +102,7 @@ static void number_intervals(DominatorNode *nodes, const uint32_t *order, uint32
 
 Dominators dominators_of(Arena *arena, const Digraph *successors, const Digraph *predecessors, uint32_t root)
 {
+    assert(root < successors->count && predecessors->count == successors->count);
     uint32_t count = successors->count, *order_end = NEW_UNSET(arena, uint32_t, count) + count;
     Search s = {
         .vertices = NEW_UNSET(arena, Vertex, (size_t)count + 1),

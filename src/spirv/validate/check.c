@@ -40,6 +40,7 @@ static void gather_rules(Checker *c, Dispatch *dispatch, Inst inst)
     enum { OWN_RULES = 2 }; /* check_enumerants, and the NULL. */
     Opcode opcode = inst_opcode(inst);
     vec_reserve(c->arena, &dispatch->rules, FAMILY_COUNT + OWN_RULES);
+    assert(dispatch->rules.count <= UINT16_MAX);
     dispatch->first[opcode] = (uint16_t)dispatch->rules.count;
     if (!opcode_is_enabled(c, inst_entry(inst)))
         reject_opcode(c, inst);
@@ -144,6 +145,7 @@ static void check_header(Checker *c)
 
 static void summarize_module(Checker *c)
 {
+    assert(c->annotations->memory_model != NO_INST); /* Stage 1 stops without one. */
     c->addressing_model = c->annotations->memory_model[MemoryModel_AddressingModel];
     c->memory_model = c->annotations->memory_model[MemoryModel_MemoryModel];
     c->functions = functions_of(c->arena, c->module);
@@ -169,6 +171,8 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
 #define INSTRUCTION_RULES(family)
 #define MODULE_RULES(family) family(c);
 #include "spirv/validate/families.def"
+
+#include <assert.h>
     }
     if (job->error_count > earlier_errors)
         job_stop(job);

@@ -6,6 +6,7 @@
 
 #include "base/sort.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* An element takes at most two locations. So within a claim the same components are taken at every even location, and
@@ -93,6 +94,7 @@ Locations *locations_new(Checker *c)
 /* Each element of an array starts a location, at the same component. */
 static uint32_t lanes_of(const Footprint *footprint, uint32_t location, uint32_t component)
 {
+    assert(footprint->components <= LANES && footprint->step <= 2);
     uint32_t taken = ((1u << footprint->components) - 1) << MIN(component, COMPONENTS);
     uint32_t first = footprint->components ? taken & ALL_COMPONENTS : ALL_COMPONENTS;
     uint32_t second = footprint->step == 2 ? taken >> COMPONENTS & ALL_COMPONENTS : first;
