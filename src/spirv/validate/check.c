@@ -2,6 +2,8 @@
 #include "spirv/validate/core/core.h"
 #include "spirv/validate/frame.h"
 
+#include <assert.h>
+
 enum {
 #define INSTRUCTION_RULES(family) INDEX_OF_##family,
 #define MODULE_RULES(family)
@@ -171,8 +173,6 @@ void check_module(Job *job, const Module *module, const WhorlValidateOptions *op
 #define INSTRUCTION_RULES(family)
 #define MODULE_RULES(family) family(c);
 #include "spirv/validate/families.def"
-
-#include <assert.h>
     }
     if (job->error_count > earlier_errors)
         job_stop(job);
