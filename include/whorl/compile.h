@@ -19,14 +19,15 @@ typedef struct WhorlCompileOptions {
     size_t spec_count;
     /* A power of two up to 64. By default the module's own, or else the floats that a vector register holds. */
     uint32_t subgroup_size;
-    /* Stop at an access out of bounds, a data race, a divergent barrier, an uninitialized value or a division by zero.
-     * Such a kernel is far slower. From whorl_kernel_compile, it needs its module for as long as it lives. */
+    /* Stop at an access out of bounds, a data race, a divergent barrier, an uninitialized value, an undefined division
+     * or unreachable code. Such a kernel is far slower. From whorl_kernel_compile, it needs its module for as long as it lives. */
     bool check;
     bool large_buffers;                     /* Allow buffers of 2 GiB or more, at some cost in speed. */
     const WhorlValidateOptions *validation; /* The module is always validated. */
 } WhorlCompileOptions;
 
-/* Compiles for this host. Free the kernel with whorl_kernel_free. What cannot run on a CPU, such as an image, gives
+/* Compiles for this host. For a trap in LLVM IR to end a dispatch, read the IR with the extension SPV_KHR_abort.
+ * Free the kernel with whorl_kernel_free. What cannot run on a CPU, such as an image, gives
  * WHORL_UNSUPPORTED. */
 WHORL_API WhorlStatus whorl_kernel_compile(WhorlContext *context, const WhorlModule *module,
                                            const WhorlCompileOptions *options, WhorlKernel **kernel);

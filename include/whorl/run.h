@@ -20,7 +20,7 @@ typedef struct WhorlKernel WhorlKernel;
 WHORL_API void whorl_kernel_free(WhorlKernel *kernel);
 
 /* Takes the two symbols of an object file that `whorl compile` wrote; its header has a function that calls this.
- * Fails if that came from a release with another runtime. The host must have the CPU that it was compiled for. */
+ * Fails if that came from a later release with another runtime. The host must have the CPU that it was compiled for. */
 WHORL_API WhorlStatus whorl_kernel_load(WhorlContext *context, const void *description, void (*code)(void),
                                         WhorlKernel **kernel);
 
@@ -97,8 +97,8 @@ typedef struct WhorlDispatch {
 
 /* Runs the workgroups, and returns when all are done.
  *
- * A binding that is missing, short or misaligned gives WHORL_MISUSE before anything runs. A timeout, a cancellation or
- * a fault that a checking kernel finds gives WHORL_FAULT, and leaves the buffers partly written. */
+ * A binding that is missing, short or misaligned gives WHORL_MISUSE before anything runs. A timeout, a cancellation, a
+ * trap, or a fault that a checking kernel finds gives WHORL_FAULT, and leaves the buffers partly written. */
 WHORL_API WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *kernel, const WhorlDispatch *dispatch);
 
 /* Buffers as people and NumPy write them. */

@@ -1,7 +1,8 @@
 /* What compiled kernels and the runtime agree on.
  *
  * A kernel is one function and a description. The description holds no pointers, so an object file carries the same
- * bytes as the JIT uses. Any change here needs a new CPU_ABI_VERSION.
+ * bytes as the JIT uses. Objects of earlier releases must still run: add fields and enumerants at the end, raise
+ * CPU_ABI_VERSION once in a release, and fill them in run/runtime/upgrade.c.
  *
  * A shader never sees an address of the host. Its pointers name a region (a buffer, a variable) and an offset in it,
  * and each access is checked against that region's size. */
@@ -13,7 +14,7 @@
 #include <stdatomic.h>
 
 enum {
-    CPU_ABI_VERSION = 1,
+    CPU_ABI_VERSION = 2,
     CPU_OFFSET_BITS = 40, /* As an integer, a pointer is its region shifted by this, plus its signed offset. */
     CPU_MAX_LANES = 64,
     CPU_BAD_INDEX_BIT = 50, /* Under --check, an index past the end of its array adds this bit to the offset. */
@@ -45,7 +46,35 @@ typedef struct CpuRegion {
     uint32_t scalar;                /* A WhorlScalar. */
     uint32_t alignment;             /* That its atomics need, or 0. */
     bool required, written, constant, escapes;
+    /* For --check. */
+    uint32_t flags_of; /* If not 0: the region of which this has a byte for each byte, which is not 0 while that is unset. */
+    bool has_no_races;
 } CpuRegion;
+
+/* Whether the invocations of a workgroup share it, and no others. */
+static inline bool cpu_is_local(const CpuRegion *region)
+{
+    return region->kind == CPU_WORKGROUP || region->kind == CPU_SHARED_ARGUMENT;
+}
+
+static inline bool cpu_starts_unset(const CpuRegion *region)
+{
+    return cpu_is_local(region) || region->kind == CPU_PRIVATE;
+}
+
+typedef enum CpuScope { CPU_IN_INVOCATION, CPU_IN_SUBGROUP, CPU_IN_WORKGROUP, CPU_IN_DEVICE, CPU_SCOPE_COUNT } CpuScope;
+/* The kinds of memory that a fence orders apart. */
+typedef enum CpuStorage { CPU_GLOBAL_STORAGE, CPU_LOCAL_STORAGE, CPU_STORAGE_COUNT } CpuStorage;
+enum { CPU_ALL_STORAGE = (1 << CPU_STORAGE_COUNT) - 1 };
+
+/* What an access, a fence or a barrier promises, in the terms of the Vulkan memory model. */
+typedef struct CpuSemantics {
+    uint8_t scope;              /* A CpuScope: of an atomic operation, a fence or a barrier's memory. */
+    uint8_t coherence;          /* A CpuScope: to which a write is made available, or from which a read sees. */
+    uint8_t releases, acquires; /* A bit for each CpuStorage. */
+    bool makes_available, makes_visible;
+    bool is_private; /* An access that no synchronization orders. */
+} CpuSemantics;
 
 /* Why a kernel calls the runtime. Beside each stand the values that it passes for each lane. */
 typedef enum CpuSiteKind {
@@ -58,6 +87,10 @@ typedef enum CpuSiteKind {
     CPU_UNSET_USE,    /* an origin */
     CPU_VARIABLE,     /* No call: the place where a variable is read, as an origin. */
     CPU_INITIALIZERS, /* No call: the kernel has code for each CpuPhase. */
+    CPU_TRAP, /* the invocation's index, its workgroup's x, y and z */
+    CPU_SEE_FENCE,
+    CPU_DIVISION_OVERFLOW,
+    CPU_UNREACHABLE,
 } CpuSiteKind;
 
 /* A module's initializers and finalizers are run by the first invocation, in calls of their own. */
@@ -74,7 +107,10 @@ typedef struct CpuSite {
     uint32_t text;
     uint32_t file, line, column, word;
     bool atomic, copied;
-    bool updates; /* A write that also reads. */
+    bool updates;   /* A write of what it computes from the old value. */
+    bool exchanges; /* A write that only returns the old value. */
+    bool settles;   /* A barrier that orders all accesses to the workgroup's memory. */
+    CpuSemantics semantics;
 } CpuSite;
 
 /* Followed by its regions, its sites and its bytes. */
@@ -86,7 +122,7 @@ typedef struct CpuDescription {
     uint32_t packed_groups;  /* How many small workgroups share a vector. */
     uint32_t private_copies; /* Of each private region, in a worker's memory. */
     uint32_t region_count, site_count, name, module_name;
-    bool checked, wide_offsets, is_opencl, orders_memory;
+    bool checked, wide_offsets, is_opencl;
     uint64_t memory_size, byte_count;
 } CpuDescription;
 

@@ -5,6 +5,8 @@
 enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
 /* Past these, LLVM's good allocation of registers takes seconds or minutes. */
 enum { DEEPEST_TUNED_LOOP = 64, LARGEST_TUNED_KERNEL = 100000 };
+/* Checks multiply the blocks, and with them that time. */
+enum { LARGEST_TUNED_CHECK = 4000 };
 
 uint32_t cpu_string(Kernel *k, Str text)
 {
@@ -67,6 +69,8 @@ static void make_values(Kernel *k)
 static void shape_invocation(Kernel *k)
 {
     cpu_flatten(k);
+    if (k->options.check)
+        cpu_keep_faults(k);
     cpu_normalize_loops(k);
     cpu_simplify(k);
     make_values(k);
@@ -172,7 +176,7 @@ static bool is_vast(const Kernel *k)
     uint32_t size = 0;
     CPU_EACH_INST(inst, k->function)
         size++;
-    return size > LARGEST_TUNED_KERNEL;
+    return size > (k->options.check ? LARGEST_TUNED_CHECK : LARGEST_TUNED_KERNEL);
 }
 
 CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
@@ -181,7 +185,6 @@ CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
     bool is_deep = is_nested_deeply(&plan);
     shape_workgroup(plan);
     plan.k->module->limit = (LirLimit){0};
-    /* A kernel that checks spends its time in the runtime. */
-    bool deserves_effort = !options.check && !is_deep && !is_vast(plan.k);
+    bool deserves_effort = !is_deep && !is_vast(plan.k);
     return (CpuKernel){plan.k->function, describe(plan.k), deserves_effort};
 }

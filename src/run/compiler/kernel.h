@@ -66,6 +66,16 @@ void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirB
 LirBuilder cpu_after_phis(LirBlock *block);
 /* The place where the value has just been computed. */
 LirBuilder cpu_after(LirValue *inst);
+static inline LirValue *cpu_true(LirModule *module)
+{
+    return lir_int(module, module->i1, true);
+}
+
+static inline bool cpu_is_division(const LirValue *inst)
+{
+    return inst->op >= LIR_UDIV && inst->op <= LIR_SREM;
+}
+
 /* NULL if it is known only when the kernel runs. */
 static inline CpuRegion *cpu_region_of(const Kernel *k, const LirValue *access)
 {
@@ -121,6 +131,8 @@ bool cpu_unroll(Kernel *k);
 void cpu_simplify(Kernel *k);
 void cpu_hoist(Kernel *k);
 void cpu_split_pointers(Kernel *k);
+/* Under --check, keeps the loads and divisions whose results are not used until their checks are there. */
+void cpu_keep_faults(Kernel *k);
 void cpu_add_checks(Kernel *k);
 void cpu_guard_divisions(Kernel *k);
 void cpu_place_memory(Kernel *k);

@@ -85,17 +85,31 @@ static CpuSpan shared_span(const Dispatch *d, const CpuRegion *region)
     return (CpuSpan){is_copied ? copy_aligned(arena, binding->data, binding->size) : binding->data, binding->size};
 }
 
+static void note_trap(Dispatch *d, uint32_t site, const uint64_t *values)
+{
+    uint32_t lanes = d->description->lanes;
+    uint64_t group = 0;
+    for (uint32_t axis = 3; axis-- > 0;)
+        group = group * d->options.groups[axis] + values[(1 + axis) * lanes];
+    if (atomic_load(&d->outcome) == RUNNING)
+        d->trap = (Trap){site, (uint32_t)values[0], group};
+    dispatch_stop(d, TRAPPED);
+}
+
 static void call_from_kernel(CpuWorker *worker, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values)
 {
     Dispatch *d = worker->owner;
     const CpuSite *at = &cpu_sites(d->description)[site];
-    if (at->kind != CPU_PRINT) {
+    if (d->faults && at->kind != CPU_PRINT) {
         faults_see(d->faults, site, chunk, active_lanes, values);
         return;
     }
     pthread_mutex_lock(&d->lock);
-    for (; active_lanes && d->options.print.write; active_lanes &= active_lanes - 1)
-        print_for_lane(d, worker, at, values + __builtin_ctzll(active_lanes));
+    EACH_LANE(lane, active_lanes)
+        if (at->kind == CPU_TRAP)
+            note_trap(d, site, values + lane);
+        else if (d->options.print.write)
+            print_for_lane(d, worker, at, values + lane);
     pthread_mutex_unlock(&d->lock);
 }
 
@@ -116,7 +130,9 @@ static void add_worker(Dispatch *d, unsigned number, const CpuSpan *spans)
         span->kind = region->kind;
         if (region->kind >= CPU_WORKGROUP)
             span->base = d->memories[number] + region->place;
-        else if (region->kind == CPU_SHARED_ARGUMENT)
+        else if (region->flags_of)
+            span->size = spans[region->flags_of].size;
+        if (region->kind == CPU_SHARED_ARGUMENT || (region->kind == CPU_NOTHING && region->flags_of))
             span->base = memset(allocate_aligned(arena, span->size), 0, span->size);
     }
 }
@@ -292,6 +308,7 @@ static void report_outcome(Dispatch *d)
     case TIMED_OUT:
         fail_with(d->job, WHORL_FAULT, NOWHERE, "timeout: %s was still running after %" PRIu64 " ms",
                   cpu_bytes(d->description, d->description->name), d->options.timeout_ms);
+    case TRAPPED: fail_at_trap(d, d->trap);
     case CANCELLED: fail_with(d->job, WHORL_FAULT, NOWHERE, "the dispatch was cancelled");
     case PRINT_FAILED: fail_with(d->job, WHORL_SINK_FAILED, NOWHERE, "what printf wrote could not be passed on");
     default: break;

@@ -30,9 +30,8 @@ WhorlStatus whorl_kernel_load(WhorlContext *context, const void *description, vo
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        if (((const CpuDescription *)description)->version != CPU_ABI_VERSION)
-            fail_unsupported(&job, NOWHERE, "another release of whorl compiled the kernel: compile it again");
-        WhorlKernel *made = kernel_new(arena_new(&job), description, (CpuCode *)code);
+        Arena *arena = arena_new(&job);
+        WhorlKernel *made = kernel_new(arena, upgrade_description(arena, description), (CpuCode *)code);
         arena_keep(made->arena);
         *kernel = made;
     }

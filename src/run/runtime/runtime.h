@@ -23,12 +23,24 @@ WhorlKernel *kernel_new(Arena *arena, const CpuDescription *description, CpuCode
 const char *describe_parameter(Arena *arena, const WhorlParameter *parameter, bool is_opencl);
 const char *describe_region(Arena *arena, const CpuDescription *description, const CpuRegion *region);
 
+/* upgrade.c. The description in today's form, which may be the same. */
+const CpuDescription *upgrade_description(Arena *arena, const CpuDescription *old);
+
 /* pool.c */
 unsigned pool_size(const WhorlPool *pool);
 /* Calls `work` on `count` threads at once, of which the caller is number 0. */
 void pool_run(WhorlPool *pool, unsigned count, void (*work)(void *data, unsigned thread), void *data);
 
-typedef enum Outcome { RUNNING, TIMED_OUT, CANCELLED, PRINT_FAILED } Outcome;
+#define EACH_LANE(lane, mask)                                                                                          \
+    for (uint64_t lane##_left = (mask); lane##_left; lane##_left &= lane##_left - 1)                                   \
+        for (uint32_t lane = (uint32_t)__builtin_ctzll(lane##_left), lane##_once = 1; lane##_once; lane##_once = 0)
+
+typedef enum Outcome { RUNNING, TIMED_OUT, CANCELLED, PRINT_FAILED, TRAPPED } Outcome;
+
+typedef struct Trap {
+    uint32_t site, invocation;
+    uint64_t group;
+} Trap;
 
 typedef struct Dispatch {
     Job *job; /* For the calling thread alone. */
@@ -44,7 +56,8 @@ typedef struct Dispatch {
     atomic_ullong next_step, done_steps;
     atomic_uint outcome;
 
-    pthread_mutex_t lock; /* Of printing, and of `finished`. */
+    pthread_mutex_t lock; /* Of printing, `trap` and `finished`. */
+    Trap trap;
     pthread_cond_t ended;
     pthread_t watcher;
     bool watching, finished;
@@ -57,10 +70,11 @@ void dispatch_stop(Dispatch *dispatch, Outcome outcome);
 /* print.c. `values` starts at the lane's own. */
 void print_for_lane(Dispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values);
 
-/* faults.c. These end the job at a fault. */
+/* faults/. These end the job at a fault. */
+_Noreturn void fail_at_trap(const Dispatch *dispatch, Trap trap);
 struct FaultFinder *faults_new(Dispatch *dispatch);
 void faults_begin_group(struct FaultFinder *c);
 void faults_end_group(struct FaultFinder *c);
-void faults_see(struct FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values);
+void faults_see(struct FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t lanes, uint64_t *values);
 
 #endif

@@ -3,18 +3,18 @@
  * A subgroup is a vector, so its operations are a few reads of other lanes. A workgroup's go through a cell of its
  * memory between barriers: its invocations update the cell in order, so the old value that each sees is a scan. */
 #include "run/compiler/builtins/real.h"
+#include "run/compiler/check/check.h"
 
 #include "spirv/analysis/types.h"
 
 enum { SCOPE, VALUE, INDEX };
-enum { MEMORY_SCOPE = 1, SEMANTICS };
+enum { MEMORY_SCOPE = 1 };
 enum { OPERATION = 1, OPERAND, CLUSTER_SIZE };
 
-void flat_barrier(Flattener *f)
+void flat_barrier(Flattener *f, CpuSemantics semantics)
 {
     Kernel *k = f->k;
-    if (k->options.check)
-        cpu_hook(k, &f->b, (CpuSite){CPU_SEE_BARRIER}, LIR_LIST(lir_int(f->module, f->module->i1, true)));
+    flat_show_order(f, CPU_SEE_BARRIER, semantics);
     cpu_emit(&f->b, CPU_BARRIER, f->module->void_type, NULL, 0);
     k->has_barriers = k->description.chunks > 1;
 }
@@ -36,7 +36,7 @@ static LirValue *ballot(Flattener *f, LirValue *condition)
 
 static LirValue *first_lane(Flattener *f)
 {
-    LirValue *active = ballot(f, lir_int(f->module, f->module->i1, true));
+    LirValue *active = ballot(f, cpu_true(f->module));
     return lir_cast(&f->b, LIR_TRUNC, cpu_lowest_bit(&f->b, active), f->module->i32);
 }
 
@@ -45,6 +45,14 @@ static LirValue *from_before(Flattener *f, LirValue *value, uint32_t distance, L
 {
     LirValue *earlier = read_lane(f, value, lir_binary_int(&f->b, LIR_SUB, own_lane(f), distance));
     return lir_select(&f->b, cpu_compare_int(&f->b, LIR_UGE, own_lane(f), distance), earlier, identity);
+}
+
+static LirValue *combine(Flattener *f, uint32_t rmw, LirValue *left, LirValue *right)
+{
+    LirValue *directed = NULL;
+    if (rmw == LIR_RMW_FADD || rmw == CPU_RMW_FMUL)
+        directed = flat_expand_directed(f, &(LirValue){.op = rmw == LIR_RMW_FADD ? LIR_FADD : LIR_FMUL}, left->type, (LirValue *[]){left, right});
+    return directed ? directed : cpu_combine(&f->b, rmw, left, right);
 }
 
 static LirValue *across_subgroup(Flattener *f, uint32_t rmw, uint64_t operation, LirValue *value, uint64_t cluster)
@@ -57,7 +65,7 @@ static LirValue *across_subgroup(Flattener *f, uint32_t rmw, uint64_t operation,
     for (uint32_t distance = 1; distance < MIN(cluster, lanes); distance *= 2) {
         LirValue *other = scans ? from_before(f, value, distance, identity)
                                 : read_lane(f, value, lir_binary_int(b, LIR_XOR, own_lane(f), distance));
-        value = cpu_combine(b, rmw, other, value);
+        value = combine(f, rmw, other, value);
     }
     if (operation == GroupOperationExclusiveScan)
         return from_before(f, value, 1, identity);
@@ -67,19 +75,19 @@ static LirValue *across_subgroup(Flattener *f, uint32_t rmw, uint64_t operation,
 /* A cell that the invocation for which `writes` holds has set. */
 static LirValue *shared_cell(Flattener *f, LirValue *writes, LirValue *value)
 {
-    uint32_t region = cpu_add_region(f->k, (CpuRegion){value->type->size, .kind = CPU_WORKGROUP});
+    uint32_t region = cpu_add_region(f->k, (CpuRegion){value->type->size, .kind = CPU_WORKGROUP, .has_no_races = true});
     LirValue *cell = flat_region_pointer(f, lir_i32(f->module, region));
     LirBlock *after = flat_open_if(f, writes);
     lir_store(&f->b, cell, value, 0);
     flat_close_if(f, after);
-    flat_barrier(f);
+    flat_barrier(f, flat_ordering_of(0));
     return cell;
 }
 
 static LirValue *read_cell(Flattener *f, LirValue *cell, LirType type)
 {
     LirValue *value = lir_load(&f->b, type, cell, 0);
-    flat_barrier(f);
+    flat_barrier(f, flat_ordering_of(0));
     return value;
 }
 
@@ -94,7 +102,7 @@ static LirValue *across_workgroup(Flattener *f, uint32_t rmw, uint64_t operation
     LirValue *identity = as_byte(f, cpu_identity(f->module, rmw, value->type)), *stored = as_byte(f, value);
     LirValue *cell = shared_cell(f, cpu_compare_int(b, LIR_EQ, f->position.index, 0), identity);
     LirValue *result = flat_update(f, rmw, LIR_LIST(cell, stored));
-    flat_barrier(f);
+    flat_barrier(f, flat_ordering_of(0));
     if (operation == GroupOperationReduce)
         result = read_cell(f, cell, stored->type);
     else if (operation == GroupOperationInclusiveScan)
@@ -212,7 +220,7 @@ static LirValue *broadcast_in_workgroup(Flattener *f, Call call, LirValue *value
 {
     LirBuilder *b = &f->b;
     Parts id = call.arguments[INDEX];
-    LirValue *is_source = lir_int(f->module, f->module->i1, true);
+    LirValue *is_source = cpu_true(f->module);
     for (uint32_t axis = 0; axis < MIN(id.count, 3); axis++) {
         LirValue *own = id.count == 1 ? f->position.index : f->position.local[axis];
         is_source = lir_binary(b, LIR_AND, lir_compare(b, LIR_EQ, own, lir_resize(b, id.items[axis], own->type, false)),
@@ -269,7 +277,7 @@ static LirValue *all_lanes(Flattener *f, LirValue *condition)
 
 static LirValue *all_equal(Flattener *f, Parts value)
 {
-    LirValue *equal = lir_int(f->module, f->module->i1, true), *lane = first_lane(f);
+    LirValue *equal = cpu_true(f->module), *lane = first_lane(f);
     for (uint32_t i = 0; i < value.count; i++) {
         LirPredicate predicate = value.items[i]->type->kind == LIR_TYPE_FLOAT ? LIR_OEQ : LIR_EQ;
         equal = lir_binary(&f->b, LIR_AND,
@@ -336,14 +344,13 @@ static void copy_together(Flattener *f, Call call)
     flat_close_loop(f, loop, in_workgroup ? flat_invocation_count(f) : f->k->description.lanes);
 }
 
-static void wait_for_group(Flattener *f, uint64_t scope)
+static void wait_for_group(Flattener *f, uint64_t scope, CpuSemantics semantics)
 {
     if (scope != ScopeSubgroup) {
-        flat_barrier(f);
+        flat_barrier(f, semantics);
         return;
     }
-    if (f->k->options.check)
-        cpu_hook(f->k, &f->b, (CpuSite){CPU_SEE_LANE_BARRIER}, LIR_LIST(lir_int(f->module, f->module->i1, true)));
+    flat_show_order(f, CPU_SEE_LANE_BARRIER, semantics);
     lir_emit(&f->b, LIR_FENCE, f->module->void_type, NULL, 0)->ordering = LIR_ACQ_REL;
 }
 
@@ -381,9 +388,10 @@ bool flat_expand_group(Flattener *f, Call call, Parts *result)
     switch (call.opcode) {
     case OpControlBarrier:
         if (literal(call, MEMORY_SCOPE) != literal(call, SCOPE))
-            flat_fence(f, literal(call, MEMORY_SCOPE), literal(call, SEMANTICS));
-        FALLTHROUGH;
-    case OpGroupWaitEvents: wait_for_group(f, literal(call, SCOPE)); return true;
+            flat_fence(f, call, MEMORY_SCOPE);
+        wait_for_group(f, literal(call, SCOPE), cpu_barrier_semantics(f->k, f->b.word));
+        return true;
+    case OpGroupWaitEvents: wait_for_group(f, literal(call, SCOPE), flat_ordering_of(CPU_ALL_STORAGE)); return true;
     case OpGroupAsyncCopy:
         copy_together(f, call);
         *result = flat_one_part(f, lir_zero(f->module, f->k->pointer_type));

@@ -1,5 +1,6 @@
 /* Atomics, fences, OpenCL's vector loads and stores, questions on pointers, and printf. */
 #include "run/compiler/builtins/real.h"
+#include "run/compiler/check/check.h"
 
 enum { ATOMIC_POINTER, ATOMIC_SCOPE, ATOMIC_SEMANTICS, ATOMIC_VALUE };
 enum { EXCHANGE_VALUE = ATOMIC_VALUE + 1, EXCHANGE_COMPARATOR };
@@ -9,20 +10,36 @@ enum {
              MemorySemanticsSequentiallyConsistent
 };
 
-/* One thread runs a whole workgroup, so only a wider scope concerns the CPU. */
-void flat_fence(Flattener *f, uint64_t scope, uint64_t semantics)
+/* Semantics that a kernel computes may be the strongest. */
+static uint64_t semantics_at(Call call, uint32_t index)
 {
-    if (!(semantics & ORDERS))
-        return;
-    f->k->description.orders_memory = true;
-    if (scope != ScopeWorkgroup && scope != ScopeSubgroup && scope != ScopeInvocation)
+    return argument(call, index)->op == LIR_INT ? literal(call, index) : MemorySemanticsSequentiallyConsistent;
+}
+
+/* One thread runs a whole workgroup, so only a wider scope concerns the CPU. */
+static void fence(Flattener *f, uint64_t scope, uint64_t semantics)
+{
+    if (semantics & ORDERS && scope != ScopeWorkgroup && scope != ScopeSubgroup && scope != ScopeInvocation)
         lir_emit(&f->b, LIR_FENCE, f->module->void_type, NULL, 0)->ordering =
             semantics & MemorySemanticsSequentiallyConsistent ? LIR_SEQ_CST : LIR_ACQ_REL;
+}
+
+void flat_fence(Flattener *f, Call call, uint32_t scope_at)
+{
+    fence(f, literal(call, scope_at), semantics_at(call, scope_at + 1));
+}
+
+void flat_show_order(Flattener *f, CpuSiteKind kind, CpuSemantics semantics)
+{
+    if (f->k->options.check)
+        cpu_hook(f->k, &f->b, (CpuSite){kind, .semantics = semantics}, LIR_LIST(cpu_true(f->module)));
 }
 
 /* The operands are a pointer, a value, and for CPU_RMW_COMPARE the value that is expected. */
 LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count)
 {
+    if ((rmw == LIR_RMW_FADD || rmw == CPU_RMW_FMUL) && flat_rounding_mode(f, operands[1]->type) != FPRoundingModeRTE)
+        flat_refuse(f, f->b.word, "an atomic or workgroup operation that rounds in a direction");
     LirValue *update = lir_emit(&f->b, LIR_ATOMIC_RMW, operands[1]->type, operands, count);
     update->rmw = (uint8_t)rmw;
     return update;
@@ -93,11 +110,11 @@ static Parts access_atomically(Flattener *f, Call call)
 /* A sequentially consistent order needs the full fence only after a plain store. */
 static Parts expand_atomic(Flattener *f, Call call)
 {
-    uint64_t scope = literal(call, ATOMIC_SCOPE), semantics = literal(call, ATOMIC_SEMANTICS);
+    uint64_t scope = literal(call, ATOMIC_SCOPE), semantics = semantics_at(call, ATOMIC_SEMANTICS);
     uint64_t lighter = semantics & ORDERS ? MemorySemanticsAcquireRelease : 0;
-    flat_fence(f, scope, lighter);
+    fence(f, scope, lighter);
     Parts result = access_atomically(f, call);
-    flat_fence(f, scope, result.count ? lighter : semantics);
+    fence(f, scope, result.count ? lighter : semantics);
     return result;
 }
 
@@ -142,7 +159,7 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
     LirBuilder *b = &f->b;
     LirValue *value;
     switch (call.opcode) {
-    case OpMemoryBarrier: flat_fence(f, literal(call, 0), literal(call, 1)); return true;
+    case OpMemoryBarrier: flat_show_order(f, CPU_SEE_FENCE, cpu_barrier_semantics(f->k, b->word)); flat_fence(f, call, 0); return true;
     case OpAccessChain: value = flat_descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;
     case OpArrayLength: value = array_length(f, call); break;
     case OpGenericCastToPtrExplicit:
@@ -199,7 +216,7 @@ static void print(Flattener *f, Call call)
     LirBuilder *b = &f->b;
     LirValues values = {0};
     Text types = text_in(f->k->scratch);
-    vec_push(f->k->scratch, &values, lir_int(f->module, f->module->i1, true));
+    vec_push(f->k->scratch, &values, cpu_true(f->module));
     for (uint32_t i = 0; i < call.inst->count; i++) {
         LirType type = lir_operand(call.inst, i)->type, scalar = lir_scalar_of(type);
         if (lir_is_aggregate(type) || lir_lanes_of(type) > CPU_MAX_LANES)

@@ -361,6 +361,8 @@ static void flatten_branch(Flattener *f, Frame *frame, const LirValue *inst)
             if (value)
                 flat_store_parts(f, phi->type, phi_variable(f, frame, phi), flat_parts_of(f, value), 0);
         }
+    if (inst->op == LIR_UNREACHABLE && f->k->options.check)
+        cpu_hook(f->k, &f->b, (CpuSite){CPU_UNREACHABLE}, LIR_LIST(cpu_true(f->module)));
     if (inst->op == LIR_RET && inst->count)
         flat_store_parts(f, lir_operand(inst, 0)->type, frame->result, flat_parts_of(f, lir_operand(inst, 0)), 0);
     if (inst->op == LIR_COND_BR)
@@ -372,6 +374,16 @@ static void flatten_branch(Flattener *f, Frame *frame, const LirValue *inst)
         lir_br(&f->b, inst->op == LIR_BR ? inst->targets[0]->scratch : frame->after);
 }
 
+/* A trap ends its invocation at once, and the runtime ends the others soon after. */
+static void flatten_trap(Flattener *f)
+{
+    const Position *at = &f->position;
+    cpu_hook(f->k, &f->b, (CpuSite){CPU_TRAP},
+             LIR_LIST(cpu_true(f->module), at->index, at->group[0], at->group[1], at->group[2]));
+    lir_br(&f->b, f->end);
+    f->b.block = lir_block_new(f->k->function, NULL);
+}
+
 static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
 {
     f->b.block = block->scratch;
@@ -380,6 +392,8 @@ static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
         f->b.word = inst->word;
         if (inst->op == LIR_PHI)
             define(f, inst, flat_load_parts(f, inst->type, phi_variable(f, frame, inst), 0));
+        else if (lir_is_spirv(inst, KindOp, OpAbortKHR))
+            flatten_trap(f);
         else if (lir_is_terminator(inst->op))
             flatten_branch(f, frame, inst);
         else
@@ -481,11 +495,12 @@ void cpu_flatten(Kernel *k)
                                    lir_function_type(module, module->void_type, parameters, CPU_PARAMETER_COUNT));
     f.b = lir_at_end(lir_block_new(k->function, NULL));
     flat_declare_resources(&f);
-    LirBlock *end = flat_open_if(&f, flat_place_invocation(&f)), *body = lir_block_new(k->function, NULL);
+    f.end = flat_open_if(&f, flat_place_invocation(&f));
+    LirBlock *body = lir_block_new(k->function, NULL);
     f.prologue = f.b.block;
     f.b.block = body;
     run_entry_point(&f);
-    flat_close_if(&f, end);
+    flat_close_if(&f, f.end);
     lir_ret(&f.b, NULL);
     f.b.block = f.prologue;
     lir_br(&f.b, body);

@@ -29,6 +29,7 @@ typedef struct Flattener {
     LirModule *module;
     LirBuilder b;
     LirBlock *prologue; /* Has no branch until the end. What it computes reaches all the code. */
+    LirBlock *end; /* Where an invocation goes when it is done. */
     uint32_t depth;     /* Of calls and of constant expressions. */
 
     const Layouts *layouts;
@@ -131,10 +132,18 @@ Parts flat_flush_result(Flattener *f, const LirValue *inst, Parts result);
 LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
 
 LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
-void flat_barrier(Flattener *f);
-/* For the scopes and semantics of SPIR-V. */
-void flat_fence(Flattener *f, uint64_t scope, uint64_t semantics);
+void flat_barrier(Flattener *f, CpuSemantics semantics);
+/* By the call's scope at that index, and the semantics after it. */
+void flat_fence(Flattener *f, Call call, uint32_t scope_at);
+/* Under --check, shows the runtime a fence or a barrier. */
+void flat_show_order(Flattener *f, CpuSiteKind kind, CpuSemantics semantics);
 LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
+
+/* For a barrier of whorl's own, which orders the storage of these bits in the workgroup. */
+static inline CpuSemantics flat_ordering_of(uint8_t storage)
+{
+    return (CpuSemantics){CPU_IN_WORKGROUP, .releases = storage, .acquires = storage, .makes_available = true, .makes_visible = true};
+}
 
 static inline LirValue *argument(Call call, uint32_t index)
 {

@@ -197,11 +197,12 @@ static LirValue *workgroup_variable(Flattener *f, const LirGlobal *global)
     f->k->regions.items[index].size = MAX(f->k->regions.items[index].size, global->value.pointee->size);
     LirValue *pointer = flat_region_pointer(f, lir_i32(f->module, index));
     if (global->initializer && !lir_is_undefined(global->initializer)) {
+        f->b.word = global->value.word;
         LirBlock *after = flat_open_if(f, cpu_compare_int(&f->b, LIR_EQ, f->position.index, 0));
         flat_copy_bytes(f, pointer, flat_data_pointer(f, global->initializer),
                         lir_int(f->module, f->module->i64, global->value.pointee->size));
         flat_close_if(f, after);
-        flat_barrier(f);
+        flat_barrier(f, flat_ordering_of(1 << CPU_LOCAL_STORAGE));
     }
     return pointer;
 }

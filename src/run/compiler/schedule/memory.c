@@ -43,6 +43,9 @@ static void add_term(Sum *sum, LirValue *value, uint64_t factor)
 static void gather_terms(Sum *sum, uint32_t width, LirValue *value, uint64_t factor, int depth)
 {
     bool may_open = depth + 1 < MOST_DEPTH && sum->count < MOST_TERMS && sum->visits++ < MOST_VISITS;
+    /* The mark of a bad index has been tested by now, and would only hide the stride. */
+    if (factor << (64 - CPU_BAD_INDEX_BIT) == 0)
+        return;
     if (value->op == LIR_INT) {
         sum->constant += value->bits * factor;
     } else if (may_open && (value->op == LIR_ADD || value->op == LIR_SUB)) {
@@ -141,7 +144,7 @@ static void place_regions(Placer *p)
 /* The first of the private copies that the running vector uses. */
 static LirValue *first_copy(Kernel *k, LirBuilder *b)
 {
-    LirValue *chunk = k->has_barriers ? cpu_input(b, CPU_CHUNK) : lir_i32(k->module, 0);
+    LirValue *chunk = k->description.private_copies > k->description.lanes ? cpu_input(b, CPU_CHUNK) : lir_i32(k->module, 0);
     return lir_cast(b, LIR_ZEXT, lir_binary_int(b, LIR_MUL, chunk, k->description.lanes), k->offset_type);
 }
 
@@ -196,7 +199,9 @@ static void place_access(Placer *p, LirValue *access)
 void cpu_place_memory(Kernel *k)
 {
     Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count)};
-    k->description.private_copies = k->description.lanes * (k->has_barriers ? k->description.chunks : 1);
+    /* Vectors that run one after the other can use the same copies, unless each must find its own unset. */
+    bool are_apart = k->has_barriers || k->options.check;
+    k->description.private_copies = k->description.lanes * (are_apart ? k->description.chunks : 1);
     CPU_EACH_INST(inst, k->function)
         if (cpu_is_access(inst))
             survey(&p, inst);

@@ -368,7 +368,7 @@ LirValue *simd_access(Vectorizer *v, LirValue *access)
     bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
     if (one_address && (access->op != CPU_UPDATE || simd_can_update_once(access)))
         return access_shared_address(v, access);
-    if (one_region && access->op != CPU_UPDATE && !v->k->options.check && cpu_seems_contiguous(access))
+    if (one_region && access->op != CPU_UPDATE && cpu_seems_contiguous(access))
         return access_by_guess(v, access);
     return access_scattered(v, access);
 }

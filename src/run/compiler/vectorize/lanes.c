@@ -140,7 +140,13 @@ LirValue *simd_hook(Vectorizer *v, LirValue *hook)
     LirType row_type = simd_type(v, module->i64);
     LirValue *room = simd_exchange_room(v, hook->count);
     LirValue *mask = lir_binary(b, LIR_AND, v->mask, simd_vector(v, lir_operand(hook, 0)));
-    LirBlock *after = lir_operand(hook, 0)->block ? simd_begin_if(v, simd_any(v, mask)) : NULL;
+    LirBlock *after = NULL;
+    if (lir_operand(hook, 0)->block) {
+        after = simd_next_block(v);
+        LirBlock *call = lir_block_new(b->block->function, NULL);
+        cpu_branch_likely(b, lir_not(b, simd_any(v, mask)), after, call);
+        b->block = call;
+    }
     for (uint32_t i = 1; i < hook->count; i++)
         lir_store(b, row_of(v, room, i - 1), lir_cast(b, LIR_ZEXT, simd_vector(v, lir_operand(hook, i)), row_type), 1);
     LirValue *callee = lir_load(b, v->k->pointer_type, simd_worker_field(v, offsetof(CpuWorker, hook)), 0);

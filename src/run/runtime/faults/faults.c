@@ -1,359 +1,289 @@
-/* Judges what a kernel that checks reports, and ends the job at the first fault.
+/* Takes the calls of a kernel that checks, and ends the job at the first fault.
  *
- * Workgroups run one at a time, under one clock. Each cell of memory remembers its last write and two of its reads.
- * An earlier access is ordered before a later one if it is the same invocation's, or a barrier that both passed lies
- * between them. If the kernel has fences, it is also taken to be ordered when each side has made an atomic access in
- * between: that can miss a race, but never invents one. */
-#include "run/runtime/runtime.h"
+ * Bounds, barriers and unset memory are judged here. For races, shadow.c remembers the accesses and order.c says which
+ * of them are ordered. */
+#include "run/runtime/faults/finder.h"
 
-#include "spirv/asm/describe.h"
+enum { STAMP_BITS = 63, FEWEST_EPOCH_BITS = 8, MOST_EPOCH_BITS = 31, UNSET = 0xff };
 
-#include <inttypes.h>
+static uint32_t bits_for(uint64_t count)
+{
+    return count > 1 ? 64 - (uint32_t)__builtin_clzll(count - 1) : 0;
+}
 
-enum { PAGE_CELLS = 128, LARGEST_CELL = 4, CALLS_AFTER_FAULT = 1 << 20 };
+/* The epochs get the bits that the other fields leave. */
+static void lay_out_stamps(FaultFinder *c)
+{
+    c->slot_shift = bits_for(c->description->site_count);
+    c->epoch_shift = c->slot_shift + bits_for((uint64_t)c->description->chunks * c->description->lanes);
+    uint32_t taken = c->epoch_shift + bits_for(c->dispatch->step_count + 1);
+    c->group_shift = c->epoch_shift + (taken + FEWEST_EPOCH_BITS > STAMP_BITS ? FEWEST_EPOCH_BITS
+                                                                               : MIN(STAMP_BITS - taken, MOST_EPOCH_BITS));
+}
 
-typedef struct Touch {
-    uint64_t time; /* 0 if there has been none. */
-    uint32_t group;
-    uint32_t slot; /* The chunk times the lanes, plus the lane. */
-    uint32_t site;
-} Touch;
+static _Noreturn void fail_too_long(const FaultFinder *c, const char *what)
+{
+    fail_with(c->dispatch->job, WHORL_TOO_LARGE, NOWHERE, "the dispatch has too many %s to be checked", what);
+}
 
-typedef struct Cell {
-    Touch write, read, other_read;
-    uint32_t origin; /* If it holds an unset value: the site that first read that, plus one. */
-} Cell;
+static void watch_region(FaultFinder *c, uint32_t index)
+{
+    const CpuRegion *region = &cpu_regions(c->description)[index];
+    const CpuSpan *span = &c->dispatch->workers[0]->spans[index];
+    WatchedRegion *watched = &c->regions[index];
+    bool is_private = region->kind == CPU_PRIVATE;
+    watched->size = is_private ? span->stride : span->size;
+    watched->storage = cpu_is_local(region) ? CPU_LOCAL_STORAGE : CPU_GLOBAL_STORAGE;
+    watched->may_race = region->written && !is_private && !region->has_no_races;
+    if (!cpu_starts_unset(region))
+        return;
+    watched->flag_stride = span->stride;
+    watched->flag_size = watched->size * (is_private ? c->description->chunks * c->description->lanes : 1);
+    vec_push(c->arena, &c->flagged_regions, index);
+}
 
-typedef struct FaultFinder {
-    Dispatch *dispatch;
-    Arena *arena;
-    const CpuDescription *description;
-    uint32_t cell_size;
-    Map page_index;
-    VEC(Cell *) pages;
-
-    uint64_t now, group_start, barrier_time;
-    uint32_t group_number;        /* Counts from 0, in the order of the dispatch. */
-    uint64_t *lane_barrier_times; /* By chunk. */
-    uint64_t *atomic_times;       /* By slot: its last atomic access. */
-    VEC(uint64_t) group_atomic_times;
-
-    uint64_t *arrived; /* By chunk: the lanes that wait at the barrier. */
-    uint32_t arrived_chunks, barrier_site;
-    bool has_barriers;
-    uint32_t calls_left; /* After a fault has been reported: see stop_soon. */
-} FaultFinder;
+/* The code itself accesses some of the flags, as regions. */
+static void watch_regions(FaultFinder *c)
+{
+    const CpuRegion *regions = cpu_regions(c->description);
+    CpuSpan *spans = c->dispatch->workers[0]->spans;
+    c->regions = NEW_ARRAY(c->arena, WatchedRegion, c->description->region_count);
+    for (uint32_t i = 0; i < c->description->region_count; i++)
+        if (regions[i].flags_of)
+            c->regions[regions[i].flags_of].flags = (uint8_t *)spans[i].base;
+        else
+            watch_region(c, i);
+    VEC_EACH(uint32_t, index, &c->flagged_regions)
+        if (!c->regions[*index].flags)
+            c->regions[*index].flags = arena_alloc(c->arena, c->regions[*index].flag_size);
+}
 
 FaultFinder *faults_new(Dispatch *dispatch)
 {
     const CpuDescription *description = dispatch->description;
+    const uint32_t *size = description->local_size;
     Arena *arena = dispatch->job->arena;
     FaultFinder *c = NEW(arena, FaultFinder);
-    *c = (FaultFinder){dispatch, arena, description, LARGEST_CELL, .group_number = UINT32_MAX};
-    for (uint32_t i = 0; i < description->site_count; i++) {
-        const CpuSite *site = &cpu_sites(description)[i];
-        c->cell_size = site->size ? MIN(c->cell_size, site->size) : c->cell_size;
-        c->has_barriers |= site->kind == CPU_SEE_BARRIER;
-    }
-    c->lane_barrier_times = NEW_ARRAY(arena, uint64_t, description->chunks);
+    *c = (FaultFinder){dispatch, arena, description, .group = UINT64_MAX};
+    for (uint32_t i = 0; i < description->site_count; i++)
+        c->has_barriers |= site_at(c, i)->kind == CPU_SEE_BARRIER;
+    c->existing_lanes = NEW_ARRAY(arena, uint64_t, description->chunks);
+    for (uint32_t slot = 0; slot < description->chunks * description->lanes; slot++)
+        if (invocation_in(description, slot) < size[0] * size[1] * size[2])
+            c->existing_lanes[chunk_of(c, slot)] |= (uint64_t)1 << slot % description->lanes;
+    c->epochs = NEW_ARRAY(arena, uint32_t, description->chunks);
     c->arrived = NEW_ARRAY(arena, uint64_t, description->chunks);
-    c->atomic_times = NEW_ARRAY(arena, uint64_t, description->chunks * description->lanes);
+    lay_out_stamps(c);
+    watch_regions(c);
+    c->shadow = shadow_new(c);
+    c->order = order_new(c);
     return c;
 }
 
-static const CpuSite *site_at(const FaultFinder *c, uint32_t site)
+static uint32_t epoch_after(const FaultFinder *c, uint32_t epoch)
 {
-    return &cpu_sites(c->description)[site];
+    if ((epoch + 1) >> (c->group_shift - c->epoch_shift))
+        fail_too_long(c, "barriers and releases in one workgroup");
+    return epoch + 1;
 }
 
-static Place place_of_site(const FaultFinder *c, uint32_t index)
+static void begin_epoch_for_all(FaultFinder *c, uint32_t epoch)
 {
-    const CpuSite *site = site_at(c, index);
-    const Module *module = c->dispatch->kernel->module;
-    if (module && site->word) {
-        Describer describer = describer_of(c->dispatch->job, module);
-        return describe_place(&describer, module->words + site->word, 0);
-    }
-    Source *source = NEW(c->arena, Source);
-    source->name = cpu_bytes(c->description, c->description->module_name);
-    Place place = place_of_word(source, site->word);
-    place.origin_file = str_of(cpu_bytes(c->description, site->file));
-    place.origin_line = site->line;
-    place.origin_column = site->column;
-    return place;
-}
-
-/* The invocation's index in its workgroup; past the last, for a slot that holds none. */
-static uint32_t invocation_in(const FaultFinder *c, uint32_t slot)
-{
-    uint32_t row = c->description->row_chunks * c->description->lanes, width = c->description->local_size[0];
-    if (row == 0)
-        return slot;
-    return slot % row < width ? slot / row * width + slot % row : UINT32_MAX;
-}
-
-static const char *describe_position(const FaultFinder *c, uint32_t index, const uint32_t size[3])
-{
-    uint32_t x = index % size[0], y = index / size[0] % size[1], z = index / size[0] / size[1];
-    if (size[2] > 1)
-        return arena_format(c->arena, "(%u, %u, %u)", x, y, z);
-    return size[1] > 1 ? arena_format(c->arena, "(%u, %u)", x, y) : arena_format(c->arena, "%u", x);
-}
-
-static const char *describe_invocation(const FaultFinder *c, uint32_t group, uint32_t slot)
-{
-    return arena_format(c->arena, "invocation %s of workgroup %s",
-                        describe_position(c, invocation_in(c, slot), c->description->local_size),
-                        describe_position(c, group, c->dispatch->options.groups));
-}
-
-PRINTF_LIKE(3) static void report_fault(const FaultFinder *c, uint32_t site, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vreport(c->dispatch->job, c->calls_left ? WHORL_NOTE : WHORL_ERROR, WHORL_FAULT, place_of_site(c, site), format,
-            arguments);
-    va_end(arguments);
-}
-
-/* A barrier that some invocations miss often shows first as a race or an unset value. So the workgroup goes on to the
- * end of its round, watched for barriers alone, and such a cause is added as a note. */
-static void stop_soon(FaultFinder *c)
-{
-    if (!c->has_barriers)
-        job_stop(c->dispatch->job);
-    c->calls_left = CALLS_AFTER_FAULT;
-}
-
-static const char *verb_of(const FaultFinder *c, uint32_t site)
-{
-    if (site_at(c, site)->kind == CPU_SEE_READ)
-        return "reads";
-    return site_at(c, site)->updates ? "updates" : "writes";
-}
-
-static const char *region_name(const FaultFinder *c, uint64_t region)
-{
-    return describe_region(c->arena, c->description, &cpu_regions(c->description)[region]);
-}
-
-static void report_uninitialized(FaultFinder *c, Touch at, uint32_t origin, const char *use)
-{
-    bool known = origin - 1 < c->description->site_count;
-    const char *name = known ? cpu_bytes(c->description, site_at(c, origin - 1)->text) : "";
-    report_fault(c, at.site, "uninitialized value: %s %s, but it comes from %s before anything was written there",
-                 describe_invocation(c, at.group, at.slot), use, *name ? name : "a variable");
-    if (known && site_at(c, origin - 1)->word != site_at(c, at.site)->word)
-        note(c->dispatch->job, place_of_site(c, origin - 1), "it was read here");
-    stop_soon(c);
-}
-
-static uint64_t existing_lanes(const FaultFinder *c, uint32_t chunk)
-{
-    const uint32_t *size = c->description->local_size;
-    uint64_t lanes = 0;
-    for (uint32_t lane = 0; lane < c->description->lanes; lane++)
-        lanes |= (uint64_t)(invocation_in(c, chunk * c->description->lanes + lane) < size[0] * size[1] * size[2])
-                 << lane;
-    return lanes;
-}
-
-static uint32_t first_slot(const FaultFinder *c, uint32_t chunk, uint64_t lanes)
-{
-    return chunk * c->description->lanes + (uint32_t)__builtin_ctzll(lanes);
-}
-
-/* Names the first invocation that waits, and the first that does not. */
-static _Noreturn void fail_divergent(const FaultFinder *c)
-{
-    uint32_t waits = 0, absent = 0;
-    for (uint32_t chunk = c->description->chunks; chunk-- > 0;) {
-        uint64_t missing = existing_lanes(c, chunk) & ~c->arrived[chunk];
-        if (c->arrived[chunk])
-            waits = first_slot(c, chunk, c->arrived[chunk]);
-        if (missing)
-            absent = first_slot(c, chunk, missing);
-    }
-    report_fault(c, c->barrier_site, "divergent barrier: %s waits here, but invocation %s does not come",
-                 describe_invocation(c, c->group_number, waits),
-                 describe_position(c, invocation_in(c, absent), c->description->local_size));
-    job_stop(c->dispatch->job);
+    c->barrier_epoch = epoch;
+    for (uint32_t chunk = 0; chunk < c->description->chunks; chunk++)
+        c->epochs[chunk] = epoch;
 }
 
 void faults_begin_group(FaultFinder *c)
 {
-    c->group_number++;
-    c->group_start = c->barrier_time = ++c->now;
-    if (c->description->orders_memory)
-        vec_push(c->arena, &c->group_atomic_times, 0);
+    if ((++c->group + 1) >> (STAMP_BITS - c->group_shift))
+        fail_too_long(c, "workgroups");
+    begin_epoch_for_all(c, 1);
+    c->group_start = c->settled = stamp_of(c, (Touch){c->group, 1});
+    VEC_EACH(uint32_t, index, &c->flagged_regions)
+        memset(c->regions[*index].flags, UNSET, c->regions[*index].flag_size);
+    order_begin_group(c);
 }
 
 void faults_end_group(FaultFinder *c)
 {
     if (c->arrived_chunks)
-        fail_divergent(c);
+        fail_divergent(c, 0, c->description->chunks);
     job_stop_if_failed(c->dispatch->job);
+    shadow_end_group(c);
 }
 
 static void see_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t lanes)
 {
+    uint32_t chunks = c->description->chunks, epoch = 0;
     if (c->arrived_chunks && site != c->barrier_site)
-        fail_divergent(c);
+        fail_divergent(c, 0, chunks);
     c->barrier_site = site;
     c->arrived[chunk] = lanes;
-    if (lanes != existing_lanes(c, chunk))
-        fail_divergent(c);
-    if (++c->arrived_chunks < c->description->chunks)
+    if (lanes != c->existing_lanes[chunk])
+        fail_divergent(c, 0, chunks);
+    if (++c->arrived_chunks < chunks)
         return;
     job_stop_if_failed(c->dispatch->job);
-    memset(c->arrived, 0, c->description->chunks * sizeof *c->arrived);
     c->arrived_chunks = 0;
-    c->barrier_time = c->now;
-}
-
-static bool is_ordered(const FaultFinder *c, const CpuRegion *region, Touch earlier, Touch later)
-{
-    if (!earlier.time || (site_at(c, earlier.site)->atomic && site_at(c, later.site)->atomic))
-        return true;
-    if (earlier.time < c->group_start)
-        return region->kind == CPU_WORKGROUP || region->kind == CPU_SHARED_ARGUMENT ||
-               (c->description->orders_memory && c->group_atomic_times.items[earlier.group] >= earlier.time &&
-                vec_last(&c->group_atomic_times));
-    uint32_t chunk = earlier.slot / c->description->lanes;
-    if (earlier.slot == later.slot || earlier.time < c->barrier_time ||
-        (chunk == later.slot / c->description->lanes && earlier.time < c->lane_barrier_times[chunk]))
-        return true;
-    return c->description->orders_memory && c->atomic_times[earlier.slot] >= earlier.time &&
-           c->atomic_times[later.slot] > earlier.time;
-}
-
-static void require_order(FaultFinder *c, uint64_t region, uint64_t offset, Touch earlier, Touch later)
-{
-    if (c->calls_left || is_ordered(c, &cpu_regions(c->description)[region], earlier, later))
-        return;
-    const char *other = describe_invocation(c, earlier.group, earlier.slot);
-    report_fault(c, later.site, "data race: %s %s byte %" PRIu64 " of %s, which %s %s with %s between them",
-                 describe_invocation(c, later.group, later.slot), verb_of(c, later.site), offset,
-                 region_name(c, region), other, verb_of(c, earlier.site),
-                 earlier.group == later.group ? "no barrier" : "no order");
-    note(c->dispatch->job, place_of_site(c, earlier.site), "%s %s it here", other, verb_of(c, earlier.site));
-    stop_soon(c);
-}
-
-static Cell *cell_at(FaultFinder *c, uint64_t region, uint64_t index)
-{
-    uint32_t *page = map_at(c->arena, &c->page_index, region << CPU_OFFSET_BITS | index / PAGE_CELLS);
-    if (!*page) {
-        vec_push(c->arena, &c->pages, NEW_ARRAY(c->arena, Cell, PAGE_CELLS));
-        *page = c->pages.count;
+    for (uint32_t i = 0; i < chunks; i++) {
+        c->arrived[i] = 0;
+        epoch = MAX(epoch, c->epochs[i]);
     }
-    return &c->pages.items[*page - 1][index % PAGE_CELLS];
+    /* With one epoch for all, the workgroup is one node of a clock. */
+    begin_epoch_for_all(c, epoch);
+    order_workgroup_barrier(c, site_at(c, site));
+    begin_epoch_for_all(c, epoch_after(c, epoch));
+    if (site_at(c, site)->settles)
+        c->settled = stamp_of(c, (Touch){c->group, c->barrier_epoch});
 }
 
-static void see_race(FaultFinder *c, Cell *cell, uint64_t region, uint64_t offset, Touch touch)
+/* Vulkan's waits for the active invocations, and OpenCL's for all. */
+static void see_subgroup_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t lanes)
 {
-    require_order(c, region, offset, cell->write, touch);
-    if (site_at(c, touch.site)->kind == CPU_SEE_WRITE) {
-        require_order(c, region, offset, cell->read, touch);
-        require_order(c, region, offset, cell->other_read, touch);
-        return;
+    if (c->description->is_opencl && lanes != c->existing_lanes[chunk]) {
+        c->barrier_site = site;
+        c->arrived[chunk] = lanes;
+        fail_divergent(c, chunk, chunk + 1);
     }
-    /* Another workgroup's read is worth most, since no barrier can order it. */
-    bool keeps = cpu_regions(c->description)[region].kind == CPU_BUFFER && cell->other_read.time &&
-                 cell->other_read.group != touch.group;
-    if (!keeps && (cell->read.group != touch.group || cell->read.slot != touch.slot))
-        cell->other_read = cell->read;
-    cell->read = touch;
+    order_subgroup_barrier(c, site_at(c, site)->semantics, chunk, lanes);
 }
 
-static void require_inside(const FaultFinder *c, Touch touch, uint64_t region, uint64_t offset)
+/* Does to the flags what the access does to its bytes, and returns the origin of what was there. */
+ALWAYS_INLINE uint32_t access_flags(uint8_t *flags, uint32_t size, const CpuSite *site, uint32_t number, bool stores_unset)
 {
-    uint32_t size = site_at(c, touch.site)->size;
-    const CpuSpan *span = &c->dispatch->workers[0]->spans[region < c->description->region_count ? region : 0];
-    uint64_t room = span->stride ? span->stride : span->size;
-    if (offset < room && size <= room - offset)
-        return;
-    const char *who = describe_invocation(c, touch.group, touch.slot), *verb = verb_of(c, touch.site);
-    /* Without the mark of a bad index, the offset may well lie inside. */
-    offset = (uint64_t)sign_extend(offset, CPU_BAD_INDEX_BIT);
-    if (span->kind == CPU_NOTHING)
-        report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who, verb);
-    else if (offset < room && size <= room - offset)
-        report_fault(c, touch.site, "out of bounds: %s %s %s with an index past the end of an array in it", who, verb,
-                     region_name(c, region));
-    else
-        report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64,
-                     who, verb, size, (int64_t)offset, region_name(c, region), room);
-    job_stop(c->dispatch->job);
+    uint64_t found = 0;
+    memcpy(&found, flags, size);
+    /* A copy of a word may take padding along, so it is unset only if all of it is. */
+    bool is_unset = site->copied ? found == low_bits(8 * size) : found != 0;
+    if (site->kind == CPU_SEE_WRITE)
+        memset(flags, stores_unset || (site->updates && is_unset) ? UNSET : 0, size);
+    return is_unset ? number + 1 : 0;
 }
 
-/* Returns the origin of the bytes that were there. */
-static uint32_t see_access(FaultFinder *c, Touch touch, uint64_t index, uint64_t offset, uint32_t stored_origin)
+static void see_atomic(FaultFinder *c, Touch first, uint32_t region, uint32_t lane, const uint64_t *offsets)
 {
-    require_inside(c, touch, index, offset);
+    const CpuSite *site = site_at(c, first.site);
+    uint64_t object = (uint64_t)region << CPU_OFFSET_BITS | offsets[lane];
+    Touch own = first;
+    own.slot += lane;
+    if (site_reads(site))
+        order_atomic_read(c, own, object);
+    if (c->regions[region].may_race)
+        shadow_access(c, first, region, (uint64_t)1 << lane, offsets);
+    if (site->kind == CPU_SEE_WRITE)
+        order_atomic_write(c, own, object);
+}
+
+/* The lanes all access this region, and the touch is that of lane 0. */
+static void see_region(FaultFinder *c, Touch touch, uint32_t index, uint64_t lanes, uint64_t *values)
+{
     const CpuSite *site = site_at(c, touch.site);
-    const CpuRegion *region = &cpu_regions(c->description)[index];
-    bool is_private = region->kind == CPU_PRIVATE;
-    bool starts_unset = is_private || region->kind == CPU_WORKGROUP || region->kind == CPU_SHARED_ARGUMENT;
-    if (stored_origin && !starts_unset && !site->copied)
-        report_uninitialized(c, touch, stored_origin,
-                             arena_format(c->arena, "stores a value in %s", region_name(c, index)));
-    if (site->atomic && c->description->orders_memory)
-        c->atomic_times[touch.slot] = vec_last(&c->group_atomic_times) = touch.time;
-    if (!region->written && !starts_unset)
-        return 0;
-    uint64_t start =
-        is_private ? touch.slot % c->description->private_copies * align_up(region->size, c->cell_size) : 0;
-    uint32_t origin = 0;
-    for (uint64_t at = offset; at < offset + site->size; at += c->cell_size) {
-        Cell *cell = cell_at(c, index, (start + at) / c->cell_size);
-        if (!is_private)
-            see_race(c, cell, index, at, touch);
-        bool is_set = cell->write.time >= c->group_start && (!is_private || cell->write.slot == touch.slot);
-        uint32_t own = 0;
-        if (starts_unset)
-            own = is_set ? cell->origin : touch.site + 1;
-        /* A copy of a word may take padding along, so it is unset only if all of it is. */
-        if (site->copied && at > offset)
-            origin = own ? origin : 0;
-        else if (!origin)
-            origin = own;
-        if (site->kind == CPU_SEE_WRITE) {
-            cell->write = touch;
-            cell->origin = site->updates && own ? own : stored_origin;
+    const WatchedRegion *region = &c->regions[index];
+    const uint64_t *offsets = values + CPU_ACCESS_OFFSET * c->description->lanes;
+    const uint64_t *origins = values + CPU_ACCESS_ORIGIN * c->description->lanes;
+    uint64_t limit = region->size < site->size ? 0 : region->size - site->size + 1;
+    EACH_LANE(lane, lanes) {
+        Touch own = touch;
+        own.slot += lane;
+        if (offsets[lane] >= limit)
+            fail_out_of_bounds(c, own, index, offsets[lane]);
+        uint32_t stored = site->kind == CPU_SEE_WRITE ? (uint32_t)origins[lane] : 0;
+        values[lane] = 0;
+        if (region->flags) {
+            uint8_t *flags = region->flags + own.slot * region->flag_stride + offsets[lane];
+            values[lane] = site->size == 4 ? access_flags(flags, 4, site, touch.site, stored)
+                                           : access_flags(flags, site->size, site, touch.site, stored);
+        } else if (stored && !site->copied && !c->calls_left) {
+            const char *name = describe_region(c->arena, c->description, &cpu_regions(c->description)[index]);
+            report_uninitialized(c, own, stored, arena_format(c->arena, "stores a value in %s", name));
         }
     }
-    return origin;
+    if (region->may_race)
+        order_expect(c, region->storage, site);
+    if (site->atomic && order_concerns(c, site))
+        EACH_LANE(lane, lanes)
+            see_atomic(c, touch, index, lane, offsets);
+    else if (region->may_race)
+        shadow_access(c, touch, index, lanes, offsets);
 }
 
-void faults_see(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values)
+/* Whether the row holds `first`, and after it numbers that are `step` apart. */
+static bool is_linear(const uint64_t *row, uint32_t count, uint64_t first, uint64_t step)
 {
-    uint32_t lanes = c->description->lanes, kind = site_at(c, site)->kind;
-    Touch touch = {++c->now, c->group_number, first_slot(c, chunk, active_lanes), site};
+    uint64_t difference = 0;
+    for (uint32_t i = 0; i < count; i++, first += step)
+        difference |= row[i] ^ first;
+    return difference == 0;
+}
+
+/* The quick way for a whole vector of plain accesses with a stride, all inside and all of initialized values. It returns
+ * false, and has done nothing, for any other. */
+static bool see_records(FaultFinder *c, Touch touch, uint64_t *values)
+{
+    const CpuSite *site = site_at(c, touch.site);
+    uint32_t lanes = c->description->lanes, size = site->size;
+    const uint64_t *offsets = values + CPU_ACCESS_OFFSET * lanes;
+    uint64_t index = values[CPU_ACCESS_REGION * lanes], first = offsets[0], last = offsets[lanes - 1];
+    if (site->atomic || lanes == 1 || index >= c->description->region_count || !c->regions[index].may_race)
+        return false;
+    const WatchedRegion *region = &c->regions[index];
+    uint64_t stride = offsets[1] - first;
+    bool writes = site->kind == CPU_SEE_WRITE;
+    if (first > last || last >= region->size || size > region->size - last || (region->flags && stride != size) ||
+        !is_linear(offsets, lanes, first, stride) || !is_linear(values + CPU_ACCESS_REGION * lanes, lanes, index, 0) ||
+        (writes && !is_linear(values + CPU_ACCESS_ORIGIN * lanes, lanes, 0, 0)))
+        return false;
+    if (region->flags && !writes && memchr(region->flags + first, UNSET, lanes * size))
+        return false;
+    order_expect(c, region->storage, site);
+    if (!shadow_access_records(c, touch, (uint32_t)index, first, stride))
+        shadow_access(c, touch, (uint32_t)index, low_bits(lanes), offsets);
+    if (region->flags && writes)
+        memset(region->flags + first, 0, lanes * size);
+    if (!writes)
+        memset(values, 0, lanes * sizeof *values);
+    return true;
+}
+
+static void see_access(FaultFinder *c, Touch touch, uint64_t lanes, uint64_t *values)
+{
+    const uint64_t *regions = values + CPU_ACCESS_REGION * c->description->lanes;
+    if (lanes == low_bits(c->description->lanes) && see_records(c, touch, values))
+        return;
+    while (lanes) {
+        uint64_t region = regions[__builtin_ctzll(lanes)], others = 0;
+        EACH_LANE(lane, lanes)
+            others |= (uint64_t)(regions[lane] != region) << lane;
+        see_region(c, touch, region < c->description->region_count ? (uint32_t)region : 0, lanes & ~others, values);
+        lanes = others;
+    }
+}
+
+void faults_see(FaultFinder *c, uint32_t index, uint32_t chunk, uint64_t lanes, uint64_t *values)
+{
+    const CpuSite *site = site_at(c, index);
+    uint32_t first_lane = (uint32_t)__builtin_ctzll(lanes);
+    Touch touch = {c->group, c->epochs[chunk], chunk * c->description->lanes, index};
     if (c->arrived[chunk])
-        fail_divergent(c);
-    if (c->calls_left && kind != CPU_SEE_BARRIER) {
+        fail_divergent(c, 0, c->description->chunks);
+    if (c->calls_left && site->kind != CPU_SEE_BARRIER) {
         if (--c->calls_left == 0)
             job_stop(c->dispatch->job);
         return;
     }
-    switch (kind) {
-    case CPU_SEE_BARRIER: see_barrier(c, site, chunk, active_lanes); return;
-    case CPU_SEE_LANE_BARRIER: c->lane_barrier_times[chunk] = c->now; return;
+    switch (site->kind) {
+    case CPU_SEE_READ:
+    case CPU_SEE_WRITE: see_access(c, touch, lanes, values); break;
+    case CPU_SEE_BARRIER: see_barrier(c, index, chunk, lanes); return;
+    case CPU_SEE_LANE_BARRIER: see_subgroup_barrier(c, index, chunk, lanes); break;
+    case CPU_SEE_FENCE: order_fence(c, site->semantics, chunk, lanes); break;
     case CPU_UNSET_USE:
-        report_uninitialized(c, touch, (uint32_t)values[touch.slot % lanes],
-                             cpu_bytes(c->description, site_at(c, site)->text));
+        touch.slot += first_lane;
+        report_uninitialized(c, touch, (uint32_t)values[first_lane], cpu_bytes(c->description, site->text));
         return;
-    case CPU_ZERO_DIVISOR:
-        report_fault(c, site, "division by zero in %s", describe_invocation(c, touch.group, touch.slot));
-        job_stop(c->dispatch->job);
-    default: break;
+    default: touch.slot += first_lane; fail_at_site(c, touch);
     }
-    for (; active_lanes && !c->calls_left; active_lanes &= active_lanes - 1) {
-        uint64_t *own = values + __builtin_ctzll(active_lanes);
-        touch.slot = chunk * lanes + (uint32_t)(own - values);
-        touch.time = ++c->now;
-        *own = see_access(c, touch, own[CPU_ACCESS_REGION * lanes], own[CPU_ACCESS_OFFSET * lanes],
-                          kind == CPU_SEE_WRITE ? (uint32_t)own[CPU_ACCESS_ORIGIN * lanes] : 0);
-    }
+    if (site->semantics.releases)
+        c->epochs[chunk] = epoch_after(c, c->epochs[chunk]);
 }
