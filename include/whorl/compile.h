@@ -20,7 +20,8 @@ typedef struct WhorlCompileOptions {
     /* A power of two up to 64. By default the module's own, or else the floats that a vector register holds. */
     uint32_t subgroup_size;
     /* Stop at an access out of bounds, a data race, a divergent barrier, an uninitialized value, an undefined division
-     * or unreachable code. Such a kernel is far slower. From whorl_kernel_compile, it needs its module for as long as it lives. */
+     * or unreachable code. Such a kernel is far slower. From whorl_kernel_compile, it needs its module for as long as
+     * it lives. */
     bool check;
     bool large_buffers;                     /* Allow buffers of 2 GiB or more, at some cost in speed. */
     const WhorlValidateOptions *validation; /* The module is always validated. */

@@ -39,8 +39,21 @@ enum { KIND_BUFFER = 0, KIND_NOTHING = 4, KIND_WRITE = 2 };
 enum { EXCHANGE, ADDITION, STORE };
 
 static const Description description = {
-    1, {1, 1, 1}, 1, 1, 1, 1, 1, 2, 3, .checked = true, .wide_offsets = true, .orders_memory = true, .byte_count = 8,
-    .regions = {{.kind = KIND_NOTHING}, {8, .kind = KIND_BUFFER, .binding = 5, .name = 1, .required = true, .written = true}},
+    1,
+    {1, 1, 1},
+    1,
+    1,
+    1,
+    1,
+    1,
+    2,
+    3,
+    .checked = true,
+    .wide_offsets = true,
+    .orders_memory = true,
+    .byte_count = 8,
+    .regions = {{.kind = KIND_NOTHING},
+                {8, .kind = KIND_BUFFER, .binding = 5, .name = 1, .required = true, .written = true}},
     .sites = {{KIND_WRITE, 4, .atomic = true}, {KIND_WRITE, 4}, {KIND_WRITE, 4, .atomic = true}},
     .bytes = "\0total"};
 

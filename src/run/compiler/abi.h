@@ -47,7 +47,8 @@ typedef struct CpuRegion {
     uint32_t alignment;             /* That its atomics need, or 0. */
     bool required, written, constant, escapes;
     /* For --check. */
-    uint32_t flags_of; /* If not 0: the region of which this has a byte for each byte, which is not 0 while that is unset. */
+    uint32_t
+        flags_of; /* If not 0: the region of which this has a byte for each byte, which is not 0 while that is unset. */
     bool has_no_races;
 } CpuRegion;
 
@@ -87,7 +88,7 @@ typedef enum CpuSiteKind {
     CPU_UNSET_USE,    /* an origin */
     CPU_VARIABLE,     /* No call: the place where a variable is read, as an origin. */
     CPU_INITIALIZERS, /* No call: the kernel has code for each CpuPhase. */
-    CPU_TRAP, /* the invocation's index, its workgroup's x, y and z */
+    CPU_TRAP,         /* the invocation's index, its workgroup's x, y and z */
     CPU_SEE_FENCE,
     CPU_DIVISION_OVERFLOW,
     CPU_UNREACHABLE,

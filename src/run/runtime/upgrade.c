@@ -26,8 +26,8 @@ const CpuDescription *upgrade_description(Arena *arena, const CpuDescription *ol
         return old;
     if (old->version != 1)
         fail_unsupported(arena->job, NOWHERE, "a later release of whorl compiled the kernel: compile it again");
-    CpuDescription *description = arena_zeroed(
-        arena, sizeof *old + old->region_count * sizeof(CpuRegion) + old->site_count * sizeof(CpuSite) + old->byte_count);
+    CpuDescription *description = arena_zeroed(arena, sizeof *old + old->region_count * sizeof(CpuRegion) +
+                                                          old->site_count * sizeof(CpuSite) + old->byte_count);
     *description = *old;
     description->version = CPU_ABI_VERSION;
     const char *next = (const char *)(old + 1);

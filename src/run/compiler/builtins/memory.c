@@ -159,7 +159,10 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
     LirBuilder *b = &f->b;
     LirValue *value;
     switch (call.opcode) {
-    case OpMemoryBarrier: flat_show_order(f, CPU_SEE_FENCE, cpu_barrier_semantics(f->k, b->word)); flat_fence(f, call, 0); return true;
+    case OpMemoryBarrier:
+        flat_show_order(f, CPU_SEE_FENCE, cpu_barrier_semantics(f->k, b->word));
+        flat_fence(f, call, 0);
+        return true;
     case OpAccessChain: value = flat_descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;
     case OpArrayLength: value = array_length(f, call); break;
     case OpGenericCastToPtrExplicit:

@@ -11,7 +11,8 @@ CpuSemantics cpu_failure_semantics(const Kernel *k, const LirValue *update);
 /* Of the OpControlBarrier or the OpMemoryBarrier at this word. */
 CpuSemantics cpu_barrier_semantics(const Kernel *k, uint32_t word);
 
-/* races.c. It marks the regions and the barriers that spare the runtime work, and returns the reads that cannot race. */
+/* races.c. It marks the regions and the barriers that spare the runtime work, and returns the reads that cannot race.
+ */
 typedef LIR_TABLE(bool) CpuSafeReads;
 CpuSafeReads cpu_rule_out_races(Kernel *k);
 

@@ -4,8 +4,8 @@
  *
  * What is uninitialized is followed as MemorySanitizer does it. Beside each value goes its origin, which is 0 if it is
  * initialized. Beside each variable in memory lies a region of flags, one byte for each of its bytes, which is accessed
- * at the same offsets and so vectorizes as well. Copying an uninitialized value is allowed. It is a fault once it decides
- * a branch or an address, is printed, or is stored in a buffer. */
+ * at the same offsets and so vectorizes as well. Copying an uninitialized value is allowed. It is a fault once it
+ * decides a branch or an address, is printed, or is stored in a buffer. */
 #include "run/compiler/check/check.h"
 
 /* The origin of a variable's first value, until a read gives it a place. */
@@ -113,7 +113,8 @@ static void test_bounds(Instrumenter *in, const LirValue *access)
     } else {
         limit = cpu_emit_indexed(b, CPU_REGION_FIELD, offset->type, offsetof(CpuSpan, size),
                                  LIR_LIST(lir_operand(access, ACCESS_REGION)));
-        limit = lir_intrinsic(b, "llvm.usub.sat", limit->type, LIR_LIST(limit, lir_int(b->module, limit->type, size - 1)));
+        limit =
+            lir_intrinsic(b, "llvm.usub.sat", limit->type, LIR_LIST(limit, lir_int(b->module, limit->type, size - 1)));
     }
     show_access(in, access, site_of(in->k, access), lir_compare(b, LIR_UGE, offset, limit));
 }
@@ -122,8 +123,10 @@ static LirValue *flag_region_of(Instrumenter *in, uint32_t index)
 {
     if (!in->flag_regions[index]) {
         const CpuRegion *region = &in->k->regions.items[index];
-        CpuRegion flags = {.size = region->size, .kind = cpu_is_own(region) ? region->kind : CPU_NOTHING,
-                           .escapes = region->escapes, .flags_of = index};
+        CpuRegion flags = {.size = region->size,
+                           .kind = cpu_is_own(region) ? region->kind : CPU_NOTHING,
+                           .escapes = region->escapes,
+                           .flags_of = index};
         in->flag_regions[index] = cpu_add_region(in->k, flags);
     }
     return lir_i32(in->k->module, in->flag_regions[index]);

@@ -29,7 +29,7 @@ typedef struct Flattener {
     LirModule *module;
     LirBuilder b;
     LirBlock *prologue; /* Has no branch until the end. What it computes reaches all the code. */
-    LirBlock *end; /* Where an invocation goes when it is done. */
+    LirBlock *end;      /* Where an invocation goes when it is done. */
     uint32_t depth;     /* Of calls and of constant expressions. */
 
     const Layouts *layouts;
@@ -142,7 +142,8 @@ LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uin
 /* For a barrier of whorl's own, which orders the storage of these bits in the workgroup. */
 static inline CpuSemantics flat_ordering_of(uint8_t storage)
 {
-    return (CpuSemantics){CPU_IN_WORKGROUP, .releases = storage, .acquires = storage, .makes_available = true, .makes_visible = true};
+    return (CpuSemantics){CPU_IN_WORKGROUP, .releases = storage, .acquires = storage, .makes_available = true,
+                          .makes_visible = true};
 }
 
 static inline LirValue *argument(Call call, uint32_t index)

@@ -144,7 +144,8 @@ static void place_regions(Placer *p)
 /* The first of the private copies that the running vector uses. */
 static LirValue *first_copy(Kernel *k, LirBuilder *b)
 {
-    LirValue *chunk = k->description.private_copies > k->description.lanes ? cpu_input(b, CPU_CHUNK) : lir_i32(k->module, 0);
+    LirValue *chunk =
+        k->description.private_copies > k->description.lanes ? cpu_input(b, CPU_CHUNK) : lir_i32(k->module, 0);
     return lir_cast(b, LIR_ZEXT, lir_binary_int(b, LIR_MUL, chunk, k->description.lanes), k->offset_type);
 }
 

@@ -1,8 +1,8 @@
 /* Vector clocks as persistent Patricia trees (Okasaki and Gill, 1998) whose nodes can speak for a whole range.
  *
- * A dispatch has millions of invocations, so an array for each clock is out of the question. Here a barrier adds one node
- * for its workgroup, and a lock that a million invocations pass on shares all but one path of its tree with the last
- * holder's. Dead nodes are dropped by a copying collector. */
+ * A dispatch has millions of invocations, so an array for each clock is out of the question. Here a barrier adds one
+ * node for its workgroup, and a lock that a million invocations pass on shares all but one path of its tree with the
+ * last holder's. Dead nodes are dropped by a copying collector. */
 #include "run/runtime/faults/clocks.h"
 
 #include <assert.h>

@@ -17,8 +17,9 @@ static void lay_out_stamps(FaultFinder *c)
     c->slot_shift = bits_for(c->description->site_count);
     c->epoch_shift = c->slot_shift + bits_for((uint64_t)c->description->chunks * c->description->lanes);
     uint32_t taken = c->epoch_shift + bits_for(c->dispatch->step_count + 1);
-    c->group_shift = c->epoch_shift + (taken + FEWEST_EPOCH_BITS > STAMP_BITS ? FEWEST_EPOCH_BITS
-                                                                               : MIN(STAMP_BITS - taken, MOST_EPOCH_BITS));
+    c->group_shift =
+        c->epoch_shift +
+        (taken + FEWEST_EPOCH_BITS > STAMP_BITS ? FEWEST_EPOCH_BITS : MIN(STAMP_BITS - taken, MOST_EPOCH_BITS));
 }
 
 static _Noreturn void fail_too_long(const FaultFinder *c, const char *what)
@@ -150,7 +151,8 @@ static void see_subgroup_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, 
 }
 
 /* Does to the flags what the access does to its bytes, and returns the origin of what was there. */
-ALWAYS_INLINE uint32_t access_flags(uint8_t *flags, uint32_t size, const CpuSite *site, uint32_t number, bool stores_unset)
+ALWAYS_INLINE uint32_t access_flags(uint8_t *flags, uint32_t size, const CpuSite *site, uint32_t number,
+                                    bool stores_unset)
 {
     uint64_t found = 0;
     memcpy(&found, flags, size);
@@ -217,8 +219,8 @@ static bool is_linear(const uint64_t *row, uint32_t count, uint64_t first, uint6
     return difference == 0;
 }
 
-/* The quick way for a whole vector of plain accesses with a stride, all inside and all of initialized values. It returns
- * false, and has done nothing, for any other. */
+/* The quick way for a whole vector of plain accesses with a stride, all inside and all of initialized values. It
+ * returns false, and has done nothing, for any other. */
 static bool see_records(FaultFinder *c, Touch touch, uint64_t *values)
 {
     const CpuSite *site = site_at(c, touch.site);

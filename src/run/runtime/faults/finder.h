@@ -38,8 +38,8 @@ typedef struct FaultFinder {
     uint64_t *existing_lanes; /* By chunk. */
 
     uint64_t group;
-    uint32_t *epochs;       /* By chunk. */
-    uint32_t barrier_epoch; /* The one that the last barrier began. */
+    uint32_t *epochs;                              /* By chunk. */
+    uint32_t barrier_epoch;                        /* The one that the last barrier began. */
     uint32_t slot_shift, epoch_shift, group_shift; /* Of a Stamp's fields. */
     Stamp group_start;
     Stamp settled;     /* An earlier access to workgroup memory is ordered before all that is to come. */
@@ -112,7 +112,8 @@ bool order_holds(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch 
 struct Shadow *shadow_new(FaultFinder *c);
 /* Each lane of the mask accesses the region at its offset. The touch is that of lane 0. */
 void shadow_access(FaultFinder *c, Touch touch, uint32_t region, uint64_t lanes, const uint64_t *offsets);
-/* The same for all lanes, at offsets that are a stride apart. It returns false, and does nothing, unless that is quick. */
+/* The same for all lanes, at offsets that are a stride apart. It returns false, and does nothing, unless that is quick.
+ */
 bool shadow_access_records(FaultFinder *c, Touch touch, uint32_t region, uint64_t offset, uint64_t stride);
 void shadow_end_group(FaultFinder *c);
 

@@ -5,10 +5,10 @@
  * release takes a snapshot of that knowledge, an atomic write or a control barrier carries the snapshot, and an acquire
  * joins it to the acquirer's own. A snapshot reaches only as far as the narrowest scope on its way.
  *
- * Storage classes are ordered apart, and so are writes of different coherence: each pair is a channel with clocks of its
- * own. In a channel an invocation has a clock for each memory domain around it, of the writes that are available there.
- * An availability operation moves knowledge outward, and a visibility operation inward, until it is visible to the
- * invocation itself. What is coherent in the whole device needs neither, so that channel is plain happens-before.
+ * Storage classes are ordered apart, and so are writes of different coherence: each pair is a channel with clocks of
+ * its own. In a channel an invocation has a clock for each memory domain around it, of the writes that are available
+ * there. An availability operation moves knowledge outward, and a visibility operation inward, until it is visible to
+ * the invocation itself. What is coherent in the whole device needs neither, so that channel is plain happens-before.
  *
  * The lanes of a vector mostly know the same, so one agent stands for them all until they do different things. */
 #include "run/runtime/faults/clocks.h"
@@ -216,14 +216,16 @@ static void publish(const FaultFinder *c, Knowledge *target, CpuScope scope, con
         bool repeats = domain > scope && snapshot->own[domain] == snapshot->own[domain - 1] &&
                        snapshot->others.in[domain] == snapshot->others.in[domain - 1];
         news.in[domain] =
-            repeats ? news.in[domain - 1]
-                    : clock_join(clocks, snapshot->others.in[domain],
-                                 clock_of_range(clocks, invocation_of(c, c->group, slot), count, snapshot->own[domain]));
+            repeats
+                ? news.in[domain - 1]
+                : clock_join(clocks, snapshot->others.in[domain],
+                             clock_of_range(clocks, invocation_of(c, c->group, slot), count, snapshot->own[domain]));
     }
     learn(clocks, target, &news);
 }
 
-static void acquire_at_fence(const FaultFinder *c, Channel *channel, CpuSemantics semantics, uint32_t chunk, uint64_t lanes)
+static void acquire_at_fence(const FaultFinder *c, Channel *channel, CpuSemantics semantics, uint32_t chunk,
+                             uint64_t lanes)
 {
     Order *order = c->order;
     if (!channel->is_active || !names(semantics.acquires, channel->storage))
@@ -231,13 +233,15 @@ static void acquire_at_fence(const FaultFinder *c, Channel *channel, CpuSemantic
     EACH_LANE(lane, agents_for(c, channel, chunk, lanes)) {
         Agent *agent = &channel->agents[chunk * c->description->lanes + lane];
         for (CpuStorage through = 0; through < CPU_STORAGE_COUNT; through++)
-            for (uint32_t scope = order->narrowest; names(semantics.acquires, through) && scope <= semantics.scope; scope++)
+            for (uint32_t scope = order->narrowest; names(semantics.acquires, through) && scope <= semantics.scope;
+                 scope++)
                 learn(&order->clocks, &agent->now.others, &agent->received[through][scope]);
         make_visible(&order->clocks, &agent->now.others, semantics);
     }
 }
 
-static void release_at_fence(const FaultFinder *c, Channel *channel, CpuSemantics semantics, uint32_t chunk, uint64_t lanes)
+static void release_at_fence(const FaultFinder *c, Channel *channel, CpuSemantics semantics, uint32_t chunk,
+                             uint64_t lanes)
 {
     Order *order = c->order;
     if (!names(semantics.releases, channel->storage))
@@ -246,7 +250,8 @@ static void release_at_fence(const FaultFinder *c, Channel *channel, CpuSemantic
         Agent *agent = &channel->agents[chunk * c->description->lanes + lane];
         release(&order->clocks, channel, &agent->now, semantics, c->epochs[chunk]);
         for (CpuStorage through = 0; through < CPU_STORAGE_COUNT; through++)
-            for (uint32_t scope = order->narrowest; names(semantics.releases, through) && scope <= semantics.scope; scope++)
+            for (uint32_t scope = order->narrowest; names(semantics.releases, through) && scope <= semantics.scope;
+                 scope++)
                 agent->released[through][scope] = agent->now;
     }
 }
@@ -350,9 +355,11 @@ void order_atomic_read(FaultFinder *c, Touch touch, uint64_t object)
         if (!carrier && !(acquires && semantics.makes_visible))
             continue;
         Agent *agent = own_agent(c, *channel, touch.slot);
-        for (uint32_t scope = c->order->narrowest; carrier && scope <= widest_scope(*channel, through, semantics); scope++)
+        for (uint32_t scope = c->order->narrowest; carrier && scope <= widest_scope(*channel, through, semantics);
+             scope++)
             if (carrier->instance[scope] == instance_of(c, touch, scope))
-                learn(clocks, acquires ? &agent->now.others : &agent->received[through][scope], &carrier->carried[scope]);
+                learn(clocks, acquires ? &agent->now.others : &agent->received[through][scope],
+                      &carrier->carried[scope]);
         if (acquires)
             make_visible(clocks, &agent->now.others, semantics);
     }

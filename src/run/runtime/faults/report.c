@@ -43,7 +43,8 @@ static const char *describe_position(Arena *arena, uint64_t index, const uint32_
 static const char *describe_invocation(const Dispatch *d, uint64_t group, uint32_t index)
 {
     Arena *arena = d->job->arena;
-    return arena_format(arena, "invocation %s of workgroup %s", describe_position(arena, index, d->description->local_size),
+    return arena_format(arena, "invocation %s of workgroup %s",
+                        describe_position(arena, index, d->description->local_size),
                         describe_position(arena, group, d->options.groups));
 }
 
@@ -94,7 +95,8 @@ static const char *what_is_missing(const FaultFinder *c, CpuStorage storage, Tou
     if (order_happens_before(c, storage, earlier, later))
         return "before, but the accesses are not coherent in a scope that holds both";
     if (first->atomic && second->atomic)
-        return first->size == second->size ? "atomically in a scope that does not hold both" : "atomically in another size";
+        return first->size == second->size ? "atomically in a scope that does not hold both"
+                                           : "atomically in another size";
     if (earlier.group != later.group)
         return "with no order between them";
     if (earlier.epoch >= c->barrier_epoch)
@@ -107,7 +109,8 @@ void report_race(FaultFinder *c, uint32_t region, uint64_t offset, Touch earlier
     report_fault(c, later.site, "data race: %s %s byte %" PRIu64 " of %s, which %s %s %s", who(c, later),
                  verb_of(c, later), offset, region_name(c, region), who(c, earlier), verb_of(c, earlier),
                  what_is_missing(c, c->regions[region].storage, earlier, later));
-    note(c->dispatch->job, place_of_site(c->dispatch, earlier.site), "%s %s it here", who(c, earlier), verb_of(c, earlier));
+    note(c->dispatch->job, place_of_site(c->dispatch, earlier.site), "%s %s it here", who(c, earlier),
+         verb_of(c, earlier));
     stop_soon(c);
 }
 
@@ -130,10 +133,11 @@ void fail_out_of_bounds(const FaultFinder *c, Touch touch, uint64_t region, uint
     /* Without the mark of a bad index, the offset may well lie inside. */
     offset = (uint64_t)sign_extend(offset, CPU_BAD_INDEX_BIT);
     if (region == 0 || cpu_regions(c->description)[region].flags_of)
-        report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who(c, touch), verb);
+        report_fault(c, touch.site, "out of bounds: %s %s through a pointer to no buffer or variable", who(c, touch),
+                     verb);
     else if (offset < room && size <= room - offset)
-        report_fault(c, touch.site, "out of bounds: %s %s %s with an index past the end of an array in it", who(c, touch),
-                     verb, region_name(c, region));
+        report_fault(c, touch.site, "out of bounds: %s %s %s with an index past the end of an array in it",
+                     who(c, touch), verb, region_name(c, region));
     else
         report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64,
                      who(c, touch), verb, size, (int64_t)offset, region_name(c, region), room);
@@ -160,7 +164,8 @@ void fail_divergent(const FaultFinder *c, uint32_t first, uint32_t end)
 void fail_at_site(const FaultFinder *c, Touch touch)
 {
     switch (site_at(c, touch.site)->kind) {
-    case CPU_TRAP: fail_at_trap(c->dispatch, (Trap){touch.site, invocation_in(c->description, touch.slot), touch.group});
+    case CPU_TRAP:
+        fail_at_trap(c->dispatch, (Trap){touch.site, invocation_in(c->description, touch.slot), touch.group});
     case CPU_ZERO_DIVISOR: report_fault(c, touch.site, "division by zero in %s", who(c, touch)); break;
     case CPU_DIVISION_OVERFLOW:
         report_fault(c, touch.site, "division overflow: %s divides the least integer by -1", who(c, touch));

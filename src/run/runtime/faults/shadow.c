@@ -30,8 +30,8 @@ typedef struct History {
 typedef struct Shadow {
     VEC(History) histories;
     Words spare;
-    Words changed;   /* The histories of buffers that this workgroup has added to. */
-    uint32_t *kinds; /* By site. Accesses of one kind race with the same others. */
+    Words changed;          /* The histories of buffers that this workgroup has added to. */
+    uint32_t *kinds;        /* By site. Accesses of one kind race with the same others. */
     uint64_t *seen, search; /* By slot: the last search that met it. */
 } Shadow;
 
