@@ -1,4 +1,5 @@
-# Each file of unit/ is a cmocka program, and each folder of lit/ a lit suite. Files named llvm_*.c need LLVM.
+# Each file of unit/ is a cmocka program, and each folder of lit/ a lit suite. Files named llvm_*.c need LLVM, and
+# those named internal_*.c reach below the public interface.
 
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -10,12 +11,17 @@ foreach(unit ${units})
   set(library whorl-shared)
   if(name MATCHES "^llvm_")
     set(library whorl-llvm-shared)
+  elseif(name MATCHES "^internal_")
+    set(library whorl-internal)
   endif()
   if(TARGET ${library})
     add_executable(test-${name} ${unit})
     set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(test-${name} PRIVATE ${library} ${CMOCKA_LIBRARY} m Threads::Threads)
     add_test(NAME unit/${name} COMMAND test-${name})
+  endif()
+  if(name MATCHES "^internal_")
+    target_include_directories(test-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   endif()
 endforeach()
 

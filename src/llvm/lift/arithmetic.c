@@ -1,66 +1,7 @@
 /* Arithmetic, comparisons and casts, each of which is one instruction, and the decorations for their flags. */
 #include "llvm/lift/lifter.h"
 
-static const uint16_t OPCODES[LIR_OP_COUNT] = {
-    [LIR_ADD] = OpIAdd,
-    [LIR_SUB] = OpISub,
-    [LIR_MUL] = OpIMul,
-    [LIR_UDIV] = OpUDiv,
-    [LIR_SDIV] = OpSDiv,
-    [LIR_UREM] = OpUMod,
-    [LIR_SREM] = OpSRem,
-    [LIR_SHL] = OpShiftLeftLogical,
-    [LIR_LSHR] = OpShiftRightLogical,
-    [LIR_ASHR] = OpShiftRightArithmetic,
-    [LIR_AND] = OpBitwiseAnd,
-    [LIR_OR] = OpBitwiseOr,
-    [LIR_XOR] = OpBitwiseXor,
-    [LIR_FADD] = OpFAdd,
-    [LIR_FSUB] = OpFSub,
-    [LIR_FMUL] = OpFMul,
-    [LIR_FDIV] = OpFDiv,
-    [LIR_FREM] = OpFRem,
-    [LIR_FNEG] = OpFNegate,
-    [LIR_TRUNC] = OpUConvert,
-    [LIR_ZEXT] = OpUConvert,
-    [LIR_SEXT] = OpSConvert,
-    [LIR_FPTRUNC] = OpFConvert,
-    [LIR_FPEXT] = OpFConvert,
-    [LIR_FPTOUI] = OpConvertFToU,
-    [LIR_FPTOSI] = OpConvertFToS,
-    [LIR_UITOFP] = OpConvertUToF,
-    [LIR_SITOFP] = OpConvertSToF,
-    [LIR_PTRTOINT] = OpConvertPtrToU,
-    [LIR_INTTOPTR] = OpConvertUToPtr,
-    [LIR_BITCAST] = OpBitcast,
-};
-
-static const uint16_t COMPARISONS[] = {
-    [LIR_OEQ] = OpFOrdEqual,
-    [LIR_OGT] = OpFOrdGreaterThan,
-    [LIR_OGE] = OpFOrdGreaterThanEqual,
-    [LIR_OLT] = OpFOrdLessThan,
-    [LIR_OLE] = OpFOrdLessThanEqual,
-    [LIR_ONE] = OpFOrdNotEqual,
-    [LIR_ORD] = OpOrdered,
-    [LIR_UNO] = OpUnordered,
-    [LIR_FUEQ] = OpFUnordEqual,
-    [LIR_FUGT] = OpFUnordGreaterThan,
-    [LIR_FUGE] = OpFUnordGreaterThanEqual,
-    [LIR_FULT] = OpFUnordLessThan,
-    [LIR_FULE] = OpFUnordLessThanEqual,
-    [LIR_FUNE] = OpFUnordNotEqual,
-    [LIR_EQ] = OpIEqual,
-    [LIR_NE] = OpINotEqual,
-    [LIR_UGT] = OpUGreaterThan,
-    [LIR_UGE] = OpUGreaterThanEqual,
-    [LIR_ULT] = OpULessThan,
-    [LIR_ULE] = OpULessThanEqual,
-    [LIR_SGT] = OpSGreaterThan,
-    [LIR_SGE] = OpSGreaterThanEqual,
-    [LIR_SLT] = OpSLessThan,
-    [LIR_SLE] = OpSLessThanEqual,
-};
+#include "llvm/lir/emitter.h"
 
 static bool is_within_generic(uint32_t storage_class)
 {
@@ -89,20 +30,13 @@ static Opcode space_cast_opcode(Lifter *f, LirType source, LirType target)
 Opcode lift_opcode(Lifter *f, const LirValue *inst)
 {
     LirType source = lir_operand(inst, 0)->type;
-    bool of_booleans = lir_scalar_of(source) == f->lir->i1;
     if (inst->op == LIR_ADDRSPACECAST)
         return space_cast_opcode(f, source, inst->type);
     if (source->kind == LIR_TYPE_TARGET)
         lift_refuse(f, "in SPIR-V a %.*s is no pointer, and has no address", STR_ARG(source->name));
-    if (inst->op == LIR_ICMP && of_booleans)
-        return inst->predicate == LIR_EQ ? OpLogicalEqual : OpLogicalNotEqual;
-    if (inst->op == LIR_ICMP || inst->op == LIR_FCMP)
-        return COMPARISONS[inst->predicate];
-    if (of_booleans && inst->op == LIR_AND)
-        return OpLogicalAnd;
-    if (of_booleans)
-        return inst->op == LIR_OR ? OpLogicalOr : OpLogicalNotEqual;
-    return OPCODES[inst->op];
+    if (inst->op == LIR_PTRTOINT || inst->op == LIR_INTTOPTR)
+        return inst->op == LIR_PTRTOINT ? OpConvertPtrToU : OpConvertUToPtr;
+    return twin_of(lir_primitive_of(inst), false, lir_expr_type(source)).opcode;
 }
 
 static void lift_float_flags(Lifter *f, const LirValue *inst, Id id)
@@ -116,9 +50,12 @@ static void lift_float_flags(Lifter *f, const LirValue *inst, Id id)
                     (inst->flags & LIR_NO_INFS ? FPFastMathModeNotInf : 0) |
                     (inst->flags & LIR_NO_SIGNED_ZEROS ? FPFastMathModeNSZ : 0) |
                     (inst->flags & LIR_RECIPROCAL ? FPFastMathModeAllowRecip : 0);
+    /* `reassoc` allows what AllowTransform does, but that may only stand beside the other two. */
+    bool transforms = inst->flags & LIR_CONTRACT && inst->flags & LIR_REASSOC;
     if (f->has_float_defaults)
         mode |= (inst->flags & LIR_CONTRACT ? FPFastMathModeAllowContract : 0) |
-                (inst->flags & LIR_REASSOC ? FPFastMathModeAllowReassoc : 0);
+                (inst->flags & LIR_REASSOC ? FPFastMathModeAllowReassoc : 0) |
+                (transforms ? FPFastMathModeAllowTransform : 0);
     else if ((inst->flags & LIR_FAST_MATH) == LIR_FAST_MATH)
         mode |= FPFastMathModeFast;
     /* With no flags the operation is exact, which the default mode need not be. */

@@ -12,17 +12,25 @@ static LirFunction *function_at(const LirMeta *tuple, uint32_t index)
     return value ? lir_as_function(value) : NULL;
 }
 
+/* A driver sees through selections, lanes, memory and calls, so all that is not plainly something else may be one. */
+static bool may_be_product(const LirValue *term)
+{
+    bool is_other_arithmetic = lir_is_binary(term->op) && term->op != LIR_FMUL;
+    return !lir_is_constant(term) && !is_other_arithmetic && term->op != LIR_SITOFP && term->op != LIR_UITOFP;
+}
+
+static bool is_exact_product(const LirValue *inst)
+{
+    return inst->op == LIR_FMUL && !(inst->flags & LIR_CONTRACT);
+}
+
 /* LLVM fuses a product with a sum only if both say `contract`. A kernel's driver may, unless told not to. */
-static bool forbids_contraction(const LirValue *inst)
+static bool forbids_contraction(const LirValue *inst, bool has_exact_products)
 {
     for (uint32_t i = 0; (inst->op == LIR_FADD || inst->op == LIR_FSUB) && i < inst->count; i++) {
         const LirValue *term = lir_operand(inst, i);
-        term = term->op == LIR_FNEG ? lir_operand(term, 0) : term;
-        bool may_be_product = term->op == LIR_FMUL || term->op == LIR_LOAD || term->op == LIR_PHI ||
-                              term->op == LIR_PARAMETER || term->op == LIR_CALL;
-        if (may_be_product && !(inst->flags & LIR_CONTRACT))
-            return true;
-        if (term->op == LIR_FMUL && !(term->flags & LIR_CONTRACT))
+        bool may_be_exact = term->op == LIR_FMUL ? is_exact_product(term) : has_exact_products;
+        if (may_be_product(term) && (may_be_exact || !(inst->flags & LIR_CONTRACT)))
             return true;
     }
     return false;
@@ -34,12 +42,15 @@ static void survey_calls(Lifter *f)
     typedef VEC(LirFunction *) Functions;
     LIR_TABLE(Functions) callers = {.arena = f->arena};
     Functions exact = {0};
+    bool has_exact_products = false;
+    LEGAL_EACH_INST(inst, f->lir)
+        has_exact_products |= is_exact_product(inst);
     LEGAL_EACH_INST(inst, f->lir) {
         LirFunction *function = inst->block->function, *callee = lir_callee(inst);
         if (callee) {
             facts_of(f, callee)->is_called = true;
             vec_push(f->arena, lir_at(&callers, &callee->value), function);
-        } else if (forbids_contraction(inst) && !facts_of(f, function)->needs_exact_products) {
+        } else if (forbids_contraction(inst, has_exact_products) && !facts_of(f, function)->needs_exact_products) {
             facts_of(f, function)->needs_exact_products = true;
             vec_push(f->arena, &exact, function);
         }

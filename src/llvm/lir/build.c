@@ -11,25 +11,45 @@ LirValue *lir_emit(LirBuilder *b, LirOp op, LirType type, LirValue *const *opera
     return inst;
 }
 
-/* False for a division, and for what would be poison. */
-static bool fold_integers(LirOp op, uint32_t width, uint64_t left, uint64_t right, uint64_t *result)
+_Static_assert(LIR_FREM - LIR_ADD == PRIM_frem - PRIM_add && LIR_SITOFP - LIR_TRUNC == PRIM_sitofp - PRIM_itrunc &&
+                   LIR_SLE - LIR_EQ == PRIM_sle - PRIM_eq && LIR_FUNE - LIR_OEQ == PRIM_fune - PRIM_oeq,
+               "LIR has its ops and its predicates in the order of the primitives");
+
+static Primitive primitive_of_op(LirOp op)
 {
-    if (op >= LIR_SHL && op <= LIR_ASHR && right >= width)
-        return false;
-    // clang-format off
+    if (lir_is_binary(op))
+        return (Primitive)(op - LIR_ADD + PRIM_add);
+    if (op >= LIR_TRUNC && op <= LIR_SITOFP)
+        return (Primitive)(op - LIR_TRUNC + PRIM_itrunc);
     switch (op) {
-    case LIR_ADD: *result = left + right; return true;
-    case LIR_SUB: *result = left - right; return true;
-    case LIR_MUL: *result = left * right; return true;
-    case LIR_SHL: *result = left << right; return true;
-    case LIR_LSHR: *result = left >> right; return true;
-    case LIR_ASHR: *result = (uint64_t)(sign_extend(left, width) >> right); return true;
-    case LIR_AND: *result = left & right; return true;
-    case LIR_OR: *result = left | right; return true;
-    case LIR_XOR: *result = left ^ right; return true;
-    default: return false;
+    case LIR_BITCAST: return PRIM_bitcast;
+    case LIR_FNEG: return PRIM_fneg;
+    case LIR_SELECT: return PRIM_select;
+    default: return PRIM_NONE;
     }
-    // clang-format on
+}
+
+Primitive lir_primitive_of(const LirValue *inst)
+{
+    switch (inst->op) {
+    case LIR_ICMP: return (Primitive)(inst->predicate - LIR_EQ + PRIM_eq);
+    case LIR_FCMP:
+        return inst->predicate == LIR_FALSE || inst->predicate == LIR_TRUE
+                   ? PRIM_NONE
+                   : (Primitive)(inst->predicate - LIR_OEQ + PRIM_oeq);
+    case LIR_INTRINSIC: return primitive_named(str_skip(*inst->text, strlen(INTRINSIC_PREFIX)));
+    default: return primitive_of_op(inst->op);
+    }
+}
+
+LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, const LirValue *left, const LirValue *right)
+{
+    uint64_t arguments[MOST_PRIMITIVE_ARGUMENTS] = {0}, bits;
+    if (!lir_int_value(left, &arguments[0]) || !lir_int_value(right, &arguments[1]) ||
+        !primitive_fold(primitive, expr_int_type(lir_scalar_of(left->type)->width),
+                        expr_int_type(lir_scalar_of(type)->width), arguments, &bits))
+        return NULL;
+    return lir_int(module, type, bits);
 }
 
 static bool is_right_identity(LirOp op, uint32_t width, uint64_t number)
@@ -43,13 +63,13 @@ static bool is_right_identity(LirOp op, uint32_t width, uint64_t number)
 
 LirValue *lir_binary(LirBuilder *b, LirOp op, LirValue *left, LirValue *right)
 {
-    uint32_t width = lir_scalar_of(left->type)->width;
-    uint64_t left_bits, right_bits, result;
-    if (lir_int_value(right, &right_bits)) {
-        if (is_right_identity(op, width, right_bits))
+    uint64_t number;
+    if (lir_int_value(right, &number)) {
+        if (is_right_identity(op, lir_scalar_of(left->type)->width, number))
             return left;
-        if (lir_int_value(left, &left_bits) && fold_integers(op, width, left_bits, right_bits, &result))
-            return lir_int(b->module, left->type, result);
+        LirValue *folded = lir_fold(b->module, primitive_of_op(op), left->type, left, right);
+        if (folded)
+            return folded;
     }
     return lir_emit(b, op, left->type, LIR_LIST(left, right));
 }
@@ -66,13 +86,10 @@ LirValue *lir_not(LirBuilder *b, LirValue *value)
 
 LirValue *lir_cast(LirBuilder *b, LirOp op, LirValue *value, LirType type)
 {
-    uint64_t bits;
     if (value->type == type)
         return value;
-    if (op <= LIR_SEXT && lir_scalar_of(type)->width <= 64 && lir_int_value(value, &bits))
-        return lir_int(b->module, type,
-                       op == LIR_SEXT ? (uint64_t)sign_extend(bits, lir_scalar_of(value->type)->width) : bits);
-    return lir_emit(b, op, type, &value, 1);
+    LirValue *folded = op <= LIR_SEXT ? lir_fold(b->module, primitive_of_op(op), type, value, value) : NULL;
+    return folded ? folded : lir_emit(b, op, type, &value, 1);
 }
 
 LirValue *lir_resize(LirBuilder *b, LirValue *value, LirType type, bool is_signed)

@@ -5,6 +5,7 @@
 #ifndef WHORL_LLVM_LIR_BUILD_H
 #define WHORL_LLVM_LIR_BUILD_H
 
+#include "spirv/semantics/primitives.h"
 #include "llvm/lir/lir.h"
 
 typedef struct LirBuilder {
@@ -29,6 +30,11 @@ static inline LirBuilder lir_before(LirValue *inst)
 #define LIR_LIST(...) (LirValue *[]){__VA_ARGS__}, (uint32_t)(sizeof((LirValue *[]){__VA_ARGS__}) / sizeof(LirValue *))
 
 LirValue *lir_emit(LirBuilder *b, LirOp op, LirType type, LirValue *const *operands, uint32_t count);
+
+/* The primitive that an instruction or a call of an intrinsic is, or PRIM_NONE. */
+Primitive lir_primitive_of(const LirValue *inst);
+/* A primitive of integer constants, or splats of them, as a constant; or NULL. A unary one ignores `right`'s value. */
+LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, const LirValue *left, const LirValue *right);
 
 LirValue *lir_binary(LirBuilder *b, LirOp op, LirValue *left, LirValue *right);
 /* The same with an integer constant, or a splat of it, on the right. */

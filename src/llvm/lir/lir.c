@@ -1,6 +1,8 @@
 /* Making and editing LIR's modules, functions, blocks, instructions and metadata. */
 #include "llvm/lir/lir.h"
 
+#include "spirv/semantics/effects.h"
+
 LirModule *lir_module_new(Arena *arena, uint32_t pointer_width)
 {
     LirModule *module = NEW(arena, LirModule);
@@ -172,26 +174,8 @@ static bool intrinsic_has_effects(const LirValue *call)
 
 static bool spirv_has_effects(const LirValue *call)
 {
-    if (call->type->kind == LIR_TYPE_VOID)
-        return true;
-    if (call->spirv.set == KindGLSL || call->spirv.set == KindOpenCL) {
-        for (uint32_t i = 0; i < call->count; i++)
-            if (lir_scalar_of(lir_operand(call, i)->type)->kind == LIR_TYPE_POINTER)
-                return true;
-        return false;
-    }
-    const Entry *entry = call->spirv.set == KindOp ? opcode_entry(call->spirv.opcode) : NULL;
-    if (!entry)
-        return true;
-    switch (entry->inst_class) {
-    case ClassArithmetic:
-    case ClassBit:
-    case ClassComposite:
-    case ClassConstantCreation:
-    case ClassConversion:
-    case ClassRelationalAndLogical: return false;
-    default: return true;
-    }
+    return call->type->kind == LIR_TYPE_VOID ||
+           effects_are_visible(instruction_effects((Kind)call->spirv.set, call->spirv.opcode));
 }
 
 bool lir_has_effects(const LirValue *inst)

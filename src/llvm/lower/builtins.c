@@ -1,11 +1,8 @@
 /* Instructions that LLVM lacks, as calls of functions that are named and typed after the grammar. */
 #include "llvm/lower/lowering.h"
 
-typedef enum Effects {
-    EFFECTS_NONE,
-    EFFECTS_MEMORY,
-    EFFECTS_CONVERGENT, /* It may also depend on which other invocations run it. */
-} Effects;
+#include "spirv/semantics/effects.h"
+#include "llvm/lir/emitter.h"
 
 static bool has_kind(LirType signature, LirTypeKind kind)
 {
@@ -15,25 +12,14 @@ static bool has_kind(LirType signature, LirTypeKind kind)
     return signature->element->kind == kind;
 }
 
+/* LLVM moves or merges no call that is `convergent`. That also serves for what belongs to its place, and for handles,
+ * which no phi may merge. */
 static Effects effects_of(LirSpirv op, LirType signature)
 {
-    if (op.set == KindGLSL || op.set == KindOpenCL || op.set == KindAmdMinMax)
-        return has_kind(signature, LIR_TYPE_POINTER) ? EFFECTS_MEMORY : EFFECTS_NONE;
-    if (op.set != KindOp)
-        return EFFECTS_CONVERGENT;
-    if (op.opcode == OpAccessChain || op.opcode == OpInBoundsAccessChain || op.opcode == OpArrayLength ||
-        op.opcode == OpPtrDiff)
-        return EFFECTS_NONE;
-    switch (opcode_entry(op.opcode)->inst_class) {
-    case ClassArithmetic:
-    case ClassBit:
-    case ClassComposite:
-    case ClassConversion:
-    case ClassRelationalAndLogical: return has_kind(signature, LIR_TYPE_TARGET) ? EFFECTS_CONVERGENT : EFFECTS_NONE;
-    case ClassConstantCreation: return EFFECTS_NONE;
-    case ClassAtomic: return EFFECTS_MEMORY;
-    default: return EFFECTS_CONVERGENT;
-    }
+    Effects effects = instruction_effects((Kind)op.set, op.opcode);
+    bool stays = effects & (EFFECT_PINNED | EFFECT_ENDS) || has_kind(signature, LIR_TYPE_TARGET);
+    bool is_constant = op.set == KindOp && opcode_is_constant(op.opcode);
+    return stays && !is_constant ? effects | EFFECT_CONVERGENT : effects;
 }
 
 static bool is_group_operation(LirSpirv op)
@@ -48,12 +34,12 @@ void lower_builtin_attributes(Lowering *l, LirFunction *function, LirSpirv op)
 {
     Effects effects = effects_of(op, function->signature);
     lower_add_attribute(l, &function->value, "nounwind");
-    lower_add_attribute(l, &function->value, effects == EFFECTS_CONVERGENT ? "convergent" : "willreturn");
-    if (effects == EFFECTS_NONE)
+    lower_add_attribute(l, &function->value, effects & EFFECT_CONVERGENT ? "convergent" : "willreturn");
+    if (!effects)
         lower_add_attribute(l, &function->value, "memory");
     if (op.set == KindOp && opcode_is_terminator(op.opcode))
         lower_add_attribute(l, &function->value, "noreturn");
-    l->converges |= effects == EFFECTS_CONVERGENT;
+    l->converges |= (effects & EFFECT_CONVERGENT) != 0;
     if (is_group_operation(op))
         *map_at(l->arena, &l->group_operations, function->value.id) = true;
 }
@@ -109,32 +95,31 @@ LirValue *lower_sampler(Lowering *l)
                                 bits);
 }
 
-/* The extended instructions whose every result an intrinsic gives too. */
-static const struct {
-    uint8_t opencl, glsl; /* GLSL.std.450 has no instruction 0. */
-    char name[14];
-} intrinsics[] = {
-    {OpenCL_fabs, GLSL_FAbs, "llvm.fabs"},  {OpenCL_floor, GLSL_Floor, "llvm.floor"},
-    {OpenCL_ceil, GLSL_Ceil, "llvm.ceil"},  {OpenCL_trunc, GLSL_Trunc, "llvm.trunc"},
-    {OpenCL_fma, GLSL_Fma, "llvm.fma"},     {OpenCL_copysign, 0, "llvm.copysign"},
-    {OpenCL_s_min, GLSL_SMin, "llvm.smin"}, {OpenCL_s_max, GLSL_SMax, "llvm.smax"},
-    {OpenCL_u_min, GLSL_UMin, "llvm.umin"}, {OpenCL_u_max, GLSL_UMax, "llvm.umax"},
-    {OpenCL_popcount, 0, "llvm.ctpop"},
-};
+/* These are exact, and every reader of SPIR has them. */
+static bool is_common_intrinsic(Primitive primitive, Kind set)
+{
+    // clang-format off
+    switch (primitive) {
+    case PRIM_fabs: case PRIM_floor: case PRIM_ceil: case PRIM_trunc: case PRIM_copysign: case PRIM_fma:
+    case PRIM_smin: case PRIM_smax: case PRIM_umin: case PRIM_umax: case PRIM_ctpop:
+        return true;
+    case PRIM_fmuladd: /* OpenCL's mad may be less precise still. */
+        return set == KindGLSL;
+    default:
+        return false;
+    }
+    // clang-format on
+}
 
 static LirValue *as_intrinsic(Lowering *l, LirSpirv op)
 {
-    enum { MOST_OPERANDS = 3 };
-    uint32_t count = inst_size(l->inst) - ExtInst_Operands;
-    for (size_t i = 0; i < COUNT_OF(intrinsics) && count <= MOST_OPERANDS; i++) {
-        if (op.opcode != (op.set == KindOpenCL ? intrinsics[i].opencl : intrinsics[i].glsl))
-            continue;
-        LirValue *operands[MOST_OPERANDS];
-        for (uint32_t k = 0; k < count; k++)
-            operands[k] = lower_operand(l, ExtInst_Operands + k);
-        return lir_intrinsic(&l->b, intrinsics[i].name, lower_result_type(l), operands, count);
-    }
-    return NULL;
+    Primitive primitive = meaning_primitive((Kind)op.set, op.opcode);
+    if (!is_common_intrinsic(primitive, (Kind)op.set))
+        return NULL;
+    LirValue *operands[MOST_PRIMITIVE_ARGUMENTS];
+    for (uint32_t i = 0; i < primitives[primitive].arity; i++)
+        operands[i] = lower_operand(l, ExtInst_Operands + i);
+    return lir_primitive(&l->b, primitive, lower_result_type(l), operands);
 }
 
 LirValue *lower_extended(Lowering *l)
@@ -159,8 +144,7 @@ LirValue *lower_extended(Lowering *l)
     if (!entry_by_value(set, l->inst[ExtInst_Instruction]))
         lower_fail(l, WHORL_UNSUPPORTED, "its set has no instruction %u", l->inst[ExtInst_Instruction]);
     LirSpirv op = {.set = (uint8_t)set, .opcode = (uint16_t)l->inst[ExtInst_Instruction]};
-    bool may_be_native = !l->for_cpu && (set == KindOpenCL || set == KindGLSL) &&
-                         lower_result_type(l)->kind != LIR_TYPE_TARGET && !lower_must_be_call(l);
+    bool may_be_native = !l->for_cpu && lower_result_type(l)->kind != LIR_TYPE_TARGET && !lower_must_be_call(l);
     LirValue *native = may_be_native ? as_intrinsic(l, op) : NULL;
     return native ? native : lower_call_with_operands(l, op, ExtInst_Operands);
 }

@@ -174,6 +174,6 @@ LirValue *lower_composite(Lowering *l)
     case OpCopyObject:
         lowered(l, inst_result(l->inst))->placement = lowered(l, l->inst[CopyObject_Operand])->placement;
         return lower_operand(l, CopyObject_Operand);
-    default: return lower_matrix(l);
+    default: return lower_arithmetic(l);
     }
 }

@@ -49,10 +49,7 @@ LirValue *lower_operation(Lowering *l)
     case ClassExtension: return lower_extended(l);
     case ClassAtomic:
     case ClassImage: break;
-    default:
-        value = lower_arithmetic(l);
-        value = value ? value : lower_matrix(l);
-        break;
+    default: value = lower_arithmetic(l); break;
     }
     return value ? value : lower_builtin(l);
 }

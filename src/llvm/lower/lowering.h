@@ -160,12 +160,8 @@ LirValue *lower_operation(Lowering *l);
 /* These lower the instruction at hand, or give NULL if it is not theirs. One with no result gives any value. */
 LirValue *lower_arithmetic(Lowering *l);
 LirValue *lower_composite(Lowering *l);
-LirValue *lower_matrix(Lowering *l);
 LirValue *lower_access(Lowering *l);
 LirValue *lower_address(Lowering *l);
-
-/* arithmetic.c: a float operation with the flags that the instruction at hand allows. */
-LirValue *lower_float_binary(Lowering *l, LirOp op, LirValue *left, LirValue *right);
 
 /* composite.c: these fail where the value has no such part. */
 LirValue *lower_part(Lowering *l, LirValue *composite, uint32_t index);

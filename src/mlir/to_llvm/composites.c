@@ -98,17 +98,6 @@ MlirValue *mlir_emit_splat(DialectLowering *l, MlirValue *scalar, const MlirType
     return vector;
 }
 
-MlirValue *mlir_emit_reduction(DialectLowering *l, MlirCode code, MlirValue *vector)
-{
-    const MlirType *type = vector->type;
-    if (type->kind != MLIR_TYPE_VECTOR)
-        return vector;
-    MlirValue *result = mlir_emit_part(l, type, vector, 0);
-    for (uint32_t i = 1; i < type->count; i++)
-        result = emit(l, code, type->element, result, mlir_emit_part(l, type, vector, i));
-    return result;
-}
-
 static MlirValue *lower_construct(DialectLowering *l)
 {
     const MlirType *type = result_type(l);

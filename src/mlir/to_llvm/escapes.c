@@ -1,9 +1,10 @@
 /* Patterns for instructions that MLIR lacks, or takes only with other types.
  *
- * No verifier has seen such an op. Most have the types of one that MLIR knows, once signs are ignored, and so are tried
- * and lowered as that one. */
+ * No verifier has seen such an op. An ordinary instruction's formula checks its own types. Most others have the types
+ * of an op that MLIR knows, once signs are ignored, and so are tried and lowered as that one. */
 #include "mlir/to_llvm/lowering.h"
 #include "mlir/verify/verify.h"
+#include "spirv/semantics/meaning.h"
 
 #define BAD_TYPES "its operands and its result do not have the types that the instruction takes"
 
@@ -67,14 +68,6 @@ static MlirValue *lower_copy(DialectLowering *l, uint32_t operand_count)
     return l->op->operands[0];
 }
 
-static MlirValue *lower_vote(DialectLowering *l, MlirCode join)
-{
-    expect_counts(l, 1, 1);
-    if (!mlir_type_within(l->op->operands[0]->type, MLIR_BOOL | MLIR_VECTORS) || !mlir_is_bool(result_type(l)))
-        mlir_cannot_lower(l, BAD_TYPES);
-    return mlir_emit_reduction(l, join, l->op->operands[0]);
-}
-
 static MlirValue *compare_pointers(DialectLowering *l, Str predicate)
 {
     expect_counts(l, 2, 1);
@@ -127,8 +120,9 @@ static MlirValue *lower_plain(DialectLowering *l, const Entry *entry)
     case OpCopyObject:
     case OpCopyLogical: return lower_copy(l, 1);
     case OpExpectKHR: return lower_copy(l, 2);
-    case OpAll: return lower_vote(l, MLIR_llvm_and);
-    case OpAny: return lower_vote(l, MLIR_llvm_or);
+    /* These two also take pointers. */
+    case OpSelect: return lower_as(l, MLIR_Select);
+    case OpBitcast: return lower_as(l, MLIR_Bitcast);
     case OpPtrEqual: return compare_pointers(l, STR("eq"));
     case OpPtrNotEqual: return compare_pointers(l, STR("ne"));
     case OpInBoundsAccessChain: return lower_as(l, MLIR_AccessChain);
@@ -138,11 +132,8 @@ static MlirValue *lower_plain(DialectLowering *l, const Entry *entry)
     case OpAtomicStore: expect_counts(l, 4, 0); return mlir_lower_atomic_access(l);
     default: break;
     }
-    const MlirFormula *formula = mlir_find_formula((Kind)entry->kind, entry->value);
-    if (formula) {
-        check_like(l, (MlirCode)formula->like);
-        return mlir_emit_formula(l, formula);
-    }
+    if (has_meaning((Kind)entry->kind, entry->value))
+        return mlir_lower_by_meaning(l, (Kind)entry->kind, entry->value);
     MlirCode code = mlir_code_of_instruction((Kind)entry->kind, entry->value);
     if (code == MLIR_CODE_COUNT || mlir_shape(code)->flags)
         mlir_cannot_lower(l, NO_COUNTERPART);

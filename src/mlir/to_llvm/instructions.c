@@ -1,5 +1,5 @@
-/* The table that says how each op is lowered, and the patterns for those that are one llvm op, for conversions and for
- * bits. An op that it lacks may have a formula.
+/* The table that says how each op is lowered, and the patterns for those that are one llvm op, for shifts and for
+ * bit fields. An op that it lacks is lowered by its meaning: see formulas.c.
  *
  * Bit fields and shifts start with the very ops that MLIR's own pass writes, which its tests pin. The ops after those
  * mend the cases that it gets wrong. */
@@ -8,9 +8,6 @@
 typedef enum Method {
     NO_PATTERN,
     DIRECT,
-    FROZEN, /* The target gives poison where the instruction gives some value. */
-    COMPARE,
-    RESIZE, /* The target widens, and the other narrows. */
     SHIFT,
     FIELD_INSERT,
     FIELD_SIGNED,
@@ -19,7 +16,6 @@ typedef enum Method {
     CONSTANT,
     SYMBOL,
     COMPOSITE,
-    MATRIX,
     MEMORY,
     ATOMIC,
     CALL,
@@ -27,54 +23,20 @@ typedef enum Method {
 
 typedef struct Pattern {
     uint8_t method;
-    uint16_t target, other;
-    char predicate[4];
+    uint16_t target;
 } Pattern;
 
 /* clang-format off */
-#define TO(from, to) [MLIR_##from] = {DIRECT, MLIR_llvm_##to, 0, ""}
-#define BY(from, method) [MLIR_##from] = {method, 0, 0, ""}
-#define WITH(from, method, to, other) [MLIR_##from] = {method, MLIR_llvm_##to, MLIR_llvm_##other, ""}
-#define CMP(from, predicate) [MLIR_##from] = {COMPARE, 0, 0, #predicate}
+#define WITH(from, method, to) [MLIR_##from] = {method, MLIR_llvm_##to}
+#define TO(from, to) [MLIR_##from] = {DIRECT, MLIR_llvm_##to}
+#define BY(from, method) [MLIR_##from] = {method, 0}
 
 static const Pattern patterns[MLIR_FIRST_FOREIGN] = {
-    TO(IAdd, add), TO(ISub, sub), TO(IMul, mul), TO(SDiv, sdiv), TO(UDiv, udiv), TO(SRem, srem), TO(UMod, urem),
-    TO(FAdd, fadd), TO(FSub, fsub), TO(FMul, fmul), TO(FDiv, fdiv), TO(FRem, frem), TO(FNegate, fneg),
-    BY(MatrixTimesScalar, MATRIX), BY(MatrixTimesVector, MATRIX), BY(VectorTimesMatrix, MATRIX),
-    BY(MatrixTimesMatrix, MATRIX), BY(Transpose, MATRIX),
+    BY(BitFieldInsert, FIELD_INSERT), BY(BitFieldSExtract, FIELD_SIGNED), BY(BitFieldUExtract, FIELD_UNSIGNED),
+    WITH(ShiftLeftLogical, SHIFT, shl), WITH(ShiftRightLogical, SHIFT, lshr), WITH(ShiftRightArithmetic, SHIFT, ashr),
 
-    TO(BitwiseAnd, and), TO(BitwiseOr, or), TO(BitwiseXor, xor), TO(BitCount, ctpop), TO(BitReverse, bitreverse),
-    BY(BitFieldInsert, FIELD_INSERT), BY(BitFieldSExtract, FIELD_SIGNED),
-    BY(BitFieldUExtract, FIELD_UNSIGNED), WITH(ShiftLeftLogical, SHIFT, shl, trunc),
-    WITH(ShiftRightLogical, SHIFT, lshr, trunc), WITH(ShiftRightArithmetic, SHIFT, ashr, trunc),
-
-    TO(LogicalAnd, and), TO(LogicalOr, or), TO(Select, select),
-    CMP(LogicalEqual, eq), CMP(LogicalNotEqual, ne), CMP(IEqual, eq), CMP(INotEqual, ne),
-    CMP(SLessThan, slt), CMP(SLessThanEqual, sle), CMP(SGreaterThan, sgt), CMP(SGreaterThanEqual, sge),
-    CMP(ULessThan, ult), CMP(ULessThanEqual, ule), CMP(UGreaterThan, ugt), CMP(UGreaterThanEqual, uge),
-    CMP(FOrdEqual, oeq), CMP(FOrdNotEqual, one), CMP(FOrdLessThan, olt), CMP(FOrdLessThanEqual, ole),
-    CMP(FOrdGreaterThan, ogt), CMP(FOrdGreaterThanEqual, oge), CMP(Ordered, ord),
-    CMP(FUnordEqual, ueq), CMP(FUnordNotEqual, une), CMP(FUnordLessThan, ult), CMP(FUnordLessThanEqual, ule),
-    CMP(FUnordGreaterThan, ugt), CMP(FUnordGreaterThanEqual, uge), CMP(Unordered, uno),
-
-    WITH(ConvertFToS, FROZEN, fptosi, fptosi), WITH(ConvertFToU, FROZEN, fptoui, fptoui),
-    TO(ConvertSToF, sitofp), TO(ConvertUToF, uitofp),
-    TO(ConvertPtrToU, ptrtoint), TO(ConvertUToPtr, inttoptr), WITH(FConvert, RESIZE, fpext, fptrunc),
-    WITH(SConvert, RESIZE, sext, trunc), WITH(UConvert, RESIZE, zext, trunc), BY(Bitcast, BITCAST),
+    TO(Select, select), TO(ConvertPtrToU, ptrtoint), TO(ConvertUToPtr, inttoptr), BY(Bitcast, BITCAST),
     BY(PtrCastToGeneric, BITCAST), BY(GenericCastToPtr, BITCAST),
-
-    TO(GL_FAbs, fabs), TO(GL_Ceil, ceil), TO(GL_Floor, floor), TO(GL_Round, round), TO(GL_RoundEven, roundeven),
-    TO(GL_FMax, maxnum), TO(GL_FMin, minnum), TO(GL_SMax, smax), TO(GL_SMin, smin), TO(GL_UMax, umax),
-    TO(GL_UMin, umin), TO(GL_Fma, fma), TO(GL_Sqrt, sqrt), TO(GL_Pow, pow),
-    TO(GL_Exp, exp), TO(GL_Exp2, exp2), TO(GL_Log, log), TO(GL_Log2, log2), TO(GL_Sin, sin), TO(GL_Cos, cos),
-    TO(GL_Tan, tan), TO(GL_Asin, asin), TO(GL_Acos, acos), TO(GL_Atan, atan), TO(GL_Sinh, sinh), TO(GL_Cosh, cosh),
-    TO(GL_Tanh, tanh),
-
-    TO(CL_fabs, fabs), TO(CL_ceil, ceil), TO(CL_floor, floor), TO(CL_round, round), TO(CL_rint, roundeven),
-    TO(CL_fmax, maxnum), TO(CL_fmin, minnum), TO(CL_s_max, smax), TO(CL_s_min, smin), TO(CL_u_max, umax),
-    TO(CL_u_min, umin), TO(CL_fma, fma), TO(CL_sqrt, sqrt), TO(CL_pow, pow),
-    TO(CL_exp, exp), TO(CL_log, log), TO(CL_sin, sin), TO(CL_cos, cos), TO(CL_tan, tan), TO(CL_asin, asin),
-    TO(CL_acos, acos), TO(CL_atan, atan), TO(CL_atan2, atan2), TO(CL_sinh, sinh), TO(CL_cosh, cosh), TO(CL_tanh, tanh),
 
     TO(Undef, undef), BY(Constant, CONSTANT), BY(mlir_addressof, SYMBOL), BY(mlir_referenceof, SYMBOL),
     BY(CompositeConstruct, COMPOSITE), BY(CompositeExtract, COMPOSITE),
@@ -95,16 +57,16 @@ static MlirValue *emit_like(DialectLowering *l, MlirCode code, MlirValue *left, 
 }
 
 /* To the width of the result's components. */
-static MlirValue *resized(DialectLowering *l, MlirValue *value, MlirCode widen, MlirCode narrow)
+static MlirValue *resized(DialectLowering *l, MlirValue *value, MlirCode widen)
 {
     uint32_t from = mlir_scalar_of(mlir_llvm_type(l, value->type))->width, to = mlir_scalar_of(result_type(l))->width;
-    return from == to ? value : emit(l, from < to ? widen : narrow, result_type(l), value);
+    return from == to ? value : emit(l, from < to ? widen : MLIR_llvm_trunc, result_type(l), value);
 }
 
 /* An offset or a count, with the result's width and in each of its lanes. */
 static MlirValue *spread(DialectLowering *l, MlirValue *scalar)
 {
-    return resized(l, mlir_emit_splat(l, scalar, result_type(l)), MLIR_llvm_zext, MLIR_llvm_trunc);
+    return resized(l, mlir_emit_splat(l, scalar, result_type(l)), MLIR_llvm_zext);
 }
 
 /* `value`, or `instead` where the count is `special`. */
@@ -158,7 +120,7 @@ static bool is_constant_below(const MlirValue *value, uint64_t bound)
 static MlirValue *lower_shift(DialectLowering *l, const Pattern *pattern, MlirValue *base, MlirValue *count)
 {
     MlirCode widen = mlir_scalar_of(count->type)->signedness == MLIR_UNSIGNED ? MLIR_llvm_zext : MLIR_llvm_sext;
-    MlirValue *result = emit_like(l, pattern->target, base, resized(l, count, widen, pattern->other));
+    MlirValue *result = emit_like(l, pattern->target, base, resized(l, count, widen));
     return is_constant_below(count, mlir_scalar_of(base->type)->width) ? result : emit_freeze(l, result);
 }
 
@@ -207,28 +169,14 @@ static Method method_of(uint32_t code)
     }
 }
 
-static MlirValue *lower_by_formula(DialectLowering *l)
-{
-    const MlirOpInfo *info = mlir_info(l->op->code);
-    const MlirFormula *formula = mlir_find_formula((Kind)info->set, info->opcode);
-    if (!formula)
-        mlir_cannot_lower(l, NO_COUNTERPART);
-    return mlir_emit_formula(l, formula);
-}
-
 MlirValue *mlir_lower_instruction(DialectLowering *l)
 {
     const MlirOp *op = l->op;
-    if (mlir_get(op, "saturated_conversion") || mlir_get(op, "fp_rounding_mode"))
-        mlir_cannot_lower(l, "conversions there neither saturate nor take a rounding mode");
     const Pattern *pattern = &patterns[op->code];
     MlirValue *const *operands = op->operands;
     Method method = method_of(op->code);
     switch (method) {
     case DIRECT: return lower_directly(l, pattern->target);
-    case FROZEN: return emit_freeze(l, lower_directly(l, pattern->target));
-    case COMPARE: return mlir_emit_comparison(l, str_of(pattern->predicate), operands[0], operands[1]);
-    case RESIZE: return resized(l, operands[0], pattern->target, pattern->other);
     case SHIFT: return lower_shift(l, pattern, operands[0], operands[1]);
     case FIELD_INSERT:
     case FIELD_SIGNED:
@@ -238,10 +186,9 @@ MlirValue *mlir_lower_instruction(DialectLowering *l)
     case CONSTANT: return mlir_emit_literal(l, result_type(l), mlir_get(op, "value"));
     case SYMBOL: return mlir_emit_item(l, result_type(l), mlir_get(op, mlir_shape(op->code)->arguments[0].name));
     case COMPOSITE: return mlir_lower_composite(l);
-    case MATRIX: return mlir_lower_matrix(l);
     case MEMORY: return mlir_lower_memory(l);
     case ATOMIC: return mlir_lower_atomic(l);
     case CALL: return mlir_lower_to_call(l);
-    default: return lower_by_formula(l);
+    default: return mlir_lower_by_meaning(l, (Kind)mlir_info(op->code)->set, mlir_info(op->code)->opcode);
     }
 }

@@ -145,15 +145,8 @@ MlirValue *mlir_emit_insert(DialectLowering *l, const MlirType *type, MlirValue 
                             uint32_t count, MlirValue *part);
 /* A scalar in each of the lanes that `shape` has. */
 MlirValue *mlir_emit_splat(DialectLowering *l, MlirValue *scalar, const MlirType *shape);
-/* Joins the lanes by a binary op, from first to last. A scalar is its own result. */
-MlirValue *mlir_emit_reduction(DialectLowering *l, MlirCode code, MlirValue *vector);
 /* An array of i32 as an array<i32>. */
 const MlirAttr *mlir_dense_numbers(DialectLowering *l, const MlirAttr *array);
-
-static inline MlirValue *emit_dot(DialectLowering *l, MlirValue *left, MlirValue *right)
-{
-    return mlir_emit_reduction(l, MLIR_llvm_fadd, emit(l, MLIR_llvm_fmul, left->type, left, right));
-}
 
 /* --- constants.c --- */
 
@@ -166,17 +159,8 @@ MlirValue *mlir_emit_item(DialectLowering *l, const MlirType *type, const MlirAt
 
 /* --- formulas.c --- */
 
-/* An instruction as an expression of llvm ops. */
-typedef struct MlirFormula {
-    uint8_t set;
-    uint16_t opcode;
-    uint16_t like; /* The MlirCode of an op that takes and gives the same types. */
-    char text[98];
-} MlirFormula;
-
-/* NULL if the instruction has none. */
-const MlirFormula *mlir_find_formula(Kind set, uint32_t opcode);
-MlirValue *mlir_emit_formula(DialectLowering *l, const MlirFormula *formula);
+/* Lowers the current op as that ordinary instruction, or fails. */
+MlirValue *mlir_lower_by_meaning(DialectLowering *l, Kind set, uint32_t opcode);
 /* `predicate` is LLVM's name for it, such as "slt" or "oeq". */
 MlirValue *mlir_emit_comparison(DialectLowering *l, Str predicate, MlirValue *left, MlirValue *right);
 
@@ -213,9 +197,8 @@ void mlir_claim_name(DialectLowering *l, MlirOp *op);
 
 /* --- Each lowers the current op, which has no region, and returns its result's replacement or NULL. --- */
 
-MlirValue *mlir_lower_instruction(DialectLowering *l); /* Any op of the dialect. It calls the next five. */
+MlirValue *mlir_lower_instruction(DialectLowering *l); /* Any op of the dialect. It calls the next four. */
 MlirValue *mlir_lower_composite(DialectLowering *l);
-MlirValue *mlir_lower_matrix(DialectLowering *l);
 MlirValue *mlir_lower_memory(DialectLowering *l);
 MlirValue *mlir_lower_atomic(DialectLowering *l);
 MlirValue *mlir_lower_to_call(DialectLowering *l);

@@ -183,7 +183,7 @@ Expr expr_apply(Emitter *e, Primitive primitive, const Expr *arguments, ExprType
     }
     if (result.columns || (result.lanes && !e->compose))
         return apply_to_parts(e, primitive, arguments, result, part_count(result));
-    if ((primitive >= PRIM_itrunc && primitive <= PRIM_fpext) || primitive == PRIM_bitcast)
+    if (primitive_resizes(primitive) || primitive == PRIM_bitcast)
         return resize(e, primitive, result, arguments[0]);
     if (primitive == PRIM_urem && arguments[1].is_known && is_power_of_two(arguments[1].bits))
         return EXPR_APPLY(e, and, arguments[0], expr_bits(arguments[1].type, arguments[1].bits - 1));

@@ -92,10 +92,13 @@ static const uint8_t opencl_twins[PRIM_COUNT] = {
 static Twin boolean_twin(Primitive primitive)
 {
     switch (primitive) {
+    case PRIM_mul:
     case PRIM_and: return (Twin){KindOp, OpLogicalAnd};
     case PRIM_or: return (Twin){KindOp, OpLogicalOr};
     case PRIM_not: return (Twin){KindOp, OpLogicalNot};
     case PRIM_eq: return (Twin){KindOp, OpLogicalEqual};
+    case PRIM_add:
+    case PRIM_sub:
     case PRIM_xor:
     case PRIM_ne: return (Twin){KindOp, OpLogicalNotEqual};
     case PRIM_select: return (Twin){KindOp, OpSelect};
@@ -159,6 +162,11 @@ const char *twin_mend(Primitive primitive)
 #include "spirv/semantics/meanings/glsl.def"
     default: return NULL;
     }
+}
+
+bool twin_is_equal(const Emitter *e, Primitive primitive)
+{
+    return !e->is_shader || (!twin_mend(primitive) && (e->is_finite || !twin_guard(primitive)));
 }
 
 #define EXPANSION RETURN_FOR

@@ -39,5 +39,7 @@ typedef struct Twin {
 /* For a shader or a kernel, and for a last argument of that type, with no extension. In a shader the two may differ for
  * some arguments: expr_apply makes up for that around what it asks of an emitter that `is_shader`. */
 Twin twin_of(Primitive primitive, bool is_shader, ExprType type);
+/* Whether they are equal there, so that expr_apply would ask for nothing else. */
+bool twin_is_equal(const Emitter *e, Primitive primitive);
 
 #endif

@@ -84,6 +84,11 @@ static inline const char *primitive_name(Primitive primitive)
     return primitives[primitive].intrinsic + strlen(INTRINSIC_PREFIX);
 }
 
+static inline bool primitive_resizes(Primitive primitive)
+{
+    return primitive >= PRIM_itrunc && primitive <= PRIM_fpext;
+}
+
 static inline bool primitive_is_transcendental(Primitive primitive)
 {
     return primitive >= PRIM_sin;

@@ -1,63 +1,16 @@
-/* LLVM's intrinsics: those that are one instruction, those that only advise the optimizer, and the way to the
+/* LLVM's intrinsics: the primitives of spirv/semantics, those that only advise the optimizer, and the way to the
  * expansions of the rest.
  *
- * One of the first kind works lane by lane. It stays an intrinsic until vectors have been split. */
+ * A primitive that has a twin in SPIR-V works lane by lane. It stays an intrinsic until vectors have been split. Any
+ * other becomes its formula. */
 #include "llvm/lift/legalize/passes.h"
 
-typedef struct Direct {
-    char name[12];
-    uint8_t operand_count;
-    uint8_t opencl;
-    uint8_t glsl; /* 0 if GLSL.std.450 has none that means the same. */
-} Direct;
+#include "llvm/lir/emitter.h"
 
-static const Direct DIRECT[] = {
-    {"abs", 1, OpenCL_s_abs, GLSL_SAbs},
-    {"acos", 1, OpenCL_acos, GLSL_Acos},
-    {"asin", 1, OpenCL_asin, GLSL_Asin},
-    {"atan", 1, OpenCL_atan, GLSL_Atan},
-    {"atan2", 2, OpenCL_atan2, GLSL_Atan2},
-    {"ceil", 1, OpenCL_ceil, GLSL_Ceil},
-    {"copysign", 2, OpenCL_copysign},
-    {"cos", 1, OpenCL_cos, GLSL_Cos},
-    {"cosh", 1, OpenCL_cosh, GLSL_Cosh},
-    {"ctlz", 1, OpenCL_clz},
-    {"ctpop", 1, OpenCL_popcount},
-    {"cttz", 1, OpenCL_ctz},
-    {"exp", 1, OpenCL_exp, GLSL_Exp},
-    {"exp10", 1, OpenCL_exp10},
-    {"exp2", 1, OpenCL_exp2, GLSL_Exp2},
-    {"fabs", 1, OpenCL_fabs, GLSL_FAbs},
-    {"floor", 1, OpenCL_floor, GLSL_Floor},
-    {"fma", 3, OpenCL_fma, GLSL_Fma},
-    {"fmuladd", 3, OpenCL_mad, GLSL_Fma},
-    {"ldexp", 2, OpenCL_ldexp, GLSL_Ldexp},
-    {"log", 1, OpenCL_log, GLSL_Log},
-    {"log10", 1, OpenCL_log10},
-    {"log2", 1, OpenCL_log2, GLSL_Log2},
-    {"maxnum", 2, OpenCL_fmax, GLSL_NMax},
-    {"minnum", 2, OpenCL_fmin, GLSL_NMin},
-    {"nearbyint", 1, OpenCL_rint, GLSL_RoundEven},
-    {"pow", 2, OpenCL_pow, GLSL_Pow},
-    {"powi", 2, OpenCL_pown},
-    {"rint", 1, OpenCL_rint, GLSL_RoundEven},
-    {"round", 1, OpenCL_round},
-    {"roundeven", 1, OpenCL_rint, GLSL_RoundEven},
-    {"sadd.sat", 2, OpenCL_s_add_sat},
-    {"sin", 1, OpenCL_sin, GLSL_Sin},
-    {"sinh", 1, OpenCL_sinh, GLSL_Sinh},
-    {"smax", 2, OpenCL_s_max, GLSL_SMax},
-    {"smin", 2, OpenCL_s_min, GLSL_SMin},
-    {"sqrt", 1, OpenCL_sqrt, GLSL_Sqrt},
-    {"ssub.sat", 2, OpenCL_s_sub_sat},
-    {"tan", 1, OpenCL_tan, GLSL_Tan},
-    {"tanh", 1, OpenCL_tanh, GLSL_Tanh},
-    {"trunc", 1, OpenCL_trunc, GLSL_Trunc},
-    {"uadd.sat", 2, OpenCL_u_add_sat},
-    {"umax", 2, OpenCL_u_max, GLSL_UMax},
-    {"umin", 2, OpenCL_u_min, GLSL_UMin},
-    {"usub.sat", 2, OpenCL_u_sub_sat},
-};
+typedef struct LiftingEmitter {
+    LirEmitter lir;
+    const LirLegalizer *l;
+} LiftingEmitter;
 
 /* By the start of their names: those that do nothing, and those that give their first argument. */
 static const char ADVICE[][28] = {
@@ -85,26 +38,83 @@ static Str short_name(const LirValue *call)
     return str_skip(*call->text, strlen("llvm."));
 }
 
-static const Direct *find_direct(const LirLegalizer *l, const LirValue *call)
+/* The instruction that a call of the primitive will become. `last` is the type of its last argument. */
+static Twin twin_for(const LirLegalizer *l, Primitive primitive, ExprType last)
 {
-    LirType scalar = lir_scalar_of(call->type);
-    if (scalar == l->module->i1 || legal_is_odd_int(l, scalar))
-        return NULL;
-    Str name = short_name(call);
-    for (const Direct *direct = DIRECT; direct < DIRECT + COUNT_OF(DIRECT); direct++)
-        if (direct->name[0] == name.data[0] && str_is(name, direct->name))
-            return l->is_shader && !direct->glsl ? NULL : direct;
-    return NULL;
+    bool is_odd =
+        last.kind == EXPR_INTEGER && (last.width == 1 || legal_is_odd_int(l, lir_int_type(l->module, last.width)));
+    if (primitive == PRIM_fma && l->is_shader && legalize_allows(l, SPV_KHR_fma))
+        return (Twin){KindOp, OpFmaKHR};
+    Twin twin = twin_of(primitive, l->is_shader, last);
+    /* The core's other twins are better made of LLVM's instructions, which the later passes know. */
+    bool counts_bits = primitive == PRIM_ctpop || primitive == PRIM_bitreverse;
+    return is_odd || (twin.set == KindOp && !counts_bits) ? (Twin){KindNone} : twin;
+}
+
+static Twin twin_of_call(const LirLegalizer *l, const LirValue *call, Primitive primitive)
+{
+    return twin_for(l, primitive, lir_expr_type(lir_operand(call, primitives[primitive].arity - 1u)->type));
 }
 
 void legal_select_intrinsic(const LirLegalizer *l, LirValue *call)
 {
-    const Direct *direct = find_direct(l, call);
-    if (!direct)
+    Primitive primitive = lir_primitive_of(call);
+    Twin twin = primitive ? twin_of_call(l, call, primitive) : (Twin){KindNone};
+    if (twin.set == KindNone)
         return;
     call->op = LIR_SPIRV;
-    call->count = direct->operand_count;
-    call->spirv = l->is_shader ? (LirSpirv){direct->glsl, KindGLSL} : (LirSpirv){direct->opencl, KindOpenCL};
+    call->count = primitives[primitive].arity;
+    call->spirv = (LirSpirv){(uint16_t)twin.opcode, (uint8_t)twin.set};
+}
+
+static Expr emit_primitive(Emitter *emitter, Primitive primitive, ExprType result, const Expr *arguments)
+{
+    LiftingEmitter *e = (LiftingEmitter *)emitter;
+    bool is_legal = primitives[primitive].origin == ORIGIN_INSTRUCTION ||
+                    twin_for(e->l, primitive, arguments[primitives[primitive].arity - 1].type).set != KindNone;
+    return is_legal ? lir_apply(&e->lir, primitive, result, arguments) : EXPR_FAILURE;
+}
+
+static LiftingEmitter emitter_at(const LirLegalizer *l, LirBuilder *b)
+{
+    LiftingEmitter e = {lir_emitter(l->arena, b, emit_primitive), l};
+    e.lir.base.is_shader = l->is_shader;
+    return e;
+}
+
+static LirValue *value_or_null(LiftingEmitter *e, Expr x)
+{
+    return expr_failed(x) ? NULL : expr_value(&e->lir.base, x);
+}
+
+static LirValue *apply_primitive(LiftingEmitter *e, Primitive primitive, LirType type, LirValue *const *arguments)
+{
+    Expr x[MOST_PRIMITIVE_ARGUMENTS];
+    for (uint32_t i = 0; i < primitives[primitive].arity; i++) {
+        LirValue *argument = lir_current(arguments[i]);
+        /* A constant base or exponent rules most special cases out. Other folding might not round as the module asks.
+         */
+        x[i] = argument->op == LIR_FLOAT && primitive_is_transcendental(primitive)
+                   ? expr_bits(lir_expr_type(argument->type), argument->bits)
+                   : lir_expr(argument);
+    }
+    return value_or_null(e, expr_apply(&e->lir.base, primitive, x, lir_expr_type(type)));
+}
+
+LirValue *legal_primitive(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirType type, LirValue *const *arguments)
+{
+    LiftingEmitter e = emitter_at(l, b);
+    return apply_primitive(&e, primitive, type, arguments);
+}
+
+LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument)
+{
+    LiftingEmitter e = emitter_at(l, b);
+    Expr x = lir_expr(argument), results[MOST_RESULTS];
+    if (!meaning_apply(&e.lir.base, KindOpenCL, opencl, x.type, &x, 1, results))
+        return NULL;
+    LirValue *first = value_or_null(&e, results[0]), *second = value_or_null(&e, results[1]);
+    return legal_compose(b, type, (LirValue *[]){first, lir_resize(b, second, type->members[1], true)});
 }
 
 static bool is_among(Str name, const char (*prefixes)[28], size_t count)
@@ -115,21 +125,29 @@ static bool is_among(Str name, const char (*prefixes)[28], size_t count)
     return false;
 }
 
-/* An exponent is an i32 in each lane. One beyond that range gives the same result as the nearest within it. */
-static void fit_exponent(LirLegalizer *l, LirBuilder *b, LirValue *call)
+/* In OpenCL.std an exponent is an i32 in each lane. For ldexp, one beyond that range gives the same result as the
+ * nearest within it. */
+static void fit_exponent(LirLegalizer *l, LirBuilder *b, LirValue *call, Primitive primitive)
 {
     LirValue *exponent = lir_operand(call, 1);
-    LirType type = exponent->type;
-    if (lir_scalar_of(type)->width > 32) {
-        if (lir_is_intrinsic(call, "llvm.powi"))
-            legalize_refuse(l, call, "OpenCL.std takes an exponent of at most 32 bits");
-        LirValue *most = lir_int(l->module, type, INT32_MAX);
-        exponent = legal_intrinsic(l, b, "smin", type, LIR_LIST(exponent, most));
-        LirValue *least = lir_binary(b, LIR_SUB, lir_zero(l->module, type), most);
-        exponent = legal_intrinsic(l, b, "smax", type, LIR_LIST(exponent, least));
-    }
-    exponent = lir_resize(b, exponent, lir_type_like(l->module, type, l->module->i32), true);
+    LirType type = lir_type_like(l->module, exponent->type, l->module->i32);
+    if (lir_scalar_of(exponent->type)->width <= 32)
+        exponent = lir_resize(b, exponent, type, true);
+    else if (primitive == PRIM_ldexp)
+        exponent = legal_primitive(l, b, PRIM_resize_ssat, type, &exponent);
     call->operands[1] = lir_is_vector(type) ? exponent : lir_splat(b, exponent, call->type);
+}
+
+static LirValue *expand_primitive(LirLegalizer *l, LirBuilder *b, LirValue *call, Primitive primitive)
+{
+    LiftingEmitter e = emitter_at(l, b);
+    e.lir.base.is_finite = call->flags & LIR_NO_NANS && call->flags & LIR_NO_INFS;
+    if (primitive == PRIM_fma && l->is_shader && call->flags & (LIR_REASSOC | LIR_APPROXIMATE))
+        return apply_primitive(&e, PRIM_fmuladd, call->type, call->operands);
+    if (primitives[primitive].typing == TYPING_FLOAT_AND_INTEGER && !l->is_shader)
+        fit_exponent(l, b, call, primitive);
+    bool stays = twin_of_call(l, call, primitive).set != KindNone && twin_is_equal(&e.lir.base, primitive);
+    return stays ? call : apply_primitive(&e, primitive, call->type, call->operands);
 }
 
 /* Without the extension, traps.c has left none. */
@@ -163,12 +181,8 @@ static LirValue *expand(LirLegalizer *l, LirValue *call)
     LirBuilder b = lir_before(call);
     Str name = short_name(call);
     legalize_check_size(l, call, l->module->value_count);
-    if (find_direct(l, call)) {
-        if (str_is(name, "ldexp") || str_is(name, "powi"))
-            fit_exponent(l, &b, call);
-        return call;
-    }
-    LirValue *result = expand_other(l, &b, call, name);
+    Primitive primitive = primitive_of_intrinsic(name);
+    LirValue *result = primitive ? expand_primitive(l, &b, call, primitive) : expand_other(l, &b, call, name);
     result = result ? result : legal_expand_memory(l, &b, call, name);
     result = result ? result : legal_expand_integer(l, &b, call, name);
     result = result ? result : legal_expand_float(l, &b, call, name);

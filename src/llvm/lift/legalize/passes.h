@@ -71,6 +71,11 @@ LirValue *legal_expand_memory(LirLegalizer *l, LirBuilder *b, LirValue *call, St
 /* An intrinsic by its name without "llvm.", expanded at once unless it is one instruction for this type. */
 LirValue *legal_intrinsic(LirLegalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
                           uint32_t count);
+/* The same for a primitive. NULL if SPIR-V cannot compute it. */
+LirValue *legal_primitive(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirType type,
+                          LirValue *const *arguments);
+/* The two results of OpenCL.std's function, by its formula, as a struct of the type; or NULL. */
+LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument);
 /* Makes that instruction of an intrinsic which legalize_intrinsics has left. */
 void legal_select_intrinsic(const LirLegalizer *l, LirValue *call);
 

@@ -23,18 +23,7 @@ static bool is_complement(const LirValue *value, const LirValue *of)
 
 static LirValue *fold_division(LirBuilder *b, LirOp op, LirValue *left, uint64_t divisor)
 {
-    uint32_t width = lir_scalar_of(left->type)->width;
-    int64_t signed_divisor = sign_extend(divisor, width);
-    bool is_signed = op == LIR_SDIV || op == LIR_SREM;
-    uint64_t bits;
-    if (divisor == 0 || (is_signed && signed_divisor == -1))
-        return NULL;
-    if (lir_int_value(left, &bits)) {
-        int64_t number = sign_extend(bits, width);
-        uint64_t quotient = is_signed ? (uint64_t)(number / signed_divisor) : bits / divisor;
-        return lir_int(b->module, left->type, op == LIR_UDIV || op == LIR_SDIV ? quotient : bits - quotient * divisor);
-    }
-    if (is_signed || has_several_bits(divisor))
+    if (op == LIR_SDIV || op == LIR_SREM || !is_power_of_two(divisor))
         return NULL;
     return op == LIR_UDIV ? lir_binary_int(b, LIR_LSHR, left, (uint64_t)__builtin_ctzll(divisor))
                           : lir_binary_int(b, LIR_AND, left, divisor - 1);
@@ -61,8 +50,6 @@ static LirValue *fold_with_constant(LirBuilder *b, LirOp op, LirValue *left, Lir
         return right;
     if (number == identity_of(op, width))
         return left;
-    if (lir_int_value(left, &inner))
-        return lir_binary(b, op, left, right);
     if (op != LIR_LSHR && op != LIR_ASHR && has_constant(left, op, &inner))
         return lir_binary(b, op, lir_operand(left, 0), lir_binary(b, op, lir_operand(left, 1), right));
 
@@ -82,6 +69,9 @@ static LirValue *fold_integer(LirBuilder *b, LirValue *inst)
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
     uint64_t number;
     bool commutes = op == LIR_ADD || op == LIR_MUL || op >= LIR_AND;
+    LirValue *constant = lir_fold(b->module, lir_primitive_of(inst), inst->type, left, right);
+    if (constant)
+        return constant;
     if (commutes && lir_is_constant(left) && !lir_is_constant(right))
         return lir_binary(b, op, right, left);
     if (lir_int_value(right, &number))
@@ -93,24 +83,6 @@ static LirValue *fold_integer(LirBuilder *b, LirValue *inst)
     if (op == LIR_OR && (is_complement(left, right) || is_complement(right, left)))
         return lir_int(b->module, inst->type, UINT64_MAX);
     return NULL;
-}
-
-static bool compare_numbers(LirPredicate predicate, uint64_t left, uint64_t right, uint32_t width)
-{
-    if (predicate >= LIR_SGT) {
-        left ^= (uint64_t)1 << (width - 1);
-        right ^= (uint64_t)1 << (width - 1);
-    }
-    // clang-format off
-    switch (predicate) {
-    case LIR_EQ: return left == right;
-    case LIR_NE: return left != right;
-    case LIR_UGT: case LIR_SGT: return left > right;
-    case LIR_UGE: case LIR_SGE: return left >= right;
-    case LIR_ULT: case LIR_SLT: return left < right;
-    default: return left <= right;
-    }
-    // clang-format on
 }
 
 /* Compares in the narrow type two numbers that were extended with zeros, since lanes of 64 bits cost twice as much. */
@@ -133,13 +105,12 @@ static LirValue *narrow_comparison(LirBuilder *b, LirPredicate predicate, LirVal
 static LirValue *fold_comparison(LirBuilder *b, LirValue *inst)
 {
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
-    uint32_t width = lir_scalar_of(left->type)->width;
-    uint64_t left_bits, right_bits;
-    if (left == right)
-        return lir_int(b->module, inst->type, compare_numbers(inst->predicate, 0, 0, 1));
-    if (lir_int_value(left, &left_bits) && lir_int_value(right, &right_bits))
-        return lir_int(b->module, inst->type, compare_numbers(inst->predicate, left_bits, right_bits, width));
-    if (width == 1 && inst->predicate == LIR_NE)
+    LirValue *zero = left == right ? lir_zero(b->module, b->module->i1) : NULL; /* It compares as any number does. */
+    LirValue *constant =
+        lir_fold(b->module, lir_primitive_of(inst), inst->type, zero ? zero : left, zero ? zero : right);
+    if (constant)
+        return constant;
+    if (lir_is_boolean(left->type) && inst->predicate == LIR_NE)
         return lir_binary(b, LIR_XOR, left, right);
     return narrow_comparison(b, inst->predicate, left, right);
 }
@@ -163,9 +134,8 @@ static LirValue *fold_select(LirBuilder *b, LirValue *inst)
 static LirValue *fold_resize(LirBuilder *b, LirValue *inst)
 {
     LirValue *value = lir_operand(inst, 0);
-    uint64_t bits;
-    if (lir_int_value(value, &bits))
-        return lir_scalar_of(inst->type)->width <= 64 ? lir_cast(b, inst->op, value, inst->type) : NULL;
+    if (lir_is_constant(value))
+        return lir_fold(b->module, lir_primitive_of(inst), inst->type, value, value);
     bool extended = value->op == LIR_ZEXT || value->op == LIR_SEXT;
     if (value->op == inst->op || (extended && inst->op != LIR_ZEXT))
         return lir_resize(b, lir_operand(value, 0), inst->type, value->op == LIR_SEXT);

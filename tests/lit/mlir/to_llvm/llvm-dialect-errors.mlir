@@ -68,7 +68,7 @@ spirv.func @f(%x: f32) "None" {
 // -----
 
 spirv.func @f(%x: vector<2xf32>) "None" {
-  // expected-error @+1 {{three components}}
+  // expected-error @+1 {{with these types}}
   %0 = spirv.GL.Cross %x, %x : vector<2xf32>
   spirv.Return
 }

@@ -39,13 +39,13 @@ spirv.module @m Logical GLSL450 {
     %0 = spirv.ShiftRightArithmetic %a, %b : si32, ui8
     // CHECK-NEXT: %6 = llvm.freeze %5 : i32
     // CHECK-NEXT: %7 = llvm.srem %0, %6 : i32
-    // CHECK: %14 = llvm.select %9, %11, %13 : i1, i1
-    // CHECK-NEXT: %15 = llvm.add %7, %6 : i32
-    // CHECK-NEXT: llvm.select %14, %15, %7 : i1, i32
+    // CHECK: %15 = llvm.and %12, %14 : i1
+    // CHECK-NEXT: %16 = llvm.add %7, %6 : i32
+    // CHECK-NEXT: llvm.select %15, %16, %7 : i1, i32
     %1 = spirv.SMod %a, %0 : si32
-    // CHECK-NEXT: %17 = llvm.extractvalue %2[0]
-    // CHECK: %19 = llvm.insertelement %3, %17[%18 : i32] : vector<2xf32>
-    // CHECK-NEXT: llvm.insertvalue %19, %2[0]
+    // CHECK-NEXT: %18 = llvm.extractvalue %2[0]
+    // CHECK: %20 = llvm.insertelement %3, %18[%19 : i32] : vector<2xf32>
+    // CHECK-NEXT: llvm.insertvalue %20, %2[0]
     %2 = spirv.CompositeInsert %f, %s[0 : i32, 1 : i32] : f32 into !spirv.struct<(vector<2xf32>)>
     // CHECK-NEXT: llvm.fcmp "une" %3, %3 : f32
     %3 = spirv.FUnordNotEqual %f, %f : f32

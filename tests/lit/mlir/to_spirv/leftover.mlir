@@ -4,16 +4,16 @@
 // RUN: rm -f %t.spv && not whorl convert %s -o %t.spv 2>&1 | FileCheck %s --check-prefix=ERROR
 // RUN: not ls %t.spv
 
-// CHECK: spirv.func @f(%[[X:.*]]: f32) -> f32
-// CHECK-NEXT: unrealized_conversion_cast %[[X]] : f32 to vector<1xf32>
-// CHECK-NEXT: math.erf
+// CHECK: spirv.func @f(%[[X:.*]]: f64) -> f64
+// CHECK-NEXT: unrealized_conversion_cast %[[X]] : f64 to vector<1xf64>
+// CHECK-NEXT: math.sin
 // CHECK-NEXT: unrealized_conversion_cast
 // CHECK-NEXT: spirv.ReturnValue
-func.func @f(%x: vector<1xf32>) -> vector<1xf32> {
-  // WARNING: :[[@LINE+2]]:8: warning: math.erf stays as it is
-  // ERROR: :[[@LINE+1]]:8: error: math.erf cannot be written as SPIR-V
-  %0 = math.erf %x : vector<1xf32>
-  return %0 : vector<1xf32>
+func.func @f(%x: vector<1xf64>) -> vector<1xf64> {
+  // WARNING: :[[@LINE+2]]:8: warning: math.sin stays as it is
+  // ERROR: :[[@LINE+1]]:8: error: math.sin cannot be written as SPIR-V
+  %0 = math.sin %x : vector<1xf64>
+  return %0 : vector<1xf64>
 }
 
 func.func @g(%i: index) {
