@@ -22,7 +22,7 @@ static void inherit(LirModule *lir, LirValue *call, const LirFunction *callee, c
         lir_attach(lir, call, str_of(kind), meta);
 }
 
-/* Precision. */
+/* Decorations of instructions. */
 
 static bool is_relaxed(const LirValue *value)
 {
@@ -50,12 +50,12 @@ static bool may_be_relaxed(const LirValue *inst)
     return moves && lir_scalar_of(inst->type)->kind == LIR_TYPE_FLOAT;
 }
 
-static void restore_precision(LirLegalizer *l, LirValue *inst)
+static void drop_decoration(LirLegalizer *l, LirValue *inst, uint32_t decoration)
 {
     const LirMeta *list = lir_attachment(inst, SPIR_DECORATIONS);
     VEC(const LirMeta *) kept = {0};
     for (uint32_t i = 0; i < lir_meta_count(list); i++)
-        if (lir_meta_int_at(lir_meta_item(list, i), 0) != DecorationRelaxedPrecision)
+        if (lir_meta_int_at(lir_meta_item(list, i), 0) != decoration)
             vec_push(l->arena, &kept, lir_meta_item(list, i));
     lir_attach(l->module, inst, STR(SPIR_DECORATIONS), lir_meta_tuple(l->module, kept.items, kept.count));
 }
@@ -92,7 +92,10 @@ void lift_read_carriers(LirLegalizer *l)
             continue;
         }
         if (inst->attachments && is_relaxed(inst) && !may_be_relaxed(inst))
-            restore_precision(l, inst);
+            drop_decoration(l, inst, DecorationRelaxedPrecision);
+        /* Its initializer has become a store. */
+        if (inst->op == LIR_ALLOCA && spir_has_decoration(inst, SPIR_DECORATIONS, DecorationNonWritable))
+            drop_decoration(l, inst, DecorationNonWritable);
         if (callee && !callee->first && callee->value.attachments) {
             inherit(lir, inst, callee, SPIR_SIGNATURE);
             inherit(lir, inst, callee, SPIR_RESULT_DECORATIONS);

@@ -178,6 +178,8 @@ Id shader_lift_access(Lifter *f, const LirValue *inst)
     if (spir_is_physical(pointer->type))
         return physical_access(f, inst, lir_accessed_type(inst));
     ShaderAccess access = {f, shader_address_of(f, pointer), inst};
+    if (inst->flags & SHADER_IS_ALTERNATIVE && shader_innermost_at(f, access.address).is_padding)
+        return inst->op == LIR_LOAD ? build_undef(f->b, shader_register_type(f, inst->type)) : 0;
     if (inst->op == LIR_LOAD)
         return load(&access, inst->type);
     store_value(&access, lir_operand(inst, 1));

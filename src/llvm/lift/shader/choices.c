@@ -62,6 +62,7 @@ static void branch_on(Chooser *c, LirValue *user, uint32_t index, const Alternat
             test.block = next;
         }
         LirValue *copy = lir_clone(c->lir, user);
+        copy->flags |= SHADER_IS_ALTERNATIVE;
         lir_insert(arm.block, NULL, copy);
         lir_br(&arm, join.block);
         give_operand(c, copy, index, &alternatives->items[i]);

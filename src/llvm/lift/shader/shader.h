@@ -26,6 +26,9 @@ static inline bool shader_is_descriptor_type(Opcode type)
 
 /* choices.c: before any function is lifted. */
 
+/* The flag of an access for one of several addresses, not all of which need be possible. */
+enum { SHADER_IS_ALTERNATIVE = LIR_OWN_FLAG };
+
 void shader_remove_choices(Lifter *f);
 
 /* uniformity.c: after all are. */
