@@ -2,18 +2,11 @@
  *
  * It runs first, so that the rest of the lifter finds each fact on the instruction or the parameter that it is about.
  */
-#include "llvm/lift/lifter.h"
+#include "llvm/lift/shader/shader.h"
 
 #include <stdlib.h>
 
 /* Calls. */
-
-static bool is_opaque_copy(const LirFunction *function)
-{
-    LirType signature = function->signature;
-    return !function->first && str_starts_with(function->value.name, "_Z18" SPIR_PREFIX "CopyObject") &&
-           signature->count == 1 && signature->members[0] == signature->element;
-}
 
 static void inherit(LirModule *lir, LirValue *call, const LirFunction *callee, const char *kind)
 {
@@ -85,6 +78,8 @@ static void renumber_list(LirLegalizer *l, LirFunction *function, const char *ki
 void lift_read_carriers(LirLegalizer *l)
 {
     LirModule *lir = l->module;
+    if (l->is_shader)
+        shader_flatten_variables(l);
     LEGAL_EACH_INST(inst, lir) {
         const LirFunction *callee = lir_callee(inst);
         if (callee && is_opaque_copy(callee) && inst->count == 1 && inst->type == lir_operand(inst, 0)->type) {

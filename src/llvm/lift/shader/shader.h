@@ -18,11 +18,23 @@ static inline bool shader_is_number(LirType type)
     return type->kind == LIR_TYPE_INT || type->kind == LIR_TYPE_FLOAT || spir_is_physical(type);
 }
 
+/* Whether it is the built-in function that only hides its argument from the optimizer. */
+static inline bool is_opaque_copy(const LirFunction *function)
+{
+    LirType signature = function->signature;
+    return !function->first && str_starts_with(function->value.name, "_Z18" SPIR_PREFIX "CopyObject") &&
+           signature->count == 1 && signature->members[0] == signature->element;
+}
+
 static inline bool shader_is_descriptor_type(Opcode type)
 {
     return type == OpTypeImage || type == OpTypeSampler || type == OpTypeSampledImage ||
            type == OpTypeAccelerationStructureKHR || type == OpTypeTensorARM;
 }
+
+/* flatten.c: while the IR still shows which indices were hidden from the optimizer. */
+
+void shader_flatten_variables(LirLegalizer *l);
 
 /* choices.c: before any function is lifted. */
 
