@@ -226,7 +226,8 @@ static void check_clause(Checker *c, const Typed *typed, const Clause *clause, u
 
 /* --- Signatures --- */
 
-bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t first)
+/* Returns whether the types alone satisfied each clause. */
+static bool apply_clauses(Checker *c, Inst inst, const Clause *signature, uint32_t first)
 {
     Typed typed;
     typed.inst = inst;
@@ -236,7 +237,7 @@ bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t f
     for (uint32_t position = 1; position < typed.count; position++)
         typed.types[position] = value_type(c, inst[first + position - 1]);
 
-    size_t earlier_faults = c->faults;
+    bool is_settled = true;
     uint32_t next = typed.types[THE_RESULT] == NO_TYPE ? 1 : THE_RESULT;
     for (const Clause *clause = signature; clause->constraint != CONSTRAINT_END; clause++) {
         bool of_each = clause->subject == EACH_OPERAND;
@@ -246,9 +247,31 @@ bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t f
         Type object = type_of(c, &typed, clause->object);
         for (uint32_t end = of_each ? typed.count : subject + 1; object && subject < end; subject++) {
             Type type = type_of(c, &typed, subject);
-            if (type && UNLIKELY(!types_satisfy(c, clause, type, object)))
+            if (type && UNLIKELY(!types_satisfy(c, clause, type, object))) {
+                is_settled = false;
                 check_clause(c, &typed, clause, subject);
+            }
         }
+    }
+    return is_settled;
+}
+
+bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t first)
+{
+    uint32_t count = inst_size(inst) - first;
+    Id result = inst_type(inst);
+    SatisfiedSignature *last = &c->core->satisfied[hash_mix((uintptr_t)signature, result) % COUNT_OF(c->core->satisfied)];
+    bool is_known = last->signature == signature && last->result == result && last->operand_count == count;
+    for (uint32_t i = 0; is_known && i < count; i++)
+        is_known = last->operands[i] == id_type(c->module, inst[first + i]);
+    if (LIKELY(is_known))
+        return true;
+
+    size_t earlier_faults = c->faults;
+    if (apply_clauses(c, inst, signature, first) && count <= MOST_REMEMBERED_OPERANDS) {
+        *last = (SatisfiedSignature){signature, count, result};
+        for (uint32_t i = 0; i < count; i++)
+            last->operands[i] = id_type(c->module, inst[first + i]);
     }
     return c->faults == earlier_faults;
 }

@@ -5,9 +5,19 @@
 #include "spirv/analysis/structure.h"
 #include "spirv/validate/checker.h"
 
+enum { MOST_REMEMBERED_OPERANDS = 3 };
+
+/* Types that have satisfied a signature, with no need to look at the instruction itself. */
+typedef struct SatisfiedSignature {
+    const Clause *signature;
+    uint32_t operand_count;
+    Id result, operands[MOST_REMEMBERED_OPERANDS];
+} SatisfiedSignature;
+
 typedef struct CoreState {
     StrMap declarations; /* From the words of a type that may not be declared twice, to its id. */
     bool has_images;     /* An OpCapability ImageBasic has been passed. */
+    SatisfiedSignature satisfied[128]; /* The latest, by a hash: a module repeats a few operations on a few types. */
 } CoreState;
 
 /* An OpSpecConstantOp follows the rule of its operation, whose operands then stand one word later. */
