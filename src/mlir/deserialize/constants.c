@@ -232,13 +232,6 @@ void deserialize_constant_declaration(Deserializer *d, Inst inst)
 
 /* --- Values --- */
 
-void deserialize_bind(Deserializer *d, Id id, MlirValue *value)
-{
-    Translation *translation = translation_of(d, id);
-    translation->value = value;
-    translation->function = d->function_number;
-}
-
 static MlirOp *reference_to(Deserializer *d, Inst inst, const MlirType *type)
 {
     Id id = inst_result(inst);
@@ -323,7 +316,7 @@ static bool should_repeat(Deserializer *d, Inst inst, const Translation *transla
            afford(d, translation, 1);
 }
 
-static MlirValue *bring_in(Deserializer *d, Id id)
+MlirValue *deserialize_bring_in(Deserializer *d, Id id)
 {
     Inst inst = id_def(d->module, id);
     bool is_global = inst < d->code;
@@ -341,10 +334,4 @@ static MlirValue *bring_in(Deserializer *d, Id id)
     mlir_append(d->prologue, op);
     deserialize_bind(d, id, &op->results[0]);
     return &op->results[0];
-}
-
-MlirValue *deserialize_value(Deserializer *d, Id id)
-{
-    const Translation *translation = translation_of(d, id);
-    return LIKELY(translation->function == d->function_number) ? translation->value : bring_in(d, id);
 }

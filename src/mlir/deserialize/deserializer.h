@@ -6,15 +6,11 @@
 #include "spirv/analysis/annotations.h"
 #include "spirv/analysis/cfg.h"
 
-/* What an id has become. */
+/* What a declaration of the module, or a label, has become. */
 typedef struct Translation {
-    union {
-        const MlirType *type;
-        MlirValue *value;
-    };
+    const MlirType *type;
     const MlirAttr *symbol;  /* The reference to it, once it has a symbol. */
     const MlirAttr *literal; /* Of a constant that MLIR can write as an attribute. */
-    uint32_t function;       /* The `function_number` for which `value` holds. */
     uint16_t weight;         /* Of a constant: how many parts it has when written out, up to UINT16_MAX. */
     uint8_t depth;           /* Of a constant: of nesting, up to UINT8_MAX. */
     bool is_type : 1;
@@ -33,17 +29,25 @@ typedef struct Operands {
     uint32_t count;
 } Operands;
 
+/* MLIR's op for a core instruction. */
+typedef struct CoreOp {
+    uint16_t code;                      /* Plus one; 0 until it is looked up. */
+    uint16_t least_values, most_values; /* With so many operands it has only values, and no attribute. */
+} CoreOp;
+
+#define NO_FUNCTION UINT32_MAX
+
 typedef struct Deserializer {
     Job *job;
     const Module *module;
     const Annotations *annotations;
     Functions functions;
     MlirTree *tree;
-    Arena *arena;   /* The tree's. */
-    Arena *work;    /* Lasts until the tree is made. */
-    Arena *scratch; /* Lasts for one function. */
-    Translation *ids;
-    Inst code; /* The first function or graph, or the end. */
+    Arena *arena;               /* The tree's. */
+    Arena *work;                /* Lasts until the tree is made. */
+    Arena *scratch;             /* Lasts for one function. */
+    Translation **translations; /* By slot; each is made when first needed. */
+    Inst code;                  /* The first function or graph, or the end. */
     bool graphs_fit;
     Inst inst; /* The one being read, for reports. */
 
@@ -53,8 +57,8 @@ typedef struct Deserializer {
     StrMap symbols, struct_names;
     StrMap not_inlined; /* The functions whose calls are escapes. */
     Map claimed_types, codes;
-    uint16_t core_codes[OpPtrDiff + 1]; /* What `codes` holds for other instructions: each one's op, plus one. */
-    Map name_lists;                     /* From an id that has several names, to its place in `further_names`. */
+    CoreOp core_ops[OpPtrDiff + 1]; /* What `codes` holds for other instructions. */
+    Map name_lists;                 /* From an id that has several names, to its place in `further_names`. */
     VEC(LocationList) further_names;
     StrMap names_seen;
     Words undeclared;     /* Constants and types that have a symbol and no op yet. */
@@ -64,16 +68,36 @@ typedef struct Deserializer {
     MlirLocation line;    /* By the last OpLine; its file's `data` is NULL if there is none. */
     const MlirLocation *line_location;
 
-    uint32_t function_count;  /* Of those begun so far, graphs included. */
-    uint32_t function_number; /* From 1; 0 outside functions. */
-    MlirBlock *prologue;      /* The constants and addresses that the function uses. */
-    bool is_unreachable;      /* The block being read never runs. */
-    VEC(MlirValue *) values;  /* A stack: the operands of the ops being made. */
+    MlirValue **bound;       /* By slot: the latest value that stood for the id, or NULL. */
+    uint32_t first_value;    /* The number of the current function's first value, or NO_FUNCTION. */
+    MlirBlock *prologue;     /* The constants and addresses that the function uses. */
+    bool is_unreachable;     /* The block being read never runs. */
+    VEC(MlirValue *) values; /* A stack: the operands of the ops being made. */
 } Deserializer;
 
 static inline Translation *translation_of(const Deserializer *d, Id id)
 {
-    return &d->ids[id_slot(d->module, id)];
+    Translation **translation = &d->translations[id_slot(d->module, id)];
+    return LIKELY(*translation) ? *translation : (*translation = NEW(d->work, Translation));
+}
+
+/* Whether an operand list names it. */
+static inline bool deserialize_is_referenced(const Deserializer *d, Id id)
+{
+    const Translation *translation = d->translations[id_slot(d->module, id)];
+    return translation && translation->is_referenced;
+}
+
+/* The value of the current function that stands for the id so far, or NULL. */
+static inline MlirValue *deserialize_bound_value(const Deserializer *d, Id id)
+{
+    MlirValue *value = d->bound[id_slot(d->module, id)];
+    return value && value->id >= d->first_value ? value : NULL;
+}
+
+static inline void deserialize_bind(Deserializer *d, Id id, MlirValue *value)
+{
+    d->bound[id_slot(d->module, id)] = value;
 }
 
 /* Whether it has a name or a decoration. */
@@ -96,7 +120,8 @@ void deserialize_reserve_symbol(Deserializer *d, Id id, Str symbol);
 const MlirAttr *deserialize_symbol(Deserializer *d, Id id);
 /* An identifier for a struct: its name if that will do. */
 Str deserialize_struct_name(Deserializer *d, Id id);
-/* Notes an OpName that is not its target's first. The target then gets a fused location, with a part for each name. */
+/* Records an OpName that is not its target's first. The target then gets a fused location, with a part for each name.
+ */
 void deserialize_further_name(Deserializer *d, Inst name);
 /* Follows OpLine and OpNoLine, and says whether the instruction is one of them. */
 bool deserialize_line(Deserializer *d, Inst inst);
@@ -131,9 +156,21 @@ void deserialize_list_decoration(Deserializer *d, const MlirAttr *target, uint32
 /* --- types.c --- */
 
 void deserialize_type_declaration(Deserializer *d, Inst inst);
-const MlirType *deserialize_type(Deserializer *d, Id type);
+/* Of one that awaits its use. Fails on an id that is no type. */
+const MlirType *deserialize_first_use_of_type(Deserializer *d, Id type);
+
+static inline const MlirType *deserialize_type(Deserializer *d, Id type)
+{
+    const Translation *translation = translation_of(d, type);
+    return LIKELY(translation->is_type && !translation->awaits_use) ? translation->type
+                                                                    : deserialize_first_use_of_type(d, type);
+}
+
 /* NULL for void, and for 0. */
-const MlirType *deserialize_result_type(Deserializer *d, Id type);
+static inline const MlirType *deserialize_result_type(Deserializer *d, Id type)
+{
+    return type && id_opcode(d->module, type) != OpTypeVoid ? deserialize_type(d, type) : NULL;
+}
 
 /* --- constants.c --- */
 
@@ -143,9 +180,14 @@ void deserialize_constant_declaration(Deserializer *d, Inst inst);
 const MlirAttr *deserialize_constant_symbol(Deserializer *d, Id constant);
 /* Adds an op to the module, before the functions and after the constants and types that it needs. `op` may be NULL. */
 void deserialize_declare(Deserializer *d, MlirOp *op);
-/* An id as a value of the current function. What is global is brought in by an op of the prologue. */
-MlirValue *deserialize_value(Deserializer *d, Id id);
-void deserialize_bind(Deserializer *d, Id id, MlirValue *value);
+/* Makes a value of the current function for what is global, by an op of the prologue. */
+MlirValue *deserialize_bring_in(Deserializer *d, Id id);
+
+static inline MlirValue *deserialize_value(Deserializer *d, Id id)
+{
+    MlirValue *value = deserialize_bound_value(d, id);
+    return LIKELY(value) ? value : deserialize_bring_in(d, id);
+}
 
 /* --- instructions.c --- */
 

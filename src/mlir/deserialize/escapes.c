@@ -46,7 +46,7 @@ const MlirAttr *deserialize_id_item(Deserializer *d, Id id)
         return keyed_item(d, STR(OPERAND_STRING), mlir_string_attr(d->tree, inst_string(inst, String_String)));
     if (opcode == OpExtInstImport)
         return keyed_item(d, STR(OPERAND_IMPORT), mlir_string_attr(d->tree, inst_string(inst, ExtInstImport_Name)));
-    if (opcode == OpLabel && d->function_number)
+    if (opcode == OpLabel && d->first_value != NO_FUNCTION)
         return keyed_item(d, STR(OPERAND_LABEL), deserialize_literal_item(d, id));
     if (opcode == OpDecorationGroup && !translation->symbol)
         vec_push(d->work, &d->undeclared, id);
@@ -66,7 +66,7 @@ const MlirAttr *deserialize_id_item(Deserializer *d, Id id)
 /* Whether an op of the current function takes the id as an operand. */
 static bool is_value(const Deserializer *d, Id id)
 {
-    if (translation_of(d, id)->function == d->function_number)
+    if (deserialize_bound_value(d, id))
         return true;
     Id type = id_type(d->module, id);
     return type && id_opcode(d->module, type) != OpTypeVoid && id_opcode(d->module, id) != OpFunction;

@@ -172,7 +172,9 @@ static void read_body(FunctionReader *r, uint32_t index, MlirBlock *out)
         d->inst = inst;
         if (inst_opcode(inst) == OpPhi)
             deserialize_decorate_value(d, out, NULL, inst_result(inst));
-        else if (!deserialize_line(d, inst) && inst != block->merge)
+        else if (opcode_is_line(inst_opcode(inst)))
+            deserialize_line(d, inst);
+        else if (inst != block->merge)
             deserialize_instruction(d, out, inst);
     }
     bool is_last = index + 1 == r->function->block_count;
@@ -393,7 +395,7 @@ static void add_labels(FunctionReader *r, uint32_t index, MlirBlock *out)
     uint32_t construct = r->plan.blocks[index].labelled_by;
     if (construct)
         add_label(r, index, &merge_op(r, construct)->results[index != r->plan.regions[construct].merge], out);
-    if (translation_of(r->d, block_id(&r->function->blocks[index]))->is_referenced)
+    if (deserialize_is_referenced(r->d, block_id(&r->function->blocks[index])))
         add_label(r, index, NULL, out);
 }
 
@@ -493,7 +495,7 @@ MlirOp *deserialize_function(Deserializer *d, const Function *function)
 
     MlirOp *op = mlir_op_new(d->tree, MLIR_func, 0, 0);
     uint32_t control = inst[Function_FunctionControl];
-    bool is_known = mlir_enum_known(KindFunctionControl, control);
+    bool is_known = control == FunctionControlNone || mlir_enum_known(KindFunctionControl, control);
     mlir_set(d->tree, op, "function_type", mlir_type_attr(d->tree, type));
     mlir_set(d->tree, op, "function_control",
              mlir_enum_attr(d->tree, KindFunctionControl, is_known ? control : FunctionControlNone));
@@ -504,10 +506,10 @@ MlirOp *deserialize_function(Deserializer *d, const Function *function)
     deserialize_check_parameters(d, function);
 
     MlirRegion *region = mlir_op_add_regions(d->tree, op, 1);
-    d->function_number = ++d->function_count;
+    d->first_value = d->tree->value_count;
     if (function->block_count)
         read_definition(d, function, type, region);
-    d->function_number = 0;
+    d->first_value = NO_FUNCTION;
     deserialize_forget_line(d);
     return op;
 }

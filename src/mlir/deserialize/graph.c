@@ -71,16 +71,16 @@ Inst deserialize_graph(Deserializer *d, Inst graph)
     const MlirType *type = deserialize_type(d, inst_type(graph));
     MlirOp *op = mlir_op_add(d->tree, d->body, MLIR_ARM_Graph, NULL, NULL, 0);
     mlir_set(d->tree, op, "function_type", mlir_type_attr(d->tree, type));
-    if (translation_of(d, inst_result(graph))->is_referenced)
+    if (deserialize_is_referenced(d, inst_result(graph)))
         mlir_set(d->tree, op, "entry_point", mlir_number_attr(d->tree, mlir_bool_type(d->tree), true));
     deserialize_label_global(d, op, inst_result(graph));
 
+    d->first_value = d->tree->value_count;
     MlirBlock *body = d->prologue = mlir_block_new(d->tree, mlir_op_add_regions(d->tree, op, 1));
     for (uint32_t i = 0; i < type->count; i++)
         mlir_block_add_argument(d->tree, body, type->members[i].type, NULL);
     body->argument_locations = NEW_ARRAY(d->arena, const MlirLocation *, type->count);
     MlirOp *outputs = mlir_op_new(d->tree, MLIR_ARM_GraphOutputs, type->member_count - type->count, 0);
-    d->function_number = ++d->function_count;
     d->is_unreachable = false;
 
     Inst inst = inst_next(graph);
@@ -95,6 +95,6 @@ Inst deserialize_graph(Deserializer *d, Inst graph)
             deserialize_instruction(d, body, inst);
     }
     mlir_append(body, outputs);
-    d->function_number = 0;
+    d->first_value = NO_FUNCTION;
     return inst_next(inst);
 }

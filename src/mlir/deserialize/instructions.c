@@ -7,27 +7,54 @@
 #include "spirv/analysis/constants.h"
 #include "spirv/analysis/types.h"
 
+static CoreOp look_up_core_op(Opcode opcode)
+{
+    MlirCode code = mlir_code_of_instruction(KindOp, opcode);
+    CoreOp none = {(uint16_t)(code + 1), 1, 0}, op = {none.code, 0, 0};
+    const MlirArgument *argument = mlir_shape(code)->arguments;
+    for (; argument->form == MLIR_FORM_VALUE && !argument->optional; argument++)
+        op.most_values = ++op.least_values;
+    if (argument->form == MLIR_FORM_VALUES)
+        op.most_values = UINT16_MAX;
+    for (; argument->form != MLIR_FORM_END; argument++)
+        if (!argument->optional && argument->form != MLIR_FORM_VALUES)
+            return none;
+    op.least_values = MAX(op.least_values, 1);
+    return code == MLIR_CODE_COUNT || mlir_shape(code)->flags & MLIR_IRREGULAR ? none : op;
+}
+
+static inline const CoreOp *core_op(Deserializer *d, Opcode opcode)
+{
+    if (UNLIKELY(!d->core_ops[opcode].code))
+        d->core_ops[opcode] = look_up_core_op(opcode);
+    return &d->core_ops[opcode];
+}
+
 static MlirCode code_of(Deserializer *d, Kind set, uint32_t opcode)
 {
-    if (LIKELY(set == KindOp && opcode < COUNT_OF(d->core_codes))) {
-        if (UNLIKELY(!d->core_codes[opcode]))
-            d->core_codes[opcode] = (uint16_t)(mlir_code_of_instruction(set, opcode) + 1);
-        return (MlirCode)(d->core_codes[opcode] - 1);
-    }
+    if (LIKELY(set == KindOp && opcode < COUNT_OF(d->core_ops)))
+        return (MlirCode)(core_op(d, opcode)->code - 1);
     uint32_t *known = map_at(d->work, &d->codes, pair_key(set, opcode));
     if (!*known)
         *known = mlir_code_of_instruction(set, opcode) + 1;
     return (MlirCode)(*known - 1);
 }
 
+/* NULL if the id is no value. */
+static inline MlirValue *value_or_null(Deserializer *d, Id id)
+{
+    MlirValue *value = deserialize_bound_value(d, id);
+    if (LIKELY(value) || !id_type(d->module, id) || id_opcode(d->module, id) == OpFunction)
+        return value;
+    return deserialize_bring_in(d, id);
+}
+
 static bool push_value(Deserializer *d, Operands operands, uint32_t at)
 {
-    Id id = operands.words[at];
-    if (!kind_is_id((Kind)operands.kinds[at]) || !id_type(d->module, id) || id_opcode(d->module, id) == OpFunction)
-        return false;
-    MlirValue *value = deserialize_value(d, id);
-    vec_push(d->work, &d->values, value);
-    return true;
+    MlirValue *value = kind_is_id((Kind)operands.kinds[at]) ? value_or_null(d, operands.words[at]) : NULL;
+    if (value)
+        vec_push(d->work, &d->values, value);
+    return value != NULL;
 }
 
 /* The attribute for the word at `*at`, which moves on; NULL if the word is not what the argument wants. */
@@ -115,6 +142,29 @@ static bool is_idle_copy(Deserializer *d, Inst inst)
            deserialize_type(d, inst_type(inst)) == deserialize_value(d, inst[CopyLogical_Operand])->type;
 }
 
+/* A short way for most instructions: those whose operands are all values. Else NULL. */
+static inline MlirOp *op_of_values(Deserializer *d, Inst inst)
+{
+    enum { MOST_VALUES = 8 };
+    if (inst_opcode(inst) >= COUNT_OF(d->core_ops))
+        return NULL;
+    const CoreOp *core = core_op(d, inst_opcode(inst));
+    uint32_t first = inst_first_operand(inst), count = inst_size(inst) - first;
+    if (count < core->least_values || count > core->most_values || count > MOST_VALUES)
+        return NULL;
+    MlirValue *values[MOST_VALUES];
+    for (uint32_t i = 0; i < count; i++)
+        if (!(values[i] = value_or_null(d, inst[first + i])))
+            return NULL;
+    const MlirType *result = deserialize_result_type(d, inst_type(inst));
+    MlirOp *op = mlir_op_new(d->tree, core->code - 1u, count, result != NULL);
+    if (result)
+        op->results[0].type = result;
+    for (uint32_t i = 0; i < count; i++)
+        op->operands[i] = values[i];
+    return op;
+}
+
 static MlirOp *native_instruction(Deserializer *d, Inst inst)
 {
     if (inst_opcode(inst) == OpExtInst) {
@@ -137,7 +187,9 @@ MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
 {
     Id result = inst_result(inst);
     bool is_annotated = deserialize_is_annotated(d, result);
-    MlirOp *op = native_instruction(d, inst);
+    MlirOp *op = op_of_values(d, inst);
+    if (!op)
+        op = native_instruction(d, inst);
     if (op && is_annotated)
         deserialize_decorations(d, op, result);
     if (!op || !mlir_accepts_op(d->tree, op) ||

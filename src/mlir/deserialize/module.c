@@ -210,7 +210,7 @@ static void read_entry_points(Deserializer *d)
 static bool is_left_over(const Deserializer *d, Inst inst)
 {
     switch (inst_opcode(inst)) {
-    case OpString: return !translation_of(d, inst_result(inst))->is_referenced;
+    case OpString: return !deserialize_is_referenced(d, inst_result(inst));
     case OpMemberName:
     case OpMemberDecorate:
     case OpMemberDecorateIdEXT:
@@ -266,7 +266,9 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
     d.annotations = annotations_of(d.work, module);
     drop_misplaced_group_decorations(d.annotations);
     d.functions = functions_of(d.work, module);
-    d.ids = NEW_ARRAY(d.work, Translation, module->slot_count);
+    d.translations = NEW_ARRAY(d.work, Translation *, module->slot_count);
+    d.bound = NEW_ARRAY(d.work, MlirValue *, module->slot_count);
+    d.first_value = NO_FUNCTION;
     d.code = start_of_code(module);
     d.graphs_fit = has_graph_type(&d) && deserialize_graphs_fit(&d);
     d.parts_left = FREE_PARTS + (size_t)module->word_count * WHORL_MAX_EXPANSION;

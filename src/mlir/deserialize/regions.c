@@ -20,7 +20,7 @@ typedef struct Crossing {
     uint32_t defined_in, used_in;
 } Crossing;
 
-typedef struct Planner {
+typedef struct RegionPlanner {
     Arena *arena;
     const Module *module;
     const Functions *functions;
@@ -29,9 +29,9 @@ typedef struct Planner {
     uint32_t region_count;
     Words pending;
     VEC(Crossing) crossings;
-} Planner;
+} RegionPlanner;
 
-static uint32_t block_named(const Planner *p, Inst inst, uint32_t index)
+static uint32_t block_named(const RegionPlanner *p, Inst inst, uint32_t index)
 {
     uint32_t block = block_index(p->functions, p->function, inst[index]);
     if (block == NO_NODE || block == 0)
@@ -40,7 +40,7 @@ static uint32_t block_named(const Planner *p, Inst inst, uint32_t index)
     return block;
 }
 
-static uint32_t leader_of(Planner *p, uint32_t region)
+static uint32_t leader_of(RegionPlanner *p, uint32_t region)
 {
     PlannedRegion *regions = p->plan.regions;
     while (regions[region].leader != region)
@@ -48,40 +48,40 @@ static uint32_t leader_of(Planner *p, uint32_t region)
     return region;
 }
 
-static bool is_kept(const Planner *p, uint32_t region)
+static bool is_kept(const RegionPlanner *p, uint32_t region)
 {
     return region != FUNCTION_REGION && p->plan.regions[region].leader == region;
 }
 
-static void flatten(Planner *p, uint32_t region)
+static void flatten(RegionPlanner *p, uint32_t region)
 {
     if (is_kept(p, region))
         p->plan.regions[region].leader = p->plan.regions[region].parent;
 }
 
 /* Flattens regions until the two are one. */
-static void unite(Planner *p, uint32_t a, uint32_t b)
+static void unite(RegionPlanner *p, uint32_t a, uint32_t b)
 {
     while ((a = leader_of(p, a)) != (b = leader_of(p, b)))
         flatten(p, p->plan.regions[a].depth > p->plan.regions[b].depth ? a : b);
 }
 
 /* The construct that holds the block's terminator. */
-static uint32_t construct_of_terminator(const Planner *p, uint32_t block)
+static uint32_t construct_of_terminator(const RegionPlanner *p, uint32_t block)
 {
     const PlannedBlock *planned = &p->plan.blocks[block];
     return planned->heads ? planned->heads : planned->owner;
 }
 
 /* The construct that holds its other instructions: those of a selection's header stand before the region. */
-static uint32_t construct_of_body(const Planner *p, uint32_t block)
+static uint32_t construct_of_body(const RegionPlanner *p, uint32_t block)
 {
     const PlannedBlock *planned = &p->plan.blocks[block];
     return p->plan.regions[planned->heads].is_loop ? planned->heads : planned->owner;
 }
 
 /* Gives a block to a construct, unless another has it. */
-static bool claim(Planner *p, uint32_t block, uint32_t construct)
+static bool claim(RegionPlanner *p, uint32_t block, uint32_t construct)
 {
     if (p->plan.blocks[block].owner != NO_NODE)
         return false;
@@ -99,7 +99,7 @@ static bool control_fits(Inst merge)
            mlir_enum_known(is_loop ? KindLoopControl : KindSelectionControl, mask);
 }
 
-static void open_construct(Planner *p, uint32_t header)
+static void open_construct(RegionPlanner *p, uint32_t header)
 {
     const Block *block = &p->function->blocks[header];
     uint32_t number = p->region_count++, parent = p->plan.blocks[header].owner;
@@ -125,7 +125,7 @@ static void open_construct(Planner *p, uint32_t header)
 }
 
 /* A header claims its merge block and continue target before any branch can, so the order of the search is free. */
-static void spread_constructs(Planner *p)
+static void spread_constructs(RegionPlanner *p)
 {
     while (p->pending.count) {
         uint32_t index = vec_pop(&p->pending);
@@ -139,7 +139,7 @@ static void spread_constructs(Planner *p)
     }
 }
 
-static void find_constructs(Planner *p)
+static void find_constructs(RegionPlanner *p)
 {
     PlannedBlock *blocks = p->plan.blocks;
     for (uint32_t i = 0; i < p->function->block_count; i++)
@@ -160,7 +160,7 @@ static void find_constructs(Planner *p)
     }
 }
 
-static void find_reachable(Planner *p)
+static void find_reachable(RegionPlanner *p)
 {
     for (uint32_t i = 1; i < p->function->block_count; i++)
         p->plan.blocks[i].is_unreachable = true;
@@ -177,7 +177,7 @@ static void find_reachable(Planner *p)
 }
 
 /* MLIR's passes erase the blocks that never run, though a region cannot do without its merge and continue blocks. */
-static void flatten_unreached(Planner *p)
+static void flatten_unreached(RegionPlanner *p)
 {
     for (uint32_t i = 1; i < p->region_count; i++) {
         const PlannedRegion *region = &p->plan.regions[i];
@@ -187,7 +187,7 @@ static void flatten_unreached(Planner *p)
     }
 }
 
-static void follow_edge(Planner *p, uint32_t source, uint32_t target)
+static void follow_edge(RegionPlanner *p, uint32_t source, uint32_t target)
 {
     PlannedBlock *to = &p->plan.blocks[target];
     PlannedRegion *headed = &p->plan.regions[to->heads];
@@ -203,7 +203,7 @@ static void follow_edge(Planner *p, uint32_t source, uint32_t target)
     }
 }
 
-static void follow_edges(Planner *p)
+static void follow_edges(RegionPlanner *p)
 {
     for (uint32_t i = 0; i < p->function->block_count; i++) {
         Inst terminator = p->function->blocks[i].terminator;
@@ -213,7 +213,7 @@ static void follow_edges(Planner *p)
     }
 }
 
-static bool is_near(const Planner *p, uint32_t defined_in, uint32_t used_in)
+static bool is_near(const RegionPlanner *p, uint32_t defined_in, uint32_t used_in)
 {
     for (uint32_t left = 0; left < MOST_REGIONS_LEFT; left++) {
         defined_in = p->plan.regions[defined_in].parent;
@@ -223,7 +223,7 @@ static bool is_near(const Planner *p, uint32_t defined_in, uint32_t used_in)
     return false;
 }
 
-static void follow_use(Planner *p, Id value, uint32_t user, uint32_t used_in)
+static void follow_use(RegionPlanner *p, Id value, uint32_t user, uint32_t used_in)
 {
     Inst definition = id_def(p->module, value);
     const Block *block = &p->function->blocks[user];
@@ -243,7 +243,7 @@ static void follow_use(Planner *p, Id value, uint32_t user, uint32_t used_in)
         unite(p, defined_in, used_in);
 }
 
-static void follow_phi(Planner *p, Inst phi)
+static void follow_phi(RegionPlanner *p, Inst phi)
 {
     for (uint32_t at = inst_first_operand(phi); at + 1 < inst_size(phi); at += 2) {
         uint32_t source = block_index(p->functions, p->function, phi[at + 1]);
@@ -252,7 +252,7 @@ static void follow_phi(Planner *p, Inst phi)
     }
 }
 
-static void follow_uses(Planner *p)
+static void follow_uses(RegionPlanner *p)
 {
     for (uint32_t i = 0; i < p->function->block_count; i++) {
         uint32_t used_in = construct_of_body(p, i);
@@ -268,7 +268,7 @@ static void follow_uses(Planner *p)
 }
 
 /* MLIR's continue block is one block, which may hold regions, and it alone branches back. */
-static bool continue_construct_fits(const Planner *p, const PlannedRegion *loop)
+static bool continue_construct_fits(const RegionPlanner *p, const PlannedRegion *loop)
 {
     uint32_t block = loop->continue_target;
     while (block != loop->header && is_kept(p, p->plan.blocks[block].heads))
@@ -277,7 +277,7 @@ static bool continue_construct_fits(const Planner *p, const PlannedRegion *loop)
 }
 
 /* Inner and later constructs have the greater numbers, and are settled first. */
-static void settle_loops(Planner *p)
+static void settle_loops(RegionPlanner *p)
 {
     for (uint32_t i = p->region_count - 1; i > 0; i--) {
         const PlannedRegion *loop = &p->plan.regions[i];
@@ -289,7 +289,7 @@ static void settle_loops(Planner *p)
     }
 }
 
-static void list_exports(Planner *p)
+static void list_exports(RegionPlanner *p)
 {
     Map listed = {0};
     VEC_EACH(Crossing, crossing, &p->crossings) {
@@ -300,7 +300,7 @@ static void list_exports(Planner *p)
     }
 }
 
-static bool can_inline(Planner *p, uint32_t index)
+static bool can_inline(RegionPlanner *p, uint32_t index)
 {
     const PlannedBlock *block = &p->plan.blocks[index];
     const Block *source = &p->function->blocks[block->entry_source];
@@ -312,7 +312,7 @@ static bool can_inline(Planner *p, uint32_t index)
 
 /* A label is a result of the merge op, which the block must be able to see. Only a header that never runs may name a
  * block that cannot, and then any block will do. */
-static void label_block(Planner *p, uint32_t index, uint32_t construct)
+static void label_block(RegionPlanner *p, uint32_t index, uint32_t construct)
 {
     PlannedBlock *block = &p->plan.blocks[index];
     uint32_t header = p->plan.regions[construct].header;
@@ -321,7 +321,7 @@ static void label_block(Planner *p, uint32_t index, uint32_t construct)
         block->labelled_by = construct;
 }
 
-static bool is_flat_return(Planner *p, uint32_t index)
+static bool is_flat_return(RegionPlanner *p, uint32_t index)
 {
     Opcode opcode = inst_opcode(p->function->blocks[index].terminator);
     const PlannedBlock *block = &p->plan.blocks[index];
@@ -329,7 +329,7 @@ static bool is_flat_return(Planner *p, uint32_t index)
            block->owner != FUNCTION_REGION && leader_of(p, block->owner) == FUNCTION_REGION;
 }
 
-static void list_blocks(Planner *p)
+static void list_blocks(RegionPlanner *p)
 {
     PlannedBlock *blocks = p->plan.blocks;
     for (uint32_t i = 1; i < p->region_count; i++) {
@@ -354,7 +354,7 @@ static void list_blocks(Planner *p)
 
 RegionPlan plan_regions(Arena *arena, const Functions *functions, const Function *function)
 {
-    Planner p = {.arena = arena, .module = functions->module, .functions = functions, .function = function};
+    RegionPlanner p = {.arena = arena, .module = functions->module, .functions = functions, .function = function};
     uint32_t header_count = 0;
     for (uint32_t i = 0; i < function->block_count; i++)
         header_count += function->blocks[i].merge != NO_INST;

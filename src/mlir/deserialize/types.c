@@ -10,21 +10,14 @@
 #include "spirv/analysis/constants.h"
 #include "spirv/analysis/types.h"
 
-const MlirType *deserialize_type(Deserializer *d, Id type)
+const MlirType *deserialize_first_use_of_type(Deserializer *d, Id type)
 {
     Translation *translation = translation_of(d, type);
     if (!translation->is_type)
         DESERIALIZE_FAIL(d, "%s: %%%u is no type declared before this", inst_name(d->inst), type);
-    if (UNLIKELY(translation->awaits_use)) {
-        translation->awaits_use = false;
-        vec_push(d->work, &d->undeclared, type);
-    }
+    translation->awaits_use = false;
+    vec_push(d->work, &d->undeclared, type);
     return translation->type;
-}
-
-const MlirType *deserialize_result_type(Deserializer *d, Id type)
-{
-    return type && id_opcode(d->module, type) != OpTypeVoid ? deserialize_type(d, type) : NULL;
 }
 
 static void set_type(Deserializer *d, Id id, const MlirType *type)

@@ -104,8 +104,11 @@ static void begin_draft(Parser *p, Draft *draft, uint32_t code, Str name)
 
 static MlirValue **resolve(Parser *p, MlirOperandRange uses, MlirValue **operands)
 {
-    for (uint32_t i = 0; i < uses.count; i++)
-        mlir_resolve_use(p, &p->uses.items[uses.first + i], operands++);
+    for (uint32_t i = 0; i < uses.count; i++) {
+        Use *use = &p->uses.items[uses.first + i];
+        use->operand = operands++;
+        mlir_resolve_use(p, use, use->operand);
+    }
     return operands;
 }
 
@@ -278,7 +281,7 @@ static void parse_op(Parser *p, MlirBlock *block)
 {
     uint32_t mark = p->uses.count;
     uint64_t named = peek(p) == '%' ? parse_result_names(p) : 0;
-    MlirOp *op = peek(p) == '"' ? mlir_parse_generic(p) : parse_custom(p);
+    MlirOp *op = mlir_parse_line(p, peek(p) == '"' ? mlir_parse_generic : parse_custom);
     uint32_t count = op ? op->result_count : 0;
     if (named && named != count)
         mlir_error_at(p, p->uses.items[mark].name, "the number of results is %u, but %llu are named", count,

@@ -14,6 +14,7 @@ typedef struct Use {
     Str name; /* With its '%'. */
     uint32_t result_index;
     const MlirType *type;
+    MlirValue **operand; /* Once its op is made. */
 } Use;
 
 /* A name for an argument of the next region's first block. */
@@ -54,6 +55,7 @@ typedef struct Alias {
 } Alias;
 
 typedef struct Scopes Scopes;
+typedef struct KnownLine KnownLine;
 
 typedef struct Parser {
     const char *at, *end, *start; /* `start` is that of the source. */
@@ -79,6 +81,8 @@ typedef struct Parser {
     uint64_t changed_shapes[BITS_WORDS(MLIR_SHAPE_COUNT)]; /* They have had other syntaxes. */
     VEC(Alias *) aliases;
     Scopes *scopes;
+    KnownLine **known_lines;
+    uint64_t lookup_count; /* How often a type was taken from a value's definition, which the op's own text lacks. */
 } Parser;
 
 /* text.c: bytes, words, strings and numbers. */
@@ -129,6 +133,18 @@ Str mlir_parse_word(Parser *p, const char *what);
 bool mlir_accept_word(Parser *p, const char *word);
 void mlir_expect_word(Parser *p, const char *word);
 bool mlir_accept_arrow(Parser *p);
+/* Given the sigil of `%name` or `^name`. */
+static inline const char *mlir_end_of_local_name(const char *at, const char *end)
+{
+    if (++at < end && is_digit(*at))
+        while (++at < end && is_digit(*at))
+            continue;
+    else
+        while (at < end && mlir_is_suffix_char(*at))
+            at++;
+    return at;
+}
+
 /* `%name` or `^name`, with its sigil. */
 Str mlir_parse_local_name(Parser *p, char sigil);
 Str mlir_parse_string(Parser *p);
@@ -227,6 +243,9 @@ void mlir_parse_syntax(Parser *p, Draft *draft, const char *syntax);
 void mlir_parse_piece(Parser *p, Draft *draft, MlirPiece piece);
 /* `(types) -> types`: gives the uses their types, and pushes those of the results. */
 void mlir_parse_operation_type(Parser *p, MlirOperandRange uses);
+
+/* lines.c: reads an op after its results, by `parse` or by copying that of an earlier line. */
+MlirOp *mlir_parse_line(Parser *p, MlirOp *(*parse)(Parser *p));
 
 static inline void push_attr(Parser *p, Str name, const MlirAttr *value)
 {

@@ -115,15 +115,7 @@ bool mlir_accept_arrow(Parser *p)
 
 Str mlir_parse_local_name(Parser *p, char sigil)
 {
-    const char *start = p->at, *at = start + 1;
-    if (peek(p) == sigil && at < p->end) {
-        if (is_digit(*at))
-            while (at < p->end && is_digit(*at))
-                at++;
-        else
-            while (at < p->end && mlir_is_suffix_char(*at))
-                at++;
-    }
+    const char *start = p->at, *at = peek(p) == sigil ? mlir_end_of_local_name(start, p->end) : start + 1;
     if (at == start + 1)
         mlir_expected(p, sigil == '%' ? "a value, such as %x" : "a block, such as ^next");
     advance(p, (size_t)(at - start));

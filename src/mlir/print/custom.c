@@ -185,7 +185,7 @@ static void put_indices(Printer *printer, const MlirOp *op)
     for (uint32_t i = 0, operand = 1; i < indices->count; i++) {
         mlir_put_comma(printer->out, i);
         if (indices->elements[i] == MLIR_DYNAMIC_INDEX)
-            put_value(printer, op->operands[operand++]);
+            put_operand(printer, &op->operands[operand++]);
         else
             put_unsigned(printer->out, indices->elements[i]);
     }

@@ -101,6 +101,17 @@ void mlir_print_generic(Printer *printer, const MlirOp *op)
     put_arrow_results(printer, op);
 }
 
+void mlir_print_form(Printer *printer, const MlirOp *op)
+{
+    uint32_t value_count = printer->value_count, block_count = printer->block_count;
+    if (!mlir_print_custom(printer, op))
+        mlir_print_generic(printer, op);
+    if (mlir_shape(op->code)->flags & MLIR_ISOLATED) {
+        printer->value_count = value_count;
+        printer->block_count = block_count;
+    }
+}
+
 static void print_op(Printer *printer, const MlirOp *op)
 {
     mlir_prefetch_after(op);
@@ -112,14 +123,8 @@ static void print_op(Printer *printer, const MlirOp *op)
     }
     if (op->result_count)
         put(out, " = ");
-
-    uint32_t value_count = printer->value_count, block_count = printer->block_count;
-    if (!mlir_print_custom(printer, op))
-        mlir_print_generic(printer, op);
-    if (mlir_shape(op->code)->flags & MLIR_ISOLATED) {
-        printer->value_count = value_count;
-        printer->block_count = block_count;
-    }
+    if (!mlir_print_by_template(printer, op))
+        mlir_print_form(printer, op);
     if (op->location)
         mlir_put_location(out, op->location);
     put_char(out, '\n');
@@ -169,6 +174,7 @@ void mlir_print(const MlirTree *tree, Text *out)
                  .spellings = NEW_ARRAY(arena, Str, tree->types.count),
                  .open_at = NEW_ARRAY(arena, uint32_t, tree->types.count)},
         .out = out,
+        .template_text = text_in(arena),
         .value_numbers = NEW_ARRAY(arena, uint32_t, tree->value_count),
         .block_numbers = NEW_ARRAY(arena, uint32_t, tree->block_count),
     };

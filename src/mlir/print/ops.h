@@ -8,12 +8,21 @@
 /* Indentation stops growing here, or deep nesting would take quadratic space. */
 enum { DEEPEST_INDENT = 16 };
 
+enum { LONGEST_VALUE_NAME = 1 + DECIMAL_SIZE };
+
+typedef struct Template Template;
+
 typedef struct Printer {
     MlirPrinter base;
     Text *out;
     /* By id: one more than the number in its name, which is given at first sight. */
     uint32_t *value_numbers, *block_numbers;
     uint32_t value_count, block_count, depth;
+
+    Template **templates;
+    Template *template; /* The one that is being made, of an op with these operands; or NULL. */
+    MlirValue *const *template_operands;
+    Text template_text;
 } Printer;
 
 /* `entry_is_implied` if the op's syntax makes the first block, and names its arguments. */
@@ -21,23 +30,41 @@ void mlir_print_region(Printer *printer, const MlirRegion *region, bool entry_is
 void mlir_print_generic(Printer *printer, const MlirOp *op);
 /* False, with nothing printed, if the op needs the generic form. */
 bool mlir_print_custom(Printer *printer, const MlirOp *op);
+/* One or the other. */
+void mlir_print_form(Printer *printer, const MlirOp *op);
+/* The same, faster. False, with nothing printed, if the op has no template yet. */
+bool mlir_print_by_template(Printer *printer, const MlirOp *op);
+void mlir_leave_hole(Printer *printer, MlirValue *const *operand);
 
-static inline void put_numbered(Text *out, Str prefix, uint32_t *number, uint32_t *count)
+static inline char *write_numbered(char *at, Str prefix, uint32_t *number, uint32_t *count)
 {
     if (!*number)
         *number = ++*count;
-    char *at = memcpy(text_reserve(out, prefix.size + DECIMAL_SIZE), prefix.data, prefix.size);
-    out->next = write_decimal(at + prefix.size, *number - 1);
+    return write_decimal((char *)memcpy(at, prefix.data, prefix.size) + prefix.size, *number - 1);
+}
+
+static inline char *write_value(Printer *printer, char *at, const MlirValue *value)
+{
+    return write_numbered(at, STR("%"), &printer->value_numbers[value->id], &printer->value_count);
 }
 
 static inline void put_value(Printer *printer, const MlirValue *value)
 {
-    put_numbered(printer->out, STR("%"), &printer->value_numbers[value->id], &printer->value_count);
+    printer->out->next = write_value(printer, text_reserve(printer->out, LONGEST_VALUE_NAME), value);
+}
+
+static inline void put_operand(Printer *printer, MlirValue *const *operand)
+{
+    if (UNLIKELY(printer->template))
+        mlir_leave_hole(printer, operand);
+    else
+        put_value(printer, *operand);
 }
 
 static inline void put_label(Printer *printer, const MlirBlock *block)
 {
-    put_numbered(printer->out, STR("^bb"), &printer->block_numbers[block->id], &printer->block_count);
+    char *at = text_reserve(printer->out, sizeof "^bb" + DECIMAL_SIZE);
+    printer->out->next = write_numbered(at, STR("^bb"), &printer->block_numbers[block->id], &printer->block_count);
 }
 
 static inline void put_type(Printer *printer, const MlirType *type)
@@ -49,7 +76,7 @@ static inline void put_values(Printer *printer, MlirValue *const *values, uint32
 {
     for (uint32_t i = 0; i < count; i++) {
         mlir_put_comma(printer->out, i);
-        put_value(printer, values[i]);
+        put_operand(printer, &values[i]);
     }
 }
 

@@ -3,21 +3,21 @@
 #include "mlir/serialize/serializer.h"
 
 /* An instruction in the making. Its words are on the stack from `start`, with room for its header, type and result. */
-typedef struct Draft {
+typedef struct InstructionDraft {
     Opcode opcode;
     uint32_t start, operands;
-} Draft;
+} InstructionDraft;
 
-static Draft start_draft(Serializer *s, Opcode opcode)
+static InstructionDraft start_draft(Serializer *s, Opcode opcode)
 {
     const uint32_t header = inst_header(opcode, 1);
-    Draft draft = {opcode, s->words.count, s->words.count + inst_first_operand(&header)};
+    InstructionDraft draft = {opcode, s->words.count, s->words.count + inst_first_operand(&header)};
     while (s->words.count < draft.operands)
         push_word(s, 0);
     return draft;
 }
 
-static Kind set_of_draft(Serializer *s, const Draft *draft)
+static Kind set_of_draft(Serializer *s, const InstructionDraft *draft)
 {
     if (!opcode_is_extended(draft->opcode) || s->words.count == draft->operands)
         return KindNone;
@@ -27,7 +27,7 @@ static Kind set_of_draft(Serializer *s, const Draft *draft)
 }
 
 /* What the grammar expects next. */
-static Kind next_kind(Serializer *s, const Draft *draft)
+static Kind next_kind(Serializer *s, const InstructionDraft *draft)
 {
     uint32_t index = s->words.count - draft->start;
     if (index >= MAX_INST_WORDS)
@@ -104,7 +104,7 @@ Id serialize_id_item(Serializer *s, const MlirAttr *item)
                    "keys value, string, import and label");
 }
 
-static void push_item(Serializer *s, const Draft *draft, const MlirAttr *item)
+static void push_item(Serializer *s, const InstructionDraft *draft, const MlirAttr *item)
 {
     if (item->kind != MLIR_ATTR_STRING) {
         bool is_number = item->kind == MLIR_ATTR_INTEGER;
@@ -122,7 +122,7 @@ static void push_item(Serializer *s, const Draft *draft, const MlirAttr *item)
 }
 
 /* `unit` in the list stands for the op's next operand, and those that are left follow the list. */
-static void push_operands(Serializer *s, const Draft *draft, const MlirOp *op)
+static void push_operands(Serializer *s, const InstructionDraft *draft, const MlirOp *op)
 {
     const MlirAttr *items = mlir_get(op, ESCAPE_OPERANDS);
     if (items && items->kind != MLIR_ATTR_ARRAY)
@@ -163,7 +163,7 @@ static bool is_structural(Opcode opcode)
     }
 }
 
-static void emit_global(Serializer *s, const MlirOp *op, const Draft *draft, Id id)
+static void emit_global(Serializer *s, const MlirOp *op, const InstructionDraft *draft, Id id)
 {
     const Entry *entry = opcode_entry(draft->opcode);
     const MlirAttr *type_attr = mlir_get(op, "type");
@@ -209,7 +209,7 @@ void serialize_escape(Serializer *s, const MlirOp *op, Id id)
         return;
     if (!entry)
         SERIALIZE_FAIL(s, "%s", "SPIR-V has no instruction of this name");
-    Draft draft = start_draft(s, entry->kind == KindOp ? entry->value : OpExtInst);
+    InstructionDraft draft = start_draft(s, entry->kind == KindOp ? entry->value : OpExtInst);
     if (op->region_count || op->successor_count || is_structural(draft.opcode))
         SERIALIZE_FAIL(s, "%s", "functions, blocks and branches must be written with MLIR's own ops");
     if (entry->kind != KindOp) {
@@ -229,7 +229,7 @@ void serialize_escape(Serializer *s, const MlirOp *op, Id id)
 
 void serialize_merge(Serializer *s, const MlirOp *op, Id header)
 {
-    Draft draft = start_draft(s, serialize_escaped_instruction(s, op)->value);
+    InstructionDraft draft = start_draft(s, serialize_escaped_instruction(s, op)->value);
     uint32_t label_count = draft.opcode == OpLoopMerge ? 2 : 1;
     if (op->result_count > label_count)
         SERIALIZE_FAIL(s, "it cannot have %u results", op->result_count);
@@ -252,7 +252,7 @@ static void serialize_listed(Serializer *s, const MlirAttr *item, Id target)
 {
     if (item->kind != MLIR_ATTR_ARRAY || item->count == 0 || item->items[0]->kind != MLIR_ATTR_STRING)
         SERIALIZE_FAIL(s, "%s", "each item in a list of instructions must be an array that starts with a name");
-    Draft draft = start_draft(s, value_named(s, KindOp, item->items[0]->text));
+    InstructionDraft draft = start_draft(s, value_named(s, KindOp, item->items[0]->text));
     if (!may_be_listed(opcode_entry(draft.opcode)))
         SERIALIZE_FAIL(s, "%s cannot stand in a list of instructions", opcode_name(draft.opcode));
     if (target)

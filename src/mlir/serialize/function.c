@@ -8,16 +8,16 @@
  * again. */
 #include "mlir/serialize/serializer.h"
 
-typedef struct Edge {
-    struct Edge *next;
+typedef struct PhiEdge {
+    struct PhiEdge *next;
     const MlirSuccessor *successor; /* NULL for an edge that never runs. */
     Id source;
-} Edge;
+} PhiEdge;
 
 typedef struct BlockWriter {
     Id label;
     bool is_reached, is_waiting, is_written;
-    Edge *first_edge, *last_edge; /* Those that pass values to it. */
+    PhiEdge *first_edge, *last_edge; /* Those that pass values to it. */
 } BlockWriter;
 
 typedef VEC(const MlirBlock *) BlockList;
@@ -132,8 +132,8 @@ static void go_on_in(FunctionWriter *w, Id label)
 static void add_edge(FunctionWriter *w, const MlirBlock *block, const MlirSuccessor *successor, Id source)
 {
     BlockWriter *target = &w->s->blocks[block->id];
-    Edge *edge = NEW(w->s->arena, Edge);
-    *edge = (Edge){.successor = successor, .source = source};
+    PhiEdge *edge = NEW(w->s->arena, PhiEdge);
+    *edge = (PhiEdge){.successor = successor, .source = source};
     *(target->last_edge ? &target->last_edge->next : &target->first_edge) = edge;
     target->last_edge = edge;
 }
@@ -141,7 +141,7 @@ static void add_edge(FunctionWriter *w, const MlirBlock *block, const MlirSucces
 static Id target_of(FunctionWriter *w, const MlirSuccessor *successor)
 {
     Serializer *s = w->s;
-    const Edge *last = s->blocks[successor->block->id].last_edge;
+    const PhiEdge *last = s->blocks[successor->block->id].last_edge;
     size_t size = successor->argument_count * sizeof *successor->arguments;
     if (size && (!last || last->source != w->label)) {
         add_edge(w, successor->block, successor, w->label);
@@ -203,7 +203,7 @@ static void write_phis(FunctionWriter *w, const MlirBlock *block)
         serialize_enter(s, block->first);
         if (argument->offset)
             build_set_origin(s->b, argument->offset);
-        for (const Edge *edge = s->blocks[block->id].first_edge; edge; edge = edge->next) {
+        for (const PhiEdge *edge = s->blocks[block->id].first_edge; edge; edge = edge->next) {
             push_word(s, edge->successor ? serialize_value(s, edge->successor->arguments[i])
                                          : build_op(s->b, OpUndef, serialize_type(s, argument->type), NULL, 0));
             push_word(s, edge->source);

@@ -189,8 +189,28 @@ Id serialize_import(Serializer *s, Kind set)
     return build_import(s->b, set == KindGLSL ? STR("GLSL.std.450") : STR("OpenCL.std"));
 }
 
+/* A short way for most ops: a core instruction of a function whose operands are the op's, and that has no annotation.
+ * False if the op is no such one. */
+static inline bool serialize_op_of_values(Serializer *s, const MlirOp *op)
+{
+    enum { MOST_VALUES = 8 };
+    const MlirOpInfo *info = mlir_info(op->code);
+    if (op->attr_count || op->location || s->line || !s->variables_end || info->set != KindOp ||
+        op->operand_count - 1 >= MOST_VALUES || mlir_shape(op->code)->flags ||
+        op->code == MLIR_GenericCastToPtrExplicit)
+        return false;
+    Id operands[MOST_VALUES];
+    for (uint32_t i = 0; i < op->operand_count; i++)
+        operands[i] = serialize_value(s, op->operands[i]);
+    Id type = op->result_count ? serialize_type(s, op->results[0].type) : 0;
+    build_inst(s->b, info->opcode, type, type ? serialize_value(s, op->results) : 0, operands, op->operand_count);
+    return true;
+}
+
 void serialize_op(Serializer *s, const MlirOp *op)
 {
+    if (LIKELY(serialize_op_of_values(s, op)))
+        return;
     switch (op->code) {
     case MLIR_Constant:
         define_constant(s, op, serialize_constant(s, op->results[0].type, mlir_get(op, "value")));

@@ -20,7 +20,8 @@ typedef struct Serializer {
     const MlirOp *op; /* The one being written, for reports. */
 
     StrMap symbols, annotations;
-    Map type_ids, graph_constants, blocks_implied, instructions_by_code;
+    Words type_ids; /* By a type's index; 0, or past the end, until it is written. */
+    Map graph_constants, blocks_implied, instructions_by_code;
     VEC(const MlirType *) bodiless_structs; /* Identified structs that have an id and no instruction yet. */
     Id *value_ids;                          /* By a value's number. */
     Words words;                            /* A stack: the operands of the instructions being made. */
@@ -60,8 +61,15 @@ Id serialize_symbol(Serializer *s, Str name);
 
 /* --- types.c --- */
 
+Id serialize_new_type(Serializer *s, const MlirType *type);
+
 /* Void for NULL. */
-Id serialize_type(Serializer *s, const MlirType *type);
+static inline Id serialize_type(Serializer *s, const MlirType *type)
+{
+    Id id = type && type->index < s->type_ids.count ? s->type_ids.items[type->index] : 0;
+    return LIKELY(id) ? id : serialize_new_type(s, type);
+}
+
 Id serialize_graph_type(Serializer *s, const MlirType *signature);
 /* Writes the identified structs that serialize_type has only named. */
 void serialize_struct_bodies(Serializer *s);

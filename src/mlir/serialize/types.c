@@ -171,16 +171,14 @@ static Id write_type(Serializer *s, const MlirType *type)
     return id;
 }
 
-Id serialize_type(Serializer *s, const MlirType *type)
+Id serialize_new_type(Serializer *s, const MlirType *type)
 {
     if (!type)
         return build_void_type(s->b);
-    Id id = map_get(&s->type_ids, type->index);
-    if (!id) {
-        id = write_type(s, type);
-        *map_at(s->arena, &s->type_ids, type->index) = id;
-    }
-    return id;
+    Id id = write_type(s, type);
+    while (s->type_ids.count <= type->index)
+        vec_push(s->arena, &s->type_ids, 0);
+    return s->type_ids.items[type->index] = id;
 }
 
 Id serialize_graph_type(Serializer *s, const MlirType *signature)

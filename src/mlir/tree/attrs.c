@@ -14,14 +14,22 @@ const MlirAttr *mlir_unit_attr(void)
     return &unit;
 }
 
+/* An attribute that has no more than these fields, which is often one that was made before. */
+static inline const MlirAttr *shared_attr(MlirTree *tree, uint8_t kind, Kind enum_kind, const MlirType *type,
+                                          uint64_t bits)
+{
+    uint64_t hash = hash_mix((uintptr_t)type * 3 + ((uint64_t)enum_kind << 48), bits * 5 + kind);
+    const MlirAttr **recent = &tree->recent_attrs[hash % COUNT_OF(tree->recent_attrs)], *attr = *recent;
+    if (!attr || attr->kind != kind || attr->enum_kind != enum_kind || attr->type != type || attr->bits != bits)
+        *recent =
+            mlir_attr(tree, (MlirAttr){.kind = kind, .enum_kind = (uint8_t)enum_kind, .type = type, .bits = bits});
+    return *recent;
+}
+
 const MlirAttr *mlir_number_attr(MlirTree *tree, const MlirType *type, uint64_t bits)
 {
     uint8_t kind = type->kind == MLIR_TYPE_FLOAT ? MLIR_ATTR_FLOAT : MLIR_ATTR_INTEGER;
-    const MlirAttr **recent = &tree->recent_numbers[hash_mix(type->index, bits) % COUNT_OF(tree->recent_numbers)];
-    if (!*recent || (*recent)->type != type || (*recent)->bits != bits)
-        *recent =
-            mlir_attr(tree, (MlirAttr){.kind = kind, .type = type, .bits = bits & low_bits(mlir_number_width(type))});
-    return *recent;
+    return shared_attr(tree, kind, KindNone, type, bits & low_bits(mlir_number_width(type)));
 }
 
 const MlirAttr *mlir_i32_attr(MlirTree *tree, uint32_t number)
@@ -41,12 +49,12 @@ const MlirAttr *mlir_symbol_attr(MlirTree *tree, Str name)
 
 const MlirAttr *mlir_type_attr(MlirTree *tree, const MlirType *type)
 {
-    return mlir_attr(tree, (MlirAttr){.kind = MLIR_ATTR_TYPE, .type = type});
+    return shared_attr(tree, MLIR_ATTR_TYPE, KindNone, type, 0);
 }
 
 const MlirAttr *mlir_enum_attr(MlirTree *tree, Kind kind, uint32_t value)
 {
-    return mlir_attr(tree, (MlirAttr){.kind = MLIR_ATTR_ENUM, .enum_kind = (uint8_t)kind, .bits = value});
+    return shared_attr(tree, MLIR_ATTR_ENUM, kind, NULL, value);
 }
 
 const MlirAttr *mlir_array_attr(MlirTree *tree, const MlirAttr *const *items, uint32_t count)

@@ -43,25 +43,6 @@ Str mlir_op_name(const MlirTree *tree, const MlirOp *op)
     return (Str){mlir_ops[op->code].name, mlir_ops[op->code].name_size};
 }
 
-MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count)
-{
-    size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
-    MlirOp *op = arena_alloc(tree->arena, size);
-    /* Piece by piece, since compilers clear the whole with a string instruction that is slow to start. */
-    memset(op, 0, offsetof(MlirOp, regions));
-    op->regions = NULL;
-    op->location = NULL;
-    op->offset = op->attr_count = op->successor_count = op->region_count = 0;
-    op->code = code;
-    op->operand_count = operand_count;
-    op->result_count = result_count;
-    op->operands = (MlirValue **)&op->results[result_count];
-    tree->has_foreign_ops |= code >= MLIR_func_func;
-    for (uint32_t i = 0; i < result_count; i++)
-        op->results[i] = (MlirValue){.op = op, .id = tree->value_count++ & INT32_MAX};
-    return op;
-}
-
 MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirType *result, MlirValue *const *operands,
                     uint32_t operand_count)
 {
@@ -176,24 +157,43 @@ MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirT
     return value;
 }
 
+/* Without the one at `index`, or with another value for it. */
+static void change_attr(MlirTree *tree, MlirOp *op, uint32_t index, const MlirAttr *value)
+{
+    MlirNamedAttr *attrs = arena_copy(tree->arena, op->attrs, op->attr_count * sizeof *attrs);
+    attrs[index].value = value;
+    if (!value)
+        memmove(attrs + index, attrs + index + 1, (--op->attr_count - index) * sizeof *attrs);
+    op->attrs = op->attr_count ? attrs : NULL;
+}
+
+/* Ops that get the same attributes in the same order end up with the same array. */
+static void add_attr(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value)
+{
+    uint32_t count = op->attr_count++;
+    MlirAttrExtension *recent =
+        &tree->recent_lists[hash_mix((uintptr_t)op->attrs * 3, (uintptr_t)value) % COUNT_OF(tree->recent_lists)];
+    if (!recent->to || recent->from != op->attrs || recent->to[count].value != value ||
+        !str_equal(recent->to[count].name, name)) {
+        MlirNamedAttr *attrs = NEW_UNSET(tree->arena, MlirNamedAttr, count + (size_t)1);
+        for (uint32_t i = 0; i < count; i++)
+            attrs[i] = op->attrs[i];
+        attrs[count] = (MlirNamedAttr){name, value};
+        *recent = (MlirAttrExtension){op->attrs, attrs};
+    }
+    op->attrs = recent->to;
+}
+
 void mlir_set_str(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value)
 {
-    for (MlirNamedAttr *attr = op->attrs; attr && attr != op->attrs + op->attr_count; attr++) {
-        if (!str_equal(attr->name, name))
-            continue;
-        attr->value = value;
-        if (!value)
-            memmove(attr, attr + 1, (size_t)(op->attrs + --op->attr_count - attr) * sizeof *attr);
-        return;
+    for (uint32_t i = 0; i < op->attr_count; i++) {
+        if (str_equal(op->attrs[i].name, name)) {
+            change_attr(tree, op, i, value);
+            return;
+        }
     }
-    if (!value)
-        return;
-    /* An op has few attributes, and others may have made or share its array, so each one more is a copy. */
-    MlirNamedAttr *attrs = NEW_UNSET(tree->arena, MlirNamedAttr, op->attr_count + (size_t)1);
-    for (uint32_t i = 0; i < op->attr_count; i++)
-        attrs[i] = op->attrs[i];
-    attrs[op->attr_count++] = (MlirNamedAttr){name, value};
-    op->attrs = attrs;
+    if (value)
+        add_attr(tree, op, name, value);
 }
 
 Str mlir_symbol_name(const MlirOp *op)

@@ -62,7 +62,8 @@ struct MlirOp {
     MlirOp *next, *previous;
     MlirBlock *block;
     MlirValue **operands;
-    MlirNamedAttr *attrs; /* Inherent and discardable alike, under the names of the generic form. */
+    /* Inherent and discardable alike, under the names of the generic form. Ops share the array, so it never changes. */
+    const MlirNamedAttr *attrs;
     MlirSuccessor *successors;
     MlirRegion *regions;
     const MlirLocation *location; /* Or NULL. */
@@ -73,11 +74,12 @@ struct MlirOp {
     MlirValue results[];
 };
 
-/* An op of two operands that the verifier has accepted. */
-typedef struct MlirVerdict {
-    uint32_t code;
-    const MlirType *left, *right, *result;
-} MlirVerdict;
+typedef struct MlirOpKey MlirOpKey;
+
+/* A list of attributes, and the one that it was made from by adding its last. */
+typedef struct MlirAttrExtension {
+    const MlirNamedAttr *from, *to;
+} MlirAttrExtension;
 
 struct MlirTree {
     Job *job;
@@ -93,9 +95,11 @@ struct MlirTree {
     VEC(const MlirType *) types; /* By index. */
     StrMap type_keys, struct_names, codes;
     VEC(Str) unknown_names;
-    Words scratch;
-    const MlirAttr *recent_numbers[64]; /* For sharing: a file repeats a few numbers many times. */
-    MlirVerdict verdicts[64];           /* The latest for each code, by its low bits. */
+    Words type_key; /* Of the type that is being looked up. */
+    /* For sharing, the latest by a hash: a file repeats a few numbers, enumerants and types many times. */
+    const MlirAttr *recent_attrs[256];
+    MlirAttrExtension recent_lists[256];
+    MlirOpKey *verdicts; /* Ops that the verifier has accepted. */
     const MlirType *integers[MLIR_UNSIGNED + 1][64 / 8 + 1],
         *floats[FLOAT_E5M2 + 1]; /* The commonest types, which need no hashing. */
 };
@@ -107,7 +111,25 @@ uint32_t mlir_code_for(MlirTree *tree, Str name);
 Str mlir_op_name(const MlirTree *tree, const MlirOp *op);
 
 /* An op that is in no block yet. The caller sets each operand, and each result's type. */
-MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count);
+static inline MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count)
+{
+    size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
+    MlirOp *op = arena_alloc(tree->arena, size);
+    /* Piece by piece, since compilers clear the whole with a string instruction that is slow to start. */
+    memset(op, 0, offsetof(MlirOp, regions));
+    op->regions = NULL;
+    op->location = NULL;
+    op->offset = op->attr_count = op->successor_count = op->region_count = 0;
+    op->code = code;
+    op->operand_count = operand_count;
+    op->result_count = result_count;
+    op->operands = (MlirValue **)&op->results[result_count];
+    tree->has_foreign_ops |= code >= MLIR_func_func;
+    for (uint32_t i = 0; i < result_count; i++)
+        op->results[i] = (MlirValue){.op = op, .id = tree->value_count++ & INT32_MAX};
+    return op;
+}
+
 /* The same, filled in and appended to `block` unless that is NULL. `result` is NULL for an op that has none. */
 MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirType *result, MlirValue *const *operands,
                     uint32_t operand_count);

@@ -64,7 +64,7 @@ static void key_decorations(Arena *arena, Words *key, const MlirDecoration *deco
 static Str key_of(MlirTree *tree, const MlirType *model)
 {
     Arena *arena = tree->arena;
-    Words *key = &tree->scratch;
+    Words *key = &tree->type_key;
     key->count = 0;
     vec_push(arena, key, model->kind);
     vec_push(arena, key, model->count);

@@ -3,6 +3,7 @@
  * Dominance is checked in the same walk. Each region knows the block that the walk is in, so a use compares that block
  * with the value's own. Most uses are of the same block or the first one; only the others need a dominator tree. */
 #include "base/bits.h"
+#include "mlir/tree/key.h"
 #include "mlir/verify/verifier.h"
 #include "spirv/analysis/dominators.h"
 
@@ -48,7 +49,7 @@ static const Dominators *dominators_in(Walk *walk, OpenRegion *open)
 }
 
 /* NULL if the op that is being verified may use the value, or else why not. */
-static const char *use_fault(Walk *walk, const MlirValue *value)
+static inline const char *use_fault(Walk *walk, const MlirValue *value)
 {
     const MlirBlock *home = value->is_argument ? value->block : value->op->block;
     OpenRegion *open = home ? walk->blocks[home->id].open : NULL;
@@ -67,7 +68,7 @@ static const char *use_fault(Walk *walk, const MlirValue *value)
     return "is not defined on every path to this op";
 }
 
-static bool check_uses(Walk *walk, MlirValue *const *values, uint32_t count)
+static inline bool check_uses(Walk *walk, MlirValue *const *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         const char *fault = use_fault(walk, values[i]);
@@ -79,29 +80,44 @@ static bool check_uses(Walk *walk, MlirValue *const *values, uint32_t count)
     return true;
 }
 
-/* Whether all that decides on the op is its code and three types. Most ops are such. */
-static bool is_plain_binary(const MlirOp *op)
+/* Whether its key is all that decides on the op, and not where it stands or where its operands come from. */
+static inline bool is_decided_by_key(const MlirOp *op)
 {
-    uint32_t shape = mlir_info(op->code)->shape;
-    return (shape == MLIR_SHAPE_BINARY || shape == MLIR_SHAPE_SHIFT || shape == MLIR_SHAPE_COMPARE) &&
-           op->operand_count == 2 && op->result_count == 1 && !op->attr_count && !op->region_count &&
-           !op->successor_count;
+    static const bool SHAPES[MLIR_SHAPE_COUNT] = {
+        [MLIR_SHAPE_UNARY] = true,      [MLIR_SHAPE_NEGATE] = true,   [MLIR_SHAPE_BINARY] = true,
+        [MLIR_SHAPE_TERNARY] = true,    [MLIR_SHAPE_SHIFT] = true,    [MLIR_SHAPE_COMPARE] = true,
+        [MLIR_SHAPE_TO_INTEGER] = true, [MLIR_SHAPE_TO_FLOAT] = true, [MLIR_SHAPE_BITCAST] = true,
+        [MLIR_SHAPE_CONSTRUCT] = true,  [MLIR_SHAPE_EXTRACT] = true,  [MLIR_SHAPE_LOAD] = true,
+        [MLIR_SHAPE_STORE] = true,      [MLIR_SHAPE_CONSTANT] = true, [MLIR_SHAPE_RETURN_VALUE] = true,
+        [MLIR_SHAPE_YIELD] = true,
+    };
+    return SHAPES[mlir_info(op->code)->shape] && mlir_has_key(op);
 }
 
-static bool check_alone(const Verifier *v)
+static inline MlirOpKey *verdict_on(MlirTree *tree, const MlirOp *op)
 {
-    const MlirOp *op = v->op;
-    MlirVerdict *last = is_plain_binary(op) ? &v->tree->verdicts[op->code % COUNT_OF(v->tree->verdicts)] : NULL;
-    if (last && last->code == op->code && last->left == op->operands[0]->type && last->right == op->operands[1]->type &&
-        last->result == op->results[0].type)
-        return true;
-    if (op->attr_count && !mlir_check_dialect_attrs(v))
+    enum { VERDICT_COUNT = 128 };
+    if (UNLIKELY(!tree->verdicts))
+        tree->verdicts =
+            memset(NEW_UNSET(tree->arena, MlirOpKey, VERDICT_COUNT), UINT8_MAX, VERDICT_COUNT * sizeof(MlirOpKey));
+    return is_decided_by_key(op) ? &tree->verdicts[mlir_key_hash(op) % VERDICT_COUNT] : NULL;
+}
+
+static bool check_anew(const Verifier *v, MlirOpKey *verdict)
+{
+    if (v->op->attr_count && !mlir_check_dialect_attrs(v))
         return false;
     if (!mlir_check_shape(v) || !mlir_check_instruction(v) || !mlir_check_declaration(v))
         return false;
-    if (last)
-        *last = (MlirVerdict){op->code, op->operands[0]->type, op->operands[1]->type, op->results[0].type};
+    if (verdict)
+        mlir_key_set(verdict, v->op);
     return true;
+}
+
+static inline bool check_alone(const Verifier *v)
+{
+    MlirOpKey *verdict = verdict_on(v->tree, v->op);
+    return LIKELY(verdict && mlir_key_matches(verdict, v->op)) || check_anew(v, verdict);
 }
 
 static bool check_symbol_is_unique(const Verifier *v)
@@ -208,5 +224,7 @@ void mlir_verify(MlirTree *tree)
 
 bool mlir_accepts_op(MlirTree *tree, const MlirOp *op)
 {
-    return check_alone(&(Verifier){.tree = tree, .op = op, .quiet = true});
+    MlirOpKey *verdict = verdict_on(tree, op);
+    return LIKELY(verdict && mlir_key_matches(verdict, op)) ||
+           check_anew(&(Verifier){.tree = tree, .op = op, .quiet = true}, verdict);
 }

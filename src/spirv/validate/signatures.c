@@ -260,7 +260,8 @@ bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t f
 {
     uint32_t count = inst_size(inst) - first;
     Id result = inst_type(inst);
-    SatisfiedSignature *last = &c->core->satisfied[hash_mix((uintptr_t)signature, result) % COUNT_OF(c->core->satisfied)];
+    SatisfiedSignature *last =
+        &c->core->satisfied[hash_mix((uintptr_t)signature, result) % COUNT_OF(c->core->satisfied)];
     bool is_known = last->signature == signature && last->result == result && last->operand_count == count;
     for (uint32_t i = 0; is_known && i < count; i++)
         is_known = last->operands[i] == id_type(c->module, inst[first + i]);

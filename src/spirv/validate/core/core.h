@@ -15,8 +15,8 @@ typedef struct SatisfiedSignature {
 } SatisfiedSignature;
 
 typedef struct CoreState {
-    StrMap declarations; /* From the words of a type that may not be declared twice, to its id. */
-    bool has_images;     /* An OpCapability ImageBasic has been passed. */
+    StrMap declarations;               /* From the words of a type that may not be declared twice, to its id. */
+    bool has_images;                   /* An OpCapability ImageBasic has been passed. */
     SatisfiedSignature satisfied[128]; /* The latest, by a hash: a module repeats a few operations on a few types. */
 } CoreState;
 
