@@ -150,9 +150,8 @@ static bool needs_call(const Lowering *l)
 {
     Opcode opcode = inst_opcode(l->inst);
     /* A driver has its own code for these, and a device may have no integer of twice the width. */
-    if (opcode == OpQuantizeToF16 || opcode == OpUMulExtended || opcode == OpSMulExtended)
-        return !l->for_cpu;
-    if (opcode == OpSatConvertSToU || opcode == OpSatConvertUToS || (opcode >= OpSDot && opcode <= OpSUDotAccSat))
+    if (opcode == OpQuantizeToF16 || opcode == OpUMulExtended || opcode == OpSMulExtended ||
+        opcode == OpSatConvertSToU || opcode == OpSatConvertUToS || (opcode >= OpSDot && opcode <= OpSUDotAccSat))
         return true;
     const AnnotationList *decorations = own_decorations(l);
     if (decorations->first && inst_entry(l->inst)->inst_class == ClassConversion &&

@@ -1,4 +1,4 @@
-/* Conversions that saturate, or round in a chosen direction.
+/* Conversions to floats that round in a chosen direction.
  *
  * The CPU stays in its mode of rounding to nearest. A directed result is that one, moved by one step if converting it
  * back shows that it went the wrong way. */
@@ -53,52 +53,4 @@ Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_sig
     LirValue *overflows = is(b, rounded, LIR_OGE, ldexp(1, (int)value->type->width));
     return real_redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
                          lir_compare(b, LIR_ULT, back, size), mode);
-}
-
-/* llvm.fptosi.sat would be done lane by lane. */
-static LirValue *float_to_integer(LirBuilder *b, Real x, LirType type, bool is_signed, uint32_t mode)
-{
-    static const char roundings[][16] = {[FPRoundingModeRTE] = "llvm.roundeven",
-                                         [FPRoundingModeRTZ] = "llvm.trunc",
-                                         [FPRoundingModeRTP] = "llvm.ceil",
-                                         [FPRoundingModeRTN] = "llvm.floor"};
-    double end = ldexp(1, (int)type->width - is_signed);
-    x = apply(b, roundings[mode], widened(b, x));
-    x = lir_select(b, is(b, x, LIR_ORD, 0), at_least(b, x, number(b, x, is_signed ? -end : 0)), number(b, x, 0));
-    LirValue *whole =
-        lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, is_signed ? LIR_FPTOSI : LIR_FPTOUI, x, type)));
-    return lir_select(b, is(b, x, LIR_OGE, end), lir_int(b->module, type, low_bits(type->width - is_signed)), whole);
-}
-
-static LirValue *saturate(LirBuilder *b, LirValue *x, LirType type, bool from_signed, bool to_signed)
-{
-    uint32_t from_bits = x->type->width - from_signed, to_bits = type->width - to_signed;
-    if (from_signed && (!to_signed || to_bits < from_bits))
-        x = cpu_combine(b, LIR_RMW_MAX, x, lir_int(b->module, x->type, to_signed ? ~low_bits(to_bits) : 0));
-    if (to_bits < from_bits)
-        x = cpu_combine(b, from_signed ? LIR_RMW_MIN : LIR_RMW_UMIN, x, lir_int(b->module, x->type, low_bits(to_bits)));
-    return lir_resize(b, x, type, from_signed);
-}
-
-LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x)
-{
-    LirBuilder *b = &f->b;
-    LirSpirv how = call.inst->spirv;
-    bool from_float = x->type->kind == LIR_TYPE_FLOAT, to_float = type->kind == LIR_TYPE_FLOAT;
-    uint32_t usual = to_float ? flat_rounding_mode(f, type) : FPRoundingModeRTZ;
-    uint32_t mode = how.rounding ? how.rounding - 1u : usual;
-    switch (how.set == KindOp ? call.opcode : OpNop) {
-    case OpFConvert: return from_float && to_float ? flat_narrow_float(b, x, type, mode) : NULL;
-    case OpConvertSToF:
-    case OpConvertUToF: return to_float ? real_from_integer(b, x, type, call.opcode == OpConvertSToF, mode) : NULL;
-    case OpConvertFToS:
-    case OpConvertFToU: return from_float ? float_to_integer(b, x, type, call.opcode == OpConvertFToS, mode) : NULL;
-    case OpSConvert:
-    case OpUConvert:
-        return how.saturated ? saturate(b, x, type, call.opcode == OpSConvert, call.opcode == OpSConvert)
-                             : lir_resize(b, x, type, call.opcode == OpSConvert);
-    case OpSatConvertSToU: return saturate(b, x, type, true, false);
-    case OpSatConvertUToS: return saturate(b, x, type, false, true);
-    default: return NULL;
-    }
 }

@@ -22,7 +22,6 @@ Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t c
 static Real power_of_two(LirBuilder *b, LirValue *exponent, LirType type)
 {
     FloatShape shape = float_shape(type->format);
-    exponent = lir_resize(b, exponent, lir_int_type(b->module, type->width), true);
     LirValue *bits =
         lir_binary_int(b, LIR_SHL, lir_binary_int(b, LIR_ADD, exponent, (uint64_t)shape.bias), shape.fraction_bits);
     return lir_cast(b, LIR_BITCAST, bits, type);
@@ -74,47 +73,6 @@ Real real_log(LirBuilder *b, Real x, bool binary)
     result = lir_select(b, is(b, x, LIR_OLT, INFINITY), result, x);
     result = lir_select(b, is(b, x, LIR_OLT, 0), number(b, x, NAN), result);
     return lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), result);
-}
-
-Real real_inverse_root(LirBuilder *b, Real x)
-{
-    return x->type == b->module->f32 ? real_call(b, "rsqrt", x, NULL)
-                                     : over(b, number(b, x, 1), apply(b, "llvm.sqrt", x));
-}
-
-Real real_frexp(LirBuilder *b, Real x, LirValue **exponent)
-{
-    enum { LIFT = 64 };
-    FloatShape shape = float_shape(x->type->format);
-    LirType i32 = b->module->i32;
-    LirValue *is_tiny = is(b, magnitude(b, x), LIR_OLT, ldexp(1, 1 - shape.bias));
-    LirValue *bits = bits_of(b, lir_select(b, is_tiny, scaled(b, x, ldexp(1, LIFT)), x));
-    uint64_t field = low_bits(shape.exponent_bits) << shape.fraction_bits;
-    LirValue *power = lir_resize(
-        b, lir_binary_int(b, LIR_LSHR, lir_binary_int(b, LIR_AND, bits, field), shape.fraction_bits), i32, false);
-    power = lir_binary(b, LIR_SUB, power,
-                       lir_select(b, is_tiny, lir_i32(b->module, (uint32_t)shape.bias - 1 + LIFT),
-                                  lir_i32(b->module, (uint32_t)shape.bias - 1)));
-    bits = lir_binary_int(b, LIR_OR, lir_binary_int(b, LIR_AND, bits, ~field), number(b, x, 0.5)->bits);
-    LirValue *is_plain = lir_binary(b, LIR_AND, is(b, x, LIR_ONE, 0), is(b, magnitude(b, x), LIR_OLT, INFINITY));
-    *exponent = lir_select(b, is_plain, power, lir_i32(b->module, 0));
-    return lir_select(b, is_plain, lir_cast(b, LIR_BITCAST, bits, x->type), x);
-}
-
-/* From a fraction near 1, only the second of the two steps can round. */
-Real real_ldexp(LirBuilder *b, Real x, LirValue *exponent)
-{
-    LirType wide = b->module->i64;
-    LirValue *own;
-    Real fraction = real_frexp(b, x, &own);
-    uint64_t most = 2 * (uint64_t)float_shape(x->type->format).bias - 4;
-    LirValue *power =
-        apply_two(b, "llvm.sadd.sat", lir_resize(b, exponent, wide, true), lir_resize(b, own, wide, true));
-    power = apply_two(b, "llvm.smin", apply_two(b, "llvm.smax", power, lir_int(b->module, wide, 0 - most)),
-                      lir_int(b->module, wide, most));
-    LirValue *half = lir_binary_int(b, LIR_ASHR, power, 1);
-    return times(b, times(b, fraction, power_of_two(b, half, x->type)),
-                 power_of_two(b, lir_binary(b, LIR_SUB, power, half), x->type));
 }
 
 /* Long division gives the quotient's low seven bits, and each of its subtractions is exact. */

@@ -51,8 +51,8 @@ static LirValue *combine(Flattener *f, uint32_t rmw, LirValue *left, LirValue *r
 {
     LirValue *directed = NULL;
     if (rmw == LIR_RMW_FADD || rmw == CPU_RMW_FMUL)
-        directed = flat_expand_directed(f, &(LirValue){.op = rmw == LIR_RMW_FADD ? LIR_FADD : LIR_FMUL}, left->type,
-                                        (LirValue *[]){left, right});
+        directed = flat_expand_directed(f, rmw == LIR_RMW_FADD ? PRIM_fadd : PRIM_fmul, left->type,
+                                        (LirValue *[]){left, right}, flat_rounding_mode(f, left->type));
     return directed ? directed : cpu_combine(&f->b, rmw, left, right);
 }
 

@@ -108,26 +108,38 @@ static Real directed_quotient(LirBuilder *b, Real x, Real y, uint32_t mode)
     return real_redirect(b, quotient, grew, product_is_less(b, quotient, y, x), mode);
 }
 
-LirValue *flat_expand_directed(Flattener *f, const LirValue *inst, LirType type, LirValue **x)
+static Real directed_root(LirBuilder *b, Real x, uint32_t mode)
+{
+    Real root = apply(b, "llvm.sqrt", x);
+    LirValue *grew = product_is_greater(b, root, root, x);
+    return real_redirect(b, root, grew, product_is_less(b, root, root, x), mode);
+}
+
+/* A double holds the product of narrower floats, and rounding twice in one direction equals rounding once. */
+static Real directed_fused(Flattener *f, Real *x, uint32_t mode)
 {
     LirBuilder *b = &f->b;
-    uint32_t mode = flat_rounding_mode(f, type);
-    if (mode == FPRoundingModeRTE)
-        return NULL;
-    if (lir_is_intrinsic(inst, "llvm.fma") || lir_is_spirv(inst, KindOpenCL, OpenCL_fma))
-        flat_refuse(f, b->word, "a fused multiply-add that rounds in a direction");
-    if (lir_is_spirv(inst, KindGLSL, GLSL_Fma))
-        return directed_sum(b, directed_product(b, x[0], x[1], mode), x[2], mode);
-    if (lir_is_spirv(inst, KindGLSL, GLSL_Fract))
-        return directed_sum(b, x[0], negated(b, apply(b, "llvm.floor", x[0])), mode);
-    switch (inst->op) {
-    case LIR_FADD: return directed_sum(b, x[0], x[1], mode);
-    case LIR_FSUB: return directed_sum(b, x[0], negated(b, x[1]), mode);
-    case LIR_FMUL: return directed_product(b, x[0], x[1], mode);
-    case LIR_FDIV: return directed_quotient(b, x[0], x[1], mode);
-    case LIR_FPTRUNC: return flat_narrow_float(b, x[0], type, mode);
-    case LIR_SITOFP:
-    case LIR_UITOFP: return real_from_integer(b, x[0], type, inst->op == LIR_SITOFP, mode);
+    LirType f64 = f->module->f64;
+    if (x[0]->type == f64)
+        flat_refuse(f, b->word, "a fused multiply-add of doubles that rounds in a direction");
+    Real left = lir_cast(b, LIR_FPEXT, x[0], f64), product = times(b, left, lir_cast(b, LIR_FPEXT, x[1], f64));
+    return flat_narrow_float(b, directed_sum(b, product, lir_cast(b, LIR_FPEXT, x[2], f64), mode), x[0]->type, mode);
+}
+
+LirValue *flat_expand_directed(Flattener *f, Primitive primitive, LirType type, LirValue **x, uint32_t mode)
+{
+    LirBuilder *b = &f->b;
+    switch (mode == FPRoundingModeRTE ? PRIM_NONE : primitive) {
+    case PRIM_fadd: return directed_sum(b, x[0], x[1], mode);
+    case PRIM_fsub: return directed_sum(b, x[0], negated(b, x[1]), mode);
+    case PRIM_fmul: return directed_product(b, x[0], x[1], mode);
+    case PRIM_fdiv: return directed_quotient(b, x[0], x[1], mode);
+    case PRIM_sqrt: return directed_root(b, x[0], mode);
+    case PRIM_fmuladd: return directed_sum(b, directed_product(b, x[0], x[1], mode), x[2], mode);
+    case PRIM_fma: return directed_fused(f, x, mode);
+    case PRIM_fptrunc: return flat_narrow_float(b, x[0], type, mode);
+    case PRIM_sitofp:
+    case PRIM_uitofp: return real_from_integer(b, x[0], type, primitive == PRIM_sitofp, mode);
     default: return NULL;
     }
 }

@@ -121,26 +121,21 @@ static inline Real widened(LirBuilder *b, Real x)
     return x && x->type == b->module->f16 ? lir_cast(b, LIR_FPEXT, x, b->module->f32) : x;
 }
 
-static inline LirValue *to_integer(LirBuilder *b, Real x, LirType type)
-{
-    return lir_emit(b, LIR_FREEZE, type, LIR_LIST(lir_cast(b, LIR_FPTOSI, x, type)));
-}
-
 /* conversions.c. `grew` and `shrank` say how the magnitude of `nearest` differs from the exact one. */
 Real real_redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode);
 Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode);
+
+/* library.c. NULL for a primitive that is not among its functions. */
+Real real_function(LirBuilder *b, Primitive primitive, Real x, Real y);
 
 /* elementary.c. `y` is NULL for a function of one argument. */
 Real real_call(LirBuilder *b, const char *name, Real x, Real y);
 Real real_exp(LirBuilder *b, Real x, bool binary);
 Real real_log(LirBuilder *b, Real x, bool binary);
-Real real_inverse_root(LirBuilder *b, Real x);
 /* The coefficients start with the highest. */
 Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count);
 /* Of a positive normal float: x is (1 + f) * 2^power, with f from -0.3 to 0.42. Returns f. */
 Real real_split_near_one(LirBuilder *b, Real x, LirValue **power);
-Real real_frexp(LirBuilder *b, Real x, LirValue **exponent);
-Real real_ldexp(LirBuilder *b, Real x, LirValue *exponent);
 Real real_remquo(LirBuilder *b, Real x, Real y, LirValue **quotient);
 
 #endif

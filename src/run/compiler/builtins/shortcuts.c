@@ -74,22 +74,18 @@ static Real or_library(Flattener *f, Shortcut shortcut, const char *name, Real x
     return lir_load(b, x->type, variable, 0);
 }
 
-LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y)
+LirValue *flat_expand_shortcut(Flattener *f, Primitive function, LirValue *x, LirValue *y)
 {
     if (!f->k->options.has_fma || x->type == f->module->f16)
         return NULL;
-    if (function == OpenCL_fmod)
+    if (function == PRIM_frem)
         return or_library(f, remainder_of(&f->b, x, y), NULL, x, y);
     if (x->type != f->module->f32)
         return NULL;
     switch (function) {
-    case OpenCL_sin:
-    case OpenCL_half_sin:
-    case OpenCL_native_sin: return or_library(f, sine(&f->b, x, false), "sin_u35", x, NULL);
-    case OpenCL_cos:
-    case OpenCL_half_cos:
-    case OpenCL_native_cos: return or_library(f, sine(&f->b, x, true), "cos_u35", x, NULL);
-    case OpenCL_pow: return or_library(f, power(&f->b, x, y), "pow_u10", x, y);
+    case PRIM_sin: return or_library(f, sine(&f->b, x, false), "sin_u35", x, NULL);
+    case PRIM_cos: return or_library(f, sine(&f->b, x, true), "cos_u35", x, NULL);
+    case PRIM_pow: return or_library(f, power(&f->b, x, y), "pow_u10", x, y);
     default: return NULL;
     }
 }

@@ -70,26 +70,20 @@ static LirValue *as_integer(Flattener *f, LirValue *value)
                : lir_cast(&f->b, LIR_BITCAST, value, lir_int_type(f->module, value->type->width));
 }
 
-static LirValue *flatten_component(Flattener *f, Call call, LirType type, LirValue **x, LirValue **second)
+static LirValue *flatten_component(Flattener *f, const LirValue *inst, LirType type, LirValue **x)
 {
-    const LirValue *inst = call.inst;
-    LirValue *directed = flat_expand_directed(f, inst, type, x);
+    LirValue *directed = flat_expand_directed(f, lir_primitive_of(inst), type, x, flat_rounding_mode(f, type));
     if (directed)
         return directed;
     if (lir_is_cast(inst->op))
         return convert(f, inst->op, x[0], type);
     if (inst->op == LIR_FREEZE)
         return x[0];
-    LirValue *remainder = inst->op == LIR_FREM ? flat_expand_shortcut(f, OpenCL_fmod, x[0], x[1]) : NULL;
+    LirValue *remainder = inst->op == LIR_FREM ? flat_expand_shortcut(f, PRIM_frem, x[0], x[1]) : NULL;
     if (remainder)
         return remainder;
     if (inst->op == LIR_ICMP)
         return lir_compare(&f->b, inst->predicate, as_integer(f, x[0]), as_integer(f, x[1]));
-    if (inst->op == LIR_SPIRV) {
-        LirValue *result = flat_expand_conversion(f, call, type, x[0]);
-        result = result ? result : flat_expand_integer(f, call, type, x);
-        return result ? result : flat_expand_real(f, call, x, second);
-    }
     LirValue *copy = lir_emit(&f->b, inst->op, inst->op == LIR_SELECT ? x[1]->type : type, x, inst->count);
     copy->bits = inst->bits;
     copy->flags = inst->flags & LIR_FAST_MATH;
@@ -105,30 +99,16 @@ static _Noreturn void refuse_call(Flattener *f, Call call)
     flat_refuse(f, f->b.word, name);
 }
 
-/* A second result goes to the pointer that is the last operand, or else after the first in a struct. */
 static Parts flatten_components(Flattener *f, Call call)
 {
-    enum { MOST_OPERANDS = 3 };
     const LirValue *inst = call.inst;
-    bool is_pair = inst->op == LIR_SPIRV && inst->type->kind == LIR_TYPE_STRUCT && inst->type->count == 2;
-    LirType type = is_pair ? inst->type->members[0] : inst->type;
-    uint32_t count = inst->op == LIR_SELECT ? call.arguments[1].count : lir_lanes_of(type);
-    if (inst->op == LIR_SPIRV && (!inst->count || inst->count > MOST_OPERANDS || !flat_count_parts(f, type)))
-        refuse_call(f, call);
-    Parts result = flat_new_parts(f, count * 2);
-    for (uint32_t i = 0; i < count; i++) {
-        LirValue *x[MOST_OPERANDS] = {0}, *second = NULL;
+    Parts result = flat_new_parts(f, inst->op == LIR_SELECT ? call.arguments[1].count : lir_lanes_of(inst->type));
+    for (uint32_t i = 0; i < result.count; i++) {
+        LirValue *x[MOST_PRIMITIVE_ARGUMENTS] = {0};
         for (uint32_t operand = 0; operand < inst->count; operand++)
             x[operand] = component(call, operand, i);
-        result.items[i] = flatten_component(f, call, flat_part_type(f, lir_scalar_of(type)), x, &second);
-        if (!result.items[i])
-            refuse_call(f, call);
-        if (second && is_pair)
-            result.items[count + i] = lir_resize(&f->b, second, lir_scalar_of(inst->type->members[1]), true);
-        else if (second)
-            lir_store(&f->b, flat_offset_pointer(f, x[inst->count - 1], i * second->type->size), second, 0);
+        result.items[i] = flatten_component(f, inst, flat_part_type(f, lir_scalar_of(inst->type)), x);
     }
-    result.count = is_pair ? count * 2 : count;
     return result;
 }
 
@@ -286,9 +266,9 @@ static Parts flatten_spirv(Flattener *f, Call call)
         if (!call.arguments[i].count || flat_is_boxed(f, lir_operand(call.inst, i)->type))
             refuse_call(f, call);
     if (flat_expand_memory(f, call, &result) || flat_expand_group(f, call, &result) ||
-        flat_expand_vector(f, call, &result))
+        flat_expand_meaning(f, call, &result))
         return result;
-    return flatten_components(f, call);
+    refuse_call(f, call);
 }
 
 static Parts flatten_inst(Flattener *f, const LirValue *inst)

@@ -110,26 +110,21 @@ LirValue *flat_global_pointer(Flattener *f, LirGlobal *global);
 LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
 
 /* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
-bool flat_expand_memory(Flattener *f, Call call, Parts *result); /* builtins/memory.c */
-bool flat_expand_group(Flattener *f, Call call, Parts *result);  /* builtins/groups.c */
-bool flat_expand_vector(Flattener *f, Call call, Parts *result); /* builtins/vectors.c */
-/* These work on one component, and return NULL instead. */
-LirValue *flat_expand_integer(Flattener *f, Call call, LirType type, LirValue **x);   /* builtins/integers.c */
-LirValue *flat_expand_conversion(Flattener *f, Call call, LirType type, LirValue *x); /* builtins/conversions.c */
-/* `second` takes the second result of a function that has two. */
-LirValue *flat_expand_real(Flattener *f, Call call, LirValue **x, LirValue **second); /* builtins/reals.c */
+bool flat_expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
+bool flat_expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
+bool flat_expand_meaning(Flattener *f, Call call, Parts *result); /* builtins/formulas.c */
 
 /* builtins/modes.c */
 void flat_read_float_modes(Flattener *f);
 uint32_t flat_rounding_mode(Flattener *f, LirType type);
-/* One component of an instruction that the modes make round in a direction; NULL for any other. */
-LirValue *flat_expand_directed(Flattener *f, const LirValue *inst, LirType type, LirValue **x);
+/* A primitive that rounds, in the direction of that FPRoundingMode. NULL for any other, and for rounding to nearest. */
+LirValue *flat_expand_directed(Flattener *f, Primitive primitive, LirType type, LirValue **x, uint32_t mode);
 /* Zero in place of a denormal, if the modes ask for that. */
 LirValue *flat_flushed(Flattener *f, LirValue *x);
 Parts flat_flush_result(Flattener *f, const LirValue *inst, Parts result);
 
-/* builtins/shortcuts.c. The function is OpenCL's; NULL if it has no shortcut. */
-LirValue *flat_expand_shortcut(Flattener *f, uint32_t function, LirValue *x, LirValue *y);
+/* builtins/shortcuts.c. NULL for a primitive that has no shortcut. */
+LirValue *flat_expand_shortcut(Flattener *f, Primitive function, LirValue *x, LirValue *y);
 
 LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32_t rounding_mode);
 void flat_barrier(Flattener *f, CpuSemantics semantics);
