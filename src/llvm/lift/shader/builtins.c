@@ -121,28 +121,6 @@ static Id matrix_type(Lifter *f, const LirValue *inst, LirType plain)
     return BUILD(f->b, OpTypeMatrix, 0, lift_type(f, plain->element), (uint32_t)plain->count);
 }
 
-/* The same value as a specialization constant, or 0 if it is computed from anything else. Many operands must be one. */
-static Id as_constant(Lifter *f, Id value, unsigned depth)
-{
-    enum { MOST_DEPTH = 6, MOST_OPERANDS = 3 };
-    Inst inst = built_def(f->b, value);
-    Opcode opcode = inst_opcode(inst);
-    if (opcode_is_constant(opcode))
-        return value;
-    uint32_t count = inst_size(inst) - IAdd_Operand1, operands[1 + MOST_OPERANDS] = {opcode};
-    InstClass kind = (InstClass)inst_entry(inst)->inst_class;
-    if (depth > MOST_DEPTH || count > MOST_OPERANDS || !opcode_may_be_specialized(opcode) ||
-        (kind != ClassArithmetic && kind != ClassBit && kind != ClassRelationalAndLogical) ||
-        shader_stored_type(f, inst_type(inst))->kind != LIR_TYPE_INT)
-        return 0;
-    for (uint32_t i = 0; i < count; i++) {
-        operands[1 + i] = as_constant(f, inst[IAdd_Operand1 + i], depth + 1);
-        if (!operands[1 + i])
-            return 0;
-    }
-    return build_op(f->b, OpSpecConstantOp, inst_type(inst), operands, 1 + count);
-}
-
 /* The component type of the cooperative matrix that the instruction makes from a scalar or takes one from, or 0. */
 static Id matrix_component(Lifter *f, const LirValue *inst)
 {
@@ -156,8 +134,7 @@ static Id matrix_component(Lifter *f, const LirValue *inst)
 /* What can be a constant stays one, also where it needs another sign. */
 static Id operand_as(Lifter *f, LirValue *operand, Id type)
 {
-    Id constant =
-        operand->block && built_opcode(f->b, type) == OpTypeInt ? as_constant(f, lift_value(f, operand), 0) : 0;
+    Id constant = built_opcode(f->b, type) == OpTypeInt ? shader_as_constant(f, operand) : 0;
     if (!constant || built_type(f->b, constant) == type)
         return constant ? constant : shader_value_as(f, operand, type);
     return BUILD(f->b, OpSpecConstantOp, type, OpIAdd, constant, build_number(f->b, type, 0));
@@ -196,8 +173,7 @@ static Id exact_operand(Lifter *f, const LirValue *inst, uint32_t index, Kind ki
         type = matrix_component(f, inst);
     if (type)
         return shader_value_as(f, operand, type);
-    bool may_be_constant = operand->block && operand->type->kind == LIR_TYPE_INT && inst->spirv.set == KindOp;
-    return may_be_constant ? as_constant(f, lift_value(f, operand), 0) : 0;
+    return inst->spirv.set == KindOp ? shader_as_constant(f, operand) : 0;
 }
 
 /* 0 for the plain type. */

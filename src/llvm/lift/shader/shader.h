@@ -78,6 +78,10 @@ Id shader_convert(Lifter *f, Id value, Id type);
 Id shader_value_as(Lifter *f, LirValue *value, Id type);
 void shader_check_size(Lifter *f);
 
+/* specialize.c: the integers of an instruction as a constant, or 0 if they are computed from anything else. */
+
+Id shader_as_constant(Lifter *f, LirValue *value);
+
 /* address.c */
 
 /* An index times a stride, or one index of an access chain into `within`. */
