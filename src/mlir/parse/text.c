@@ -167,7 +167,9 @@ Str mlir_parse_symbol(Parser *p)
     if (peek(p) != '@')
         mlir_expected(p, "a symbol, such as @name");
     p->at++;
-    return peek(p) == '"' ? mlir_parse_string(p) : mlir_parse_word(p, "a symbol's name");
+    /* Later passes hash it, and find a copy beside its op in the cache, where the text no longer is. */
+    return arena_copy_str(p->tree->arena,
+                          peek(p) == '"' ? mlir_parse_string(p) : mlir_parse_word(p, "a symbol's name"));
 }
 
 static const char *skip_digits(const Parser *p, const char *at)
