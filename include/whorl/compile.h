@@ -25,6 +25,8 @@ typedef struct WhorlCompileOptions {
     bool check;
     bool large_buffers;                     /* Allow buffers of 2 GiB or more, at some cost in speed. */
     const WhorlValidateOptions *validation; /* The module is always validated. */
+    /* For work on whorl itself: takes its intermediate code after each pass, which is then also verified. */
+    WhorlSink dump;
 } WhorlCompileOptions;
 
 /* Compiles for this host. For a trap in LLVM IR to end a dispatch, read the IR with the extension SPV_KHR_abort.

@@ -30,6 +30,7 @@ WhorlCompileOptions cli_compile_options(const Cli *cli)
     read_sizes(cli, "--local", 1, options.local_size);
     options.subgroup_size = (uint32_t)cli_number(cli, "--subgroup-size", 0, UINT32_MAX);
     options.check = cli_flag(cli, "--check");
+    options.dump = cli_flag(cli, "--dump-lir") ? cli_standard_error() : (WhorlSink){0};
     options.validation = cli_validation(cli);
     return options;
 }
@@ -87,6 +88,7 @@ static const Flag kernel_flags[] = {
     {"--spec", "ID=VALUE", "set a constant: 64, -1.5, true, u32:64, hex:40"},
     {"--subgroup-size", "N", "by default the floats in a vector register"},
     {"--check", NULL, "stop at overruns, races and other faults"},
+    {"--dump-lir", NULL, "print and verify the code after each pass"},
     {0},
 };
 

@@ -1,7 +1,9 @@
 /* The passes that make a kernel for the CPU, in order, and the description that they fill. */
 #include "run/compiler/vectorize/plan.h"
 
-/* Each round may free variables whose addresses the last one had in a variable, or a loop's counter. */
+#include "llvm/lir/trace.h"
+
+/* Each run of these passes may free variables whose addresses the last one had in a variable, or a loop's counter. */
 enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
 /* Past these, LLVM's good allocation of registers takes seconds or minutes. */
 enum { DEEPEST_TUNED_LOOP = 64, LARGEST_TUNED_KERNEL = 100000 };
@@ -60,50 +62,61 @@ static void limit_size(Kernel *k)
     k->module->limit = (LirLimit){refusal, cpu_place(k, 0), k->module->value_count + WHORL_MAX_KERNEL_SIZE};
 }
 
+#define RUN(k, pass) (cpu_##pass(k), lir_trace((k)->module, (k)->function, #pass))
+
+/* For a pass that returns whether it has changed anything. */
+static bool traced(const Kernel *k, const char *pass, bool changed)
+{
+    if (changed)
+        lir_trace(k->module, k->function, pass);
+    return changed;
+}
+
 static void make_values(Kernel *k)
 {
-    for (int round = 0; round < MOST_PROMOTIONS && cpu_promote(k); round++)
-        cpu_simplify(k);
+    for (int i = 0; i < MOST_PROMOTIONS && traced(k, "promote", cpu_promote(k)); i++)
+        RUN(k, simplify);
 }
 
 static void shape_invocation(Kernel *k)
 {
-    cpu_flatten(k);
+    RUN(k, flatten);
     if (k->options.check)
-        cpu_keep_faults(k);
-    cpu_normalize_loops(k);
-    cpu_simplify(k);
+        RUN(k, keep_faults);
+    RUN(k, normalize_loops);
+    RUN(k, simplify);
     make_values(k);
-    for (int round = 0; round < MOST_UNROLLINGS && !k->options.check && cpu_unroll(k); round++)
+    for (int i = 0; i < MOST_UNROLLINGS && !k->options.check && traced(k, "unroll", cpu_unroll(k)); i++)
         make_values(k);
-    cpu_split_pointers(k);
-    cpu_guard_divisions(k);
-    cpu_simplify(k);
+    RUN(k, split_pointers);
+    RUN(k, guard_divisions);
+    RUN(k, simplify);
     if (k->options.check) {
-        cpu_add_checks(k);
-        cpu_simplify(k);
+        RUN(k, add_checks);
+        RUN(k, simplify);
     }
-    cpu_place_memory(k);
-    cpu_simplify(k);
-    cpu_hoist(k);
-    cpu_prove_bounds(k);
-    cpu_simplify(k);
+    RUN(k, place_memory);
+    RUN(k, simplify);
+    RUN(k, hoist);
+    RUN(k, prove_bounds);
+    RUN(k, simplify);
 }
 
-static void shape_workgroup(Plan plan)
+static void shape_workgroup(VectorPlan plan)
 {
     Kernel *k = plan.k;
-    if (cpu_split_tails(&plan)) {
+    if (traced(k, "split_tails", cpu_split_tails(&plan))) {
         make_values(k);
         plan = cpu_plan(k);
     }
     cpu_vectorize(plan);
-    cpu_promote(k);
-    cpu_simplify(k);
-    cpu_schedule(k);
-    cpu_promote(k);
-    cpu_simplify(k);
-    cpu_finish(k);
+    lir_trace(k->module, k->function, "vectorize");
+    RUN(k, promote);
+    RUN(k, simplify);
+    RUN(k, schedule);
+    RUN(k, promote);
+    RUN(k, simplify);
+    RUN(k, finish);
 }
 
 static Str describe(Kernel *k)
@@ -119,7 +132,7 @@ static Str describe(Kernel *k)
     return text_str(&text);
 }
 
-static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, uint32_t registers)
+static VectorPlan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, uint32_t registers)
 {
     LirModule *module = source->function->module;
     Kernel *k = NEW(module->arena, Kernel);
@@ -149,21 +162,21 @@ static Plan plan_kernel(Job *job, const CpuSource *source, CpuOptions options, u
 }
 
 /* The width is needed from the start, but only a plan can tell the best. So a small kernel is planned again. */
-static Plan best_plan(Job *job, const CpuSource *source, CpuOptions options)
+static VectorPlan best_plan(Job *job, const CpuSource *source, CpuOptions options)
 {
-    Plan narrow = plan_kernel(job, source, options, 1);
+    VectorPlan narrow = plan_kernel(job, source, options, 1);
     CpuProfile profile = cpu_profile(&narrow);
     if (profile.registers == 0)
         return plan_kernel(job, source, options, 0);
     for (uint32_t registers = MIN(profile.registers, narrow.k->most_registers); registers > 1; registers /= 2) {
-        Plan wide = plan_kernel(job, source, options, registers);
+        VectorPlan wide = plan_kernel(job, source, options, registers);
         if (cpu_profile(&wide).scattered_accesses <= profile.scattered_accesses)
             return wide;
     }
     return narrow;
 }
 
-static bool is_nested_deeply(const Plan *plan)
+static bool is_nested_deeply(const VectorPlan *plan)
 {
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if ((*loop)->depth > DEEPEST_TUNED_LOOP)
@@ -181,7 +194,7 @@ static bool is_vast(const Kernel *k)
 
 CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
 {
-    Plan plan = best_plan(job, source, options);
+    VectorPlan plan = best_plan(job, source, options);
     bool is_deep = is_nested_deeply(&plan);
     shape_workgroup(plan);
     plan.k->module->limit = (LirLimit){0};

@@ -100,3 +100,35 @@ LirBuilder cpu_after(LirValue *inst)
 {
     return inst->op == LIR_PHI ? cpu_after_phis(inst->block) : lir_before(inst->next);
 }
+
+static void connect_copy(const CpuCopies *copies, LirValue *copy)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < copy->count; i++) {
+        if (copy->op == LIR_PHI && !lir_get(&copies->blocks, copy->targets[i]))
+            continue;
+        LirValue *operand = lir_get(&copies->values, copy->operands[i]);
+        if (copy->op == LIR_PHI)
+            copy->targets[kept] = copy->targets[i];
+        copy->operands[kept++] = operand ? operand : copy->operands[i];
+    }
+    copy->count = kept;
+    for (uint32_t i = 0; i < lir_target_count(copy); i++) {
+        LirBlock *target = lir_get(&copies->blocks, copy->targets[i]);
+        copy->targets[i] = target ? target : copy->targets[i];
+    }
+}
+
+CpuCopies cpu_copy_blocks(Kernel *k, LirBlock *const *blocks, uint32_t count)
+{
+    CpuCopies copies = {.blocks.arena = k->scratch, .values.arena = k->scratch};
+    for (uint32_t i = 0; i < count; i++) {
+        LirBlock *copy = *lir_at(&copies.blocks, blocks[i]) = lir_block_new(k->function, NULL);
+        LIR_EACH_INST(inst, blocks[i])
+            lir_insert(copy, NULL, *lir_at(&copies.values, inst) = lir_clone(k->module, inst));
+    }
+    for (uint32_t i = 0; i < count; i++)
+        LIR_EACH_INST(copy, lir_get(&copies.blocks, blocks[i]))
+            connect_copy(&copies, copy);
+    return copies;
+}

@@ -18,6 +18,15 @@
 /* Of CpuCode. */
 enum { CPU_WORKER, CPU_MEMORY, CPU_FIRST_X, CPU_END_X, CPU_Y, CPU_Z, CPU_PARAMETER_COUNT };
 
+typedef LIR_TABLE(LirValue *) CpuValueMap;
+typedef LIR_TABLE(LirBlock *) CpuBlockMap;
+
+/* The copy of each block and each instruction of some part of a function; NULL for the rest. */
+typedef struct CpuCopies {
+    CpuBlockMap blocks;
+    CpuValueMap values;
+} CpuCopies;
+
 typedef struct Kernel {
     Job *job;
     Arena *arena;
@@ -51,6 +60,8 @@ uint64_t cpu_reserve(Kernel *k, uint64_t size);
 Place cpu_place(Kernel *k, uint32_t word);
 
 /* emit.c */
+/* Copies the blocks to the function's end. The copies use each other, and a phi loses its edges from other blocks. */
+CpuCopies cpu_copy_blocks(Kernel *k, LirBlock *const *blocks, uint32_t count);
 LirValue *cpu_compare_int(LirBuilder *b, LirPredicate predicate, LirValue *left, uint64_t right);
 LirValue *cpu_offset_by(LirBuilder *b, LirValue *pointer, uint64_t bytes);
 /* The index of the lowest bit that is set, or else the width. */
@@ -95,21 +106,21 @@ static inline uint64_t cpu_span_size(const Kernel *k, const CpuRegion *region)
     return region->kind == CPU_PRIVATE ? region->size * k->description.private_copies : region->size;
 }
 
-/* The components of a vector share one test of bounds. In its `alignment`, each one's load or store has the number of
- * the vector's bytes that lie before and after it. */
-static inline uint32_t cpu_neighbors(uint32_t before, uint32_t after)
+/* The components of a vector share one test of bounds. So each one's load or store says how many of the vector's bytes
+ * lie before and after it, in the half of `bits` that an access does not use. */
+static inline void cpu_set_neighbors(LirValue *access, uint16_t before, uint16_t after)
 {
-    return before << 16 | after;
+    access->bits = (uint64_t)before << 48 | (uint64_t)after << 32 | (uint32_t)access->bits;
 }
 
 static inline uint32_t cpu_bytes_before(const LirValue *access)
 {
-    return access->alignment >> 16;
+    return (uint16_t)(access->bits >> 48);
 }
 
 static inline uint32_t cpu_bytes_after(const LirValue *access)
 {
-    return access->alignment & 0xffff;
+    return (uint16_t)(access->bits >> 32);
 }
 
 /* Where an instruction needs an operand: for a phi, at the end of the block that it comes from. */

@@ -27,7 +27,7 @@ static char *copy_aligned(Arena *arena, const void *bytes, uint64_t size)
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
-static const WhorlBinding *find_binding(const Dispatch *d, const CpuRegion *region)
+static const WhorlBinding *find_binding(const CpuDispatch *d, const CpuRegion *region)
 {
     for (size_t i = d->options.binding_count; i-- > 0;) {
         const WhorlBinding *binding = &d->options.bindings[i];
@@ -37,7 +37,7 @@ static const WhorlBinding *find_binding(const Dispatch *d, const CpuRegion *regi
     return NULL;
 }
 
-PRINTF_LIKE(2) static void misuse(const Dispatch *d, const char *format, ...)
+PRINTF_LIKE(2) static void misuse(const CpuDispatch *d, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -46,7 +46,7 @@ PRINTF_LIKE(2) static void misuse(const Dispatch *d, const char *format, ...)
     va_end(arguments);
 }
 
-static void judge_binding(const Dispatch *d, const CpuRegion *region, const WhorlBinding *binding)
+static void judge_binding(const CpuDispatch *d, const CpuRegion *region, const WhorlBinding *binding)
 {
     uint64_t most = d->description->wide_offsets && region->kind == CPU_BUFFER ? low_bits(CPU_OFFSET_BITS - 1)
                                                                                : WHORL_MAX_SMALL_BUFFER;
@@ -67,7 +67,7 @@ static void judge_binding(const Dispatch *d, const CpuRegion *region, const Whor
 }
 
 /* A wild pointer can write to any region, so the kernel gets copies of what the caller means to stay constant. */
-static CpuSpan shared_span(const Dispatch *d, const CpuRegion *region)
+static CpuSpan shared_span(const CpuDispatch *d, const CpuRegion *region)
 {
     Arena *arena = d->job->arena;
     if (region->kind == CPU_DATA)
@@ -85,7 +85,7 @@ static CpuSpan shared_span(const Dispatch *d, const CpuRegion *region)
     return (CpuSpan){is_copied ? copy_aligned(arena, binding->data, binding->size) : binding->data, binding->size};
 }
 
-static void note_trap(Dispatch *d, uint32_t site, const uint64_t *values)
+static void note_trap(CpuDispatch *d, uint32_t site, const uint64_t *values)
 {
     uint32_t lanes = d->description->lanes;
     uint64_t group = 0;
@@ -98,7 +98,7 @@ static void note_trap(Dispatch *d, uint32_t site, const uint64_t *values)
 
 static void call_from_kernel(CpuWorker *worker, uint32_t site, uint32_t chunk, uint64_t active_lanes, uint64_t *values)
 {
-    Dispatch *d = worker->owner;
+    CpuDispatch *d = worker->owner;
     const CpuSite *at = &cpu_sites(d->description)[site];
     if (d->faults && at->kind != CPU_PRINT) {
         faults_see(d->faults, site, chunk, active_lanes, values);
@@ -113,7 +113,7 @@ static void call_from_kernel(CpuWorker *worker, uint32_t site, uint32_t chunk, u
     pthread_mutex_unlock(&d->lock);
 }
 
-static void add_worker(Dispatch *d, unsigned number, const CpuSpan *spans)
+static void add_worker(CpuDispatch *d, unsigned number, const CpuSpan *spans)
 {
     Arena *arena = d->job->arena;
     const CpuDescription *description = d->description;
@@ -137,7 +137,7 @@ static void add_worker(Dispatch *d, unsigned number, const CpuSpan *spans)
     }
 }
 
-static void count_steps(Dispatch *d)
+static void count_steps(CpuDispatch *d)
 {
     const CpuDescription *description = d->description;
     uint32_t *groups = d->options.groups;
@@ -158,7 +158,7 @@ static void count_steps(Dispatch *d)
     d->largest_batch = description->checked ? 1 : MOST_BATCH_INVOCATIONS / (description->chunks * description->lanes);
 }
 
-static void prepare(Dispatch *d)
+static void prepare(CpuDispatch *d)
 {
     Arena *arena = d->job->arena;
     count_steps(d);
@@ -175,7 +175,7 @@ static void prepare(Dispatch *d)
 }
 
 /* Runs the steps from `first` that lie in its row, and returns how many. */
-static uint64_t run_row(Dispatch *d, unsigned thread, uint64_t first, uint64_t end)
+static uint64_t run_row(CpuDispatch *d, unsigned thread, uint64_t first, uint64_t end)
 {
     uint64_t row = first / d->row_steps, column = first % d->row_steps, count = MIN(end - first, d->row_steps - column);
     const uint32_t *groups = d->options.groups, packed = d->description->packed_groups;
@@ -191,7 +191,7 @@ static uint64_t run_row(Dispatch *d, unsigned thread, uint64_t first, uint64_t e
 
 /* Returns how many steps the thread has taken. Batches start long, which keeps the threads' memory apart, and shrink
  * with what is left, so that the threads end together. */
-static uint64_t take_batch(Dispatch *d, uint64_t *first)
+static uint64_t take_batch(CpuDispatch *d, uint64_t *first)
 {
     unsigned long long next = atomic_load(&d->next_step);
     while (next < d->step_count) {
@@ -206,7 +206,7 @@ static uint64_t take_batch(Dispatch *d, uint64_t *first)
 
 static void work(void *data, unsigned thread)
 {
-    Dispatch *d = data;
+    CpuDispatch *d = data;
     while (atomic_load(&d->outcome) == RUNNING) {
         uint64_t first, count = take_batch(d, &first);
         if (!count)
@@ -218,7 +218,7 @@ static void work(void *data, unsigned thread)
 }
 
 /* Runs the module's initializers or its finalizers. They race with nothing, so the search for faults starts anew. */
-static void run_phase(Dispatch *d, CpuPhase phase)
+static void run_phase(CpuDispatch *d, CpuPhase phase)
 {
     bool has_phases = false;
     for (uint32_t i = 0; i < d->description->site_count; i++)
@@ -233,7 +233,7 @@ static void run_phase(Dispatch *d, CpuPhase phase)
     d->faults = main_faults;
 }
 
-void dispatch_stop(Dispatch *d, Outcome outcome)
+void dispatch_stop(CpuDispatch *d, Outcome outcome)
 {
     unsigned running = RUNNING;
     atomic_compare_exchange_strong(&d->outcome, &running, outcome);
@@ -241,7 +241,7 @@ void dispatch_stop(Dispatch *d, Outcome outcome)
         atomic_store(&d->workers[i]->stop, 1);
 }
 
-static bool report_progress(Dispatch *d)
+static bool report_progress(CpuDispatch *d)
 {
     uint64_t done = atomic_load(&d->done_steps), width = d->options.groups[0];
     uint64_t groups = done / d->row_steps * width + done % d->row_steps * d->description->packed_groups;
@@ -257,7 +257,7 @@ static struct timespec later_by(struct timespec time, uint64_t milliseconds)
 
 static void *watch(void *data)
 {
-    Dispatch *d = data;
+    CpuDispatch *d = data;
     uint64_t left = d->options.timeout_ms ? d->options.timeout_ms : UINT64_MAX;
     struct timespec wake;
     clock_gettime(CLOCK_MONOTONIC, &wake);
@@ -279,7 +279,7 @@ static void *watch(void *data)
 
 static void end_watch(void *data)
 {
-    Dispatch *d = data;
+    CpuDispatch *d = data;
     pthread_mutex_lock(&d->lock);
     d->finished = true;
     pthread_cond_signal(&d->ended);
@@ -289,7 +289,7 @@ static void end_watch(void *data)
     pthread_cond_destroy(&d->ended);
 }
 
-static void begin_watch(Dispatch *d)
+static void begin_watch(CpuDispatch *d)
 {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -302,7 +302,7 @@ static void begin_watch(Dispatch *d)
         fail_with(d->job, WHORL_NO_MEMORY, NOWHERE, "cannot start the thread that watches the time");
 }
 
-static void report_outcome(Dispatch *d)
+static void report_outcome(CpuDispatch *d)
 {
     switch (atomic_load(&d->outcome)) {
     case TIMED_OUT:
@@ -319,8 +319,8 @@ WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *kernel, con
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        Dispatch *d = NEW(job.arena, Dispatch);
-        *d = (Dispatch){&job, kernel, kernel->description, .lock = PTHREAD_MUTEX_INITIALIZER};
+        CpuDispatch *d = NEW(job.arena, CpuDispatch);
+        *d = (CpuDispatch){&job, kernel, kernel->description, .lock = PTHREAD_MUTEX_INITIALIZER};
         read_options(&job, &d->options, sizeof d->options, dispatch);
         prepare(d);
         if (d->step_count && (d->options.timeout_ms || d->options.progress))

@@ -13,12 +13,12 @@ enum { WIDEST_FIELD = 500, FIELD_ROOM = 2 * WIDEST_FIELD + 400 };
 /* The bytes by which a site gives the type of each argument. */
 enum { TYPE_KIND, TYPE_BITS, TYPE_COMPONENTS, TYPE_BYTES };
 
-typedef struct Printer {
-    Dispatch *dispatch;
+typedef struct PrintfCall {
+    CpuDispatch *dispatch;
     const CpuWorker *worker;
     const uint8_t *types;
     const uint64_t *values;
-} Printer;
+} PrintfCall;
 
 typedef struct Conversion {
     char flags[6], letter;
@@ -26,14 +26,14 @@ typedef struct Conversion {
     unsigned bits;        /* By "h" or "hh"; else 64. */
 } Conversion;
 
-static void emit(const Printer *p, Str text)
+static void emit(const PrintfCall *p, Str text)
 {
     WhorlSink sink = p->dispatch->options.print;
     if (text.size && atomic_load(&p->dispatch->outcome) != PRINT_FAILED && !sink.write(sink.user, text.data, text.size))
         dispatch_stop(p->dispatch, PRINT_FAILED);
 }
 
-static uint64_t next_value(Printer *p)
+static uint64_t next_value(PrintfCall *p)
 {
     uint64_t value = *p->values;
     p->values += p->dispatch->description->lanes;
@@ -41,7 +41,7 @@ static uint64_t next_value(Printer *p)
 }
 
 /* Up to a zero byte, or the end of its region. */
-static Str string_at(const Printer *p, uint64_t address)
+static Str string_at(const PrintfCall *p, uint64_t address)
 {
     uint64_t region = address >> CPU_OFFSET_BITS, offset = address & low_bits(CPU_OFFSET_BITS);
     if (region >= p->dispatch->description->region_count || offset >= p->worker->spans[region].size)
@@ -88,7 +88,7 @@ static bool take_conversion(Str *format, Conversion *conversion)
 }
 
 /* The arguments are the width, the precision and the value. `letters` end the conversion. */
-static void print_field(const Printer *p, const char *flags, const char *letters, ...)
+static void print_field(const PrintfCall *p, const char *flags, const char *letters, ...)
 {
     char format[16], field[FIELD_ROOM];
     (void)snprintf(format, sizeof format, "%%%s*.*%s", flags, letters);
@@ -102,7 +102,7 @@ static void print_field(const Printer *p, const char *flags, const char *letters
     emit(p, (Str){field, size < 0 ? 0 : MIN((size_t)size, sizeof field - 1)});
 }
 
-static void print_text(const Printer *p, Conversion c, Str text)
+static void print_text(const PrintfCall *p, Conversion c, Str text)
 {
     if (c.precision >= 0)
         text.size = MIN(text.size, (size_t)c.precision);
@@ -123,7 +123,7 @@ static double real_value(const uint8_t *type, uint64_t value)
     }
 }
 
-static void print_component(const Printer *p, Conversion c, uint64_t value)
+static void print_component(const PrintfCall *p, Conversion c, uint64_t value)
 {
     unsigned bits = MIN(p->types[TYPE_BITS], c.bits);
     const char real[] = {c.letter, '\0'}, integer[] = {'l', 'l', c.letter, '\0'};
@@ -142,7 +142,7 @@ static void print_component(const Printer *p, Conversion c, uint64_t value)
     }
 }
 
-static void print_argument(Printer *p, Conversion conversion)
+static void print_argument(PrintfCall *p, Conversion conversion)
 {
     for (unsigned i = 0; i < p->types[TYPE_COMPONENTS]; i++) {
         if (i)
@@ -153,7 +153,7 @@ static void print_argument(Printer *p, Conversion conversion)
 }
 
 /* A conversion that is ill-formed, or has no argument, is written as it stands. */
-static void print_format(Printer *p, Str format)
+static void print_format(PrintfCall *p, Str format)
 {
     for (const char *mark; format.size && (mark = memchr(format.data, '%', format.size));) {
         emit(p, (Str){format.data, (size_t)(mark - format.data)});
@@ -171,9 +171,10 @@ static void print_format(Printer *p, Str format)
     emit(p, format);
 }
 
-void print_for_lane(Dispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values)
+void print_for_lane(CpuDispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values)
 {
-    Printer p = {dispatch, worker, (const uint8_t *)cpu_bytes(dispatch->description, site->text) + TYPE_BYTES, values};
+    PrintfCall p = {dispatch, worker, (const uint8_t *)cpu_bytes(dispatch->description, site->text) + TYPE_BYTES,
+                    values};
     Str format = string_at(&p, next_value(&p));
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), old = uselocale(plain);
     print_format(&p, format);

@@ -42,7 +42,7 @@ typedef struct Trap {
     uint64_t group;
 } Trap;
 
-typedef struct Dispatch {
+typedef struct CpuDispatch {
     Job *job; /* For the calling thread alone. */
     const WhorlKernel *kernel;
     const CpuDescription *description;
@@ -62,17 +62,17 @@ typedef struct Dispatch {
     pthread_t watcher;
     bool watching, finished;
     struct FaultFinder *faults;
-} Dispatch;
+} CpuDispatch;
 
 /* dispatch.c. Any thread may call it. */
-void dispatch_stop(Dispatch *dispatch, Outcome outcome);
+void dispatch_stop(CpuDispatch *dispatch, Outcome outcome);
 
 /* print.c. `values` starts at the lane's own. */
-void print_for_lane(Dispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values);
+void print_for_lane(CpuDispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values);
 
 /* faults/. These end the job at a fault. */
-_Noreturn void fail_at_trap(const Dispatch *dispatch, Trap trap);
-struct FaultFinder *faults_new(Dispatch *dispatch);
+_Noreturn void fail_at_trap(const CpuDispatch *dispatch, Trap trap);
+struct FaultFinder *faults_new(CpuDispatch *dispatch);
 void faults_begin_group(struct FaultFinder *c);
 void faults_end_group(struct FaultFinder *c);
 void faults_see(struct FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t lanes, uint64_t *values);

@@ -95,6 +95,7 @@ CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOpt
     if (fault.message)
         fail(job, module_place(module, fault.word ? module->words + fault.word : source.entry->inst),
              "the kernel cannot run: %s", fault.message);
+    lir->trace = options->dump;
     source.function = lir->functions.items[0];
     return cpu_compile(job, &source, target);
 }

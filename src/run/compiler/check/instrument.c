@@ -15,8 +15,8 @@ typedef struct Instrumenter {
     Kernel *k;
     LirBuilder b;
     CpuSafeReads safe_reads;
-    LIR_TABLE(LirValue *) origins; /* NULL for a value that is always initialized. */
-    uint32_t *flag_regions;        /* By region, or 0. */
+    CpuValueMap origins;    /* NULL for a value that is always initialized. */
+    uint32_t *flag_regions; /* By region, or 0. */
 } Instrumenter;
 
 void cpu_keep_faults(Kernel *k)

@@ -5,13 +5,13 @@
  * The same goes for code that only may break, since the simplifier can find that it always does. */
 #include "run/compiler/flatten/flatten.h"
 
-typedef struct Walk {
+typedef struct LoopWalk {
     Arena *arena;
     const LirFlow *flow;
     LirBlock *header, *latch;
     const LirBlock **in_body, **may_leave; /* By block: the last header for which it was found to be. */
     LirBlocks stack, exits;
-} Walk;
+} LoopWalk;
 
 static bool may_use_subgroup(const LirBlock *block)
 {
@@ -30,7 +30,7 @@ static LirBlock *latch_of(const LirFlow *flow, const LirBlock *header)
 }
 
 /* The walks stay between the header and the latch, whose own exit cannot become certain without ending the loop. */
-static void visit(Walk *w, const LirBlock **seen, LirBlock *block)
+static void visit(LoopWalk *w, const LirBlock **seen, LirBlock *block)
 {
     if (seen[block->id] == w->header || block == w->latch || !lir_dominates(w->flow, w->header, block))
         return;
@@ -38,7 +38,7 @@ static void visit(Walk *w, const LirBlock **seen, LirBlock *block)
     vec_push(w->arena, &w->stack, block);
 }
 
-static void find_exits(Walk *w)
+static void find_exits(LoopWalk *w)
 {
     w->exits.count = 0;
     visit(w, w->in_body, w->header);
@@ -57,7 +57,7 @@ static void find_exits(Walk *w)
 }
 
 /* What every iteration passes needs no keeping. */
-static void find_strays(Walk *w, LirBlocks *headers)
+static void find_strays(LoopWalk *w, LirBlocks *headers)
 {
     VEC_EACH(LirBlock *, exit, &w->exits)
         visit(w, w->may_leave, *exit);
@@ -76,8 +76,8 @@ LirBlocks *flat_find_lost_loops(Flattener *f, const LirFunction *function, LirFl
     uint32_t count = function->block_count;
     lir_find_dominators(arena, function, flow);
     LirBlocks *headers = NEW_ARRAY(arena, LirBlocks, count);
-    Walk w = {arena, flow, .in_body = NEW_ARRAY(arena, const LirBlock *, count),
-              .may_leave = NEW_ARRAY(arena, const LirBlock *, count)};
+    LoopWalk w = {arena, flow, .in_body = NEW_ARRAY(arena, const LirBlock *, count),
+                  .may_leave = NEW_ARRAY(arena, const LirBlock *, count)};
     VEC_EACH(LirBlock *, block, &flow->order) {
         w.header = *block;
         w.latch = w.header->is_loop_header ? latch_of(flow, w.header) : NULL;
@@ -89,12 +89,12 @@ LirBlocks *flat_find_lost_loops(Flattener *f, const LirFunction *function, LirFl
     return headers;
 }
 
-void flat_keep_in_loops(Flattener *f, const LirBlocks *headers)
+void flat_keep_in_loops(Flattener *f, const LirBlocks *headers, LirBlock *const *flattened)
 {
     VEC_EACH(LirBlock *, header, headers) {
         LirBlock *onward = lir_block_new(f->k->function, NULL);
         LirValue *always = cpu_compare_int(&f->b, LIR_NE, cpu_input(&f->b, CPU_DIMENSIONS), 0);
-        lir_cond_br(&f->b, always, onward, (*header)->scratch);
+        lir_cond_br(&f->b, always, onward, flattened[(*header)->id]);
         f->b.block = onward;
     }
 }

@@ -14,15 +14,23 @@ typedef struct Parts {
 enum { MOST_PARTS = 256 };
 
 /* Where an invocation stands, as values of i32. */
-typedef struct Position {
+typedef struct InvocationIds {
     LirValue *local[3], *group[3], *global[3], *index;
-} Position;
+} InvocationIds;
 
 /* What the entry point's execution modes ask of the floats of one width. */
 typedef struct FloatModes {
     uint32_t rounding; /* An FPRoundingMode. */
     bool flushes;      /* Denormal results become zero. */
 } FloatModes;
+
+/* What a global variable has become. */
+typedef struct GlobalUse {
+    uint32_t region, count; /* Of a resource; an array of descriptors has several regions in a row. */
+    uint64_t size;
+    bool optional, constant;
+    LirValue *pointer; /* Once it is used. */
+} GlobalUse;
 
 typedef struct Flattener {
     Kernel *k;
@@ -36,11 +44,14 @@ typedef struct Flattener {
     uint32_t *part_counts; /* By type. */
     Map data_regions;      /* By constant. */
     Map uses;              /* By instruction: how many. */
-    Map tables;            /* By variable: see survey.c. */
+    LIR_TABLE(GlobalUse) globals;
+    LIR_TABLE(Parts) parts;    /* Of each lowered value, in the call that is being inlined. */
+    LIR_TABLE(bool) is_active; /* By function: a call of it is being inlined. */
+    Map tables;                /* By variable: see survey.c. */
     LirValues table_values, unwritten_globals;
     bool uses_subgroups, shares_memory;
     uint32_t workgroup_blocks; /* Their region, or 0. */
-    Position position;
+    InvocationIds position;
     FloatModes float_modes[3]; /* For 16, 32 and 64 bits. */
 } Flattener;
 
@@ -89,13 +100,18 @@ bool flat_is_group_operation(const LirValue *inst);
 LirValue *flat_table_of(const Flattener *f, const LirValue *variable);
 
 /* flatten.c */
+Parts flat_inline_call(Flattener *f, LirFunction *callee, const Parts *arguments);
+
+/* instructions.c */
 Parts flat_parts_of(Flattener *f, LirValue *value);
+/* Of any instruction but a phi or a terminator. */
+Parts flat_instruction(Flattener *f, const LirValue *inst);
 _Noreturn void flat_refuse(Flattener *f, uint32_t word, const char *what);
 
-/* rounds.c. For each block, the headers of the loops that it must be kept in. It adds dominators to the flow. */
+/* convergence.c. For each block, the headers of the loops that it must be kept in. It adds dominators to the flow. */
 LirBlocks *flat_find_lost_loops(Flattener *f, const LirFunction *function, LirFlow *flow);
-/* At the end of such a block. The scratch of a header is its flattened block. */
-void flat_keep_in_loops(Flattener *f, const LirBlocks *headers);
+/* At the end of such a block. `flattened` has, by id, what the function's blocks have become. */
+void flat_keep_in_loops(Flattener *f, const LirBlocks *headers, LirBlock *const *flattened);
 
 /* geometry.c */
 /* Chooses the lanes, finds the position, and returns whether the lane holds an invocation. */

@@ -87,7 +87,7 @@ LirValue *flat_place_invocation(Flattener *f)
 {
     choose_lanes(f);
     LirBuilder *b = &f->b;
-    Position *at = &f->position;
+    InvocationIds *at = &f->position;
     const CpuDescription *shape = &f->k->description;
     const uint32_t *size = shape->local_size;
     LirValue *lane = shape->lanes > 1 ? cpu_input(b, CPU_LANE) : lir_i32(b->module, 0);

@@ -3,14 +3,6 @@
 
 #include "spirv/analysis/types.h"
 
-/* A global's scratch. */
-typedef struct Symbol {
-    uint32_t region, count; /* Of a resource; an array of descriptors has several regions in a row. */
-    uint64_t size;
-    bool optional, constant;
-    LirValue *pointer; /* Once it is used. */
-} Symbol;
-
 static Inst declaration_of(const Flattener *f, const LirValue *value)
 {
     return f->k->source->module->words + value->word;
@@ -88,7 +80,7 @@ static uint32_t find_regions(Flattener *f, Map *bound, CpuRegion region, uint32_
     return *cell;
 }
 
-static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Symbol *symbol)
+static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, GlobalUse *symbol)
 {
     const CpuSource *source = f->k->source;
     Inst variable = declaration_of(f, &global->value);
@@ -134,9 +126,8 @@ void flat_declare_resources(Flattener *f)
     f->layouts = layouts_of(f->k->scratch, source->annotations, source->constants,
                             f->k->description.is_opencl ? LAYOUT_OPENCL : LAYOUT_EXPLICIT);
     VEC_EACH(LirGlobal *, global, &f->module->globals) {
-        Symbol *symbol = (*global)->value.scratch = NEW(f->k->scratch, Symbol);
         if (is_resource(storage_class_of(f, *global)))
-            declare_resource(f, &bound, *global, symbol);
+            declare_resource(f, &bound, *global, lir_at(&f->globals, &(*global)->value));
     }
     uint32_t addressing = inst_at(source->annotations->memory_model, MemoryModel_AddressingModel);
     for (uint32_t i = 0; addressing == AddressingModelPhysicalStorageBuffer64 && i < WHORL_MAX_ADDRESSED_BUFFERS; i++)
@@ -169,7 +160,7 @@ Parts flat_kernel_argument(Flattener *f, uint32_t index)
     return is_pointer ? flat_one_part(f, pointer) : flat_load_parts(f, parameter->type, pointer, 0);
 }
 
-static LirValue *use_resource(Flattener *f, const LirGlobal *global, const Symbol *symbol)
+static LirValue *use_resource(Flattener *f, const LirGlobal *global, const GlobalUse *symbol)
 {
     if (!symbol->region)
         fail_with(f->k->job, WHORL_TOO_LARGE, cpu_place(f->k, global->value.word),
@@ -232,7 +223,7 @@ static LirValue *first_use(Flattener *f, LirGlobal *global)
         fail(f->k->job, cpu_place(f->k, global->value.word), "%.*s is imported: link its module in first",
              STR_ARG(linkage.name));
     if (is_resource(storage_class))
-        return use_resource(f, global, global->value.scratch);
+        return use_resource(f, global, lir_at(&f->globals, &global->value));
     if (storage_class == StorageClassWorkgroup)
         return workgroup_variable(f, global);
     if (storage_class == StorageClassPrivate || storage_class == StorageClassInput)
@@ -247,7 +238,7 @@ static LirValue *first_use(Flattener *f, LirGlobal *global)
 
 LirValue *flat_global_pointer(Flattener *f, LirGlobal *global)
 {
-    Symbol *symbol = global->value.scratch;
+    GlobalUse *symbol = lir_at(&f->globals, &global->value);
     if (symbol->pointer)
         return symbol->pointer;
     /* The prologue itself may come here, for an initializer that names another global. */
@@ -266,7 +257,7 @@ LirValue *flat_global_pointer(Flattener *f, LirGlobal *global)
 LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index)
 {
     const LirValue *array = lir_operand(chain, 0);
-    const Symbol *symbol = array->op == LIR_GLOBAL ? array->scratch : NULL;
+    const GlobalUse *symbol = array->op == LIR_GLOBAL ? lir_at(&f->globals, array) : NULL;
     if (!symbol || !symbol->region || chain->count != 2)
         flat_refuse(f, chain->word, "this access chain");
     LirBuilder *b = &f->b;

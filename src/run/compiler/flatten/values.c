@@ -82,15 +82,12 @@ static void transfer_vector(Flattener *f, Transfer *t, LirType type, uint64_t of
     LirType scalar = flat_part_type(f, lir_scalar_of(type));
     uint32_t lanes = lir_lanes_of(type), size = (uint32_t)scalar->size;
     for (uint32_t i = 0; i < lanes; i++, t->next++) {
-        uint32_t neighbors =
-            lanes * size <= sizeof((CpuWorker *)0)->zeros ? cpu_neighbors(i * size, (lanes - 1 - i) * size) : 0;
         LirValue *address = flat_offset_pointer(f, t->pointer, offset + i * size);
-        if (t->stores) {
-            lir_store(&f->b, address, *t->next, neighbors)->flags = t->flags;
-        } else {
-            *t->next = lir_load(&f->b, scalar, address, neighbors);
-            (*t->next)->flags = t->flags;
-        }
+        LirValue *access =
+            t->stores ? lir_store(&f->b, address, *t->next, 0) : (*t->next = lir_load(&f->b, scalar, address, 0));
+        access->flags = t->flags;
+        if (lanes * size <= sizeof((CpuWorker *)0)->zeros)
+            cpu_set_neighbors(access, (uint16_t)(i * size), (uint16_t)((lanes - 1 - i) * size));
     }
 }
 

@@ -1,4 +1,4 @@
-/* Moves each pure instruction out of the loops in which its operands do not change.
+/* Loop-invariant code motion: moves each pure instruction out of the loops in which its operands do not change.
  *
  * The addition of a constant stays where it is unless something that moves needs it. It is free as part of an address,
  * and moved it would hold a register, or a place in memory across a barrier. */

@@ -1,4 +1,8 @@
-/* Gives each cycle one entry, one preheader and one latch, and finds the loops that result. */
+/* Gives each cycle one entry, one preheader and one latch, and finds the loops that result.
+ *
+ * A vector keeps one mask for each loop, so a cycle must be a natural loop. An irreducible one gets a new header that
+ * branches on a variable, which costs a few blocks where node splitting could cost exponentially many. Loops are then
+ * found from the inside out, by walking back from each latch. */
 #include "run/compiler/scalar/loops.h"
 
 #include "base/bits.h"
@@ -189,6 +193,7 @@ CpuLoops cpu_find_loops(Kernel *k)
     for (uint32_t i = loops.flow.order.count; i-- > 0;)
         find_loop(k, &loops, loops.flow.order.items[i]);
     find_order(k, &loops);
+    assert(loops.order.count == loops.flow.order.count);
     return loops;
 }
 

@@ -13,6 +13,7 @@ typedef struct CpuLoop {
     uint32_t first, last; /* The positions of its header and its last block. */
     uint32_t depth;       /* 1 for an outermost loop. */
     bool has_inner;
+    uint32_t copies; /* How many a pass is about to make of it. */
 } CpuLoop;
 
 typedef struct CpuPlace {
@@ -31,16 +32,14 @@ typedef struct CpuLoops {
 /* In the kernel's scratch arena. */
 CpuLoops cpu_find_loops(Kernel *k);
 
-/* What each round adds to a phi of the loop's header, if that is the same in all rounds; or else NULL. */
+/* What each iteration adds to a phi of the loop's header, if that is the same in all of them; or else NULL. */
 LirValue *cpu_step_of(const CpuLoops *loops, const CpuLoop *loop, const LirValue *value);
 
 /* copies.c */
 uint32_t cpu_loop_size(const CpuLoops *loops, const CpuLoop *loop);
-/* Makes all phis go through variables, and whatever leaves a loop whose header has a mark. */
+/* Makes all phis go through variables, and whatever leaves a loop that is to be copied. */
 void cpu_demote_results(Kernel *k, const CpuLoops *loops);
-/* Returns the copy of the header, and leaves each block's copy in its scratch. The copy's back edge goes to `next`, if
- * that is not NULL. */
-LirBlock *cpu_copy_loop(Kernel *k, const CpuLoops *loops, const CpuLoop *loop, LirBlock *next);
+CpuCopies cpu_copy_loop(Kernel *k, const CpuLoops *loops, const CpuLoop *loop);
 
 static inline CpuLoop *cpu_loop_of(const CpuLoops *loops, const LirBlock *block)
 {

@@ -5,9 +5,16 @@
  * stride. */
 #include "run/compiler/kernel.h"
 
-typedef struct Address {
+typedef struct SplitPointer {
     LirValue *region, *offset;
-} Address;
+} SplitPointer;
+
+typedef struct Splitter {
+    Kernel *k;
+    LIR_TABLE(SplitPointer) addresses;
+    CpuValueMap variables;   /* That a pointer is known to point into. */
+    LIR_TABLE(bool) escapes; /* By variable: its address is used for more than an access. */
+} Splitter;
 
 LirValue *cpu_address_region(LirBuilder *b, LirValue *address)
 {
@@ -26,132 +33,125 @@ static bool is_pointer(const LirValue *value)
     return value->type->kind == LIR_TYPE_POINTER;
 }
 
-static Address address_of(Kernel *k, const LirValue *inst, uint32_t operand)
+static SplitPointer address_of(Splitter *s, const LirValue *inst, uint32_t operand)
 {
     const LirValue *pointer = lir_operand(inst, operand);
-    return pointer->block ? *(Address *)pointer->scratch
-                          : (Address){lir_i32(k->module, 0), lir_zero(k->module, k->offset_type)};
+    return pointer->block ? lir_get(&s->addresses, pointer)
+                          : (SplitPointer){lir_i32(s->k->module, 0), lir_zero(s->k->module, s->k->offset_type)};
 }
 
-static LirValue *pack(LirBuilder *b, Address address)
+static LirValue *pack(LirBuilder *b, SplitPointer address)
 {
     LirValue *region = lir_cast(b, LIR_ZEXT, address.region, b->module->i64);
     LirValue *offset = lir_cast(b, LIR_SEXT, address.offset, b->module->i64);
     return lir_binary(b, LIR_ADD, offset, lir_binary_int(b, LIR_SHL, region, CPU_OFFSET_BITS));
 }
 
-static Address unpack(Kernel *k, LirBuilder *b, LirValue *number)
+static SplitPointer unpack(Splitter *s, LirBuilder *b, LirValue *number)
 {
-    LirValue *offset = k->offset_type == k->module->i64 ? cpu_address_offset(b, number)
-                                                        : lir_cast(b, LIR_TRUNC, number, k->offset_type);
-    return (Address){cpu_address_region(b, number), offset};
+    LirValue *offset = s->k->offset_type == s->k->module->i64 ? cpu_address_offset(b, number)
+                                                              : lir_cast(b, LIR_TRUNC, number, s->k->offset_type);
+    return (SplitPointer){cpu_address_region(b, number), offset};
 }
 
-static LirValue *emit_access(Kernel *k, LirBuilder *b, const LirValue *inst, CpuOp op, LirType type)
+static LirValue *emit_access(Splitter *s, LirBuilder *b, const LirValue *inst, CpuOp op, LirType type)
 {
-    Address address = address_of(k, inst, 0);
+    SplitPointer address = address_of(s, inst, 0);
     LirValue *operands[ACCESS_EXPECTED + 1] = {address.region, address.offset};
     for (uint32_t i = 1; i < inst->count; i++) {
         LirValue *value = lir_operand(inst, i);
-        operands[ACCESS_OFFSET + i] = is_pointer(value) ? pack(b, address_of(k, inst, i)) : value;
+        operands[ACCESS_OFFSET + i] = is_pointer(value) ? pack(b, address_of(s, inst, i)) : value;
     }
     LirValue *access = cpu_emit(b, op, type, operands, inst->count + 1);
-    access->rmw = inst->rmw;
+    access->bits = inst->bits;
     access->flags |= inst->flags;
-    access->alignment = inst->alignment;
     return access;
 }
 
-static Address split_pointer(Kernel *k, LirBuilder *b, LirValue *inst)
+static SplitPointer split_pointer(Splitter *s, LirBuilder *b, LirValue *inst)
 {
-    LirValue *zero = lir_zero(k->module, k->offset_type);
+    LirValue *zero = lir_zero(s->k->module, s->k->offset_type);
     switch (inst->op) {
     case LIR_ALLOCA: {
-        CpuRegion region = {.kind = CPU_PRIVATE, .size = inst->pointee->size, .name = cpu_string(k, inst->name)};
-        region.escapes = inst->flags & LIR_VOLATILE;
-        return (Address){lir_i32(k->module, cpu_add_region(k, region)), zero};
+        CpuRegion region = {.kind = CPU_PRIVATE, .size = inst->pointee->size, .name = cpu_string(s->k, inst->name)};
+        region.escapes = lir_get(&s->escapes, inst);
+        return (SplitPointer){lir_i32(s->k->module, cpu_add_region(s->k, region)), zero};
     }
-    case CPU_REGION: return (Address){lir_operand(inst, 0), zero};
+    case CPU_REGION: return (SplitPointer){lir_operand(inst, 0), zero};
     case LIR_GEP: {
-        Address base = address_of(k, inst, 0);
-        LirValue *step = lir_resize(b, lir_operand(inst, 1), k->offset_type, true);
-        return (Address){base.region, lir_binary(b, LIR_ADD, base.offset, step)};
+        SplitPointer base = address_of(s, inst, 0);
+        LirValue *step = lir_resize(b, lir_operand(inst, 1), s->k->offset_type, true);
+        return (SplitPointer){base.region, lir_binary(b, LIR_ADD, base.offset, step)};
     }
     case LIR_SELECT: {
-        Address yes = address_of(k, inst, 1), no = address_of(k, inst, 2);
+        SplitPointer yes = address_of(s, inst, 1), no = address_of(s, inst, 2);
         LirValue *region = lir_select(b, lir_operand(inst, 0), yes.region, no.region);
-        return (Address){region, lir_select(b, lir_operand(inst, 0), yes.offset, no.offset)};
+        return (SplitPointer){region, lir_select(b, lir_operand(inst, 0), yes.offset, no.offset)};
     }
     case LIR_PHI: {
-        LirValue *region = lir_phi(b, k->module->i32);
-        return (Address){region, lir_phi(b, k->offset_type)};
+        LirValue *region = lir_phi(b, s->k->module->i32);
+        return (SplitPointer){region, lir_phi(b, s->k->offset_type)};
     }
-    case LIR_LOAD: return unpack(k, b, emit_access(k, b, inst, CPU_READ, k->module->i64));
-    default: return unpack(k, b, lir_operand(inst, 0));
+    case LIR_LOAD: return unpack(s, b, emit_access(s, b, inst, CPU_READ, s->k->module->i64));
+    default: return unpack(s, b, lir_operand(inst, 0));
     }
 }
 
-static LirValue *rewrite_use(Kernel *k, LirBuilder *b, LirValue *inst)
+static LirValue *rewrite_use(Splitter *s, LirBuilder *b, LirValue *inst)
 {
     switch (inst->op) {
-    case LIR_LOAD: return emit_access(k, b, inst, CPU_READ, inst->type);
-    case LIR_STORE: return emit_access(k, b, inst, CPU_WRITE, inst->type);
-    case LIR_ATOMIC_RMW: return emit_access(k, b, inst, CPU_UPDATE, inst->type);
-    default: return pack(b, address_of(k, inst, 0));
+    case LIR_LOAD: return emit_access(s, b, inst, CPU_READ, inst->type);
+    case LIR_STORE: return emit_access(s, b, inst, CPU_WRITE, inst->type);
+    case LIR_ATOMIC_RMW: return emit_access(s, b, inst, CPU_UPDATE, inst->type);
+    default: return pack(b, address_of(s, inst, 0));
     }
 }
 
-/* The variable that a value points into, or NULL. It is kept in the value's scratch. */
-static LirValue *variable_of(const LirValue *value)
-{
-    return value->block ? value->scratch : NULL;
-}
-
-/* Flags as volatile each variable whose address is used for more than an access. */
-static void find_escapes(Kernel *k, const LirFlow *flow)
+static void find_escapes(Splitter *s, const LirFlow *flow)
 {
     VEC_EACH(LirBlock *, block, &flow->order)
-        LIR_EACH_INST(inst, *block) {
-            inst->scratch = inst->op == LIR_ALLOCA ? inst : NULL;
-            if (inst->op == LIR_GEP)
-                inst->scratch = variable_of(lir_operand(inst, 0));
-        }
-    CPU_EACH_INST(inst, k->function) {
+        LIR_EACH_INST(inst, *block)
+            if (inst->op == LIR_ALLOCA || inst->op == LIR_GEP)
+                *lir_at(&s->variables, inst) =
+                    inst->op == LIR_ALLOCA ? inst : lir_get(&s->variables, lir_operand(inst, 0));
+    CPU_EACH_INST(inst, s->k->function) {
         bool first_is_address = inst->op == LIR_GEP || (inst->op >= LIR_LOAD && inst->op <= LIR_ATOMIC_RMW);
-        for (uint32_t i = first_is_address ? 1 : 0; i < inst->count; i++)
-            if (variable_of(lir_operand(inst, i)))
-                variable_of(lir_operand(inst, i))->flags |= LIR_VOLATILE;
+        for (uint32_t i = first_is_address ? 1 : 0; i < inst->count; i++) {
+            const LirValue *variable = lir_get(&s->variables, lir_operand(inst, i));
+            if (variable)
+                *lir_at(&s->escapes, variable) = true;
+        }
     }
 }
 
-static void close_phi(Kernel *k, const LirValue *phi)
+static void close_phi(Splitter *s, const LirValue *phi)
 {
-    const Address *address = phi->scratch;
+    const SplitPointer *address = lir_at(&s->addresses, phi);
     for (uint32_t i = 0; i < phi->count; i++) {
-        lir_add_edge(k->module, address->region, address_of(k, phi, i).region, phi->targets[i]);
-        lir_add_edge(k->module, address->offset, address_of(k, phi, i).offset, phi->targets[i]);
+        lir_add_edge(s->k->module, address->region, address_of(s, phi, i).region, phi->targets[i]);
+        lir_add_edge(s->k->module, address->offset, address_of(s, phi, i).offset, phi->targets[i]);
     }
 }
 
 void cpu_split_pointers(Kernel *k)
 {
+    Splitter s = {k, .addresses.arena = k->scratch, .variables.arena = k->scratch, .escapes.arena = k->scratch};
     LirFlow flow = lir_flow(k->scratch, k->function);
     LirValues pointers = {0};
-    find_escapes(k, &flow);
+    find_escapes(&s, &flow);
     VEC_EACH(LirBlock *, block, &flow.order)
         LIR_EACH_INST(inst, *block) {
             LirBuilder b = lir_before(inst);
             if (is_pointer(inst)) {
-                Address address = split_pointer(k, &b, inst);
-                inst->scratch = arena_copy(k->scratch, &address, sizeof address);
+                *lir_at(&s.addresses, inst) = split_pointer(&s, &b, inst);
                 vec_push(k->scratch, &pointers, inst);
             } else if (inst->count && is_pointer(lir_operand(inst, 0))) {
-                lir_replace(inst, rewrite_use(k, &b, inst));
+                lir_replace(inst, rewrite_use(&s, &b, inst));
             }
         }
     VEC_EACH(LirValue *, pointer, &pointers)
         if ((*pointer)->op == LIR_PHI)
-            close_phi(k, *pointer);
+            close_phi(&s, *pointer);
     VEC_EACH(LirValue *, pointer, &pointers)
         lir_erase(*pointer);
 }

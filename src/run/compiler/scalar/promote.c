@@ -1,4 +1,4 @@
-/* Turns variables into SSA values.
+/* Turns variables into SSA values, by the lookup on demand of Braun and others (2013).
  *
  * A variable qualifies if it is only loaded and stored, at constant offsets, in pieces that do not overlap. Each piece
  * is a slot. A load looks backward for the stores that reach it and leaves a phi at each join on the way, so the cost
@@ -8,7 +8,7 @@
 #include "run/compiler/kernel.h"
 
 typedef struct Slot {
-    LirValue *variable; /* Its mark says whether it must stay in memory. */
+    LirValue *variable;
     uint64_t offset;
     LirType type;
 } Slot;
@@ -21,6 +21,7 @@ typedef struct OpenPhi {
 typedef struct Promoter {
     Kernel *k;
     LirFlow flow;
+    LIR_TABLE(bool) stays; /* By variable: it must stay in memory. */
     VEC(Slot) slots;
     Map slot_index;       /* By variable and offset. */
     Map at_start, at_end; /* By slot and block, into `values`. */
@@ -40,7 +41,7 @@ static LirValue *variable_of(LirValue *pointer, uint64_t *offset)
 static void add_slot(Promoter *p, LirValue *variable, uint64_t offset, LirType type)
 {
     if (offset > UINT32_MAX || offset + type->size > variable->pointee->size) {
-        variable->mark = true;
+        *lir_at(&p->stays, variable) = true;
         return;
     }
     uint32_t *cell = map_at(p->k->scratch, &p->slot_index, pair_key(variable->id, (uint32_t)offset));
@@ -49,13 +50,11 @@ static void add_slot(Promoter *p, LirValue *variable, uint64_t offset, LirType t
         *cell = p->slots.count;
     }
     if (p->slots.items[*cell - 1].type->size != type->size)
-        variable->mark = true;
+        *lir_at(&p->stays, variable) = true;
 }
 
 static void find_slots(Promoter *p)
 {
-    LIR_EACH_INST(inst, p->k->function->first)
-        inst->mark = false;
     CPU_EACH_INST(inst, p->k->function)
         for (uint32_t i = 0; i < inst->count; i++) {
             uint64_t offset;
@@ -63,12 +62,12 @@ static void find_slots(Promoter *p)
             if (variable && i == 0 && (inst->op == LIR_LOAD || inst->op == LIR_STORE))
                 add_slot(p, variable, offset, inst->op == LIR_LOAD ? inst->type : lir_operand(inst, 1)->type);
             else if (variable && !variable_of(inst, &offset))
-                variable->mark = true;
+                *lir_at(&p->stays, variable) = true;
         }
     VEC_EACH(Slot, slot, &p->slots)
         for (uint32_t byte = 1; byte < slot->type->size && !lir_is_vector(slot->type); byte++)
             if (map_get(&p->slot_index, pair_key(slot->variable->id, (uint32_t)slot->offset + byte)))
-                slot->variable->mark = true;
+                *lir_at(&p->stays, slot->variable) = true;
 }
 
 /* One more than the index of the slot that a load or a store uses, or 0. */
@@ -77,7 +76,8 @@ static uint32_t slot_of(const Promoter *p, const LirValue *inst)
     uint64_t offset;
     LirValue *variable =
         inst->op == LIR_LOAD || inst->op == LIR_STORE ? variable_of(lir_operand(inst, 0), &offset) : NULL;
-    return variable && !variable->mark ? map_get(&p->slot_index, pair_key(variable->id, (uint32_t)offset)) : 0;
+    return variable && !lir_get(&p->stays, variable) ? map_get(&p->slot_index, pair_key(variable->id, (uint32_t)offset))
+                                                     : 0;
 }
 
 static LirValue *recall(const Promoter *p, const Map *map, uint32_t slot, const LirBlock *block)
@@ -184,7 +184,7 @@ static void forward_stores(Promoter *p, LirBlock *block)
 bool cpu_promote(Kernel *k)
 {
     lir_remove_unreachable(k->scratch, k->function);
-    Promoter p = {.k = k, .flow = lir_flow(k->scratch, k->function)};
+    Promoter p = {.k = k, .flow = lir_flow(k->scratch, k->function), .stays.arena = k->scratch};
     find_slots(&p);
     VEC_EACH(LirBlock *, block, &p.flow.order)
         forward_stores(&p, *block);

@@ -1,19 +1,28 @@
 /* Cleans a function after a pass that favoured simplicity: folds, shares equal values, settles constant branches, joins
  * blocks and drops what is dead.
  *
+ * Equal values are found by value numbering over the dominator tree. Two reads are equal if no effect lies between
+ * them.
+ *
  * It never threads a jump or removes an empty block, so lanes still meet again where they did, and a loop keeps its
  * preheader and its latch. */
 #include "run/compiler/kernel.h"
 
-enum { MOST_ROUNDS = 12 };
+enum { MOST_SWEEPS = 12 };
+
+typedef struct Numbered {
+    LirValue *value;
+    uint64_t memory_state; /* That a read saw; else 0. */
+} Numbered;
 
 typedef struct Simplifier {
     Kernel *k;
     LirFlow flow;
-    Map index;      /* From a hash to the last value that had it, in `seen`. */
-    LirValues seen; /* A read's mark is the state of memory that it saw. */
+    Map index; /* From a hash to the last value that had it, in `seen`. */
+    VEC(Numbered) seen;
+    uint64_t *end_states; /* By block: the state of memory at its end. */
     uint64_t memory_state, state_count;
-    bool unsettled; /* Another round may find more. */
+    bool unsettled; /* Another sweep may find more. */
 } Simplifier;
 
 static bool has_text(const LirValue *inst)
@@ -25,6 +34,8 @@ static Str detail_of(const LirValue *inst)
 {
     if (has_text(inst))
         return *inst->text;
+    if (inst->op == CPU_READ)
+        return STR("");
     if (inst->op == LIR_SHUFFLE)
         return (Str){(const char *)inst->mask, inst->type->count * sizeof *inst->mask};
     return (Str){(const char *)&inst->bits, sizeof inst->bits};
@@ -42,7 +53,7 @@ static uint64_t hash_of(const LirValue *inst)
 static bool are_equal(const LirValue *one, const LirValue *other)
 {
     if (one->op != other->op || one->type != other->type || one->count != other->count || one->flags != other->flags ||
-        one->mark != other->mark || !str_equal(detail_of(one), detail_of(other)))
+        !str_equal(detail_of(one), detail_of(other)))
         return false;
     for (uint32_t i = 0; i < one->count; i++)
         if (lir_operand(one, i) != lir_operand(other, i))
@@ -55,14 +66,15 @@ static void share(Simplifier *s, LirValue *inst)
     bool pure = cpu_is_pure(inst);
     if (!pure && (inst->op != CPU_READ || inst->flags & LIR_VOLATILE))
         return;
-    inst->mark = pure ? 0 : s->memory_state;
+    Numbered own = {inst, pure ? 0 : s->memory_state};
     uint32_t *cell = map_at(s->k->scratch, &s->index, hash_of(inst));
-    LirValue *earlier = *cell ? s->seen.items[*cell - 1] : NULL;
-    if (earlier && lir_dominates(&s->flow, earlier->block, inst->block) && are_equal(earlier, inst)) {
-        lir_replace(inst, earlier);
+    const Numbered *earlier = *cell ? &s->seen.items[*cell - 1] : NULL;
+    if (earlier && earlier->memory_state == own.memory_state &&
+        lir_dominates(&s->flow, earlier->value->block, inst->block) && are_equal(earlier->value, inst)) {
+        lir_replace(inst, earlier->value);
         return;
     }
-    vec_push(s->k->scratch, &s->seen, inst);
+    vec_push(s->k->scratch, &s->seen, own);
     *cell = s->seen.count;
 }
 
@@ -131,11 +143,10 @@ static void settle_branch(Simplifier *s, LirValue *branch)
     s->unsettled = true;
 }
 
-/* A block's mark is the state of memory at its end. */
 static void simplify_block(Simplifier *s, LirBlock *block)
 {
     const LirBlocks *predecessors = &s->flow.nodes[block->id].predecessors;
-    s->memory_state = predecessors->count == 1 ? predecessors->items[0]->mark : ++s->state_count;
+    s->memory_state = predecessors->count == 1 ? s->end_states[predecessors->items[0]->id] : ++s->state_count;
     remove_phis(s, block);
     for (LirValue *inst = block->first; inst != block->last;) {
         LirValue *previous = inst->previous, *simpler = cpu_fold(inst);
@@ -149,7 +160,7 @@ static void simplify_block(Simplifier *s, LirBlock *block)
         share(s, inst);
         inst = inst->next;
     }
-    block->mark = s->memory_state;
+    s->end_states[block->id] = s->memory_state;
     if (block->last->op == LIR_COND_BR)
         settle_branch(s, block->last);
 }
@@ -184,10 +195,11 @@ static void join_blocks(Kernel *k)
 void cpu_simplify(Kernel *k)
 {
     bool unsettled = true;
-    for (int round = 0; unsettled && round < MOST_ROUNDS; round++) {
+    for (int sweep = 0; unsettled && sweep < MOST_SWEEPS; sweep++) {
         arena_clear(k->scratch);
         lir_remove_unreachable(k->scratch, k->function);
         Simplifier s = {.k = k, .flow = lir_flow(k->scratch, k->function)};
+        s.end_states = NEW_ARRAY(k->scratch, uint64_t, k->function->block_count);
         lir_find_dominators(k->scratch, k->function, &s.flow);
         while (remove_all_phis(&s))
             continue;

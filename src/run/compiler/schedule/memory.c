@@ -192,7 +192,7 @@ static void place_access(Placer *p, LirValue *access)
         offset = lir_binary_int(&b, LIR_AND, offset, 0 - size);
     access->operands[ACCESS_OFFSET] = offset;
     if (piece != MIXED)
-        access->alignment = cpu_neighbors(0, 0);
+        cpu_set_neighbors(access, 0, 0);
     if (region && region->constant && !region->written && !(access->flags & LIR_VOLATILE))
         access->flags |= CPU_INVARIANT;
 }

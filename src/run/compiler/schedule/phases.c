@@ -8,12 +8,13 @@
 /* In a longer phase, or with fewer vectors, the switch hardly counts. */
 enum { LONGEST_PHASE = 400, MOST_COPIED = 2000, FEWEST_CHUNKS = 8 };
 
-/* The scratch of each of its blocks and instructions is the copy; that of any other block is NULL. */
 typedef struct Phase {
     const Scheduler *s;
     LirValue *state;
     LirBlock *first;
     LirBlocks blocks; /* With the scheduler's two. */
+    LIR_TABLE(bool) has_block;
+    CpuCopies copies;
     uint32_t size;
     bool writes; /* To anything but the scheduler's variables and the vector's frame. */
 } Phase;
@@ -29,9 +30,9 @@ static bool is_schedulers_store(const Scheduler *s, const LirValue *inst)
 
 static void add_block(Phase *p, LirBlock *block)
 {
-    if (block->scratch)
+    if (lir_get(&p->has_block, block))
         return;
-    block->scratch = block;
+    *lir_at(&p->has_block, block) = true;
     vec_push(p->s->k->scratch, &p->blocks, block);
 }
 
@@ -53,49 +54,23 @@ static void find_blocks(Phase *p)
     }
 }
 
-/* A phi loses the edges that come from other phases. */
-static void connect_copy(LirValue *copy)
+static LirBlock *copy_of(const Phase *p, const LirBlock *block)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < copy->count; i++) {
-        if (copy->op == LIR_PHI && !copy->targets[i]->scratch)
-            continue;
-        LirValue *operand = lir_operand(copy, i);
-        if (copy->op == LIR_PHI)
-            copy->targets[kept] = copy->targets[i];
-        copy->operands[kept++] = operand->block && operand->block->scratch ? operand->scratch : operand;
-    }
-    copy->count = kept;
-    for (uint32_t i = 0; i < lir_target_count(copy); i++)
-        if (copy->targets[i]->scratch)
-            copy->targets[i] = copy->targets[i]->scratch;
+    return lir_get(&p->copies.blocks, block);
 }
 
-static void copy_blocks(const Phase *p)
-{
-    VEC_EACH(LirBlock *, block, &p->blocks) {
-        (*block)->scratch = lir_block_new(p->s->k->function, NULL);
-        LIR_EACH_INST(inst, *block) {
-            inst->scratch = lir_clone(p->s->k->module, inst);
-            lir_insert((*block)->scratch, NULL, inst->scratch);
-        }
-    }
-    VEC_EACH(LirBlock *, block, &p->blocks)
-        LIR_EACH_INST(copy, (LirBlock *)(*block)->scratch)
-            connect_copy(copy);
-}
-
-/* Goes round again if the next vector has the phase's state, as all have in the first round. */
+/* Repeats if the next vector has the phase's state, as all have in the first sweep. */
 static void close_loop(const Phase *p, LirBlock *header, const LirBlock *latch)
 {
     const Scheduler *s = p->s;
     LirBuilder b = lir_before(header->last);
-    lir_replace(header->last, lir_br(&b, p->first->scratch));
+    lir_replace(header->last, lir_br(&b, copy_of(p, p->first)));
     if (p->state->bits == STARTING)
         return;
     b = lir_at_end(lir_block_new(s->k->function, NULL));
     latch->last->targets[0] = b.block;
-    LirValue *state = lir_load(&b, p->state->type, cpu_offset_by(&b, s->frame->scratch, s->frame_size), 0);
+    LirValue *state =
+        lir_load(&b, p->state->type, cpu_offset_by(&b, lir_get(&p->copies.values, s->frame), s->frame_size), 0);
     cpu_branch_likely(&b, lir_compare(&b, LIR_EQ, state, p->state), header, s->chunk_start);
 }
 
@@ -115,7 +90,7 @@ static LirBlock *add_preheader(const Phase *p, LirBlock *header)
     LirBlock *preheader = lir_block_new(p->s->k->function, NULL);
     LirBuilder b = lir_at_end(preheader);
     lir_br(&b, header);
-    LIR_EACH_INST(inst, (LirBlock *)p->first->scratch)
+    LIR_EACH_INST(inst, copy_of(p, p->first))
         if (is_same_for_all(p, inst, header)) {
             lir_erase(inst);
             lir_insert(preheader, preheader->last, inst);
@@ -127,20 +102,16 @@ void cpu_loop_phases(const Scheduler *s)
 {
     if (s->k->options.check || s->k->description.chunks < FEWEST_CHUNKS)
         return;
-    LIR_EACH_BLOCK(block, s->k->function)
-        block->scratch = NULL;
     LirValue *choice = s->chunk_start->last;
     uint32_t seen = 0;
     for (uint32_t i = 1; i < choice->count && seen < MOST_COPIED; i++) {
-        Phase p = {s, lir_operand(choice, i), choice->targets[i]};
+        Phase p = {s, lir_operand(choice, i), choice->targets[i], .has_block.arena = s->k->scratch};
         find_blocks(&p);
         seen += MIN(p.size, LONGEST_PHASE);
         if (p.size <= LONGEST_PHASE) {
-            copy_blocks(&p);
-            close_loop(&p, s->chunk_start->scratch, s->chunk_end->scratch);
-            choice->targets[i] = add_preheader(&p, s->chunk_start->scratch);
+            p.copies = cpu_copy_blocks(s->k, p.blocks.items, p.blocks.count);
+            close_loop(&p, copy_of(&p, s->chunk_start), copy_of(&p, s->chunk_end));
+            choice->targets[i] = add_preheader(&p, copy_of(&p, s->chunk_start));
         }
-        VEC_EACH(LirBlock *, block, &p.blocks)
-            (*block)->scratch = NULL;
     }
 }

@@ -1,4 +1,4 @@
-/* Asks for the memory that a later workgroup will access, or a later round of a loop.
+/* Asks for the memory that a later workgroup will access, or a later iteration of a loop.
  *
  * The CPU's own prefetcher follows a few plain streams, and only within a page. It cannot foresee the rows of a tile,
  * nor look past the phases of a workgroup that touch no buffer. But a thread runs workgroups in order along x, and an
@@ -9,7 +9,7 @@ enum { INVOCATIONS_AHEAD = 512, CACHE_LINE = 64, MOST_VISITS = 48 };
 
 typedef struct Slopes {
     Vectorizer *v;
-    const CpuLoop *loop; /* Whose rounds count; with none, workgroups do. */
+    const CpuLoop *loop; /* Whose iterations count; with none, workgroups do. */
     LirValue *zero;
     uint32_t visits;
 } Slopes;
@@ -17,7 +17,7 @@ typedef struct Slopes {
 /* NULL for one that differs between lanes. */
 static LirValue *as_factor(const Slopes *s, LirValue *value)
 {
-    if (!value || !is_uniform(cpu_shape_of(value)))
+    if (!value || !is_uniform(cpu_shape_of(&s->v->plan, value)))
         return NULL;
     return lir_resize(&s->v->b, simd_scalar(s->v, value), s->zero->type, true);
 }
@@ -71,7 +71,7 @@ void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uin
     LirBuilder *b = &v->b;
     LirModule *module = b->module;
     const CpuLoop *loop = cpu_loop_of(&v->plan.loops, records->access->block);
-    /* Without barriers a loop's rounds are short, and the CPU runs far enough ahead by itself. */
+    /* Without barriers a loop's iterations are short, and the CPU runs far enough ahead by itself. */
     if (v->k->options.check || (loop && !v->k->has_barriers) || !is_first_to_buffer(v, records))
         return;
     Slopes slopes = {v, loop, lir_zero(module, module->i64)};

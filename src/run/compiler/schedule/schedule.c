@@ -1,10 +1,10 @@
 /* Wraps the work of one vector in loops over a workgroup's vectors and over a row of workgroups, and cuts it at its
  * barriers.
  *
- * With barriers, each vector is a coroutine. At a barrier it notes where to go on and gives way to the next; rounds
- * are run until no vector waits. So a barrier that not all invocations reach can neither hang nor derail a workgroup.
- * After the cut, a definition that still dominates a use needs nothing. Any other value goes through the vector's
- * frame. What is the same for the whole workgroup has been hoisted out of the rounds by then. */
+ * With barriers, each vector is a coroutine. At a barrier it notes where to go on and gives way to the next; the
+ * scheduler sweeps over the vectors until no vector waits. So a barrier that not all invocations reach can neither hang
+ * nor derail a workgroup. After the cut, a definition that still dominates a use needs nothing. Any other value goes
+ * through the vector's frame. What is the same for the whole workgroup has been hoisted out of the sweeps by then. */
 #include "run/compiler/schedule/schedule.h"
 
 /* Ends a loop that counts in a variable. */
@@ -82,7 +82,7 @@ static void cut_at_barriers(Scheduler *s)
     Kernel *k = s->k;
     LirModule *module = k->module;
     LirBuilder b = lir_before(s->group_start->last);
-    /* In the first round, `begun` masks off the states that the last workgroup has left. */
+    /* In the first sweep, `begun` masks off the states that the last workgroup has left. */
     LirValue *waits = lir_alloca(&b, module->i1), *begun = lir_alloca(&b, module->i32);
     lir_store(&b, waits, lir_int(module, module->i1, false), 0);
     lir_store(&b, begun, lir_i32(module, 0), 0);
@@ -115,8 +115,8 @@ static void cut_at_barriers(Scheduler *s)
         lir_br(&b, s->chunk_end);
     }
 
-    LirBlock *round_end = s->chunk_end->last->targets[1] = lir_block_new(k->function, s->chunk_end);
-    b = lir_at_end(round_end);
+    LirBlock *sweep_end = s->chunk_end->last->targets[1] = lir_block_new(k->function, s->chunk_end);
+    b = lir_at_end(sweep_end);
     LirValue *again = lir_load(&b, module->i1, waits, 0);
     lir_store(&b, waits, lir_int(module, module->i1, false), 0);
     lir_store(&b, begun, lir_i32(module, UINT32_MAX), 0);
@@ -143,7 +143,6 @@ static bool reaches(const LirFlow *flow, const LirValue *value, const LirBlock *
     return !value->block || lir_dominates(flow, value->block, block);
 }
 
-/* A value's mark is its place in the frame, or 0. */
 static LirValue *reload(Scheduler *s, const LirFlow *flow, LirBuilder *b, LirValue *value)
 {
     if (reaches(flow, value, b->block))
@@ -151,14 +150,15 @@ static LirValue *reload(Scheduler *s, const LirFlow *flow, LirBuilder *b, LirVal
     if (scalar_in(value))
         return lir_splat(b, reload(s, flow, b, scalar_in(value)), value->type);
     LirType type = kept_type(b->module, value->type);
-    if (!value->mark) {
-        value->mark = align_up(s->frame_size, MIN(type->alignment, CPU_MEMORY_ALIGNMENT));
-        s->frame_size = value->mark + type->size;
+    uint64_t *place = lir_at(&s->places, value);
+    if (!*place) {
+        *place = align_up(s->frame_size, MIN(type->alignment, CPU_MEMORY_ALIGNMENT));
+        s->frame_size = *place + type->size;
         LirBuilder after = cpu_after(value);
         LirValue *kept = lir_cast(&after, LIR_BITCAST, value, type);
-        lir_store(&after, cpu_offset_by(&after, s->frame, value->mark), kept, 1);
+        lir_store(&after, cpu_offset_by(&after, s->frame, *place), kept, 1);
     }
-    return lir_cast(b, LIR_BITCAST, lir_load(b, type, cpu_offset_by(b, s->frame, value->mark), 1), value->type);
+    return lir_cast(b, LIR_BITCAST, lir_load(b, type, cpu_offset_by(b, s->frame, *place), 1), value->type);
 }
 
 static void keep_values(Scheduler *s)
@@ -168,8 +168,6 @@ static void keep_values(Scheduler *s)
     lir_find_dominators(k->scratch, k->function, &flow);
     Map reloaded = {0}; /* By value and block, into `reloads`. */
     LirValues reloads = {0};
-    CPU_EACH_INST(inst, k->function)
-        inst->mark = 0;
     CPU_EACH_INST(inst, k->function)
         for (uint32_t i = 0; i < inst->count; i++) {
             LirValue *value = lir_operand(inst, i);
@@ -190,7 +188,7 @@ static void keep_values(Scheduler *s)
         }
 }
 
-static void add_rounds(Scheduler *s)
+static void add_sweeps(Scheduler *s)
 {
     Kernel *k = s->k;
     LirBuilder b = lir_before(s->chunk_start->last);
@@ -210,11 +208,11 @@ static void add_rounds(Scheduler *s)
 
 void cpu_schedule(Kernel *k)
 {
-    Scheduler s = {k};
+    Scheduler s = {k, .places.arena = k->scratch};
     add_loops(&s);
     lir_remove_unreachable(k->scratch, k->function);
     cpu_hoist(k);
     /* A kernel that never ends has no way out to cut. */
     if (k->has_barriers && s.chunk_end->last->block)
-        add_rounds(&s);
+        add_sweeps(&s);
 }

@@ -10,12 +10,13 @@ enum { STARTING, FINISHED, FIRST_BARRIER };
 typedef struct Scheduler {
     Kernel *k;
     LirBlock *group_start, *group_end;
-    /* With barriers, the first ends in a switch on the vector's state. The second goes back to it, or ends the round.
+    /* With barriers, the first ends in a switch on the vector's state. The second goes back to it, or ends the sweep.
      */
     LirBlock *chunk_start, *chunk_end;
     LirValue *group, *chunk; /* Loads of the counters' variables. */
     LirValue *frame;
     uint64_t frame_size;
+    LIR_TABLE(uint64_t) places; /* Of the values that are kept in the frame; else 0. */
 } Scheduler;
 
 /* phases.c */

@@ -26,7 +26,7 @@ static LirValue *gather(Vectorizer *v, LirType type, LirValue *addresses, LirVal
 LirValue *simd_region_field(Vectorizer *v, LirValue *region, uint32_t field, LirType type)
 {
     LirBuilder *b = &v->b;
-    LirValue *index = is_uniform(cpu_shape_of(region)) ? simd_scalar(v, region) : simd_vector(v, region);
+    LirValue *index = is_uniform(cpu_shape_of(&v->plan, region)) ? simd_scalar(v, region) : simd_vector(v, region);
     LirValue *exists = cpu_compare_int(b, LIR_ULT, index, v->k->regions.count);
     index = lir_select(b, exists, index, lir_zero(b->module, index->type));
     LirValue *address = offset_by(v, simd_worker_field(v, offsetof(CpuWorker, spans) + field),
@@ -91,7 +91,7 @@ static LirValue *address_of(Vectorizer *v, const LirValue *access, LirValue *var
 /* Any active lane's will do. */
 static LirValue *one_value(Vectorizer *v, LirValue *value)
 {
-    if (is_uniform(cpu_shape_of(value)))
+    if (is_uniform(cpu_shape_of(&v->plan, value)))
         return simd_scalar(v, value);
     LirValue *lane = cpu_lowest_bit(&v->b, simd_mask_bits(v, v->mask));
     return lir_emit(&v->b, LIR_EXTRACT_ELEMENT, value->type, LIR_LIST(simd_vector(v, value), lane));
@@ -119,7 +119,8 @@ static LirValue *access_shared_address(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
     bool is_scalar = access->flags & CPU_IN_TAIL || v->lanes == 1;
-    if (access->op == CPU_READ && is_scalar && !(access->flags & LIR_INBOUNDS) && !access->alignment)
+    if (access->op == CPU_READ && is_scalar && !(access->flags & LIR_INBOUNDS) &&
+        whole_size(access) == access->type->size)
         return read_if_inside(v, access);
     int64_t constant, before = access->flags & LIR_INBOUNDS ? 0 : cpu_bytes_before(access);
     LirValue *variable = split_offset(access, &constant), *address = address_of(v, access, variable, constant - before);
@@ -244,7 +245,7 @@ void simd_settle_memory(Vectorizer *v)
 /* Whether the access is to a field of records, and to which. */
 static bool find_records(const Vectorizer *v, const LirValue *access, Records *records, uint32_t *field)
 {
-    Shape shape = cpu_shape_of(lir_operand(access, ACCESS_OFFSET));
+    LaneShape shape = cpu_shape_of(&v->plan, lir_operand(access, ACCESS_OFFSET));
     int64_t size = (int64_t)cpu_accessed_type(access)->size, most = size * MOST_FIELDS, constant;
     if (access->op == CPU_UPDATE || !is_exact(shape) || !shape.stride || shape.stride % size || shape.stride > most ||
         shape.stride < -most)
@@ -358,17 +359,17 @@ LirValue *simd_access(Vectorizer *v, LirValue *access)
 {
     Records records;
     uint32_t field;
-    bool one_region = is_uniform(cpu_shape_of(lir_operand(access, ACCESS_REGION)));
+    bool one_region = is_uniform(cpu_shape_of(&v->plan, lir_operand(access, ACCESS_REGION)));
     if (one_region && find_records(v, access, &records, &field))
         return access_field(v, access, &records, field);
     if (access->op == CPU_READ)
         finish_stores(v);
     else
         simd_settle_memory(v);
-    bool one_address = one_region && is_uniform(cpu_shape_of(lir_operand(access, ACCESS_OFFSET)));
+    bool one_address = one_region && is_uniform(cpu_shape_of(&v->plan, lir_operand(access, ACCESS_OFFSET)));
     if (one_address && (access->op != CPU_UPDATE || simd_can_update_once(access)))
         return access_shared_address(v, access);
-    if (one_region && access->op != CPU_UPDATE && cpu_seems_contiguous(access))
+    if (one_region && access->op != CPU_UPDATE && cpu_seems_contiguous(&v->plan, access))
         return access_by_guess(v, access);
     return access_scattered(v, access);
 }

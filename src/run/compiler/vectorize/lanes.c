@@ -36,9 +36,9 @@ static LirValue *update(Vectorizer *v, const LirValue *access, LirValue *address
     return expected ? lir_extract(b, atomic, 0) : atomic;
 }
 
-static bool is_used(const LirValue *inst)
+static bool is_used(const Vectorizer *v, const LirValue *inst)
 {
-    return ((const Lanes *)inst->scratch)->used;
+    return lir_get(&v->plan.values, inst).used;
 }
 
 static LirValue *lane_operand(Vectorizer *v, const LirValue *access, uint32_t operand, LirValue *room, LirValue *lane)
@@ -46,7 +46,7 @@ static LirValue *lane_operand(Vectorizer *v, const LirValue *access, uint32_t op
     if (operand >= access->count)
         return NULL;
     LirValue *value = lir_operand(access, operand);
-    if (is_uniform(cpu_shape_of(value)))
+    if (is_uniform(cpu_shape_of(&v->plan, value)))
         return simd_scalar(v, value);
     return lir_load(&v->b, value->type, cell_of(v, room, operand - ACCESS_VALUE + VALUES, lane, value->type), 0);
 }
@@ -65,7 +65,7 @@ static void access_lane(Vectorizer *v, LirValue *access, LirValue *base, LirType
     LirValue *result = access->op == CPU_READ
                            ? lir_load(b, access->type, address, 1)
                            : update(v, access, address, value, lane_operand(v, access, ACCESS_EXPECTED, room, lane));
-    if (is_used(access))
+    if (is_used(v, access))
         lir_store(b, cell_of(v, room, RESULTS, lane, access->type), result, 0);
 }
 
@@ -91,10 +91,10 @@ LirValue *simd_access_each_lane(Vectorizer *v, LirValue *access, LirValue *base,
 {
     LirBuilder *b = &v->b;
     LirValue *room = simd_exchange_room(v, ROW_COUNT);
-    LirType results = is_used(access) ? simd_type(v, access->type) : NULL;
+    LirType results = is_used(v, access) ? simd_type(v, access->type) : NULL;
     lir_store(b, row_of(v, room, OFFSETS), offsets, 1)->flags = LIR_VOLATILE;
     for (uint32_t i = ACCESS_VALUE; i < access->count; i++)
-        if (!is_uniform(cpu_shape_of(lir_operand(access, i))))
+        if (!is_uniform(cpu_shape_of(&v->plan, lir_operand(access, i))))
             lir_store(b, row_of(v, room, i - ACCESS_VALUE + VALUES), simd_vector(v, lir_operand(access, i)), 1);
     if (results)
         lir_store(b, row_of(v, room, RESULTS), lir_zero(b->module, results), 1);

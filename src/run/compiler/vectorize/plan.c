@@ -5,26 +5,26 @@
  * waiting. The same lists tell where lanes meet: an edge to a block that already waits makes its phis blend, and a back
  * edge that is taken while an exit waits makes its loop diverge.
  *
- * A block that touches memory, starts a round of a loop or is costly is skipped when it has no active lane. So code
- * that the lanes share runs only if some lane would run it. */
+ * A block that touches memory, starts an iteration of a loop or is costly is skipped when it has no active lane. So
+ * code that the lanes share runs only if some lane would run it. */
 #include "run/compiler/vectorize/plan.h"
 
 /* How many instructions cost less than a branch that is hard to predict. */
 enum { CHEAP_BLOCK = 12 };
 
-static void raise_flag(Plan *plan, bool *flag)
+static void raise_flag(VectorPlan *plan, bool *flag)
 {
     plan->changed |= !*flag;
     *flag = true;
 }
 
-static LirBlock *block_at(const Plan *plan, uint32_t position)
+static LirBlock *block_at(const VectorPlan *plan, uint32_t position)
 {
     return plan->loops.order.items[position];
 }
 
 /* If `together`, lanes wait on both lists at once, so a block that is on both blends. */
-static const Waiting *unite(Plan *plan, const Waiting *one, const Waiting *other, bool together)
+static const Waiting *unite(VectorPlan *plan, const Waiting *one, const Waiting *other, bool together)
 {
     const Waiting *first, **end = &first;
     while (one && other && (together || one != other)) {
@@ -41,7 +41,7 @@ static const Waiting *unite(Plan *plan, const Waiting *one, const Waiting *other
     return first;
 }
 
-static const Waiting *add_target(Plan *plan, const Waiting *list, const LirBlock *target, bool together)
+static const Waiting *add_target(VectorPlan *plan, const Waiting *list, const LirBlock *target, bool together)
 {
     Waiting *item = NEW(plan->k->scratch, Waiting);
     item->position = cpu_position(&plan->loops, target);
@@ -50,7 +50,7 @@ static const Waiting *add_target(Plan *plan, const Waiting *list, const LirBlock
 
 /* Returns the earliest block of the list, to which the others are passed on. `certain` is the block at which the
  * vector is known to have an active lane, or NULL. */
-static LirBlock *go_on(Plan *plan, const LirBlock *from, const Waiting *list, const LirBlock *certain)
+static LirBlock *go_on(VectorPlan *plan, const LirBlock *from, const Waiting *list, const LirBlock *certain)
 {
     const CpuLoop *loop = cpu_loop_of(&plan->loops, from);
     for (; loop && list->position > loop->last; loop = loop->outer) {
@@ -73,13 +73,13 @@ static LirBlock *go_on(Plan *plan, const LirBlock *from, const Waiting *list, co
     return next;
 }
 
-static bool is_latch(const Plan *plan, const LirBlock *block)
+static bool is_latch(const VectorPlan *plan, const LirBlock *block)
 {
     const CpuLoop *loop = cpu_loop_of(&plan->loops, block);
     return loop && block->last->op == LIR_BR && block->last->targets[0] == loop->header;
 }
 
-static bool needs_lanes(const Plan *plan, const LirBlock *block)
+static bool needs_lanes(const VectorPlan *plan, const LirBlock *block)
 {
     uint32_t cost = 0;
     LIR_EACH_INST(inst, block) {
@@ -94,7 +94,7 @@ static bool needs_lanes(const Plan *plan, const LirBlock *block)
     return loop && loop->header == next;
 }
 
-static void plan_entry(Plan *plan, const LirBlock *block)
+static void plan_entry(VectorPlan *plan, const LirBlock *block)
 {
     Route *route = route_of(plan, block);
     const CpuLoop *loop = cpu_loop_of(&plan->loops, block);
@@ -116,7 +116,7 @@ static void plan_entry(Plan *plan, const LirBlock *block)
     }
 }
 
-static void plan_branch(Plan *plan, const LirBlock *block)
+static void plan_branch(VectorPlan *plan, const LirBlock *block)
 {
     Route *route = route_of(plan, block);
     LirBlock **targets = block->last->targets;
@@ -124,7 +124,7 @@ static void plan_branch(Plan *plan, const LirBlock *block)
         route->next[0] = targets[0];
         if (route->waiting)
             raise_flag(plan, &route_of(plan, targets[0])->diverges);
-    } else if (branches_uniformly(block)) {
+    } else if (branches_uniformly(plan, block)) {
         for (uint32_t i = 0; i < lir_target_count(block->last); i++)
             route->next[i] = go_on(plan, block, add_target(plan, route->waiting, targets[i], true),
                                    route->may_be_empty ? NULL : targets[i]);
@@ -134,7 +134,7 @@ static void plan_branch(Plan *plan, const LirBlock *block)
     }
 }
 
-static void sweep(Plan *plan)
+static void sweep(VectorPlan *plan)
 {
     VEC_EACH(LirBlock *, block, &plan->loops.order) {
         Route *route = route_of(plan, *block);
@@ -152,7 +152,7 @@ static void sweep(Plan *plan)
 }
 
 /* Finds each loop's exits, and the blocks that no edge from their parent on jumps over. */
-static void survey_edges(Plan *plan)
+static void survey_edges(VectorPlan *plan)
 {
     const CpuLoops *loops = &plan->loops;
     uint32_t *own = NEW_ARRAY(plan->k->scratch, uint32_t, plan->k->function->block_count);
@@ -178,7 +178,8 @@ static void survey_edges(Plan *plan)
     }
 }
 
-static void mark_last(const CpuLoops *loops, LirValue *user, uint32_t operand)
+/* Makes the use go through a LIVE_OUT if it lies outside the value's loop, as in loop-closed SSA form. */
+static void close_use(const CpuLoops *loops, CpuValueMap *live_outs, LirValue *user, uint32_t operand)
 {
     LirValue *value = lir_operand(user, operand);
     uint32_t position = cpu_position(loops, cpu_use_block(user, operand));
@@ -187,28 +188,27 @@ static void mark_last(const CpuLoops *loops, LirValue *user, uint32_t operand)
         left = loop;
     if (!left)
         return;
-    if (!value->scratch) {
+    LirValue **live_out = lir_at(live_outs, value);
+    if (!*live_out) {
         LirBuilder b = cpu_after(value);
-        value->scratch = cpu_emit_indexed(&b, CPU_LIVE_OUT, value->type, left->first, &value, 1);
+        *live_out = cpu_emit_indexed(&b, CPU_LIVE_OUT, value->type, left->first, &value, 1);
     }
-    LirValue *last = user->operands[operand] = value->scratch;
-    last->index = MIN(last->index, left->first);
+    user->operands[operand] = *live_out;
+    (*live_out)->index = MIN((*live_out)->index, left->first);
 }
 
-Plan cpu_plan(Kernel *k)
+VectorPlan cpu_plan(Kernel *k)
 {
-    Plan plan = {k, cpu_find_loops(k), NEW_ARRAY(k->scratch, Route, k->function->block_count)};
-    CPU_EACH_INST(inst, k->function)
-        inst->scratch = NULL;
+    VectorPlan plan = {k, cpu_find_loops(k), NEW_ARRAY(k->scratch, Route, k->function->block_count),
+                       .values.arena = k->scratch};
+    CpuValueMap live_outs = {.arena = k->scratch};
     CPU_EACH_INST(inst, k->function)
         for (uint32_t i = 0; i < inst->count; i++)
-            mark_last(&plan.loops, inst, i);
-    CPU_EACH_INST(inst, k->function)
-        inst->scratch = NEW(k->scratch, Lanes);
+            close_use(&plan.loops, &live_outs, inst, i);
     CPU_EACH_INST(inst, k->function)
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->block)
-                ((Lanes *)lir_operand(inst, i)->scratch)->used = true;
+                lir_at(&plan.values, lir_operand(inst, i))->used = true;
     survey_edges(&plan);
     do {
         plan.changed = false;

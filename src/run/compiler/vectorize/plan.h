@@ -11,19 +11,19 @@ enum { ALL_BITS = 64 };
 
 /* In a linear value, lane n holds lane 0's number plus n strides. That may be known only of the low bits, as after an
  * extension, which is enough for an offset that is cut to them again. */
-typedef struct Shape {
+typedef struct LaneShape {
     uint8_t kind;
     uint8_t bits;  /* For how many it holds; ALL_BITS if for all. */
     uint8_t zeros; /* How many of lane 0's low bits are zero. */
     int64_t stride;
-} Shape;
+} LaneShape;
 
-static inline bool is_exact(Shape shape)
+static inline bool is_exact(LaneShape shape)
 {
     return shape.kind == SHAPE_LINEAR && shape.bits == ALL_BITS;
 }
 
-static inline bool is_uniform(Shape shape)
+static inline bool is_uniform(LaneShape shape)
 {
     return is_exact(shape) && shape.stride == 0;
 }
@@ -44,26 +44,27 @@ typedef struct Route {
     const Waiting *waiting; /* Only those that began to wait in the block's own loop. */
 
     /* Of a loop's header. */
-    bool diverges; /* Lanes may leave in different rounds. */
+    bool diverges; /* Lanes may leave in different iterations. */
     const Waiting *outside, *exits;
 } Route;
 
-typedef struct Plan {
+/* What the plan and the vectorizer know of an instruction. */
+typedef struct VectorValue {
+    LaneShape shape;
+    bool used;
+    LirValue *scalar, *vector; /* Lane 0 and all lanes; for a phi or a LIVE_OUT, the variables that hold them. */
+} VectorValue;
+
+typedef struct VectorPlan {
     Kernel *k;
     CpuLoops loops;
     Route *routes; /* By block id. */
+    LIR_TABLE(VectorValue) values;
     bool changed;
-} Plan;
-
-/* What the plan and the vectorizer know of an instruction. It is the instruction's scratch. */
-typedef struct Lanes {
-    Shape shape;
-    bool used;
-    LirValue *scalar, *vector; /* Lane 0 and all lanes; for a phi or a LIVE_OUT, the variables that hold them. */
-} Lanes;
+} VectorPlan;
 
 /* plan.c. It adds a LIVE_OUT for each value that leaves a loop. */
-Plan cpu_plan(Kernel *k);
+VectorPlan cpu_plan(Kernel *k);
 
 /* width.c */
 typedef struct CpuProfile {
@@ -71,31 +72,31 @@ typedef struct CpuProfile {
     uint32_t scattered_accesses; /* Those that are neither at one address nor contiguous. */
 } CpuProfile;
 
-CpuProfile cpu_profile(const Plan *plan);
-bool cpu_is_scattered(const LirValue *inst);
+CpuProfile cpu_profile(const VectorPlan *plan);
+bool cpu_is_scattered(const VectorPlan *plan, const LirValue *inst);
 
 /* guess.c. Whether neighbouring lanes of a scattered access will mostly have neighbouring elements. */
-bool cpu_seems_contiguous(const LirValue *access);
+bool cpu_seems_contiguous(const VectorPlan *plan, const LirValue *access);
 
 /* tails.c. Returns whether it changed the function, which then needs a new plan. */
-bool cpu_split_tails(const Plan *plan);
+bool cpu_split_tails(const VectorPlan *plan);
 
 /* vectorize.c */
-void cpu_vectorize(Plan plan);
+void cpu_vectorize(VectorPlan plan);
 
 /* shapes.c */
-Shape cpu_shape_of(const LirValue *value);
+LaneShape cpu_shape_of(const VectorPlan *plan, const LirValue *value);
 /* Lowers the instruction's shape to what its operands now allow. */
-void cpu_update_shape(Plan *plan, LirValue *inst);
+void cpu_update_shape(VectorPlan *plan, LirValue *inst);
 
-static inline Route *route_of(const Plan *plan, const LirBlock *block)
+static inline Route *route_of(const VectorPlan *plan, const LirBlock *block)
 {
     return &plan->routes[block->id];
 }
 
-static inline bool branches_uniformly(const LirBlock *block)
+static inline bool branches_uniformly(const VectorPlan *plan, const LirBlock *block)
 {
-    return block->last->op != LIR_COND_BR || is_uniform(cpu_shape_of(lir_operand(block->last, 0)));
+    return block->last->op != LIR_COND_BR || is_uniform(cpu_shape_of(plan, lir_operand(block->last, 0)));
 }
 
 #endif

@@ -1,52 +1,54 @@
 /* How values differ between the lanes of a vector: not at all, by a constant stride, or in any way.
  *
- * A shape starts unknown and only ever falls, so a loop's phis keep the best shape that holds in every round. */
+ * A shape starts unknown and only ever falls, so a loop's phis keep the best shape that holds in every
+ * iteration. This is a divergence analysis by optimistic iteration, with the strides and alignments of Karrenberg and
+ * Hack, "Whole-Function Vectorization" (2011). */
 #include "run/compiler/vectorize/plan.h"
 
-static const Shape VARYING = {SHAPE_VARYING};
+static const LaneShape VARYING = {SHAPE_VARYING};
 
 static uint32_t trailing_zeros(uint64_t number)
 {
     return number ? (uint32_t)__builtin_ctzll(number) : ALL_BITS;
 }
 
-static Shape uniform(uint32_t zeros)
+static LaneShape uniform(uint32_t zeros)
 {
-    return (Shape){SHAPE_LINEAR, ALL_BITS, (uint8_t)MIN(zeros, ALL_BITS), 0};
+    return (LaneShape){SHAPE_LINEAR, ALL_BITS, (uint8_t)MIN(zeros, ALL_BITS), 0};
 }
 
-static Shape linear(const LirValue *inst, uint64_t stride, int bits, uint32_t zeros)
+static LaneShape linear(const LirValue *inst, uint64_t stride, int bits, uint32_t zeros)
 {
     int width = (int)inst->type->width;
     if (bits <= 0 || width > ALL_BITS)
         return VARYING;
-    return (Shape){SHAPE_LINEAR, (uint8_t)(bits >= width ? ALL_BITS : bits), (uint8_t)MIN(zeros, ALL_BITS),
-                   sign_extend(stride, (unsigned)width)};
+    return (LaneShape){SHAPE_LINEAR, (uint8_t)(bits >= width ? ALL_BITS : bits), (uint8_t)MIN(zeros, ALL_BITS),
+                       sign_extend(stride, (unsigned)width)};
 }
 
-Shape cpu_shape_of(const LirValue *value)
+LaneShape cpu_shape_of(const VectorPlan *plan, const LirValue *value)
 {
-    return value->block ? ((const Lanes *)value->scratch)->shape : uniform(trailing_zeros(value->bits));
+    return value->block ? lir_get(&plan->values, value).shape : uniform(trailing_zeros(value->bits));
 }
 
-static Shape operand_shape(const LirValue *inst, uint32_t operand)
+static LaneShape operand_shape(const VectorPlan *plan, const LirValue *inst, uint32_t operand)
 {
-    return cpu_shape_of(lir_operand(inst, operand));
+    return cpu_shape_of(plan, lir_operand(inst, operand));
 }
 
-static Shape meet(Shape one, Shape other)
+static LaneShape meet(LaneShape one, LaneShape other)
 {
     if (one.kind == SHAPE_UNKNOWN || other.kind == SHAPE_UNKNOWN)
         return one.kind == SHAPE_UNKNOWN ? other : one;
     if (one.kind == SHAPE_VARYING || other.kind == SHAPE_VARYING || one.stride != other.stride)
         return VARYING;
-    return (Shape){SHAPE_LINEAR, MIN(one.bits, other.bits), MIN(one.zeros, other.zeros), one.stride};
+    return (LaneShape){SHAPE_LINEAR, MIN(one.bits, other.bits), MIN(one.zeros, other.zeros), one.stride};
 }
 
 /* If the strides only fill low bits that are zero in lane 0, and so never carry: how many bits. Else ALL_BITS. */
-static uint32_t spread_of(const Plan *plan, const LirValue *value)
+static uint32_t spread_of(const VectorPlan *plan, const LirValue *value)
 {
-    Shape shape = cpu_shape_of(value);
+    LaneShape shape = cpu_shape_of(plan, value);
     if (!is_exact(shape) || shape.stride < 0 || shape.stride > INT32_MAX)
         return ALL_BITS;
     uint64_t last = (uint64_t)shape.stride * (plan->k->description.lanes - 1);
@@ -54,7 +56,7 @@ static uint32_t spread_of(const Plan *plan, const LirValue *value)
     return spread <= shape.zeros && spread < value->type->width ? spread : ALL_BITS;
 }
 
-static Shape shape_with_constant(const Plan *plan, const LirValue *inst, Shape left, uint64_t number)
+static LaneShape shape_with_constant(const VectorPlan *plan, const LirValue *inst, LaneShape left, uint64_t number)
 {
     uint32_t spread = spread_of(plan, lir_operand(inst, 0)), low = trailing_zeros(number);
     uint64_t stride = (uint64_t)left.stride, varied = low_bits(spread) & ~low_bits(trailing_zeros(stride));
@@ -85,7 +87,7 @@ static Shape shape_with_constant(const Plan *plan, const LirValue *inst, Shape l
 }
 
 /* With two uniform operands. */
-static Shape uniform_arithmetic(const LirValue *inst, Shape left, Shape right)
+static LaneShape uniform_arithmetic(const LirValue *inst, LaneShape left, LaneShape right)
 {
     // clang-format off
     switch (inst->op) {
@@ -98,9 +100,9 @@ static Shape uniform_arithmetic(const LirValue *inst, Shape left, Shape right)
     // clang-format on
 }
 
-static Shape arithmetic_shape(const Plan *plan, const LirValue *inst)
+static LaneShape arithmetic_shape(const VectorPlan *plan, const LirValue *inst)
 {
-    Shape left = operand_shape(inst, 0), right = operand_shape(inst, 1);
+    LaneShape left = operand_shape(plan, inst, 0), right = operand_shape(plan, inst, 1);
     if (left.kind != SHAPE_LINEAR || right.kind != SHAPE_LINEAR)
         return VARYING;
     if (is_uniform(left) && is_uniform(right))
@@ -120,10 +122,10 @@ static Shape arithmetic_shape(const Plan *plan, const LirValue *inst)
     return VARYING;
 }
 
-static Shape resized_shape(const Plan *plan, const LirValue *inst)
+static LaneShape resized_shape(const VectorPlan *plan, const LirValue *inst)
 {
     const LirValue *value = lir_operand(inst, 0);
-    Shape shape = cpu_shape_of(value);
+    LaneShape shape = cpu_shape_of(plan, value);
     if (shape.kind != SHAPE_LINEAR || is_uniform(shape))
         return shape;
     int bits = spread_of(plan, value) < ALL_BITS ? ALL_BITS : (int)MIN(shape.bits, value->type->width);
@@ -131,36 +133,36 @@ static Shape resized_shape(const Plan *plan, const LirValue *inst)
 }
 
 /* `lane < 128` is the same in all lanes of a vector, since no vector straddles a multiple of its length. */
-static bool compares_alike(const Plan *plan, const LirValue *inst)
+static bool compares_alike(const VectorPlan *plan, const LirValue *inst)
 {
     uint32_t spread = spread_of(plan, lir_operand(inst, 0));
     const LirValue *limit = lir_operand(inst, 1);
-    if (spread == ALL_BITS || !is_uniform(cpu_shape_of(limit)) || inst->predicate <= LIR_NE)
+    if (spread == ALL_BITS || !is_uniform(cpu_shape_of(plan, limit)) || inst->predicate <= LIR_NE)
         return false;
     LirPredicate predicate = inst->predicate;
     if (predicate == LIR_ULT || predicate == LIR_UGE || predicate == LIR_SLT || predicate == LIR_SGE)
-        return cpu_shape_of(limit).zeros >= spread;
+        return cpu_shape_of(plan, limit).zeros >= spread;
     return limit->op == LIR_INT && trailing_zeros(limit->bits + 1) >= spread;
 }
 
-static Shape phi_shape(const Plan *plan, const LirValue *phi)
+static LaneShape phi_shape(const VectorPlan *plan, const LirValue *phi)
 {
-    Shape shape = {SHAPE_UNKNOWN};
+    LaneShape shape = {SHAPE_UNKNOWN};
     for (uint32_t i = 0; i < phi->count; i++)
-        shape = meet(shape, operand_shape(phi, i));
+        shape = meet(shape, operand_shape(plan, phi, i));
     return route_of(plan, phi->block)->blends ? VARYING : shape;
 }
 
-static Shape last_shape(const Plan *plan, const LirValue *last)
+static LaneShape live_out_shape(const VectorPlan *plan, const LirValue *last)
 {
     const CpuLoop *loop = cpu_loop_of(&plan->loops, last->block);
     for (; loop && loop->first >= last->index; loop = loop->outer)
         if (route_of(plan, loop->header)->diverges)
             return VARYING;
-    return operand_shape(last, 0);
+    return operand_shape(plan, last, 0);
 }
 
-static Shape find_shape(const Plan *plan, const LirValue *inst)
+static LaneShape find_shape(const VectorPlan *plan, const LirValue *inst)
 {
     if (inst->op >= LIR_ADD && inst->op <= LIR_XOR)
         return arithmetic_shape(plan, inst);
@@ -170,27 +172,30 @@ static Shape find_shape(const Plan *plan, const LirValue *inst)
     case LIR_ZEXT:
     case LIR_SEXT: return resized_shape(plan, inst);
     case LIR_PHI: return phi_shape(plan, inst);
-    case CPU_LIVE_OUT: return last_shape(plan, inst);
+    case CPU_LIVE_OUT: return live_out_shape(plan, inst);
     case LIR_SELECT:
-        return is_uniform(operand_shape(inst, 0)) ? meet(operand_shape(inst, 1), operand_shape(inst, 2)) : VARYING;
+        return is_uniform(operand_shape(plan, inst, 0))
+                   ? meet(operand_shape(plan, inst, 1), operand_shape(plan, inst, 2))
+                   : VARYING;
     case CPU_BALLOT: return uniform(0);
     case CPU_READ_LANE:
-        return is_uniform(operand_shape(inst, 0)) || is_uniform(operand_shape(inst, 1)) ? uniform(0) : VARYING;
+        return is_uniform(operand_shape(plan, inst, 0)) || is_uniform(operand_shape(plan, inst, 1)) ? uniform(0)
+                                                                                                    : VARYING;
     case CPU_FILL:
     case CPU_UPDATE:
     case CPU_HOOK: return VARYING;
     default:
         for (uint32_t i = 0; i < inst->count; i++)
-            if (!is_uniform(operand_shape(inst, i)))
+            if (!is_uniform(operand_shape(plan, inst, i)))
                 return inst->op == LIR_ICMP && compares_alike(plan, inst) ? uniform(0) : VARYING;
         return uniform(0);
     }
 }
 
-void cpu_update_shape(Plan *plan, LirValue *inst)
+void cpu_update_shape(VectorPlan *plan, LirValue *inst)
 {
-    Lanes *lanes = inst->scratch;
-    Shape old = lanes->shape, shape = meet(old, find_shape(plan, inst));
+    VectorValue *lanes = lir_at(&plan->values, inst);
+    LaneShape old = lanes->shape, shape = meet(old, find_shape(plan, inst));
     plan->changed |= shape.kind != old.kind || shape.bits != old.bits || shape.zeros != old.zeros;
     lanes->shape = shape;
 }

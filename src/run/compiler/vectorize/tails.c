@@ -11,6 +11,7 @@ typedef struct Tail {
     Kernel *k;
     const CpuLoops *loops;
     const CpuLoop *loop;
+    CpuCopies copies;
     LirBuilder entry; /* Before the copy, with one lane active. */
     LirValue *lane;
     LirBlock *next_lane;
@@ -18,7 +19,7 @@ typedef struct Tail {
     LirBlocks exits;
 } Tail;
 
-static bool is_worthwhile(const Plan *plan, const CpuLoop *loop)
+static bool is_worthwhile(const VectorPlan *plan, const CpuLoop *loop)
 {
     uint32_t gathers = 0;
     if (loop->has_inner || !route_of(plan, loop->header)->diverges)
@@ -29,7 +30,7 @@ static bool is_worthwhile(const Plan *plan, const CpuLoop *loop)
             if (inst->op == CPU_BALLOT || inst->op == CPU_FILL || inst->op == CPU_READ_LANE || inst->op == CPU_HOOK ||
                 inst->op == CPU_BARRIER || inst->op == CPU_UPDATE || inst->flags & LIR_VOLATILE)
                 return false;
-            gathers += cpu_is_scattered(inst);
+            gathers += cpu_is_scattered(plan, inst);
         }
     return cpu_loop_size(&plan->loops, loop) <= MIN(gathers * INSTRUCTIONS_PER_GATHER, LARGEST_LOOP);
 }
@@ -57,7 +58,7 @@ static void confine_block(Tail *t, LirBlock *copy, uint32_t first_id, uint32_t e
 {
     LIR_EACH_INST(inst, copy) {
         inst->flags |= inst->op == CPU_READ ? CPU_IN_TAIL : 0;
-        if (inst->op == LIR_LOAD && copy == t->loop->header->scratch) {
+        if (inst->op == LIR_LOAD && copy == lir_get(&t->copies.blocks, t->loop->header)) {
             LirValue *variable = lir_operand(inst, 0);
             lir_store(&t->entry, variable, of_lane(t, lir_load(&t->entry, inst->type, variable, 0)), 0);
         }
@@ -102,7 +103,7 @@ static void split_tail(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
 {
     LirModule *module = k->module;
     uint32_t first_id = k->function->block_count;
-    LirBlock *copy = cpu_copy_loop(k, loops, loop, NULL);
+    CpuCopies copies = cpu_copy_loop(k, loops, loop);
     uint32_t end_id = k->function->block_count;
 
     LirBuilder b = lir_at_end(loops->order.items[loop->last]);
@@ -110,7 +111,7 @@ static void split_tail(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
     LirValue *left = lir_intrinsic(&b, "llvm.ctpop", module->i64, LIR_LIST(active_lanes(&b)));
     repeat_unless(&b, cpu_compare_int(&b, LIR_ULE, left, k->description.lanes / FEW_IS_ONE_IN), loop->header);
 
-    Tail t = {k, loops, loop, .entry = lir_at_end(lir_block_new(k->function, NULL))};
+    Tail t = {k, loops, loop, copies, .entry = lir_at_end(lir_block_new(k->function, NULL))};
     t.next_lane = lir_block_new(k->function, NULL);
     t.way_out = lir_alloca(&b, module->i32);
     LirValue *variable = lir_alloca(&b, module->i64);
@@ -122,8 +123,8 @@ static void split_tail(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
     t.lane = lir_cast(&b, LIR_TRUNC, cpu_lowest_bit(&b, lanes), module->i32);
     lir_cond_br(&b, lir_compare(&b, LIR_EQ, cpu_input(&b, CPU_LANE), t.lane), t.entry.block, t.next_lane);
     for (uint32_t position = loop->first; position <= loop->last; position++)
-        confine_block(&t, loops->order.items[position]->scratch, first_id, end_id);
-    lir_br(&t.entry, copy);
+        confine_block(&t, lir_get(&copies.blocks, loops->order.items[position]), first_id, end_id);
+    lir_br(&t.entry, lir_get(&copies.blocks, loop->header));
 
     b.block = t.next_lane;
     lanes = lir_binary(&b, LIR_AND, lanes, lir_binary_int(&b, LIR_SUB, lanes, 1));
@@ -132,14 +133,13 @@ static void split_tail(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
     branch_to_exits(&t, &b);
 }
 
-bool cpu_split_tails(const Plan *plan)
+bool cpu_split_tails(const VectorPlan *plan)
 {
     Kernel *k = plan->k;
     uint32_t count = 0;
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops) {
-        bool chosen = count < MOST_TAILS && is_worthwhile(plan, *loop);
-        (*loop)->header->mark = chosen;
-        count += chosen;
+        (*loop)->copies = count < MOST_TAILS && is_worthwhile(plan, *loop);
+        count += (*loop)->copies;
     }
     if (!count)
         return false;
@@ -148,7 +148,7 @@ bool cpu_split_tails(const Plan *plan)
             lir_replace(inst, lir_operand(inst, 0));
     cpu_demote_results(k, &plan->loops);
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
-        if ((*loop)->header->mark)
+        if ((*loop)->copies)
             split_tail(k, &plan->loops, *loop);
     return true;
 }

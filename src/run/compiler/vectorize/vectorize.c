@@ -4,14 +4,9 @@
  * blocks and the values that leave loops all become variables, which edges write: promotion makes SSA of them again. */
 #include "run/compiler/vectorize/vectorize.h"
 
-typedef struct BlockCode {
-    LirBlock *start;
-    LirValue *mask, *mask_variable;
-} BlockCode;
-
-static BlockCode *code_of(const LirBlock *block)
+static BlockCode *code_of(const Vectorizer *v, const LirBlock *block)
 {
-    return block->scratch;
+    return &v->blocks[block->id];
 }
 
 LirType simd_type(const Vectorizer *v, LirType type)
@@ -36,15 +31,16 @@ LirValue *simd_scalar(Vectorizer *v, LirValue *value)
 {
     if (!value->block)
         return value;
-    LirValue *scalar = ((Lanes *)value->scratch)->scalar;
+    LirValue *scalar = lir_get(&v->plan.values, value).scalar;
+    assert(scalar && "only a linear value has a scalar, once its definition is vectorized");
     return value->op == CPU_LIVE_OUT ? lir_load(&v->b, value->type, scalar, 0) : scalar;
 }
 
 LirValue *simd_vector(Vectorizer *v, LirValue *value)
 {
-    Shape shape = cpu_shape_of(value);
+    LaneShape shape = cpu_shape_of(&v->plan, value);
     if (!is_exact(shape)) {
-        LirValue *vector = ((Lanes *)value->scratch)->vector;
+        LirValue *vector = lir_get(&v->plan.values, value).vector;
         return value->op == CPU_LIVE_OUT ? lir_load(&v->b, vector->pointee, vector, 0) : vector;
     }
     LirValue *first = simd_splat(v, simd_scalar(v, value), v->lanes);
@@ -105,7 +101,7 @@ LirValue *simd_exchange_room(Vectorizer *v, uint32_t count)
 /* A variable that is given its first value each time that `scope` starts. */
 static LirValue *new_variable(Vectorizer *v, const LirBlock *scope, LirValue *first)
 {
-    LirBlock *start = code_of(scope)->start;
+    LirBlock *start = code_of(v, scope)->start;
     LirBuilder b = {v->k->module, start, start->first};
     LirValue *variable = lir_alloca(&b, first->type);
     lir_store(&b, variable, first, 0);
@@ -115,7 +111,7 @@ static LirValue *new_variable(Vectorizer *v, const LirBlock *scope, LirValue *fi
 /* Gives a phi or a LIVE_OUT a value, in the lanes of the mask if it blends. */
 static void assign(Vectorizer *v, LirValue *inst, const LirBlock *scope, LirValue *value, LirValue *mask)
 {
-    Lanes *lanes = inst->scratch;
+    VectorValue *lanes = lir_at(&v->plan.values, inst);
     if (lanes->shape.kind == SHAPE_LINEAR) {
         if (!lanes->scalar)
             lanes->scalar = new_variable(v, scope, lir_undef(v->k->module, inst->type));
@@ -133,7 +129,7 @@ static void assign(Vectorizer *v, LirValue *inst, const LirBlock *scope, LirValu
     lir_store(&v->b, variable, vector, 0);
 }
 
-static void assign_last(Vectorizer *v, LirValue *last)
+static void assign_live_out(Vectorizer *v, LirValue *last)
 {
     const CpuLoops *loops = &v->plan.loops;
     const CpuLoop *outermost = cpu_loop_of(loops, loops->order.items[last->index]);
@@ -144,7 +140,7 @@ static void assign_last(Vectorizer *v, LirValue *last)
 }
 
 /* From here on a phi's `scalar` and `vector` are loads of its variables. */
-static void load_phi(Vectorizer *v, Lanes *lanes)
+static void load_phi(Vectorizer *v, VectorValue *lanes)
 {
     if (lanes->scalar)
         lanes->scalar = lir_load(&v->b, lanes->scalar->pointee, lanes->scalar, 0);
@@ -188,10 +184,10 @@ static LirValue *copy_as(Vectorizer *v, const LirValue *inst, bool vector)
 static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
 {
     LirValue *value = lir_operand(inst, 0), *lane = lir_operand(inst, 1);
-    if (is_uniform(cpu_shape_of(value)))
+    if (is_uniform(cpu_shape_of(&v->plan, value)))
         return simd_scalar(v, value);
     LirValue *vector = simd_vector(v, value);
-    bool uniform = is_uniform(cpu_shape_of(lane));
+    bool uniform = is_uniform(cpu_shape_of(&v->plan, lane));
     LirValue *chosen =
         lir_binary_int(&v->b, LIR_AND, uniform ? simd_scalar(v, lane) : simd_vector(v, lane), v->lanes - 1);
     LirValue *results[CPU_MAX_LANES];
@@ -223,11 +219,11 @@ static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
 
 static void vectorize_inst(Vectorizer *v, LirValue *inst)
 {
-    Lanes *lanes = inst->scratch;
+    VectorValue *lanes = lir_at(&v->plan.values, inst);
     if (inst->op == LIR_PHI) {
         load_phi(v, lanes);
     } else if (inst->op == CPU_LIVE_OUT) {
-        assign_last(v, inst);
+        assign_live_out(v, inst);
     } else if (inst->op == CPU_INPUT && inst->index == CPU_LANE) {
         lanes->scalar = lir_zero(v->k->module, inst->type);
     } else if (cpu_is_pure(inst) && inst->op != CPU_READ && inst->op != CPU_REGION_FIELD) {
@@ -251,7 +247,7 @@ static void pass_edge(Vectorizer *v, const LirBlock *from, const LirBlock *to, L
         assign(v, phi, scope, lir_incoming(phi, from), route->blends ? mask : NULL);
     if (route->same_as)
         return;
-    BlockCode *code = code_of(to);
+    BlockCode *code = code_of(v, to);
     if (!code->mask_variable)
         code->mask_variable = new_variable(v, scope, lir_zero(v->k->module, mask->type));
     if (route->blends)
@@ -262,12 +258,12 @@ static void pass_edge(Vectorizer *v, const LirBlock *from, const LirBlock *to, L
 static void jump(Vectorizer *v, const LirBlock *from, const LirBlock *to)
 {
     if (cpu_position(&v->plan.loops, to) > cpu_position(&v->plan.loops, from)) {
-        lir_br(&v->b, code_of(to)->start);
+        lir_br(&v->b, code_of(v, to)->start);
         return;
     }
     LirValue *stop = lir_load(&v->b, v->k->module->i32, simd_worker_field(v, offsetof(CpuWorker, stop)), 0);
     stop->flags = LIR_VOLATILE;
-    cpu_branch_likely(&v->b, cpu_compare_int(&v->b, LIR_EQ, stop, 0), code_of(to)->start, v->stop);
+    cpu_branch_likely(&v->b, cpu_compare_int(&v->b, LIR_EQ, stop, 0), code_of(v, to)->start, v->stop);
 }
 
 static void vectorize_branch(Vectorizer *v, const LirBlock *block)
@@ -279,7 +275,7 @@ static void vectorize_branch(Vectorizer *v, const LirBlock *block)
     } else if (branch->op == LIR_BR) {
         pass_edge(v, block, branch->targets[0], v->mask);
         jump(v, block, route->next[0]);
-    } else if (branches_uniformly(block)) {
+    } else if (branches_uniformly(&v->plan, block)) {
         LirBlock *second = simd_next_block(v), *edges[] = {simd_next_block(v), second};
         lir_cond_br(&v->b, simd_scalar(v, lir_operand(branch, 0)), edges[0], edges[1]);
         for (int i = 0; i < 2; i++) {
@@ -299,24 +295,24 @@ static LirValue *mask_at_start(Vectorizer *v, const LirBlock *block)
 {
     const LirBlock *same_as = route_of(&v->plan, block)->same_as;
     if (same_as)
-        return code_of(same_as)->mask;
+        return code_of(v, same_as)->mask;
     LirType type = simd_type(v, v->k->module->i1);
-    LirValue *variable = code_of(block)->mask_variable;
+    LirValue *variable = code_of(v, block)->mask_variable;
     return variable ? lir_load(&v->b, type, variable, 0) : lir_int(v->k->module, type, true);
 }
 
 static void vectorize_block(Vectorizer *v, const LirBlock *block)
 {
     const Route *route = route_of(&v->plan, block);
-    BlockCode *code = code_of(block);
+    BlockCode *code = code_of(v, block);
     v->b.block = code->start;
     v->mask = code->mask = mask_at_start(v, block);
     if (route->skip) {
         LirBlock *body = simd_next_block(v);
         if (block->first->flags & CPU_RARE)
-            cpu_branch_likely(&v->b, lir_not(&v->b, simd_any(v, v->mask)), code_of(route->skip)->start, body);
+            cpu_branch_likely(&v->b, lir_not(&v->b, simd_any(v, v->mask)), code_of(v, route->skip)->start, body);
         else
-            lir_cond_br(&v->b, simd_any(v, v->mask), body, code_of(route->skip)->start);
+            lir_cond_br(&v->b, simd_any(v, v->mask), body, code_of(v, route->skip)->start);
         v->b.block = body;
     }
     for (LirValue *inst = block->first; inst != block->last; inst = inst->next)
@@ -326,16 +322,15 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
 }
 
 /* The new function ends a vector's work with UNREACHABLE, for cpu_schedule to go on from; RET ends the dispatch. */
-void cpu_vectorize(Plan plan)
+void cpu_vectorize(VectorPlan plan)
 {
     Kernel *k = plan.k;
     LirFunction *function = lir_function_new(k->module, k->function->value.name, k->function->signature);
-    Vectorizer v = {k, plan, k->description.lanes, lir_at_end(lir_block_new(function, NULL))};
-    VEC_EACH(LirBlock *, block, &v.plan.loops.order) {
-        (*block)->scratch = NEW(k->scratch, BlockCode);
-        code_of(*block)->start = lir_block_new(function, NULL);
-    }
-    lir_br(&v.b, code_of(k->function->first)->start);
+    Vectorizer v = {k, plan, NEW_ARRAY(k->scratch, BlockCode, k->function->block_count), k->description.lanes,
+                    lir_at_end(lir_block_new(function, NULL))};
+    VEC_EACH(LirBlock *, block, &v.plan.loops.order)
+        code_of(&v, *block)->start = lir_block_new(function, NULL);
+    lir_br(&v.b, code_of(&v, k->function->first)->start);
     v.b.block = v.stop = lir_block_new(function, NULL);
     lir_ret(&v.b, NULL);
     VEC_EACH(LirBlock *, block, &v.plan.loops.order)

@@ -19,9 +19,16 @@ typedef struct Records {
     LirValue *loaded;
 } Records;
 
+/* What a block of the scalar function has become. */
+typedef struct BlockCode {
+    LirBlock *start;
+    LirValue *mask, *mask_variable;
+} BlockCode;
+
 typedef struct Vectorizer {
     Kernel *k;
-    Plan plan;
+    VectorPlan plan;
+    BlockCode *blocks; /* By id. */
     uint32_t lanes;
     LirBuilder b;
     LirValue *mask; /* The active lanes. */

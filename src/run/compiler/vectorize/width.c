@@ -15,22 +15,22 @@ enum { MOST_REGISTERS = 4, MOST_DIVERGENT_REGISTERS = 2 };
 /* A loop that walks a row, and the cost of the rest of its kernel. With one gather, vectors are still ahead. */
 enum { FEWEST_GATHERS = 2, INSTRUCTIONS_PER_GATHER = 10, LONGEST_STEP = 16, MOST_BESIDE_WALKS = 120 };
 
-bool cpu_is_scattered(const LirValue *inst)
+bool cpu_is_scattered(const VectorPlan *plan, const LirValue *inst)
 {
     if (!cpu_is_access(inst))
         return false;
-    Shape offset = cpu_shape_of(lir_operand(inst, ACCESS_OFFSET));
+    LaneShape offset = cpu_shape_of(plan, lir_operand(inst, ACCESS_OFFSET));
     return !is_exact(offset) || (offset.stride && offset.stride != (int64_t)cpu_accessed_type(inst)->size);
 }
 
-static uint32_t cost_of(const LirValue *inst)
+static uint32_t cost_of(const VectorPlan *plan, const LirValue *inst)
 {
-    if (cpu_is_scattered(inst))
+    if (cpu_is_scattered(plan, inst))
         return SCATTERED_COST;
-    return inst->op == CPU_MATH ? MATH_COST : !is_exact(cpu_shape_of(inst));
+    return inst->op == CPU_MATH ? MATH_COST : !is_exact(cpu_shape_of(plan, inst));
 }
 
-/* Whether an offset moves on by a little in each round. The terms of a sum are in the order of memory.c. */
+/* Whether an offset moves on by a little in each iteration. The terms of a sum are in the order of memory.c. */
 static bool advances(const CpuLoops *loops, const CpuLoop *loop, const LirValue *offset)
 {
     while (offset->op == LIR_ADD || offset->op == LIR_SEXT || offset->op == LIR_ZEXT || offset->op == LIR_TRUNC ||
@@ -42,7 +42,7 @@ static bool advances(const CpuLoops *loops, const CpuLoop *loop, const LirValue 
 }
 
 /* The loop's cost if it walks through rows, and else 0. */
-static uint32_t cost_of_walk(const Plan *plan, const CpuLoop *loop)
+static uint32_t cost_of_walk(const VectorPlan *plan, const CpuLoop *loop)
 {
     if (loop->has_inner || !route_of(plan, loop->header)->diverges)
         return 0;
@@ -50,15 +50,15 @@ static uint32_t cost_of_walk(const Plan *plan, const CpuLoop *loop)
     bool in_order = false;
     for (uint32_t position = loop->first; position <= loop->last; position++)
         LIR_EACH_INST(inst, plan->loops.order.items[position]) {
-            cost += cost_of(inst);
-            gathers += cpu_is_scattered(inst);
-            in_order |= cpu_is_scattered(inst) && advances(&plan->loops, loop, lir_operand(inst, ACCESS_OFFSET));
+            cost += cost_of(plan, inst);
+            gathers += cpu_is_scattered(plan, inst);
+            in_order |= cpu_is_scattered(plan, inst) && advances(&plan->loops, loop, lir_operand(inst, ACCESS_OFFSET));
         }
     bool mostly_gathers = cpu_loop_size(&plan->loops, loop) <= gathers * INSTRUCTIONS_PER_GATHER;
     return in_order && gathers >= FEWEST_GATHERS && mostly_gathers ? cost : 0;
 }
 
-static bool is_best_scalar(const Plan *plan, uint32_t cost)
+static bool is_best_scalar(const VectorPlan *plan, uint32_t cost)
 {
     uint32_t in_walks = 0;
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops) {
@@ -70,13 +70,13 @@ static bool is_best_scalar(const Plan *plan, uint32_t cost)
     return in_walks && cost - in_walks <= MOST_BESIDE_WALKS;
 }
 
-CpuProfile cpu_profile(const Plan *plan)
+CpuProfile cpu_profile(const VectorPlan *plan)
 {
     CpuProfile profile = {.registers = MOST_REGISTERS};
     uint32_t cost = 1;
     CPU_EACH_INST(inst, plan->k->function) {
-        profile.scattered_accesses += cpu_is_scattered(inst);
-        cost += cost_of(inst);
+        profile.scattered_accesses += cpu_is_scattered(plan, inst);
+        cost += cost_of(plan, inst);
     }
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if (route_of(plan, (*loop)->header)->diverges && !profile.scattered_accesses)

@@ -59,7 +59,7 @@ static void watch_regions(FaultFinder *c)
             c->regions[*index].flags = arena_alloc(c->arena, c->regions[*index].flag_size);
 }
 
-FaultFinder *faults_new(Dispatch *dispatch)
+FaultFinder *faults_new(CpuDispatch *dispatch)
 {
     const CpuDescription *description = dispatch->description;
     const uint32_t *size = description->local_size;

@@ -30,7 +30,7 @@ typedef struct WatchedRegion {
 } WatchedRegion;
 
 typedef struct FaultFinder {
-    Dispatch *dispatch;
+    CpuDispatch *dispatch;
     Arena *arena;
     const CpuDescription *description;
     WatchedRegion *regions;

@@ -32,11 +32,11 @@ typedef struct Agent {
 } Agent;
 
 /* What the release sequences on an atomic object carry, for one instance of each scope. */
-typedef struct Carrier {
+typedef struct AtomicObject {
     Knowledge carried[CPU_SCOPE_COUNT];
     uint64_t instance[CPU_SCOPE_COUNT];
     uint64_t last_releaser;
-} Carrier;
+} AtomicObject;
 
 typedef struct Channel {
     CpuStorage storage;
@@ -45,7 +45,7 @@ typedef struct Channel {
     bool *are_apart; /* By chunk. If not, the first lane's agent stands for all. */
     bool is_active;  /* Some agent of this workgroup is not blank. */
     Map carrier_index;
-    VEC(Carrier) carriers;
+    VEC(AtomicObject) carriers;
 } Channel;
 
 typedef struct Order {
@@ -137,7 +137,7 @@ static void collect_garbage(const FaultFinder *c)
     VEC_EACH(Channel *, channel, &c->order->channels) {
         for (uint32_t slot = 0; slot < slots; slot += (*channel)->are_apart[slot / lanes] ? 1 : lanes)
             keep_agent(clocks, &(*channel)->agents[slot]);
-        VEC_EACH(Carrier, carrier, &(*channel)->carriers)
+        VEC_EACH(AtomicObject, carrier, &(*channel)->carriers)
             for (int scope = 0; scope < CPU_SCOPE_COUNT; scope++)
                 keep(clocks, &carrier->carried[scope]);
         roots += CPU_SCOPE_COUNT * ((size_t)slots + (*channel)->carriers.count);
@@ -324,7 +324,7 @@ static CpuStorage storage_of(const FaultFinder *c, uint64_t object)
     return c->regions[object >> CPU_OFFSET_BITS].storage;
 }
 
-static Carrier *find_carrier(const Channel *channel, uint64_t object)
+static AtomicObject *find_carrier(const Channel *channel, uint64_t object)
 {
     uint32_t index = map_get(&channel->carrier_index, object);
     return index ? &channel->carriers.items[index - 1] : NULL;
@@ -350,7 +350,7 @@ void order_atomic_read(FaultFinder *c, Touch touch, uint64_t object)
     CpuStorage through = storage_of(c, object);
     Clocks *clocks = &c->order->clocks;
     VEC_EACH(Channel *, channel, &c->order->channels) {
-        const Carrier *carrier = find_carrier(*channel, object);
+        const AtomicObject *carrier = find_carrier(*channel, object);
         bool acquires = names(semantics.acquires, (*channel)->storage);
         if (!carrier && !(acquires && semantics.makes_visible))
             continue;
@@ -371,20 +371,20 @@ static bool is_blank(const Snapshot *snapshot)
 }
 
 /* A store ends the release sequences on its object. In OpenCL those of its own invocation go on. */
-static void end_sequences(const FaultFinder *c, Carrier *carrier, Touch store)
+static void end_sequences(const FaultFinder *c, AtomicObject *carrier, Touch store)
 {
     if (carrier && !(c->description->is_opencl && carrier->last_releaser == invocation_of(c, store.group, store.slot)))
-        *carrier = (Carrier){0};
+        *carrier = (AtomicObject){0};
 }
 
 static Knowledge *carried_for(FaultFinder *c, Channel *channel, uint64_t object, Touch touch, uint32_t scope)
 {
     uint32_t *index = map_at(c->arena, &channel->carrier_index, object);
     if (!*index) {
-        vec_push(c->arena, &channel->carriers, (Carrier){0});
+        vec_push(c->arena, &channel->carriers, (AtomicObject){0});
         *index = channel->carriers.count;
     }
-    Carrier *carrier = &channel->carriers.items[*index - 1];
+    AtomicObject *carrier = &channel->carriers.items[*index - 1];
     if (carrier->instance[scope] != instance_of(c, touch, scope))
         carrier->carried[scope] = (Knowledge){0};
     carrier->instance[scope] = instance_of(c, touch, scope);

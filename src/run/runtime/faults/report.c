@@ -7,7 +7,7 @@
 
 enum { CALLS_AFTER_FAULT = 1 << 20 };
 
-static Place place_of_site(const Dispatch *d, uint32_t index)
+static Place place_of_site(const CpuDispatch *d, uint32_t index)
 {
     const CpuSite *site = &cpu_sites(d->description)[index];
     const Module *module = d->kernel->module;
@@ -40,7 +40,7 @@ static const char *describe_position(Arena *arena, uint64_t index, const uint32_
     return size[1] > 1 ? arena_format(arena, "(%u, %u)", x, y) : arena_format(arena, "%u", x);
 }
 
-static const char *describe_invocation(const Dispatch *d, uint64_t group, uint32_t index)
+static const char *describe_invocation(const CpuDispatch *d, uint64_t group, uint32_t index)
 {
     Arena *arena = d->job->arena;
     return arena_format(arena, "invocation %s of workgroup %s",
@@ -53,7 +53,7 @@ static const char *who(const FaultFinder *c, Touch touch)
     return describe_invocation(c->dispatch, touch.group, invocation_in(c->description, touch.slot));
 }
 
-void fail_at_trap(const Dispatch *d, Trap trap)
+void fail_at_trap(const CpuDispatch *d, Trap trap)
 {
     fail_with(d->job, WHORL_FAULT, place_of_site(d, trap.site), "trap: %s has aborted the dispatch",
               describe_invocation(d, trap.group, trap.invocation));
