@@ -20,16 +20,52 @@ typedef enum WhorlLlvmPromise {
     WHORL_LLVM_VALIDATED = 2,
 } WhorlLlvmPromise;
 
+/* What a kernel calls for the instructions that LLVM lacks. A shader's calls are always SPIR-V friendly. */
+typedef enum WhorlLlvmBuiltins {
+    WHORL_LLVM_SPIRV_FRIENDLY = 0, /* __spirv_ControlBarrier, __spirv_ocl_sin, ... */
+    /* OpenCL C's functions, where it has one, as a driver's library defines them. Images and events are pointers. */
+    WHORL_LLVM_OPENCL_1_2 = 1,
+    WHORL_LLVM_OPENCL_2_0 = 2, /* The same, but atomics, barriers and fences state their order and scope. */
+} WhorlLlvmBuiltins;
+
+/* Bits for the options' `features`. */
+typedef enum WhorlLlvmFeature {
+    /* In writing: specialization constants become their defaults. For other values, call whorl_specialize first. */
+    WHORL_LLVM_FOLD_SPEC_CONSTANTS = 1,
+    /* In writing: a kernel reads built-in variables by calls, such as get_global_id. */
+    WHORL_LLVM_VARIABLES_AS_CALLS = 2,
+    /* In writing: a kernel has !kernel_arg_name. */
+    WHORL_LLVM_ARGUMENT_NAMES = 4,
+    /* Both ways: strings in the module carry !kernel_arg_type and !kernel_arg_type_qual as the source has them. */
+    WHORL_LLVM_ARGUMENT_TYPE_STRINGS = 8,
+    /* In reading: `env` only bounds the version, and the module gets the lowest that serves. */
+    WHORL_LLVM_LOWEST_VERSION = 16,
+    /* In reading: llvm.fmuladd is a product and a sum that may be fused, and not one instruction. */
+    WHORL_LLVM_SPLIT_MULTIPLY_ADD = 32,
+} WhorlLlvmFeature;
+
+/* With WHORL_LLVM_OPENCL_1_2, this is what `llvm-spirv -r` does by default. */
+#define WHORL_LLVM_FOR_A_DRIVER (WHORL_LLVM_FOLD_SPEC_CONSTANTS | WHORL_LLVM_VARIABLES_AS_CALLS)
+
 typedef struct WhorlLlvmWriteOptions {
     size_t size;
     bool bitcode; /* Else text. */
     uint64_t promises;
+    uint64_t features;
+    WhorlLlvmBuiltins builtins;
 } WhorlLlvmWriteOptions;
 
 /* Writes a module of any execution model as LLVM IR. An invalid module gives an error, or IR that LLVM verifies.
  * What has no form in LLVM IR, such as a tensor graph, gives WHORL_UNSUPPORTED. */
 WHORL_API WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module,
                                        const WhorlLlvmWriteOptions *options, WhorlSink sink);
+
+/* Whether a driver may fuse a kernel's products and sums. */
+typedef enum WhorlLlvmContraction {
+    WHORL_LLVM_CONTRACT_AS_FLAGGED = 0, /* Where the IR's `contract` flags let it. */
+    WHORL_LLVM_CONTRACT_NEVER = 1,
+    WHORL_LLVM_CONTRACT_ALWAYS = 2,
+} WhorlLlvmContraction;
 
 typedef struct WhorlLlvmReadOptions {
     size_t size;
@@ -39,6 +75,11 @@ typedef struct WhorlLlvmReadOptions {
      * are allowed too. A name that whorl does not know is a warning. */
     const char *extensions;
     uint64_t promises;
+    uint64_t features;
+    /* An intrinsic that whorl cannot translate becomes an import if its name starts with one of these prefixes, as in
+     * "llvm.genx.,llvm.nvvm.". "" stands for every name, and NULL for none. */
+    const char *imported_intrinsics;
+    WhorlLlvmContraction contraction;
 } WhorlLlvmReadOptions;
 
 /* Reads LLVM IR, as text or bitcode, into a module that the caller frees. It is not validated.

@@ -79,28 +79,58 @@ static bool is_bitcode(Str bytes)
     return str_starts_with(bytes, "BC\xc0\xde") || str_starts_with(bytes, "\xde\xc0\x17\x0b");
 }
 
-static LirModule *read_lir(Job *job, Arena *arena, Source *source, Str bytes, bool exits_soon)
-{
-    if (bytes.size > WHORL_MAX_INPUT_SIZE)
-        fail_with(job, WHORL_TOO_LARGE, place_of_file(source), "it has more than %u bytes", WHORL_MAX_INPUT_SIZE);
-    if (str_starts_with(bytes, BYTE_ORDER_MARK))
-        bytes = str_skip(bytes, strlen(BYTE_ORDER_MARK));
-    source->text = is_bitcode(bytes) ? STR("") : bytes;
+typedef struct Input {
+    Job *job;
+    Source source;
+    Str bytes;
+    Session session;
+    LLVMModuleRef module; /* NULL while there is no session. */
+} Input;
 
-    Session *session = NEW(job->arena, Session);
-    if (!exits_soon)
-        job_defer(job, end_session, session);
+static void parse(Input *in)
+{
+    Session *session = &in->session;
     session->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(session->context, ignore_diagnostic, NULL);
-    session->buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data, bytes.size, BUFFER_NAME);
-    LLVMModuleRef module;
-    if (LLVMParseIRInContext2(session->context, session->buffer, &module, &session->message))
-        fail_to_parse(job, source, session->message);
-    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &session->message))
-        fail_to_verify(job, source, session->message);
-    LirModule *lir = llvm_to_lir(job, arena, source, module);
+    session->buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(in->bytes.data, in->bytes.size, BUFFER_NAME);
+    if (LLVMParseIRInContext2(session->context, session->buffer, &in->module, &session->message))
+        fail_to_parse(in->job, &in->source, session->message);
+}
+
+/* LLVM's module is freed before lifting, to make room. So the first message parses the input again. */
+static const char *describe_instruction(void *input, uint32_t number)
+{
+    Input *in = input;
+    if (!in->module)
+        parse(in);
+    for (LLVMValueRef function = LLVMGetFirstFunction(in->module); function; function = LLVMGetNextFunction(function))
+        for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+            for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
+                if (--number == 0)
+                    return llvm_describe_instruction(in->job, inst);
+    return "";
+}
+
+static LirModule *read_lir(Input *in, const WhorlLlvmReadOptions *options)
+{
+    Job *job = in->job;
+    if (in->bytes.size > WHORL_MAX_INPUT_SIZE)
+        fail_with(job, WHORL_TOO_LARGE, place_of_file(&in->source), "it has more than %u bytes", WHORL_MAX_INPUT_SIZE);
+    if (str_starts_with(in->bytes, BYTE_ORDER_MARK))
+        in->bytes = str_skip(in->bytes, strlen(BYTE_ORDER_MARK));
+    in->source.text = is_bitcode(in->bytes) ? STR("") : in->bytes;
+
+    bool exits_soon = options->promises & WHORL_LLVM_EXITS_SOON;
     if (!exits_soon)
-        end_session(session);
+        job_defer(job, end_session, &in->session);
+    parse(in);
+    if (LLVMVerifyModule(in->module, LLVMReturnStatusAction, &in->session.message))
+        fail_to_verify(job, &in->source, in->session.message);
+    LirModule *lir = llvm_to_lir(job, arena_new(job), &in->source, in->module, options->imported_intrinsics);
+    if (!exits_soon) {
+        end_session(&in->session);
+        in->module = NULL;
+    }
     return lir;
 }
 
@@ -109,12 +139,11 @@ WhorlStatus whorl_llvm_read(WhorlContext *context, WhorlInput input, const Whorl
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
-        WhorlLlvmReadOptions options;
-        read_options(&job, &options, sizeof options, given);
-        Source source = {.name = input.name};
-        LirModule *lir = read_lir(&job, arena_new(&job), &source, (Str){input.data, input.size},
-                                  options.promises & WHORL_LLVM_EXITS_SOON);
-        *module = module_publish((Module *)lift_module(&job, lir, options.env, options.extensions));
+        Input *in = NEW(job.arena, Input);
+        *in = (Input){&job, {.name = input.name}, {input.data, input.size}};
+        LiftOptions options = {.describe = describe_instruction, .input = in};
+        read_options(&job, &options.read, sizeof options.read, given);
+        *module = module_publish((Module *)lift_module(&job, read_lir(in, &options.read), &options));
     }
     return job_end(&job);
 }

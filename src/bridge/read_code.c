@@ -190,6 +190,25 @@ static void read_token_use(Reader *r, LLVMValueRef original, LirValue *call)
     }
 }
 
+static void attach_item(Reader *r, LirValue *call, const char *kind, const LirMeta *item)
+{
+    lir_attach(r->lir, call, str_of(kind), lir_meta_tuple(r->lir, &item, 1));
+}
+
+static void read_error_bound(Reader *r, LLVMValueRef original, LirValue *call)
+{
+    static const char name[] = "fpbuiltin-max-error";
+    LLVMAttributeRef bound = LLVMGetCallSiteStringAttribute(original, LLVMAttributeFunctionIndex, name, strlen(name));
+    if (!bound)
+        return;
+    unsigned size;
+    const char *text = LLVMGetStringAttributeValue(bound, &size);
+    uint64_t bits;
+    if (!parse_float(r->arena, (Str){text, size}, FLOAT_SINGLE, &bits))
+        llvm_refuse(r, "its \"%s\" is no number", name);
+    attach_item(r, call, LIFT_ERROR_BOUND, lir_meta_value(r->lir, lir_int(r->lir, r->lir->f32, bits)));
+}
+
 static LirValue *read_call(Reader *r, LLVMValueRef original)
 {
     LLVMValueRef callee = LLVMGetCalledValue(original);
@@ -200,6 +219,10 @@ static LirValue *read_call(Reader *r, LLVMValueRef original)
         call->text = intrinsic_name(r, callee);
     else
         call->callee = llvm_read_value(r, callee);
+    if (is_intrinsic && r->keeps_symbols)
+        attach_item(r, call, LIFT_SYMBOL, lir_meta_string(r->lir, llvm_read_name(r, callee)));
+    if (lir_callee(call) && str_starts_with(call->callee->name, "llvm.fpbuiltin."))
+        read_error_bound(r, original, call);
     read_token_use(r, original, call);
     return call;
 }
@@ -316,6 +339,7 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
 {
     r->at = original;
     b->line = llvm_read_line(r, original);
+    b->word = ++r->instruction_count;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(original);
     LirValue *inst;
     if (opcode == LLVMExtractValue || opcode == LLVMInsertValue) {
@@ -323,6 +347,7 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
     } else {
         inst = llvm_read_operation(r, original, opcode);
         inst->line = b->line;
+        inst->word = b->word;
         lir_insert(b->block, NULL, inst);
     }
     bool has_result = inst->type != r->lir->void_type;

@@ -4,7 +4,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-static const char METADATA_KINDS[][32] = {
+static const char METADATA_KINDS[][36] = {
     SPIR_DECORATIONS,
     SPIR_PARAMETER_DECORATIONS,
     "llvm.loop",
@@ -14,6 +14,14 @@ static const char METADATA_KINDS[][32] = {
     "vec_type_hint",
     "intel_reqd_sub_group_size",
     "reqd_sub_group_size",
+    "max_work_group_size",
+    "max_global_work_dim",
+    "no_global_work_offset",
+    "num_simd_work_items",
+    "scheduler_target_fmax_mhz",
+    "fpmath",
+    LIFT_CACHE_CONTROLS,
+    "kernel_arg_type",
     "kernel_arg_base_type",
     "kernel_arg_type_qual",
     "kernel_arg_access_qual",
@@ -28,7 +36,7 @@ static const char METADATA_KINDS[][32] = {
 };
 
 static const char ATTRIBUTE_KINDS[][16] = {
-    "alwaysinline", "noinline", "inlinehint", "zeroext",  "signext",  "byval",
+    "alwaysinline", "noinline", "inlinehint", "optnone",  "zeroext",  "signext", "byval",
     "sret",         "noalias",  "captures",   "readonly", "readnone", "align",
 };
 

@@ -102,16 +102,19 @@ static void read_symbols(Reader *r, LLVMModuleRef module)
         if (!LLVMIsDeclaration(function))
             llvm_read_body(r, function, llvm_recall(&r->others, function));
     r->at = NULL;
+    if (LLVMGetNamedGlobal(module, "llvm.global.annotations"))
+        warn(r->job, place_of_file(r->source), "the annotations of @llvm.global.annotations are left out");
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
         if (read_linkage(alias) != LIR_INTERNAL && read_linkage(alias) != LIR_PRIVATE)
             warn(r->job, place_of_file(r->source), "the alias @%.*s is not exported: a SPIR-V symbol has one name",
                  STR_ARG(llvm_read_name(r, alias)));
 }
 
-LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module)
+LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module, bool keeps_symbols)
 {
     Reader reader = {.job = job, .arena = arena_new(job), .source = source, .context = LLVMGetModuleContext(module)};
     Reader *r = &reader;
+    r->keeps_symbols = keeps_symbols;
     r->types.arena = r->others.arena = r->arena;
     r->locals.arena = arena_new(job);
     r->layout = *LLVMGetDataLayoutStr(module) ? LLVMGetModuleDataLayout(module) : NULL;

@@ -148,6 +148,22 @@ static LirValue *read_aggregate(Reader *r, LLVMValueRef original, LirType type)
     return lir_aggregate(r->lir, type, elements);
 }
 
+static LirValue *read_assembly(Reader *r, LLVMValueRef original)
+{
+    LirFunction *function =
+        lir_function_new(r->lir, STR(""), llvm_read_type(r, LLVMGetInlineAsmFunctionType(original)));
+    Str text, constraints;
+    text.data = LLVMGetInlineAsmAsmString(original, &text.size);
+    constraints.data = LLVMGetInlineAsmConstraintString(original, &constraints.size);
+    const LirMeta *items[] = {
+        [LIFT_ASSEMBLY_TEXT] = lir_meta_string(r->lir, llvm_copy_text(r, text.data, text.size)),
+        [LIFT_ASSEMBLY_CONSTRAINTS] = lir_meta_string(r->lir, llvm_copy_text(r, constraints.data, constraints.size)),
+        [LIFT_ASSEMBLY_HAS_EFFECTS] = lir_meta_i32(r->lir, (uint32_t)LLVMGetInlineAsmHasSideEffects(original)),
+    };
+    lir_attach(r->lir, &function->value, STR(LIFT_ASSEMBLY), lir_meta_tuple(r->lir, items, COUNT_OF(items)));
+    return &function->value;
+}
+
 static LirValue *read_new_value(Reader *r, LLVMValueRef original)
 {
     LirType type = llvm_read_type(r, LLVMTypeOf(original));
@@ -173,7 +189,7 @@ static LirValue *read_new_value(Reader *r, LLVMValueRef original)
     case LLVMConstantVectorValueKind:
     case LLVMConstantDataArrayValueKind:
     case LLVMConstantDataVectorValueKind: return read_aggregate(r, original, type);
-    case LLVMInlineAsmValueKind: llvm_refuse(r, "inline assembly has no form in SPIR-V");
+    case LLVMInlineAsmValueKind: return read_assembly(r, original);
     default:
         llvm_refuse(r, "SPIR-V has no value like %.*s",
                     STR_ARG(llvm_take_message(r, LLVMPrintValueToString(original))));

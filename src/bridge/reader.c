@@ -23,13 +23,25 @@ static void dispose_message(void *message)
     LLVMDisposeMessage(message);
 }
 
-Str llvm_take_message(Reader *r, char *message)
+static Str take_message(Job *job, char *message)
 {
-    job_defer(r->job, dispose_message, message);
+    job_defer(job, dispose_message, message);
     Str text = str_of(message);
     while (text.size && is_space(text.data[0]))
         text = str_skip(text, 1);
     return text;
+}
+
+Str llvm_take_message(Reader *r, char *message)
+{
+    return take_message(r->job, message);
+}
+
+const char *llvm_describe_instruction(Job *job, LLVMValueRef inst)
+{
+    Str function, text = take_message(job, LLVMPrintValueToString(inst));
+    function.data = LLVMGetValueName2(LLVMGetBasicBlockParent(LLVMGetInstructionParent(inst)), &function.size);
+    return arena_format(job->arena, "in @%.*s, at `%.*s`", STR_ARG(function), STR_ARG(text));
 }
 
 void llvm_refuse(Reader *r, const char *format, ...)
@@ -43,9 +55,7 @@ void llvm_refuse(Reader *r, const char *format, ...)
         fail_unsupported(r->job, place, "%s", reason);
     if (!LLVMIsAInstruction(r->at))
         fail_unsupported(r->job, place, "@%.*s: %s", STR_ARG(llvm_read_name(r, r->at)), reason);
-    Str function = llvm_read_name(r, LLVMGetBasicBlockParent(LLVMGetInstructionParent(r->at)));
-    Str inst = llvm_take_message(r, LLVMPrintValueToString(r->at));
-    fail_unsupported(r->job, place, "in @%.*s, at `%.*s`: %s", STR_ARG(function), STR_ARG(inst), reason);
+    fail_unsupported(r->job, place, "%s: %s", llvm_describe_instruction(r->job, r->at), reason);
 }
 
 void llvm_descend(Reader *r)

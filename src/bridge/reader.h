@@ -3,6 +3,7 @@
 #define WHORL_BRIDGE_READER_H
 
 #include "base/report.h"
+#include "llvm/lift/lift.h"
 #include "llvm/lir/build.h"
 #include "llvm/lir/spir.h"
 
@@ -29,16 +30,20 @@ typedef struct Reader {
     Copies types, locals, others;
     const LirValue **last_phis; /* By block id: the latest phi that has a value from the block. */
     uint32_t depth;
+    uint32_t instruction_count;
+    bool keeps_symbols; /* Intrinsics get LIFT_SYMBOL. */
     Words metadata_kinds, attribute_kinds;
     Words scope_ids;
     const char *last_file_name;
     uint32_t last_file;
 } Reader;
 
-LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module);
+LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module, bool keeps_symbols);
 
 /* reader.c */
 
+/* "in @f, at `...`", in the job's arena. */
+const char *llvm_describe_instruction(Job *job, LLVMValueRef inst);
 /* NULL if there is none. */
 void *llvm_recall(const Copies *copies, const void *original);
 /* Gives the copy that this one replaces, or NULL. */

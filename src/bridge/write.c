@@ -1,8 +1,8 @@
 /* whorl_llvm_write: a module, through LIR, to LLVM's text or bitcode. */
 #include "bridge/write.h"
 
+#include "llvm/driver/driver.h"
 #include "llvm/lir/check.h"
-#include "llvm/lower/lower.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitWriter.h>
@@ -33,10 +33,11 @@ static void verify(Job *job, Held *held, const Module *module, LLVMModuleRef mad
     held->text = NULL;
 }
 
-static LLVMModuleRef translate(Job *job, Held *held, const Module *module, bool is_validated)
+static LLVMModuleRef translate(Job *job, Held *held, const Module *module, const WhorlLlvmWriteOptions *options)
 {
+    bool is_validated = options->promises & WHORL_LLVM_VALIDATED;
     Arena *arena = arena_new(job);
-    LirModule *lir = lower_module(arena, module, (LowerOptions){.convention = LOWER_SPIR});
+    LirModule *lir = lower_for_driver(arena, module, options);
     LirFault fault = lir_check(arena, lir);
     if (fault.message)
         fail(job, fault.word ? module_place(module, module->words + fault.word) : place_of_file(&module->map.source),
@@ -63,7 +64,7 @@ WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, c
         if (!(options.promises & WHORL_LLVM_EXITS_SOON))
             job_defer(&job, release, held);
         held->context = LLVMContextCreate();
-        LLVMModuleRef made = translate(&job, held, module, options.promises & WHORL_LLVM_VALIDATED);
+        LLVMModuleRef made = translate(&job, held, module, &options);
         if (options.bitcode) {
             held->bitcode = LLVMWriteBitcodeToMemoryBuffer(made);
             sink_write(&job, sink, LLVMGetBufferStart(held->bitcode), LLVMGetBufferSize(held->bitcode));

@@ -19,12 +19,12 @@ static const Flag *find_in_table(const Flag *table, const char *name, size_t siz
     return NULL;
 }
 
-static const Flag *find_flag(const Cli *cli, const char *name, size_t size)
+const Flag *cli_find_flag(const Cli *cli, const char *name, size_t size)
 {
     const Flag *flag = find_in_table(common_flags, name, size);
     for (int i = 0; !flag && cli->command && i < MAX_FLAG_TABLES; i++)
         flag = find_in_table(cli->command->flags[i], name, size);
-    return flag;
+    return flag || !cli->command ? flag : find_in_table(cli->command->unlisted_flags, name, size);
 }
 
 /* Takes the flag that `words` starts with, and returns the last word of it. */
@@ -32,7 +32,7 @@ static char **parse_flag(Cli *cli, char **words)
 {
     const char *word = strcmp(*words, "-h") == 0 ? "--help" : *words;
     size_t size = word[1] == '-' ? strcspn(word, "=") : 2;
-    const Flag *flag = find_flag(cli, word, size);
+    const Flag *flag = cli_find_flag(cli, word, size);
     if (!flag)
         cli_usage_error(cli, "there is no flag '%.*s'", (int)strcspn(word, "="), word);
     /* A value may be in the same word: --flag=value, -j=4 or -j4. */
@@ -59,6 +59,8 @@ static WhorlDiagnosticStyle diagnostic_style(const Cli *cli)
 
 void cli_parse(Cli *cli, char **words)
 {
+    if (cli->command && cli->command->respell)
+        words = cli->command->respell(cli, words);
     size_t count = 0;
     while (words[count])
         count++;

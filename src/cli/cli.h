@@ -34,6 +34,11 @@ typedef struct Command {
     int min_files, max_files; /* Of the arguments that are no flags. */
     bool is_frugal;           /* It needs about as much memory as its input has, and not several times that. */
     int (*run)(Cli *cli);     /* Returns the exit status. */
+
+    /* For a command that stands in for another tool. Each may be NULL. */
+    const Flag *unlisted_flags;                      /* Taken, but left to the docs, so that --help fits on a screen. */
+    char **(*respell)(const Cli *cli, char **words); /* Gives that tool's command line in whorl's spelling. */
+    void (*add_to_version)(const Cli *cli);          /* Prints what its callers look for in --version. */
 } Command;
 
 typedef struct GivenFlag {
@@ -51,6 +56,9 @@ struct Cli {
     WhorlDiagnosticStyle style;
     size_t max_errors;
     const char *advice; /* A line for a person after the errors of a misuse, since the library knows of no flags. */
+    /* What `translate` asks beyond the defaults, or NULL. */
+    const struct WhorlLlvmReadOptions *llvm_reading;
+    const struct WhorlLlvmWriteOptions *llvm_writing;
 };
 
 #define EACH_GIVEN(one, cli) for (const GivenFlag *one = (cli)->given; one < (cli)->given + (cli)->given_count; one++)
@@ -64,6 +72,8 @@ const Command *cli_command_named(const Cli *cli, const char *name);
 
 /* arguments.c */
 void cli_parse(Cli *cli, char **words);
+/* The flag of the command that the first `size` bytes name, or NULL. */
+const Flag *cli_find_flag(const Cli *cli, const char *name, size_t size);
 bool cli_flag(const Cli *cli, const char *name);
 /* The flag's last value, or NULL. */
 const char *cli_value(const Cli *cli, const char *name);

@@ -5,6 +5,7 @@ extern const Command convert_command;
 extern const Command as_command;
 extern const Command dis_command;
 extern const Command val_command;
+extern const Command translate_command;
 extern const Command query_command;
 extern const Command info_command;
 extern const Command graph_command;
@@ -15,8 +16,8 @@ extern const Command compile_command;
 extern const Command help_command;
 
 const Command *const commands[] = {
-    &convert_command, &as_command,   &dis_command, &val_command,     &query_command, &info_command, &graph_command,
-    &opt_command,     &link_command, &run_command, &compile_command, &help_command,  NULL,
+    &convert_command, &as_command,  &dis_command,  &val_command, &translate_command, &query_command, &info_command,
+    &graph_command,   &opt_command, &link_command, &run_command, &compile_command,   &help_command,  NULL,
 };
 
 const Flag common_flags[] = {

@@ -42,7 +42,7 @@ static void print_overview(void)
 {
     printf("whorl %s.\n\nusage: whorl COMMAND [FLAGS] FILE...\n\n", about);
     EACH_COMMAND(command)
-        printf("  %-9s%s\n", command->name, command->summary);
+        printf("  %-11s%s\n", command->name, command->summary);
     printf("\n`whorl COMMAND --help` lists a command's flags. '-' is standard input or output.\n%s\n\nexample: %s\n",
            statuses, commands[0]->example);
 }
@@ -172,6 +172,8 @@ int cli_print_help(Cli *cli)
         print_command(cli->command);
     else
         print_overview();
+    if (!cli_flag(cli, "--help") && cli->command && cli->command->add_to_version)
+        cli->command->add_to_version(cli);
     return cli_finish_printing(cli);
 }
 

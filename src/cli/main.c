@@ -25,12 +25,13 @@ const Command *cli_command_named(const Cli *cli, const char *name)
     cli_usage_error(cli, "there is no command '%s'; these are known:%s", name, known);
 }
 
-/* spirv-as, spirv-dis, spirv-val and spirv-link. */
+/* spirv-as, spirv-dis and their like; and llvm-spirv, perhaps with a version after it. */
 static const Command *command_of_link(const char *path)
 {
-    static const char prefix[] = "spirv-";
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    return strncmp(name, prefix, strlen(prefix)) == 0 ? find_command(name + strlen(prefix)) : NULL;
+    const char *name = cli_base_name(path), *tool = cli_after(name, "spirv-");
+    if (cli_after(name, "llvm-spirv"))
+        return find_command("translate");
+    return tool ? find_command(tool) : NULL;
 }
 
 /* A command that returns has written all that it had to, so the exit handlers would only free what the process's end

@@ -47,14 +47,18 @@ static uint64_t promise_to_exit(const Cli *cli)
 
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module)
 {
-    WhorlLlvmReadOptions options = {sizeof options, cli_env(cli), extension_list(cli), promise_to_exit(cli)};
+    WhorlLlvmReadOptions options =
+        cli->llvm_reading ? *cli->llvm_reading : (WhorlLlvmReadOptions){sizeof options, cli_env(cli)};
+    options.extensions = extension_list(cli);
+    options.promises = promise_to_exit(cli);
     return whorl_llvm_read(context, input, &options, module);
 }
 
 WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
                            WhorlSink sink)
 {
-    WhorlLlvmWriteOptions options = {.size = sizeof options, .bitcode = form == WHORL_FORM_LLVM_BITCODE};
+    WhorlLlvmWriteOptions options = cli->llvm_writing ? *cli->llvm_writing : (WhorlLlvmWriteOptions){sizeof options};
+    options.bitcode = form == WHORL_FORM_LLVM_BITCODE;
     bool is_validated = strcmp(cli->command->name, "convert") == 0 && !cli_flag(cli, "--no-validate");
     options.promises = promise_to_exit(cli) | (is_validated ? WHORL_LLVM_VALIDATED : 0);
     return whorl_llvm_write(context, module, &options, sink);

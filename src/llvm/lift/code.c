@@ -1,4 +1,5 @@
 /* A function's blocks, and the instructions that SPIR-V has as LLVM does: composites, calls and control flow. */
+#include "llvm/lift/legalize/helpers.h"
 #include "llvm/lift/lifter.h"
 #include "llvm/lift/shader/shader.h"
 
@@ -62,14 +63,6 @@ static Id lift_shuffle(Lifter *f, const LirValue *inst)
     return build_pushed(f, OpVectorShuffle, lift_type(f, inst->type));
 }
 
-static LirType signature_of_call(Lifter *f, const LirValue *call)
-{
-    LirType *parameters = NEW_UNSET(f->arena, LirType, call->count);
-    for (uint32_t i = 0; i < call->count; i++)
-        parameters[i] = lir_operand(call, i)->type;
-    return lir_function_type(f->lir, call->type, parameters, call->count);
-}
-
 static bool is_interchangeable(LirType first, LirType second)
 {
     bool is_handle = first->kind == LIR_TYPE_TARGET || second->kind == LIR_TYPE_TARGET;
@@ -92,11 +85,17 @@ static Id lift_call(Lifter *f, const LirValue *call)
     if (callee && callee->signature->variadic && call->count > callee->signature->count)
         lift_refuse(f, "SPIR-V has no variable arguments");
     callee = callee && fits_callee(call, callee->signature) ? callee : NULL;
-    LirType signature = callee ? callee->signature : signature_of_call(f, call);
-    push_word(f, callee ? lift_function_id(f, callee) : lift_pointer_to(f, target, lift_type(f, signature)));
+    LirType signature = callee ? callee->signature : legal_signature(f->l, call->type, call->operands, call->count);
+    Opcode opcode = callee ? OpFunctionCall : OpFunctionPointerCallINTEL;
+    if (callee && lir_attachment(target, LIFT_ASSEMBLY)) {
+        opcode = OpAsmCallINTEL;
+        push_word(f, lift_assembly(f, callee));
+    } else {
+        push_word(f, callee ? lift_function_id(f, callee) : lift_pointer_to(f, target, lift_type(f, signature)));
+    }
     for (uint32_t i = 0; i < call->count; i++)
         push_word(f, lift_operand_as(f, call, i, signature->members[i]));
-    return build_pushed(f, callee ? OpFunctionCall : OpFunctionPointerCallINTEL, lift_type(f, signature->element));
+    return build_pushed(f, opcode, lift_type(f, signature->element));
 }
 
 static Id label_of(const Lifter *f, const LirValue *branch, uint32_t index)

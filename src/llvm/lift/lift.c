@@ -71,11 +71,12 @@ static bool is_shader(const LirModule *lir, WhorlEnv env)
 }
 
 /* The one that metadata or a triple such as spirv64v1.2 states, or else the environment's, or else the first. */
-static uint32_t starting_version(const LirModule *lir, WhorlEnv env)
+static uint32_t starting_version(const LirModule *lir, const WhorlLlvmReadOptions *options)
 {
     const LirMeta *stated = first_tuple(lir, SPIR_VERSION);
     const char *in_triple = str_starts_with(lir->triple, "spirv") ? strstr(lir->triple.data, "v1.") : NULL;
-    uint32_t most = environment_of(env)->spirv_minor, minor = env == WHORL_ENV_DEFAULT ? 0 : most;
+    bool starts_low = options->env == WHORL_ENV_DEFAULT || options->features & WHORL_LLVM_LOWEST_VERSION;
+    uint32_t most = environment_of(options->env)->spirv_minor, minor = starts_low ? 0 : most;
     if (stated)
         minor = (uint32_t)MIN(lir_meta_int_at(stated, 1), most);
     else if (in_triple && is_digit(in_triple[strlen("v1.")]))
@@ -129,6 +130,18 @@ static void lift_stated_requirements(Lifter *f)
         build_extension(f->b, lir_meta_string_at(*tuple, 0));
 }
 
+/* As llvm-spirv does: "kernel_arg_type.add.uint*,float4,". */
+static void lift_argument_strings(Lifter *f, const LirValue *kernel, const char *kind)
+{
+    const LirMeta *list = lir_attachment(kernel, kind);
+    Text text = text_in(f->arena);
+    put_format(&text, "%s.%.*s.", kind, STR_ARG(kernel->name));
+    for (uint32_t i = 0; i < lir_meta_count(list); i++)
+        put_format(&text, "%.*s,", STR_ARG(lir_meta_string_at(list, i)));
+    if (list)
+        build_string(f->b, text_str(&text));
+}
+
 static void build(Lifter *f)
 {
     lift_stated_requirements(f);
@@ -137,6 +150,11 @@ static void build(Lifter *f)
         BUILD(f->b, OpSamplerImageAddressingModeNV, 0,
               (uint32_t)lir_meta_int_at(first_tuple(f->lir, SPIR_HANDLE_WIDTH), 0));
     lift_source(f);
+    for (uint32_t i = 0; f->l->options->read.features & WHORL_LLVM_ARGUMENT_TYPE_STRINGS && i < f->lir->functions.count;
+         i++) {
+        lift_argument_strings(f, &f->lir->functions.items[i]->value, "kernel_arg_type");
+        lift_argument_strings(f, &f->lir->functions.items[i]->value, "kernel_arg_type_qual");
+    }
     LirNamedMeta constants = lir_named_meta(f->lir, SPIR_CONSTANTS);
     VEC_EACH(const LirMeta *, description, &constants.tuples)
         lift_description(f, *description);
@@ -151,16 +169,18 @@ static void build(Lifter *f)
         shader_infer_non_uniform(f);
 }
 
-const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *extensions)
+const Module *lift_module(Job *job, LirModule *lir, const LiftOptions *options)
 {
-    ExtensionBits allowed = allowed_extensions(job, lir, extensions);
+    WhorlEnv env = options->read.env;
+    ExtensionBits allowed = allowed_extensions(job, lir, options->read.extensions);
     LirLegalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
+    l.options = options;
     if (first_tuple(lir, SPIR_FROZEN_TYPES))
         legalize_refuse(
             &l, NULL,
             "the IR has the default size of a type whose length is a specialization constant (see !" SPIR_FROZEN_TYPES
             "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
-    l.least_minor_version = version_minor(starting_version(lir, env));
+    l.least_minor_version = version_minor(starting_version(lir, &options->read));
     legalize_prepare(&l);
     lift_read_carriers(&l);
     translate_builtins(&l);
@@ -172,7 +192,7 @@ const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *ex
 
     Lifter f = {.l = &l, .arena = l.arena, .lir = lir, .b = builder_new(job), .is_shader = l.is_shader};
     f.functions.arena = l.arena;
-    f.b->version = starting_version(lir, env);
+    f.b->version = WHORL_SPIRV_VERSION(1, l.least_minor_version);
     build_set_source(f.b, (Source){.name = lir->source->name});
     build(&f);
     const Module *module = lift_finish(&f, env);

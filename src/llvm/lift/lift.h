@@ -5,10 +5,25 @@
 #include "spirv/module/module.h"
 #include "llvm/lir/lir.h"
 
-#include <whorl/target.h>
+#include <whorl/llvm.h>
 
-/* `extensions` is NULL or a list such as "+all,-SPV_KHR_abort". The LIR is used up. The module has an arena of its own,
- * and is not validated. */
-const Module *lift_module(Job *job, LirModule *lir, WhorlEnv env, const char *extensions);
+/* Attachments by which LLVM's reader tells the lifter what LIR has no field for. */
+#define LIFT_SYMBOL "whorl.symbol"           /* Of an intrinsic's call: its whole name, if it may become an import. */
+#define LIFT_ERROR_BOUND "whorl.error_bound" /* Of a call of llvm.fpbuiltin: its "fpbuiltin-max-error", as a float. */
+#define LIFT_ASSEMBLY "whorl.assembly"       /* Of a declaration that stands for inline assembly. */
+enum { LIFT_ASSEMBLY_TEXT, LIFT_ASSEMBLY_CONSTRAINTS, LIFT_ASSEMBLY_HAS_EFFECTS };
+/* SYCL's own. */
+#define LIFT_CACHE_CONTROLS "spirv.DecorationCacheControlINTEL"
+
+typedef struct LiftOptions {
+    WhorlLlvmReadOptions read;
+    /* May be NULL. For a message, it gives "in @f, at `...`" for the input's instruction of this number, which is the
+     * `word` of those that were made for it. */
+    const char *(*describe)(void *input, uint32_t number);
+    void *input;
+} LiftOptions;
+
+/* The LIR is used up. The module has an arena of its own, and is not validated. */
+const Module *lift_module(Job *job, LirModule *lir, const LiftOptions *options);
 
 #endif

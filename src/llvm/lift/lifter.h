@@ -38,6 +38,8 @@ typedef struct Lifter {
     VEC(LirGlobal *) pending; /* Variables that have no initializer yet. */
     Words words;              /* For one instruction's operands, which must all have been lifted. */
 
+    Id assembly_target;
+
     /* For shader/. */
     Map layouts, stored_types, fitting_types, exact_constants, address_index;
     VEC(const struct Address *) addresses;
@@ -105,6 +107,10 @@ Opcode lift_opcode(Lifter *f, const LirValue *inst);
 Id lift_arithmetic(Lifter *f, const LirValue *inst);
 /* Decorates the result of any instruction as its flags for floats and for wrapping ask. */
 void lift_flags(Lifter *f, const LirValue *inst, Id id);
+
+/* assembly.c: the OpAsmINTEL that a declaration with LIFT_ASSEMBLY stands for. */
+
+Id lift_assembly(Lifter *f, const LirFunction *function);
 
 /* loops.c: after the function's blocks and phis are complete. */
 

@@ -28,8 +28,10 @@ static Id lift_address(Lifter *f, const LirValue *gep)
     LirValue *base = lir_operand(gep, 0);
     const LirValue *step = gep->count > 1 ? lir_operand(gep, 1) : NULL;
     bool stays = !step || (step->op == LIR_INT && step->bits == 0);
-    if (stays && gep->count <= 2)
-        return lift_value(f, base);
+    if (stays && gep->count <= 2) {
+        Id same = lift_value(f, base);
+        return lir_attachment(gep, SPIR_DECORATIONS) ? BUILD(f->b, OpCopyObject, built_type(f->b, same), same) : same;
+    }
     Id *operands = NEW_UNSET(f->arena, Id, gep->count);
     uint32_t count = 0;
     LirType type = gep->pointee;
@@ -55,12 +57,21 @@ static Id accessed_type(Lifter *f, LirValue *pointer, LirType type)
     return serves ? held : lift_type(f, type);
 }
 
+/* A cache control counts only on the very pointer that an access takes, which may be a cast of the decorated one. */
+static Id accessed_pointer(Lifter *f, LirValue *pointer, Id type)
+{
+    Id id = lift_pointer_to(f, pointer, type);
+    if (pointer->op == LIR_GEP && pointer->attachments)
+        lift_decorations(f, id, lir_attachment(pointer, SPIR_DECORATIONS));
+    return id;
+}
+
 static Id lift_access(Lifter *f, const LirValue *inst)
 {
     bool is_load = inst->op == LIR_LOAD;
     LirValue *pointer = lir_operand(inst, 0);
     Id type = accessed_type(f, pointer, lir_accessed_type(inst));
-    uint32_t operands[4] = {lift_pointer_to(f, pointer, type)}, count = 1;
+    uint32_t operands[4] = {accessed_pointer(f, pointer, type)}, count = 1;
     if (!is_load)
         operands[count++] = lift_as(f, lir_operand(inst, 1), type);
     bool is_aligned = inst->alignment && !f->is_shader;

@@ -121,17 +121,19 @@ static Id lift_parameter(Lifter *f, const LirFunction *function, uint32_t index)
     return id;
 }
 
-static uint32_t function_control(const LirAttribute *attributes)
+static uint32_t function_control(const Lifter *f, const LirAttribute *attributes)
 {
+    bool has_optnone = legalize_allows(f->l, SPV_EXT_optnone) || legalize_allows(f->l, SPV_INTEL_optnone);
     if (lir_attribute(attributes, "noinline"))
-        return FunctionControlDontInline;
+        return FunctionControlDontInline |
+               (has_optnone && lir_attribute(attributes, "optnone") ? FunctionControlOptNoneEXT : 0);
     bool asks_to_inline = lir_attribute(attributes, "alwaysinline") || lir_attribute(attributes, "inlinehint");
     return asks_to_inline ? FunctionControlInline : FunctionControlNone;
 }
 
 static void begin_function(Lifter *f, const LirFunction *function, Id id)
 {
-    uint32_t control = function_control(function->value.attributes);
+    uint32_t control = function_control(f, function->value.attributes);
     Id type = lift_type(f, function->signature);
     build_inst(f->b, OpFunction, lift_type(f, function->signature->element), id, WORDS(control, type));
 }
@@ -154,8 +156,10 @@ static void lift_entry_wrapper(Lifter *f, const LirFunction *function, Id id)
 static void lift_function(Lifter *f, const LirFunction *function)
 {
     f->at = &function->value;
-    if (!function->first && str_starts_with(function->value.name, "llvm."))
-        lift_refuse(f, "this is none of the intrinsics that LLVM has");
+    if (!function->first && str_starts_with(function->value.name, "llvm.") &&
+        !legalize_imports(f->l, function->value.name))
+        lift_refuse(f, "this is none of the intrinsics that LLVM has; if the driver knows it, import it with `whorl "
+                       "translate --spirv-allow-unknown-intrinsics`");
     Id id = lift_function_id(f, function), entry = lir_get(&f->functions, &function->value).entry;
     begin_function(f, function, id);
     annotate_symbol(f, id, &function->value);
@@ -180,7 +184,7 @@ void lift_symbols(Lifter *f)
                          : !lir_is_local((*global)->linkage) && (*global)->initializer)
             lift_value(f, &(*global)->value);
     VEC_EACH(LirFunction *, function, &f->lir->functions)
-        if (!(*function)->first)
+        if (!(*function)->first && !lir_attachment(&(*function)->value, LIFT_ASSEMBLY))
             lift_function(f, *function);
     VEC_EACH(LirFunction *, function, &f->lir->functions)
         if ((*function)->first)

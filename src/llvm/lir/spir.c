@@ -116,6 +116,28 @@ static const struct {
 /* By FPRoundingMode. */
 static const char rounding_postfixes[][5] = {"_rte", "_rtz", "_rtp", "_rtn"};
 
+const char *spir_rounding_postfix(uint32_t mode)
+{
+    return rounding_postfixes[mode];
+}
+
+static void put_base_36(Text *text, uint32_t number)
+{
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    enum { BASE = sizeof digits - 1 };
+    if (number >= BASE)
+        put_base_36(text, number / BASE);
+    put_char(text, digits[number % BASE]);
+}
+
+void spir_put_substitution(Text *text, uint32_t index)
+{
+    put_char(text, 'S');
+    if (index)
+        put_base_36(text, index - 1);
+    put_char(text, '_');
+}
+
 uint32_t spir_take_rounding(Str *name)
 {
     for (uint32_t mode = 0; mode < COUNT_OF(rounding_postfixes); mode++) {

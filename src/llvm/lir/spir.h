@@ -57,6 +57,9 @@ LirValue *spir_token_of(const LirValue *inst);
 const char *spir_parameter_attribute(uint32_t attribute);
 /* Takes "_rte" or its like off the name's end. Gives the FPRoundingMode plus one, or 0. */
 uint32_t spir_take_rounding(Str *name);
+const char *spir_rounding_postfix(uint32_t mode);
+/* In a mangled name, the reference to the type that was spelt as this one in order: "S_", "S0_", ... */
+void spir_put_substitution(Text *text, uint32_t index);
 
 /* The items of a tuple that describes a type or a constant. */
 enum { SPIR_NODE_OPCODE, SPIR_NODE_ANNOTATIONS, SPIR_NODE_OPERANDS };

@@ -126,6 +126,8 @@ static uint32_t float_width(const Lowering *l, Id type)
 
 bool lower_must_be_call(const Lowering *l)
 {
+    if (l->prefers_call && l->function && l->prefers_call(l->module, l->inst))
+        return true;
     Opcode opcode = inst_opcode(l->inst);
     InstClass inst_class = (InstClass)inst_entry(l->inst)->inst_class;
     /* LLVM would turn a sum between two such conversions into a sum of halves, which the device may only store. */

@@ -48,26 +48,44 @@ static void add_declaration(Lowering *l, Inst inst)
         lir_add_named_meta(l->lir, STR(SPIR_CONSTANTS), lower_describe(l, inst_result(inst)));
 }
 
-/* The type as OpenCL C spells it, as far as SPIR-V tells. */
-static Str argument_type_name(Lowering *l, Id type, bool by_value)
+static const char *fixed_type_name(Opcode opcode)
+{
+    switch (opcode) {
+    case OpTypeArray: return "array";
+    case OpTypeSampler: return "sampler_t";
+    case OpTypeQueue: return "queue_t";
+    case OpTypePipe: return "pipe";
+    default: return "void";
+    }
+}
+
+/* The type as OpenCL C spells it, as far as SPIR-V tells. Drivers expect the very words of Khronos' translator. */
+static Str argument_type_name(Lowering *l, Id type, const LirAttribute *attributes)
 {
     static const char dimensions[][10] = {"1d", "2d", "3d", "", "", "1d_buffer"};
+    enum { MOST_STARS = 8 };
     Text text = text_in(l->arena);
-    bool is_pointer = type_is_pointer(l->module, type);
-    Id held = is_pointer ? type_pointee(l->module, type) : type;
-    LirType form = held ? lower_type(l, held) : l->lir->void_type;
-    Inst inst = id_def(l->module, held);
-    if (inst_opcode(inst) == OpTypeImage && inst[TypeImage_Dim] < COUNT_OF(dimensions))
+    uint32_t stars = 0;
+    for (; stars < MOST_STARS && type_is_pointer(l->module, type); stars++)
+        type = type_pointee(l->module, type);
+    Inst inst = id_def(l->module, type);
+    Opcode opcode = inst_opcode(inst);
+    if (opcode == OpTypeImage && inst[TypeImage_Dim] < COUNT_OF(dimensions)) {
         put_format(&text, "image%s%s%s%s_t", dimensions[inst[TypeImage_Dim]], inst[TypeImage_Arrayed] ? "_array" : "",
                    inst[TypeImage_MS] ? "_msaa" : "", inst[TypeImage_Depth] == 1 ? "_depth" : "");
-    else if (inst_opcode(inst) == OpTypeSampler || inst_opcode(inst) == OpTypeQueue)
-        put(&text, inst_opcode(inst) == OpTypeSampler ? "sampler_t" : "queue_t");
-    else if (form->kind == LIR_TYPE_STRUCT)
-        put_format(&text, "struct %.*s",
-                   STR_ARG(str_skip(form->name, str_starts_with(form->name, "struct.") ? strlen("struct.") : 0)));
-    else if (!spir_put_c_type(&text, form, false))
-        put(&text, "void");
-    put(&text, is_pointer && !by_value ? "*" : "");
+    } else if (opcode == OpTypeStruct || opcode == OpTypeOpaque) {
+        Str name = opcode == OpTypeOpaque ? inst_string(inst, TypeOpaque_TheNameOfTheOpaqueType)
+                                          : name_of(l->annotations, type);
+        const char *keyword = str_starts_with(name, "struct.")  ? "struct "
+                              : str_starts_with(name, "union.") ? "union "
+                                                                : "";
+        put(&text, keyword);
+        put_str(&text, str_skip(name, strlen(keyword)));
+    } else if (!type || !spir_put_c_type(&text, lower_type(l, type), lir_attribute(attributes, "zeroext"))) {
+        put(&text, fixed_type_name(opcode));
+    }
+    for (uint32_t i = lir_attribute(attributes, "byval") != NULL; i < stars; i++)
+        put_char(&text, '*');
     return arena_copy_str(l->arena, text_str(&text));
 }
 
@@ -83,11 +101,10 @@ static Str access_qualifier(Lowering *l, Id type)
 
 static Str type_qualifiers(Lowering *l, const LirValue *parameter, Inst inst)
 {
-    const char *words =
-        arena_format(l->arena, "%s%s%s%s", lir_attribute(parameter->attributes, "readonly") ? " const" : "",
-                     lir_attribute(parameter->attributes, "noalias") ? " restrict" : "",
-                     has_decoration(l->annotations, inst_result(inst), DecorationVolatile) ? " volatile" : "",
-                     id_opcode(l->module, inst_type(inst)) == OpTypePipe ? " pipe" : "");
+    const char *words = arena_format(
+        l->arena, "%s%s%s", has_decoration(l->annotations, inst_result(inst), DecorationVolatile) ? " volatile" : "",
+        lir_attribute(parameter->attributes, "noalias") ? " restrict" : "",
+        id_opcode(l->module, inst_type(inst)) == OpTypePipe ? " pipe" : "");
     return str_skip(str_of(words), 1);
 }
 
@@ -101,7 +118,7 @@ static void attach_kernel_arguments(Lowering *l, LirFunction *kernel, const Func
         add_number(l, &spaces,
                    str_is(access, "none") ? parameter->type->space : spir_space_of(StorageClassCrossWorkgroup));
         add_text(l, &accesses, access);
-        add_text(l, &types, argument_type_name(l, type, lir_attribute(parameter->attributes, "byval")));
+        add_text(l, &types, argument_type_name(l, type, parameter->attributes));
         add_text(l, &qualifiers, type_qualifiers(l, parameter, function->parameters[i]));
     }
     lir_attach(l->lir, &kernel->value, STR("kernel_arg_addr_space"), tuple_of(l, &spaces));

@@ -1,6 +1,6 @@
 /* From a module to LIR. An instruction's meaning is written once, for two conventions.
  *
- * LOWER_SPIR gives the IR that docs/llvm.md describes. LOWER_CPU differs from it in this:
+ * LOWER_SPIR gives the IR that docs/llvm-representation.md describes. LOWER_CPU differs from it in this:
  *   - It has only the entry point, which is the module's first function, any initializers and finalizers, and what
  *     these call. There is no metadata.
  *   - Specialization constants have their values, OpUndef is an undef, and no variable is zeroed unasked.
@@ -20,6 +20,8 @@ typedef struct LowerOptions {
     Id entry;                       /* The entry point's function, for LOWER_CPU. */
     const Annotations *annotations; /* These two are made if they are NULL. */
     const Constants *constants;
+    /* May be NULL. Picks instructions that are to be calls of built-ins although LLVM could express them. */
+    bool (*prefers_call)(const Module *module, Inst inst);
 } LowerOptions;
 
 /* The result lives in `arena`, and its names point into the module. Each global, function, parameter and instruction

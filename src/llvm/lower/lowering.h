@@ -57,6 +57,7 @@ typedef struct Lowering {
     const Annotations *annotations;
     const Constants *constants;
     const Layouts *layouts; /* Of a shader. */
+    bool (*prefers_call)(const Module *module, Inst inst);
     Functions functions;
     LirModule *lir;
     Lowered *ids; /* By slot. */

@@ -72,25 +72,13 @@ static Str struct_name(Mangler *m, LirType structure)
     return name;
 }
 
-static void put_base_36(Text *text, uint32_t number)
-{
-    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    enum { BASE = sizeof digits - 1 };
-    if (number >= BASE)
-        put_base_36(text, number / BASE);
-    put_char(text, digits[number % BASE]);
-}
-
 /* Writes "S_", "S0_", ... if the same was spelt before. */
 static bool put_substitution(Mangler *m, Str spelling)
 {
     uint32_t number = m->seen ? str_map_get(m->seen, spelling) : 0;
     if (!number)
         return false;
-    put_char(&m->text, 'S');
-    if (number > 1)
-        put_base_36(&m->text, number - 2);
-    put_char(&m->text, '_');
+    spir_put_substitution(&m->text, number - 1);
     return true;
 }
 

@@ -18,7 +18,7 @@ static void lower_and_lift(WhorlContext *context, const WhorlModule *module)
         LirModule *lir = lower_module(job.arena, module, (LowerOptions){LOWER_SPIR});
         lir->source = &(Source){0};
         if (!lir_check(job.arena, lir).message)
-            lift_module(&job, lir, WHORL_ENV_DEFAULT, "+all");
+            lift_module(&job, lir, &(LiftOptions){.read.extensions = "+all"});
     }
     outcome(context, job_end(&job));
 }

@@ -78,6 +78,8 @@ static LirValue *translate(BuiltinCall *c, bool is_mangled)
     LirValue *result = translate_variable_call(c);
     if (result || str_starts_with(c->name, SPIR_PREFIX))
         return result ? result : translate_spirv_call(c);
+    if (str_starts_with(c->name, "llvm.") && !c->l->is_shader && !legalize_imports(c->l, c->name))
+        return translate_bounded_call(c);
     if (c->l->is_shader || !(is_mangled || str_starts_with(c->name, "__") || str_is(c->name, "printf")))
         return NULL;
     for (size_t i = 0; !result && i < COUNT_OF(OPENCL); i++)
@@ -127,7 +129,7 @@ void translate_builtins(LirLegalizer *l)
 {
     Map variables = {0};
     if (!l->is_shader)
-        translate_variable_loads(l, &variables);
+        load_built_ins_whole(l->arena, l->module, &variables);
     LIR_TABLE(Declaration) declarations = {.arena = l->arena};
     LEGAL_EACH_INST(inst, l->module) {
         const LirFunction *callee = lir_callee(inst);

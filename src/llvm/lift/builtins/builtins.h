@@ -13,6 +13,12 @@ void translate_builtins(LirLegalizer *l);
 /* Gives parameters the pointees and handle types that their function's mangled name or kernel metadata states. */
 void lift_type_declared_parameters(LirModule *module);
 
+/* Makes a kernel's built-in variables inputs, each loaded whole. Maps each BuiltIn to its global's index plus one. */
+void load_built_ins_whole(Arena *arena, LirModule *module, Map *variables);
+
+/* The type that an OpenCL.std instruction's pointer must point to, or NULL if any will do. */
+LirType opencl_pointee(LirModule *module, uint32_t instruction, LirType result, LirValue *const *operands);
+
 /* The BuiltIn that a name such as "__spirv_BuiltInWorkgroupId" stands for, or NULL. */
 const Entry *lift_built_in_named(Str name);
 

@@ -21,6 +21,7 @@ typedef struct BuiltinCall {
 /* Each gives the call's result, or NULL, having made nothing, if the function is none of its own. The result may be a
  * Boolean, another width of integer, a typed pointer or a handle where the call has an integer or a plain pointer. */
 LirValue *translate_spirv_call(BuiltinCall *c);
+LirValue *translate_bounded_call(BuiltinCall *c);
 LirValue *translate_variable_call(BuiltinCall *c);
 LirValue *translate_opencl_math(BuiltinCall *c);
 LirValue *translate_opencl_atomic(BuiltinCall *c);
@@ -28,9 +29,6 @@ LirValue *translate_opencl_group(BuiltinCall *c);
 LirValue *translate_opencl_image(BuiltinCall *c);
 LirValue *translate_opencl_enqueue(BuiltinCall *c);
 LirValue *translate_opencl_by_signature(BuiltinCall *c);
-
-/* Makes a kernel's built-in variables inputs, each loaded whole. */
-void translate_variable_loads(LirLegalizer *l, Map *variables);
 
 static inline bool is_integral(LirType type)
 {

@@ -38,6 +38,26 @@ static const struct {
     {"ocl_reserveid", "reserve_id_t", OpTypeReserveId},
 };
 
+const char *mangled_scalar(LirType type, bool is_unsigned)
+{
+    bool is_float = type->kind == LIR_TYPE_FLOAT;
+    if (is_float ? type->format > FLOAT_DOUBLE : type->kind != LIR_TYPE_INT)
+        return NULL;
+    for (const Scalar *scalar = SCALARS; scalar < SCALARS + COUNT_OF(SCALARS); scalar++)
+        if (scalar->width == type->width && scalar->is_float == is_float &&
+            scalar->is_unsigned == (is_unsigned && !is_float))
+            return scalar->code;
+    return NULL;
+}
+
+const char *mangled_handle(Opcode opcode)
+{
+    for (size_t i = 0; i < COUNT_OF(HANDLES); i++)
+        if (HANDLES[i].opcode == opcode)
+            return HANDLES[i].mangled;
+    return NULL;
+}
+
 /* 0 if there are no digits, or too many. */
 static uint32_t take_number(Str *text)
 {

@@ -26,6 +26,10 @@ MangledType opencl_type_named(LirModule *module, Str name, uint32_t access);
 /* A handle with no parameters, or a pipe, whose `access` counts. */
 LirType opencl_handle_type(LirModule *module, Opcode opcode, uint32_t access);
 
+/* The other way: a number's code, and the class's name of a handle with no parameters. NULL if OpenCL C has none. */
+const char *mangled_scalar(LirType type, bool is_unsigned);
+const char *mangled_handle(Opcode opcode);
+
 /* The parameters of target("spirv.Image") after its sampled type. */
 enum { IMAGE_DIM, IMAGE_DEPTH, IMAGE_ARRAYED, IMAGE_MS, IMAGE_SAMPLED, IMAGE_FORMAT, IMAGE_ACCESS, IMAGE_NUMBERS };
 

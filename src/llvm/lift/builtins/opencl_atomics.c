@@ -2,15 +2,8 @@
  *
  * Orders, scopes and flags are translated by arithmetic, which folds where they are constants. */
 #include "llvm/lift/builtins/call.h"
+#include "llvm/lift/builtins/opencl_names.h"
 #include "llvm/lift/legalize/helpers.h"
-
-/* OpenCL C's memory_order, memory_scope and cl_mem_fence_flags. */
-enum { ORDER_RELAXED, ORDER_CONSUME, ORDER_ACQUIRE, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST };
-enum { SCOPE_WORK_ITEM, SCOPE_WORK_GROUP, SCOPE_DEVICE, SCOPE_ALL_DEVICES, SCOPE_SUB_GROUP };
-enum { FENCE_LOCAL = 1, FENCE_GLOBAL = 2, FENCE_IMAGE = 4 };
-
-enum { FIELD_WIDTH = 5 };
-#define FIELD(index, value) ((uint32_t)(value) << FIELD_WIDTH * (index))
 
 static const uint32_t ORDERS =
     FIELD(ORDER_CONSUME, MemorySemanticsAcquire) | FIELD(ORDER_ACQUIRE, MemorySemanticsAcquire) |
@@ -24,9 +17,7 @@ static const uint32_t SCOPES = FIELD(SCOPE_WORK_ITEM, ScopeInvocation) | FIELD(S
 static LirValue *look_up(const BuiltinCall *c, uint32_t table, uint32_t index, uint32_t otherwise)
 {
     LirValue *key = index < c->count ? call_word(c, c->arguments[index]) : lir_i32(c->module, otherwise);
-    LirValue *shift = lir_binary_int(c->b, LIR_MUL, key, FIELD_WIDTH);
-    return lir_binary_int(c->b, LIR_AND, lir_binary(c->b, LIR_LSHR, lir_i32(c->module, table), shift),
-                          low_bits(FIELD_WIDTH));
+    return field_of(c->b, table, key);
 }
 
 static LirValue *atomic_semantics(const BuiltinCall *c, uint32_t index, uint32_t otherwise)
@@ -79,44 +70,15 @@ static LirValue *translate_barrier(const BuiltinCall *c)
     return NULL;
 }
 
-typedef struct Atomic {
-    char name[24];
-    uint8_t value_count; /* Of the arguments between the pointer and the order. */
-    uint16_t opcode, if_unsigned, if_float;
-} Atomic;
-
-/* After "atomic_fetch_", and in OpenCL 1.x after "atomic_" or "atom_". */
-static const Atomic UPDATES[] = {
-    {"add", 1, OpAtomicIAdd, 0, OpAtomicFAddEXT},
-    {"sub", 1, OpAtomicISub, 0, OpAtomicFAddEXT},
-    {"min", 1, OpAtomicSMin, OpAtomicUMin, OpAtomicFMinEXT},
-    {"max", 1, OpAtomicSMax, OpAtomicUMax, OpAtomicFMaxEXT},
-    {"and", 1, OpAtomicAnd},
-    {"or", 1, OpAtomicOr},
-    {"xor", 1, OpAtomicXor},
-    {"xchg", 1, OpAtomicExchange},
-    {"inc", 0, OpAtomicIIncrement},
-    {"dec", 0, OpAtomicIDecrement},
-    {"cmpxchg", 2, OpAtomicCompareExchange},
-};
-
-static const Atomic ACCESSES[] = {
-    {"load", 0, OpAtomicLoad},
-    {"store", 1, OpAtomicStore},
-    {"exchange", 1, OpAtomicExchange},
-    {"flag_test_and_set", 0, OpAtomicFlagTestAndSet},
-    {"flag_clear", 0, OpAtomicFlagClear},
-};
-
-static const Atomic *find(const Atomic *table, size_t count, Str name)
+static const OpenclAtomic *find(const OpenclAtomic *table, Str name)
 {
-    for (size_t i = 0; i < count; i++)
-        if (str_is(name, table[i].name))
-            return &table[i];
+    EACH_ROW(atomic, table)
+    if (str_is(name, atomic->name))
+        return atomic;
     return NULL;
 }
 
-static LirValue *translate_simple(const BuiltinCall *c, const Atomic *atomic, uint32_t default_order)
+static LirValue *translate_simple(const BuiltinCall *c, const OpenclAtomic *atomic, uint32_t default_order)
 {
     uint32_t order_at = 1u + atomic->value_count, count = 0;
     call_expect(c, c->count >= order_at);
@@ -181,10 +143,10 @@ LirValue *translate_opencl_atomic(BuiltinCall *c)
         return lir_store(c->b, c->arguments[0], c->arguments[1], 0);
     if (str_is(name, "compare_exchange_strong") || str_is(name, "compare_exchange_weak"))
         return translate_compare_exchange(c);
-    const Atomic *access = find(ACCESSES, COUNT_OF(ACCESSES), name);
+    const OpenclAtomic *access = find(opencl_atomic_accesses, name);
     if (access)
         return translate_simple(c, access, ORDER_SEQ_CST);
     bool is_fetch = take_prefix(&name, "fetch_");
-    const Atomic *update = find(UPDATES, COUNT_OF(UPDATES), name);
+    const OpenclAtomic *update = find(opencl_atomic_updates, name);
     return update ? translate_simple(c, update, is_fetch ? ORDER_SEQ_CST : ORDER_RELAXED) : NULL;
 }

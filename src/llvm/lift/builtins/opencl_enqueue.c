@@ -1,5 +1,6 @@
 /* Enqueuing kernels from the device, as clang spells it: calls that take a block's kernel and its captured values. */
 #include "llvm/lift/builtins/call.h"
+#include "llvm/lift/builtins/opencl_names.h"
 #include "llvm/lir/spir.h"
 
 typedef struct Operands {
@@ -99,15 +100,6 @@ static LirValue *translate_range(const BuiltinCall *c, uint32_t dimensions)
 
 LirValue *translate_opencl_enqueue(BuiltinCall *c)
 {
-    static const struct {
-        char name[48];
-        uint16_t opcode;
-    } QUERIES[] = {
-        {"work_group_size_impl", OpGetKernelWorkGroupSize},
-        {"preferred_work_group_size_multiple_impl", OpGetKernelPreferredWorkGroupSizeMultiple},
-        {"max_sub_group_size_for_ndrange_impl", OpGetKernelNDrangeMaxSubGroupSize},
-        {"sub_group_count_for_ndrange_impl", OpGetKernelNDrangeSubGroupCount},
-    };
     Operands o = {.c = c};
     Str name = c->name;
     if (str_is(name, "ndrange_1D") || str_is(name, "ndrange_2D") || str_is(name, "ndrange_3D"))
@@ -118,13 +110,14 @@ LirValue *translate_opencl_enqueue(BuiltinCall *c)
     }
     if (!take_prefix(&name, "__get_kernel_"))
         return NULL;
-    for (size_t i = 0; i < COUNT_OF(QUERIES); i++) {
-        if (!str_is(name, QUERIES[i].name))
+    EACH_ROW(query, opencl_kernel_queries)
+    {
+        if (!str_is(name, query->name))
             continue;
         if (str_ends_with(name, "ndrange_impl"))
             add_range(&o);
         add_block(&o);
-        return lir_spirv(c->b, KindOp, QUERIES[i].opcode, c->type, o.list.items, o.list.count);
+        return lir_spirv(c->b, KindOp, query->opcode, c->type, o.list.items, o.list.count);
     }
     return NULL;
 }

@@ -1,40 +1,11 @@
 /* OpenCL C's reductions, scans and broadcasts in work-groups and sub-groups, and its asynchronous copies. */
 #include "llvm/lift/builtins/call.h"
-
-enum { SIGNED, UNSIGNED, FLOATING };
-
-typedef struct Reduction {
-    char name[12];
-    uint16_t uniform[3], non_uniform[3]; /* By the kind of number. Where there is no opcode, the first serves. */
-} Reduction;
-
-static const Reduction REDUCTIONS[] = {
-    {"add", {OpGroupIAdd, 0, OpGroupFAdd}, {OpGroupNonUniformIAdd, 0, OpGroupNonUniformFAdd}},
-    {"mul", {OpGroupIMulKHR, 0, OpGroupFMulKHR}, {OpGroupNonUniformIMul, 0, OpGroupNonUniformFMul}},
-    {"min",
-     {OpGroupSMin, OpGroupUMin, OpGroupFMin},
-     {OpGroupNonUniformSMin, OpGroupNonUniformUMin, OpGroupNonUniformFMin}},
-    {"max",
-     {OpGroupSMax, OpGroupUMax, OpGroupFMax},
-     {OpGroupNonUniformSMax, OpGroupNonUniformUMax, OpGroupNonUniformFMax}},
-    {"and", {OpGroupBitwiseAndKHR}, {OpGroupNonUniformBitwiseAnd}},
-    {"or", {OpGroupBitwiseOrKHR}, {OpGroupNonUniformBitwiseOr}},
-    {"xor", {OpGroupBitwiseXorKHR}, {OpGroupNonUniformBitwiseXor}},
-    {"logical_and", {OpGroupLogicalAndKHR}, {OpGroupNonUniformLogicalAnd}},
-    {"logical_or", {OpGroupLogicalOrKHR}, {OpGroupNonUniformLogicalOr}},
-    {"logical_xor", {OpGroupLogicalXorKHR}, {OpGroupNonUniformLogicalXor}},
-};
+#include "llvm/lift/builtins/opencl_names.h"
 
 static bool take_operation(Str *name, uint32_t *operation)
 {
-    static const char PREFIXES[][20] = {
-        [GroupOperationReduce] = "reduce_",
-        [GroupOperationInclusiveScan] = "scan_inclusive_",
-        [GroupOperationExclusiveScan] = "scan_exclusive_",
-        [GroupOperationClusteredReduce] = "clustered_reduce_",
-    };
-    for (*operation = 0; *operation < COUNT_OF(PREFIXES); ++*operation)
-        if (take_prefix(name, PREFIXES[*operation]))
+    for (*operation = 0; *operation < COUNT_OF(opencl_group_operations); ++*operation)
+        if (take_prefix(name, opencl_group_operations[*operation]))
             return true;
     return false;
 }
@@ -47,15 +18,17 @@ static LirValue *translate_reduction(const BuiltinCall *c, Str name, uint32_t sc
     if (!take_operation(&name, &operation))
         return NULL;
     bool is_clustered = operation == GroupOperationClusteredReduce;
-    for (const Reduction *each = REDUCTIONS; each < REDUCTIONS + COUNT_OF(REDUCTIONS); each++) {
+    EACH_ROW(each, opencl_reductions)
+    {
         if (!str_is(name, each->name) || c->count != 1u + is_clustered)
             continue;
         const uint16_t *opcodes = is_uniform && !is_clustered ? each->uniform : each->non_uniform;
-        uint32_t sign = c->mangled[0].is_unsigned ? UNSIGNED : SIGNED, kind = is_floating(c->type) ? FLOATING : sign;
+        uint32_t sign = c->mangled[0].is_unsigned ? OF_UNSIGNED : OF_SIGNED,
+                 kind = is_floating(c->type) ? OF_FLOATING : sign;
         LirValue *value = str_starts_with(name, "logical_") ? call_boolean(c, c->arguments[0]) : c->arguments[0];
         LirValue *operands[] = {lir_i32(c->module, scope), NULL, value, c->arguments[c->count - 1]};
         operands[1] = lir_i32(c->module, operation);
-        return lir_spirv(c->b, KindOp, opcodes[kind] ? opcodes[kind] : opcodes[SIGNED], value->type, operands,
+        return lir_spirv(c->b, KindOp, opcodes[kind] ? opcodes[kind] : opcodes[OF_SIGNED], value->type, operands,
                          2 + c->count);
     }
     return NULL;
@@ -94,6 +67,17 @@ static LirValue *translate_block_access(const BuiltinCall *c, bool is_read)
     return lir_spirv(c->b, KindOp, is_read ? read : write, c->type, c->arguments, c->count);
 }
 
+/* Intel's media block reads and writes take the image last, and their instructions first. */
+static LirValue *translate_media_block(const BuiltinCall *c, bool is_read)
+{
+    LirValue *operands[5];
+    call_expect(c, c->count == COUNT_OF(operands) - is_read);
+    operands[0] = call_as_mangled(c, c->count - 1);
+    memcpy((void *)(operands + 1), (const void *)c->arguments, (c->count - 1) * sizeof *operands);
+    Opcode opcode = is_read ? OpSubgroupImageMediaBlockReadINTEL : OpSubgroupImageMediaBlockWriteINTEL;
+    return lir_spirv(c->b, KindOp, opcode, c->type, operands, c->count);
+}
+
 LirValue *translate_opencl_group(BuiltinCall *c)
 {
     Str name = c->name;
@@ -101,6 +85,8 @@ LirValue *translate_opencl_group(BuiltinCall *c)
         return translate_copy(c, !str_is(name, "async_work_group_copy"));
     if (take_prefix(&name, "intel_sub_group_block_read") || take_prefix(&name, "intel_sub_group_block_write"))
         return translate_block_access(c, c->type != c->module->void_type);
+    if (take_prefix(&name, "intel_sub_group_media_block_"))
+        return translate_media_block(c, str_starts_with(name, "read"));
     take_prefix(&name, "intel_");
     uint32_t scope = take_prefix(&name, "work_group_") ? ScopeWorkgroup : ScopeSubgroup;
     if (scope == ScopeSubgroup && !take_prefix(&name, "sub_group_"))

@@ -1,10 +1,10 @@
 /* OpenCL C's functions on images, and its samplers. */
 #include "llvm/lift/builtins/call.h"
+#include "llvm/lift/builtins/opencl_names.h"
 #include "llvm/lir/spir.h"
 
-/* The bits of a sampler's initializer, and the first values of cl_channel_order and cl_channel_type. */
+/* The bits of a sampler's initializer. */
 enum { SAMPLER_NORMALIZED = 1, SAMPLER_ADDRESSING = 0xe, SAMPLER_LINEAR = 0x20 };
-enum { FIRST_CHANNEL_ORDER = 0x10b0, FIRST_CHANNEL_TYPE = 0x10d0 };
 
 static LirValue *constant_sampler(const BuiltinCall *c, const LirValue *bits)
 {
@@ -128,19 +128,10 @@ static LirValue *size_component(const BuiltinCall *c, LirValue *size, uint32_t i
 static LirValue *translate_query(const BuiltinCall *c, Str name)
 {
     static const char SIDES[][8] = {"width", "height", "depth"};
-    static const struct {
-        char name[20];
-        uint16_t opcode, first;
-    } PROPERTIES[] = {
-        {"channel_order", OpImageQueryOrder, FIRST_CHANNEL_ORDER},
-        {"channel_data_type", OpImageQueryFormat, FIRST_CHANNEL_TYPE},
-        {"num_mip_levels", OpImageQueryLevels},
-        {"num_samples", OpImageQuerySamples},
-    };
-    for (size_t i = 0; i < COUNT_OF(PROPERTIES); i++)
-        if (str_is(name, PROPERTIES[i].name))
-            return lir_binary_int(c->b, LIR_ADD, LEGAL_OP(c->b, PROPERTIES[i].opcode, c->module->i32, image_of(c)),
-                                  PROPERTIES[i].first);
+    EACH_ROW(property, opencl_image_properties)
+    if (str_is(name, property->name))
+        return lir_binary_int(c->b, LIR_ADD, LEGAL_OP(c->b, property->opcode, c->module->i32, image_of(c)),
+                              property->first);
     for (uint32_t side = 0; side < COUNT_OF(SIDES); side++)
         if (str_is(name, SIDES[side]))
             return size_component(c, query_size(c, image_of(c)), side);

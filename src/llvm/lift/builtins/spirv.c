@@ -3,8 +3,7 @@
 #include "llvm/lift/pointers/infer.h"
 #include "llvm/lir/spir.h"
 
-/* The type that an extended instruction's pointer must point to, or NULL if any will do. */
-static LirType opencl_pointee(LirModule *module, uint32_t instruction, LirType result, LirValue *const *operands)
+LirType opencl_pointee(LirModule *module, uint32_t instruction, LirType result, LirValue *const *operands)
 {
     switch (instruction) {
     case OpenCL_fract:
@@ -175,4 +174,26 @@ LirValue *translate_spirv_call(BuiltinCall *c)
     }
     LirType type = op.set == KindOp ? adapt_core(c, &op, operands) : c->type;
     return call_instruction(c, op, type, operands, c->count);
+}
+
+/* DPC++'s llvm.fpbuiltin.sin.f32 and its like, whose error bound is a decoration by now. */
+LirValue *translate_bounded_call(BuiltinCall *c)
+{
+    Str name = c->name;
+    if (!take_prefix(&name, "llvm.fpbuiltin."))
+        return NULL;
+    name.size = strcspn(name.data, ".");
+    for (LirOp op = LIR_FADD; op <= LIR_FREM; op++) {
+        if (!str_is(name, lir_op_name(op)))
+            continue;
+        call_expect(c, c->count == 2 && c->arguments[0]->type == c->type && c->arguments[1]->type == c->type);
+        LirValue *result = lir_emit(c->b, op, c->type, c->arguments, c->count);
+        result->attachments = c->inst->attachments;
+        result->name = c->inst->name;
+        return result;
+    }
+    const Entry *entry = entry_by_name(KindOpenCL, name);
+    if (!entry || entry->operands.count != c->count)
+        return NULL;
+    return call_instruction(c, (LirSpirv){(uint16_t)entry->value, KindOpenCL}, c->type, c->arguments, c->count);
 }

@@ -3,39 +3,8 @@
  * A kernel's driver knows them only as inputs that are loaded whole, while the optimizer turns the load of a component
  * into one from an address inside the variable. */
 #include "llvm/lift/builtins/call.h"
+#include "llvm/lift/builtins/opencl_names.h"
 #include "llvm/lir/spir.h"
-
-typedef enum Shape { OF_RESULT, INDEXED_OR_ZERO, INDEXED_OR_ONE } Shape;
-
-/* OpenCL C says what a dimension above the third gives. */
-static const struct {
-    char name[32];
-    uint16_t built_in;
-    uint8_t shape;
-} FUNCTIONS[] = {
-    {"get_global_id", BuiltInGlobalInvocationId, INDEXED_OR_ZERO},
-    {"get_local_id", BuiltInLocalInvocationId, INDEXED_OR_ZERO},
-    {"get_group_id", BuiltInWorkgroupId, INDEXED_OR_ZERO},
-    {"get_global_offset", BuiltInGlobalOffset, INDEXED_OR_ZERO},
-    {"get_global_size", BuiltInGlobalSize, INDEXED_OR_ONE},
-    {"get_local_size", BuiltInWorkgroupSize, INDEXED_OR_ONE},
-    {"get_enqueued_local_size", BuiltInEnqueuedWorkgroupSize, INDEXED_OR_ONE},
-    {"get_num_groups", BuiltInNumWorkgroups, INDEXED_OR_ONE},
-    {"get_work_dim", BuiltInWorkDim},
-    {"get_global_linear_id", BuiltInGlobalLinearId},
-    {"get_local_linear_id", BuiltInLocalInvocationIndex},
-    {"get_sub_group_size", BuiltInSubgroupSize},
-    {"get_max_sub_group_size", BuiltInSubgroupMaxSize},
-    {"get_num_sub_groups", BuiltInNumSubgroups},
-    {"get_enqueued_num_sub_groups", BuiltInNumEnqueuedSubgroups},
-    {"get_sub_group_id", BuiltInSubgroupId},
-    {"get_sub_group_local_id", BuiltInSubgroupLocalInvocationId},
-    {"get_sub_group_eq_mask", BuiltInSubgroupEqMask},
-    {"get_sub_group_ge_mask", BuiltInSubgroupGeMask},
-    {"get_sub_group_gt_mask", BuiltInSubgroupGtMask},
-    {"get_sub_group_le_mask", BuiltInSubgroupLeMask},
-    {"get_sub_group_lt_mask", BuiltInSubgroupLtMask},
-};
 
 enum { DIMENSIONS = 3, MASK_WORDS = 4 };
 
@@ -60,7 +29,7 @@ static LirValue *load_variable(const BuiltinCall *c, uint32_t built_in, LirType 
     return lir_load(c->b, variable->pointee, variable, 0);
 }
 
-static LirValue *load_component(const BuiltinCall *c, uint32_t built_in, LirValue *index, Shape shape)
+static LirValue *load_component(const BuiltinCall *c, uint32_t built_in, LirValue *index, VariableShape shape)
 {
     bool is_mask = built_in >= BuiltInSubgroupEqMask && built_in <= BuiltInSubgroupLtMask;
     call_expect(c, c->type->kind == LIR_TYPE_INT && index->type->kind == LIR_TYPE_INT);
@@ -93,11 +62,12 @@ LirValue *translate_variable_call(BuiltinCall *c)
     const Entry *entry = lift_built_in_named(c->name);
     if (c->count > 1 || (!entry && !str_starts_with(c->name, "get_")))
         return c->count ? NULL : load_named_component(c);
-    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++) {
-        if (entry ? entry->value != FUNCTIONS[i].built_in : !str_is(c->name, FUNCTIONS[i].name))
+    EACH_ROW(row, opencl_variables)
+    {
+        if (entry ? entry->value != row->built_in : !str_is(c->name, row->name))
             continue;
-        return c->count ? load_component(c, FUNCTIONS[i].built_in, c->arguments[0], FUNCTIONS[i].shape)
-                        : load_variable(c, FUNCTIONS[i].built_in, c->type);
+        return c->count ? load_component(c, row->built_in, c->arguments[0], row->shape)
+                        : load_variable(c, row->built_in, c->type);
     }
     if (!entry)
         return NULL;
@@ -156,7 +126,7 @@ static LirValue *pick_component(LirBuilder *b, const Inside *inside, LirValue *w
     return lir_emit(b, LIR_EXTRACT_ELEMENT, whole->type->element, LIR_LIST(whole, index));
 }
 
-static void load_whole(LirLegalizer *l, LirValue *load, const Inside *inside)
+static void load_whole(Arena *arena, LirValue *load, const Inside *inside)
 {
     LirType type = inside->variable->pointee, component = lir_scalar_of(type), wanted = lir_scalar_of(load->type);
     bool is_whole = load->type == type && !inside->offset && !inside->index;
@@ -168,31 +138,31 @@ static void load_whole(LirLegalizer *l, LirValue *load, const Inside *inside)
         lir_replace(load, whole);
         return;
     }
-    LirValue **lanes = NEW_UNSET(l->arena, LirValue *, lir_lanes_of(load->type));
+    LirValue **lanes = NEW_UNSET(arena, LirValue *, lir_lanes_of(load->type));
     for (uint32_t i = 0; i < lir_lanes_of(load->type); i++) {
         uint64_t offset = inside->offset + i * wanted->size;
         LirValue *picked = pick_component(&b, inside, whole, offset / component->size);
         lanes[i] = lir_resize(&b, lir_binary_int(&b, LIR_LSHR, picked, offset % component->size * 8), wanted, false);
     }
-    lir_replace(load, lir_is_vector(load->type) ? legal_compose(&b, load->type, lanes) : lanes[0]);
+    lir_replace(load, lir_is_vector(load->type) ? lir_compose(&b, load->type, lanes) : lanes[0]);
 }
 
-void translate_variable_loads(LirLegalizer *l, Map *variables)
+void load_built_ins_whole(Arena *arena, LirModule *module, Map *variables)
 {
-    for (uint32_t i = 0; i < l->module->globals.count; i++) {
-        LirGlobal *global = l->module->globals.items[i];
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        LirGlobal *global = module->globals.items[i];
         const Entry *entry = lift_built_in_named(global->value.name);
         if (!entry)
             continue;
-        global->value.type = lir_pointer_type(l->module, spir_space_of(StorageClassInput));
+        global->value.type = lir_pointer_type(module, spir_space_of(StorageClassInput));
         global->initializer = NULL;
-        *map_at(l->arena, variables, entry->value) = i + 1;
+        *map_at(arena, variables, entry->value) = i + 1;
     }
     if (!variables->count)
         return;
-    LEGAL_EACH_INST(inst, l->module) {
+    LEGAL_EACH_INST(inst, module) {
         Inside inside = {0};
         if (inst->op == LIR_LOAD && trace(lir_operand(inst, 0), &inside))
-            load_whole(l, inst, &inside);
+            load_whole(arena, inst, &inside);
     }
 }

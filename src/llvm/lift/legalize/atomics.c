@@ -175,16 +175,11 @@ static LirValue *translate(const LirLegalizer *l, LirValue *inst)
 
 void legalize_atomics(LirLegalizer *l)
 {
-    bool has_warned = false;
     LEGAL_EACH_INST(inst, l->module) {
         if (!legal_is_atomic(inst))
             continue;
-        if (l->is_shader && inst->ordering == LIR_SEQ_CST && !has_warned) {
-            warn(l->job, place_of_file(l->module->source),
-                 "%s: Vulkan has no sequential consistency, so this and its like only acquire and release",
-                 legalize_describe(l, inst));
-            has_warned = true;
-        }
+        if (l->is_shader && inst->ordering == LIR_SEQ_CST)
+            legalize_warn(l, inst, "Vulkan has no sequential consistency, so seq_cst only acquires and releases");
         lir_replace(inst, translate(l, inst));
     }
 }

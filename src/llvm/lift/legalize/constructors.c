@@ -4,22 +4,13 @@
  * each get the mode itself. Otherwise one new kernel calls them all, by their priorities. */
 #include "base/sort.h"
 #include "llvm/lift/legalize/passes.h"
-#include "llvm/lir/spir.h"
-#include "llvm/lir/table.h"
 
 /* The members of a list's element. */
 enum { PRIORITY, FUNCTION };
 
 typedef VEC(LirFunction *) Constructors;
 
-static void add_mode(LirModule *module, LirFunction *kernel, uint32_t mode)
-{
-    const LirMeta *items[] = {lir_meta_value(module, &kernel->value), lir_meta_i32(module, mode)};
-    kernel->convention = LIR_SPIR_KERNEL;
-    lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, items, COUNT_OF(items)));
-}
-
-static void call_from_one_kernel(const LirLegalizer *l, const Constructors *functions, uint32_t mode)
+static void call_from_one_kernel(LirLegalizer *l, const Constructors *functions, uint32_t mode)
 {
     LirModule *module = l->module;
     /* Entry points of linked modules must differ in name, as the first function of each source file does. */
@@ -30,7 +21,8 @@ static void call_from_one_kernel(const LirLegalizer *l, const Constructors *func
     VEC_EACH(LirFunction *, function, functions)
         lir_call(&b, *function, NULL, 0);
     lir_ret(&b, NULL);
-    add_mode(module, kernel, mode);
+    kernel->convention = LIR_SPIR_KERNEL;
+    legalize_add_mode(l, kernel, mode, NULL, 0);
 }
 
 static LirValue *member_of(const LirLegalizer *l, const LirGlobal *list, uint64_t index, uint32_t member)
@@ -41,12 +33,6 @@ static LirValue *member_of(const LirLegalizer *l, const LirGlobal *list, uint64_
 /* The list's functions in the order in which they run, but for those that the metadata already gives the mode. */
 static Constructors read_list(const LirLegalizer *l, const LirGlobal *list, uint32_t mode, bool *is_ordered)
 {
-    LIR_TABLE(bool) has_mode = {.arena = l->arena};
-    LirNamedMeta modes = lir_named_meta(l->module, SPIR_EXECUTION_MODE);
-    VEC_EACH(const LirMeta *, tuple, &modes.tuples)
-        if (lir_meta_int_at(*tuple, SPIR_MODE_MODE) == mode && lir_meta_value_at(*tuple, SPIR_MODE_FUNCTION))
-            *lir_at(&has_mode, lir_meta_value_at(*tuple, SPIR_MODE_FUNCTION)) = true;
-
     uint32_t count = list->initializer->op == LIR_AGGREGATE ? list->initializer->count : 0;
     uint64_t *keys = NEW_UNSET(l->arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
@@ -58,9 +44,9 @@ static Constructors read_list(const LirLegalizer *l, const LirGlobal *list, uint
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)keys[mode == ExecutionModeInitializer ? i : count - 1 - i];
         LirValue *value = lir_without_casts(member_of(l, list, index, FUNCTION));
-        if (lir_is_constant(value) || lir_get(&has_mode, value))
-            continue;
         LirFunction *function = lir_as_function(value);
+        if (lir_is_constant(value) || (function && legalize_has_mode(l, function, mode)))
+            continue;
         if (!function || function->signature->count || function->signature->element != l->module->void_type)
             legalize_refuse(l, &list->value, "each entry must be a function with no parameters and no result");
         vec_push(l->arena, &functions, function);
@@ -68,7 +54,7 @@ static Constructors read_list(const LirLegalizer *l, const LirGlobal *list, uint
     return functions;
 }
 
-static void translate_list(const LirLegalizer *l, const LirGlobal *list, uint32_t mode)
+static void translate_list(LirLegalizer *l, const LirGlobal *list, uint32_t mode)
 {
     bool needs_caller;
     Constructors functions = read_list(l, list, mode, &needs_caller);
@@ -84,7 +70,7 @@ static void translate_list(const LirLegalizer *l, const LirGlobal *list, uint32_
         return;
     }
     VEC_EACH(LirFunction *, function, &functions)
-        add_mode(l->module, *function, mode);
+        legalize_add_mode(l, *function, mode, NULL, 0);
 }
 
 void legalize_constructors(LirLegalizer *l)

@@ -73,14 +73,27 @@ static LirValue *constrained_comparison(LirBuilder *b, const LirValue *call)
     return lir_compare(b, predicate, lir_operand(call, 0), lir_operand(call, 1));
 }
 
-static Opcode rounding_conversion(const LirLegalizer *l, const LirValue *call, LirOp op)
+/* In SPIR-V only a conversion has a rounding mode of its own. */
+static LirValue *rounded(LirLegalizer *l, LirBuilder *b, const LirValue *call, LirOp op, Str name, uint32_t mode)
 {
-    switch (op) {
-    case LIR_FPTRUNC: return OpFConvert;
-    case LIR_UITOFP: return OpConvertUToF;
-    case LIR_SITOFP: return OpConvertSToF;
-    default: legalize_refuse(l, call, "in SPIR-V only a conversion has a rounding mode of its own");
+    LirValue *x = lir_operand(call, 0);
+    if (op == LIR_FPTRUNC || op == LIR_UITOFP || op == LIR_SITOFP) {
+        LirValue *conversion = LEGAL_OP(b,
+                                        op == LIR_FPTRUNC  ? OpFConvert
+                                        : op == LIR_UITOFP ? OpConvertUToF
+                                                           : OpConvertSToF,
+                                        call->type, x);
+        conversion->spirv.rounding = (mode + 1) & 7;
+        return conversion;
     }
+    if (op >= LIR_FADD && op <= LIR_FDIV)
+        return legal_round_directed(l, b, op, x, lir_operand(call, 1), mode);
+    if (str_is(name, "sqrt"))
+        return legal_round_directed(l, b, LIR_INTRINSIC, x, NULL, mode);
+    if (!str_is(name, "fmuladd"))
+        legalize_refuse(l, call, "SPIR-V computes this only with rounding to nearest");
+    LirValue *product = legal_round_directed(l, b, LIR_FMUL, x, lir_operand(call, 1), mode);
+    return legal_round_directed(l, b, LIR_FADD, product, lir_operand(call, 2), mode);
 }
 
 /* SPIR-V has no floating-point exceptions, so only the rounding mode matters. */
@@ -95,12 +108,10 @@ static LirValue *constrained(LirLegalizer *l, LirBuilder *b, const LirValue *cal
     LirOp op = LIR_FADD;
     while (op <= LIR_SITOFP && !(str_is(name, lir_op_name(op)) && op != LIR_TRUNC))
         op++;
-    if (!rounding)
-        return op <= LIR_SITOFP ? lir_emit(b, op, call->type, arguments, count)
-                                : legal_intrinsic(l, b, name.data, call->type, arguments, count);
-    LirValue *conversion = LEGAL_OP(b, rounding_conversion(l, call, op), call->type, arguments[0]);
-    conversion->spirv.rounding = rounding & 7;
-    return conversion;
+    if (rounding && op != LIR_FREM)
+        return rounded(l, b, call, op, name, rounding - 1);
+    return op <= LIR_SITOFP ? lir_emit(b, op, call->type, arguments, count)
+                            : legal_intrinsic(l, b, name.data, call->type, arguments, count);
 }
 
 LirValue *legal_expand_float(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name)

@@ -4,13 +4,18 @@
 
 #include <assert.h>
 
-LirValue *legal_call_helper(LirLegalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
-                            const LirValue *original, LirValue *const *arguments, uint32_t count)
+LirType legal_signature(const LirLegalizer *l, LirType result, LirValue *const *arguments, uint32_t count)
 {
     LirType *parameters = NEW_UNSET(l->arena, LirType, count);
     for (uint32_t i = 0; i < count; i++)
-        parameters[i] = arguments[i]->type;
-    LirType signature = lir_function_type(l->module, original->type, parameters, count);
+        parameters[i] = lir_current(arguments[i])->type;
+    return lir_function_type(l->module, result, parameters, count);
+}
+
+LirValue *legal_call_helper(LirLegalizer *l, LirBuilder *b, const char *name, LegalHelper *define,
+                            const LirValue *original, LirValue *const *arguments, uint32_t count)
+{
+    LirType signature = legal_signature(l, original->type, arguments, count);
     Str key = str_of(arena_format(l->module->arena, "whorl.%s.%u", name, signature->id));
     uint32_t *known = str_map_at(l->arena, &l->helpers, key);
     if (!*known) {

@@ -4,6 +4,9 @@
 
 #include "llvm/lift/legalize/legalize.h"
 
+/* That of a function which takes these arguments. */
+LirType legal_signature(const LirLegalizer *l, LirType result, LirValue *const *arguments, uint32_t count);
+
 /* Calls an internal function that holds a loop or a branch, so that the caller's block need not be split. `define`
  * writes its body, once for each name and signature. It gives the type that `original` has. */
 typedef void LegalHelper(LirBuilder *b, LirValue *const *parameters, const LirValue *original);

@@ -20,23 +20,21 @@ static uint32_t model_of(const LirLegalizer *l, const LirFunction *function, Str
 }
 
 /* The attribute reads "8,1,1". */
-static void add_local_size(const LirLegalizer *l, LirFunction *function)
+static void add_local_size(LirLegalizer *l, LirFunction *function)
 {
     enum { AXES = 3 };
-    LirModule *module = l->module;
     const LirAttribute *threads = lir_attribute(function->value.attributes, "hlsl.numthreads");
-    const LirMeta *items[SPIR_MODE_OPERANDS + AXES] = {lir_meta_value(module, &function->value),
-                                                       lir_meta_i32(module, ExecutionModeLocalSize)};
+    uint32_t sizes[AXES];
     const char *rest = threads ? threads->text.data : "";
     for (uint32_t axis = 0; axis < AXES; axis++) {
         Str digits = {rest, strcspn(rest, ",")};
         uint64_t size;
         if (!parse_digits(digits, 10, &size) || size > UINT32_MAX)
             legalize_refuse(l, &function->value, "an HLSL compute shader needs \"hlsl.numthreads\"=\"X,Y,Z\"");
-        items[SPIR_MODE_OPERANDS + axis] = lir_meta_i32(module, (uint32_t)size);
+        sizes[axis] = (uint32_t)size;
         rest += digits.size + (rest[digits.size] == ',');
     }
-    lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, items, COUNT_OF(items)));
+    legalize_add_mode(l, function, ExecutionModeLocalSize, sizes, AXES);
 }
 
 void legalize_hlsl_entries(LirLegalizer *l)
@@ -53,9 +51,8 @@ void legalize_hlsl_entries(LirLegalizer *l)
         const LirMeta *entry[] = {lir_meta_i32(module, model), lir_meta_value(module, symbol),
                                   lir_meta_string(module, symbol->name)};
         lir_add_named_meta(module, STR(SPIR_ENTRY_POINT), lir_meta_tuple(module, entry, COUNT_OF(entry)));
-        const LirMeta *origin[] = {entry[SPIR_ENTRY_FUNCTION], lir_meta_i32(module, ExecutionModeOriginUpperLeft)};
         if (model == ExecutionModelFragment)
-            lir_add_named_meta(module, STR(SPIR_EXECUTION_MODE), lir_meta_tuple(module, origin, COUNT_OF(origin)));
+            legalize_add_mode(l, *each, ExecutionModeOriginUpperLeft, NULL, 0);
         else if (model == ExecutionModelGLCompute)
             add_local_size(l, *each);
     }

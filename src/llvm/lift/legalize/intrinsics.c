@@ -186,6 +186,8 @@ static LirValue *expand(LirLegalizer *l, LirValue *call)
     result = result ? result : legal_expand_memory(l, &b, call, name);
     result = result ? result : legal_expand_integer(l, &b, call, name);
     result = result ? result : legal_expand_float(l, &b, call, name);
+    result = result ? result : legal_expand_vector(l, &b, call, name);
+    result = result ? result : legal_import_intrinsic(l, &b, call);
     if (!result)
         legalize_refuse(l, call, "whorl has no translation of this intrinsic%s", l->is_shader ? " for a shader" : "");
     if (result != call)

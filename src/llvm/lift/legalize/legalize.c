@@ -10,6 +10,8 @@ const char *legalize_describe(const LirLegalizer *l, const LirValue *at)
     Text text = text_in(l->arena);
     if (at->op == LIR_GLOBAL || at->op == LIR_FUNCTION)
         return arena_format(l->arena, "@%.*s", STR_ARG(at->name));
+    if (at->word && l->options->describe)
+        return l->options->describe(l->options->input, at->word);
     if (at->block)
         put_format(&text, "in @%.*s, ", STR_ARG(at->block->function->value.name));
     put(&text, "at `");
@@ -33,6 +35,17 @@ void legalize_refuse(const LirLegalizer *l, const LirValue *at, const char *form
         place.origin_column = at->line.column;
     }
     fail_unsupported(l->job, place, "%s: %s", legalize_describe(l, at), reason);
+}
+
+void legalize_warn(LirLegalizer *l, const LirValue *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vformat(l->arena, format, arguments);
+    va_end(arguments);
+    const LirValue *symbol = at->block ? &at->block->function->value : at;
+    if (!(*str_map_at(l->arena, &l->warnings, str_of(text)))++)
+        warn(l->job, place_of_file(l->module->source), "in @%.*s: %s", STR_ARG(symbol->name), text);
 }
 
 void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t count)

@@ -3,6 +3,7 @@
 #define WHORL_LLVM_LIFT_LEGALIZE_LEGALIZE_H
 
 #include "spirv/analysis/requirements.h"
+#include "llvm/lift/lift.h"
 #include "llvm/lir/build.h"
 
 typedef struct LirLegalizer {
@@ -17,7 +18,9 @@ typedef struct LirLegalizer {
 
     uint32_t first_new_value;                    /* Values with lower ids are the author's. */
     bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
-    StrMap helpers;
+    const LiftOptions *options;
+    StrMap helpers, warnings;
+    Map modes; /* The pairs of a function's id and an execution mode that the metadata has. */
     Map odd_in_memory;
 } LirLegalizer;
 
@@ -35,11 +38,16 @@ void legalize(LirLegalizer *l);
 
 /* Ends the job with a message that names the instruction and its function, or the global. */
 PRINTF_LIKE(3) _Noreturn void legalize_refuse(const LirLegalizer *l, const LirValue *at, const char *format, ...);
+/* The same for a warning, of which each text is given only at its first place. */
+PRINTF_LIKE(3) void legalize_warn(LirLegalizer *l, const LirValue *at, const char *format, ...);
 /* The message's first part: "in @f, at `%x = ...`". */
 const char *legalize_describe(const LirLegalizer *l, const LirValue *at);
 
 /* Ends the job if `count` values or ids are more than the input may grow to. */
 void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t count);
+
+/* Whether the caller lets an intrinsic of this name become an import. */
+bool legalize_imports(const LirLegalizer *l, Str name);
 
 static inline bool legalize_allows(const LirLegalizer *l, uint32_t extension)
 {

@@ -6,6 +6,12 @@
 #include "llvm/lir/table.h"
 
 /* Of legalize_prepare. */
+void legalize_note_modes(LirLegalizer *l);
+bool legalize_has_mode(const LirLegalizer *l, const LirFunction *function, uint32_t mode);
+/* Unless the function has it. */
+void legalize_add_mode(LirLegalizer *l, LirFunction *function, uint32_t mode, const uint32_t *operands, uint32_t count);
+void legalize_kernel_modes(LirLegalizer *l);
+void legalize_annotations(LirLegalizer *l, LirValue *inst);
 void legalize_constructors(LirLegalizer *l);
 void legalize_hlsl_entries(LirLegalizer *l);
 void legalize_traps(LirLegalizer *l);
@@ -67,7 +73,12 @@ uint64_t legal_constant_word(const LirValue *constant, uint32_t index);
 /* Expansions of intrinsics. Each gives NULL for a name, without "llvm.", that is not its own. */
 LirValue *legal_expand_integer(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
 LirValue *legal_expand_float(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
+LirValue *legal_expand_vector(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
 LirValue *legal_expand_memory(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
+/* A call of an import in its place, or NULL if the caller does not ask for that. */
+LirValue *legal_import_intrinsic(LirLegalizer *l, LirBuilder *b, const LirValue *call);
+/* LIR_FADD, LIR_FSUB, LIR_FMUL or LIR_FDIV, or with LIR_INTRINSIC and no `y` a square root, in this FPRoundingMode. */
+LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, LirOp op, LirValue *x, LirValue *y, uint32_t mode);
 /* An intrinsic by its name without "llvm.", expanded at once unless it is one instruction for this type. */
 LirValue *legal_intrinsic(LirLegalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
                           uint32_t count);

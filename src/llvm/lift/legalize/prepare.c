@@ -62,6 +62,20 @@ static void survey(Expander *e, const LirValue *inst)
     e->has_loop_tokens |= lir_is_intrinsic(inst, SPIR_LOOP_TOKEN);
 }
 
+static void apply_contraction_options(const WhorlLlvmReadOptions *options, LirValue *inst)
+{
+    bool never = options->contraction == WHORL_LLVM_CONTRACT_NEVER;
+    if (lir_is_intrinsic(inst, "llvm.fmuladd") && (never || options->features & WHORL_LLVM_SPLIT_MULTIPLY_ADD)) {
+        LirBuilder b = lir_before(inst);
+        LirValue *product = lir_binary(&b, LIR_FMUL, lir_operand(inst, 0), lir_operand(inst, 1));
+        LirValue *sum = lir_binary(&b, LIR_FADD, product, lir_operand(inst, 2));
+        product->flags = sum->flags = never ? inst->flags & ~(uint32_t)LIR_CONTRACT : inst->flags | LIR_CONTRACT;
+        lir_replace(inst, sum);
+    } else if (inst->op >= LIR_FADD && inst->op <= LIR_FMUL && options->contraction) {
+        inst->flags = never ? inst->flags & ~(uint32_t)LIR_CONTRACT : inst->flags | LIR_CONTRACT;
+    }
+}
+
 static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *function)
 {
     if (function->first != function->last)
@@ -74,6 +88,9 @@ static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *functio
             if (inst->op == LIR_CALL)
                 inst->callee = expand(&e, lir_current(inst->callee));
             survey(&e, inst);
+            legalize_annotations(l, inst);
+            if (l->options->read.contraction || l->options->read.features & WHORL_LLVM_SPLIT_MULTIPLY_ADD)
+                apply_contraction_options(&l->options->read, inst);
         }
     }
     if (e.has_loop_tokens)
@@ -82,7 +99,9 @@ static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *functio
 
 void legalize_prepare(LirLegalizer *l)
 {
+    legalize_note_modes(l);
     legalize_constructors(l);
+    legalize_kernel_modes(l);
     legalize_hlsl_entries(l);
     l->first_new_value = l->module->value_count;
     Arena *arena = arena_new(l->job);
