@@ -149,6 +149,14 @@ WHORL_API WhorlStatus whorl_write_flow_graph(WhorlContext *context, const WhorlM
                                              WhorlSink sink);
 WHORL_API WhorlStatus whorl_write_call_graph(WhorlContext *context, const WhorlModule *module, WhorlSink sink);
 
+/* --- Differences --- */
+
+/* Writes what differs between two modules as a unified diff of assembly, and sets `differ` to whether anything does.
+ * Ids are matched by structure, so their numbers do not count; of the header only the version does. The modules need
+ * not be valid. */
+WHORL_API WhorlStatus whorl_write_diff(WhorlContext *context, const WhorlModule *before, const WhorlModule *after,
+                                       WhorlSink sink, bool *differ);
+
 #ifdef __cplusplus
 }
 #endif

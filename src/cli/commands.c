@@ -9,6 +9,7 @@ extern const Command translate_command;
 extern const Command query_command;
 extern const Command info_command;
 extern const Command graph_command;
+extern const Command diff_command;
 extern const Command opt_command;
 extern const Command link_command;
 extern const Command run_command;
@@ -16,8 +17,9 @@ extern const Command compile_command;
 extern const Command help_command;
 
 const Command *const commands[] = {
-    &convert_command, &as_command,  &dis_command,  &val_command, &translate_command, &query_command, &info_command,
-    &graph_command,   &opt_command, &link_command, &run_command, &compile_command,   &help_command,  NULL,
+    &convert_command, &as_command,   &dis_command,     &val_command,  &translate_command,
+    &query_command,   &info_command, &graph_command,   &diff_command, &opt_command,
+    &link_command,    &run_command,  &compile_command, &help_command, NULL,
 };
 
 const Flag common_flags[] = {

@@ -1,4 +1,4 @@
-/* whorl info and whorl graph: what a module is, for a person or a program. */
+/* whorl info, graph and diff: what a module is, for a person or a program. */
 #include "cli.h"
 
 #include <whorl/inspect.h>
@@ -63,4 +63,29 @@ const Command graph_command = {
     .min_files = 1,
     .max_files = 1,
     .run = run_graph,
+};
+
+static int run_diff(Cli *cli)
+{
+    const WhorlModule *before = cli_module(cli, cli->files[0]), *after = cli_module(cli, cli->files[1]);
+    bool differ = false;
+    cli_require(cli, whorl_write_diff(cli->context, before, after, output(cli), &differ));
+    cli_commit(cli);
+    return differ ? EXIT_BAD_DATA : 0;
+}
+
+static const Flag diff_flags[] = {
+    {"-o", "FILE", "where to write (standard output)"},
+    {0},
+};
+
+const Command diff_command = {
+    .name = "diff",
+    .arguments = "A B [-o OUT.diff]",
+    .summary = "Show what differs between two modules, whatever their ids' numbers",
+    .example = "whorl diff old.spv new.spv",
+    .flags = {diff_flags},
+    .min_files = 2,
+    .max_files = 2,
+    .run = run_diff,
 };
