@@ -237,7 +237,10 @@ LirFunction *lower_declare_function(Lowering *l, const Function *function)
     LirType signature = lower_type(l, function->inst[Function_FunctionType]);
     if (signature->kind != LIR_TYPE_FUNCTION || signature->count < function->parameter_count)
         fail(l->job, module_place(l->module, function->inst), "OpFunction: its type does not match its parameters");
-    LirFunction *declared = lir_function_new(l->lir, symbol_name(l, function->id), signature);
+    Str name = symbol_name(l, function->id);
+    if (!name.size && function->block_count && !l->for_cpu) /* MLIR's importer cannot tell two with no name apart. */
+        name = lower_unique_name(l, STR("function"));
+    LirFunction *declared = lir_function_new(l->lir, name, signature);
     result->value = &declared->value;
     declared->value.word = module_offset(l->module, function->inst);
     declared->linkage = linkage_kind(linkage_of(l->annotations, function->id), function->block_count == 0);
