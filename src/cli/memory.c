@@ -59,8 +59,8 @@ enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
  * would double the time of a frugal command, which has little to gain. */
 enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
-/* One reserve for each so many bytes of input, since a conversion takes several times its input's size. */
-enum { INPUT_FOR_RESERVE = 2 << 20, MOST_RESERVES = 8 };
+/* One reserve for each so many bytes of input, since a conversion takes up to thirty times its size. */
+enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
 /* A byte of bitcode takes about as much memory to convert as so many of another form. */
 enum { BITCODE_WEIGHT = 8 };
 

@@ -43,7 +43,7 @@ static bool follow(DialectLowering *l, PartPath *path, const uint64_t *indices, 
 
 static MlirValue *held_at(DialectLowering *l, MlirValue *whole, const PartPath *path)
 {
-    if (!path->position.count)
+    if (!path->position->count)
         return whole;
     MlirValue *part = emit(l, MLIR_llvm_extractvalue, path->held, whole);
     set_last(l, "position", mlir_path_attr(l, path));
@@ -65,14 +65,16 @@ MlirValue *mlir_emit_insert(DialectLowering *l, const MlirType *type, MlirValue 
                             uint32_t count, MlirValue *part)
 {
     PartPath path = path_from(l, type);
-    if (follow(l, &path, indices, count)) {
+    bool ends_in_lane = follow(l, &path, indices, count);
+    const MlirAttr *position = path.position->count ? mlir_path_attr(l, &path) : NULL;
+    if (ends_in_lane) {
         MlirValue *vector = held_at(l, whole, &path);
         part = emit(l, MLIR_llvm_insertelement, path.held, vector, part, emit_lane(l, indices[count - 1]));
     }
-    if (!path.position.count)
+    if (!position)
         return part;
     MlirValue *result = emit(l, MLIR_llvm_insertvalue, type, whole, reshaped(l, part, path.held));
-    set_last(l, "position", mlir_path_attr(l, &path));
+    set_last(l, "position", position);
     return result;
 }
 

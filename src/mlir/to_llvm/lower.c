@@ -133,6 +133,7 @@ static void lower_function(DialectLowering *l, const MlirOp *op)
     mlir_describe_function(l);
     set_function_control(l, mlir_get(op, "function_control")->bits);
     lower_region(l, region);
+    exchange_in_region(l, region);
 }
 
 /* `region` has the block of `op`, a module of either dialect. */
@@ -211,6 +212,7 @@ static void lower_op(DialectLowering *l, MlirOp *op, MlirBlock *after_merge)
 static void lower_ops(DialectLowering *l, MlirOp *op, MlirBlock *after_merge)
 {
     for (MlirOp *next; op; op = next) {
+        mlir_prefetch_after(op);
         next = op->next;
         l->op = op;
         lower_op(l, op, after_merge);
@@ -251,13 +253,15 @@ static void exchange_operands(DialectLowering *l, MlirOp *op)
             exchange(l, op, &to->arguments[i], to->block->arguments[i]->type);
 }
 
-/* A nested module has done its own, by its own layout. */
+/* A nested module has done its own, by its own layout, and so has a function, while its ops were in the cache. */
 static void exchange_in_region(DialectLowering *l, const MlirRegion *region)
 {
     MLIR_EACH_BLOCK(block, region) {
         MLIR_EACH_OP(op, block) {
+            mlir_prefetch_after(op);
             exchange_operands(l, op);
-            for (uint32_t i = 0; i < op->region_count && op->code != MLIR_builtin_module; i++)
+            bool is_done = op->code == MLIR_builtin_module || op->code == MLIR_llvm_func;
+            for (uint32_t i = 0; i < op->region_count && !is_done; i++)
                 exchange_in_region(l, &op->regions[i]);
         }
     }

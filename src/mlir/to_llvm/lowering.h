@@ -22,6 +22,7 @@ typedef struct LoweredType {
 } LoweredType;
 
 typedef VEC(const MlirAttr *) EntryList;
+typedef VEC(uint64_t) Indices;
 
 typedef struct LoweredModule {
     Str name;               /* Of a spirv.module. */
@@ -43,6 +44,9 @@ typedef struct DialectLowering {
 
     LoweredType *types[2];    /* By the module's is_kernel, and then by the input's types. */
     MlirValue **replacements; /* By the input's values. */
+    StrMap position_keys;     /* From the indices of a path to its place in `positions`, plus one. */
+    VEC(const MlirAttr *) positions;
+    Indices path;             /* Of the latest PartPath. */
     Map hazards;              /* By a new pointer's number: its Hazard bits, if it has any. */
     uint32_t type_count, value_count, type_depth;
     uint32_t constant_depth, constant_parts; /* Of the module's constants, which each use writes out. */
@@ -117,19 +121,24 @@ const MlirDecoration *mlir_member_decoration(const MlirMember *member, uint32_t 
 
 static inline const MlirType *mlir_llvm_type(DialectLowering *l, const MlirType *type)
 {
-    return mlir_lowered_type(l, type).type;
+    if (type->kind == MLIR_TYPE_LLVM_ARRAY || type->kind == MLIR_TYPE_LLVM_STRUCT)
+        return type;
+    const MlirType *known = type->index < l->type_count ? l->types[l->module->is_kernel][type->index].type : NULL;
+    return known ? known : mlir_lowered_type(l, type).type;
 }
 
 /* The way from a composite down to one of its parts, by LLVM's indices. */
 typedef struct PartPath {
     const MlirType *type; /* The part's, in the input. */
     const MlirType *held; /* As LLVM holds it there: a vector that lacks room for its padding is an array. */
-    VEC(uint64_t) position;
+    Indices *position;
 } PartPath;
 
+/* Paths all use the same memory, so take a path's attribute before starting another. */
 static inline PartPath path_from(DialectLowering *l, const MlirType *composite)
 {
-    return (PartPath){.type = composite, .held = mlir_llvm_type(l, composite)};
+    l->path.count = 0;
+    return (PartPath){.type = composite, .held = mlir_llvm_type(l, composite), .position = &l->path};
 }
 
 /* Goes on to a part that exists. Outside structs the index may be MLIR_DYNAMIC_INDEX. */

@@ -101,7 +101,7 @@ static MlirValue *lower_access_chain(DialectLowering *l)
     PartPath path = path_from(l, base->type->element);
     vec_push(l->scratch, &operands, base);
     vec_push(l->scratch, &operands, has_element ? op->operands[1] : mlir_emit_constant(l, op->operands[1]->type, 0));
-    vec_push(l->tree->arena, &path.position, MLIR_DYNAMIC_INDEX);
+    vec_push(l->scratch, path.position, MLIR_DYNAMIC_INDEX);
     LoweredType pointee = mlir_lowered_type(l, path.type);
     bool strides_oddly = has_element && pointee.size % pointee.scalar_alignment;
     uint32_t hazards = hazards_of(l, base) | (strides_oddly ? HAZARD_MISALIGNED : 0);

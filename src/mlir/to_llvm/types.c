@@ -234,7 +234,7 @@ LoweredType mlir_lowered_type(DialectLowering *l, const MlirType *type)
 
 static void go_to_member(DialectLowering *l, PartPath *path, uint64_t position)
 {
-    vec_push(l->tree->arena, &path->position, position);
+    vec_push(l->scratch, path->position, position);
     path->held = path->held->members[position].type;
 }
 
@@ -246,17 +246,25 @@ void mlir_path_step(DialectLowering *l, PartPath *path, uint64_t index)
         go_to_member(l, path, whole.positions ? whole.positions[index] : index);
         return;
     }
-    vec_push(l->tree->arena, &path->position, index);
+    vec_push(l->scratch, path->position, index);
     path->type = path->type->element;
     path->held = path->held->element;
     if (whole.pads_elements)
         go_to_member(l, path, 0);
 }
 
+/* Equal paths share one, and so do the lists of attributes that hold it. */
 const MlirAttr *mlir_path_attr(DialectLowering *l, const PartPath *path)
 {
-    return mlir_attr(l->tree, (MlirAttr){.kind = MLIR_ATTR_DENSE_ARRAY,
-                                         .type = mlir_integer_type(l->tree, 64, MLIR_SIGNLESS),
-                                         .elements = path->position.items,
-                                         .count = path->position.count});
+    Str key = {(const char *)path->position->items, path->position->count * sizeof *path->position->items};
+    uint32_t *place = str_map_intern(l->scratch, &l->position_keys, &key);
+    if (!*place) {
+        MlirAttr attr = {.kind = MLIR_ATTR_DENSE_ARRAY,
+                         .type = mlir_integer_type(l->tree, 64, MLIR_SIGNLESS),
+                         .elements = arena_copy(l->tree->arena, key.data, key.size),
+                         .count = path->position->count};
+        vec_push(l->scratch, &l->positions, mlir_attr(l->tree, attr));
+        *place = l->positions.count;
+    }
+    return l->positions.items[*place - 1];
 }
