@@ -223,6 +223,16 @@ static bool is_near(const RegionPlanner *p, uint32_t defined_in, uint32_t used_i
     return false;
 }
 
+/* The block that holds a definition, or NO_NODE. Most are shortly before the block that uses them. */
+static uint32_t home_of(const RegionPlanner *p, Inst definition, uint32_t user)
+{
+    enum { NEAR = 4 };
+    for (uint32_t i = user; i-- > 0 && user - i <= NEAR && definition < p->function->blocks[i].end;)
+        if (definition > p->function->blocks[i].label)
+            return i;
+    return block_holding(p->function, definition);
+}
+
 static void follow_use(RegionPlanner *p, Id value, uint32_t user, uint32_t used_in)
 {
     Inst definition = id_def(p->module, value);
@@ -230,7 +240,7 @@ static void follow_use(RegionPlanner *p, Id value, uint32_t user, uint32_t used_
     if (definition == NO_INST || definition < p->function->blocks[0].label || definition >= p->function->end ||
         (definition > block->label && definition < block->end) || inst_opcode(definition) == OpLabel)
         return;
-    uint32_t home = block_holding(p->function, definition);
+    uint32_t home = home_of(p, definition, user);
     if (home == NO_NODE)
         return;
     uint32_t defined_in = construct_of_body(p, home);

@@ -130,7 +130,7 @@ Id serialize_label(Serializer *s, const MlirAttr *number);
 /* A list of instructions. Unless `target` is 0, it is the first operand of each. */
 void serialize_instruction_list(Serializer *s, const MlirAttr *list, Id target);
 
-/* --- function.c --- */
+/* --- blocks.c, function.c and graph.c --- */
 
 void serialize_prepare_blocks(Serializer *s);
 void serialize_function(Serializer *s, const MlirOp *op, Id id);

@@ -46,8 +46,8 @@ typedef struct DialectLowering {
     MlirValue **replacements; /* By the input's values. */
     StrMap position_keys;     /* From the indices of a path to its place in `positions`, plus one. */
     VEC(const MlirAttr *) positions;
-    Indices path;             /* Of the latest PartPath. */
-    Map hazards;              /* By a new pointer's number: its Hazard bits, if it has any. */
+    Indices path; /* Of the latest PartPath. */
+    Map hazards;  /* By a new pointer's number: its Hazard bits, if it has any. */
     uint32_t type_count, value_count, type_depth;
     uint32_t constant_depth, constant_parts; /* Of the module's constants, which each use writes out. */
     StrMap formula_codes;
