@@ -44,7 +44,8 @@ static LirValue *with_fast_math(Lowering *l, Primitive primitive, LirValue *resu
 {
     if (primitive < PRIM_fadd || primitive > PRIM_frem || result->op < LIR_FADD)
         return result;
-    result->flags = fast_math_flags(l);
+    /* Vulkan's remainders may come from an inexact quotient. */
+    result->flags = fast_math_flags(l) | (primitive == PRIM_frem && l->is_shader ? LIR_RECIPROCAL : 0);
     return result->flags & (LIR_NO_NANS | LIR_NO_INFS) ? lir_emit(&l->b, LIR_FREEZE, result->type, &result, 1) : result;
 }
 

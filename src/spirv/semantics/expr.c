@@ -98,7 +98,7 @@ static Expr apply_widened(Emitter *e, Primitive primitive, const char *formula, 
 {
     Expr wide[MOST_PRIMITIVE_ARGUMENTS] = {0};
     for (uint32_t i = 0; i < primitives[primitive].arity; i++)
-        wide[i] = expr_widened(e, x[i]);
+        wide[i] = x[i].type.kind == EXPR_FLOAT ? expr_widened(e, x[i]) : x[i];
     ExprType type = result.kind == EXPR_FLOAT ? wide[0].type : result;
     Expr value = formula_of_primitive(e, primitive, formula, type, wide);
     return result.kind == EXPR_FLOAT ? expr_convert(e, PRIM_fptrunc, value, result) : value;

@@ -3,7 +3,7 @@
  *   TWIN(instruction, primitive)                    The two are equal, so each may stand for the other.
  *   TWIN_IF_FINITE(instruction, primitive, guard)   The instruction is undefined where the primitive gives a NaN or an
  *                                                   infinity. The guard is a formula that is equal everywhere.
- *   TWIN_WITH(instruction, primitive, mend)         They differ elsewhere too, so the formula is always needed.
+ *   TWIN_WITH(instruction, primitive, mend)         They differ elsewhere too, so a shader always needs the formula.
  *   FORMULA(instruction, formula)                   The formula gives a result that the instruction may give.
  *   SERVES(instruction, primitive)                  The instruction may stand for the primitive, but not the reverse.
  *
@@ -159,6 +159,7 @@ const char *twin_mend(Primitive primitive)
 #define TWIN_IF_FINITE(instruction, name, guard)
 #define TWIN_WITH(instruction, name, mend) RETURN_FOR(name, mend)
     switch (primitive) {
+#include "spirv/semantics/meanings/core.def"
 #include "spirv/semantics/meanings/glsl.def"
     default: return NULL;
     }

@@ -112,6 +112,8 @@ void legalize(LirLegalizer *l)
         legalize_atomic_updates(l);
     if (l->has_atomics || l->has_intrinsics)
         legalize_intrinsics(l);
+    if (l->is_shader)
+        legalize_remainders(l);
     legalize_globals(l);
     if (l->has_atomics)
         legalize_atomics(l);

@@ -21,6 +21,7 @@ void legalize_physical_pointers(LirLegalizer *l);
 void legalize_find_lacking_widths(LirLegalizer *l);
 void legalize_atomic_updates(LirLegalizer *l);
 void legalize_intrinsics(LirLegalizer *l);
+void legalize_remainders(LirLegalizer *l); /* Of a shader. */
 void legalize_globals(LirLegalizer *l);
 void legalize_atomics(LirLegalizer *l);
 void legalize_memory(LirLegalizer *l);
