@@ -15,10 +15,17 @@ ExprType lir_expr_type(LirType type)
     return result;
 }
 
+/* The usual ones need no look-up. */
+static LirType scalar_type(LirModule *module, ExprType type)
+{
+    if (type.kind == EXPR_FLOAT)
+        return type.format == FLOAT_SINGLE ? module->f32 : lir_float_type(module, (FloatFormat)type.format);
+    return type.width == 32 ? module->i32 : lir_int_type(module, type.width);
+}
+
 LirType lir_type_of_expr(LirModule *module, ExprType type)
 {
-    LirType result =
-        type.kind == EXPR_FLOAT ? lir_float_type(module, (FloatFormat)type.format) : lir_int_type(module, type.width);
+    LirType result = scalar_type(module, type);
     result = type.lanes ? lir_vector_type(module, result, type.lanes) : result;
     return type.columns ? lir_array_type(module, result, type.columns) : result;
 }
