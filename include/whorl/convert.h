@@ -1,4 +1,5 @@
-/* Reading, writing and converting modules, in every form that needs no LLVM. For LLVM IR see <whorl/llvm.h>. */
+/* Reading, writing and converting modules, in every form that needs no LLVM. To read LLVM IR, or to write it as
+ * text, see <whorl/llvm.h>. */
 #ifndef WHORL_CONVERT_H
 #define WHORL_CONVERT_H
 
@@ -16,7 +17,7 @@ typedef enum WhorlForm {
     WHORL_FORM_MLIR = 4,         /* MLIR's spirv dialect. */
     WHORL_FORM_LLVM_DIALECT = 5, /* Written only: MLIR's llvm dialect. */
     WHORL_FORM_LLVM_TEXT = 6,
-    WHORL_FORM_LLVM_BITCODE = 7,
+    WHORL_FORM_LLVM_BITCODE = 7, /* Written as LLVM 17's, which every later release reads. */
 } WhorlForm;
 
 /* Tells an input's form by how it starts. Text is UTF-8, with or without a byte-order mark. */
@@ -33,7 +34,8 @@ typedef struct WhorlReadOptions {
 WHORL_API WhorlStatus whorl_read(WhorlContext *context, WhorlInput input, const WhorlReadOptions *options,
                                  WhorlModule **module);
 
-/* Writes a module as a binary, assembly, MLIR or the llvm dialect. The last two are meant for valid modules. */
+/* Writes a module as a binary, assembly, MLIR, the llvm dialect or LLVM's bitcode. The last three are meant for valid
+ * modules. What has no form in LLVM IR, such as a tensor graph, gives WHORL_UNSUPPORTED. */
 WHORL_API WhorlStatus whorl_write(WhorlContext *context, const WhorlModule *module, WhorlForm form, WhorlSink sink);
 
 /* Writes a header for C or C++ with the words as `static const uint32_t name[]`. A name that is no identifier gives

@@ -86,8 +86,9 @@ static void run_item(Worker *worker, Item *item)
         item->input_error = cli_open_input(item->path, &input);
     if (!item_is_readable(item))
         return;
-    if (!cli_has_llvm && (is_llvm_form(whorl_form_of(input)) ||
-                          (item->output_path && is_llvm_form(cli_form_beside(batch->cli, item->output_path, input)))))
+    if (!cli_has_llvm &&
+        (is_llvm_form(whorl_form_of(input)) ||
+         (item->output_path && cli_form_beside(batch->cli, item->output_path, input) == WHORL_FORM_LLVM_TEXT)))
         batch->needs_llvm = true;
     else if (batch->task)
         run_task(worker, item, input);

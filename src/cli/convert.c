@@ -6,7 +6,7 @@
 static bool convert_input(const Work *work, const void *data)
 {
     const WhorlConvertOptions *options = data;
-    if (work->form != WHORL_FORM_HEX && !is_llvm_form(work->form) && !is_llvm_form(whorl_form_of(work->input)))
+    if (work->form != WHORL_FORM_HEX && work->form != WHORL_FORM_LLVM_TEXT && !is_llvm_form(whorl_form_of(work->input)))
         return cli_step(work, whorl_convert(work->context, work->input, work->form, options, work->output));
     WhorlModule *module = NULL;
     bool done =

@@ -57,7 +57,7 @@ WhorlForm cli_output_form(Cli *cli, const char *path, WhorlForm otherwise)
 {
     const OutputForm *chosen = chosen_form(cli, path);
     check_array_name(cli);
-    if (chosen && is_llvm_form(chosen->form))
+    if (chosen && chosen->form == WHORL_FORM_LLVM_TEXT)
         cli_need_llvm(cli);
     return chosen ? chosen->form : otherwise;
 }
@@ -89,7 +89,7 @@ static void name_array(const char *path, char *name, size_t room)
 
 bool cli_write_module(const Work *work, const WhorlModule *module)
 {
-    if (is_llvm_form(work->form))
+    if (work->form == WHORL_FORM_LLVM_TEXT)
         return cli_step(work, cli_write_llvm(work->cli, work->context, module, work->form, work->output));
     if (work->form != WHORL_FORM_HEX)
         return cli_step(work, whorl_write(work->context, module, work->form, work->output));

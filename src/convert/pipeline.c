@@ -4,6 +4,7 @@
 #include "spirv/asm/asm.h"
 #include "spirv/builder/publish.h"
 #include "spirv/validate/check.h"
+#include "llvm/bitcode/bitcode.h"
 
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
 {
@@ -39,6 +40,12 @@ static bool is_mlir(WhorlForm form)
     return form == WHORL_FORM_MLIR || form == WHORL_FORM_LLVM_DIALECT;
 }
 
+static void write_bitcode(Job *job, const Module *module, WhorlSink sink)
+{
+    Str bytes = bitcode_of_module(job->arena, module);
+    sink_write(job, sink, bytes.data, bytes.size);
+}
+
 static void write_module(Job *job, const Module *module, WhorlForm form, Text *out)
 {
     if (form == WHORL_FORM_BINARY)
@@ -47,8 +54,10 @@ static void write_module(Job *job, const Module *module, WhorlForm form, Text *o
         asm_write(job, module, out);
     else if (is_mlir(form))
         convert_to_mlir(job, module, form, out);
+    else if (form == WHORL_FORM_LLVM_BITCODE)
+        write_bitcode(job, module, out->sink);
     else
-        fail_with(job, WHORL_MISUSE, NOWHERE, "libwhorl writes a binary, assembly, MLIR or the llvm dialect");
+        fail_with(job, WHORL_MISUSE, NOWHERE, "libwhorl writes a binary, assembly, MLIR, the llvm dialect or bitcode");
 }
 
 WhorlStatus whorl_read(WhorlContext *context, WhorlInput input, const WhorlReadOptions *given, WhorlModule **module)

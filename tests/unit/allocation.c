@@ -183,6 +183,7 @@ static WhorlStatus fit_npy(WhorlContext *context)
     CALL(read_mlir, whorl_read(context, buffer_input(mlir), NULL, made))                                               \
     CALL(write_assembly, whorl_write(context, shader, WHORL_FORM_ASSEMBLY, nowhere))                                   \
     CALL(write_mlir, whorl_write(context, shader, WHORL_FORM_MLIR, nowhere))                                           \
+    CALL(write_bitcode, whorl_write(context, shader, WHORL_FORM_LLVM_BITCODE, nowhere))                                \
     CALL(rewrite_mlir, convert(context, buffer_input(mlir), WHORL_FORM_MLIR))                                          \
     CALL(legalize, convert(context, text_input(standard_ops), WHORL_FORM_BINARY))                                      \
     CALL(to_llvm_dialect, convert(context, text_input("spirv.func @f() \"None\" { spirv.Return }"),                    \

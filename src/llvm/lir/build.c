@@ -155,7 +155,7 @@ LirValue *lir_compose(LirBuilder *b, LirType type, LirValue *const *elements)
     bool constant = true;
     for (uint32_t i = 0; i < type->count; i++)
         constant = constant && lir_is_constant(elements[i]);
-    if (constant)
+    if (constant || !b->block)
         return lir_aggregate(b->module, type, elements);
     LirValue *composite = lir_poison(b->module, type);
     for (uint32_t i = 0; i < type->count; i++)

@@ -1,4 +1,4 @@
-/* The rules of LIR's types. LLVM's C API checks nothing as it builds, and may crash on what breaks them. */
+/* The rules of LIR's types. The passes and the writer of bitcode rely on them. */
 #ifndef WHORL_LLVM_LIR_CHECK_H
 #define WHORL_LLVM_LIR_CHECK_H
 
@@ -9,7 +9,7 @@ typedef struct LirFault {
     uint32_t word;       /* That of the value at fault, or 0. */
 } LirFault;
 
-/* The first type, constant or instruction that is ill-formed. Dominance is left to LLVM's verifier. */
+/* The first type, constant or instruction that is ill-formed. Dominance is not checked. */
 LirFault lir_check(Arena *arena, const LirModule *module);
 
 #endif

@@ -6,7 +6,8 @@
  * There are no use lists to keep up. `lir_replace` leaves a forwarding pointer in the old value, which `lir_operand`
  * follows; so read operands through it. A pass that needs users asks llvm/lir/flow.h for a snapshot.
  *
- * llvm/lir/build.h makes instructions; llvm/lir/flow.h has block orders, dominators and users. */
+ * llvm/lir/build.h makes instructions; llvm/lir/flow.h has block orders, dominators and users; llvm/lir/debug.h has
+ * debug information. */
 #ifndef WHORL_LLVM_LIR_LIR_H
 #define WHORL_LLVM_LIR_LIR_H
 
@@ -21,6 +22,8 @@ typedef struct LirFunction LirFunction;
 typedef struct LirBlock LirBlock;
 typedef struct LirValue LirValue;
 typedef struct LirMeta LirMeta;
+typedef struct LirDebug LirDebug;
+typedef struct LirDebugRecord LirDebugRecord;
 typedef const struct LirTypeInfo *LirType;
 
 typedef VEC(LirValue *) LirValues;
@@ -221,6 +224,7 @@ typedef struct LirSpirv {
 /* A line of high-level source. `line` is 0 if there is none. */
 typedef struct LirLine {
     uint32_t file, line, column; /* `file` is an index into the module's files. */
+    uint32_t scope;              /* See llvm/lir/debug.h; or 0. */
 } LirLine;
 
 /* Metadata under a name, such as "spirv.Decorations", in a list. */
@@ -301,6 +305,7 @@ typedef struct LirGlobal {
     LirValue *initializer; /* NULL for a declaration. */
     LirLinkage linkage;
     bool constant, unnamed_address, externally_initialized;
+    LirDebug *debug;
 } LirGlobal;
 
 typedef enum LirConvention { LIR_C_CALL, LIR_SPIR_FUNCTION, LIR_SPIR_KERNEL } LirConvention;
@@ -315,6 +320,8 @@ struct LirFunction {
     LirConvention convention;
     LirBlock *first, *last; /* NULL for a declaration. No branch leads to the first. */
     uint32_t block_count;   /* Above each block's id. */
+    LirDebug *subprogram;
+    VEC(LirDebugRecord) records;
 };
 
 struct LirBlock {
@@ -366,6 +373,7 @@ struct LirModule {
     VEC(LirFunction *) functions;
     VEC(LirNamedMeta) named_meta;
     VEC(Str) files;
+    VEC(LirDebug *) debug;
     LirType void_type, i1, i8, i16, i32, i64, f16, f32, f64;
 
     uint32_t value_count, meta_count;
@@ -375,6 +383,7 @@ struct LirModule {
     VEC(LirType) types;                                   /* By id: a type comes after its parts. */
     LirValues constants;
     StrMap type_index, constant_index, named_meta_index, file_index;
+    Map debug_index;
     Text key;
 };
 

@@ -2,14 +2,13 @@
 #include "steps.h"
 #include "words.h"
 
-#include "llvm/lir/check.h"
-#include "llvm/lower/lower.h"
+#include "llvm/bitcode/bitcode.h"
 
-static void lower(WhorlContext *context, const WhorlModule *module)
+static void write_bitcode(WhorlContext *context, const WhorlModule *module)
 {
     Job job;
     JOB_TRY(job_begin(&job, context))
-        lir_check(job.arena, lower_module(job.arena, module, (LowerOptions){LOWER_SPIR}));
+        bitcode_of_module(job.arena, module);
     outcome(context, job_end(&job));
 }
 
@@ -23,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         run_passes(context, module);
         run_mlir(context, module);
         run_reports(context, module);
-        lower(context, module);
+        write_bitcode(context, module);
     }
     whorl_module_free(module);
     whorl_context_free(context);
