@@ -43,6 +43,13 @@ WHORL_API WhorlStatus whorl_write(WhorlContext *context, const WhorlModule *modu
 WHORL_API WhorlStatus whorl_write_header(WhorlContext *context, const WhorlModule *module, const char *name,
                                          WhorlSink sink);
 
+struct WhorlLlvmWriteOptions;
+
+/* Writes LLVM's bitcode with the `builtins` and `features` of <whorl/llvm.h>, such as those for an OpenCL driver. It
+ * needs neither LLVM nor libwhorl-llvm. `options` may be NULL. */
+WHORL_API WhorlStatus whorl_write_bitcode(WhorlContext *context, const WhorlModule *module,
+                                          const struct WhorlLlvmWriteOptions *options, WhorlSink sink);
+
 struct WhorlValidateOptions;
 
 typedef struct WhorlConvertOptions {

@@ -15,8 +15,7 @@ extern "C" {
 typedef enum WhorlLlvmPromise {
     /* The process ends soon. LLVM's memory, which takes a tenth of the time to free, is then never freed. */
     WHORL_LLVM_EXITS_SOON = 1,
-    /* The module to write has passed whorl_validate, which checks of its code all that LLVM's verifier would. Then the
-     * verifier sees only the declarations. */
+    /* The module to write has passed whorl_validate, so LLVM's verifier need not run. */
     WHORL_LLVM_VALIDATED = 2,
 } WhorlLlvmPromise;
 
@@ -49,7 +48,7 @@ typedef enum WhorlLlvmFeature {
 
 typedef struct WhorlLlvmWriteOptions {
     size_t size;
-    bool bitcode; /* Else text. */
+    bool bitcode; /* LLVM 17's, as whorl_write_bitcode writes it with no LLVM; else text. */
     uint64_t promises;
     uint64_t features;
     WhorlLlvmBuiltins builtins;

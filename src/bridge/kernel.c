@@ -7,7 +7,6 @@
 #include "run/runtime/runtime.h"
 #include "run/runtime/source.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Target.h>
@@ -152,11 +151,9 @@ static LLVMModuleRef translate(Backend *backend, CpuKernel kernel, const char *n
     lir->data_layout = str_of(take_message(backend, layout_text));
 
     kernel.code->value.name = str_of(arena_format(lir->arena, "%s_code", name));
-    LLVMModuleRef module = llvm_from_lir(backend->job, backend->context, lir);
-    char *message = NULL;
-    bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
-    const char *reason = take_message(backend, message);
-    if (broken)
+    const char *reason;
+    LLVMModuleRef module = llvm_parse(backend->job, backend->context, bitcode_of_lir(lir->arena, lir), true, &reason);
+    if (!module)
         fail_in_llvm(backend, reason);
     return module;
 }

@@ -1,56 +1,60 @@
-/* whorl_llvm_write: a module, through LIR, to LLVM's text or bitcode. */
+/* whorl_llvm_write: a module's bitcode, which LLVM verifies, and prints as text. */
 #include "bridge/write.h"
 
-#include "llvm/driver/driver.h"
-#include "llvm/lir/check.h"
-
 #include <llvm-c/Analysis.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
-#include <whorl/llvm.h>
+#include <llvm-c/IRReader.h>
 
-/* What LLVM has allocated for the job. */
-typedef struct Held {
-    LLVMContextRef context;
-    char *text;
-    LLVMMemoryBufferRef bitcode;
-} Held;
-
-static void release(void *data)
+static void release_message(void *message)
 {
-    Held *held = data;
-    LLVMDisposeMessage(held->text);
-    LLVMDisposeMemoryBuffer(held->bitcode);
-    LLVMContextDispose(held->context);
+    LLVMDisposeMessage(*(char **)message);
 }
 
-static void verify(Job *job, Held *held, const Module *module, LLVMModuleRef made)
+static void release_context(void *context)
 {
-    if (LLVMVerifyModule(made, LLVMReturnStatusAction, &held->text))
+    LLVMContextDispose(*(LLVMContextRef *)context);
+}
+
+LLVMModuleRef llvm_parse(Job *job, LLVMContextRef context, Str bitcode, bool verifies, const char **reason)
+{
+    char **message = NEW(job->arena, char *);
+    job_defer(job, release_message, (void *)message);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "", false);
+    LLVMModuleRef module;
+    bool failed = LLVMParseIRInContext2(context, buffer, &module, message) ||
+                  (verifies && LLVMVerifyModule(module, LLVMReturnStatusAction, message));
+    LLVMDisposeMemoryBuffer(buffer);
+    *reason = *message;
+    return failed ? NULL : module;
+}
+
+static LLVMModuleRef parse_or_fail(Job *job, const Module *module, Str bitcode, uint64_t promises)
+{
+    LLVMContextRef *context = NEW(job->arena, LLVMContextRef);
+    if (!(promises & WHORL_LLVM_EXITS_SOON))
+        job_defer(job, release_context, (void *)context);
+    *context = LLVMContextCreate();
+    const char *reason;
+    LLVMModuleRef parsed = llvm_parse(job, *context, bitcode, !(promises & WHORL_LLVM_VALIDATED), &reason);
+    if (!parsed)
         fail(job, place_of_file(&module->map.source), "the module has no form in LLVM IR: %.*s",
-             (int)strcspn(held->text, "\n"), held->text);
-    LLVMDisposeMessage(held->text);
-    held->text = NULL;
+             (int)strcspn(reason, "\n"), reason);
+    return parsed;
 }
 
-static LLVMModuleRef translate(Job *job, Held *held, const Module *module, const WhorlLlvmWriteOptions *options)
+static void write_module(Job *job, const Module *module, const WhorlLlvmWriteOptions *options, WhorlSink sink)
 {
-    bool is_validated = options->promises & WHORL_LLVM_VALIDATED;
-    Arena *arena = arena_new(job);
-    LirModule *lir = lower_for_driver(arena, module, options);
-    LirFault fault = lir_check(arena, lir);
-    if (fault.message)
-        fail(job, fault.word ? module_place(module, module->words + fault.word) : place_of_file(&module->map.source),
-             "the module has no form in LLVM IR: %s", fault.message);
-    LLVMModuleRef made;
-    LlvmWriter *writer = llvm_write_symbols(job, held->context, lir, &made);
-    if (is_validated)
-        verify(job, held, module, made);
-    llvm_write_bodies(writer);
-    if (!is_validated)
-        verify(job, held, module, made);
-    arena_free(arena);
-    return made;
+    Str bitcode = bitcode_of_module(job->arena, module, options);
+    if (options->bitcode) {
+        if (!(options->promises & WHORL_LLVM_VALIDATED))
+            parse_or_fail(job, module, bitcode, options->promises);
+        sink_write(job, sink, bitcode.data, bitcode.size);
+        return;
+    }
+    char **text = NEW(job->arena, char *);
+    job_defer(job, release_message, (void *)text);
+    *text = LLVMPrintModuleToString(parse_or_fail(job, module, bitcode, options->promises));
+    sink_write(job, sink, *text, strlen(*text));
 }
 
 WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, const WhorlLlvmWriteOptions *given,
@@ -60,18 +64,7 @@ WhorlStatus whorl_llvm_write(WhorlContext *context, const WhorlModule *module, c
     JOB_TRY(job_begin(&job, context)) {
         WhorlLlvmWriteOptions options;
         read_options(&job, &options, sizeof options, given);
-        Held *held = NEW(job.arena, Held);
-        if (!(options.promises & WHORL_LLVM_EXITS_SOON))
-            job_defer(&job, release, held);
-        held->context = LLVMContextCreate();
-        LLVMModuleRef made = translate(&job, held, module, &options);
-        if (options.bitcode) {
-            held->bitcode = LLVMWriteBitcodeToMemoryBuffer(made);
-            sink_write(&job, sink, LLVMGetBufferStart(held->bitcode), LLVMGetBufferSize(held->bitcode));
-        } else {
-            held->text = LLVMPrintModuleToString(made);
-            sink_write(&job, sink, held->text, strlen(held->text));
-        }
+        write_module(&job, module, &options, sink);
     }
     return job_end(&job);
 }

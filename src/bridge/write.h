@@ -1,20 +1,12 @@
-/* From LIR to LLVM. */
+/* The one way into LLVM: it parses the bitcode that llvm/bitcode writes. */
 #ifndef WHORL_BRIDGE_WRITE_H
 #define WHORL_BRIDGE_WRITE_H
 
-#include "llvm/lir/lir.h"
+#include "llvm/bitcode/bitcode.h"
 
 #include <llvm-c/Types.h>
 
-/* The new module belongs to the context, which frees it if the job fails. It has the LIR's triple and data layout, and
- * debug information if the LIR has files. Blocks that are not reached are left out.
- *
- * The LIR must pass lir_check, and hold no LIR_SPIRV. A LIR_INTRINSIC's alignment is that of its pointer operands. */
-LLVMModuleRef llvm_from_lir(Job *job, LLVMContextRef context, const LirModule *lir);
-
-/* The same in two steps. Between them the module is whole, but each function's body is one `unreachable`. */
-typedef struct LlvmWriter LlvmWriter;
-LlvmWriter *llvm_write_symbols(Job *job, LLVMContextRef context, const LirModule *lir, LLVMModuleRef *module);
-void llvm_write_bodies(LlvmWriter *w);
+/* The module belongs to the context. If LLVM refuses it, the result is NULL and `*reason` lasts as long as the job. */
+LLVMModuleRef llvm_parse(Job *job, LLVMContextRef context, Str bitcode, bool verifies, const char **reason);
 
 #endif

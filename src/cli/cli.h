@@ -236,8 +236,7 @@ const struct WhorlValidateOptions *cli_validation(const Cli *cli);
 extern const bool cli_has_llvm;
 void cli_need_llvm(const Cli *cli);
 WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module);
-WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
-                           WhorlSink sink);
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlSink sink);
 
 /* By a clock that never goes back. */
 double cli_milliseconds(void);

@@ -90,7 +90,9 @@ static void name_array(const char *path, char *name, size_t room)
 bool cli_write_module(const Work *work, const WhorlModule *module)
 {
     if (work->form == WHORL_FORM_LLVM_TEXT)
-        return cli_step(work, cli_write_llvm(work->cli, work->context, module, work->form, work->output));
+        return cli_step(work, cli_write_llvm(work->cli, work->context, module, work->output));
+    if (work->form == WHORL_FORM_LLVM_BITCODE)
+        return cli_step(work, whorl_write_bitcode(work->context, module, work->cli->llvm_writing, work->output));
     if (work->form != WHORL_FORM_HEX)
         return cli_step(work, whorl_write(work->context, module, work->form, work->output));
     char name[2 * NAME_MAX] = "";

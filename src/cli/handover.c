@@ -75,10 +75,9 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
     hand_over(cli);
 }
 
-WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
-                           WhorlSink sink)
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlSink sink)
 {
-    (void)context, (void)module, (void)form, (void)sink;
+    (void)context, (void)module, (void)sink;
     hand_over(cli);
 }
 

@@ -110,7 +110,6 @@ static const WhorlLlvmWriteOptions *write_options(const Cli *cli)
 
 static int translate_to_llvm(Cli *cli)
 {
-    cli_need_llvm(cli);
     cli->llvm_writing = write_options(cli);
     return write_module(cli, translate_specialize(cli, read_spirv(cli)), "bc", WHORL_FORM_LLVM_BITCODE);
 }

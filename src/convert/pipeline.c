@@ -40,9 +40,11 @@ static bool is_mlir(WhorlForm form)
     return form == WHORL_FORM_MLIR || form == WHORL_FORM_LLVM_DIALECT;
 }
 
-static void write_bitcode(Job *job, const Module *module, WhorlSink sink)
+static void write_bitcode(Job *job, const Module *module, const WhorlLlvmWriteOptions *given, WhorlSink sink)
 {
-    Str bytes = bitcode_of_module(job->arena, module);
+    WhorlLlvmWriteOptions options;
+    read_options(job, &options, sizeof options, given);
+    Str bytes = bitcode_of_module(job->arena, module, &options);
     sink_write(job, sink, bytes.data, bytes.size);
 }
 
@@ -55,7 +57,7 @@ static void write_module(Job *job, const Module *module, WhorlForm form, Text *o
     else if (is_mlir(form))
         convert_to_mlir(job, module, form, out);
     else if (form == WHORL_FORM_LLVM_BITCODE)
-        write_bitcode(job, module, out->sink);
+        write_bitcode(job, module, NULL, out->sink);
     else
         fail_with(job, WHORL_MISUSE, NOWHERE, "libwhorl writes a binary, assembly, MLIR, the llvm dialect or bitcode");
 }
@@ -80,6 +82,15 @@ WhorlStatus whorl_write(WhorlContext *context, const WhorlModule *module, WhorlF
         write_module(&job, module, form, &out);
         text_flush(&out);
     }
+    return job_end(&job);
+}
+
+WhorlStatus whorl_write_bitcode(WhorlContext *context, const WhorlModule *module, const WhorlLlvmWriteOptions *options,
+                                WhorlSink sink)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context))
+        write_bitcode(&job, module, options, sink);
     return job_end(&job);
 }
 

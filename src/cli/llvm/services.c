@@ -54,11 +54,9 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
     return whorl_llvm_read(context, input, &options, module);
 }
 
-WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlForm form,
-                           WhorlSink sink)
+WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlSink sink)
 {
-    WhorlLlvmWriteOptions options = cli->llvm_writing ? *cli->llvm_writing : (WhorlLlvmWriteOptions){sizeof options};
-    options.bitcode = form == WHORL_FORM_LLVM_BITCODE;
+    WhorlLlvmWriteOptions options = {.size = sizeof options};
     bool is_validated = strcmp(cli->command->name, "convert") == 0 && !cli_flag(cli, "--no-validate");
     options.promises = promise_to_exit(cli) | (is_validated ? WHORL_LLVM_VALIDATED : 0);
     return whorl_llvm_write(context, module, &options, sink);

@@ -1,8 +1,8 @@
 /* The file: who wrote it, the module, and the table of its symbols' names. */
 #include "llvm/bitcode/writer.h"
 
+#include "llvm/driver/driver.h"
 #include "llvm/lir/flow.h"
-#include "llvm/lower/lower.h"
 
 enum {
     MODULE_VERSION = 1,
@@ -123,22 +123,18 @@ Str bitcode_of_lir(Arena *arena, LirModule *lir)
     return write_file(arena, lir);
 }
 
-Str bitcode_of_lowered(Arena *arena, const Module *module, LirModule *lir)
+Str bitcode_of_module(Arena *arena, const Module *module, const WhorlLlvmWriteOptions *options)
 {
-    LirFault fault = lir_check(arena, lir);
+    Arena *own = arena_new(arena->job);
+    LirModule *lir = lower_for_driver(own, module, options);
+    LirFault fault = lir_check(own, lir);
     if (!fault.message)
-        fault = bitcode_verify(arena, lir);
+        fault = bitcode_verify(own, lir);
     if (fault.message)
         fail(arena->job,
              fault.word ? module_place(module, module->words + fault.word) : place_of_file(&module->map.source),
              "the module has no form in LLVM IR: %s", fault.message);
-    return write_file(arena, lir);
-}
-
-Str bitcode_of_module(Arena *arena, const Module *module)
-{
-    Arena *own = arena_new(arena->job);
-    Str bytes = bitcode_of_lowered(arena, module, lower_module(own, module, (LowerOptions){.convention = LOWER_SPIR}));
+    Str bytes = write_file(arena, lir);
     arena_free(own);
     return bytes;
 }

@@ -64,7 +64,7 @@ typedef struct BitcodeWriter {
     Text string_table, name;
 
     VEC(Numbered)
-        values; /* By id. They are numbered so: globals, functions, intrinsics, constants, a function's own. */
+    values; /* By id. They are numbered so: globals, functions, intrinsics, constants, a function's own. */
     VEC(Intrinsic) intrinsics;
     StrMap intrinsic_index;
     LirValues constants;

@@ -8,7 +8,7 @@ static void write_bitcode(WhorlContext *context, const WhorlModule *module)
 {
     Job job;
     JOB_TRY(job_begin(&job, context))
-        bitcode_of_module(job.arena, module);
+        bitcode_of_module(job.arena, module, &(WhorlLlvmWriteOptions){0});
     outcome(context, job_end(&job));
 }
 
