@@ -6,6 +6,8 @@
 #include <whorl/limits.h>
 
 enum { KNOWN_LINE_COUNT = 512, MOST_USES = 4, LONGEST_LINE = 1024, WORD = sizeof(uint64_t) };
+/* After the known lines comes the one that is being read. */
+enum { PENDING = KNOWN_LINE_COUNT };
 
 /* From an op's name to the end of its line, or to its location. */
 typedef struct Line {
@@ -15,7 +17,9 @@ typedef struct Line {
 
 struct KnownLine {
     Line line;
-    const MlirOp *op;  /* NULL if the line cannot be copied. */
+    bool is_cut;
+    uint32_t place; /* By its hash. */
+    const MlirOp *op;
     uint32_t expanded; /* Bytes that aliases stand for in it. */
     char next;         /* The first byte of the token after it, which ended its optional parts. */
     struct {
@@ -135,27 +139,42 @@ static bool learn_uses(Parser *p, KnownLine *known, const MlirOp *op)
     return true;
 }
 
+/* NULL if the line is not known. It is then the pending one, unless it cannot be cut. */
+__attribute__((noinline)) static MlirOp *look_up(Parser *p)
+{
+    if (UNLIKELY(!p->known_lines)) {
+        p->known_lines = NEW_ARRAY(p->scratch, KnownLine *, PENDING + 1);
+        p->known_lines[PENDING] = NEW(p->scratch, KnownLine);
+    }
+    KnownLine *pending = p->known_lines[PENDING];
+    uint64_t hash = 0;
+    pending->is_cut = cut_line(p, &pending->line, &hash);
+    pending->place = (uint32_t)(hash % KNOWN_LINE_COUNT);
+    const KnownLine *known = pending->is_cut ? p->known_lines[pending->place] : NULL;
+    return known && same_text(&known->line, &pending->line) ? copy_op(p, known, &pending->line) : NULL;
+}
+
+__attribute__((noinline)) static void learn(Parser *p, const MlirOp *op, uint64_t expanded)
+{
+    KnownLine *known = p->known_lines[PENDING], **place = &p->known_lines[known->place];
+    known->expanded = (uint32_t)expanded;
+    known->next = peek(p);
+    known->op = op;
+    if (!known->is_cut || !learn_uses(p, known, op))
+        return;
+    p->known_lines[PENDING] = *place ? *place : NEW(p->scratch, KnownLine);
+    *place = known;
+}
+
+/* Regions nest through this function, so it keeps nothing large on the stack. */
 MlirOp *mlir_parse_line(Parser *p, MlirOp *(*parse)(Parser *p))
 {
-    Line line;
-    uint64_t hash = 0;
-    if (!cut_line(p, &line, &hash))
-        return parse(p);
-    if (UNLIKELY(!p->known_lines))
-        p->known_lines = NEW_ARRAY(p->scratch, KnownLine *, KNOWN_LINE_COUNT);
-    KnownLine **place = &p->known_lines[hash % KNOWN_LINE_COUNT];
-    MlirOp *op = *place && (*place)->op && same_text(&(*place)->line, &line) ? copy_op(p, *place, &line) : NULL;
+    MlirOp *op = look_up(p);
     if (LIKELY(op))
         return op;
-
     uint64_t expanded = p->expanded, lookups = p->lookup_count;
     op = parse(p);
-    if (!op || op->region_count || p->lookup_count != lookups)
-        return op;
-    KnownLine *known = *place ? *place : (*place = NEW(p->scratch, KnownLine));
-    known->line = line;
-    known->expanded = (uint32_t)(p->expanded - expanded);
-    known->next = peek(p);
-    known->op = learn_uses(p, known, op) ? op : NULL;
+    if (op && !op->region_count && p->lookup_count == lookups)
+        learn(p, op, p->expanded - expanded);
     return op;
 }
