@@ -189,7 +189,9 @@ Id lift_spirv(Lifter *f, const LirValue *inst)
         type = lift_type(f, inst->type);
     Id id = set == KindOp ? build_op(f->b, opcode, type, operands.items, operands.count)
                           : build_ext_inst(f->b, type, set, entry->value, operands.items, operands.count);
-    if (id)
+    if (id) {
         lift_conversion_modes(f, inst, id);
+        lift_decorations(f, id, lir_attachment(inst, SPIR_RESULT_DECORATIONS));
+    }
     return id;
 }

@@ -42,7 +42,7 @@ typedef struct Lifter {
 
     /* For shader/. */
     Map layouts, stored_types, fitting_types, exact_constants, address_index;
-    VEC(const struct Address *) addresses;
+    VEC(const struct LogicalAddress *) addresses;
     bool has_workgroup_blocks, has_non_uniform;
 
     const LirValue *at;  /* The instruction or the symbol being lifted, for messages. */

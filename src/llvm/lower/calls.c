@@ -128,7 +128,10 @@ static LirValue *call(Lowering *l, const Callee *callee)
         index = declare(l, callee, lower_mangle(l, text_str(&name), callee->types, callee->count, all_unsigned));
         *callee_cell(l, callee) = index;
     }
-    return lir_call(&l->b, l->lir->functions.items[index - 1], callee->operands, callee->count);
+    LirValue *made = lir_call(&l->b, l->lir->functions.items[index - 1], callee->operands, callee->count);
+    if (l->is_shader && picks_descriptor(callee) && callee->count > 1 && !lir_is_constant(callee->operands[1]))
+        *map_at(l->arena, &l->descriptor_picks, made->id) = true;
+    return made;
 }
 
 LirValue *lower_builtin_call(Lowering *l, LirSpirv op, LirType result, LirValue **operands, const Id *types,
@@ -243,5 +246,7 @@ LirValue *lower_call_with_operands(Lowering *l, LirSpirv op, uint32_t first)
     Callee callee = {op, lower_result_type(l), operands, types, count, .are_types = are_types};
     if (l->is_shader && !l->for_cpu)
         specify_callee(l, &callee);
+    else if (lower_needs_own_callee(l))
+        callee.decorated = inst_result(inst);
     return call(l, &callee);
 }

@@ -124,6 +124,19 @@ static uint32_t float_width(const Lowering *l, Id type)
     return type_scalar_kind(l->module, type) == OpTypeFloat ? type_width(l->module, type) : 0;
 }
 
+bool lower_needs_own_callee(const Lowering *l)
+{
+    bool is_conversion = inst_entry(l->inst)->inst_class == ClassConversion;
+    EACH_ANNOTATION(decoration, decorations_of(l->annotations, inst_result(l->inst))) {
+        bool is_in_name = is_conversion && (decoration->kind == DecorationFPRoundingMode ||
+                                            decoration->kind == DecorationSaturatedConversion);
+        if (!l->for_cpu && !is_in_name && decoration->kind != DecorationSpecId &&
+            carrier_of_decoration(decoration->kind) == BY_CALL)
+            return true;
+    }
+    return false;
+}
+
 bool lower_must_be_call(const Lowering *l)
 {
     if (l->prefers_call && l->function && l->prefers_call(l->module, l->inst))
@@ -132,6 +145,8 @@ bool lower_must_be_call(const Lowering *l)
     InstClass inst_class = (InstClass)inst_entry(l->inst)->inst_class;
     /* LLVM would turn a sum between two such conversions into a sum of halves, which the device may only store. */
     uint32_t widths = l->widths_in_calls | (opcode == OpFConvert && l->only_stores_halves ? 16 : 0);
+    if (l->function && lower_needs_own_callee(l))
+        return true;
     if (LIKELY(!widths) || !l->function || opcode == OpBitcast || opcode == OpSelect ||
         (inst_class != ClassArithmetic && inst_class != ClassConversion && inst_class != ClassRelationalAndLogical &&
          inst_class != ClassExtension))

@@ -4,6 +4,7 @@
  * not keep that. The code before a `break` is on no cycle, like the code after the loop, where all have met again; and
  * the optimizer may give two nested loops one header. Tokens hinder the optimizer, so only a module that may run a
  * group operation in a loop gets them. Then all of it does, since a function with tokens cannot take in one without.
+ * So does one that picks a descriptor before a `break`, since the index is uniform only within its iteration.
  *
  * LLVM deletes a loop that has no effects, even while its token is in use. So each header also calls llvm.sideeffect.
  */
@@ -44,16 +45,25 @@ static Nest nest_of(Arena *arena, const LirFunction *function)
 static bool may_run_group_operation(const Lowering *l, const LirValue *inst)
 {
     const LirFunction *callee = lir_callee(inst);
-    return callee && (callee->first || map_get(&l->group_operations, callee->value.id));
+    return callee && (callee->first ? l->group_operations.count : map_get(&l->group_operations, callee->value.id));
+}
+
+static bool may_pick_descriptor(const Lowering *l, const LirValue *inst)
+{
+    const LirFunction *callee = lir_callee(inst);
+    return callee && (callee->first ? l->descriptor_picks.count : map_get(&l->descriptor_picks, inst->id));
 }
 
 static bool needs_tokens(Lowering *l, const LirFunction *function)
 {
     Nest nest = nest_of(l->scratch, function);
-    VEC_EACH(LirBlock *, block, &nest.flow.order)
-        for (const LirValue *inst = (*block)->first; inst && loop_of(&nest, *block); inst = inst->next)
-            if (may_run_group_operation(l, inst))
+    VEC_EACH(LirBlock *, block, &nest.flow.order) {
+        const LirBlock *loop = loop_of(&nest, *block);
+        bool leaves_loop = loop != nest.cycles[(*block)->id].header;
+        for (const LirValue *inst = (*block)->first; inst && loop; inst = inst->next)
+            if (may_run_group_operation(l, inst) || (leaves_loop && may_pick_descriptor(l, inst)))
                 return true;
+    }
     return false;
 }
 
@@ -92,7 +102,7 @@ static void add_tokens(Lowering *l, const LirFunction *function)
 
 void lower_convergence(Lowering *l)
 {
-    if (!l->is_shader || !l->group_operations.count)
+    if (!l->is_shader || (!l->group_operations.count && !l->descriptor_picks.count))
         return;
     bool is_needed = false;
     VEC_EACH(LirFunction *, function, &l->lir->functions) {

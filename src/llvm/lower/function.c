@@ -154,7 +154,7 @@ static void define(Lowering *l, Id id, LirValue *value, bool fresh)
         value->name = name_of(l->annotations, id);
     const LirFunction *callee = lir_callee(value);
     if (annotated->decorations.first && !l->for_cpu &&
-        !(callee && lir_attachment(&callee->value, SPIR_RESULT_DECORATIONS)))
+        !(l->is_shader && callee && lir_attachment(&callee->value, SPIR_RESULT_DECORATIONS)))
         lower_attach_decorations(l, value, id, SPIR_DECORATIONS);
 }
 

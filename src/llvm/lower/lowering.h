@@ -77,6 +77,7 @@ typedef struct Lowering {
     Map constant_index;   /* From a Constant's address into `evaluated`. */
     LirValues evaluated;
     Map group_operations; /* The ids of the built-in functions that are group operations. */
+    Map descriptor_picks; /* The ids of the calls that pick one of an array of descriptors by a computed index. */
     Words key;
 
     Inst inst; /* The instruction at hand, and its words' kinds. */
@@ -105,6 +106,8 @@ void lower_require_wide_pointers(const Lowering *l, const char *in_order_to);
 void lower_survey_carriers(Lowering *l);
 /* Whether the module declares the capability, or one that implies it. */
 bool lower_declares(const Lowering *l, uint32_t capability);
+/* Whether the instruction at hand has a decoration that only a callee of its own can carry. */
+bool lower_needs_own_callee(const Lowering *l);
 /* Whether the operation at hand must be a call, though LLVM has an instruction for it. */
 bool lower_must_be_call(const Lowering *l);
 /* Whether LLVM must not know where the variable is. */

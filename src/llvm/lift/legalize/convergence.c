@@ -33,18 +33,21 @@ static void branch_back_after(LirValue *inst, LirBlock *header)
         lir_add_edge(b.module, phi, phi, b.block);
 }
 
-/* It goes backwards, since one branch serves all the calls before it. */
+/* It goes backwards, since one branch serves all the calls before it. The branch comes as late as it can, since the
+ * accesses through a descriptor that a call has picked must stay with that. */
 static void keep_calls_in_loops(const LirCycle *cycles, LirBlock *block)
 {
     const LirBlock *loop = cycles[block->id].header;
+    LirValue *last_to_stay = block->last->previous;
     for (LirValue *inst = block->last; inst; inst = inst->previous) {
         LirBlock *wanted = wanted_loop(inst);
         /* A loop's own token is made from that of the loop around it. */
         bool is_own_token = lir_is_intrinsic(inst, SPIR_LOOP_TOKEN);
         if (wanted && wanted != (is_own_token ? cycles[block->id].outer : loop)) {
-            branch_back_after(inst, wanted);
+            branch_back_after(is_own_token ? inst : last_to_stay, wanted);
             loop = wanted;
         }
+        last_to_stay = spir_token_of(inst) ? inst->previous : last_to_stay;
     }
 }
 

@@ -187,9 +187,9 @@ Id shader_lift_access(Lifter *f, const LirValue *inst)
 }
 
 /* Where each piece of a range of bytes goes, and what is put there. */
-typedef struct Piece {
+typedef struct FilledPart {
     Id pointer, value;
-} Piece;
+} FilledPart;
 
 static Id piece_value(Lifter *f, const LirValue *call, uint64_t offset, Id type)
 {
@@ -215,10 +215,10 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call)
     uint64_t size, filling, padding = 0;
     if (call->count <= SIZE || !lir_int_value(lir_operand(call, SIZE), &size))
         lift_refuse(f, "a shader can copy or fill only a constant number of bytes");
-    Address target = shader_address_of(f, lir_operand(call, TARGET));
+    LogicalAddress target = shader_address_of(f, lir_operand(call, TARGET));
     bool by_scalars = !size || (lir_int_value(lir_operand(call, SOURCE), &filling) && filling);
     Id whole = by_scalars ? 0 : shader_try_pointer(f, target, (Wanted){.size = size});
-    VEC(Piece) pieces = {0};
+    VEC(FilledPart) pieces = {0};
     for (uint64_t offset = 0; offset < size;) {
         Id pointer = whole ? whole
                            : shader_try_pointer(f, shader_add_bytes(f, target, offset),
@@ -228,12 +228,12 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call)
         if (step > size - offset || padding > MIN(offset, MOST_PADDING))
             lift_refuse(f, "the bytes are no whole parts of the variable, and a shader cannot cast a pointer");
         if (pointer) {
-            Piece piece = {pointer, piece_value(f, call, offset, lifted_pointee(f, pointer))};
+            FilledPart piece = {pointer, piece_value(f, call, offset, lifted_pointee(f, pointer))};
             vec_push(f->arena, &pieces, piece);
         }
         shader_check_size(f);
         offset += step;
     }
-    VEC_EACH(Piece, piece, &pieces)
+    VEC_EACH(FilledPart, piece, &pieces)
         BUILD(f->b, OpStore, 0, piece->pointer, piece->value);
 }

@@ -6,7 +6,7 @@
 
 typedef struct ShaderAccess {
     Lifter *f;
-    Address address;
+    LogicalAddress address;
     const LirValue *inst; /* Whose memory operands it has, or NULL. */
     uint32_t alignment;   /* Through a physical pointer; else 0. */
     bool is_piece;        /* Of a wider access, which LLVM may have stretched over padding. */

@@ -21,7 +21,7 @@ bool shader_is_explicit(const Lifter *f, uint32_t storage_class)
     }
 }
 
-Address shader_address_of(Lifter *f, LirValue *pointer)
+LogicalAddress shader_address_of(Lifter *f, LirValue *pointer)
 {
     uint32_t known = map_get(&f->address_index, pointer->id);
     if (known)
@@ -31,10 +31,10 @@ Address shader_address_of(Lifter *f, LirValue *pointer)
     Id root = lift_value(f, pointer);
     if (!lifted_pointee(f, root))
         lift_refuse(f, "a shader's pointer must come from a variable");
-    return (Address){root, lifted_pointee(f, root)};
+    return (LogicalAddress){root, lifted_pointee(f, root)};
 }
 
-static void add_scaled(Lifter *f, Address *address, LirValue *index, uint64_t stride)
+static void add_scaled(Lifter *f, LogicalAddress *address, LirValue *index, uint64_t stride)
 {
     uint64_t factor;
     if (index->op == LIR_INT) {
@@ -52,7 +52,7 @@ static void add_scaled(Lifter *f, Address *address, LirValue *index, uint64_t st
         address->terms = add_term(f, (AddressTerm){address->terms, index, stride});
 }
 
-static LirType step_in_bytes(Lifter *f, Address *address, LirType within, LirValue *index)
+static LirType step_in_bytes(Lifter *f, LogicalAddress *address, LirType within, LirValue *index)
 {
     if (within->kind == LIR_TYPE_STRUCT)
         add_scaled(f, address, lir_int(f->lir, f->lir->i64, within->offsets[index->bits]), 1);
@@ -62,7 +62,7 @@ static LirType step_in_bytes(Lifter *f, Address *address, LirType within, LirVal
 }
 
 /* Bytes may lead out of the part that the path ends in. */
-static void give_up_path(Lifter *f, Address *address)
+static void give_up_path(Lifter *f, LogicalAddress *address)
 {
     for (; address->path && !address->path->is_fixed; address->path = address->path->previous) {
         address->type = address->path->within;
@@ -72,7 +72,7 @@ static void give_up_path(Lifter *f, Address *address)
     }
 }
 
-Address shader_add_bytes(Lifter *f, Address address, uint64_t bytes)
+LogicalAddress shader_add_bytes(Lifter *f, LogicalAddress address, uint64_t bytes)
 {
     if (bytes)
         give_up_path(f, &address);
@@ -80,7 +80,7 @@ Address shader_add_bytes(Lifter *f, Address address, uint64_t bytes)
     return address;
 }
 
-static void extend_path(Lifter *f, Address *address, AddressTerm step)
+static void extend_path(Lifter *f, LogicalAddress *address, AddressTerm step)
 {
     const LirValue *index = step.index;
     Inst within = built_def(f->b, address->type);
@@ -98,7 +98,7 @@ static void extend_path(Lifter *f, Address *address, AddressTerm step)
 }
 
 /* LLVM drops a getelementptr whose indices are all zero, so the type may lie further in. */
-static bool enter_type(Lifter *f, Address *address, LirType type)
+static bool enter_type(Lifter *f, LogicalAddress *address, LirType type)
 {
     Id part = address->type;
     while (part && !shader_fits(f, part, type))
@@ -108,7 +108,7 @@ static bool enter_type(Lifter *f, Address *address, LirType type)
     return part != 0;
 }
 
-static void follow_gep(Lifter *f, Address *address, const LirValue *gep)
+static void follow_gep(Lifter *f, LogicalAddress *address, const LirValue *gep)
 {
     if (gep->count < 2)
         return;
@@ -127,14 +127,14 @@ static void follow_gep(Lifter *f, Address *address, const LirValue *gep)
         type = step_in_bytes(f, address, type, lir_operand(gep, i));
 }
 
-static void follow_chain(Lifter *f, Address *address, const LirValue *chain)
+static void follow_chain(Lifter *f, LogicalAddress *address, const LirValue *chain)
 {
     Id stated = shader_stated_operand_type(f, chain, 0);
     Id base = stated ? built_def(f->b, stated)[TypePointer_Type] : address->type;
     if (address->terms || address->offset || base != address->type) {
         Id exact = shader_try_pointer(f, *address, (Wanted){base});
-        *address =
-            (Address){exact ? exact : shader_pointer(f, *address, (Wanted){.form = shader_stored_type(f, base)})};
+        *address = (LogicalAddress){exact ? exact
+                                          : shader_pointer(f, *address, (Wanted){.form = shader_stored_type(f, base)})};
     }
     address->type = address->path ? address->type : lifted_pointee(f, address->root);
     for (uint32_t i = 1; i < chain->count; i++)
@@ -145,7 +145,7 @@ void shader_record_address(Lifter *f, const LirValue *inst)
 {
     if (inst->count == 0)
         lift_refuse(f, "an access chain needs a base");
-    Address address = shader_address_of(f, lir_operand(inst, 0));
+    LogicalAddress address = shader_address_of(f, lir_operand(inst, 0));
     if (inst->op == LIR_GEP)
         follow_gep(f, &address, inst);
     else if (inst->op == LIR_SPIRV)

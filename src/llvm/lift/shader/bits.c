@@ -3,6 +3,8 @@
  * The bits go through 32-bit words, the one kind of integer that every device has. */
 #include "llvm/lift/shader/accesses.h"
 
+#include <assert.h>
+
 enum { WORD_BYTES = 4 };
 
 typedef struct WordPair {
@@ -73,6 +75,7 @@ static Id from_words(Lifter *f, WordPair words, Id type)
 /* Moves `size` bytes from one place in `source` to another in `target`, whose bytes there are zero or absent. */
 static void move_bytes(Lifter *f, WordPair *target, uint32_t to, WordPair source, uint32_t from, uint32_t size)
 {
+    assert(MAX(from, to) + size <= sizeof source.at);
     while (size) {
         uint32_t count = MIN(size, WORD_BYTES - MAX(from % WORD_BYTES, to % WORD_BYTES));
         Id bits = with_constant(f, OpShiftRightLogical, source.at[from / WORD_BYTES], 8 * (from % WORD_BYTES));
@@ -99,9 +102,9 @@ static Overlap overlap_at(const ShaderAccess *access, uint32_t at, uint32_t end,
     if (found.is_padding && may_be_padding)
         return (Overlap){.size = 1};
     LirType stored = found.type && !found.is_padding ? shader_stored_type(f, found.type) : f->lir->void_type;
-    if (!shader_is_number(stored))
+    if (!shader_is_number(stored) || stored->size > sizeof(WordPair))
         shader_refuse_access(f);
-    Address start = shader_add_bytes(f, access->address, at - found.offset);
+    LogicalAddress start = shader_add_bytes(f, access->address, at - found.offset);
     uint32_t size = (uint32_t)stored->size;
     return (Overlap){shader_pointer(f, start, (Wanted){found.type}), (uint32_t)found.offset,
                      MIN(size - (uint32_t)found.offset, end - at), size};

@@ -34,12 +34,6 @@ Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index)
                                       lir_operand(call, index)->type);
 }
 
-void shader_decorate_result(Lifter *f, const LirValue *inst, Id result)
-{
-    lift_decorations(f, result, lir_attachment(inst, SPIR_DECORATIONS));
-    lift_decorations(f, result, lir_attachment(inst, SPIR_RESULT_DECORATIONS));
-}
-
 /* What metadata says, or else the instruction's own types. */
 static Wanted wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index)
 {
@@ -71,7 +65,7 @@ static Id logical_operand(Lifter *f, const LirValue *inst, uint32_t index)
     Wanted wanted = wanted_pointee(f, inst, index);
     if (wanted.pointer_type && !wanted.type)
         return shader_pointer_as(f, lir_operand(inst, index), wanted.pointer_type);
-    Address address = shader_address_of(f, lir_operand(inst, index));
+    LogicalAddress address = shader_address_of(f, lir_operand(inst, index));
     if (wanted.form || wanted.is_struct)
         return shader_pointer(f, address, wanted);
     Id found = wanted.type ? shader_try_pointer(f, address, wanted) : 0;
@@ -217,6 +211,6 @@ Id shader_lift_spirv(Lifter *f, const LirValue *inst)
     copy.type = type ? shader_exact_type(f, inst->type, type) : inst->type;
     Id result = lift_spirv(f, &copy);
     if (result)
-        shader_decorate_result(f, inst, result);
+        lift_decorations(f, result, lir_attachment(inst, SPIR_DECORATIONS));
     return type && !shader_is_logical(inst->type) ? shader_convert(f, result, lift_type(f, inst->type)) : result;
 }

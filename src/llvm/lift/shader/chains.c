@@ -2,6 +2,8 @@
  * divides, and picks each struct's member by the constant bytes. */
 #include "llvm/lift/shader/shader.h"
 
+#include <assert.h>
+
 typedef VEC(AddressTerm) Terms;
 
 /* One index of the chain: a constant, plus terms in bytes that are divided by `stride`. */
@@ -29,6 +31,7 @@ typedef struct Descent {
 /* The remainder is never negative. */
 static int64_t take_multiples(int64_t *bytes, uint64_t stride)
 {
+    assert(stride > 0);
     int64_t count = *bytes / (int64_t)stride - (*bytes % (int64_t)stride < 0);
     *bytes = (int64_t)((uint64_t)*bytes - (uint64_t)count * stride);
     return count;
@@ -232,7 +235,7 @@ static Id index_value(const Descent *d, const Index *index)
     return divides ? sum : BUILD(b, OpUDiv, type, sum, build_number(b, type, index->stride));
 }
 
-static Descent start_descent(Lifter *f, Address address)
+static Descent start_descent(Lifter *f, LogicalAddress address)
 {
     Descent d = {f, address.type, shader_is_explicit(f, shader_storage_class(f, address.root)),
                  .offset = address.offset};
@@ -246,20 +249,20 @@ static Descent start_descent(Lifter *f, Address address)
     return d;
 }
 
-bool shader_holds(Lifter *f, Address address, Id type)
+bool shader_holds(Lifter *f, LogicalAddress address, Id type)
 {
     Descent d = start_descent(f, address);
     return descend(&d, &(Wanted){type});
 }
 
-Id shader_innermost_type(Lifter *f, Address address)
+Id shader_innermost_type(Lifter *f, LogicalAddress address)
 {
     Descent d = start_descent(f, address);
     descend(&d, &(Wanted){0});
     return d.type;
 }
 
-Id shader_variable_pointer_type(Lifter *f, Address address)
+Id shader_variable_pointer_type(Lifter *f, LogicalAddress address)
 {
     Id root_type = built_type(f->b, address.root);
     Descent d = start_descent(f, address);
@@ -275,7 +278,7 @@ Id shader_variable_pointer_type(Lifter *f, Address address)
     return type;
 }
 
-Innermost shader_innermost_at(Lifter *f, Address address)
+Innermost shader_innermost_at(Lifter *f, LogicalAddress address)
 {
     Descent d = start_descent(f, address);
     d.is_exact = true;
@@ -299,7 +302,7 @@ bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValu
     return holds_scalars || (stride && divides_term(stride, &(AddressTerm){.index = (LirValue *)offset, .stride = 1}));
 }
 
-Id shader_try_pointer(Lifter *f, Address address, Wanted wanted)
+Id shader_try_pointer(Lifter *f, LogicalAddress address, Wanted wanted)
 {
     Descent d = start_descent(f, address);
     if (!descend(&d, &wanted))
@@ -321,12 +324,14 @@ Id shader_try_pointer(Lifter *f, Address address, Wanted wanted)
                   ? wanted.pointer_type
                   : build_pointer_type(f->b, built_def(f->b, root_type)[TypePointer_StorageClass], d.type);
     Id chain = build_op(f->b, d.has_element ? OpPtrAccessChain : OpAccessChain, type, operands, length);
-    if (address.decorated)
-        shader_decorate_result(f, address.decorated, chain);
+    if (address.decorated) {
+        lift_decorations(f, chain, lir_attachment(address.decorated, SPIR_DECORATIONS));
+        lift_decorations(f, chain, lir_attachment(address.decorated, SPIR_RESULT_DECORATIONS));
+    }
     return chain;
 }
 
-Id shader_pointer(Lifter *f, Address address, Wanted wanted)
+Id shader_pointer(Lifter *f, LogicalAddress address, Wanted wanted)
 {
     Id pointer = shader_try_pointer(f, address, wanted);
     if (!pointer)

@@ -9,7 +9,7 @@
 
 #include <assert.h>
 
-static LirValue *materialize(Chooser *c, LirBuilder *b, const Recipe *recipe, LirValue *const **inputs)
+static LirValue *materialize(ChoiceRemover *c, LirBuilder *b, const Recipe *recipe, LirValue *const **inputs)
 {
     if (recipe->kind != RECIPE_DERIVED)
         return recipe->kind == RECIPE_FIXED ? recipe->source : *(*inputs)++;
@@ -20,7 +20,7 @@ static LirValue *materialize(Chooser *c, LirBuilder *b, const Recipe *recipe, Li
     return copy;
 }
 
-static void give_operand(Chooser *c, LirValue *user, uint32_t index, const Alternative *alternative)
+static void give_operand(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternative *alternative)
 {
     LirBuilder b = lir_before(user);
     LirValue *const *inputs = alternative->inputs;
@@ -35,7 +35,7 @@ static bool starts_from_null(const Recipe *recipe)
 }
 
 /* An access through a null pointer never happens. */
-static Alternatives possible_alternatives(Chooser *c, const LirValue *user, uint32_t index)
+static Alternatives possible_alternatives(ChoiceRemover *c, const LirValue *user, uint32_t index)
 {
     Alternatives all = lir_get(&c->values, lir_operand(user, index)).alternatives, possible = {0};
     bool is_access = index == 0 && (user->op == LIR_LOAD || user->op == LIR_STORE || user->op == LIR_SPIRV);
@@ -46,7 +46,8 @@ static Alternatives possible_alternatives(Chooser *c, const LirValue *user, uint
 }
 
 /* Gives each alternative a copy of the user, in a block of its own. */
-static void branch_on(Chooser *c, LirValue *user, uint32_t index, const Alternatives *alternatives, LirValues *pending)
+static void branch_on(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternatives *alternatives,
+                      LirValues *pending)
 {
     LirBuilder test = lir_before(user);
     LirBuilder join = test;
@@ -76,7 +77,7 @@ static void branch_on(Chooser *c, LirValue *user, uint32_t index, const Alternat
         lir_erase(user);
 }
 
-static void rewrite_user(Chooser *c, LirValue *user, LirValues *pending)
+static void rewrite_user(ChoiceRemover *c, LirValue *user, LirValues *pending)
 {
     for (uint32_t i = 0; i < user->count; i++) {
         if (!lir_get(&c->values, lir_operand(user, i)).is_rebuilt)
@@ -96,7 +97,7 @@ static void rewrite_user(Chooser *c, LirValue *user, LirValues *pending)
     }
 }
 
-static void rewrite_users(Chooser *c, const LirFunction *function)
+static void rewrite_users(ChoiceRemover *c, const LirFunction *function)
 {
     /* The last comes first, so that splitting a block moves few instructions. */
     LirValues pending = {0};
@@ -112,7 +113,7 @@ void shader_remove_choices(Lifter *f)
 {
     Arena *arena = arena_new(f->l->job);
     VEC_EACH(LirFunction *, function, &f->lir->functions) {
-        Chooser c = {f, f->lir, arena, {.arena = arena}};
+        ChoiceRemover c = {f, f->lir, arena, {.arena = arena}};
         if (choices_find_tracked(&c, *function) && choices_find_recipes(&c)) {
             choices_compute_inputs(&c);
             rewrite_users(&c, *function);

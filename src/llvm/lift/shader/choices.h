@@ -36,7 +36,7 @@ typedef struct TrackedValue {
     bool splits_offset; /* A getelementptr whose offset is tracked. */
 } TrackedValue;
 
-typedef struct Chooser {
+typedef struct ChoiceRemover {
     Lifter *f;
     LirModule *lir;
     Arena *arena;
@@ -45,15 +45,15 @@ typedef struct Chooser {
     VEC(const Recipe *) recipes;
     StrMap recipe_index;
     bool is_too_large;
-} Chooser;
+} ChoiceRemover;
 
 /* Fills `tracked`. False if there is nothing to rebuild, or it cannot be done. */
-bool choices_find_tracked(Chooser *c, const LirFunction *function);
+bool choices_find_tracked(ChoiceRemover *c, const LirFunction *function);
 
 /* Finds the recipes of each tracked value. False if they are without end, as for a pointer that walks in a loop. */
-bool choices_find_recipes(Chooser *c);
+bool choices_find_recipes(ChoiceRemover *c);
 /* Then gives each alternative its inputs and its condition, by new instructions. */
-void choices_compute_inputs(Chooser *c);
+void choices_compute_inputs(ChoiceRemover *c);
 
 static inline bool is_choice(const LirValue *value)
 {

@@ -1,5 +1,5 @@
-/* The instructions of a shader that make or take pointers, and those whose SPIR-V types must have a sign or be
- * matrices. */
+/* Picks out the instructions that a shader lifts otherwise than a kernel, and gives parameters, phis and selects that
+ * are logical pointers their exact types. */
 #include "llvm/lift/shader/shader.h"
 #include "llvm/lir/flow.h"
 
@@ -81,7 +81,7 @@ static void type_merged_pointer(Lifter *f, LirValue *inst)
         if (lir_is_constant(source) ||
             (source->block && !*lift_cell(f, &f->ids, source->id) && !map_get(&f->address_index, source->id)))
             continue;
-        Address address = shader_address_of(f, source);
+        LogicalAddress address = shader_address_of(f, source);
         if (!type || !shader_holds(f, address, built_def(f->b, type)[TypePointer_Type]))
             type = shader_variable_pointer_type(f, address);
     }
@@ -96,7 +96,7 @@ static Id compare_pointers(Lifter *f, const LirValue *inst)
     if (inst->predicate != LIR_EQ && inst->predicate != LIR_NE)
         lift_refuse(f, "a shader's pointers have no order");
     LirValue *other = lir_operand(inst, !swaps);
-    Address address = shader_address_of(f, lir_operand(inst, swaps));
+    LogicalAddress address = shader_address_of(f, lir_operand(inst, swaps));
     /* No access chain may start from a null pointer. */
     bool is_whole = lir_is_constant(other) && !address.path && !address.terms && !address.offset;
     Id first = is_whole ? address.root : shader_pointer(f, address, (Wanted){0});

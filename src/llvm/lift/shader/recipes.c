@@ -6,7 +6,7 @@
 
 enum { MOST_ALTERNATIVES = 256, MOST_DEPTH = 32, MOST_ITERATIONS = 2 * MOST_DEPTH };
 
-static const Recipe *intern(Chooser *c, Recipe recipe, const Words *key)
+static const Recipe *intern(ChoiceRemover *c, Recipe recipe, const Words *key)
 {
     Str bytes = {(const char *)key->items, key->count * sizeof *key->items};
     uint32_t *known = str_map_at(c->arena, &c->recipe_index, bytes);
@@ -18,14 +18,14 @@ static const Recipe *intern(Chooser *c, Recipe recipe, const Words *key)
     return c->recipes.items[*known - 1];
 }
 
-static void add_to_key(Chooser *c, Words *key, const uint32_t *words, size_t count)
+static void add_to_key(ChoiceRemover *c, Words *key, const uint32_t *words, size_t count)
 {
     vec_append(c->arena, key, words, count);
 }
 
 /* Numbers of one type share an input, except in a call: there two indices must stay apart, since each is known to be
  * uniform only where it is used. */
-static const Recipe *leaf_recipe(Chooser *c, const LirValue *user, LirValue *value)
+static const Recipe *leaf_recipe(ChoiceRemover *c, const LirValue *user, LirValue *value)
 {
     bool is_fixed = !value->block || value->op == LIR_ALLOCA;
     bool is_shared = !is_fixed && value->type->kind == LIR_TYPE_INT && user->op != LIR_SPIRV;
@@ -35,7 +35,7 @@ static const Recipe *leaf_recipe(Chooser *c, const LirValue *user, LirValue *val
     return intern(c, (Recipe){kind, value, .input_count = !is_fixed}, &key);
 }
 
-static const Recipe *derived_recipe(Chooser *c, LirValue *inst, const Recipe **operands)
+static const Recipe *derived_recipe(ChoiceRemover *c, LirValue *inst, const Recipe **operands)
 {
     Recipe recipe = {RECIPE_DERIVED, inst, operands};
     const LirMeta *signature = lir_attachment(inst, SPIR_SIGNATURE);
@@ -54,13 +54,13 @@ static const Recipe *derived_recipe(Chooser *c, LirValue *inst, const Recipe **o
     return intern(c, recipe, &key);
 }
 
-static LirValue *truth(const Chooser *c, bool value)
+static LirValue *truth(const ChoiceRemover *c, bool value)
 {
     return lir_int(c->lir, c->lir->i1, value);
 }
 
 /* An offset that is tracked for one getelementptr is a plain number to any other instruction. */
-static Alternatives alternatives_of_operand(Chooser *c, const LirValue *user, uint32_t index)
+static Alternatives alternatives_of_operand(ChoiceRemover *c, const LirValue *user, uint32_t index)
 {
     LirValue *operand = lir_operand(user, index);
     TrackedValue tracked = lir_get(&c->values, operand);
@@ -85,7 +85,7 @@ static const Alternative *find_alternative(const Alternatives *alternatives, con
 }
 
 /* One alternative for each way to pick one of every operand. With no builder, only their recipes. */
-static Alternatives combine_operands(Chooser *c, LirBuilder *b, LirValue *inst)
+static Alternatives combine_operands(ChoiceRemover *c, LirBuilder *b, LirValue *inst)
 {
     Alternatives *operands = NEW_UNSET(c->arena, Alternatives, inst->count), combined = {0};
     uint32_t total = 1;
@@ -113,7 +113,7 @@ static Alternatives combine_operands(Chooser *c, LirBuilder *b, LirValue *inst)
 }
 
 /* Whether the value has gained an alternative. */
-static bool update_recipes(Chooser *c, LirValue *value)
+static bool update_recipes(ChoiceRemover *c, LirValue *value)
 {
     TrackedValue *tracked = lir_at(&c->values, value);
     Alternatives *known = &tracked->alternatives;
@@ -135,7 +135,7 @@ static bool update_recipes(Chooser *c, LirValue *value)
     return known->count > before;
 }
 
-bool choices_find_recipes(Chooser *c)
+bool choices_find_recipes(ChoiceRemover *c)
 {
     bool has_changed = true;
     for (unsigned iteration = 0; has_changed && iteration < MOST_ITERATIONS; iteration++) {
@@ -151,7 +151,7 @@ bool choices_find_recipes(Chooser *c)
 
 /* Inputs. */
 
-static void add_zero_inputs(Chooser *c, LirValues *zeros, const Recipe *recipe)
+static void add_zero_inputs(ChoiceRemover *c, LirValues *zeros, const Recipe *recipe)
 {
     if (recipe->kind == RECIPE_INPUT)
         vec_push(c->arena, zeros, lir_zero(c->lir, recipe->source->type));
@@ -160,20 +160,20 @@ static void add_zero_inputs(Chooser *c, LirValues *zeros, const Recipe *recipe)
 }
 
 /* An alternative that is never chosen. */
-static Alternative absent(Chooser *c, const Recipe *recipe)
+static Alternative absent(ChoiceRemover *c, const Recipe *recipe)
 {
     LirValues zeros = {0};
     add_zero_inputs(c, &zeros, recipe);
     return (Alternative){recipe, truth(c, false), zeros.items};
 }
 
-static Alternative option_or_absent(Chooser *c, const Alternatives *options, const Recipe *recipe)
+static Alternative option_or_absent(ChoiceRemover *c, const Alternatives *options, const Recipe *recipe)
 {
     const Alternative *found = find_alternative(options, recipe);
     return found ? *found : absent(c, recipe);
 }
 
-static void compute_select(Chooser *c, LirValue *select, Alternatives *alternatives)
+static void compute_select(ChoiceRemover *c, LirValue *select, Alternatives *alternatives)
 {
     LirBuilder b = lir_before(select);
     LirValue *condition = lir_operand(select, 0);
@@ -197,7 +197,7 @@ static void compute_select(Chooser *c, LirValue *select, Alternatives *alternati
     }
 }
 
-static void begin_phis(Chooser *c, LirValue *phi, Alternatives *alternatives)
+static void begin_phis(ChoiceRemover *c, LirValue *phi, Alternatives *alternatives)
 {
     LirBuilder b = lir_before(phi);
     VEC_EACH(Alternative, each, alternatives) {
@@ -208,7 +208,7 @@ static void begin_phis(Chooser *c, LirValue *phi, Alternatives *alternatives)
     }
 }
 
-static void finish_phis(Chooser *c, const LirValue *phi, const Alternatives *alternatives)
+static void finish_phis(ChoiceRemover *c, const LirValue *phi, const Alternatives *alternatives)
 {
     for (uint32_t edge = 0; edge < phi->count; edge++) {
         Alternatives options = alternatives_of_operand(c, phi, edge);
@@ -230,7 +230,7 @@ static void compare_with_constants(LirValue *offset, Alternatives *alternatives)
         each->is_chosen = lir_compare(&b, LIR_EQ, offset, each->recipe->source);
 }
 
-void choices_compute_inputs(Chooser *c)
+void choices_compute_inputs(ChoiceRemover *c)
 {
     VEC_EACH(LirValue *, each, &c->tracked) {
         LirValue *value = *each;

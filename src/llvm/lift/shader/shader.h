@@ -94,12 +94,12 @@ typedef struct AddressTerm {
 } AddressTerm;
 
 /* A path of indices from a root, which leads to a `type`; and from there a sum of bytes. */
-typedef struct Address {
+typedef struct LogicalAddress {
     Id root, type;
     const AddressTerm *path, *terms;
     int64_t offset;
     const LirValue *decorated; /* The last step that has decorations, or NULL. */
-} Address;
+} LogicalAddress;
 
 /* Of the things that start at an address, which one is meant. With all zeros, the innermost. */
 typedef struct Wanted {
@@ -111,10 +111,10 @@ typedef struct Wanted {
     Id pointer_type;       /* For the result, if it is not the plain one. */
 } Wanted;
 
-Address shader_address_of(Lifter *f, LirValue *pointer);
+LogicalAddress shader_address_of(Lifter *f, LirValue *pointer);
 /* For a getelementptr, a cast or an OpAccessChain. */
 void shader_record_address(Lifter *f, const LirValue *inst);
-Address shader_add_bytes(Lifter *f, Address address, uint64_t bytes);
+LogicalAddress shader_add_bytes(Lifter *f, LogicalAddress address, uint64_t bytes);
 bool shader_is_explicit(const Lifter *f, uint32_t storage_class);
 
 static inline uint32_t shader_storage_class(const Lifter *f, Id pointer)
@@ -125,13 +125,13 @@ static inline uint32_t shader_storage_class(const Lifter *f, Id pointer)
 /* chains.c */
 
 /* 0, with nothing built, if there is no such thing at the address. */
-Id shader_try_pointer(Lifter *f, Address address, Wanted wanted);
-Id shader_pointer(Lifter *f, Address address, Wanted wanted);
-bool shader_holds(Lifter *f, Address address, Id type);
-Id shader_innermost_type(Lifter *f, Address address);
+Id shader_try_pointer(Lifter *f, LogicalAddress address, Wanted wanted);
+Id shader_pointer(Lifter *f, LogicalAddress address, Wanted wanted);
+bool shader_holds(Lifter *f, LogicalAddress address, Id type);
+Id shader_innermost_type(Lifter *f, LogicalAddress address);
 /* The type for a variable pointer to the address: to the innermost element that starts there, with its array's stride.
  */
-Id shader_variable_pointer_type(Lifter *f, Address address);
+Id shader_variable_pointer_type(Lifter *f, LogicalAddress address);
 /* Whether any value of `offset` leads from a part of the variable to the same part of another element. */
 bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset);
 
@@ -142,7 +142,7 @@ typedef struct Innermost {
     bool is_padding;
 } Innermost;
 
-Innermost shader_innermost_at(Lifter *f, Address address);
+Innermost shader_innermost_at(Lifter *f, LogicalAddress address);
 Id shader_pointer_as(Lifter *f, LirValue *pointer, Id type);
 
 /* accesses.c */
@@ -155,8 +155,6 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call);
 Id shader_lift_spirv(Lifter *f, const LirValue *inst);
 /* The type that metadata gives a call's pointer operand, or 0. */
 Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index);
-/* Gives the result the decorations of the instruction and of its callee. */
-void shader_decorate_result(Lifter *f, const LirValue *inst, Id result);
 
 /* operations.c */
 

@@ -4,13 +4,13 @@
 
 enum { MOST_CONSTANTS = 8, MOST_SET_BITS = 3, MOST_DEPTH = 4 };
 
-static bool is_handle(const Chooser *c, LirType type)
+static bool is_handle(const ChoiceRemover *c, LirType type)
 {
     return type->kind == LIR_TYPE_TARGET && shader_is_descriptor_type(spir_type_opcode(type->name)) &&
            !legalize_states(c->f->l, CapabilityBindlessTextureNV);
 }
 
-static bool is_resource(const Chooser *c, const LirValue *value)
+static bool is_resource(const ChoiceRemover *c, const LirValue *value)
 {
     return shader_is_logical(value->type) || is_handle(c, value->type);
 }
@@ -23,7 +23,7 @@ static bool is_lazy_address(const LirValue *inst)
 }
 
 /* Whether it makes a pointer or a handle from its operands alone, so that a copy anywhere gives the same. */
-static bool is_derivation(const Chooser *c, const LirValue *inst)
+static bool is_derivation(const ChoiceRemover *c, const LirValue *inst)
 {
     static const uint16_t OPCODES[] = {
         OpSampledImage,
@@ -49,7 +49,7 @@ static bool is_derivation(const Chooser *c, const LirValue *inst)
 
 /* Offsets. */
 
-static bool add_constant(Chooser *c, LirValues *set, LirValue *constant)
+static bool add_constant(ChoiceRemover *c, LirValues *set, LirValue *constant)
 {
     VEC_EACH(LirValue *, known, set)
         if (*known == constant)
@@ -58,7 +58,7 @@ static bool add_constant(Chooser *c, LirValues *set, LirValue *constant)
     return constant->op == LIR_INT && set->count <= MOST_CONSTANTS;
 }
 
-static bool add_submasks(Chooser *c, LirValues *set, LirType type, uint64_t mask)
+static bool add_submasks(ChoiceRemover *c, LirValues *set, LirType type, uint64_t mask)
 {
     if (__builtin_popcountll(mask) > MOST_SET_BITS)
         return false;
@@ -69,7 +69,7 @@ static bool add_submasks(Chooser *c, LirValues *set, LirType type, uint64_t mask
 }
 
 /* Adds every value that an integer may have. False if they may be many. */
-static bool add_possible_values(Chooser *c, LirValues *set, LirValue *value, unsigned depth)
+static bool add_possible_values(ChoiceRemover *c, LirValues *set, LirValue *value, unsigned depth)
 {
     LirType type = value->type;
     if (value->op == LIR_INT)
@@ -102,7 +102,7 @@ static bool add_possible_values(Chooser *c, LirValues *set, LirValue *value, uns
     return value->op == LIR_AND && add_submasks(c, set, type, number);
 }
 
-static LirValues possible_values(Chooser *c, LirValue *value)
+static LirValues possible_values(ChoiceRemover *c, LirValue *value)
 {
     LirValues set = {0};
     return add_possible_values(c, &set, value, 0) ? set : (LirValues){0};
@@ -110,7 +110,7 @@ static LirValues possible_values(Chooser *c, LirValue *value)
 
 /* LLVM writes a choice between two parts of a variable as an offset that is chosen. An access chain can follow that
  * only where it moves by whole elements of the variable's own array. */
-static bool has_chosen_offset(Chooser *c, const LirValue *inst)
+static bool has_chosen_offset(ChoiceRemover *c, const LirValue *inst)
 {
     if (inst->op != LIR_GEP || inst->count != 2 || inst->pointee != c->lir->i8 || !shader_is_logical(inst->type) ||
         !lir_operand(inst, 1)->block)
@@ -125,7 +125,7 @@ static bool has_chosen_offset(Chooser *c, const LirValue *inst)
 
 /* Tracking. */
 
-static bool is_variable_pointer(const Chooser *c, const LirValue *choice)
+static bool is_variable_pointer(const ChoiceRemover *c, const LirValue *choice)
 {
     uint32_t space = choice->type->space;
     return shader_is_logical(choice->type) && lir_attachment(choice, SPIR_TYPE) &&
@@ -134,7 +134,7 @@ static bool is_variable_pointer(const Chooser *c, const LirValue *choice)
             (space == spir_space_of(StorageClassWorkgroup) && legalize_states(c->f->l, CapabilityVariablePointers)));
 }
 
-static void rebuild(Chooser *c, LirValues *pending, LirValue *value)
+static void rebuild(ChoiceRemover *c, LirValues *pending, LirValue *value)
 {
     if (!lir_at(&c->values, value)->is_rebuilt)
         vec_push(c->arena, pending, value);
@@ -142,7 +142,7 @@ static void rebuild(Chooser *c, LirValues *pending, LirValue *value)
 }
 
 /* Besides choices: a handle or a pointer that is used in another block, which structuring might put in a variable. */
-static LirValues find_illegal(Chooser *c, const LirFunction *function)
+static LirValues find_illegal(ChoiceRemover *c, const LirFunction *function)
 {
     LirValues illegal = {0};
     LIR_EACH_BLOCK(block, function) {
@@ -163,7 +163,7 @@ static LirValues find_illegal(Chooser *c, const LirFunction *function)
     return illegal;
 }
 
-static void track(Chooser *c, LirValues *pending, LirValue *value)
+static void track(ChoiceRemover *c, LirValues *pending, LirValue *value)
 {
     TrackedValue *tracked = lir_at(&c->values, value);
     if (!tracked->is_tracked)
@@ -172,7 +172,7 @@ static void track(Chooser *c, LirValues *pending, LirValue *value)
 }
 
 /* A product keeps its factor, from which the lifter knows the stride. */
-static void track_offset(Chooser *c, LirValues *pending, LirValue *offset)
+static void track_offset(ChoiceRemover *c, LirValues *pending, LirValue *offset)
 {
     if (!offset->block)
         return;
@@ -182,7 +182,7 @@ static void track_offset(Chooser *c, LirValues *pending, LirValue *offset)
         track(c, pending, offset);
 }
 
-static void track_operands(Chooser *c, LirValues *pending, const LirValue *inst)
+static void track_operands(ChoiceRemover *c, LirValues *pending, const LirValue *inst)
 {
     const TrackedValue *tracked = lir_at(&c->values, inst);
     for (uint32_t i = is_choice(inst) ? first_option(inst) : 0; i < inst->count && !tracked->constants.count; i++) {
@@ -194,7 +194,7 @@ static void track_operands(Chooser *c, LirValues *pending, const LirValue *inst)
     }
 }
 
-bool choices_find_tracked(Chooser *c, const LirFunction *function)
+bool choices_find_tracked(ChoiceRemover *c, const LirFunction *function)
 {
     LirValues rebuilt = find_illegal(c, function), pending = {0};
     if (!rebuilt.count)
