@@ -1,7 +1,7 @@
 /* Calls that MLIR must not see as calls, and that are therefore escapes.
  *
  * Its inliner turns a return into a branch, which would leave a flat construct by no merge block. It also drops the
- * parameters' attributes, and copies the numbers of labels. It passes over an op that it does not know. */
+ * parameters' attributes, and copies what belongs to one function only. It passes over an op that it does not know. */
 #include "mlir/deserialize/deserializer.h"
 
 /* Whether the parameter differs from its argument in what the function does with it. */

@@ -254,6 +254,36 @@ static bool is_constant_op(const MlirValue *value)
     return code == MLIR_Constant || code == MLIR_mlir_referenceof || code == MLIR_SpecConstantOperation;
 }
 
+/* Whether it is a constant with which the op may give a constant or its other operand, as 0 is in a sum. */
+static bool is_special_operand(const MlirOp *op, const MlirValue *operand)
+{
+    if (operand->op->code != MLIR_Constant || (op->code == MLIR_Select && operand != op->operands[0]))
+        return false;
+    const MlirType *scalar = mlir_scalar_of(operand->type);
+    if (mlir_info(op->code)->shape == MLIR_SHAPE_COMPARE && !mlir_is_bool(scalar))
+        return false;
+    const MlirAttr *value = mlir_get(operand->op, "value");
+    if (value->kind != MLIR_ATTR_INTEGER)
+        return true;
+    bool adds = op->code == MLIR_IAdd || op->code == MLIR_ISub || mlir_info(op->code)->shape == MLIR_SHAPE_SHIFT;
+    return value->bits == 0 || (!adds && (value->bits == 1 || value->bits == low_bits(scalar->width)));
+}
+
+/* MLIR's folders look into a spirv.SpecConstantOperation, which is broken once its op is gone. They fold an op of
+ * constants, and some with equal operands or with an identity. */
+static bool may_be_folded(const MlirOp *op)
+{
+    bool is_constant = true;
+    for (uint32_t i = 0; i < op->operand_count; i++) {
+        is_constant &= op->operands[i]->op->code == MLIR_Constant;
+        if (is_special_operand(op, op->operands[i]))
+            return true;
+    }
+    bool has_equal_operands =
+        op->operand_count > 1 && op->operands[op->operand_count - 2] == op->operands[op->operand_count - 1];
+    return is_constant || (has_equal_operands && op->code != MLIR_IAdd && op->code != MLIR_IMul);
+}
+
 /* spirv.SpecConstantOperation, or NULL. */
 static MlirOp *spec_operation(Deserializer *d, Inst inst, const MlirType *type)
 {
@@ -264,6 +294,8 @@ static MlirOp *spec_operation(Deserializer *d, Inst inst, const MlirType *type)
     for (uint32_t i = 0; i < wrapped->operand_count; i++)
         if (!is_constant_op(wrapped->operands[i]))
             return NULL;
+    if (may_be_folded(wrapped))
+        return NULL;
     MlirOp *op = mlir_op_add(d->tree, NULL, MLIR_SpecConstantOperation, type, NULL, 0);
     MlirBlock *block = mlir_block_new(d->tree, mlir_op_add_regions(d->tree, op, 1));
     MlirValue *result = &wrapped->results[0];

@@ -22,13 +22,15 @@ static void index_incoming(FunctionReader *r, Id label, const BlockReader *block
     }
 }
 
-static void mark_named_labels(FunctionReader *r, Inst inst)
+/* An instruction that names a block or a function, as DebugFunctionDefinition does, must stay where it is. */
+static void mark_named_code(FunctionReader *r, Inst inst)
 {
     EACH_ID_USE(at, r->d->module, inst) {
-        if (id_opcode(r->d->module, inst[at]) == OpLabel) {
+        Opcode named = id_opcode(r->d->module, inst[at]);
+        if (named == OpLabel)
             translation_of(r->d, inst[at])->is_referenced = true;
+        if (named == OpLabel || named == OpFunction)
             deserialize_forbid_inlining(r->d, r->function);
-        }
     }
 }
 
@@ -40,7 +42,7 @@ void deserialize_scan_block(FunctionReader *r, uint32_t index)
         if (inst_opcode(inst) == OpPhi)
             vec_push(r->d->scratch, &phis, inst);
         else if (opcode_is_extended(inst_opcode(inst)))
-            mark_named_labels(r, inst);
+            mark_named_code(r, inst);
     }
     r->blocks[index].phis = phis.items;
     r->blocks[index].phi_count = phis.count;

@@ -164,6 +164,21 @@ static void drop_repeated_access(Serializer *s, uint32_t base)
         s->words.count -= half;
 }
 
+/* MLIR's canonicalizer chooses between vectors by one boolean, which needs SPIR-V 1.4. */
+static void splat_condition(Serializer *s, const MlirOp *op, uint32_t base)
+{
+    const MlirType *condition = op->operands[0]->type, *result = op->results[0].type;
+    if (condition->kind == MLIR_TYPE_VECTOR || result->kind != MLIR_TYPE_VECTOR || !s->b->cursor ||
+        s->b->version >= WHORL_SPIRV_VERSION(1, 4))
+        return;
+    Id type = serialize_type(s, mlir_vector_type(s->tree, condition, result->count));
+    uint32_t top = s->words.count;
+    for (uint32_t i = 0; i < result->count; i++)
+        push_word(s, s->words.items[base]);
+    s->words.items[base] = build_op(s->b, OpCompositeConstruct, type, s->words.items + top, result->count);
+    s->words.count = top;
+}
+
 static void serialize_regular(Serializer *s, const MlirOp *op)
 {
     const MlirOpInfo *info = mlir_info(op->code);
@@ -177,6 +192,8 @@ static void serialize_regular(Serializer *s, const MlirOp *op)
         push_word(s, info->opcode);
     }
     serialize_arguments(s, op);
+    if (op->code == MLIR_Select)
+        splat_condition(s, op, base);
     if (op->code == MLIR_CopyMemory)
         drop_repeated_access(s, base);
     if (op->code == MLIR_GenericCastToPtrExplicit)
@@ -197,7 +214,7 @@ static inline bool serialize_op_of_values(Serializer *s, const MlirOp *op)
     const MlirOpInfo *info = mlir_info(op->code);
     if (op->attr_count || op->location || s->line || !s->variables_end || info->set != KindOp ||
         op->operand_count - 1 >= MOST_VALUES || mlir_shape(op->code)->flags ||
-        op->code == MLIR_GenericCastToPtrExplicit)
+        op->code == MLIR_GenericCastToPtrExplicit || op->code == MLIR_Select)
         return false;
     Id operands[MOST_VALUES];
     for (uint32_t i = 0; i < op->operand_count; i++)

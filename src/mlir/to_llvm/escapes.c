@@ -90,12 +90,18 @@ static MlirValue *lower_variable(DialectLowering *l)
     return mlir_lower_memory(l);
 }
 
+/* NULL unless the op's list of operands has just one item. */
+static const MlirAttr *only_item(const MlirOp *op)
+{
+    const MlirAttr *items = mlir_get(op, ESCAPE_OPERANDS);
+    return mlir_attr_is(items, MLIR_ATTR_ARRAY) && items->count == 1 ? items->items[0] : NULL;
+}
+
 /* It is an escape where an argument's storage class is not its parameter's, or where MLIR must not inline it. */
 static MlirValue *lower_call(DialectLowering *l)
 {
     const MlirOp *op = l->op;
-    const MlirAttr *items = mlir_get(op, ESCAPE_OPERANDS);
-    const MlirAttr *symbol = mlir_attr_is(items, MLIR_ATTR_ARRAY) && items->count == 1 ? items->items[0] : NULL;
+    const MlirAttr *symbol = only_item(op);
     const MlirOp *callee =
         mlir_attr_is(symbol, MLIR_ATTR_SYMBOL) ? mlir_find_symbol(&l->module->symbols, symbol->text) : NULL;
     if (!callee || callee->code != MLIR_func)
@@ -138,6 +144,16 @@ static MlirValue *lower_plain(DialectLowering *l, const Entry *entry)
     if (code == MLIR_CODE_COUNT || mlir_shape(code)->flags)
         mlir_cannot_lower(l, NO_COUNTERPART);
     return lower_as(l, code);
+}
+
+/* Its list of operands holds only the operation's name. */
+static MlirValue *lower_spec_operation(DialectLowering *l)
+{
+    const MlirAttr *name = only_item(l->op);
+    const Entry *entry = mlir_attr_is(name, MLIR_ATTR_STRING) ? mlir_entry_named(KindOp, name->text) : NULL;
+    if (!entry)
+        mlir_cannot_lower(l, NO_COUNTERPART);
+    return lower_plain(l, entry);
 }
 
 static bool is_debug_information(const MlirOp *op)
@@ -192,6 +208,8 @@ MlirValue *mlir_lower_escape(DialectLowering *l)
         return lower_variable(l);
     if (entry == opcode_entry(OpFunctionCall))
         return lower_call(l);
+    if (entry == opcode_entry(OpSpecConstantOp))
+        return lower_spec_operation(l);
     if (!entry || mlir_get(op, ESCAPE_OPERANDS))
         mlir_cannot_lower(l, NO_COUNTERPART);
     return lower_plain(l, entry);

@@ -19,6 +19,14 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage, ShaderN
     spirv.Return
   }
 
+  // CHECK-LABEL: %select = OpFunction
+  // CHECK: %[[EACH:.*]] = OpCompositeConstruct %v2bool %c %c
+  // CHECK-NEXT: OpSelect %v2float %[[EACH]]
+  spirv.func @select(%c: i1 loc("c"), %v: vector<2xf32>) "None" {
+    %0 = spirv.Select %c, %v, %v : i1, vector<2xf32>
+    spirv.Return
+  }
+
   // The merge block and the continue target never ran, and are gone. The variable was inlined.
   // CHECK-LABEL: %erased = OpFunction
   // CHECK: %v = OpVariable %{{[^ ]*}} Function ;
