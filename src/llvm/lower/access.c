@@ -55,6 +55,52 @@ static uint64_t enter_part(Lowering *l, Access *access, Id type, uint32_t index)
     return id_opcode(l->module, type) == OpTypeStruct ? step : step * index;
 }
 
+static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id type);
+static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value);
+
+/* The time to compile for the CPU must not grow with an array's length. */
+static bool takes_loop(const Lowering *l, LirType stored)
+{
+    enum { LARGEST_UNROLLED = 256 };
+    return l->for_cpu && stored->kind == LIR_TYPE_ARRAY && stored->size > LARGEST_UNROLLED;
+}
+
+/* Loads an array with an explicit layout, or stores the value in it. The loop is a function of its own, so that the
+ * caller's blocks stay those of the module. */
+static LirValue *access_in_loop(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value)
+{
+    LirType array = lower_stored_type(l, type), parameters[] = {access->pointer->type, array};
+    uint32_t count = value ? 2 : 1;
+    LirFunction *function = lir_function_new(
+        l->lir, STR("access"), lir_function_type(l->lir, value ? l->lir->void_type : array, parameters, count));
+    LirBuilder caller = l->b, *b = &l->b;
+    b->before = NULL;
+    b->block = lir_block_new(function, NULL);
+    LirBlock *loop = lir_block_new(function, NULL), *after = lir_block_new(function, NULL);
+    LirValue *copy = lir_alloca(b, array);
+    if (value)
+        lir_store(b, copy, function->parameters[1], 0);
+    lir_br(b, loop);
+
+    b->block = loop;
+    LirValue *index = lir_phi(b, l->lir->i32), *next = lir_binary_int(b, LIR_ADD, index, 1);
+    lir_add_edge(l->lir, index, lir_i32(l->lir, 0), function->first);
+    lir_add_edge(l->lir, index, next, loop);
+    Access element = *access;
+    element.pointer = lir_offset(b, function->parameters[0], index, enter_part(l, &element, type, 1));
+    LirValue *own = lir_offset(b, copy, index, array->element->size);
+    if (value)
+        store_at(l, &element, offset, type_element(l->module, type), lir_load(b, array->element, own, 0));
+    else
+        lir_store(b, own, load_at(l, &element, offset, type_element(l->module, type)), 0);
+    lir_cond_br(b, lir_compare(b, LIR_ULT, next, lir_i32(l->lir, (uint32_t)array->count)), loop, after);
+
+    b->block = after;
+    lir_ret(b, value ? NULL : lir_load(b, array, copy, 0));
+    *b = caller;
+    return lir_call(b, function, (LirValue *[]){access->pointer, value}, count);
+}
+
 static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id type)
 {
     LirType stored = lower_stored_type(l, type);
@@ -62,6 +108,8 @@ static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id 
         LirValue *address = lower_add_bytes(l, access->pointer, offset);
         return with_flags(lir_load(&l->b, stored, address, alignment_at(access, offset, stored)), access);
     }
+    if (takes_loop(l, stored))
+        return access_in_loop(l, access, offset, type, NULL);
     lower_check_size(l, stored->count);
     LirValue *whole = lir_poison(l->lir, stored);
     for (uint32_t i = 0; i < stored->count; i++) {
@@ -78,6 +126,10 @@ static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type
     if (is_one_piece(access, stored)) {
         LirValue *address = lower_add_bytes(l, access->pointer, offset);
         with_flags(lir_store(&l->b, address, value, alignment_at(access, offset, stored)), access);
+        return;
+    }
+    if (takes_loop(l, stored)) {
+        access_in_loop(l, access, offset, type, value);
         return;
     }
     l->lir->value_count++; /* An empty struct makes no instruction, but must count toward the limit. */

@@ -142,6 +142,11 @@ static LirValue *copy_as(Lowering *l, LirValue *value, LirType type)
 {
     if (value->type == type || !lir_is_aggregate(type))
         return value;
+    if (l->for_cpu && type->kind == LIR_TYPE_ARRAY && type->size == value->type->size) {
+        LirValue *variable = lir_alloca(&l->b, type);
+        lir_store(&l->b, variable, value, 0);
+        return lir_load(&l->b, type, variable, 0);
+    }
     lower_check_size(l, type->count);
     LirValue *copy = lir_poison(l->lir, type);
     for (uint32_t i = 0; i < type->count; i++)

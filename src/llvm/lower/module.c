@@ -124,7 +124,8 @@ static void lower_entry_point(Lowering *l, Id id)
             declare_entry_point(l, entry->function);
     for (uint32_t i = 0; i < l->lir->functions.count; i++) {
         Inst function = l->module->words + l->lir->functions.items[i]->value.word;
-        lower_body(l, function_by_id(&l->functions, inst_result(function)));
+        if (!l->lir->functions.items[i]->first)
+            lower_body(l, function_by_id(&l->functions, inst_result(function)));
     }
 }
 

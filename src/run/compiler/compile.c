@@ -5,10 +5,6 @@
 
 /* Each run of these passes may free variables whose addresses the last one had in a variable, or a loop's counter. */
 enum { MOST_PROMOTIONS = 8, MOST_UNROLLINGS = 3 };
-/* Past these, LLVM's good allocation of registers takes seconds or minutes. */
-enum { DEEPEST_TUNED_LOOP = 64, LARGEST_TUNED_KERNEL = 100000 };
-/* Checks multiply the blocks, and with them that time. */
-enum { LARGEST_TUNED_CHECK = 4000 };
 
 uint32_t cpu_string(Kernel *k, Str text)
 {
@@ -80,7 +76,6 @@ static void make_values(Kernel *k)
 
 static void shape_invocation(Kernel *k)
 {
-    RUN(k, flatten);
     if (k->options.check)
         RUN(k, keep_faults);
     RUN(k, normalize_loops);
@@ -117,6 +112,7 @@ static void shape_workgroup(VectorPlan plan)
     RUN(k, promote);
     RUN(k, simplify);
     RUN(k, finish);
+    RUN(k, bound_effort);
 }
 
 static Str describe(Kernel *k)
@@ -157,6 +153,11 @@ static VectorPlan plan_kernel(Job *job, const CpuSource *source, CpuOptions opti
                                       .is_opencl = source->entry->model == ExecutionModelKernel};
     memcpy(k->description.local_size, options.local_size, sizeof options.local_size);
     limit_size(k);
+    RUN(k, flatten);
+    if (k->inline_functions > CPU_MOST_INLINE_FUNCTIONS) {
+        options.calls_library = true;
+        return plan_kernel(job, source, options, registers);
+    }
     shape_invocation(k);
     return cpu_plan(k);
 }
@@ -167,37 +168,19 @@ static VectorPlan best_plan(Job *job, const CpuSource *source, CpuOptions option
     VectorPlan narrow = plan_kernel(job, source, options, 1);
     CpuProfile profile = cpu_profile(&narrow);
     if (profile.registers == 0)
-        return plan_kernel(job, source, options, 0);
+        return plan_kernel(job, source, narrow.k->options, 0);
     for (uint32_t registers = MIN(profile.registers, narrow.k->most_registers); registers > 1; registers /= 2) {
-        VectorPlan wide = plan_kernel(job, source, options, registers);
+        VectorPlan wide = plan_kernel(job, source, narrow.k->options, registers);
         if (cpu_profile(&wide).scattered_accesses <= profile.scattered_accesses)
             return wide;
     }
     return narrow;
 }
 
-static bool is_nested_deeply(const VectorPlan *plan)
-{
-    VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
-        if ((*loop)->depth > DEEPEST_TUNED_LOOP)
-            return true;
-    return false;
-}
-
-static bool is_vast(const Kernel *k)
-{
-    uint32_t size = 0;
-    CPU_EACH_INST(inst, k->function)
-        size++;
-    return size > (k->options.check ? LARGEST_TUNED_CHECK : LARGEST_TUNED_KERNEL);
-}
-
 CpuKernel cpu_compile(Job *job, const CpuSource *source, CpuOptions options)
 {
     VectorPlan plan = best_plan(job, source, options);
-    bool is_deep = is_nested_deeply(&plan);
     shape_workgroup(plan);
     plan.k->module->limit = (LirLimit){0};
-    bool deserves_effort = !is_deep && !is_vast(plan.k);
-    return (CpuKernel){plan.k->function, describe(plan.k), deserves_effort};
+    return (CpuKernel){plan.k->function, describe(plan.k), plan.k->deserves_effort};
 }

@@ -22,7 +22,8 @@ typedef struct CpuOptions {
     uint32_t vector_bits;   /* Of the target's registers. */
     bool has_avx512, has_fma;
     bool check;
-    bool wide_offsets; /* For buffers of 2 GiB or more. */
+    bool calls_library; /* For the functions that could be inline, if the kernel has too many of them. */
+    bool wide_offsets;  /* For buffers of 2 GiB or more. */
 } CpuOptions;
 
 typedef struct CpuKernel {

@@ -88,6 +88,14 @@ void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirB
                lir_meta_tuple(module, weights, COUNT_OF(weights)));
 }
 
+void cpu_branch_unless_stopped(LirBuilder *b, LirBlock *onward, LirBlock *stop)
+{
+    LirValue *address = cpu_offset_by(b, b->block->function->parameters[CPU_WORKER], offsetof(CpuWorker, stop));
+    LirValue *flag = lir_load(b, b->module->i32, address, 0);
+    flag->flags = LIR_VOLATILE;
+    cpu_branch_likely(b, cpu_compare_int(b, LIR_EQ, flag, 0), onward, stop);
+}
+
 LirBuilder cpu_after_phis(LirBlock *block)
 {
     LirValue *first = block->first;

@@ -15,6 +15,9 @@
 #include <assert.h>
 #include <whorl/limits.h>
 
+/* Each takes LLVM a millisecond or two, where a call takes a twentieth. */
+enum { CPU_MOST_INLINE_FUNCTIONS = 64 };
+
 /* Of CpuCode. */
 enum { CPU_WORKER, CPU_MEMORY, CPU_FIRST_X, CPU_END_X, CPU_Y, CPU_Z, CPU_PARAMETER_COUNT };
 
@@ -47,6 +50,9 @@ typedef struct Kernel {
     uint32_t most_registers; /* That the workgroup's shape would fill. */
     bool may_be_scalar;      /* No invocation needs another beside it. */
     bool has_barriers;
+    bool deserves_effort;
+    uint32_t loop_depth;       /* The greatest, of its own loops. */
+    uint32_t inline_functions; /* Such as the sine, that have been expanded. */
 } Kernel;
 
 /* compile.c */
@@ -73,6 +79,8 @@ LirValue *cpu_identity(LirModule *module, uint32_t rmw, LirType type);
 LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second);
 /* A branch whose second target is seldom taken. */
 void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare);
+/* Polls the worker's flag. */
+void cpu_branch_unless_stopped(LirBuilder *b, LirBlock *onward, LirBlock *stop);
 /* The first place in the block after its phis. */
 LirBuilder cpu_after_phis(LirBlock *block);
 /* The place where the value has just been computed. */
@@ -151,6 +159,7 @@ void cpu_prove_bounds(Kernel *k);
 
 void cpu_schedule(Kernel *k);
 void cpu_finish(Kernel *k);
+void cpu_bound_effort(Kernel *k);
 
 /* fold.c: a simpler value that equals the instruction, or NULL. It may put instructions before it. */
 LirValue *cpu_fold(LirValue *inst);

@@ -11,6 +11,12 @@ Real real_call(LirBuilder *b, const char *name, Real x, Real y)
     return call;
 }
 
+static Real call_elementary(LirBuilder *b, Real x, bool is_exp, bool binary)
+{
+    static const char names[2][2][12] = {{"log_u10", "log2_u10"}, {"exp_u10", "exp2_u10"}};
+    return real_call(b, names[is_exp][binary], x, NULL);
+}
+
 Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t count)
 {
     Real sum = number(b, x, coefficients[0]);
@@ -31,7 +37,7 @@ Real real_exp(LirBuilder *b, Real x, bool binary)
 {
     static const double series[] = {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1};
     if (x->type != b->module->f32)
-        return real_call(b, binary ? "exp2_u10" : "exp_u10", x, NULL);
+        return call_elementary(b, x, true, binary);
     x = binary ? clamped(b, x, -151, 129) : clamped(b, x, -105, 89);
     Real shifted = multiply_add(b, x, number(b, x, binary ? 1 : M_LOG2E), number(b, x, ROUNDER));
     Real whole = minus(b, shifted, number(b, x, ROUNDER));
@@ -58,7 +64,7 @@ Real real_log(LirBuilder *b, Real x, bool binary)
 {
     static const double series[] = {2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
     if (x->type != b->module->f32)
-        return real_call(b, binary ? "log2_u10" : "log_u10", x, NULL);
+        return call_elementary(b, x, false, binary);
     LirValue *is_tiny = is(b, x, LIR_OLT, 0x1p-126);
     LirValue *power;
     Real f = real_split_near_one(b, lir_select(b, is_tiny, scaled(b, x, 0x1p32), x), &power);
@@ -73,6 +79,18 @@ Real real_log(LirBuilder *b, Real x, bool binary)
     result = lir_select(b, is(b, x, LIR_OLT, INFINITY), result, x);
     result = lir_select(b, is(b, x, LIR_OLT, 0), number(b, x, NAN), result);
     return lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), result);
+}
+
+Real real_elementary(Flattener *f, Primitive primitive, Real x)
+{
+    bool is_exp = primitive == PRIM_exp || primitive == PRIM_exp2,
+         binary = primitive == PRIM_exp2 || primitive == PRIM_log2;
+    if (!is_exp && !binary && primitive != PRIM_log)
+        return NULL;
+    if (!flat_may_inline(f))
+        return call_elementary(&f->b, x, is_exp, binary);
+    f->k->inline_functions += x->type == f->module->f32;
+    return is_exp ? real_exp(&f->b, x, binary) : real_log(&f->b, x, binary);
 }
 
 /* Long division gives the quotient's low seven bits, and each of its subtractions is exact. */

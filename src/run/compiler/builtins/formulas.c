@@ -42,6 +42,7 @@ static LirValue *emit_scalar(CpuEmitter *e, Primitive primitive, LirType type, L
     LirBuilder *b = &f->b;
     LirValue *result = flat_expand_directed(f, primitive, type, x, rounding_for(e, type));
     result = result ? result : flat_expand_shortcut(f, primitive, x[0], x[1]);
+    result = result ? result : real_elementary(f, primitive, x[0]);
     result = result ? result : real_function(b, primitive, x[0], x[1]);
     if (result || primitives[primitive].origin == ORIGIN_OWN)
         return result;

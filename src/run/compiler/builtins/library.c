@@ -88,10 +88,6 @@ Real real_function(LirBuilder *b, Primitive primitive, Real x, Real y)
 {
     LirValue *quotient;
     switch (primitive) {
-    case PRIM_exp:
-    case PRIM_exp2: return real_exp(b, x, primitive == PRIM_exp2);
-    case PRIM_log:
-    case PRIM_log2: return real_log(b, x, primitive == PRIM_log2);
     case PRIM_rsqrt: return x->type == b->module->f32 ? real_call(b, "rsqrt", x, NULL) : NULL;
     case PRIM_powi: return power_of_integer(b, x, y);
     case PRIM_rootn: return root_of_integer(b, x, y);

@@ -130,6 +130,8 @@ Real real_function(LirBuilder *b, Primitive primitive, Real x, Real y);
 
 /* elementary.c. `y` is NULL for a function of one argument. */
 Real real_call(LirBuilder *b, const char *name, Real x, Real y);
+/* An exponential or a logarithm, inline while the kernel has few. NULL for any other primitive. */
+Real real_elementary(Flattener *f, Primitive primitive, Real x);
 Real real_exp(LirBuilder *b, Real x, bool binary);
 Real real_log(LirBuilder *b, Real x, bool binary);
 /* The coefficients start with the highest. */

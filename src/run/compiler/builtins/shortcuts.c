@@ -65,6 +65,7 @@ static Real or_library(Flattener *f, Shortcut shortcut, const char *name, Real x
 {
     LirBuilder *b = &f->b;
     LirValue *variable = flat_variable(f, x->type);
+    f->k->inline_functions++;
     lir_store(b, variable, shortcut.result, 0);
     LirBlock *after = flat_open_if(f, lir_not(b, shortcut.holds));
     Real exact = name ? real_call(b, name, x, y) : lir_binary(b, LIR_FREM, x, y);
@@ -76,7 +77,7 @@ static Real or_library(Flattener *f, Shortcut shortcut, const char *name, Real x
 
 LirValue *flat_expand_shortcut(Flattener *f, Primitive function, LirValue *x, LirValue *y)
 {
-    if (!f->k->options.has_fma || x->type == f->module->f16)
+    if (!f->k->options.has_fma || x->type == f->module->f16 || !flat_may_inline(f))
         return NULL;
     if (function == PRIM_frem)
         return or_library(f, remainder_of(&f->b, x, y), NULL, x, y);

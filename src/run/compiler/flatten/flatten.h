@@ -11,7 +11,7 @@ typedef struct Parts {
     uint32_t count;
 } Parts;
 
-enum { MOST_PARTS = 256 };
+enum { MOST_PARTS = 64 };
 
 /* Where an invocation stands, as values of i32. */
 typedef struct InvocationIds {
@@ -155,6 +155,12 @@ static inline CpuSemantics flat_ordering_of(uint8_t storage)
 {
     return (CpuSemantics){CPU_IN_WORKGROUP, .releases = storage, .acquires = storage, .makes_available = true,
                           .makes_visible = true};
+}
+
+/* Past the budget the rest hardly matters, since compile.c will start again without any. */
+static inline bool flat_may_inline(const Flattener *f)
+{
+    return !f->k->options.calls_library && f->k->inline_functions <= CPU_MOST_INLINE_FUNCTIONS;
 }
 
 static inline LirValue *argument(Call call, uint32_t index)

@@ -53,6 +53,7 @@ typedef struct VectorValue {
     LaneShape shape;
     bool used;
     LirValue *scalar, *vector; /* Lane 0 and all lanes; for a phi or a LIVE_OUT, the variables that hold them. */
+    LirValue *usual;           /* Of a phi that blends: the value that its variable starts with, or NULL. */
 } VectorValue;
 
 typedef struct VectorPlan {

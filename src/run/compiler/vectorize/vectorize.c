@@ -243,8 +243,11 @@ static void pass_edge(Vectorizer *v, const LirBlock *from, const LirBlock *to, L
 {
     const Route *route = route_of(&v->plan, to);
     const LirBlock *scope = v->plan.loops.places[to->id].parent;
-    LIR_EACH_PHI(phi, to)
-        assign(v, phi, scope, lir_incoming(phi, from), route->blends ? mask : NULL);
+    LIR_EACH_PHI(phi, to) {
+        LirValue *value = lir_incoming(phi, from);
+        if (value != lir_get(&v->plan.values, phi).usual)
+            assign(v, phi, scope, value, route->blends ? mask : NULL);
+    }
     if (route->same_as)
         return;
     BlockCode *code = code_of(v, to);
@@ -261,9 +264,7 @@ static void jump(Vectorizer *v, const LirBlock *from, const LirBlock *to)
         lir_br(&v->b, code_of(v, to)->start);
         return;
     }
-    LirValue *stop = lir_load(&v->b, v->k->module->i32, simd_worker_field(v, offsetof(CpuWorker, stop)), 0);
-    stop->flags = LIR_VOLATILE;
-    cpu_branch_likely(&v->b, cpu_compare_int(&v->b, LIR_EQ, stop, 0), code_of(v, to)->start, v->stop);
+    cpu_branch_unless_stopped(&v->b, code_of(v, to)->start, v->stop);
 }
 
 static void vectorize_branch(Vectorizer *v, const LirBlock *block)
@@ -318,7 +319,36 @@ static void vectorize_block(Vectorizer *v, const LirBlock *block)
     for (LirValue *inst = block->first; inst != block->last; inst = inst->next)
         vectorize_inst(v, inst);
     simd_settle_memory(v);
+    VEC_EACH(LirValue *, phi, &code->seeded)
+        assign(v, *phi, block, lir_get(&v->plan.values, *phi).usual, NULL);
     vectorize_branch(v, block);
+}
+
+/* A value that many edges bring and the parent has, by Boyer and Moore's majority vote; or NULL. */
+static LirValue *usual_value(const CpuLoops *loops, const LirValue *phi, const LirBlock *parent)
+{
+    LirValue *usual = NULL;
+    uint32_t lead = 0;
+    for (uint32_t i = 0; i < phi->count; i++) {
+        LirValue *value = lir_operand(phi, i);
+        if (value->block && !lir_dominates(&loops->flow, value->block, parent))
+            continue;
+        usual = lead ? usual : value;
+        lead = value == usual ? lead + 1 : lead - 1;
+    }
+    return lead > 1 ? usual : NULL;
+}
+
+/* Most cases of a switch leave most variables as they are, and then need not blend them. */
+static void seed_phis(Vectorizer *v, const LirBlock *block)
+{
+    const CpuLoop *loop = cpu_loop_of(&v->plan.loops, block);
+    const LirBlock *parent = v->plan.loops.places[block->id].parent;
+    if (!route_of(&v->plan, block)->blends || (loop && loop->header == block))
+        return;
+    LIR_EACH_PHI(phi, block)
+        if ((lir_at(&v->plan.values, phi)->usual = usual_value(&v->plan.loops, phi, parent)))
+            vec_push(v->k->scratch, &code_of(v, parent)->seeded, phi);
 }
 
 /* The new function ends a vector's work with UNREACHABLE, for cpu_schedule to go on from; RET ends the dispatch. */
@@ -328,12 +358,16 @@ void cpu_vectorize(VectorPlan plan)
     LirFunction *function = lir_function_new(k->module, k->function->value.name, k->function->signature);
     Vectorizer v = {k, plan, NEW_ARRAY(k->scratch, BlockCode, k->function->block_count), k->description.lanes,
                     lir_at_end(lir_block_new(function, NULL))};
-    VEC_EACH(LirBlock *, block, &v.plan.loops.order)
+    VEC_EACH(LirBlock *, block, &v.plan.loops.order) {
         code_of(&v, *block)->start = lir_block_new(function, NULL);
+        seed_phis(&v, *block);
+    }
     lir_br(&v.b, code_of(&v, k->function->first)->start);
     v.b.block = v.stop = lir_block_new(function, NULL);
     lir_ret(&v.b, NULL);
     VEC_EACH(LirBlock *, block, &v.plan.loops.order)
         vectorize_block(&v, *block);
+    VEC_EACH(CpuLoop *, loop, &plan.loops.loops)
+        k->loop_depth = MAX(k->loop_depth, (*loop)->depth);
     k->function = function;
 }

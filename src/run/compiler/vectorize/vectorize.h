@@ -23,6 +23,7 @@ typedef struct Records {
 typedef struct BlockCode {
     LirBlock *start;
     LirValue *mask, *mask_variable;
+    LirValues seeded; /* The phis that get their usual value at its end. */
 } BlockCode;
 
 typedef struct Vectorizer {
