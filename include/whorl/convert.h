@@ -27,6 +27,8 @@ typedef struct WhorlReadOptions {
     size_t size;
     WhorlEnv env; /* Picks the SPIR-V version for text that states none. */
     bool borrow;  /* The input's bytes and name will outlive the module unchanged, so they need not be copied. */
+    const char
+        *mlir_module; /* The symbol of the gpu.module or spirv.module to read, where MLIR has several; or NULL. */
 } WhorlReadOptions;
 
 /* Reads a module in any form but LLVM IR. It follows SPIR-V's grammar, but is not validated.
@@ -59,9 +61,11 @@ typedef struct WhorlConvertOptions {
     bool skip_validation;
 
     /* For MLIR that is written as MLIR or as the llvm dialect: */
-    bool legalize;           /* Rewrite func, arith, math, scf and cf ops as spirv ops. */
+    bool legalize;           /* Rewrite the ops of func, gpu, memref, vector and the like as spirv ops. */
     bool split_input_file;   /* Treat the pieces between "// -----" lines apart, as mlir-opt does. */
     bool verify_diagnostics; /* Succeed if the errors are just those that "expected-error" comments announce. */
+
+    const char *mlir_module; /* As in WhorlReadOptions, for MLIR that becomes a module. */
 } WhorlConvertOptions;
 
 /* Reads, validates and writes. MLIR that is written as MLIR or as the llvm dialect never becomes a module: it is only

@@ -27,6 +27,7 @@ static int run_convert(Cli *cli)
         .legalize = cli_flag(cli, "--legalize"),
         .split_input_file = cli_flag(cli, "--split-input-file"),
         .verify_diagnostics = cli_flag(cli, "--verify-diagnostics"),
+        .mlir_module = cli_value(cli, "--module"),
     };
     return cli_each_conversion(cli, convert_input, &options, WHORL_FORM_UNKNOWN);
 }
@@ -34,7 +35,8 @@ static int run_convert(Cli *cli)
 static const Flag flags[] = {
     {"--no-validate", NULL, "do not validate the SPIR-V"},
     {"--spirv-ext", "+A,-B", "extensions that LLVM IR may use, or +all"},
-    {"--legalize", NULL, "rewrite func, arith, math, scf and cf ops"},
+    {"--module", "NAME", "the MLIR module to convert, among several"},
+    {"--legalize", NULL, "rewrite MLIR's other dialects as spirv ops"},
     {"--split-input-file", NULL, "treat MLIR between '// -----' lines apart"},
     {"--verify-diagnostics", NULL, "check MLIR's expected-error comments"},
     {0},

@@ -144,7 +144,8 @@ WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput in
 {
     if (is_llvm_form(whorl_form_of(input)))
         return cli_read_llvm(cli, context, input, module);
-    WhorlReadOptions options = {.size = sizeof options, .env = cli_env(cli), .borrow = true};
+    WhorlReadOptions options = {
+        .size = sizeof options, .env = cli_env(cli), .borrow = true, .mlir_module = cli_value(cli, "--module")};
     return whorl_read(context, input, &options, module);
 }
 

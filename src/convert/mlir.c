@@ -3,12 +3,12 @@
 
 #include "mlir/mlir.h"
 
-Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env)
+Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env, const char *module_name)
 {
     Arena *arena = arena_new(job);
     MlirTree *tree = mlir_read(job, arena, source);
-    mlir_legalize_as_module(tree, env);
-    return mlir_serialize(tree, env);
+    MlirChosenModule chosen = mlir_choose_module(tree, env, module_name);
+    return mlir_serialize(tree, &chosen, env);
 }
 
 void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
@@ -30,7 +30,7 @@ static void transform(MlirTree *tree, void *data)
 {
     const Steps *steps = data;
     if (steps->options->legalize)
-        mlir_legalize(tree, steps->options->env);
+        mlir_convert_to_spirv(tree, steps->options->env);
     if (steps->form == WHORL_FORM_LLVM_DIALECT)
         mlir_lower_to_llvm_dialect(tree);
 }

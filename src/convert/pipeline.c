@@ -23,7 +23,7 @@ Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
         return asm_read(arena, &map.source, options->env);
     }
     case WHORL_FORM_MLIR: {
-        Module *module = convert_from_mlir(job, &source, options->env);
+        Module *module = convert_from_mlir(job, &source, options->env, options->mlir_module);
         if (!options->borrow)
             source_map_detach(module->arena, &module->map);
         return module;
@@ -103,7 +103,8 @@ static void convert(Job *job, Source source, WhorlForm form, WhorlConvertOptions
         convert_within_mlir(job, &source, form, &options, out);
         return;
     }
-    Module *module = convert_read(job, source, &(WhorlReadOptions){.env = options.env, .borrow = true});
+    Module *module = convert_read(
+        job, source, &(WhorlReadOptions){.env = options.env, .borrow = true, .mlir_module = options.mlir_module});
     if (!options.skip_validation)
         check_module(job, module, &validation);
     job_stop_if_failed(job);

@@ -10,8 +10,9 @@
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options);
 
 /* mlir.c */
-/* The module has an arena of its own; its source map refers to the source's name and text. */
-Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env);
+/* The module has an arena of its own; its source map refers to the source's name and text. `module_name` may
+ * be NULL. */
+Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env, const char *module_name);
 /* `form` is MLIR or the llvm dialect. */
 void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out);
 void convert_within_mlir(Job *job, const Source *source, WhorlForm form, const WhorlConvertOptions *options, Text *out);

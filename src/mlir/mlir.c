@@ -7,16 +7,16 @@
 
 #define SPLIT_MARKER "// -----"
 
-static MlirTree *read_piece(Job *job, Arena *arena, const Source *source, Str piece)
+static MlirTree *read_piece(Job *job, Arena *arena, const Source *source, Str piece, bool wants_device_only)
 {
-    MlirTree *tree = mlir_parse(job, arena, source, piece);
+    MlirTree *tree = mlir_parse(job, arena, source, piece, wants_device_only);
     mlir_verify(tree);
     return tree;
 }
 
 MlirTree *mlir_read(Job *job, Arena *arena, const Source *source)
 {
-    return read_piece(job, arena, source, source->text);
+    return read_piece(job, arena, source, source->text, true);
 }
 
 typedef struct Piece {
@@ -30,7 +30,7 @@ typedef struct Piece {
 static void rewrite_piece(Job *job, void *data)
 {
     const Piece *piece = data;
-    MlirTree *tree = read_piece(job, piece->arena, piece->source, piece->text);
+    MlirTree *tree = read_piece(job, piece->arena, piece->source, piece->text, false);
     if (piece->rewrite->transform)
         piece->rewrite->transform(tree, piece->rewrite->data);
     job_stop_if_failed(job);

@@ -7,6 +7,9 @@ typedef struct Enum {
     char words[120]; /* The names of 0, 1, 2, ... or of no bit, bit 0, bit 1, ...; empty if they are the grammar's. */
 } Enum;
 
+#define INTEGER_PREDICATES "eq ne slt sle sgt sge ult ule ugt uge"
+#define COMBINING_KINDS "add mul minui minsi minnumf maxui maxsi maxnumf and or xor maximumf minimumf"
+
 static const Enum enums[] = {
     {KindStorageClass, "spirv.storage_class", ""},
     {KindScope, "spirv.scope", ""},
@@ -49,9 +52,21 @@ static const Enum enums[] = {
     {MLIR_KIND_MATRIX_LAYOUT, "spirv.matrixLayout", "ColumnMajor RowMajor PackedA PackedB"},
     {MLIR_KIND_FAST_MATH, "arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn"},
     {MLIR_KIND_OVERFLOW, "arith.overflow", "none nsw nuw"},
-    {MLIR_KIND_CMPI, "", "eq ne slt sle sgt sge ult ule ugt uge"},
+    {MLIR_KIND_CMPI, "", INTEGER_PREDICATES},
     {MLIR_KIND_CMPF, "", "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"},
     {MLIR_KIND_ROUNDING, "", "to_nearest_even downward upward toward_zero to_nearest_away"},
+    {MLIR_KIND_DIMENSION, "gpu<dim", "x y z"},
+    {MLIR_KIND_ADDRESS_SPACE, "gpu.address_space", "global workgroup private"},
+    {MLIR_KIND_SHUFFLE, "gpu<shuffle_mode", "xor down up idx"},
+    {MLIR_KIND_BROADCAST, "gpu<broadcast", "first_active_lane specific_lane"},
+    {MLIR_KIND_GROUP_REDUCTION, "gpu<all_reduce_op", COMBINING_KINDS},
+    {MLIR_KIND_MMA_OPERATION, "gpu<mma_element_wise",
+     "addf mulf subf maxf minf divf addi muli subi divs divu negatef negates extf"},
+    {MLIR_KIND_ATOMIC, "",
+     "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"},
+    {MLIR_KIND_COMBINING, "vector.kind", COMBINING_KINDS},
+    {MLIR_KIND_ITERATOR, "vector.iterator_type", "parallel reduction"},
+    {MLIR_KIND_INDEX_PREDICATE, "index<cmp_predicate", INTEGER_PREDICATES},
 };
 
 enum { ALL_FAST_MATH = 0x7f, FIRST_VENDOR_VALUE = 4096 };

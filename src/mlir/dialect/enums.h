@@ -22,6 +22,16 @@
 #define MLIR_KIND_CMPI MLIR_KIND(11)
 #define MLIR_KIND_CMPF MLIR_KIND(12)
 #define MLIR_KIND_ROUNDING MLIR_KIND(13)
+#define MLIR_KIND_DIMENSION MLIR_KIND(14)
+#define MLIR_KIND_ADDRESS_SPACE MLIR_KIND(15)
+#define MLIR_KIND_SHUFFLE MLIR_KIND(16)
+#define MLIR_KIND_BROADCAST MLIR_KIND(17)
+#define MLIR_KIND_GROUP_REDUCTION MLIR_KIND(18)
+#define MLIR_KIND_MMA_OPERATION MLIR_KIND(19)
+#define MLIR_KIND_ATOMIC MLIR_KIND(20)
+#define MLIR_KIND_COMBINING MLIR_KIND(21)
+#define MLIR_KIND_ITERATOR MLIR_KIND(22)
+#define MLIR_KIND_INDEX_PREDICATE MLIR_KIND(23)
 
 bool mlir_enum_is_mask(Kind kind);
 /* Whether MLIR has the value; of a mask, every bit. KindExtension, KindCapability and KindDecoration are kinds too. */
@@ -35,7 +45,8 @@ void mlir_put_enum(Text *text, Kind kind, uint32_t value);
 /* Offers each name of the kind. */
 void mlir_suggest_enum(Suggestion *suggestion, Kind kind);
 
-/* The name of an attribute of the kind, such as "spirv.scope", or NULL; and the reverse, or KindNone. */
+/* The name of an attribute of the kind, such as "spirv.scope", or NULL; and the reverse, or KindNone. That of
+ * #gpu<dim x> is "gpu<dim". */
 const char *mlir_enum_mnemonic(Kind kind);
 Kind mlir_enum_of_mnemonic(Str mnemonic);
 

@@ -51,6 +51,7 @@ const MlirOpInfo mlir_ops[MLIR_CODE_COUNT + 1] = {
 #define NUMBER(...) ARGUMENT(NUMBER, __VA_ARGS__, )
 #define NUMBERS(...) ARGUMENT(NUMBERS, __VA_ARGS__, )
 #define DENSE_NUMBERS(...) ARGUMENT(DENSE_NUMBERS, __VA_ARGS__, )
+#define SIZES(...) ARGUMENT(SIZES, __VA_ARGS__, )
 #define TYPE(...) ARGUMENT(TYPE, __VA_ARGS__, )
 #define SYMBOL(...) ARGUMENT(SYMBOL, __VA_ARGS__, )
 #define SYMBOLS(...) ARGUMENT(SYMBOLS, __VA_ARGS__, )

@@ -45,6 +45,9 @@ typedef enum MlirForm {
     MLIR_FORM_FLAG,          /* A unit. */
     MLIR_FORM_CASE,          /* An integer that is written as a word of `kind`. */
     MLIR_FORM_DENSE_NUMBERS, /* array<i32: ...> */
+    MLIR_FORM_SIZES,         /* array<i64: ...> */
+    MLIR_FORM_INDEX,         /* A number of type index. */
+    MLIR_FORM_AFFINE_MAP,
     MLIR_FORM_ANY,
 } MlirForm;
 
@@ -84,20 +87,23 @@ enum {
 
 /* The pieces of syntax that are code in the parser and the printer, by the letter after '$'. */
 typedef enum MlirPiece {
-    MLIR_PIECE_ATTRIBUTES = 'A',     /* attributes {...} */
-    MLIR_PIECE_BODY = 'B',           /* A function's region, if it has one. */
-    MLIR_PIECE_CASE_REGIONS = 'C',   /* case 1 {...} default {...} */
-    MLIR_PIECE_DECORATIONS = 'D',    /* bind(0, 1) built_in("Position") {...} */
-    MLIR_PIECE_ELSE = 'E',           /* else {...} */
-    MLIR_PIECE_SIGNATURE = 'F',      /* (%a: i32) -> i32 */
+    MLIR_PIECE_ATTRIBUTES = 'A',   /* attributes {...} */
+    MLIR_PIECE_BODY = 'B',         /* A function's region, if it has one. */
+    MLIR_PIECE_CASE_REGIONS = 'C', /* case 1 {...} default {...} */
+    MLIR_PIECE_DECORATIONS = 'D',  /* bind(0, 1) built_in("Position") {...} */
+    MLIR_PIECE_ELSE = 'E',         /* else {...} */
+    MLIR_PIECE_SIGNATURE = 'F',    /* (%a: i32) -> i32 */
+    MLIR_PIECE_GENERIC = 'G',      /* No text. At the start: this syntax is only read, and the generic form printed. */
     MLIR_PIECE_INITIAL_VALUES = 'I', /* (%a = %b) */
     MLIR_PIECE_LOOP_HEAD = 'L',      /* %i = %a to %b step %c iter_args(%x = %y) -> (f32) : i32 */
     MLIR_PIECE_VALUE_POINTER = 'P',  /* No text: the operand of "$s" points to the value's component. */
     MLIR_PIECE_REGION = 'R',
     MLIR_PIECE_WRAPPED = 'W',       /* One op in generic form. */
+    MLIR_PIECE_OWN = 'X',           /* What only this shape has, in parse/device.c. It prints nothing. */
     MLIR_PIECE_CONSTANT_TYPE = 'c', /* The result's type, unless it is the value's. */
     MLIR_PIECE_SELECT_TYPES = 'e',  /* The condition's type, unless it is i1, and the result's. */
     MLIR_PIECE_INDICES = 'g',       /* Numbers and operands: 0, %i */
+    MLIR_PIECE_MIXED_LIST = 'm',    /* [%i, 4], for a list of operands and the array of sizes after it. */
     MLIR_PIECE_POINTEE = 'p',       /* The type to which the operands of "$s" point. */
     MLIR_PIECE_STORAGE_CLASS = 's', /* "$sN": that of argument N, in quotes. */
     MLIR_PIECE_VISIBILITY = 'v',    /* private */

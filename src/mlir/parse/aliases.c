@@ -197,6 +197,7 @@ void mlir_parse_alias_definition(Parser *p)
     }
     alias->size = (uint64_t)(p->at - name.data) + (p->expanded - expanded);
     alias->depth = p->deepest;
+    vec_push(p->tree->arena, &p->tree->alias_definitions, (Str){name.data, (size_t)(p->at - name.data)});
     expand(p, alias, alias->early_uses);
 }
 

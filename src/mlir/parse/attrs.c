@@ -106,13 +106,14 @@ const MlirAttr *mlir_pop_elements(Parser *p, uint32_t mark, MlirAttrKind kind, c
 }
 
 /* dense = "dense" "<" elements? ">" ":" type. The elements are read last, since their meaning depends on the type. */
-static const MlirAttr *parse_dense(Parser *p, Str word)
+const MlirAttr *mlir_parse_dense(Parser *p, Str word, const MlirType *type)
 {
     const char *bracket = p->at;
     Str text = mlir_skip_brackets(p, word.data);
-    expect(p, ':');
+    if (!type)
+        expect(p, ':');
     Str type_start = here(p);
-    const MlirType *type = mlir_parse_type(p);
+    type = type ? type : mlir_parse_type(p);
     bool is_shaped = type->kind == MLIR_TYPE_VECTOR || type->kind == MLIR_TYPE_SHAPED ||
                      type->kind == MLIR_TYPE_COOPERATIVE_MATRIX || (type->kind == MLIR_TYPE_TENSOR_ARM && type->rank);
     if (!is_shaped)
@@ -233,9 +234,16 @@ static const MlirAttr *parse_keyword_attr(Parser *p)
     if (str_is(word, "array"))
         return parse_dense_array(p);
     if (peek(p) == '<' && (str_is(word, "dense") || str_is(word, "dense_resource") || str_is(word, "sparse")))
-        return parse_dense(p, word);
-    if ((peek(p) == '<' && (str_is(word, "affine_map") || str_is(word, "strided"))) ||
-        (peek(p) == '(' && str_is(word, "loc")))
+        return mlir_parse_dense(p, word, NULL);
+    if (str_is(word, "strided"))
+        return mlir_parse_strided(p);
+    if (str_is(word, "affine_map")) {
+        expect(p, '<');
+        const MlirAttr *map = mlir_parse_affine_map(p);
+        expect(p, '>');
+        return map;
+    }
+    if ((peek(p) == '<' && str_is(word, "affine_set")) || (peek(p) == '(' && str_is(word, "loc")))
         return opaque_attr(p, mlir_skip_brackets(p, word.data), NULL);
     p->at = word.data;
     return mlir_type_attr(p->tree, mlir_parse_type(p));
@@ -298,11 +306,18 @@ const MlirAttr *mlir_parse_short_attr(Parser *p, MlirForm form, Kind kind)
             mlir_error_at(p, start, "expected a #%s", mlir_enum_mnemonic(kind));
         return attr;
     }
+    case MLIR_FORM_INDEX: {
+        const MlirType *index = mlir_index_type(p->tree);
+        return mlir_number_attr(p->tree, index, mlir_literal_bits(p, mlir_parse_literal(p), index));
+    }
     case MLIR_FORM_DENSE_NUMBERS:
+    case MLIR_FORM_SIZES: {
+        const MlirType *type = mlir_integer_type(p->tree, form == MLIR_FORM_SIZES ? 64 : 32, MLIR_SIGNLESS);
         expect(p, '[');
         EACH_ITEM(p, ']')
-            parse_element(p, mlir_i32_type(p->tree));
-        return mlir_pop_elements(p, numbers, MLIR_ATTR_DENSE_ARRAY, mlir_i32_type(p->tree));
+            parse_element(p, type);
+        return mlir_pop_elements(p, numbers, MLIR_ATTR_DENSE_ARRAY, type);
+    }
     case MLIR_FORM_SYMBOLS:
         for (bool more = peek(p) != ')'; more; more = accept(p, ',')) {
             const MlirAttr *symbol = mlir_symbol_attr(p->tree, mlir_parse_symbol(p));

@@ -68,7 +68,8 @@ static void parse_block_head(Parser *p, MlirRegion *region)
 void mlir_parse_region(Parser *p, const Draft *draft)
 {
     MlirRegion region = {0};
-    bool was_in_module = p->in_spirv_module;
+    bool was_in_module = p->in_spirv_module, was_at_file_level = p->at_file_level;
+    p->at_file_level &= draft->code == MLIR_builtin_module;
     p->in_spirv_module = draft->code == MLIR_module;
     mlir_descend(p);
     expect(p, '{');
@@ -87,6 +88,7 @@ void mlir_parse_region(Parser *p, const Draft *draft)
     mlir_close_scope(p, scope, draft->shape->flags & MLIR_ISOLATED);
     ascend(p);
     p->in_spirv_module = was_in_module;
+    p->at_file_level = was_at_file_level;
     vec_push(p->scratch, &p->regions, region);
 }
 
@@ -279,6 +281,11 @@ static uint64_t parse_result_names(Parser *p)
 /* op = results? (generic | WORD custom-form) location? */
 static void parse_op(Parser *p, MlirBlock *block)
 {
+    MlirOp *host = p->at_file_level ? mlir_parse_host_op(p) : NULL;
+    if (host) {
+        mlir_append(block, host);
+        return;
+    }
     uint32_t mark = p->uses.count;
     uint64_t named = peek(p) == '%' ? parse_result_names(p) : 0;
     MlirOp *op = mlir_parse_line(p, peek(p) == '"' ? mlir_parse_generic : parse_custom);
@@ -299,7 +306,7 @@ static void parse_op(Parser *p, MlirBlock *block)
 }
 
 /* file = (op | alias-definition)* */
-MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece)
+MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece, bool wants_device_only)
 {
     MlirTree *tree = mlir_tree_new(job, arena);
     tree->source = source;
@@ -309,6 +316,9 @@ MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece)
                      .start = source->text.data,
                      .tree = tree,
                      .scratch = scratch,
+                     .piece = piece,
+                     .at_file_level = true,
+                     .wants_device_only = wants_device_only,
                      .scopes = mlir_scopes_new(scratch)};
     Parser *p = &parser;
     mlir_note_changed_shapes(p);

@@ -4,7 +4,10 @@
 
 #include "mlir/tree/tree.h"
 
-/* Reads `piece`, which lies within the source's text, or fails at its first error. It does not verify. */
-MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece);
+/* Reads `piece`, which lies within the source's text, or fails at its first error. It does not verify.
+ *
+ * Beside a gpu.module, ops are host code and only kept as text. With `wants_device_only` so are those beside a
+ * spirv.module. */
+MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece, bool wants_device_only);
 
 #endif

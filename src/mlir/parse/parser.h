@@ -65,6 +65,9 @@ typedef struct Parser {
     uint32_t depth, deepest;
     uint64_t expanded; /* Bytes that aliases have stood for. */
     bool in_spirv_module;
+    Str piece;
+    bool at_file_level; /* Only builtin modules stand around the next op. */
+    bool wants_device_only, knows_of_host_code, has_host_code;
 
     VEC(Use) uses;
     VEC(const MlirType *) types;
@@ -148,6 +151,8 @@ static inline const char *mlir_end_of_local_name(const char *at, const char *end
 /* `%name` or `^name`, with its sigil. */
 Str mlir_parse_local_name(Parser *p, char sigil);
 Str mlir_parse_string(Parser *p);
+/* The closing quote of the string that opens at `start`. */
+const char *mlir_end_of_string(const Parser *p, const char *start);
 /* `@name` or `@"name"`, without the '@'. */
 Str mlir_parse_symbol(Parser *p);
 /* A number's text, with its sign. */
@@ -189,12 +194,28 @@ void mlir_parse_types(Parser *p);
 void mlir_parse_result_types(Parser *p);
 /* Pops `input_count` inputs and then the results, all from `mark` up. */
 const MlirType *mlir_pop_function_type(Parser *p, uint32_t mark, uint32_t input_count);
+/* Pushes the sizes before a shaped type's element on the stack of numbers, and returns how many. */
+uint32_t mlir_parse_dimensions(Parser *p, bool may_scale);
+/* The same for exactly `count` sizes of 32 bits. */
+void mlir_parse_sizes(Parser *p, uint32_t *sizes, uint32_t count);
+
+/* shaped.c: what follows the word that starts each of these. */
+
+const MlirType *mlir_parse_memref(Parser *p, Str word);
+const MlirType *mlir_parse_mma_matrix(Parser *p);
+const MlirAttr *mlir_parse_strided(Parser *p);
+/* `(d0)[s0] -> (d0 + s0)`, without the word and the brackets around it. */
+const MlirAttr *mlir_parse_affine_map(Parser *p);
+/* The map that picks the last of its dimensions. */
+const MlirAttr *mlir_minor_identity_map(Parser *p, uint32_t dimensions, uint32_t results);
 
 /* attrs.c and aliases.c */
 
 const MlirAttr *mlir_parse_attr(Parser *p);
 /* An attribute without what its form implies: the reverse of mlir_put_short_attr. */
 const MlirAttr *mlir_parse_short_attr(Parser *p, MlirForm form, Kind kind);
+/* What follows `dense` or `sparse`. Its type follows in the text, unless it is given. */
+const MlirAttr *mlir_parse_dense(Parser *p, Str word, const MlirType *type);
 /* Pushes the entries of `{...}` on the stack of attributes. */
 void mlir_parse_entries(Parser *p);
 /* Pops them from `mark` up, into the tree's arena. Fails if two have one name. */
@@ -246,6 +267,16 @@ void mlir_parse_operation_type(Parser *p, MlirOperandRange uses);
 
 /* lines.c: reads an op after its results, by `parse` or by copying that of an earlier line. */
 MlirOp *mlir_parse_line(Parser *p, MlirOp *(*parse)(Parser *p));
+/* Pushes the types of `(%a: i32 {...}, ...)`, and its names as arguments. Its attributes become the op's, as `name`. */
+void mlir_parse_parameters(Parser *p, Str name, bool may_be_named);
+
+/* device.c and host.c */
+
+void mlir_parse_own_piece(Parser *p, Draft *draft);
+void mlir_parse_mixed_list(Parser *p, Draft *draft);
+bool mlir_has_host_code(Parser *p);
+/* The next op of the file as text, or NULL if it is no host code. */
+MlirOp *mlir_parse_host_op(Parser *p);
 
 static inline void push_attr(Parser *p, Str name, const MlirAttr *value)
 {

@@ -24,7 +24,7 @@ static void parse_decorations(Parser *p)
 }
 
 /* parameters = "(" ((VALUE ":")? type entries? location?),* ")". Their attributes become the op's, under `name`. */
-static void parse_parameters(Parser *p, Str name, bool may_be_named)
+void mlir_parse_parameters(Parser *p, Str name, bool may_be_named)
 {
     static const MlirAttr no_entries = {.kind = MLIR_ATTR_DICTIONARY};
     uint32_t mark = p->items.count;
@@ -55,11 +55,11 @@ static void parse_parameters(Parser *p, Str name, bool may_be_named)
 static void parse_signature(Parser *p)
 {
     uint32_t mark = p->types.count;
-    parse_parameters(p, STR("arg_attrs"), true);
+    mlir_parse_parameters(p, STR("arg_attrs"), true);
     uint32_t input_count = p->types.count - mark;
     if (mlir_accept_arrow(p)) {
         if (peek(p) == '(')
-            parse_parameters(p, STR("res_attrs"), false);
+            mlir_parse_parameters(p, STR("res_attrs"), false);
         else
             push_type(p, mlir_parse_type(p));
     }
@@ -173,8 +173,7 @@ static void parse_loop_head(Parser *p, Draft *draft)
         for (uint32_t i = 0; i < carried.count; i++)
             p->uses.items[carried.first + i].type = p->types.items[draft->marks.types + i];
     }
-    const MlirType *type =
-        accept(p, ':') ? mlir_parse_type(p) : mlir_type(p->tree, &(MlirType){.kind = MLIR_TYPE_INDEX});
+    const MlirType *type = accept(p, ':') ? mlir_parse_type(p) : mlir_index_type(p->tree);
     for (uint32_t i = FOR_LOWER; i <= FOR_STEP; i++)
         draft_use(p, draft, i)->type = type;
 }
@@ -255,6 +254,9 @@ void mlir_parse_piece(Parser *p, Draft *draft, MlirPiece piece)
         draft_use(p, draft, 0)->type = mlir_pointer_type(p->tree, component, draft->storage_classes[0]);
         break;
     }
+    case MLIR_PIECE_OWN: mlir_parse_own_piece(p, draft); break;
+    case MLIR_PIECE_MIXED_LIST: mlir_parse_mixed_list(p, draft); break;
+    case MLIR_PIECE_GENERIC:
     case MLIR_PIECE_INDICES:
     case MLIR_PIECE_STORAGE_CLASS: break;
     }

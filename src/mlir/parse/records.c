@@ -103,10 +103,25 @@ static const MlirAttr *parse_record(Parser *p, Str name, Str where)
     return mlir_attr(p->tree, attr);
 }
 
+/* long-form = "#" DIALECT "<" ... ">", as in #gpu<dim x> */
+static const MlirAttr *parse_long_form(Parser *p, Str word)
+{
+    Str head = mlir_peek_word(p, word.size + 1);
+    Kind kind = mlir_enum_of_mnemonic(str_skip(head, 1));
+    advance(p, kind == KindNone ? word.size : head.size);
+    if (kind == KindNone)
+        return mlir_attr(p->tree, (MlirAttr){.kind = MLIR_ATTR_OPAQUE, .text = mlir_skip_brackets(p, word.data)});
+    const MlirAttr *attr = mlir_parse_short_attr(p, MLIR_FORM_CASE, kind);
+    expect(p, '>');
+    return attr;
+}
+
 const MlirAttr *mlir_parse_dialect_attr(Parser *p)
 {
     Str word = mlir_peek_word(p, 1), name = mlir_modern_prefix(p, str_skip(word, 1));
     if (!memchr(word.data, '.', word.size)) {
+        if (word.data + word.size < p->end && word.data[word.size] == '<')
+            return parse_long_form(p, word);
         const MlirAttr *attr = mlir_parse_alias(p)->attr;
         if (!attr)
             mlir_error_at(p, word, "%.*s is a location, and stands only within loc(...)", STR_ARG(word));

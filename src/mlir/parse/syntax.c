@@ -207,7 +207,7 @@ static const MlirType *only_type(Parser *p, uint32_t allowed)
     switch (allowed) {
     case MLIR_SCALAR | MLIR_BOOL: return mlir_bool_type(p->tree);
     case MLIR_SCALAR | MLIR_I32: return mlir_i32_type(p->tree);
-    case MLIR_SCALAR | MLIR_INDEX: return mlir_type(p->tree, &(MlirType){.kind = MLIR_TYPE_INDEX});
+    case MLIR_SCALAR | MLIR_INDEX: return mlir_index_type(p->tree);
     default: return NULL;
     }
 }

@@ -142,8 +142,7 @@ static Str unescape(Parser *p, Str text)
     return (Str){bytes, (size_t)(next - bytes)};
 }
 
-/* The closing quote of the string that opens at `start`. */
-static const char *end_of_string(const Parser *p, const char *start)
+const char *mlir_end_of_string(const Parser *p, const char *start)
 {
     for (const char *at = start + 1; at < p->end && *at != '\n'; at++) {
         if (*at == '"')
@@ -157,7 +156,7 @@ Str mlir_parse_string(Parser *p)
 {
     if (peek(p) != '"')
         mlir_expected(p, "a string");
-    Str text = {p->at + 1, (size_t)(end_of_string(p, p->at) - p->at) - 1};
+    Str text = {p->at + 1, (size_t)(mlir_end_of_string(p, p->at) - p->at) - 1};
     advance(p, text.size + 2);
     return memchr(text.data, '\\', text.size) ? unescape(p, text) : text;
 }
@@ -237,12 +236,16 @@ uint32_t mlir_parse_u32(Parser *p)
     return (uint32_t)mlir_literal_bits(p, mlir_parse_literal(p), mlir_i32_type(p->tree));
 }
 
-/* Text that is passed on is printed without the input's aliases, so it cannot use one. */
-static void refuse_alias(const Parser *p, const char *sigil)
+/* Text that is passed on is printed without the input's aliases, so it cannot use one; but beside host code they are
+ * kept in any case. */
+static void check_for_alias(Parser *p, const char *sigil)
 {
     Str name = str_skip(mlir_peek_word(p, (size_t)(sigil - p->at) + 1), (size_t)(sigil - p->at));
-    if (str_map_get(&p->alias_names, name))
+    if (!str_map_get(&p->alias_names, name))
+        return;
+    if (!mlir_has_host_code(p))
         mlir_error_at(p, name, "whorl only passes this text on, and cannot expand %.*s in it", STR_ARG(name));
+    p->tree->needs_aliases = true;
 }
 
 Str mlir_skip_brackets(Parser *p, const char *from)
@@ -250,9 +253,11 @@ Str mlir_skip_brackets(Parser *p, const char *from)
     const char *at = p->at;
     for (size_t depth = 0; at < p->end; at++) {
         if (*at == '"')
-            at = end_of_string(p, at);
+            at = mlir_end_of_string(p, at);
         else if (*at == '!' || *at == '#')
-            refuse_alias(p, at);
+            check_for_alias(p, at);
+        else if ((*at == '<' || *at == '>') && depth > 1 && at + 1 < p->end && at[1] == '=')
+            at++; /* A comparison in an affine set. */
         else if (*at == '<' || *at == '(' || *at == '[' || *at == '{')
             depth++;
         else if (((*at == '>' && at[-1] != '-') || *at == ')' || *at == ']' || *at == '}') && --depth == 0)

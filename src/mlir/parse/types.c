@@ -43,7 +43,7 @@ static const MlirType *type_of_word(Parser *p, Str word)
 }
 
 /* dimensions = ((NUMBER | "?" | "[" NUMBER "]") "x")*, pushed on the stack of numbers. */
-static uint32_t parse_dimensions(Parser *p, bool may_scale)
+uint32_t mlir_parse_dimensions(Parser *p, bool may_scale)
 {
     uint32_t rank = 0;
     for (; is_digit(peek(p)) || peek(p) == '?' || (may_scale && peek(p) == '['); rank++) {
@@ -66,11 +66,10 @@ static uint32_t parse_dimensions(Parser *p, bool may_scale)
     return rank;
 }
 
-/* `count` sizes of 32 bits. */
-static void parse_sizes(Parser *p, uint32_t *sizes, uint32_t count)
+void mlir_parse_sizes(Parser *p, uint32_t *sizes, uint32_t count)
 {
     Str start = here(p);
-    if (parse_dimensions(p, false) != count)
+    if (mlir_parse_dimensions(p, false) != count)
         mlir_error_at(p, start, "expected %s and an 'x' before the element's type",
                       count == 1 ? "one size" : "two sizes");
     while (count--) {
@@ -84,7 +83,7 @@ static void parse_sizes(Parser *p, uint32_t *sizes, uint32_t count)
 /* Reads a shape and an element into the model. The shape lasts until the next number is pushed. */
 static void parse_shaped(Parser *p, MlirType *model, bool may_scale)
 {
-    model->rank = parse_dimensions(p, may_scale);
+    model->rank = mlir_parse_dimensions(p, may_scale);
     model->element = mlir_parse_type(p);
     p->numbers.count -= model->rank;
     model->shape = model->rank ? (const int64_t *)&p->numbers.items[p->numbers.count] : NULL;
@@ -259,9 +258,9 @@ static const MlirType *parse_spirv_parameters(Parser *p, MlirTypeKind kind, bool
         return parse_struct(p, is_old);
     MlirType model = {.kind = kind};
     if (kind == MLIR_TYPE_ARRAY || kind == MLIR_TYPE_MATRIX)
-        parse_sizes(p, &model.count, 1);
+        mlir_parse_sizes(p, &model.count, 1);
     if (kind == MLIR_TYPE_COOPERATIVE_MATRIX)
-        parse_sizes(p, model.parameters, 2);
+        mlir_parse_sizes(p, model.parameters, 2);
     if (kind == MLIR_TYPE_TENSOR_ARM)
         parse_tensor_arm(p, &model);
     else
@@ -319,11 +318,15 @@ static const MlirType *parse_named_type(Parser *p, Str word)
         return parse_vector(p, word);
     if (str_is(word, "tensor"))
         return parse_tensor(p, word);
+    if (str_is(word, "memref"))
+        return mlir_parse_memref(p, word);
+    if (str_is(word, "!gpu.mma_matrix"))
+        return mlir_parse_mma_matrix(p);
     if (str_starts_with(word, "!spirv."))
         return parse_spirv_type(p, word, str_skip(word, strlen("!spirv.")), false);
     if (str_starts_with(word, "!spv."))
         return parse_spirv_type(p, word, str_skip(word, strlen("!spv.")), true);
-    if (word.data[0] == '!' || str_is(word, "memref") || str_is(word, "complex") || str_is(word, "tuple"))
+    if (word.data[0] == '!' || str_is(word, "complex") || str_is(word, "tuple"))
         return opaque_type(p, peek(p) == '<' ? mlir_skip_brackets(p, word.data) : word, 0);
     p->at = word.data;
     mlir_expected(p, "a type");
@@ -336,7 +339,7 @@ static Str likely_text(const Parser *p, Str word)
     if (at == end || *at != '<')
         return (Str){0};
     for (int depth = 0; at < end; at++) {
-        depth += (*at == '<') - (*at == '>');
+        depth += (*at == '<') - (*at == '>' && at[-1] != '-');
         if (depth == 0)
             return (Str){word.data, (size_t)(at + 1 - word.data)};
     }

@@ -205,6 +205,8 @@ static void put_any(MlirPrinter *printer, const MlirAttr *attr)
         if (!mlir_type_within(attr->type, MLIR_BOOL | MLIR_SCALAR))
             put_typed(printer, attr->type);
         break;
+    case MLIR_ATTR_AFFINE_MAP:
+    case MLIR_ATTR_STRIDED:
     case MLIR_ATTR_OPAQUE:
         put_str(out, attr->text);
         if (attr->type)
@@ -230,11 +232,15 @@ static void put_any(MlirPrinter *printer, const MlirAttr *attr)
         put_elements(printer, attr);
         put_char(out, '>');
         break;
-    case MLIR_ATTR_ENUM:
+    case MLIR_ATTR_ENUM: {
+        const char *mnemonic = mlir_enum_mnemonic((Kind)attr->enum_kind);
         put_char(out, '#');
-        put(out, mlir_enum_mnemonic((Kind)attr->enum_kind));
-        mlir_put_short_attr(printer, MLIR_FORM_ENUM, attr);
+        put(out, mnemonic);
+        put_char(out, strchr(mnemonic, '<') ? ' ' : '<');
+        mlir_put_short_attr(printer, MLIR_FORM_CASE, attr);
+        put_char(out, '>');
         break;
+    }
     case MLIR_ATTR_VCE:
         put(out, "#spirv.vce<");
         mlir_put_enum(out, MLIR_KIND_VERSION, attr->vce->minor_version);
@@ -268,6 +274,7 @@ void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *at
     switch (form) {
     case MLIR_FORM_FLAG: break;
     case MLIR_FORM_CASE: mlir_put_enum(out, (Kind)attr->enum_kind, (uint32_t)attr->bits); break;
+    case MLIR_FORM_INDEX:
     case MLIR_FORM_NUMBER: put_number(printer, attr->type, attr->bits); break;
     case MLIR_FORM_SYMBOLS: put_items(printer, attr); break;
     case MLIR_FORM_ENUM:
@@ -276,6 +283,7 @@ void mlir_put_short_attr(MlirPrinter *printer, MlirForm form, const MlirAttr *at
         mlir_put_enum(out, (Kind)attr->enum_kind, (uint32_t)attr->bits);
         put_char(out, '>');
         break;
+    case MLIR_FORM_SIZES:
     case MLIR_FORM_DENSE_NUMBERS:
         put_char(out, '[');
         put_elements(printer, attr);

@@ -211,6 +211,9 @@ static void put_piece(Printer *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_CASES: put_cases(printer, custom); break;
     case MLIR_PIECE_WRAPPED: mlir_print_generic(printer, mlir_body(op)->first); break;
     case MLIR_PIECE_POINTEE: put_type(printer, op->operands[0]->type->element); break;
+    case MLIR_PIECE_GENERIC:
+    case MLIR_PIECE_MIXED_LIST:
+    case MLIR_PIECE_OWN:
     case MLIR_PIECE_VALUE_POINTER:
     case MLIR_PIECE_STORAGE_CLASS: break;
     case MLIR_PIECE_BODY:
@@ -358,6 +361,8 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     custom->next_successor = custom->next_region = 0;
     custom->arguments_named = false;
     if (op->code >= MLIR_CODE_COUNT || !mlir_operand_ranges(custom->shape, op->operand_count, custom->ranges))
+        return false;
+    if (custom->shape->syntax[0] == '$' && custom->shape->syntax[1] == MLIR_PIECE_GENERIC)
         return false;
     /* MLIR 22 cannot read its own custom form of a chain without indices, and llvm.switch has a syntax of its own. */
     if ((op->code == MLIR_AccessChain && op->operand_count == 1) || op->code == MLIR_llvm_switch)

@@ -104,7 +104,9 @@ void mlir_print_generic(Printer *printer, const MlirOp *op)
 void mlir_print_form(Printer *printer, const MlirOp *op)
 {
     uint32_t value_count = printer->value_count, block_count = printer->block_count;
-    if (!mlir_print_custom(printer, op))
+    if (UNLIKELY(op->code == MLIR_host_code))
+        put_str(printer->out, mlir_get(op, "text")->text);
+    else if (!mlir_print_custom(printer, op))
         mlir_print_generic(printer, op);
     if (mlir_shape(op->code)->flags & MLIR_ISOLATED) {
         printer->value_count = value_count;
@@ -161,6 +163,21 @@ static void print_aliases(MlirPrinter *printer)
     }
 }
 
+/* The printer's own aliases, !t0 and so on, then start after any of that form. */
+static void print_kept_aliases(MlirPrinter *printer)
+{
+    VEC_EACH(const Str, definition, &printer->tree->alias_definitions) {
+        Str digits = {definition->data + 2, 0};
+        while (str_starts_with(*definition, "!t") && is_digit(digits.data[digits.size]))
+            digits.size++;
+        uint64_t number;
+        if (digits.size && parse_digits(digits, 10, &number) && number < INT32_MAX)
+            printer->alias_count = MAX(printer->alias_count, (uint32_t)number + 1);
+        put_str(printer->out, *definition);
+        put(printer->out, str_ends_with(*definition, "\n") ? "" : "\n");
+    }
+}
+
 void mlir_print(const MlirTree *tree, Text *out)
 {
     Arena *arena = arena_new(tree->job);
@@ -178,6 +195,8 @@ void mlir_print(const MlirTree *tree, Text *out)
         .value_numbers = NEW_ARRAY(arena, uint32_t, tree->value_count),
         .block_numbers = NEW_ARRAY(arena, uint32_t, tree->block_count),
     };
+    if (tree->needs_aliases)
+        print_kept_aliases(&printer.base);
     print_aliases(&printer.base);
     printer.base.may_define_aliases = false;
     MLIR_EACH_OP(op, tree->top)

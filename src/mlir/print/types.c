@@ -140,6 +140,20 @@ static void put_parameterized(MlirPrinter *printer, const MlirType *type)
         put_str(out, type->name);
         put_around_element(printer, "<", type);
         break;
+    case MLIR_TYPE_MEMREF:
+        put_around_element(printer, "memref<", type);
+        for (uint32_t i = 0; i < type->decoration_count; i++) {
+            if (type->decorations[i].value) {
+                put(out, ", ");
+                mlir_put_item(printer, type->decorations[i].value);
+            }
+        }
+        break;
+    case MLIR_TYPE_MMA_MATRIX:
+        put_format(out, "!gpu.mma_matrix<%ux%ux", type->cooperative.rows, type->cooperative.columns);
+        mlir_put_type(printer, type->element);
+        put_format(out, ", \"%cOp\"", (char)('A' + type->cooperative.use));
+        break;
     case MLIR_TYPE_TENSOR_ARM:
         put_around_element(printer, type->rank ? "!spirv.arm.tensor<" : "!spirv.arm.tensor<*x", type);
         break;

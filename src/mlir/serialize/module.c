@@ -149,23 +149,9 @@ static void write_module(Serializer *s, const MlirOp *module)
     hoist_named_ids(s->b, SECTION_EXECUTION_MODES);
 }
 
-static const MlirOp *find_module(const MlirTree *tree)
+Module *mlir_serialize(MlirTree *tree, const MlirChosenModule *chosen, WhorlEnv env)
 {
-    const MlirBlock *block = mlir_file_body(tree);
-    if (!block || !block->first)
-        fail(tree->job, place_of_file(tree->source), "the file holds no spirv.module and no function");
-    MLIR_EACH_OP(op, block)
-        if (op->code != MLIR_module)
-            fail(tree->job, mlir_place(tree, op), "%.*s cannot be written as SPIR-V: it is outside the spirv.module",
-                 STR_ARG(mlir_op_name(tree, op)));
-    if (block->first->next)
-        fail(tree->job, mlir_place(tree, block->first->next), "a second spirv.module: a SPIR-V file holds only one");
-    return block->first;
-}
-
-Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
-{
-    const MlirOp *module = find_module(tree);
+    const MlirOp *module = chosen->op;
     Serializer s = {.job = tree->job, .tree = tree, .b = builder_new(tree->job), .arena = arena_new(tree->job)};
     s.value_ids = NEW_ARRAY(s.arena, Id, tree->value_count);
     vec_reserve(s.arena, &s.words, MLIR_MAX_ARGUMENTS);
@@ -178,7 +164,7 @@ Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
     bool infers = !mlir_attr_is(requirements, MLIR_ATTR_VCE);
     if (!infers)
         write_requirements(&s, requirements->vce);
-    else if (env != WHORL_ENV_DEFAULT)
+    else if (env != WHORL_ENV_DEFAULT && !chosen->has_device)
         s.b->version = whorl_env_spirv_version(env);
     write_module(&s, module);
     bool is_shader = mlir_get(module, "memory_model")->bits != MemoryModelOpenCL;
@@ -186,8 +172,13 @@ Module *mlir_serialize(MlirTree *tree, WhorlEnv env)
     arena_free(tree->arena);
 
     FinishOptions options = {.infer = infers,
-                             .list_interfaces = infers,
+                             .list_interfaces = infers || chosen->lacks_interfaces,
                              .target = {.env = env, .raise_version = true, .keep_declared = true}};
+    if (chosen->has_device) {
+        options.target.device = &chosen->device;
+        options.target.may_exceed_device = chosen->is_given;
+        options.target.allowed = &chosen->device.extensions;
+    }
     Module *finished = builder_finish(s.b, &options);
     builder_free(s.b);
     if (!is_shader || !s.may_lack_structure)

@@ -1,13 +1,11 @@
-/* Patterns for the arith dialect. Its flags for overflow and fast maths only allow more, so dropping them is right. */
-#include "mlir/to_spirv/legalizer.h"
-
-#include "mlir/dialect/enums.h"
+/* The arith dialect, on one part of each operand. Its flags for overflow only allow more, so they are dropped. */
+#include "mlir/to_spirv/converter.h"
 
 /* An op that is one spirv op, or one extended instruction, on integers. */
 typedef struct IntegerPattern {
     uint16_t from, to;
     uint16_t on_booleans; /* Where it is not 0, which no logical op is. */
-    uint8_t fill;
+    uint8_t upper;        /* The UpperBits that its operands need. */
     uint8_t glsl, opencl; /* Where they are not 0, which no instruction of either set is. */
 } IntegerPattern;
 
@@ -18,37 +16,36 @@ static const IntegerPattern INTEGER_PATTERNS[] = {
     {MLIR_arith_andi, .to = MLIR_BitwiseAnd, .on_booleans = MLIR_LogicalAnd},
     {MLIR_arith_ori, .to = MLIR_BitwiseOr, .on_booleans = MLIR_LogicalOr},
     {MLIR_arith_xori, .to = MLIR_BitwiseXor, .on_booleans = MLIR_LogicalNotEqual},
-    {MLIR_arith_shli, .to = MLIR_ShiftLeftLogical},
-    {MLIR_arith_shrui, .to = MLIR_ShiftRightLogical},
-    {MLIR_arith_shrsi, .to = MLIR_ShiftRightArithmetic, .fill = FILL_SIGN},
-    {MLIR_arith_divui, .to = MLIR_UDiv},
-    {MLIR_arith_divsi, .to = MLIR_SDiv, .fill = FILL_SIGN},
-    {MLIR_arith_remui, .to = MLIR_UMod},
-    {MLIR_arith_maxui, .glsl = GLSL_UMax, .opencl = OpenCL_u_max},
-    {MLIR_arith_minui, .glsl = GLSL_UMin, .opencl = OpenCL_u_min},
-    {MLIR_arith_maxsi, .glsl = GLSL_SMax, .opencl = OpenCL_s_max, .fill = FILL_SIGN},
-    {MLIR_arith_minsi, .glsl = GLSL_SMin, .opencl = OpenCL_s_min, .fill = FILL_SIGN},
+    {MLIR_arith_shli, .to = MLIR_ShiftLeftLogical, .upper = UPPER_ZEROS},
+    {MLIR_arith_shrui, .to = MLIR_ShiftRightLogical, .upper = UPPER_ZEROS},
+    {MLIR_arith_shrsi, .to = MLIR_ShiftRightArithmetic, .upper = UPPER_SIGN},
+    {MLIR_arith_divui, .to = MLIR_UDiv, .upper = UPPER_ZEROS},
+    {MLIR_arith_divsi, .to = MLIR_SDiv, .upper = UPPER_SIGN},
+    {MLIR_arith_remui, .to = MLIR_UMod, .upper = UPPER_ZEROS},
+    {MLIR_arith_maxui, .glsl = GLSL_UMax, .opencl = OpenCL_u_max, .upper = UPPER_ZEROS},
+    {MLIR_arith_minui, .glsl = GLSL_UMin, .opencl = OpenCL_u_min, .upper = UPPER_ZEROS},
+    {MLIR_arith_maxsi, .glsl = GLSL_SMax, .opencl = OpenCL_s_max, .upper = UPPER_SIGN},
+    {MLIR_arith_minsi, .glsl = GLSL_SMin, .opencl = OpenCL_s_min, .upper = UPPER_SIGN},
 };
 
-/* Ops that are one spirv op on their legal operands. */
+/* Ops that are one spirv op. */
 static const struct {
     uint16_t from, to;
 } FLOAT_PATTERNS[] = {
-    {MLIR_arith_negf, MLIR_FNegate},  {MLIR_arith_addf, MLIR_FAdd}, {MLIR_arith_subf, MLIR_FSub},
-    {MLIR_arith_mulf, MLIR_FMul},     {MLIR_arith_divf, MLIR_FDiv}, {MLIR_arith_remf, MLIR_FRem},
-    {MLIR_arith_extf, MLIR_FConvert},
+    {MLIR_arith_negf, MLIR_FNegate}, {MLIR_arith_addf, MLIR_FAdd}, {MLIR_arith_subf, MLIR_FSub},
+    {MLIR_arith_mulf, MLIR_FMul},    {MLIR_arith_divf, MLIR_FDiv}, {MLIR_arith_remf, MLIR_FRem},
 };
 
 static const struct {
     char predicate[4];
     uint16_t to;
-    uint8_t fill;
+    uint8_t upper;
 } INTEGER_COMPARISONS[] = {
-    {"eq", MLIR_IEqual, FILL_ZEROS},        {"ne", MLIR_INotEqual, FILL_ZEROS},
-    {"slt", MLIR_SLessThan, FILL_SIGN},     {"sle", MLIR_SLessThanEqual, FILL_SIGN},
-    {"sgt", MLIR_SGreaterThan, FILL_SIGN},  {"sge", MLIR_SGreaterThanEqual, FILL_SIGN},
-    {"ult", MLIR_ULessThan, FILL_ZEROS},    {"ule", MLIR_ULessThanEqual, FILL_ZEROS},
-    {"ugt", MLIR_UGreaterThan, FILL_ZEROS}, {"uge", MLIR_UGreaterThanEqual, FILL_ZEROS},
+    {"eq", MLIR_IEqual, UPPER_ZEROS},        {"ne", MLIR_INotEqual, UPPER_ZEROS},
+    {"slt", MLIR_SLessThan, UPPER_SIGN},     {"sle", MLIR_SLessThanEqual, UPPER_SIGN},
+    {"sgt", MLIR_SGreaterThan, UPPER_SIGN},  {"sge", MLIR_SGreaterThanEqual, UPPER_SIGN},
+    {"ult", MLIR_ULessThan, UPPER_ZEROS},    {"ule", MLIR_ULessThanEqual, UPPER_ZEROS},
+    {"ugt", MLIR_UGreaterThan, UPPER_ZEROS}, {"uge", MLIR_UGreaterThanEqual, UPPER_ZEROS},
 };
 
 static const struct {
@@ -71,295 +68,251 @@ static const struct {
     {"toward_zero", FPRoundingModeRTZ},
 };
 
-static const MlirType *result_type(Legalizer *l)
+static MlirValue *integer_operand(SpirvConverter *c, const Elementwise *e, uint32_t index, UpperBits upper)
 {
-    return legal_type(l, l->op->results[0].type);
+    return spirv_extend(c, e->operands[index], e->scalars[index], upper);
 }
 
-static MlirValue *integer_operand(Legalizer *l, uint32_t index, Fill fill)
+static MlirValue *integer_pattern(SpirvConverter *c, const Elementwise *e, const IntegerPattern *pattern)
 {
-    return legal_integer(l, l->op->operands[index], fill);
-}
-
-static MlirValue *narrowed(Legalizer *l, MlirValue *value)
-{
-    return legal_narrow(l, value, l->op->results[0].type);
-}
-
-static bool has_fast_math_flag(const Legalizer *l, const char *name)
-{
-    const MlirAttr *flags = mlir_get(l->op, "fastmath");
-    uint32_t flag;
-    return flags && mlir_enum_value(MLIR_KIND_FAST_MATH, str_of(name), &flag) && (flags->bits & flag);
-}
-
-/* NULL for what is no number or vector, and for an index that does not fit. */
-static MlirValue *constant(Legalizer *l)
-{
-    const MlirAttr *value = mlir_get(l->op, "value");
-    const MlirType *type = result_type(l);
-    bool is_dense = value->kind == MLIR_ATTR_DENSE;
-    if (value->kind == MLIR_ATTR_OPAQUE || !mlir_is_number(mlir_scalar_of(type)))
-        return NULL;
-    uint32_t count = is_dense ? value->count : 1, width = mlir_scalar_of(type)->width;
-    uint64_t *elements = NEW_ARRAY(l->tree->arena, uint64_t, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t bits = is_dense ? value->elements[i] : value->bits;
-        elements[i] = bits & low_bits(width);
-        if (!legal_fits(bits, width))
-            return NULL;
-    }
-    if (count == 1)
-        return legal_bits(l, type, elements[0]);
-    MlirOp *op = legal_op(l, MLIR_Constant, type, NULL, 0);
-    mlir_set(l->tree, op, "value", mlir_dense_attr(l->tree, type, elements, count));
-    return legal_checked(l, op);
-}
-
-static MlirValue *integer_pattern(Legalizer *l, const IntegerPattern *pattern)
-{
-    if (pattern->on_booleans && legal_width(l, l->op->results[0].type) == 1) {
-        MlirValue *a = legal_operand(l, 0);
-        return legal_binary(l, (MlirCode)pattern->on_booleans, a, legal_operand(l, 1));
-    }
+    if (pattern->on_booleans && mlir_is_bool(e->result_scalar))
+        return spirv_binary(c, (MlirCode)pattern->on_booleans, e->operands[0], e->operands[1]);
     MlirValue *operands[2];
     for (uint32_t i = 0; i < COUNT_OF(operands); i++)
-        operands[i] = integer_operand(l, i, (Fill)pattern->fill);
-    return narrowed(l, pattern->glsl ? legal_extended(l, l->is_kernel ? pattern->opencl : pattern->glsl, operands, 2)
-                                     : legal_binary(l, (MlirCode)pattern->to, operands[0], operands[1]));
+        operands[i] = integer_operand(c, e, i, (UpperBits)pattern->upper);
+    MlirValue *result = pattern->glsl
+                            ? spirv_extended(c, c->target.is_kernel ? pattern->opencl : pattern->glsl, operands, 2)
+                            : spirv_binary(c, (MlirCode)pattern->to, operands[0], operands[1]);
+    return spirv_truncate(c, result, e->result_scalar);
 }
 
 /* Vulkan leaves OpSRem of a negative number undefined. */
-static MlirValue *signed_remainder(Legalizer *l, MlirValue *a, MlirValue *b)
+static MlirValue *signed_remainder(SpirvConverter *c, const Elementwise *e)
 {
-    if (l->is_kernel)
-        return legal_binary(l, MLIR_SRem, a, b);
-    return legal_binary(l, MLIR_ISub, a, legal_binary(l, MLIR_IMul, legal_binary(l, MLIR_SDiv, a, b), b));
-}
-
-static MlirValue *remainder_pattern(Legalizer *l)
-{
-    MlirValue *a = integer_operand(l, 0, FILL_SIGN);
-    return narrowed(l, signed_remainder(l, a, integer_operand(l, 1, FILL_SIGN)));
+    MlirValue *a = integer_operand(c, e, 0, UPPER_SIGN), *b = integer_operand(c, e, 1, UPPER_SIGN);
+    MlirValue *remainder =
+        c->target.is_kernel
+            ? spirv_binary(c, MLIR_SRem, a, b)
+            : spirv_binary(c, MLIR_ISub, a, spirv_binary(c, MLIR_IMul, spirv_binary(c, MLIR_SDiv, a, b), b));
+    return spirv_truncate(c, remainder, e->result_scalar);
 }
 
 /* The quotient, moved by one where it is inexact and was cut towards zero from the other side. */
-static MlirValue *rounded_division(Legalizer *l)
+static MlirValue *rounded_division(SpirvConverter *c, const Elementwise *e)
 {
-    bool is_signed = l->op->code != MLIR_arith_ceildivui, rounds_up = l->op->code != MLIR_arith_floordivsi;
-    MlirValue *a = integer_operand(l, 0, is_signed ? FILL_SIGN : FILL_ZEROS);
-    MlirValue *b = integer_operand(l, 1, is_signed ? FILL_SIGN : FILL_ZEROS);
-    MlirValue *quotient = legal_binary(l, is_signed ? MLIR_SDiv : MLIR_UDiv, a, b);
-    MlirValue *moves = legal_test(l, MLIR_INotEqual, legal_binary(l, MLIR_IMul, quotient, b), a);
+    bool is_signed = e->code != MLIR_arith_ceildivui, rounds_up = e->code != MLIR_arith_floordivsi;
+    MlirValue *a = integer_operand(c, e, 0, is_signed ? UPPER_SIGN : UPPER_ZEROS);
+    MlirValue *b = integer_operand(c, e, 1, is_signed ? UPPER_SIGN : UPPER_ZEROS);
+    MlirValue *quotient = spirv_binary(c, is_signed ? MLIR_SDiv : MLIR_UDiv, a, b);
+    MlirValue *moves = spirv_test(c, MLIR_INotEqual, spirv_binary(c, MLIR_IMul, quotient, b), a);
     if (is_signed) {
-        MlirValue *signs = legal_binary(l, MLIR_BitwiseXor, a, b);
+        MlirValue *signs = spirv_binary(c, MLIR_BitwiseXor, a, b);
         MlirCode side = rounds_up ? MLIR_SGreaterThanEqual : MLIR_SLessThan;
-        moves = legal_binary(l, MLIR_LogicalAnd, moves, legal_test(l, side, signs, legal_bits(l, a->type, 0)));
+        moves = spirv_binary(c, MLIR_LogicalAnd, moves, spirv_test(c, side, signs, spirv_bits(c, a->type, 0)));
     }
-    MlirValue *moved = legal_binary(l, rounds_up ? MLIR_IAdd : MLIR_ISub, quotient, legal_bits(l, a->type, 1));
-    return narrowed(l, legal_select(l, moves, moved, quotient));
+    MlirValue *moved = spirv_with_bits(c, rounds_up ? MLIR_IAdd : MLIR_ISub, quotient, 1);
+    return spirv_truncate(c, spirv_select(c, moves, moved, quotient), e->result_scalar);
 }
 
-static void add_with_carry(Legalizer *l)
+static MlirValue *add_with_carry(SpirvConverter *c, Elementwise *e)
 {
-    MlirValue *a = integer_operand(l, 0, FILL_ZEROS);
-    MlirValue *sum = legal_binary(l, MLIR_IAdd, a, integer_operand(l, 1, FILL_ZEROS));
-    uint32_t width = legal_width(l, l->op->results[0].type);
+    MlirValue *a = integer_operand(c, e, 0, UPPER_ZEROS);
+    MlirValue *sum = spirv_binary(c, MLIR_IAdd, a, integer_operand(c, e, 1, UPPER_ZEROS));
+    uint32_t width = spirv_width(c, e->result_scalar);
     if (width < mlir_scalar_of(sum->type)->width)
-        sum = legal_binary(l, MLIR_BitwiseAnd, sum, legal_bits(l, sum->type, low_bits(width)));
-    legal_result(l, narrowed(l, sum));
-    legal_result(l, legal_test(l, MLIR_ULessThan, sum, a));
+        sum = spirv_with_bits(c, MLIR_BitwiseAnd, sum, low_bits(width));
+    e->second_result = spirv_test(c, MLIR_ULessThan, sum, a);
+    return spirv_truncate(c, sum, e->result_scalar);
 }
 
-/* An odd width's high half lies across both halves of the wider product. */
-static void wide_product(Legalizer *l)
+/* A narrow number's high half lies across both halves of the wider product. */
+static MlirValue *wide_product(SpirvConverter *c, Elementwise *e)
 {
-    bool is_signed = l->op->code == MLIR_arith_mulsi_extended;
+    bool is_signed = e->code == MLIR_arith_mulsi_extended;
     MlirValue *operands[2];
     for (uint32_t i = 0; i < COUNT_OF(operands); i++)
-        operands[i] = integer_operand(l, i, is_signed ? FILL_SIGN : FILL_ZEROS);
+        operands[i] = integer_operand(c, e, i, is_signed ? UPPER_SIGN : UPPER_ZEROS);
     const MlirType *type = operands[0]->type;
     const MlirMember halves[] = {{.type = type}, {.type = type}};
     const MlirType *pair =
-        mlir_type(l->tree, &(MlirType){.kind = MLIR_TYPE_STRUCT, .members = halves, .member_count = 2});
+        mlir_type(c->tree, &(MlirType){.kind = MLIR_TYPE_STRUCT, .members = halves, .member_count = 2});
     MlirValue *product =
-        legal_checked(l, legal_op(l, is_signed ? MLIR_SMulExtended : MLIR_UMulExtended, pair, operands, 2));
-    MlirValue *low = legal_extract(l, product, 0), *high = legal_extract(l, product, 1);
-    uint32_t width = legal_width(l, l->op->results[0].type), spare = mlir_scalar_of(type)->width - width;
+        spirv_checked(c, spirv_op(c, is_signed ? MLIR_SMulExtended : MLIR_UMulExtended, pair, operands, 2));
+    MlirValue *low = spirv_extract(c, product, 0), *high = spirv_extract(c, product, 1);
+    uint32_t width = spirv_width(c, e->result_scalar), spare = mlir_scalar_of(type)->width - width;
     if (spare) {
-        MlirValue *from_low = legal_binary(l, MLIR_ShiftRightLogical, low, legal_bits(l, type, width));
-        high = legal_binary(l, MLIR_ShiftLeftLogical, high, legal_bits(l, type, spare));
-        high = legal_binary(l, MLIR_BitwiseOr, high, from_low);
+        MlirValue *from_low = spirv_with_bits(c, MLIR_ShiftRightLogical, low, width);
+        high = spirv_binary(c, MLIR_BitwiseOr, spirv_with_bits(c, MLIR_ShiftLeftLogical, high, spare), from_low);
     }
-    legal_result(l, narrowed(l, low));
-    legal_result(l, narrowed(l, high));
+    e->second_result = spirv_truncate(c, high, e->result_scalar);
+    return spirv_truncate(c, low, e->result_scalar);
 }
 
-/* Of two zeros the sum is their maximum, and the negated sum of their negations their minimum. */
-static MlirValue *order_zeros(Legalizer *l, MlirValue *a, MlirValue *b, MlirValue *otherwise, bool is_maximum)
+static Str predicate_of(const SpirvConverter *c, Kind kind)
 {
-    MlirValue *zero = legal_number(l, a->type, 0), *a_is_zero = legal_test(l, MLIR_FOrdEqual, a, zero);
-    MlirValue *both = legal_binary(l, MLIR_LogicalAnd, a_is_zero, legal_test(l, MLIR_FOrdEqual, b, zero));
-    if (is_maximum)
-        return legal_select(l, both, legal_binary(l, MLIR_FAdd, a, b), otherwise);
-    MlirValue *negated = legal_binary(l, MLIR_FSub, legal_unary(l, MLIR_FNegate, a->type, a), b);
-    return legal_select(l, both, legal_unary(l, MLIR_FNegate, a->type, negated), otherwise);
+    return mlir_enum_name(kind, (uint32_t)mlir_get(c->op, c->op->code == MLIR_index_cmp ? "pred" : "predicate")->bits);
 }
 
-/* maximumf gives a NaN if either operand is one, and maxnumf the other operand, as OpenCL's fmax does. */
-static MlirValue *float_extreme(Legalizer *l)
+static MlirValue *compare_integers(SpirvConverter *c, const Elementwise *e)
 {
-    uint32_t code = l->op->code;
-    bool is_maximum = code == MLIR_arith_maximumf || code == MLIR_arith_maxnumf;
-    bool keeps_nan = code == MLIR_arith_maximumf || code == MLIR_arith_minimumf;
-    MlirValue *a = legal_operand(l, 0), *b = legal_operand(l, 1);
-    uint32_t maximum = l->is_kernel ? OpenCL_fmax : GLSL_FMax, minimum = l->is_kernel ? OpenCL_fmin : GLSL_FMin;
-    MlirValue *result = legal_extended(l, is_maximum ? maximum : minimum, (MlirValue *[]){a, b}, 2);
-    if (keeps_nan && !has_fast_math_flag(l, "nsz"))
-        result = order_zeros(l, a, b, result, is_maximum);
-    if (has_fast_math_flag(l, "nnan") || (l->is_kernel && !keeps_nan))
-        return result;
-    result = legal_select(l, legal_test(l, MLIR_IsNan, a, NULL), keeps_nan ? a : b, result);
-    return legal_select(l, legal_test(l, MLIR_IsNan, b, NULL), keeps_nan ? b : a, result);
+    Str predicate = predicate_of(c, MLIR_KIND_CMPI);
+    size_t row = 0;
+    while (!str_is(predicate, INTEGER_COMPARISONS[row].predicate))
+        row++;
+    MlirCode code = (MlirCode)INTEGER_COMPARISONS[row].to;
+    UpperBits upper = (UpperBits)INTEGER_COMPARISONS[row].upper;
+    if (mlir_is_bool(e->scalars[0]) && (code == MLIR_IEqual || code == MLIR_INotEqual))
+        return spirv_test(c, code == MLIR_IEqual ? MLIR_LogicalEqual : MLIR_LogicalNotEqual, e->operands[0],
+                          e->operands[1]);
+    MlirValue *a = integer_operand(c, e, 0, upper);
+    return spirv_test(c, code, a, integer_operand(c, e, 1, upper));
 }
 
-static Str predicate_of(const Legalizer *l, Kind kind)
+static MlirValue *compare_floats(SpirvConverter *c, const Elementwise *e)
 {
-    return mlir_enum_name(kind, (uint32_t)mlir_get(l->op, "predicate")->bits);
-}
-
-static MlirValue *compare_integers(Legalizer *l)
-{
-    Str predicate = predicate_of(l, MLIR_KIND_CMPI);
-    for (size_t i = 0; i < COUNT_OF(INTEGER_COMPARISONS); i++) {
-        if (!str_is(predicate, INTEGER_COMPARISONS[i].predicate))
-            continue;
-        MlirCode code = (MlirCode)INTEGER_COMPARISONS[i].to;
-        Fill fill = (Fill)INTEGER_COMPARISONS[i].fill;
-        if (legal_width(l, l->op->operands[0]->type) == 1 && (code == MLIR_IEqual || code == MLIR_INotEqual)) {
-            MlirValue *a = legal_operand(l, 0);
-            return legal_test(l, code == MLIR_IEqual ? MLIR_LogicalEqual : MLIR_LogicalNotEqual, a,
-                              legal_operand(l, 1));
-        }
-        MlirValue *a = integer_operand(l, 0, fill);
-        return legal_test(l, code, a, integer_operand(l, 1, fill));
-    }
-    return NULL;
-}
-
-static MlirValue *compare_floats(Legalizer *l)
-{
-    Str predicate = predicate_of(l, MLIR_KIND_CMPF);
+    Str predicate = predicate_of(c, MLIR_KIND_CMPF);
     if (str_is(predicate, "true") || str_is(predicate, "false"))
-        return legal_bits(l, result_type(l), str_is(predicate, "true"));
-    MlirValue *a = legal_operand(l, 0), *b = legal_operand(l, 1);
+        return spirv_bits(c, e->result_type, str_is(predicate, "true"));
+    MlirValue *a = e->operands[0], *b = e->operands[1];
     for (size_t i = 0; i < COUNT_OF(FLOAT_COMPARISONS); i++)
         if (str_is(predicate, FLOAT_COMPARISONS[i].predicate))
-            return legal_test(l, (MlirCode)FLOAT_COMPARISONS[i].to, a, b);
+            return spirv_test(c, (MlirCode)FLOAT_COMPARISONS[i].to, a, b);
     bool is_ordered = str_is(predicate, "ord");
-    if (l->is_kernel)
-        return legal_test(l, is_ordered ? MLIR_Ordered : MLIR_Unordered, a, b);
-    MlirValue *a_is_nan = legal_test(l, MLIR_IsNan, a, NULL);
-    MlirValue *either = legal_binary(l, MLIR_LogicalOr, a_is_nan, legal_test(l, MLIR_IsNan, b, NULL));
-    return is_ordered ? legal_unary(l, MLIR_LogicalNot, either->type, either) : either;
+    if (c->target.is_kernel)
+        return spirv_test(c, is_ordered ? MLIR_Ordered : MLIR_Unordered, a, b);
+    MlirValue *a_is_nan = spirv_test(c, MLIR_IsNan, a, NULL);
+    MlirValue *either = spirv_binary(c, MLIR_LogicalOr, a_is_nan, spirv_test(c, MLIR_IsNan, b, NULL));
+    return is_ordered ? spirv_unary(c, MLIR_LogicalNot, either->type, either) : either;
 }
 
-static MlirValue *resize(Legalizer *l, Fill fill)
+/* The integer in which a result is computed. */
+static const MlirType *computed_integer(SpirvConverter *c, const Elementwise *e)
 {
-    MlirValue *value = integer_operand(l, 0, fill);
-    const MlirType *type = legal_integer_type(l, l->op->results[0].type);
-    if (value->type != type && legal_width(l, l->op->results[0].type) != 1)
-        value = legal_unary(l, fill == FILL_SIGN ? MLIR_SConvert : MLIR_UConvert, type, value);
-    return narrowed(l, value);
+    return mlir_is_bool(e->result_scalar) ? mlir_i32_type(c->tree) : mlir_scalar_of(e->result_type);
 }
 
-static MlirValue *float_to_integer(Legalizer *l, MlirCode code)
+static MlirValue *resize(SpirvConverter *c, const Elementwise *e, UpperBits upper)
 {
-    return narrowed(l, legal_unary(l, code, legal_integer_type(l, l->op->results[0].type), legal_operand(l, 0)));
+    MlirValue *value = spirv_resize(c, integer_operand(c, e, 0, upper), computed_integer(c, e), upper);
+    return spirv_truncate(c, value, e->result_scalar);
 }
 
-static MlirValue *truncate_float(Legalizer *l)
+static MlirValue *float_to_integer(SpirvConverter *c, const Elementwise *e, MlirCode code)
 {
-    const MlirAttr *mode = mlir_get(l->op, "roundingmode");
-    MlirValue *value = legal_unary(l, MLIR_FConvert, result_type(l), legal_operand(l, 0));
-    for (size_t i = 0; mode && i < COUNT_OF(ROUNDING_MODES); i++) {
-        if (str_is(mlir_enum_name(MLIR_KIND_ROUNDING, (uint32_t)mode->bits), ROUNDING_MODES[i].name)) {
-            mlir_set(l->tree, value->op, "fp_rounding_mode",
-                     mlir_enum_attr(l->tree, KindFPRoundingMode, ROUNDING_MODES[i].mode));
-            return value;
-        }
-    }
-    return mode ? NULL : value;
+    const MlirType *type = mlir_type_like(c->tree, e->result_type, computed_integer(c, e));
+    return spirv_truncate(c, spirv_unary(c, code, type, e->operands[0]), e->result_scalar);
 }
 
-static MlirValue *bitcast(Legalizer *l)
+/* Vulkan takes a rounding mode only on the way into 16-bit storage, so in a shader the result is corrected: if it lies
+ * on the wrong side of the operand, it moves to the next float, whose bits are the next integer. */
+static MlirValue *round_towards(SpirvConverter *c, const Elementwise *e, MlirValue *converted, uint32_t mode)
 {
-    MlirValue *value = legal_operand(l, 0);
-    return value->type == result_type(l) ? value : legal_unary(l, MLIR_Bitcast, result_type(l), value);
+    const MlirType *scalar = e->result_scalar;
+    MlirValue *x = e->operands[0], *bits = spirv_to_bits(c, converted, scalar),
+              *back = spirv_from_bits(c, bits, scalar);
+    back = spirv_convert_number(c, back, x->type);
+    MlirValue *is_negative = spirv_test(c, MLIR_FOrdLessThan, x, spirv_number(c, x->type, 0));
+    MlirValue *is_above = spirv_test(c, MLIR_FOrdGreaterThan, back, x),
+              *is_below = spirv_test(c, MLIR_FOrdLessThan, back, x);
+    MlirValue *smaller = spirv_with_bits(c, MLIR_ISub, bits, 1), *larger = spirv_with_bits(c, MLIR_IAdd, bits, 1);
+    MlirValue *lower = spirv_select(c, is_negative, mode == FPRoundingModeRTZ ? bits : larger, smaller);
+    MlirValue *higher = spirv_select(c, is_negative, smaller, mode == FPRoundingModeRTZ ? bits : larger);
+    if (mode != FPRoundingModeRTP)
+        bits = spirv_select(c, is_above, lower, bits);
+    if (mode != FPRoundingModeRTN)
+        bits = spirv_select(c, is_below, higher, bits);
+    return spirv_from_bits(c, bits, scalar);
 }
 
-static MlirValue *select_pattern(Legalizer *l)
+static MlirValue *convert_float(SpirvConverter *c, const Elementwise *e)
 {
-    MlirValue *condition = legal_operand(l, 0), *a = legal_operand(l, 1);
-    return legal_select(l, condition, a, legal_operand(l, 2));
+    const MlirAttr *mode = e->code == MLIR_arith_truncf ? mlir_get(c->op, "roundingmode") : NULL;
+    MlirValue *value = spirv_convert_number(c, e->operands[0], mlir_scalar_of(e->result_type));
+    if (!mode)
+        return value;
+    size_t row = 0;
+    while (row < COUNT_OF(ROUNDING_MODES) &&
+           !str_is(mlir_enum_name(MLIR_KIND_ROUNDING, (uint32_t)mode->bits), ROUNDING_MODES[row].name))
+        row++;
+    if (row == COUNT_OF(ROUNDING_MODES))
+        spirv_refuse(c, "SPIR-V has no such rounding mode");
+    uint32_t wanted = ROUNDING_MODES[row].mode;
+    bool is_emulated = spirv_is_emulated_float(c, e->result_scalar);
+    if (wanted != FPRoundingModeRTE && (!c->target.is_kernel || is_emulated))
+        return round_towards(c, e, value, wanted);
+    if (!is_emulated)
+        spirv_set_enum(c, value->op, "fp_rounding_mode", KindFPRoundingMode, wanted);
+    return value;
 }
 
-static MlirValue *tabled_pattern(Legalizer *l)
+static MlirValue *bitcast(SpirvConverter *c, const Elementwise *e)
+{
+    MlirValue *value = e->operands[0];
+    if (e->scalars[0] == e->result_scalar)
+        return value;
+    if (mlir_scalar_of(value->type) == e->scalars[0] && mlir_scalar_of(e->result_type) == e->result_scalar)
+        return spirv_unary(c, MLIR_Bitcast, e->result_type, value);
+    return spirv_from_bits(c, spirv_to_bits(c, value, e->scalars[0]), e->result_scalar);
+}
+
+/* Unless told not to, a shader's driver may fuse and reassociate, and a kernel's may fuse. MLIR allows each only with
+ * its flag, and in a contraction, which has no order. */
+static void keep_exact(SpirvConverter *c, MlirOp *op)
+{
+    bool is_contraction = c->op->code == MLIR_vector_contract || c->op->code == MLIR_vector_outerproduct;
+    if (is_contraction ||
+        (spirv_has_fast_math_flag(c, "contract") && (c->target.is_kernel || spirv_has_fast_math_flag(c, "reassoc"))))
+        return;
+    if (c->target.is_kernel)
+        c->module.forbids_contraction = true;
+    else
+        mlir_set(c->tree, op, "no_contraction", mlir_unit_attr());
+}
+
+static MlirValue *tabled_pattern(SpirvConverter *c, Elementwise *e)
 {
     for (size_t i = 0; i < COUNT_OF(INTEGER_PATTERNS); i++)
-        if (INTEGER_PATTERNS[i].from == l->op->code)
-            return integer_pattern(l, &INTEGER_PATTERNS[i]);
+        if (INTEGER_PATTERNS[i].from == e->code)
+            return integer_pattern(c, e, &INTEGER_PATTERNS[i]);
     for (size_t i = 0; i < COUNT_OF(FLOAT_PATTERNS); i++) {
-        if (FLOAT_PATTERNS[i].from != l->op->code)
+        if (FLOAT_PATTERNS[i].from != e->code)
             continue;
-        MlirCode code = (MlirCode)FLOAT_PATTERNS[i].to;
-        MlirValue *a = legal_operand(l, 0);
-        return l->op->operand_count == 1 ? legal_unary(l, code, result_type(l), a)
-                                         : legal_binary(l, code, a, legal_operand(l, 1));
+        MlirOp *op = spirv_op(c, FLOAT_PATTERNS[i].to, e->result_type, e->operands, e->count);
+        spirv_checked(c, op);
+        if (e->count == 2)
+            keep_exact(c, op);
+        return op->results;
     }
-    return NULL;
+    return spirv_math(c, e);
 }
 
-static MlirValue *one_result(Legalizer *l)
+MlirValue *spirv_arithmetic(SpirvConverter *c, Elementwise *e)
 {
-    switch (l->op->code) {
-    case MLIR_arith_constant: return constant(l);
-    case MLIR_arith_remsi: return remainder_pattern(l);
+    switch (e->code) {
+    case MLIR_arith_addui_extended: return add_with_carry(c, e);
+    case MLIR_arith_mulsi_extended:
+    case MLIR_arith_mului_extended: return wide_product(c, e);
+    case MLIR_arith_remsi: return signed_remainder(c, e);
     case MLIR_arith_ceildivsi:
     case MLIR_arith_ceildivui:
-    case MLIR_arith_floordivsi: return rounded_division(l);
-    case MLIR_arith_maximumf:
-    case MLIR_arith_minimumf:
-    case MLIR_arith_maxnumf:
-    case MLIR_arith_minnumf: return float_extreme(l);
-    case MLIR_arith_cmpi: return compare_integers(l);
-    case MLIR_arith_cmpf: return compare_floats(l);
-    case MLIR_arith_select: return select_pattern(l);
+    case MLIR_arith_floordivsi: return rounded_division(c, e);
+    case MLIR_arith_cmpi: return compare_integers(c, e);
+    case MLIR_arith_cmpf: return compare_floats(c, e);
+    case MLIR_arith_select: return spirv_select(c, e->operands[0], e->operands[1], e->operands[2]);
     case MLIR_arith_extsi:
-    case MLIR_arith_index_cast: return resize(l, FILL_SIGN);
+    case MLIR_arith_index_cast: return resize(c, e, UPPER_SIGN);
     case MLIR_arith_extui:
-    case MLIR_arith_trunci:
-    case MLIR_arith_index_castui: return resize(l, FILL_ZEROS);
-    case MLIR_arith_sitofp: return legal_unary(l, MLIR_ConvertSToF, result_type(l), integer_operand(l, 0, FILL_SIGN));
-    case MLIR_arith_uitofp: return legal_unary(l, MLIR_ConvertUToF, result_type(l), integer_operand(l, 0, FILL_ZEROS));
-    case MLIR_arith_fptosi: return float_to_integer(l, MLIR_ConvertFToS);
-    case MLIR_arith_fptoui: return float_to_integer(l, MLIR_ConvertFToU);
-    case MLIR_arith_truncf: return truncate_float(l);
-    case MLIR_arith_bitcast: return bitcast(l);
-    default: return tabled_pattern(l);
+    case MLIR_arith_index_castui: return resize(c, e, UPPER_ZEROS);
+    case MLIR_arith_trunci: return resize(c, e, UPPER_ANY);
+    case MLIR_arith_sitofp:
+        return spirv_unary(c, MLIR_ConvertSToF, e->result_type, integer_operand(c, e, 0, UPPER_SIGN));
+    case MLIR_arith_uitofp:
+        return spirv_unary(c, MLIR_ConvertUToF, e->result_type, integer_operand(c, e, 0, UPPER_ZEROS));
+    case MLIR_arith_fptosi: return float_to_integer(c, e, MLIR_ConvertFToS);
+    case MLIR_arith_fptoui: return float_to_integer(c, e, MLIR_ConvertFToU);
+    case MLIR_arith_extf:
+    case MLIR_arith_truncf: return convert_float(c, e);
+    case MLIR_arith_bitcast: return bitcast(c, e);
+    default: return tabled_pattern(c, e);
     }
-}
-
-bool legalize_arithmetic(Legalizer *l)
-{
-    switch (l->op->code) {
-    case MLIR_arith_addui_extended: add_with_carry(l); return true;
-    case MLIR_arith_mulsi_extended:
-    case MLIR_arith_mului_extended: wide_product(l); return true;
-    default: break;
-    }
-    MlirValue *result = one_result(l);
-    if (result)
-        legal_result(l, result);
-    return result != NULL;
 }

@@ -1,178 +1,259 @@
-/* Legal types, and the small builders that patterns are written with. */
-#include "mlir/to_spirv/legalizer.h"
+/* The small builders that patterns are written with. */
+#include "mlir/to_spirv/converter.h"
 
+#include "mlir/serialize/format.h"
 #include "mlir/verify/verify.h"
 
-enum { USUAL_WIDTH = 32, WIDEST = 64 };
-
-uint32_t legal_width(const Legalizer *l, const MlirType *original)
+MlirValue *spirv_use(SpirvConverter *c, MlirValue *value)
 {
-    const MlirType *scalar = original->element ? original->element : original;
-    uint32_t index_width = l->is_kernel ? WIDEST : USUAL_WIDTH;
-    return scalar->kind == MLIR_TYPE_INDEX ? index_width : scalar->width;
+    if (!value->is_argument && !value->op->block)
+        mlir_append(&c->function.prologue, value->op);
+    return value;
 }
 
-static const MlirType *legal_scalar(Legalizer *l, const MlirType *type)
+static MlirOp *new_op(SpirvConverter *c, MlirBlock *block, uint32_t code, const MlirType *result,
+                      MlirValue *const *operands, uint32_t count)
 {
-    if (mlir_is_spirv_type(type))
-        return type;
-    if (type->kind != MLIR_TYPE_INDEX && (type->kind != MLIR_TYPE_INTEGER || type->width == 0 || type->width > WIDEST))
-        return NULL;
-    uint32_t width = legal_width(l, type) > USUAL_WIDTH ? WIDEST : USUAL_WIDTH;
-    return mlir_integer_type(l->tree, width, MLIR_SIGNLESS);
-}
-
-const MlirType *legal_type(Legalizer *l, const MlirType *type)
-{
-    bool is_vector = type->kind == MLIR_TYPE_VECTOR;
-    bool is_one_lane =
-        is_vector ? type->count == 1
-                  : type->kind == MLIR_TYPE_SHAPED && str_is(type->name, "vector") && mlir_element_count(type) == 1;
-    if (!is_vector && !is_one_lane)
-        return legal_scalar(l, type);
-    const MlirType *scalar = legal_scalar(l, type->element);
-    if (!scalar || is_one_lane)
-        return scalar;
-    const MlirType *vector = mlir_vector_type(l->tree, scalar, type->count);
-    return mlir_is_spirv_type(vector) ? vector : NULL;
-}
-
-MlirOp *legal_op(Legalizer *l, uint32_t code, const MlirType *result, MlirValue *const *operands, uint32_t count)
-{
-    MlirOp *op = mlir_op_add(l->tree, l->out, code, result, operands, count);
-    op->offset = l->op->offset;
-    op->location = l->op->location;
+    spirv_spend(c, 1);
+    for (uint32_t i = 0; i < count; i++)
+        spirv_use(c, operands[i]);
+    MlirOp *op = mlir_op_add(c->tree, block, code, result, operands, count);
+    op->offset = c->op->offset;
     return op;
 }
 
-static MlirValue *cast(Legalizer *l, MlirValue *value, const MlirType *type)
+MlirOp *spirv_op(SpirvConverter *c, uint32_t code, const MlirType *result, MlirValue *const *operands, uint32_t count)
 {
-    if (value->type == type)
-        return value;
-    MlirOp *op = legal_op(l, MLIR_builtin_unrealized_conversion_cast, type, &value, 1);
-    vec_push(l->arena, &l->casts, op);
-    return &op->results[0];
+    MlirOp *op = new_op(c, c->out, code, result, operands, count);
+    op->location = c->op->location;
+    return op;
 }
 
-MlirValue *legal_value(Legalizer *l, MlirValue *value)
+MlirValue *spirv_checked(SpirvConverter *c, MlirOp *op)
 {
-    return cast(l, value, legal_type(l, value->type));
+    if (UNLIKELY(!mlir_accepts_op(c->tree, op)))
+        spirv_refuse(c, "it would be a %s, which cannot take %s here", mlir_info(op->code)->name,
+                     mlir_type_text(c->tree, op->operand_count ? op->operands[0]->type : op->results->type));
+    return op->results;
 }
 
-void legal_replace(Legalizer *l, MlirValue *old, MlirValue *value)
+void spirv_set_enum(SpirvConverter *c, MlirOp *op, const char *name, Kind kind, uint32_t value)
 {
-    value = cast(l, value, old->type);
-    while (l->replacements.count <= old->id)
-        vec_push(l->arena, &l->replacements, NULL);
-    l->replacements.items[old->id] = value;
+    mlir_set(c->tree, op, name, mlir_enum_attr(c->tree, kind, value));
 }
 
-void legal_move_ops(MlirBlock *from, MlirOp *position)
+MlirValue *spirv_unary(SpirvConverter *c, MlirCode code, const MlirType *result, MlirValue *a)
 {
-    while (from->first) {
-        MlirOp *op = from->first;
-        mlir_remove(op);
-        mlir_insert_before(position, op);
+    return spirv_checked(c, spirv_op(c, code, result, &a, 1));
+}
+
+MlirValue *spirv_binary(SpirvConverter *c, MlirCode code, MlirValue *a, MlirValue *b)
+{
+    return spirv_checked(c, spirv_op(c, code, a->type, (MlirValue *[]){a, b}, 2));
+}
+
+MlirValue *spirv_with_bits(SpirvConverter *c, MlirCode code, MlirValue *a, uint64_t bits)
+{
+    return spirv_binary(c, code, a, spirv_bits(c, a->type, bits));
+}
+
+MlirValue *spirv_test(SpirvConverter *c, MlirCode code, MlirValue *a, MlirValue *b)
+{
+    const MlirType *type = mlir_type_like(c->tree, a->type, mlir_bool_type(c->tree));
+    return spirv_checked(c, spirv_op(c, code, type, (MlirValue *[]){a, b}, b ? 2 : 1));
+}
+
+MlirValue *spirv_select(SpirvConverter *c, MlirValue *condition, MlirValue *a, MlirValue *b)
+{
+    int64_t holds;
+    if (spirv_is_known(condition, &holds))
+        return holds ? a : b;
+    uint32_t count = mlir_lanes_of(a->type);
+    if (mlir_lanes_of(condition->type) != count) { /* One condition for all lanes needs SPIR-V 1.4. */
+        VectorLane *copies = spirv_new_lanes(c, count);
+        for (uint32_t i = 0; i < count; i++)
+            copies[i].value = condition;
+        condition = spirv_join(c, copies, count);
     }
+    return spirv_checked(c, spirv_op(c, MLIR_Select, a->type, (MlirValue *[]){condition, a, b}, 3));
 }
 
-MlirValue *legal_checked(Legalizer *l, MlirOp *op)
+MlirValue *spirv_extract(SpirvConverter *c, MlirValue *composite, uint32_t index)
 {
-    l->is_refused |= !mlir_accepts_op(l->tree, op);
-    return &op->results[0];
+    const MlirType *part = mlir_part_type(composite->type, index);
+    assert(part);
+    MlirOp *op = spirv_op(c, MLIR_CompositeExtract, part, &composite, 1);
+    mlir_set(c->tree, op, "indices", mlir_i32_array_attr(c->tree, &index, 1));
+    return op->results;
 }
 
-MlirValue *legal_unary(Legalizer *l, MlirCode code, const MlirType *result, MlirValue *a)
+MlirValue *spirv_construct(SpirvConverter *c, const MlirType *type, MlirValue *const *parts, uint32_t count)
 {
-    return legal_checked(l, legal_op(l, code, result, &a, 1));
+    return spirv_checked(c, spirv_op(c, MLIR_CompositeConstruct, type, parts, count));
 }
 
-MlirValue *legal_binary(Legalizer *l, MlirCode code, MlirValue *a, MlirValue *b)
+MlirValue *spirv_extended(SpirvConverter *c, uint32_t instruction, MlirValue *const *operands, uint32_t count)
 {
-    return legal_checked(l, legal_op(l, code, a->type, (MlirValue *[]){a, b}, 2));
-}
-
-MlirValue *legal_test(Legalizer *l, MlirCode code, MlirValue *a, MlirValue *b)
-{
-    const MlirType *type = mlir_type_like(l->tree, a->type, mlir_bool_type(l->tree));
-    return legal_checked(l, legal_op(l, code, type, (MlirValue *[]){a, b}, b ? 2 : 1));
-}
-
-MlirValue *legal_select(Legalizer *l, MlirValue *condition, MlirValue *a, MlirValue *b)
-{
-    enum { MOST_LANES = 16 };
-    uint32_t lanes = mlir_lanes_of(a->type);
-    if (mlir_lanes_of(condition->type) != lanes && lanes <= MOST_LANES) { /* One condition for all needs SPIR-V 1.4. */
-        MlirValue *copies[MOST_LANES];
-        for (uint32_t i = 0; i < lanes; i++)
-            copies[i] = condition;
-        const MlirType *type = mlir_vector_type(l->tree, condition->type, lanes);
-        condition = legal_checked(l, legal_op(l, MLIR_CompositeConstruct, type, copies, lanes));
-    }
-    return legal_checked(l, legal_op(l, MLIR_Select, a->type, (MlirValue *[]){condition, a, b}, 3));
-}
-
-MlirValue *legal_extract(Legalizer *l, MlirValue *composite, uint32_t index)
-{
-    MlirOp *op = legal_op(l, MLIR_CompositeExtract, mlir_part_type(composite->type, index), &composite, 1);
-    mlir_set(l->tree, op, "indices", mlir_i32_array_attr(l->tree, &index, 1));
-    return legal_checked(l, op);
-}
-
-MlirValue *legal_extended(Legalizer *l, uint32_t instruction, MlirValue *const *operands, uint32_t count)
-{
-    Kind set = l->is_kernel ? KindOpenCL : KindGLSL;
-    const MlirType *scalar = mlir_scalar_of(operands[0]->type);
+    Kind set = c->target.is_kernel ? KindOpenCL : KindGLSL;
     uint32_t code = mlir_code_of_instruction(set, instruction);
     if (code != MLIR_CODE_COUNT)
-        return legal_checked(l, legal_op(l, code, operands[0]->type, operands, count));
-
-    l->is_refused |= scalar->kind == MLIR_TYPE_FLOAT && scalar->format == FLOAT_BFLOAT16;
+        return spirv_checked(c, spirv_op(c, code, operands[0]->type, operands, count));
     const char *name =
-        arena_format(l->tree->arena, "spirv.%s.%s", l->is_kernel ? "CL" : "GL", value_name(set, instruction));
-    return &legal_op(l, mlir_code_for(l->tree, str_of(name)), operands[0]->type, operands, count)->results[0];
+        arena_format(c->arena, "spirv.%s.%s", set == KindOpenCL ? "CL" : "GL", value_name(set, instruction));
+    return spirv_op(c, mlir_code_for(c->tree, str_of(name)), operands[0]->type, operands, count)->results;
 }
 
-MlirValue *legal_bits(Legalizer *l, const MlirType *type, uint64_t bits)
+const MlirAttr *spirv_item(SpirvConverter *c, const char *key, const MlirAttr *value)
 {
-    MlirOp *op = legal_op(l, MLIR_Constant, type, NULL, 0);
-    mlir_set(l->tree, op, "value", mlir_splat_attr(l->tree, type, bits));
-    return legal_checked(l, op);
+    const MlirNamedAttr entry = {str_of(key), value};
+    return mlir_dictionary_attr(c->tree, arena_copy(c->tree->arena, &entry, sizeof entry), 1);
 }
 
-MlirValue *legal_number(Legalizer *l, const MlirType *type, double number)
+/* --- Constants --- */
+
+MlirValue *spirv_constant(SpirvConverter *c, const MlirType *type, const MlirAttr *value)
 {
-    return legal_bits(l, type, float_from_double((FloatFormat)mlir_scalar_of(type)->format, number));
+    MlirOp *op = new_op(c, NULL, MLIR_Constant, type, NULL, 0);
+    mlir_set(c->tree, op, "value", value);
+    return op->results;
 }
 
-const MlirType *legal_integer_type(Legalizer *l, const MlirType *original)
+static uint64_t splat_bits(const MlirValue *constant)
 {
-    const MlirType *type = legal_type(l, original);
-    return mlir_is_bool(mlir_scalar_of(type)) ? mlir_type_like(l->tree, type, mlir_i32_type(l->tree)) : type;
+    const MlirAttr *value = mlir_get(constant->op, "value");
+    return value->kind == MLIR_ATTR_DENSE ? value->elements[0] : value->bits;
 }
 
-MlirValue *legal_integer(Legalizer *l, MlirValue *original, Fill fill)
+MlirValue *spirv_bits(SpirvConverter *c, const MlirType *type, uint64_t bits)
 {
-    MlirValue *value = legal_value(l, original);
-    const MlirType *type = legal_integer_type(l, original->type);
-    uint32_t width = legal_width(l, original->type), spare = mlir_scalar_of(type)->width - width;
-    if (width == 1) {
-        MlirValue *one = legal_bits(l, type, fill == FILL_SIGN ? UINT64_MAX : 1);
-        return legal_select(l, value, one, legal_bits(l, type, 0));
+    if (!mlir_is_number(mlir_scalar_of(type)))
+        spirv_refuse(c, "it needs numbers, not %s", mlir_type_text(c->tree, type));
+    FunctionConversion *function = &c->function;
+    bits &= low_bits(mlir_scalar_of(type)->width);
+    uint32_t *index = map_at(c->arena, &function->constant_indices, hash_mix(hash_mix(0, bits), type->index));
+    MlirValue *constant = *index ? function->constants.items[*index - 1] : NULL;
+    if (constant && constant->type == type && splat_bits(constant) == bits)
+        return constant;
+    constant = spirv_constant(c, type, mlir_splat_attr(c->tree, type, bits));
+    vec_push(c->arena, &function->constants, constant);
+    *index = function->constants.count;
+    return constant;
+}
+
+MlirValue *spirv_number(SpirvConverter *c, const MlirType *type, double number)
+{
+    return spirv_bits(c, type, float_from_double((FloatFormat)mlir_scalar_of(type)->format, number));
+}
+
+MlirValue *spirv_undefined(SpirvConverter *c, const MlirType *type)
+{
+    return new_op(c, NULL, MLIR_Undef, type, NULL, 0)->results;
+}
+
+bool spirv_is_known(const MlirValue *value, int64_t *number)
+{
+    if (value->is_argument || value->op->code != MLIR_Constant || !mlir_is_number(value->type))
+        return false;
+    *number = sign_extend(splat_bits(value), value->type->width);
+    return true;
+}
+
+/* --- Indices --- */
+
+MlirValue *spirv_index(SpirvConverter *c, int64_t number)
+{
+    if (!spirv_fits((uint64_t)number, c->index_type->width))
+        spirv_refuse(c, "%lld does not fit in an index of %u bits", (long long)number, c->index_type->width);
+    return spirv_bits(c, c->index_type, (uint64_t)number);
+}
+
+MlirValue *spirv_add(SpirvConverter *c, MlirValue *a, MlirValue *b)
+{
+    if (!a || !b)
+        return NULL;
+    int64_t x = 1, y = 1;
+    bool knows_a = spirv_is_known(a, &x), knows_b = spirv_is_known(b, &y);
+    if (knows_a && knows_b)
+        return spirv_bits(c, a->type, (uint64_t)x + (uint64_t)y);
+    if (x == 0 || y == 0)
+        return x == 0 ? b : a;
+    return spirv_binary(c, MLIR_IAdd, a, b);
+}
+
+MlirValue *spirv_multiply(SpirvConverter *c, MlirValue *a, MlirValue *b)
+{
+    if (!a || !b)
+        return NULL;
+    int64_t x = 2, y = 2;
+    bool knows_a = spirv_is_known(a, &x), knows_b = spirv_is_known(b, &y);
+    if ((knows_a && knows_b) || x == 0 || y == 0)
+        return spirv_bits(c, a->type, (uint64_t)x * (uint64_t)y);
+    if (x == 1 || y == 1)
+        return x == 1 ? b : a;
+    return spirv_binary(c, MLIR_IMul, a, b);
+}
+
+MlirValue *spirv_is_less(SpirvConverter *c, MlirValue *a, MlirValue *b)
+{
+    int64_t x, y;
+    if (spirv_is_known(a, &x) && spirv_is_known(b, &y))
+        return spirv_bits(c, mlir_bool_type(c->tree), x < y);
+    return spirv_test(c, MLIR_SLessThan, a, b);
+}
+
+MlirValue *spirv_both(SpirvConverter *c, MlirValue *a, MlirValue *b)
+{
+    int64_t holds;
+    if (spirv_is_known(a, &holds))
+        return holds ? b : a;
+    if (spirv_is_known(b, &holds))
+        return holds ? a : b;
+    return spirv_binary(c, MLIR_LogicalAnd, a, b);
+}
+
+MlirValue **spirv_mixed_list(SpirvConverter *c, const char *name, uint32_t *operand)
+{
+    const MlirAttr *list = mlir_get(c->op, name);
+    MlirValue **values = NEW_ARRAY(c->arena, MlirValue *, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        int64_t number = (int64_t)list->elements[i];
+        values[i] = number == MLIR_DYNAMIC ? spirv_operand(c, (*operand)++) : spirv_index(c, number);
     }
-    if (spare == 0)
-        return value;
-    if (fill == FILL_ZEROS)
-        return legal_binary(l, MLIR_BitwiseAnd, value, legal_bits(l, type, low_bits(width)));
-    MlirValue *distance = legal_bits(l, type, spare);
-    return legal_binary(l, MLIR_ShiftRightArithmetic, legal_binary(l, MLIR_ShiftLeftLogical, value, distance),
-                        distance);
+    return values;
 }
 
-MlirValue *legal_narrow(Legalizer *l, MlirValue *value, const MlirType *original)
+/* --- Variables of the module --- */
+
+MlirOp *spirv_global(SpirvConverter *c, Str stem, const MlirType *pointer)
 {
-    if (legal_width(l, original) != 1)
-        return value;
-    MlirValue *one = legal_bits(l, value->type, 1);
-    return legal_test(l, MLIR_IEqual, legal_binary(l, MLIR_BitwiseAnd, value, one), one);
+    ModuleConversion *module = &c->module;
+    Str name = stem;
+    for (uint32_t suffix = module->variables.ops.count;; suffix++) {
+        const MlirOp *holder = mlir_find_symbol(&module->symbols, name);
+        if ((!holder || (holder == c->op && holder->code == MLIR_memref_global)) &&
+            !mlir_find_symbol(&module->variables, name))
+            break;
+        name = str_of(arena_format(c->tree->arena, "%.*s%u", STR_ARG(stem), suffix));
+    }
+    MlirOp *global = new_op(c, NULL, MLIR_GlobalVariable, NULL, NULL, 0);
+    mlir_set(c->tree, global, "type", mlir_type_attr(c->tree, pointer));
+    mlir_set(c->tree, global, "sym_name", mlir_string_attr(c->tree, name));
+    mlir_add_symbol(c->arena, &module->variables, global);
+    return global;
+}
+
+void spirv_initialize(SpirvConverter *c, MlirOp *global, const MlirAttr *dense)
+{
+    const MlirNamedAttr entries[] = {
+        {STR(OPERAND_VALUE), dense},
+        {STR(OPERAND_TYPE), mlir_type_attr(c->tree, mlir_get(global, "type")->type->element)}};
+    mlir_set(c->tree, global, ESCAPE_INITIALIZER,
+             mlir_dictionary_attr(c->tree, arena_copy(c->tree->arena, entries, sizeof entries), COUNT_OF(entries)));
+}
+
+MlirValue *spirv_address_of(SpirvConverter *c, const MlirOp *global)
+{
+    MlirOp *address = new_op(c, NULL, MLIR_mlir_addressof, mlir_get(global, "type")->type, NULL, 0);
+    mlir_set(c->tree, address, "variable", mlir_symbol_attr(c->tree, mlir_symbol_name(global)));
+    return address->results;
 }

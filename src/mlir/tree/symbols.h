@@ -23,7 +23,7 @@ static inline MlirOp *mlir_find_symbol(const MlirSymbols *symbols, Str name)
 
 static inline bool mlir_is_module(const MlirOp *op)
 {
-    return op->code == MLIR_module || op->code == MLIR_builtin_module;
+    return op->code == MLIR_module || op->code == MLIR_builtin_module || op->code == MLIR_gpu_module;
 }
 
 #endif

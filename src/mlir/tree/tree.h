@@ -88,9 +88,12 @@ struct MlirTree {
     const struct WhorlModule *module; /* NULL if it was not made from one. */
     MlirBlock *top;                   /* The file's ops. It is the one block of a builtin.module that is not printed. */
     uint32_t value_count, block_count;
-    /* An op of the func, arith, math, scf or cf dialect was made in it, or one that whorl lacks. */
+    /* An op was made in it that is of neither the spirv nor the builtin dialect. */
     bool has_foreign_ops;
     bool had_type_aliases; /* Then a type may be far longer than the text that it was read from. */
+    /* Text that is only passed on may use the input's aliases, whose definitions must then be printed too. */
+    bool needs_aliases;
+    VEC(Str) alias_definitions;
 
     VEC(const MlirType *) types; /* By index. */
     StrMap type_keys, struct_names, codes;

@@ -41,6 +41,8 @@ static void add_attr_to_key(Arena *arena, Words *key, const MlirAttr *attr)
             add_attr_to_key(arena, key, attr->entries[i].value);
         }
         break;
+    case MLIR_ATTR_AFFINE_MAP:
+    case MLIR_ATTR_STRIDED:
     case MLIR_ATTR_DENSE:
     case MLIR_ATTR_DENSE_ARRAY: key_bytes(arena, key, attr->elements, attr->count * sizeof *attr->elements); break;
     case MLIR_ATTR_VCE:
@@ -127,6 +129,7 @@ static uint32_t traits_of(const MlirType *type)
     case MLIR_TYPE_SHAPED: return element | MLIR_ODD_SHAPE;
     case MLIR_TYPE_COOPERATIVE_MATRIX: return element | MLIR_COOPERATIVE;
     case MLIR_TYPE_MATRIX: return (element & ~(uint32_t)MLIR_VECTORS) | MLIR_MATRIX;
+    case MLIR_TYPE_MEMREF: return MLIR_MEMREF;
     case MLIR_TYPE_POINTER: return MLIR_POINTER;
     case MLIR_TYPE_ARRAY:
     case MLIR_TYPE_RUNTIME_ARRAY: return MLIR_ARRAY;

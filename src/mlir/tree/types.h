@@ -17,11 +17,13 @@ typedef enum MlirTypeKind {
     MLIR_TYPE_FLOAT,   /* width, format */
     MLIR_TYPE_INDEX,
     MLIR_TYPE_NONE,
-    MLIR_TYPE_VECTOR,   /* element, count: one fixed dimension */
-    MLIR_TYPE_SHAPED,   /* element, shape, name: "tensor", or "vector" for any other vector */
-    MLIR_TYPE_FUNCTION, /* members: `count` inputs, then the results */
-    MLIR_TYPE_OPAQUE,   /* name: the whole text of a type that whorl only passes on, such as memref<4xf32>; with a
-                         * width it is a float of a format that SPIR-V lacks, such as f80 */
+    MLIR_TYPE_VECTOR,     /* element, count: one fixed dimension */
+    MLIR_TYPE_SHAPED,     /* element, shape, name: "tensor", or "vector" for any other vector */
+    MLIR_TYPE_MEMREF,     /* element, shape; its layout and memory space: see shaped.h */
+    MLIR_TYPE_MMA_MATRIX, /* element, cooperative: !gpu.mma_matrix */
+    MLIR_TYPE_FUNCTION,   /* members: `count` inputs, then the results */
+    MLIR_TYPE_OPAQUE,     /* name: the whole text of a type that whorl only passes on, such as complex<f32>; with a
+                           * width it is a float of a format that SPIR-V lacks, such as f80 */
 
     MLIR_TYPE_POINTER,            /* element, storage_class */
     MLIR_TYPE_ARRAY,              /* element, count, stride (0 for none) */
@@ -72,7 +74,8 @@ enum {
     MLIR_SAMPLED_IMAGE = 1 << 26,
     MLIR_TENSOR_ARM = 1 << 27,
     MLIR_NONE = 1 << 28,
-    MLIR_OTHER = 1 << 29,
+    MLIR_MEMREF = 1 << 29,
+    MLIR_OTHER = 1 << 30,
 
     MLIR_INTEGERS = MLIR_I8 | MLIR_I16 | MLIR_I32 | MLIR_I64 | MLIR_IS_SIGNED | MLIR_IS_UNSIGNED,
     MLIR_FLOATS = MLIR_F16 | MLIR_F32 | MLIR_F64,
@@ -81,7 +84,7 @@ enum {
     MLIR_COMPOSITES =
         MLIR_ELEMENTS | MLIR_VECTORS | MLIR_COOPERATIVE | MLIR_MATRIX | MLIR_ARRAY | MLIR_STRUCT | MLIR_TENSOR_ARM,
     MLIR_SPIRV_TYPES = MLIR_COMPOSITES | MLIR_SCALAR | MLIR_POINTER | MLIR_IMAGE | MLIR_SAMPLED_IMAGE | MLIR_NONE,
-    MLIR_ALL_TYPES = 2 * MLIR_OTHER - 1,
+    MLIR_ALL_TYPES = INT32_MAX,
 };
 
 /* In a shape: `?`. A scalable dimension, [N], is -N. */
@@ -158,6 +161,11 @@ static inline const MlirType *mlir_bool_type(MlirTree *tree)
 static inline const MlirType *mlir_i32_type(MlirTree *tree)
 {
     return mlir_integer_type(tree, 32, MLIR_SIGNLESS);
+}
+
+static inline const MlirType *mlir_index_type(MlirTree *tree)
+{
+    return mlir_type(tree, &(MlirType){.kind = MLIR_TYPE_INDEX});
 }
 
 static inline bool mlir_is_number(const MlirType *type)

@@ -70,6 +70,7 @@ static const char *constraint_text(const Verifier *v, uint32_t allowed)
         {MLIR_IMAGE, "an image"},
         {MLIR_SAMPLED_IMAGE, "a sampled image"},
         {MLIR_TENSOR_ARM, "a tensor"},
+        {MLIR_MEMREF, "a memref with a rank"},
         {MLIR_OTHER, "a function"},
     };
     static const TraitName elements[] = {
@@ -177,6 +178,10 @@ static const char *form_wanted(const Verifier *v, const MlirArgument *argument, 
         return is_i32(attr) || (argument->allowed && attr->kind == MLIR_ATTR_INTEGER) ? NULL : "an i32";
     case MLIR_FORM_NUMBERS: return is_array_of(attr, is_i32) ? NULL : "an array of i32, as in [1 : i32]";
     case MLIR_FORM_DENSE_NUMBERS: return attr->kind == MLIR_ATTR_DENSE_ARRAY ? NULL : "an array<i32>";
+    case MLIR_FORM_SIZES:
+        return attr->kind == MLIR_ATTR_DENSE_ARRAY && attr->type->width == 64 ? NULL : "an array<i64>";
+    case MLIR_FORM_INDEX: return attr->kind == MLIR_ATTR_INTEGER ? NULL : "an index";
+    case MLIR_FORM_AFFINE_MAP: return attr->kind == MLIR_ATTR_AFFINE_MAP ? NULL : "an affine map";
     case MLIR_FORM_TYPE: return attr->kind == MLIR_ATTR_TYPE ? NULL : "a type";
     case MLIR_FORM_SYMBOL: return is_symbol(attr) ? NULL : "a symbol";
     case MLIR_FORM_SYMBOLS: return is_array_of(attr, is_symbol) ? NULL : "an array of symbols";
@@ -240,7 +245,7 @@ bool mlir_check_shape(const Verifier *v)
     if (!has_result_count(&shape->result, op->result_count))
         return refuse_count(v, op->result_count, "result");
     bool may_have_any = op->region_count || op->successor_count || shape->flags & (MLIR_BRANCHES | MLIR_REGIONS);
-    if (may_have_any && !check_regions_and_successors(v, shape))
+    if (may_have_any && op->code < MLIR_CODE_COUNT && !check_regions_and_successors(v, shape))
         return false;
 
     const MlirType *types[MLIR_RESULT + 1], **type = types;

@@ -114,7 +114,7 @@ static bool check_yield(const Verifier *v)
     case MLIR_scf_for:
     case MLIR_scf_index_switch:
     case MLIR_scf_execute_region: return mlir_check_yield(v, 0);
-    default: return refuse(v, "it must be directly in an scf op");
+    default: return parent->code >= MLIR_CODE_COUNT || refuse(v, "it must be directly in an scf op");
     }
 }
 
@@ -172,6 +172,6 @@ bool mlir_check_standard(const Verifier *v)
         return check_plain_region(v, 0) && ((!op->regions[1].first && !op->result_count) || check_plain_region(v, 1));
     case MLIR_SHAPE_SCF_EXECUTE:
         return (mlir_body(op) && !mlir_body(op)->argument_count) || refuse(v, "it needs a block without arguments");
-    default: return op->code != MLIR_scf_yield || check_yield(v);
+    default: return op->code == MLIR_scf_yield ? check_yield(v) : op->code < MLIR_gpu_module || mlir_check_device(v);
     }
 }

@@ -282,6 +282,7 @@ bool mlir_check_structure(Verifier *v)
         return false;
     switch (op->code) {
     case MLIR_module:
+    case MLIR_gpu_module:
     case MLIR_builtin_module:
         return (mlir_body(op) && !mlir_body(op)->next && !mlir_body(op)->argument_count) ||
                refuse(v, "it has one block, without arguments");
@@ -327,6 +328,7 @@ bool mlir_check_structure(Verifier *v)
         return (v->around.function && v->around.function->code == MLIR_ARM_Graph) || refuse(v, "it must be in a graph");
     case MLIR_ARM_GraphOutputs: return check_parent(v, MLIR_ARM_Graph, MLIR_ARM_Graph) && check_return(v);
     case MLIR_func_return: return check_parent(v, MLIR_func_func, MLIR_func_func) && check_return(v);
+    case MLIR_gpu_return: return check_parent(v, MLIR_gpu_func, MLIR_gpu_func) && check_return(v);
     case MLIR_scf_condition: return check_parent(v, MLIR_scf_while, MLIR_scf_while) && mlir_check_yield(v, 1);
     default: return is_spirv_op(v, op) || mlir_check_standard(v);
     }

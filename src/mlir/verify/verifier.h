@@ -43,6 +43,7 @@ bool mlir_check_dialect_attrs(const Verifier *v);
 /* These look at its place, its regions and the symbols that it names. */
 bool mlir_check_structure(Verifier *v);
 bool mlir_check_standard(const Verifier *v);
+bool mlir_check_device(const Verifier *v);
 bool mlir_check_successor(const Verifier *v, const MlirSuccessor *successor);
 
 /* Parts of several rules. */

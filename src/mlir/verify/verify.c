@@ -187,7 +187,8 @@ static void verify_regions(Walk *walk, const MlirOp *op)
         around->module = op->code == MLIR_module ? op : outer.module;
         if (mlir_get(op, "spirv.target_env"))
             around->target_env = mlir_get(op, "spirv.target_env");
-    } else if (op->code == MLIR_func || op->code == MLIR_func_func || op->code == MLIR_ARM_Graph) {
+    } else if (op->code == MLIR_func || op->code == MLIR_func_func || op->code == MLIR_gpu_func ||
+               op->code == MLIR_ARM_Graph) {
         around->function = op;
     }
     bool is_isolated = mlir_shape(op->code)->flags & MLIR_ISOLATED;

@@ -27,6 +27,9 @@ typedef struct InferTarget {
     const ExtensionBits *allowed; /* NULL allows every extension. */
     const char *how_to_allow; /* For the message on one that is not allowed: "--spirv-ext=+", which its name follows. */
     CapabilityBits optional;  /* Those that are never added, since the module's author has chosen among them. */
+    /* What the module's own description of its device allows, or NULL. Its extensions are not read: see `allowed`. */
+    const struct Requirements *device;
+    bool may_exceed_device; /* A capability or an extension that it lacks is then declared, with a warning. */
 } InferTarget;
 
 typedef struct Requirements {

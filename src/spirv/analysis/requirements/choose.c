@@ -60,12 +60,34 @@ static bool has_allowed_extension(const Chooser *c, const Requirement *requireme
     return false;
 }
 
+static bool device_has(const Chooser *c, uint32_t capability)
+{
+    return !c->target->device || capability_bits_has(&c->target->device->capabilities, capability);
+}
+
+static Place place_of(const Chooser *c, Inst inst)
+{
+    return inst ? module_place(c->module, inst) : place_of_file(&c->module->map.source);
+}
+
+static void warn_of_excess(const Chooser *c, Inst inst, const Entry *entry)
+{
+    warn(c->job, place_of(c, inst), "%s is declared for this, though the target lacks it", entry_name(entry));
+}
+
 static void choose_capability(Chooser *c, uint32_t capability, Inst inst)
 {
     const Entry *entry = capability_entry(capability);
     bits_add(c->chosen.bits, entry_index(entry));
     capability_bits_add_implied(&c->implied, capability);
     if (bits_add(c->asked.bits, entry_index(entry))) {
+        if (!device_has(c, capability) && c->target->may_exceed_device) {
+            warn_of_excess(c, inst, entry);
+        } else if (!device_has(c, capability)) {
+            report(c->job, place_of(c, inst), "%s needs the capability %s, which the target lacks",
+                   inst ? inst_name(inst) : "the module", entry_name(entry));
+            return;
+        }
         Requirement own = requirement_of_entry(entry, inst);
         own.capability_count = 0;
         vec_push(c->arena, &c->list, own);
@@ -86,6 +108,8 @@ static uint32_t cost_of_capability(const Chooser *c, uint32_t capability)
         cost += TAKES_EXTENSION;
     else if (entry->min_version > c->minor)
         cost += entry->min_version <= c->most_minor ? RAISES_VERSION : REFUSED;
+    if (!device_has(c, capability))
+        cost += 2 * REFUSED;
     if (str_ends_with(entry_str(entry), "NV"))
         cost += VENDOR_ONLY;
     static const uint32_t stages[] = {CapabilityKernel, CapabilityShader, CapabilityAddresses};
@@ -193,8 +217,7 @@ static uint32_t best_extension(const Chooser *c, const Requirement *requirement)
 
 COLD static void report_unmet(Chooser *c, const Requirement *requirement)
 {
-    Place place =
-        requirement->inst ? module_place(c->module, requirement->inst) : place_of_file(&c->module->map.source);
+    Place place = place_of(c, requirement->inst);
     const char *what = requirement->inst ? inst_name(requirement->inst) : "the module";
     if (requirement->entry && requirement->entry->kind != KindOp)
         what = arena_format(c->arena, "%s: %s %s", what, kind_name((Kind)requirement->entry->kind),
@@ -222,7 +245,11 @@ static void raise_version(Chooser *c)
 
 static void choose_extension(Chooser *c, const Requirement *requirement)
 {
-    if (has_allowed_extension(c, requirement))
+    bool exceeds =
+        !has_allowed_extension(c, requirement) && requirement->extension_count && c->target->may_exceed_device;
+    if (exceeds)
+        warn_of_excess(c, requirement->inst, entry_by_value(KindExtension, best_extension(c, requirement)));
+    if (exceeds || has_allowed_extension(c, requirement))
         bits_add(c->extensions.bits, best_extension(c, requirement));
     else
         report_unmet(c, requirement);
@@ -264,6 +291,8 @@ Requirements infer_requirements(Job *job, const Module *module, const InferTarge
     Chooser c = {.job = job, .arena = arena_new(job), .module = module, .target = target};
     c.minor = version_minor(module->version);
     c.most_minor = target->raise_version ? MAX(c.minor, environment_of(target->env)->spirv_minor) : c.minor;
+    if (target->device)
+        c.most_minor = MIN(c.most_minor, version_minor(target->device->version));
     c.list = requirements_of_module(c.arena, requirement_finder_new(c.arena, annotations_of(c.arena, module)));
 
     size_t earlier_errors = job->error_count;

@@ -211,4 +211,4 @@ func.func private @f(!t)
 
 !t = f32
 // expected-error @+1 {{cannot expand !t}}
-func.func private @f(memref<2x!t>)
+func.func private @f(complex<!t>)

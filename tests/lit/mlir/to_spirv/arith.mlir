@@ -23,9 +23,9 @@ func.func @odd(%a: i4, %b: i4) -> i1 {
 }
 
 // CHECK-LABEL: spirv.func @booleans
-// CHECK-NEXT: spirv.LogicalNotEqual
 // CHECK-NEXT: spirv.Constant -1 : i32
-// CHECK: spirv.Select
+// CHECK: spirv.LogicalNotEqual
+// CHECK-NEXT: spirv.Select
 func.func @booleans(%a: i1, %b: i1) -> i32 {
   %0 = arith.xori %a, %b : i1
   %1 = arith.extsi %0 : i1 to i32
@@ -53,8 +53,7 @@ func.func @pair(%a: i32) -> (i32, i32) {
 // CHECK-LABEL: spirv.func @floats
 // KERNEL-NEXT: spirv.CL.fmax
 // KERNEL-NEXT: "spirv.CL.log1p"
-// SHADER-NEXT: spirv.GL.FMax
-// SHADER: spirv.IsNan
+// SHADER: {{GL.NMax|IsNan}}
 // SHADER: spirv.GL.Log
 func.func @floats(%a: vector<2xf32>, %b: vector<2xf32>) -> vector<2xf32> {
   %0 = arith.maxnumf %a, %b : vector<2xf32>

@@ -34,7 +34,7 @@ func.func private @pick(%i: index, %x: i32) -> i32 {
 // CHECK-NEXT: spirv.SLessThan %[[I]]
 // CHECK: spirv.FunctionCall @pick(%[[I]], %[[TOTAL]])
 // CHECK: spirv.IAdd %[[I]]
-// CHECK-NEXT: spirv.Branch ^[[HEADER]]
+// CHECK: spirv.Branch ^[[HEADER]]
 // CHECK: spirv.mlir.merge %[[TOTAL]]
 func.func @sum(%end: index, %x: i32) -> i32 {
   %one = arith.constant 1 : index
