@@ -79,6 +79,8 @@ typedef struct WhorlLlvmReadOptions {
      * "llvm.genx.,llvm.nvvm.". "" stands for every name, and NULL for none. */
     const char *imported_intrinsics;
     WhorlLlvmContraction contraction;
+    /* For finding a fault in whorl: if this has a `write`, the code goes there after each pass, and is verified. */
+    WhorlSink dump;
 } WhorlLlvmReadOptions;
 
 /* Reads LLVM IR, as text or bitcode, into a module that the caller frees. It is not validated.

@@ -29,6 +29,7 @@ const Flag translate_unlisted_flags[] = {
     {"--spirv-replace-fmuladd-with-ocl-mad", "true|false"},
     {"--spirv-debug-info-version", "legacy|ocl-100|nonsemantic-shader-100|nonsemantic-shader-200"},
     {"--spirv-preserve-auxdata"},
+    {"--dump-lir"},
     /* These change how llvm-spirv goes about its work, and not what the result means. */
     {"--spirv-allow-extra-diexpressions"},
     {"--spirv-error-handling", "abort|exit|ignore"},

@@ -50,6 +50,7 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
     WhorlLlvmReadOptions options =
         cli->llvm_reading ? *cli->llvm_reading : (WhorlLlvmReadOptions){sizeof options, cli_env(cli)};
     options.extensions = extension_list(cli);
+    options.dump = cli_flag(cli, "--dump-lir") ? cli_standard_error() : (WhorlSink){0};
     options.promises = promise_to_exit(cli);
     return whorl_llvm_read(context, input, &options, module);
 }

@@ -174,7 +174,9 @@ static uint32_t add_call(BodyWriter *b, const LirValue *call)
     const Numbered *own = numbered(b->w, call);
     LirType signature =
         call->op == LIR_INTRINSIC ? b->w->intrinsics.items[own->intrinsic].signature : bitcode_type_of_call(b->w, call);
-    uint32_t convention = callee ? bitcode_convention(callee->convention) : 0, fast_math = fast_math_of(call);
+    uint32_t convention =
+        call->op == LIR_CALL ? bitcode_convention(callee ? callee->convention : LIR_SPIR_FUNCTION) : 0;
+    uint32_t fast_math = fast_math_of(call);
     stream_add(b->s, callee ? numbered(b->w, &callee->value)->attributes : own->attributes);
     stream_add(b->s, convention << CONVENTION_AT | CALL_HAS_TYPE | (fast_math ? HAS_FAST_MATH : 0));
     if (fast_math)

@@ -71,7 +71,7 @@ static LirValue *rewrite_barrier(DriverCall *c, const char *old_name, const char
     if (c->r->builtins == WHORL_LLVM_OPENCL_2_0)
         return driver_call(c, name, c->type, "us", LIR_LIST(flags, scope));
     /* A sub-group's barrier reaches only that sub-group. */
-    uint64_t reach = c->op.opcode == OpMemoryBarrier ? ScopeWorkgroup : driver_constant(c, 0, ScopeWorkgroup);
+    uint64_t reach = c->op.opcode == OpMemoryBarrier ? ScopeWorkgroup : MAX(driver_constant(c, 0, 0), ScopeWorkgroup);
     uint64_t wanted = driver_constant(c, scope_at, ScopeCrossDevice);
     bool is_wider = wanted < reach || wanted > ScopeInvocation;
     if (is_wider)
@@ -165,7 +165,10 @@ LirValue *driver_rewrite_atomic(DriverCall *c)
     case OpControlBarrier:
         if (driver_constant(c, 0, ScopeDevice) == ScopeSubgroup)
             return rewrite_barrier(c, "sub_group_barrier", "sub_group_barrier");
-        return driver_constant(c, 0, 0) == ScopeWorkgroup ? rewrite_barrier(c, "barrier", "work_group_barrier") : NULL;
+        /* OpenCL has no barrier among more than a work-group, and takes a wider one for that. */
+        if (driver_constant(c, 0, ScopeInvocation) > ScopeWorkgroup)
+            return NULL;
+        return rewrite_barrier(c, "barrier", "work_group_barrier");
     case OpControlBarrierArriveINTEL:
     case OpControlBarrierWaitINTEL: {
         const char *name =

@@ -71,17 +71,27 @@ static LirValue *write_image(DriverCall *c)
     return driver_call(c, name, c->type, access.is_unsigned ? unsigned_last : ".", access.arguments, access.count);
 }
 
-/* The width, any height and depth, and last any number of layers. OpenCL C has them only for the top level. */
+static LirValue *side_at_level(DriverCall *c, LirValue *side, LirValue *level)
+{
+    LirValue *one = lir_i32(c->lir, 1);
+    side = lir_binary(&c->b, LIR_LSHR, side, lir_resize(&c->b, level, side->type, false));
+    return lir_select(&c->b, lir_compare(&c->b, LIR_UGT, side, one), side, one);
+}
+
+/* The width, any height and depth, and last any number of layers. Each level halves all but the last. */
 static LirValue *query_size(DriverCall *c)
 {
     LirValue *image = c->operands[0], *sides[4];
-    if (!is_image(image) || (c->count > 1 && driver_constant(c, 1, 1) != 0))
+    if (!is_image(image))
         return NULL;
     uint32_t dim = image->type->numbers[IMAGE_DIM], count = 1u + (dim == Dim2D || dim == Dim3D) + (dim == Dim3D);
     LirType all = count == 1 ? c->lir->i32 : lir_vector_type(c->lir, c->lir->i32, count == 2 ? 2 : 4);
     LirValue *size = driver_call(c, count == 1 ? "get_image_width" : "get_image_dim", all, ".", &image, 1);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         sides[i] = count == 1 ? size : lir_extract(&c->b, size, i);
+        if (c->count > 1 && driver_constant(c, 1, 1) != 0)
+            sides[i] = side_at_level(c, sides[i], c->operands[1]);
+    }
     if (image->type->numbers[IMAGE_ARRAYED])
         sides[count++] = driver_call(c, "get_image_array_size", lir_size_type(c->lir), ".", &image, 1);
     if (count != lir_lanes_of(c->type))

@@ -118,9 +118,8 @@ LirValue *driver_call_symbol(DriverCall *c, Str symbol, LirType signature, LirVa
         declared->value.attributes = c->attributes;
         *index = c->lir->functions.count;
     }
-    /* A module that defines the built-in by this very instruction must not be made to call itself. */
     LirFunction *callee = c->lir->functions.items[*index - 1];
-    c->has_failed = callee->first || callee->signature != signature;
+    c->has_failed = !driver_may_call(c, callee) || callee->signature != signature;
     return lir_call(&c->b, callee, arguments, count);
 }
 

@@ -8,6 +8,13 @@ static const LirMeta *tuple_of(LirModule *lir, const MetaList *list)
     return lir_meta_tuple(lir, list->items, list->count);
 }
 
+void driver_replace_attachment(LirValue *value, const char *kind, const LirMeta *meta)
+{
+    for (const LirAttachment *each = value->attachments; each; each = each->next)
+        if (str_is(each->kind, kind))
+            ((LirAttachment *)each)->meta = meta;
+}
+
 static void attach_names(DriverRewriter *r, LirFunction *kernel)
 {
     MetaList names = {0};
@@ -28,9 +35,28 @@ static void attach_vector_hint(LirModule *lir, LirFunction *kernel, uint32_t hin
     lir_attach(lir, &kernel->value, STR("vec_type_hint"), lir_meta_tuple(lir, items, COUNT_OF(items)));
 }
 
+/* A size that constants give is known now, unless they can still be specialized. */
+static void attach_size(DriverRewriter *r, LirFunction *kernel, uint32_t mode, const char *kind)
+{
+    const Annotation *stated = find_mode(r->annotations, driver_id_of(r, kernel), mode);
+    if (!stated || !(r->features & WHORL_LLVM_FOLD_SPEC_CONSTANTS))
+        return;
+    r->constants = r->constants ? r->constants : constants_evaluate(r->arena, r->annotations, NULL, 0);
+    const LirMeta *sides[3];
+    for (uint32_t i = 0; i < COUNT_OF(sides); i++) {
+        const Constant *side = constant_of(r->constants, i < stated->operand_count ? stated->operands[i] : 0);
+        if (!side)
+            return;
+        sides[i] = lir_meta_i32(r->lir, (uint32_t)side->bits);
+    }
+    lir_attach(r->lir, &kernel->value, str_of(kind), lir_meta_tuple(r->lir, sides, COUNT_OF(sides)));
+}
+
 static void attach_modes(DriverRewriter *r, LirFunction *kernel)
 {
-    Id id = inst_result(r->annotations->module->words + kernel->value.word);
+    attach_size(r, kernel, ExecutionModeLocalSizeId, "reqd_work_group_size");
+    attach_size(r, kernel, ExecutionModeLocalSizeHintId, "work_group_size_hint");
+    Id id = driver_id_of(r, kernel);
     const Annotation *hint = find_mode(r->annotations, id, ExecutionModeVecTypeHint);
     const Annotation *size = find_mode(r->annotations, id, ExecutionModeSubgroupSize);
     if (hint)
@@ -70,9 +96,8 @@ static void restore_stated_list(DriverRewriter *r, Str text)
         if (!kernel || kernel->convention != LIR_SPIR_KERNEL)
             continue;
         MetaList items = split_list(r, str_skip(text, dot + 1));
-        for (const LirAttachment *each = kernel->value.attachments; each; each = each->next)
-            if (str_is(each->kind, kind) && items.count == kernel->signature->count)
-                ((LirAttachment *)each)->meta = tuple_of(r->lir, &items);
+        if (items.count == kernel->signature->count)
+            driver_replace_attachment(&kernel->value, kind, tuple_of(r->lir, &items));
         return;
     }
 }

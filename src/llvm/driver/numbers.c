@@ -72,9 +72,8 @@ static LirValue *rewrite_extended(DriverCall *c)
         uint8_t instruction;
         char name[12], codes[3];
     } IRREGULAR[] = {
-        {OpenCL_fclamp, "clamp", "."},    {OpenCL_fmax_common, "max", "."},    {OpenCL_fmin_common, "min", "."},
-        {OpenCL_nan, "nan", "u"},         {OpenCL_prefetch, "prefetch", "ku"}, {OpenCL_s_upsample, "upsample", ".u"},
-        {OpenCL_shuffle, "shuffle", "u"}, {OpenCL_shuffle2, "shuffle2", "u"},
+        {OpenCL_fclamp, "clamp", "."},         {OpenCL_nan, "nan", "u"},         {OpenCL_prefetch, "prefetch", "ku"},
+        {OpenCL_s_upsample, "upsample", ".u"}, {OpenCL_shuffle, "shuffle", "u"}, {OpenCL_shuffle2, "shuffle2", "u"},
     };
     Str name = str_of(value_name(KindOpenCL, c->op.opcode));
     if (c->op.opcode == OpenCL_printf)
@@ -139,6 +138,14 @@ static LirValue *rewrite_any_or_all(DriverCall *c)
     return driver_truth_of(c, driver_call(c, c->op.opcode == OpAny ? "any" : "all", c->lir->i32, ".", &bytes, 1));
 }
 
+static LirValue *rewrite_extended_product(DriverCall *c)
+{
+    LirValue *halves[2] = {lir_binary(&c->b, LIR_MUL, c->operands[0], c->operands[1])};
+    halves[1] = driver_call(c, "mul_hi", halves[0]->type, c->op.opcode == OpUMulExtended ? "u" : ".", c->operands, 2);
+    bool is_pair = c->type->kind == LIR_TYPE_STRUCT && c->type->count == 2 && c->type->members[0] == halves[0]->type;
+    return is_pair ? lir_compose(&c->b, c->type, halves) : NULL;
+}
+
 LirValue *driver_rewrite_number(DriverCall *c)
 {
     if (c->op.set != KindOp || !c->count)
@@ -149,6 +156,8 @@ LirValue *driver_rewrite_number(DriverCall *c)
     case OpAll: return rewrite_any_or_all(c);
     case OpDot: return driver_call(c, "dot", c->type, ".", c->operands, c->count);
     case OpBitCount: return driver_call(c, "popcount", c->type, ".", c->operands, c->count);
+    case OpUMulExtended:
+    case OpSMulExtended: return c->count == 2 ? rewrite_extended_product(c) : NULL;
     case OpSatConvertSToU:
     case OpSatConvertUToS: return rewrite_conversion(c);
     case OpConvertFToBF16INTEL:

@@ -118,8 +118,7 @@ static void sweep_leftovers(DriverRewriter *r)
 static void rewrite_kernels(DriverRewriter *r)
 {
     bool is_opencl_c = r->builtins != WHORL_LLVM_SPIRV_FRIENDLY;
-    for (uint32_t i = 0; i < r->lir->functions.count; i++)
-        *str_map_at(r->arena, &r->functions, r->lir->functions.items[i]->value.name) = i + 1;
+    driver_index_functions(r);
     if (is_opencl_c)
         rewrite_calls(r);
     if (r->features & WHORL_LLVM_VARIABLES_AS_CALLS)

@@ -3,6 +3,7 @@
 #define WHORL_LLVM_DRIVER_REWRITER_H
 
 #include "spirv/analysis/annotations.h"
+#include "spirv/analysis/constants.h"
 #include "llvm/driver/driver.h"
 #include "llvm/lift/builtins/builtins.h"
 #include "llvm/lift/builtins/demangle.h"
@@ -16,7 +17,9 @@ typedef struct DriverRewriter {
     const Annotations *annotations;
     WhorlLlvmBuiltins builtins;
     uint64_t features;
-    StrMap functions; /* From a name to its function's index, plus one. */
+    StrMap functions;           /* From a name to its function's index, plus one. */
+    const Constants *constants; /* NULL until they are needed. */
+    uint64_t *callers;          /* The ids of the functions that call one with a body. */
 } DriverRewriter;
 
 enum { MOST_DRIVER_ARGUMENTS = 12 };
@@ -34,6 +37,19 @@ typedef struct DriverCall {
     const LirAttribute *attributes; /* For the functions that it calls. */
     bool has_failed;                /* Then what has been made for it is taken back. */
 } DriverCall;
+
+/* The result of the OpFunction. */
+static inline Id driver_id_of(const DriverRewriter *r, const LirFunction *function)
+{
+    return inst_result(r->annotations->module->words + function->value.word);
+}
+
+/* symbols.c: fills `functions`. */
+void driver_index_functions(DriverRewriter *r);
+/* Whether a function with a built-in's name may stand for the instruction. */
+bool driver_may_call(const DriverCall *c, const LirFunction *callee);
+/* metadata.c: does nothing unless the value has such an attachment. */
+void driver_replace_attachment(LirValue *value, const char *kind, const LirMeta *meta);
 
 /* mangle.c */
 

@@ -58,8 +58,20 @@ static LirValue *rewrite_generic_cast(DriverCall *c)
     return driver_call(c, name, c->type, "p", c->operands, 1);
 }
 
+/* Arguments with attributes would need them on the call, which LIR cannot state. */
+static LirValue *rewrite_indirect_call(DriverCall *c)
+{
+    if (lir_attachment(c->b.before, SPIR_DECORATIONS))
+        return NULL;
+    LirValue *call = lir_emit(&c->b, LIR_CALL, c->type, c->operands + 1, c->count - 1);
+    call->callee = c->operands[0];
+    return call;
+}
+
 LirValue *driver_rewrite_by_signature(DriverCall *c)
 {
+    if (c->op.opcode == OpFunctionPointerCallINTEL)
+        return rewrite_indirect_call(c);
     if (c->op.opcode == OpGenericCastToPtrExplicit)
         return rewrite_generic_cast(c);
     if (c->op.opcode == OpGenericPtrMemSemantics)

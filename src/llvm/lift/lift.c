@@ -175,15 +175,16 @@ const Module *lift_module(Job *job, LirModule *lir, const LiftOptions *options)
     ExtensionBits allowed = allowed_extensions(job, lir, options->read.extensions);
     LirLegalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
     l.options = options;
+    lir->trace = options->read.dump;
     if (first_tuple(lir, SPIR_FROZEN_TYPES))
         legalize_refuse(
             &l, NULL,
             "the IR has the default size of a type whose length is a specialization constant (see !" SPIR_FROZEN_TYPES
             "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
     l.least_minor_version = version_minor(starting_version(lir, &options->read));
-    legalize_prepare(&l);
-    lift_read_carriers(&l);
-    translate_builtins(&l);
+    LEGAL_RUN_PASS(&l, legalize_prepare);
+    LEGAL_RUN_PASS(&l, lift_read_carriers);
+    LEGAL_RUN_PASS(&l, translate_builtins);
     legalize(&l);
     if (!l.is_shader) {
         lift_type_declared_parameters(lir);

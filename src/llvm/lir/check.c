@@ -61,6 +61,10 @@ static bool cast_is_sound(LirOp op, LirType from, LirType to)
         [LIR_PTRTOINT] = {POINTER, INT},    [LIR_INTTOPTR] = {INT, POINTER}, [LIR_ADDRSPACECAST] = {POINTER, POINTER},
     };
     LirType source = lir_scalar_of(from), target = lir_scalar_of(to);
+    /* The lifter gives a pointer a pointee, or takes it for a handle, by such a cast. */
+    if (op == LIR_BITCAST && (from->kind == LIR_TYPE_POINTER || to->kind == LIR_TYPE_POINTER))
+        return from->kind == to->kind ? from->space == to->space
+                                      : from->kind == LIR_TYPE_TARGET || to->kind == LIR_TYPE_TARGET;
     if (op == LIR_BITCAST)
         return is_scalar(source) && is_scalar(target) && source->kind != LIR_TYPE_POINTER &&
                target->kind != LIR_TYPE_POINTER &&

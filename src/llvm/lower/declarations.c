@@ -59,6 +59,17 @@ static const char *fixed_type_name(Opcode opcode)
     }
 }
 
+static void put_other_type(const Lowering *l, Text *text, Id type)
+{
+    if (type_scalar_kind(l->module, type) != OpTypeInt) {
+        put(text, fixed_type_name(id_opcode(l->module, type)));
+        return;
+    }
+    put_format(text, "int%u_t", type_width(l->module, type));
+    if (type_is_vector(l->module, type))
+        put_unsigned(text, type_component_count(l->module, type));
+}
+
 /* The type as OpenCL C spells it, as far as SPIR-V tells. Drivers expect the very words of Khronos' translator. */
 static Str argument_type_name(Lowering *l, Id type, const LirAttribute *attributes)
 {
@@ -82,7 +93,7 @@ static Str argument_type_name(Lowering *l, Id type, const LirAttribute *attribut
         put(&text, keyword);
         put_str(&text, str_skip(name, strlen(keyword)));
     } else if (!type || !spir_put_c_type(&text, lower_type(l, type), lir_attribute(attributes, "zeroext"))) {
-        put(&text, fixed_type_name(opcode));
+        put_other_type(l, &text, type);
     }
     for (uint32_t i = lir_attribute(attributes, "byval") != NULL; i < stars; i++)
         put_char(&text, '*');

@@ -106,22 +106,22 @@ void legalize(LirLegalizer *l)
 {
     if (l->is_shader) {
         legalize_find_lacking_widths(l);
-        legalize_physical_pointers(l);
+        LEGAL_RUN_PASS(l, legalize_physical_pointers);
     }
     if (l->has_atomics)
-        legalize_atomic_updates(l);
+        LEGAL_RUN_PASS(l, legalize_atomic_updates);
     if (l->has_atomics || l->has_intrinsics)
-        legalize_intrinsics(l);
+        LEGAL_RUN_PASS(l, legalize_intrinsics);
     if (l->is_shader)
-        legalize_remainders(l);
-    legalize_globals(l);
+        LEGAL_RUN_PASS(l, legalize_remainders);
+    LEGAL_RUN_PASS(l, legalize_globals);
     if (l->has_atomics)
-        legalize_atomics(l);
-    legalize_memory(l);
-    legalize_vectors(l);
-    legalize_wide_operations(l);
-    legalize_integers(l);
-    legalize_operations(l);
+        LEGAL_RUN_PASS(l, legalize_atomics);
+    LEGAL_RUN_PASS(l, legalize_memory);
+    LEGAL_RUN_PASS(l, legalize_vectors);
+    LEGAL_RUN_PASS(l, legalize_wide_operations);
+    LEGAL_RUN_PASS(l, legalize_integers);
+    LEGAL_RUN_PASS(l, legalize_operations);
     uint64_t *used = bits_new(l->arena, l->module->value_count);
     VEC_EACH(LirFunction *, function, &l->module->functions)
         sweep(l, used, *function);

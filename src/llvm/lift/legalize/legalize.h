@@ -5,6 +5,7 @@
 #include "spirv/analysis/requirements.h"
 #include "llvm/lift/lift.h"
 #include "llvm/lir/build.h"
+#include "llvm/lir/trace.h"
 
 typedef struct LirLegalizer {
     Job *job;
@@ -45,6 +46,8 @@ const char *legalize_describe(const LirLegalizer *l, const LirValue *at);
 
 /* Ends the job if `count` values or ids are more than the input may grow to. */
 void legalize_check_size(const LirLegalizer *l, const LirValue *at, uint32_t count);
+
+#define LEGAL_RUN_PASS(l, pass) (pass(l), lir_trace((l)->module, NULL, #pass))
 
 /* Whether the caller lets an intrinsic of this name become an import. */
 bool legalize_imports(const LirLegalizer *l, Str name);

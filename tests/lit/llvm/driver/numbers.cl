@@ -1,6 +1,11 @@
 // Functions on numbers come back under clang's own names.
 // REQUIRES: clang
 // RUN: bash %S/Inputs/same-names.sh %s %t -cl-std=CL3.0 -spirv-target-env=CL1.2 | FileCheck %s --match-full-lines --implicit-check-not=_
+// Drivers have names of their own for the max and min of floats.
+// CHECK: < _Z3maxDv4_fS_
+// CHECK: < _Z3minDv4_fS_
+// CHECK: > _Z11fmax_commonDv4_fS_
+// CHECK: > _Z11fmin_commonDv4_fS_
 // CHECK: end
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
