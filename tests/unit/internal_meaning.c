@@ -4,7 +4,9 @@
 #include "base/job.h"
 #include "spirv/semantics/effects.h"
 #include "spirv/semantics/meaning.h"
+#include "spirv/semantics/rounding.h"
 
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 
@@ -355,6 +357,38 @@ static void conversions_saturate(void **state)
     }
 }
 
+static float directed_in_c(Primitive primitive, float left, float right, int direction)
+{
+    volatile float x = left, y = right, result;
+    fesetround(direction);
+    switch (primitive) {
+    case PRIM_fsub: result = x - y; break;
+    case PRIM_fmul: result = x * y; break;
+    case PRIM_fdiv: result = x / y; break;
+    default: result = sqrtf(x); break;
+    }
+    fesetround(FE_TONEAREST);
+    return result;
+}
+
+static void directed_rounding_equals_that_of_the_cpu(void **state)
+{
+    (void)state;
+    static const Primitive tried[] = {PRIM_fsub, PRIM_fmul, PRIM_fdiv, PRIM_sqrt};
+    static const int directions[] = {
+        [FPRoundingModeRTZ] = FE_TOWARDZERO, [FPRoundingModeRTP] = FE_UPWARD, [FPRoundingModeRTN] = FE_DOWNWARD};
+    ExprType type = expr_float_type(FLOAT_SINGLE);
+    for (uint32_t mode = FPRoundingModeRTZ; mode <= FPRoundingModeRTN; mode++) {
+        for (uint32_t trial = 0; trial < TRIALS * COUNT_OF(tried); trial++) {
+            Primitive primitive = tried[trial / TRIALS];
+            Expr x[] = {sample(type, trial % TRIALS, 0), sample(type, trial % TRIALS, 1)};
+            float want = directed_in_c(primitive, (float)number_in(x[0]), (float)number_in(x[1]), directions[mode]);
+            expect_near(primitive_name(primitive), x, 2, expr_apply_directed(&evaluator, primitive, x, mode, trial % 3),
+                        want, 0);
+        }
+    }
+}
+
 /* --- Integers --- */
 
 typedef __int128 Wide;
@@ -538,6 +572,7 @@ int main(void)
         cmocka_unit_test(a_shader_has_the_functions_of_c),
         cmocka_unit_test(formulas_on_floats_equal_c),
         cmocka_unit_test(conversions_saturate),
+        cmocka_unit_test(directed_rounding_equals_that_of_the_cpu),
         cmocka_unit_test(formulas_on_integers_equal_c),
         cmocka_unit_test(what_is_undefined_or_mistyped_is_not_evaluated),
         cmocka_unit_test(each_formula_takes_any_operands),

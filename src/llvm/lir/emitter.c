@@ -101,3 +101,14 @@ Expr lir_apply(LirEmitter *e, Primitive primitive, ExprType result, const Expr *
     LirType type = same_expr_type(result, arguments->type) ? x[0]->type : lir_type_of_expr(e->b->module, result);
     return expr_of(result, lir_primitive(e->b, primitive, type, x));
 }
+
+static Expr emit_if_in_llvm(Emitter *e, Primitive primitive, ExprType result, const Expr *arguments)
+{
+    return primitives[primitive].origin == ORIGIN_OWN ? EXPR_FAILURE
+                                                      : lir_apply((LirEmitter *)e, primitive, result, arguments);
+}
+
+LirEmitter lir_plain_emitter(LirBuilder *b)
+{
+    return lir_emitter(b->module->arena, b, emit_if_in_llvm);
+}

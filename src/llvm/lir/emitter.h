@@ -12,6 +12,8 @@ typedef struct LirEmitter {
 } LirEmitter;
 
 LirEmitter lir_emitter(Arena *scratch, LirBuilder *b, Expr (*apply)(Emitter *, Primitive, ExprType, const Expr *));
+/* One that has all of LLVM's instructions and intrinsics. */
+LirEmitter lir_plain_emitter(LirBuilder *b);
 
 /* A matrix is an array of vectors. EXPR_NONE for what is no scalar, vector or matrix of numbers. */
 ExprType lir_expr_type(LirType type);

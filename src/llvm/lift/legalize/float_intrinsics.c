@@ -86,14 +86,10 @@ static LirValue *rounded(LirLegalizer *l, LirBuilder *b, const LirValue *call, L
         conversion->spirv.rounding = (mode + 1) & 7;
         return conversion;
     }
-    if (op >= LIR_FADD && op <= LIR_FDIV)
-        return legal_round_directed(l, b, op, x, lir_operand(call, 1), mode);
-    if (str_is(name, "sqrt"))
-        return legal_round_directed(l, b, LIR_INTRINSIC, x, NULL, mode);
-    if (!str_is(name, "fmuladd"))
+    LirValue *result = legal_round_directed(l, b, primitive_named(name), call->operands, mode);
+    if (!result)
         legalize_refuse(l, call, "SPIR-V computes this only with rounding to nearest");
-    LirValue *product = legal_round_directed(l, b, LIR_FMUL, x, lir_operand(call, 1), mode);
-    return legal_round_directed(l, b, LIR_FADD, product, lir_operand(call, 2), mode);
+    return result;
 }
 
 /* SPIR-V has no floating-point exceptions, so only the rounding mode matters. */

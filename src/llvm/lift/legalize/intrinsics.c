@@ -5,6 +5,7 @@
  * other becomes its formula. */
 #include "llvm/lift/legalize/passes.h"
 
+#include "spirv/semantics/rounding.h"
 #include "llvm/lir/emitter.h"
 
 typedef struct LiftingEmitter {
@@ -105,6 +106,17 @@ LirValue *legal_primitive(LirLegalizer *l, LirBuilder *b, Primitive primitive, L
 {
     LiftingEmitter e = emitter_at(l, b);
     return apply_primitive(&e, primitive, type, arguments);
+}
+
+LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirValue *const *arguments,
+                               uint32_t mode)
+{
+    enum { MOST_ERROR = 4 }; /* OpenCL allows a quotient or a root to be off by up to three steps. */
+    LiftingEmitter e = emitter_at(l, b);
+    Expr x[MOST_PRIMITIVE_ARGUMENTS] = {0};
+    for (uint32_t i = 0; i < primitives[primitive].arity; i++)
+        x[i] = lir_expr(lir_current(arguments[i]));
+    return value_or_null(&e, expr_apply_directed(&e.lir.base, primitive, x, mode, MOST_ERROR));
 }
 
 LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument)

@@ -78,14 +78,15 @@ LirValue *legal_expand_vector(LirLegalizer *l, LirBuilder *b, LirValue *call, St
 LirValue *legal_expand_memory(LirLegalizer *l, LirBuilder *b, LirValue *call, Str name);
 /* A call of an import in its place, or NULL if the caller does not ask for that. */
 LirValue *legal_import_intrinsic(LirLegalizer *l, LirBuilder *b, const LirValue *call);
-/* LIR_FADD, LIR_FSUB, LIR_FMUL or LIR_FDIV, or with LIR_INTRINSIC and no `y` a square root, in this FPRoundingMode. */
-LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, LirOp op, LirValue *x, LirValue *y, uint32_t mode);
 /* An intrinsic by its name without "llvm.", expanded at once unless it is one instruction for this type. */
 LirValue *legal_intrinsic(LirLegalizer *l, LirBuilder *b, const char *name, LirType type, LirValue *const *arguments,
                           uint32_t count);
 /* The same for a primitive. NULL if SPIR-V cannot compute it. */
 LirValue *legal_primitive(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirType type,
                           LirValue *const *arguments);
+/* The same in the direction of an FPRoundingMode. */
+LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirValue *const *arguments,
+                               uint32_t mode);
 /* The two results of OpenCL.std's function, by its formula, as a struct of the type; or NULL. */
 LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument);
 /* Makes that instruction of an intrinsic which legalize_intrinsics has left. */

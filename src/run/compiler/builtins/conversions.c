@@ -4,19 +4,13 @@
  * back shows that it went the wrong way. */
 #include "run/compiler/builtins/real.h"
 
-static LirValue *and_not(LirBuilder *b, LirValue *one, LirValue *other)
-{
-    return lir_binary(b, LIR_AND, one, lir_not(b, other));
-}
+#include "spirv/semantics/rounding.h"
+#include "llvm/lir/emitter.h"
 
-Real real_redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode)
+static Real redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode)
 {
-    LirValue *bits = bits_of(b, nearest), *outward = lir_zero(b->module, b->module->i1);
-    if (mode != FPRoundingModeRTZ)
-        outward = cpu_compare_int(b, mode == FPRoundingModeRTN ? LIR_SLT : LIR_SGE, bits, 0);
-    bits = lir_binary(b, LIR_ADD, bits, lir_cast(b, LIR_ZEXT, lir_binary(b, LIR_AND, shrank, outward), bits->type));
-    bits = lir_binary(b, LIR_SUB, bits, lir_cast(b, LIR_ZEXT, and_not(b, grew, outward), bits->type));
-    return lir_cast(b, LIR_BITCAST, bits, nearest->type);
+    LirEmitter e = lir_plain_emitter(b);
+    return expr_value(&e.base, expr_redirect(&e.base, lir_expr(nearest), lir_expr(grew), lir_expr(shrank), mode));
 }
 
 static Real narrow_once(LirBuilder *b, Real value, LirType type, uint32_t mode)
@@ -25,7 +19,7 @@ static Real narrow_once(LirBuilder *b, Real value, LirType type, uint32_t mode)
     if (mode == FPRoundingModeRTE)
         return nearest;
     Real back = magnitude(b, lir_cast(b, LIR_FPEXT, nearest, value->type)), size = magnitude(b, value);
-    return real_redirect(b, nearest, lir_compare(b, LIR_OGT, back, size), lir_compare(b, LIR_OLT, back, size), mode);
+    return redirect(b, nearest, lir_compare(b, LIR_OGT, back, size), lir_compare(b, LIR_OLT, back, size), mode);
 }
 
 /* A double goes to a half through a float that is rounded to odd, which no second rounding can spoil. */
@@ -51,6 +45,6 @@ Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_sig
     Real rounded = magnitude(b, widened(b, nearest));
     LirValue *back = lir_intrinsic(b, "llvm.fptoui.sat", value->type, &rounded, 1);
     LirValue *overflows = is(b, rounded, LIR_OGE, ldexp(1, (int)value->type->width));
-    return real_redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
-                         lir_compare(b, LIR_ULT, back, size), mode);
+    return redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
+                    lir_compare(b, LIR_ULT, back, size), mode);
 }

@@ -121,8 +121,7 @@ static inline Real widened(LirBuilder *b, Real x)
     return x && x->type == b->module->f16 ? lir_cast(b, LIR_FPEXT, x, b->module->f32) : x;
 }
 
-/* conversions.c. `grew` and `shrank` say how the magnitude of `nearest` differs from the exact one. */
-Real real_redirect(LirBuilder *b, Real nearest, LirValue *grew, LirValue *shrank, uint32_t mode);
+/* conversions.c */
 Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode);
 
 /* library.c. NULL for a primitive that is not among its functions. */
