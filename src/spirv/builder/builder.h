@@ -68,6 +68,8 @@ typedef struct Builder {
 Builder *builder_new(Job *job);
 /* A builder that holds a copy of the module, with the same ids and the same places in its source. */
 Builder *builder_from_module(Job *job, const Module *module);
+/* The same without the functions, whose ids stay free for them. */
+Builder *builder_from_globals(Job *job, const Module *module);
 void builder_free(Builder *b);
 
 typedef struct FinishOptions {
@@ -113,6 +115,9 @@ BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint3
 /* The same, put just after `previous` whatever its opcode. The cursor stays. */
 BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id type, Id result,
                             const uint32_t *operands, size_t count);
+/* The two halves of that: an instruction's words in the builder's arena, and a node for words that last as long. */
+uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
+BuildNode *build_words_after(Builder *b, BuildNode *previous, uint32_t *words);
 
 /* The two arguments `operands, count`, from one or more words. C does not fix the order in which they are evaluated, so
  * let at most one of them build something: otherwise ids would differ from compiler to compiler. */

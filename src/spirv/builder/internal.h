@@ -14,8 +14,6 @@ uint32_t build_section_of(Inst inst);
 /* Adds an empty list, and returns its number. */
 uint32_t build_new_list(Builder *b);
 void build_define(Builder *b, Id id, BuildNode *node);
-/* The words of an instruction, in the builder's arena. */
-uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
 /* Sets the scratch words to `before` and a literal string. */
 void build_string_operand(Builder *b, Opcode opcode, const uint32_t *before, size_t before_count, Str string);
 /* Enters the node's uses in the use lists, which must exist. */

@@ -56,7 +56,7 @@ static void note_function_part(BuildList *function, BuildNode *node)
         function->entry_label = node;
 }
 
-Builder *builder_from_module(Job *job, const Module *module)
+static Builder *builder_like(Job *job, const Module *module)
 {
     Builder *b = builder_new(job);
     b->version = module->version;
@@ -64,22 +64,49 @@ Builder *builder_from_module(Job *job, const Module *module)
     b->has_unshared_globals = true;
     b->map.source = module->map.source;
     vec_append(b->arena, &b->map.ids, module->map.ids.items, module->map.ids.count);
+    vec_reserve(b->arena, &b->definitions, module->dense_count);
     while (b->bound < module->dense_count)
         build_id(b);
     b->bound = MAX(b->bound, module->bound);
+    return b;
+}
 
-    uint32_t *words = arena_copy(b->arena, module->words, module->word_count * sizeof *words);
-    BuildNode *node = NEW_UNSET(b->arena, BuildNode, module->inst_count);
-    Loader loader = {.b = b, .module = module};
-    EACH_INST(inst, module) {
-        uint32_t list = list_for(&loader, inst);
-        *node = (BuildNode){.words = words + module_offset(module, inst), .origin = origin_of(&loader, inst)};
+static void load_run(Loader *l, Inst begin, Inst end)
+{
+    Builder *b = l->b;
+    uint32_t *words = arena_copy(b->arena, begin, (size_t)(end - begin) * sizeof *words);
+    EACH_INST_IN(inst, begin, end) {
+        uint32_t list = list_for(l, inst);
+        BuildNode *node = NEW_UNSET(b->arena, BuildNode, 1);
+        *node = (BuildNode){.words = words + (inst - begin), .origin = origin_of(l, inst)};
         build_link(node, built_last(b, list));
         if (inst_result(inst))
             build_define(b, inst_result(inst), node);
         if (list >= SECTION_COUNT)
             note_function_part(b->lists.items[list], node);
-        node++;
     }
-    return b;
+}
+
+Builder *builder_from_module(Job *job, const Module *module)
+{
+    Loader loader = {builder_like(job, module), module};
+    load_run(&loader, module_begin(module), module_end(module));
+    return loader.b;
+}
+
+Builder *builder_from_globals(Job *job, const Module *module)
+{
+    Loader loader = {builder_like(job, module), module};
+    Inst run = module_begin(module);
+    EACH_INST(inst, module) {
+        if (run && starts_function(&loader, inst)) {
+            load_run(&loader, run, inst);
+            run = NULL;
+        } else if (inst_opcode(inst) == OpFunctionEnd) {
+            run = inst_next(inst);
+        }
+    }
+    if (run)
+        load_run(&loader, run, module_end(module));
+    return loader.b;
 }

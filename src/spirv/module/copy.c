@@ -30,3 +30,10 @@ Module *module_copy_end(ModuleCopy *copy)
 {
     return module_from_words(copy->arena, copy->words.items, copy->words.count, &copy->map);
 }
+
+Module *module_copy_whole(Job *job, const Module *from)
+{
+    ModuleCopy copy = module_copy_begin(job, from);
+    module_copy_run(&copy, module_begin(from), module_end(from));
+    return module_copy_end(&copy);
+}

@@ -18,5 +18,7 @@ ModuleCopy module_copy_begin(Job *job, const Module *from);
 /* Runs must come in the module's order. */
 void module_copy_run(ModuleCopy *copy, Inst begin, Inst end);
 Module *module_copy_end(ModuleCopy *copy);
+/* All three steps, for a pass that finds nothing to change. */
+Module *module_copy_whole(Job *job, const Module *from);
 
 #endif
