@@ -26,8 +26,15 @@ typedef struct WhorlInferOptions {
 WHORL_API WhorlStatus whorl_infer_requirements(WhorlContext *context, const WhorlModule *module,
                                                const WhorlInferOptions *options, WhorlModule **result);
 
-/* Drops names, source text, lines and the sets of debug information. Strings that other instructions use stay. */
+/* Drops names, source text, lines and the sets of debug information. The strings and constants that only those used go
+ * with them. */
 WHORL_API WhorlStatus whorl_strip_debug(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
+
+/* Drops the instructions of all NonSemantic sets, and the decorations that only reflection of HLSL reads. */
+WHORL_API WhorlStatus whorl_strip_nonsemantic(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
+
+/* Drops the capabilities and extensions that the module does not need. Unlike inference it never adds one. */
+WHORL_API WhorlStatus whorl_trim_capabilities(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
 
 /* Numbers the ids from 1, in the order in which they first appear. */
 WHORL_API WhorlStatus whorl_compact_ids(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
@@ -44,6 +51,14 @@ typedef struct WhorlSpecValue {
  * It is an error if the module has no such SpecId, or if a text is no value of the constant's type. */
 WHORL_API WhorlStatus whorl_specialize(WhorlContext *context, const WhorlModule *module, const WhorlSpecValue *values,
                                        size_t count, WhorlModule **result);
+
+/* The same for every specialization constant, each with its default. */
+WHORL_API WhorlStatus whorl_freeze_spec_constants(WhorlContext *context, const WhorlModule *module,
+                                                  WhorlModule **result);
+
+/* Changes the defaults of specialization constants, and leaves them open. It has the errors of whorl_specialize. */
+WHORL_API WhorlStatus whorl_set_spec_defaults(WhorlContext *context, const WhorlModule *module,
+                                              const WhorlSpecValue *values, size_t count, WhorlModule **result);
 
 /* Reads values as whorl_specialize does, and with its errors, into `count` items for compiling a kernel. With
  * `refuse_ambiguous`, a bare value is an error too if it has just two hexadecimal digits for each byte of its constant,

@@ -20,6 +20,21 @@ WhorlStatus whorl_strip_debug(WhorlContext *context, const WhorlModule *module, 
     return run_pass(context, strip_debug, module, result);
 }
 
+WhorlStatus whorl_strip_nonsemantic(WhorlContext *context, const WhorlModule *module, WhorlModule **result)
+{
+    return run_pass(context, strip_nonsemantic, module, result);
+}
+
+WhorlStatus whorl_freeze_spec_constants(WhorlContext *context, const WhorlModule *module, WhorlModule **result)
+{
+    return run_pass(context, freeze_spec_constants, module, result);
+}
+
+WhorlStatus whorl_trim_capabilities(WhorlContext *context, const WhorlModule *module, WhorlModule **result)
+{
+    return run_pass(context, trim_capabilities, module, result);
+}
+
 WhorlStatus whorl_compact_ids(WhorlContext *context, const WhorlModule *module, WhorlModule **result)
 {
     return run_pass(context, compact_ids, module, result);
@@ -28,11 +43,7 @@ WhorlStatus whorl_compact_ids(WhorlContext *context, const WhorlModule *module, 
 static Module *structurize_or_copy(Job *job, const Module *module)
 {
     const Module *structured = structurize(job, module);
-    if (structured != module)
-        return (Module *)structured;
-    ModuleCopy copy = module_copy_begin(job, module);
-    module_copy_run(&copy, module_begin(module), module_end(module));
-    return module_copy_end(&copy);
+    return structured == module ? module_copy_whole(job, module) : (Module *)structured;
 }
 
 WhorlStatus whorl_structurize(WhorlContext *context, const WhorlModule *module, WhorlModule **result)
@@ -67,6 +78,16 @@ WhorlStatus whorl_specialize(WhorlContext *context, const WhorlModule *module, c
     Job job;
     JOB_TRY(job_begin(&job, context)) {
         *result = module_publish(specialize(&job, module, values, count));
+    }
+    return job_end(&job);
+}
+
+WhorlStatus whorl_set_spec_defaults(WhorlContext *context, const WhorlModule *module, const WhorlSpecValue *values,
+                                    size_t count, WhorlModule **result)
+{
+    Job job;
+    JOB_TRY(job_begin(&job, context)) {
+        *result = module_publish(set_spec_defaults(&job, module, values, count));
     }
     return job_end(&job);
 }

@@ -7,6 +7,10 @@
 #include <whorl/passes.h>
 
 Module *strip_debug(Job *job, const Module *module);
+Module *strip_nonsemantic(Job *job, const Module *module);
+Module *trim_capabilities(Job *job, const Module *module);
+Module *freeze_spec_constants(Job *job, const Module *module);
+Module *set_spec_defaults(Job *job, const Module *module, const WhorlSpecValue *values, size_t count);
 Module *compact_ids(Job *job, const Module *module);
 Module *specialize(Job *job, const Module *module, const WhorlSpecValue *values, size_t count);
 Module *keep_entry_point(Job *job, const Module *module, Str name);

@@ -17,15 +17,18 @@ typedef struct Specializer {
     Map made; /* By a value's address: its plain constant. */
 } Specializer;
 
-static void fix_scalar(Specializer *s, Inst constant, uint64_t bits)
+static void set_scalar(Specializer *s, Inst constant, uint64_t bits, bool stays_open)
 {
+    Opcode yes = stays_open ? OpSpecConstantTrue : OpConstantTrue,
+           no = stays_open ? OpSpecConstantFalse : OpConstantFalse;
     Id type = inst_type(constant);
     BuildNode *node = built_node(s->b, inst_result(constant));
     uint32_t words[2];
     if (type_is_bool(s->module, type))
-        build_rewrite(s->b, node, bits ? OpConstantTrue : OpConstantFalse, type, NULL, 0);
+        build_rewrite(s->b, node, bits ? yes : no, type, NULL, 0);
     else
-        build_rewrite(s->b, node, OpConstant, type, words, build_literal(s->b, type, bits, words));
+        build_rewrite(s->b, node, stays_open ? OpSpecConstant : OpConstant, type, words,
+                      build_literal(s->b, type, bits, words));
 }
 
 /* Returns the values of all constants, with the settings in force. */
@@ -38,7 +41,7 @@ static const Constants *fix_given(Specializer *s, SpecSettings settings)
         const SpecSetting *setting = &settings.items[i];
         overrides[i] = (WhorlSpecBits){setting->value->spec_id, setting->bits};
         *map_at(arena, &is_fixed, setting->value->spec_id) = true;
-        fix_scalar(s, setting->constant, setting->bits);
+        set_scalar(s, setting->constant, setting->bits, false);
     }
     EACH_NODE(node, s->b, SECTION_ANNOTATIONS) {
         Inst inst = node->words;
@@ -104,7 +107,7 @@ static void fix_operation(Specializer *s, Inst inst)
     BuildNode *node = built_node(s->b, inst_result(inst));
     const Id *parts = value->is_zero || value->count == 0 ? NULL : plain_parts(s, value, 0);
     if (is_plain_scalar(s, value) && value->type == inst_type(inst))
-        fix_scalar(s, inst, value->bits);
+        set_scalar(s, inst, value->bits, false);
     else if (parts || value->is_zero)
         build_rewrite(s->b, node, parts ? OpConstantComposite : OpConstantNull, inst_type(inst), parts,
                       parts ? value->count : 0);
@@ -132,5 +135,35 @@ Module *specialize(Job *job, const Module *module, const WhorlSpecValue *values,
     s.constants = fix_given(&s, spec_settings(job, s.annotations, values, count));
     EACH_GLOBAL(inst, module)
         fix_derived(&s, inst);
+    return builder_finish(s.b, NULL);
+}
+
+Module *freeze_spec_constants(Job *job, const Module *module)
+{
+    Specializer s = {job, module, annotations_of(job->arena, module), builder_from_module(job, module)};
+    s.constants = constants_evaluate(job->arena, s.annotations, NULL, 0);
+    EACH_NODE(node, s.b, SECTION_ANNOTATIONS) {
+        if (inst_opcode(node->words) == OpDecorate && node->words[Decorate_Decoration] == DecorationSpecId)
+            build_erase(s.b, node);
+    }
+    EACH_GLOBAL(inst, module) {
+        Opcode opcode = inst_opcode(inst);
+        if (opcode == OpSpecConstant)
+            build_rewrite(s.b, built_node(s.b, inst_result(inst)), OpConstant, inst_type(inst), inst + Constant_Value,
+                          inst_size(inst) - Constant_Value);
+        else if (opcode == OpSpecConstantTrue || opcode == OpSpecConstantFalse)
+            set_scalar(&s, inst, opcode == OpSpecConstantTrue, false);
+        else
+            fix_derived(&s, inst);
+    }
+    return builder_finish(s.b, NULL);
+}
+
+Module *set_spec_defaults(Job *job, const Module *module, const WhorlSpecValue *values, size_t count)
+{
+    Specializer s = {job, module, annotations_of(job->arena, module), builder_from_module(job, module)};
+    SpecSettings settings = spec_settings(job, s.annotations, values, count);
+    VEC_EACH(const SpecSetting, setting, &settings)
+        set_scalar(&s, setting->constant, setting->bits, true);
     return builder_finish(s.b, NULL);
 }
