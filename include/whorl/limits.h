@@ -22,6 +22,12 @@
 /* Bytes in the text of one MLIR type. Only structs that refer to one another in many cycles come near it. */
 #define WHORL_MAX_MLIR_TYPE_SIZE (1u << 26)
 
+/* Instructions that the optimizer may add by inlining, unrolling and splitting: so many, and so many more for each of
+ * the input's. Legalizing HLSL may add eight times that. Past it the optimizer leaves calls and loops, and still
+ * succeeds. */
+#define WHORL_OPTIMIZER_ALLOWANCE 40000u
+#define WHORL_OPTIMIZER_GROWTH 2u
+
 /* Access chains upon access chains that the structurizer repeats where a logical pointer is used. */
 #define WHORL_MAX_REPEAT_DEPTH 256u
 /* Loops within loops that the structurizer takes around a barrier, a group operation, an image's access or a call. */

@@ -1,93 +1,204 @@
-/* whorl opt and whorl link: a module made from others. */
-#include "cli.h"
+/* whorl opt: runs passes in the order given. opt_spelling.c turns spirv-opt's command line into these flags. */
+#include "passes.h"
 
-#include <whorl/passes.h>
-#include <whorl/validate.h>
+#include <stdio.h>
+#include <whorl/optimize.h>
 
-typedef struct Passes {
+typedef struct OptOptions {
     const WhorlValidateOptions *validation; /* NULL with --no-validate. */
-    const WhorlSpecValue *specs;
-    size_t spec_count;
-} Passes;
+    const WhorlSpecValue *specs, *defaults;
+    size_t spec_count, default_count;
+} OptOptions;
 
-static const WhorlValidateOptions *validation_unless_skipped(const Cli *cli)
+typedef struct Step {
+    const Work *work;
+    const OptOptions *options;
+    const GivenFlag *given;
+    const WhorlModule *module;
+} Step;
+
+/* It must not use the optimizer's context. */
+static void show_step(void *user, const char *pass, const WhorlModule *module)
 {
-    const WhorlValidateOptions *validation = cli_validation(cli);
-    return cli_flag(cli, "--no-validate") ? NULL : validation;
+    const Work *work = user;
+    WhorlContext *context = whorl_context_new(NULL);
+    char title[128];
+    int size = snprintf(title, sizeof title, "; after %s\n", pass);
+    work->diagnostics.write(work->diagnostics.user, title, (size_t)size);
+    if (!context)
+        return;
+    if (cli_flag(work->cli, "--print-all"))
+        whorl_write(context, module, WHORL_FORM_ASSEMBLY, work->diagnostics);
+    if (cli_flag(work->cli, "--validate-after-all") &&
+        whorl_validate(context, module, cli_validation(work->cli)) != WHORL_OK)
+        cli_render_diagnostics(work->cli, context, work->diagnostics);
+    whorl_context_free(context);
 }
 
-static bool validate(const Work *work, const WhorlModule *module, const WhorlValidateOptions *validation)
+/* A pass that was asked for by name drops nothing that an application can see, unless spirv-opt's would. */
+static WhorlStatus optimize(const Step *step, WhorlModule **result)
 {
-    return !validation || cli_step(work, whorl_validate(work->context, module, validation));
+    static const WhorlValidateOptions lenient = {
+        .size = sizeof lenient, .flags = WHORL_SKIP_BLOCK_LAYOUT | WHORL_BEFORE_HLSL_LEGALIZATION | WHORL_ANY_ID_BOUND};
+    const Work *work = step->work;
+    const Cli *cli = work->cli;
+    bool keeps_all = !cli_flag(cli, "-O") && !cli_flag(cli, "--optimize-size") && !cli_flag(cli, "--legalize-hlsl") &&
+                     !cli_flag(cli, "--eliminate-dead-code-aggressive");
+    WhorlOptimizeOptions options = {
+        .size = sizeof options,
+        .validation = step->options->validation ? step->options->validation : &lenient,
+        .for_size = cli_flag(cli, "--optimize-size"),
+        .inline_all = cli_flag(cli, "--inline-entry-points-exhaustive"),
+        .legalize_hlsl = cli_flag(cli, "--legalize-hlsl"),
+        .preserve_bindings = keeps_all || cli_flag(cli, "--preserve-bindings"),
+        .preserve_interface = keeps_all || cli_flag(cli, "--preserve-interface"),
+        .preserve_spec_constants = keeps_all || cli_flag(cli, "--preserve-spec-constants"),
+        .trace = cli_flag(cli, "--print-all") || cli_flag(cli, "--validate-after-all") ? show_step : NULL,
+        .trace_user = (void *)work,
+    };
+    return whorl_optimize(work->context, step->module, &options, result);
 }
 
-static bool is_first_of_its_name(const Cli *cli, const GivenFlag *given)
+static WhorlStatus infer(const Step *step, WhorlModule **result)
+{
+    WhorlInferOptions target = {.size = sizeof target, .env = cli_env(step->work->cli)};
+    return whorl_infer_requirements(step->work->context, step->module, &target, result);
+}
+
+static WhorlStatus specialize(const Step *step, WhorlModule **result)
+{
+    size_t count = is_flag(step->given, "--spec") ? step->options->spec_count : 0;
+    return whorl_specialize(step->work->context, step->module, step->options->specs, count, result);
+}
+
+static WhorlStatus set_defaults(const Step *step, WhorlModule **result)
+{
+    const OptOptions *options = step->options;
+    return whorl_set_spec_defaults(step->work->context, step->module, options->defaults, options->default_count,
+                                   result);
+}
+
+static WhorlStatus keep_entry(const Step *step, WhorlModule **result)
+{
+    return whorl_keep_entry_point(step->work->context, step->module, step->given->value, result);
+}
+
+enum {
+    MENDS = 1 << 0,     /* Its input need not be valid. */
+    MAY_BREAK = 1 << 1, /* Its result is validated. */
+    ONCE = 1 << 2,      /* It takes all of its flags' values where the first stands. */
+};
+
+typedef struct Pass {
+    const char *flag;
+    unsigned traits;
+    WhorlStatus (*run)(const Step *step, WhorlModule **result);
+    WhorlStatus (*run_plainly)(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
+} Pass;
+
+static const Pass passes[] = {
+    {"-O", MAY_BREAK, optimize},
+    {"--optimize-size", MAY_BREAK, optimize},
+    {"--legalize-hlsl", MENDS | MAY_BREAK, optimize},
+    {"--simplify-instructions", MAY_BREAK, optimize},
+    {"--eliminate-dead-code-aggressive", MAY_BREAK, optimize},
+    {"--inline-entry-points-exhaustive", MAY_BREAK, optimize},
+    {"--infer-requirements", MENDS | MAY_BREAK, infer},
+    {"--spec", ONCE | MAY_BREAK, specialize},
+    {"--fold-spec-const-op-composite", MAY_BREAK, specialize},
+    {"--set-spec-const-default-value", ONCE | MAY_BREAK, set_defaults},
+    {"--entry", MAY_BREAK, keep_entry},
+    {"--freeze-spec-const", MAY_BREAK, NULL, whorl_freeze_spec_constants},
+    {"--trim-capabilities", MAY_BREAK, NULL, whorl_trim_capabilities},
+    {"--structurize", MENDS | MAY_BREAK, NULL, whorl_structurize},
+    {"--strip-debug", 0, NULL, whorl_strip_debug},
+    {"--strip-nonsemantic", 0, NULL, whorl_strip_nonsemantic},
+    {"--compact-ids", 0, NULL, whorl_compact_ids},
+};
+
+/* NULL if the flag is no pass, or an earlier one stands for it. */
+static const Pass *pass_of(const Cli *cli, const GivenFlag *given)
 {
     const GivenFlag *first = cli->given;
     while (first->flag != given->flag)
         first++;
-    return first == given;
-}
-
-/* Leaves `result` alone if the flag is no pass. All constants are set at once, where the first --spec stands. */
-static WhorlStatus run_pass(const Work *work, const Passes *passes, const GivenFlag *given, const WhorlModule *module,
-                            WhorlModule **result)
-{
-    WhorlInferOptions target = {.size = sizeof target, .env = cli_env(work->cli)};
-    if (is_flag(given, "--infer-requirements"))
-        return whorl_infer_requirements(work->context, module, &target, result);
-    if (is_flag(given, "--strip-debug"))
-        return whorl_strip_debug(work->context, module, result);
-    if (is_flag(given, "--compact-ids"))
-        return whorl_compact_ids(work->context, module, result);
-    if (is_flag(given, "--spec") && is_first_of_its_name(work->cli, given))
-        return whorl_specialize(work->context, module, passes->specs, passes->spec_count, result);
-    if (is_flag(given, "--entry"))
-        return whorl_keep_entry_point(work->context, module, given->value, result);
-    if (is_flag(given, "--structurize"))
-        return whorl_structurize(work->context, module, result);
-    return WHORL_OK;
-}
-
-static bool run_passes(const Work *work, const Passes *passes, WhorlModule **module)
-{
-    EACH_GIVEN(given, work->cli) {
-        WhorlModule *result = NULL;
-        WhorlStatus status = run_pass(work, passes, given, *module, &result);
-        if (result) {
-            whorl_module_free(*module);
-            *module = result;
-        }
-        if ((result || status != WHORL_OK) && !cli_step(work, status))
-            return false;
+    for (const Pass *pass = passes; pass < passes + sizeof passes / sizeof *passes; pass++) {
+        if (is_flag(given, pass->flag))
+            return pass->traits & ONCE && first != given ? NULL : pass;
     }
-    return true;
+    return NULL;
 }
 
-static bool optimize_input(const Work *work, const void *data)
+/* One run of the optimizer serves for a row of flags that ask for it. It validates its own input. */
+static bool run_passes(const Work *work, const OptOptions *options, WhorlModule **module)
 {
-    const Cli *cli = work->cli;
-    const Passes *passes = data;
-    /* These two mend what the validator would refuse. Stripping and compacting keep a module valid, so
-     * after those alone the result is not validated again. */
-    bool mends = cli_flag(cli, "--infer-requirements") || cli_flag(cli, "--structurize");
-    bool may_break = mends || cli_flag(cli, "--spec") || cli_flag(cli, "--entry");
+    unsigned traits = 0;
+    const Pass *first = NULL, *previous = NULL;
+    EACH_GIVEN(given, work->cli) {
+        const Pass *pass = pass_of(work->cli, given);
+        traits |= pass ? pass->traits : 0;
+        first = first ? first : pass;
+    }
+    if (!(traits & MENDS) && !(first && first->run == optimize) && !cli_validate(work, *module, options->validation))
+        return false;
+    EACH_GIVEN(given, work->cli) {
+        const Pass *pass = pass_of(work->cli, given);
+        if (!pass || (pass->run == optimize && previous && previous->run == optimize))
+            continue;
+        WhorlModule *result = NULL;
+        if (!cli_step(work, pass->run ? pass->run(&(Step){work, options, given, *module}, &result)
+                                      : pass->run_plainly(work->context, *module, &result)))
+            return false;
+        whorl_module_free(*module);
+        *module = result;
+        previous = pass;
+    }
+    return !(traits & MAY_BREAK) || cli_validate(work, *module, options->validation);
+}
+
+static bool optimize_input(const Work *work, const void *options)
+{
     WhorlModule *module = NULL;
-    bool done = cli_step(work, cli_read_module(cli, work->context, work->input, &module)) &&
-                (mends || validate(work, module, passes->validation)) && run_passes(work, passes, &module) &&
-                (!may_break || validate(work, module, passes->validation)) && cli_write_module(work, module);
+    bool done = cli_step(work, cli_read_module(work->cli, work->context, work->input, &module)) &&
+                run_passes(work, options, &module) && cli_write_module(work, module);
     whorl_module_free(module);
     return done;
 }
 
+/* Each flag holds ID:VALUE any number of times, with spaces between. */
+static void read_defaults(const Cli *cli, OptOptions *options)
+{
+    size_t room = 0;
+    EACH_GIVEN(given, cli)
+        room += is_flag(given, "--set-spec-const-default-value") ? strlen(given->value) : 0;
+    WhorlSpecValue *values = cli_allocate(cli, room + 1, sizeof *values);
+    EACH_GIVEN(given, cli) {
+        const char *text = is_flag(given, "--set-spec-const-default-value") ? given->value : "";
+        while (*(text += strspn(text, " \t\n"))) {
+            uint64_t id;
+            if (!cli_take_number(&text, UINT32_MAX, &id) || !cli_take_mark(&text, ':'))
+                cli_usage_error(cli, "%s takes \"ID:VALUE ...\", such as \"0:64 1:true\", not '%s'", given->flag->name,
+                                given->value);
+            size_t size = strcspn(text, " \t\n");
+            values[options->default_count++] = (WhorlSpecValue){(uint32_t)id, cli_copy_text(cli, text, size)};
+            text += size;
+        }
+    }
+    options->defaults = values;
+}
+
 static int run_opt(Cli *cli)
 {
-    Passes passes = {validation_unless_skipped(cli)};
-    passes.specs = cli_spec_values(cli, &passes.spec_count);
-    return cli_each_conversion(cli, optimize_input, &passes, WHORL_FORM_BINARY);
+    OptOptions options = {cli_validation_unless_skipped(cli)};
+    options.specs = cli_spec_values(cli, &options.spec_count);
+    read_defaults(cli, &options);
+    return cli_each_conversion(cli, optimize_input, &options, WHORL_FORM_BINARY);
 }
 
 static const Flag opt_flags[] = {
+    {"-O", NULL, "optimize; -Os does so for size"},
+    {"--legalize-hlsl", NULL, "make an HLSL compiler's output valid for Vulkan"},
+    {"--preserve-bindings", NULL, "keep unused ones; also -interface, -spec-constants"},
     {"--infer-requirements", NULL, "declare just what the module needs"},
     {"--strip-debug", NULL, "drop names, source text and debug information"},
     {"--compact-ids", NULL, "number the ids from 1"},
@@ -98,66 +209,32 @@ static const Flag opt_flags[] = {
     {0},
 };
 
+static const Flag spirv_opt_flags[] = {
+    {"--optimize-size"},
+    {"--simplify-instructions"},
+    {"--eliminate-dead-code-aggressive"},
+    {"--inline-entry-points-exhaustive"},
+    {"--fold-spec-const-op-composite"},
+    {"--set-spec-const-default-value", "\"ID:VALUE ...\""},
+    {"--freeze-spec-const"},
+    {"--trim-capabilities"},
+    {"--strip-nonsemantic"},
+    {"--preserve-interface"},
+    {"--preserve-spec-constants"},
+    {"--print-all"},
+    {"--validate-after-all"},
+    {0},
+};
+
 const Command opt_command = {
     .name = "opt",
     .arguments = "(IN -o OUT | IN... --out-dir DIR) PASS...",
-    .summary = "Run passes on a module, in the order given",
-    .example = "whorl opt blur.spv -o small.spv --spec 0=64 --strip-debug --compact-ids",
+    .summary = "Optimize a module or run other passes on it, as spirv-opt does",
+    .example = "whorl opt blur.spv -o small.spv --spec 0=64 -O --strip-debug",
     .flags = {output_flags, opt_flags, validation_flags},
     .min_files = 1,
     .max_files = ANY_NUMBER,
     .run = run_opt,
-};
-
-static int run_link(Cli *cli)
-{
-    const char *path = cli_value_or(cli, "-o", "out.spv");
-    if (cli_flag(cli, "--fnvar-targets") || cli_flag(cli, "--fnvar-architectures") ||
-        cli_flag(cli, "--fnvar-capabilities"))
-        cli_usage_error(cli,
-                        "whorl cannot combine modules as variants for several targets (SPV_INTEL_function_variants)");
-    Work work = cli_lone_work(cli, path, cli_output_form(cli, path, WHORL_FORM_BINARY));
-    const WhorlValidateOptions *validation = validation_unless_skipped(cli);
-    const WhorlModule **modules = cli_allocate(cli, (size_t)cli->file_count, sizeof(WhorlModule *));
-    for (int i = 0; i < cli->file_count; i++) {
-        modules[i] = cli_module(cli, cli->files[i]);
-        if (!validate(&work, modules[i], validation))
-            return EXIT_BAD_DATA;
-    }
-    WhorlLinkOptions options = {
-        .size = sizeof options,
-        .create_library = cli_flag(cli, "--create-library"),
-        .allow_partial_linkage = cli_flag(cli, "--allow-partial-linkage"),
-        .allow_pointer_mismatch = cli_flag(cli, "--allow-pointer-mismatch"),
-        .use_highest_version = cli_flag(cli, "--use-highest-version"),
-    };
-    WhorlModule *linked = NULL;
-    cli_require(cli, whorl_link(cli->context, modules, (size_t)cli->file_count, &options, &linked));
-    return cli_end_lone_work(cli,
-                             validate(&work, cli_keep(cli, linked), validation) && cli_write_module(&work, linked));
-}
-
-static const Flag link_flags[] = {
-    {"-o", "FILE", "where to write (out.spv)"},
-    {"--create-library", NULL, "keep the exports"},
-    {"--allow-partial-linkage", NULL, "keep imports that nothing exports"},
-    {"--allow-pointer-mismatch", NULL, "cast pointer arguments of other types"},
-    {"--use-highest-version", NULL, "let the modules' SPIR-V versions differ"},
-    {"--verify-ids", NULL, "check that ids are unique (always done)"},
-    {"--no-validate", NULL, "do not validate the SPIR-V"},
-    {"--fnvar-targets", "FILE", "not supported"},
-    {"--fnvar-architectures", "FILE", "not supported"},
-    {"--fnvar-capabilities", NULL, "not supported"},
-    {0},
-};
-
-const Command link_command = {
-    .name = "link",
-    .arguments = "IN... -o OUT [FLAGS]",
-    .summary = "Link modules, as spirv-link does",
-    .example = "whorl link kernel.spv library.spv -o program.spv",
-    .flags = {link_flags, validation_flags},
-    .min_files = 1,
-    .max_files = ANY_NUMBER,
-    .run = run_link,
+    .unlisted_flags = spirv_opt_flags,
+    .respell = cli_respell_opt,
 };
