@@ -23,12 +23,17 @@ typedef enum WhorlForm {
 /* Tells an input's form by how it starts. Text is UTF-8, with or without a byte-order mark. */
 WHORL_API WhorlForm whorl_form_of(WhorlInput input);
 
+struct WhorlValidateOptions;
+
 typedef struct WhorlReadOptions {
     size_t size;
     WhorlEnv env; /* Picks the SPIR-V version for text that states none. */
     bool borrow;  /* The input's bytes and name will outlive the module unchanged, so they need not be copied. */
-    const char
-        *mlir_module; /* The symbol of the gpu.module or spirv.module to read, where MLIR has several; or NULL. */
+    /* The symbol of the gpu.module or spirv.module to read, where MLIR has several; or NULL. */
+    const char *mlir_module;
+    /* If it is not NULL, a module that is valid under these options only without its debug instructions is read without
+     * them, and with a warning. */
+    const struct WhorlValidateOptions *drop_faulty_debug_info;
 } WhorlReadOptions;
 
 /* Reads a module in any form but LLVM IR. It follows SPIR-V's grammar, but is not validated.
@@ -52,8 +57,6 @@ struct WhorlLlvmWriteOptions;
 WHORL_API WhorlStatus whorl_write_bitcode(WhorlContext *context, const WhorlModule *module,
                                           const struct WhorlLlvmWriteOptions *options, WhorlSink sink);
 
-struct WhorlValidateOptions;
-
 typedef struct WhorlConvertOptions {
     size_t size;
     WhorlEnv env;                                  /* To validate under, and as in WhorlReadOptions. */
@@ -68,7 +71,9 @@ typedef struct WhorlConvertOptions {
     const char *mlir_module; /* As in WhorlReadOptions, for MLIR that becomes a module. */
 } WhorlConvertOptions;
 
-/* Reads, validates and writes. MLIR that is written as MLIR or as the llvm dialect never becomes a module: it is only
+/* Reads, validates and writes. Debug information that is invalid is dropped, with a warning.
+ *
+ * MLIR that is written as MLIR or as the llvm dialect never becomes a module: it is only
  * verified, and may hold any number of modules, or bare functions. */
 WHORL_API WhorlStatus whorl_convert(WhorlContext *context, WhorlInput input, WhorlForm form,
                                     const WhorlConvertOptions *options, WhorlSink sink);

@@ -41,6 +41,8 @@ typedef enum WhorlLlvmFeature {
     WHORL_LLVM_LOWEST_VERSION = 16,
     /* In reading: llvm.fmuladd is a product and a sum that may be fused, and not one instruction. */
     WHORL_LLVM_SPLIT_MULTIPLY_ADD = 32,
+    /* In reading: a kernel's debug information is NonSemantic.Shader.DebugInfo.100, not OpenCL.DebugInfo.100. */
+    WHORL_LLVM_NON_SEMANTIC_DEBUG = 64,
 } WhorlLlvmFeature;
 
 /* With WHORL_LLVM_OPENCL_1_2, this is what `llvm-spirv -r` does by default. */

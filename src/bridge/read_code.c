@@ -91,13 +91,7 @@ LirLine llvm_read_line(Reader *r, LLVMValueRef value)
     const char *name = LLVMGetDebugLocFilename(value, &name_size);
     if (!name || name != r->last_file_name) {
         const char *folder = LLVMGetDebugLocDirectory(value, &folder_size);
-        Text path = text_in(r->lir->arena);
-        if (folder_size && name_size && name[0] != '/') {
-            put_str(&path, (Str){folder, folder_size});
-            put_char(&path, '/');
-        }
-        put_str(&path, (Str){name, name_size});
-        r->last_file = lir_file(r->lir, text_str(&path));
+        r->last_file = llvm_read_file(r, (Str){folder, folder_size}, (Str){name, name_size});
         r->last_file_name = name;
     }
     return (LirLine){r->last_file, line, LLVMIsAInstruction(value) ? LLVMGetDebugLocColumn(value) : 0};
@@ -339,6 +333,8 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
 {
     r->at = original;
     b->line = llvm_read_line(r, original);
+    if (r->debug)
+        b->line.scope = llvm_read_scope(r, LLVMInstructionGetDebugLoc(original));
     b->word = ++r->instruction_count;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(original);
     LirValue *inst;
@@ -350,6 +346,8 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
         inst->word = b->word;
         lir_insert(b->block, NULL, inst);
     }
+    if (r->debug)
+        llvm_read_records(r, original, inst);
     bool has_result = inst->type != r->lir->void_type;
     if (has_result)
         inst->name = llvm_read_name(r, original);
@@ -370,6 +368,7 @@ void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function)
 {
     arena_clear(r->locals.arena);
     r->locals = (Copies){r->locals.arena};
+    function->subprogram = r->debug ? llvm_read_subprogram(r, original) : NULL;
     LLVMBasicBlockRef first = LLVMGetFirstBasicBlock(original);
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBlock *copy = lir_block_new(function, NULL);

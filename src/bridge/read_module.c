@@ -97,6 +97,8 @@ static void read_symbols(Reader *r, LLVMModuleRef module)
         if (LLVMIsExternallyInitialized(r->at) && global->value.type->space == spir_space_of(StorageClassWorkgroup))
             global->initializer = lir_undef(r->lir, global->value.pointee);
         read_symbol_attachments(r, r->at, &global->value);
+        if (r->debug)
+            llvm_read_global_debug(r, r->at, global);
     }
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function))
@@ -132,6 +134,7 @@ LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleR
     r->lir = lir_module_new(arena, pointer_width(triple, r->layout));
     r->lir->triple = arena_copy_str(arena, triple);
     r->lir->source = source;
+    llvm_read_units(r, module);
     read_symbols(r, module);
     llvm_read_named_metadata(r, module);
     arena_free(r->locals.arena);

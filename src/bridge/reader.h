@@ -17,6 +17,8 @@ typedef struct Copies {
     VEC(void *) list;
 } Copies;
 
+typedef struct DebugReader DebugReader;
+
 typedef struct Reader {
     Job *job;
     Arena *arena; /* For the reader's own tables. */
@@ -36,6 +38,7 @@ typedef struct Reader {
     Words scope_ids;
     const char *last_file_name;
     uint32_t last_file;
+    DebugReader *debug; /* NULL if only lines are read. */
 } Reader;
 
 LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleRef module, bool keeps_symbols);
@@ -70,6 +73,18 @@ void llvm_look_up_kinds(Reader *r);
 void llvm_read_attachments(Reader *r, LirValue *owner, LLVMValueMetadataEntry *entries, size_t count);
 void llvm_read_named_metadata(Reader *r, LLVMModuleRef module);
 void llvm_read_attributes(Reader *r, LLVMValueRef function, LLVMAttributeIndex index, const LirAttribute **list);
+
+/* read_debug.c: all but the first two need `debug`. */
+
+/* Its index in the LIR's files. */
+uint32_t llvm_read_file(Reader *r, Str folder, Str name);
+void llvm_read_units(Reader *r, LLVMModuleRef module);
+void llvm_read_global_debug(Reader *r, LLVMValueRef original, LirGlobal *global);
+LirDebug *llvm_read_subprogram(Reader *r, LLVMValueRef function);
+/* For a LirLine. `location` may be NULL. */
+uint32_t llvm_read_scope(Reader *r, LLVMMetadataRef location);
+/* Those before the instruction, which must be in its block. */
+void llvm_read_records(Reader *r, LLVMValueRef original, LirValue *inst);
 
 /* read_module.c: symbols, without their initializers and bodies. */
 

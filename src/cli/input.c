@@ -140,12 +140,23 @@ const DrainedInput *cli_drained_inputs(void)
     return drained_inputs;
 }
 
+/* The commands that work on a module's code. The others show a module as it is. */
+static bool drops_faulty_debug_info(const Cli *cli)
+{
+    static const char names[][10] = {"convert", "opt", "link", "run", "compile", "translate"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(cli->command->name, names[i]) == 0)
+            return !cli_flag(cli, "--no-validate");
+    return false;
+}
+
 WhorlStatus cli_read_module(const Cli *cli, WhorlContext *context, WhorlInput input, WhorlModule **module)
 {
     if (is_llvm_form(whorl_form_of(input)))
         return cli_read_llvm(cli, context, input, module);
     WhorlReadOptions options = {
         .size = sizeof options, .env = cli_env(cli), .borrow = true, .mlir_module = cli_value(cli, "--module")};
+    options.drop_faulty_debug_info = drops_faulty_debug_info(cli) ? cli_validation(cli) : NULL;
     return whorl_read(context, input, &options, module);
 }
 

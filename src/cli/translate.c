@@ -56,6 +56,8 @@ static const WhorlLlvmReadOptions *read_options(const Cli *cli)
         WHORL_LLVM_LOWEST_VERSION | (cli_flag(cli, TYPE_STRINGS) ? WHORL_LLVM_ARGUMENT_TYPE_STRINGS : 0);
     if (has_value(cli, "--spirv-ext-inst", "none") || has_value(cli, "--spirv-replace-fmuladd-with-ocl-mad", "false"))
         options->features |= WHORL_LLVM_SPLIT_MULTIPLY_ADD;
+    if (cli_after(cli_value_or(cli, "--spirv-debug-info-version", ""), "nonsemantic-"))
+        options->features |= WHORL_LLVM_NON_SEMANTIC_DEBUG;
     if (has_value(cli, "--spirv-fp-contract", "off"))
         options->contraction = WHORL_LLVM_CONTRACT_NEVER;
     else if (has_value(cli, "--spirv-fp-contract", "fast"))

@@ -3,8 +3,9 @@
 
 #include "spirv/asm/asm.h"
 #include "spirv/builder/publish.h"
-#include "spirv/validate/check.h"
+
 #include "llvm/bitcode/bitcode.h"
+#include <whorl/validate.h>
 
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options)
 {
@@ -68,7 +69,9 @@ WhorlStatus whorl_read(WhorlContext *context, WhorlInput input, const WhorlReadO
     JOB_TRY(job_begin(&job, context)) {
         WhorlReadOptions options;
         read_options(&job, &options, sizeof options, given);
-        *module = convert_read(&job, source_of_input(&job, input), &options);
+        Source source = source_of_input(&job, input);
+        *module = options.drop_faulty_debug_info ? convert_read_forgiving(&job, source, &options, false)
+                                                 : convert_read(&job, source, &options);
         arena_keep((*module)->arena);
     }
     return job_end(&job);
@@ -103,10 +106,9 @@ static void convert(Job *job, Source source, WhorlForm form, WhorlConvertOptions
         convert_within_mlir(job, &source, form, &options, out);
         return;
     }
-    Module *module = convert_read(
-        job, source, &(WhorlReadOptions){.env = options.env, .borrow = true, .mlir_module = options.mlir_module});
-    if (!options.skip_validation)
-        check_module(job, module, &validation);
+    WhorlReadOptions reading = {sizeof reading, options.env, true, options.mlir_module, &validation};
+    Module *module = options.skip_validation ? convert_read(job, source, &reading)
+                                             : convert_read_forgiving(job, source, &reading, true);
     job_stop_if_failed(job);
     write_module(job, module, form, out);
 }

@@ -9,6 +9,10 @@
 /* The module has an arena of its own. Unless `options->borrow` is set, it holds copies of all that it refers to. */
 Module *convert_read(Job *job, Source source, const WhorlReadOptions *options);
 
+/* faulty_debug.c */
+/* The same for options with `drop_faulty_debug_info`. If `validates`, any other fault ends the job. */
+Module *convert_read_forgiving(Job *job, Source source, const WhorlReadOptions *options, bool validates);
+
 /* mlir.c */
 /* The module has an arena of its own; its source map refers to the source's name and text. `module_name` may
  * be NULL. */

@@ -48,11 +48,42 @@ static void write_line(BodyWriter *b, LirLine line)
     b->line = line;
 }
 
+/* The function's own metadata: the value of each record, in their order. */
+static void write_recorded_values(BodyWriter *b)
+{
+    stream_open_block(b->s, BLOCK_METADATA);
+    VEC_EACH(LirDebugRecord, record, &b->function->records) {
+        const LirValue *value = bitcode_recorded_value(b->w, record);
+        STREAM_ADD(b->s, value->type->id, numbered(b->w, value)->number);
+        stream_record(b->s, METADATA_VALUE);
+    }
+    stream_close_block(b->s);
+}
+
+/* The arguments are the numbers of metadata, but count back as those of values do. */
+static void write_record(BodyWriter *b, const LirDebugRecord *record)
+{
+    BitcodeWriter *w = b->w;
+    uint32_t intrinsic = bitcode_record_intrinsic(w, record);
+    uint32_t first_own = debug_reference(w, vec_last(&w->lir->debug));
+    uint32_t arguments[] = {first_own + (uint32_t)(record - b->function->records.items),
+                            debug_reference(w, record->variable) - 1, debug_reference(w, record->expression) - 1};
+    STREAM_ADD(b->s, 0, CALL_HAS_TYPE, w->intrinsics.items[intrinsic].signature->id,
+               b->next - w->first_intrinsic - intrinsic);
+    for (size_t i = 0; i < COUNT_OF(arguments); i++)
+        stream_add(b->s, b->next - arguments[i]);
+    stream_record(b->s, CODE_CALL);
+    write_line(b, record->line);
+}
+
 static void write_code(BodyWriter *b)
 {
+    LirRecords records = lir_records_of(b->w->scratch, b->function);
     uint32_t index = 0;
     LIR_EACH_BLOCK(block, b->function) {
         LIR_EACH_INST(inst, block) {
+            for (const LirDebugRecord *record = lir_get(&records, inst); record; record = record->next, index++)
+                write_record(b, record);
             if (inst->attachments)
                 vec_push(b->w->scratch, &b->attached, (Attached){inst, index});
             bitcode_write_instruction(b, inst);
@@ -113,6 +144,8 @@ void bitcode_write_body(BitcodeWriter *w, const LirFunction *function)
     stream_open_block(b.s, BLOCK_FUNCTION);
     stream_add(b.s, number_locals(&b));
     stream_record(b.s, CODE_BLOCK_COUNT);
+    if (function->records.count)
+        write_recorded_values(&b);
     write_code(&b);
     write_names(&b);
     write_attachments(&b);

@@ -1,7 +1,7 @@
 /* The nodes of debug information, by a table of their records. */
 #include "llvm/bitcode/writer.h"
 
-typedef enum Role { END, CONSTANT, NUMBER, TEXT, NODE, SURE_NODE } Role;
+typedef enum Role { END, CONSTANT, NUMBER, TEXT, NODE, SURE_NODE, IS_LOCAL, SIGNED } Role;
 
 typedef struct Field {
     uint8_t role, at; /* The offset in a LirDebug, or the constant. */
@@ -13,6 +13,8 @@ typedef struct Field {
 #define T(field) {TEXT, offsetof(LirDebug, field)}
 #define R(field) {NODE, offsetof(LirDebug, field)}
 #define NONE K(0)
+#define A_TYPE N(tag), T(name), R(file), N(line), R(scope), R(type), N(size), NONE, N(offset), N(flags)
+#define A_SYMBOL R(scope), T(name), T(linkage_name), R(file), N(line), R(type)
 
 /* The first operand has this bit, and above it others that tell the record's version. */
 enum { DISTINCT = 1 };
@@ -23,14 +25,24 @@ static const struct {
 } records[LIR_DI_KIND_COUNT] = {
     [LIR_DI_LIST] = {METADATA_TUPLE},
     [LIR_DI_FILE] = {16, {K(0), T(name), NONE}},
-    [LIR_DI_UNIT] = {20, {K(DISTINCT), N(value), R(file), T(name), NONE, NONE, NONE, NONE, N(flags), NONE, NONE, NONE,
+    [LIR_DI_UNIT] = {20, {K(DISTINCT), N(value), R(file), T(name), NONE, NONE, NONE, NONE, N(flags), NONE, R(type), NONE,
                           R(list), NONE, NONE, NONE, NONE}},
+    [LIR_DI_BASIC] = {15, {K(0), N(tag), T(name), N(size), NONE, N(value), NONE}},
+    [LIR_DI_DERIVED] = {17, {K(0), A_TYPE, NONE, N(value)}},
+    [LIR_DI_COMPOSITE] = {18, {K(2), A_TYPE, R(list), NONE, NONE, NONE, NONE}},
     [LIR_DI_SIGNATURE] = {19, {K(2), N(flags), R(list), NONE}},
-    [LIR_DI_SUBPROGRAM] = {21, {K(6), R(scope), T(name), T(linkage_name), R(file), N(line), R(type), N(value), NONE,
-                                N(traits), NONE, N(flags), R(unit), NONE, NONE, R(list), NONE, NONE}},
+    [LIR_DI_RANGE] = {13, {K(0), N(value), NONE}},
+    [LIR_DI_ENUMERATOR] = {14, {N(flags), {SIGNED, offsetof(LirDebug, value)}, T(name)}},
+    [LIR_DI_SUBPROGRAM] = {21, {K(6 | DISTINCT), A_SYMBOL, N(value), NONE, N(traits), NONE, N(flags), R(unit), NONE, NONE,
+                                R(list), NONE, NONE}},
     [LIR_DI_BLOCK] = {22, {K(DISTINCT), R(scope), R(file), N(line), N(column)}},
     [LIR_DI_BLOCK_FILE] = {23, {K(0), R(scope), R(file), NONE}},
+    [LIR_DI_NAMESPACE] = {24, {K(0), R(scope), T(name)}},
     [LIR_DI_LOCATION] = {7, {K(DISTINCT), N(line), N(column), {SURE_NODE, offsetof(LirDebug, scope)}, R(inlined_at), NONE}},
+    [LIR_DI_GLOBAL] = {27, {K(4 | DISTINCT), A_SYMBOL, {IS_LOCAL, offsetof(LirDebug, traits)}, K(true), NONE, NONE, NONE}},
+    [LIR_DI_PLACED] = {37, {K(0), R(scope), R(list)}},
+    [LIR_DI_LOCAL] = {28, {K(2), R(scope), T(name), R(file), N(line), R(type), N(value), N(flags), NONE}},
+    [LIR_DI_EXPRESSION] = {29, {K(6)}},
 };
 // clang-format on
 
@@ -54,6 +66,24 @@ void bitcode_survey_debug(BitcodeWriter *w)
     }
 }
 
+/* A variable whose value is not known has poison. */
+LirValue *bitcode_recorded_value(BitcodeWriter *w, const LirDebugRecord *record)
+{
+    LirValue *value = lir_recorded_value(record);
+    if (value)
+        return value;
+    return lir_poison(w->lir, record->is_address ? lir_pointer_type(w->lir, 0) : w->lir->i32);
+}
+
+/* LLVM 17 has calls, which later releases read as their debug records. */
+uint32_t bitcode_record_intrinsic(BitcodeWriter *w, const LirDebugRecord *record)
+{
+    w->metadata_type = lir_type(w->lir, (LirTypeInfo){LIR_TYPE_TARGET, .name = STR("metadata")});
+    LirType parameters[] = {w->metadata_type, w->metadata_type, w->metadata_type};
+    return bitcode_declare(w, record->is_address ? STR("llvm.dbg.declare") : STR("llvm.dbg.value"),
+                           lir_function_type(w->lir, w->lir->void_type, parameters, COUNT_OF(parameters)));
+}
+
 static uint64_t operand_of(const BitcodeWriter *w, const LirDebug *node, Field field)
 {
     if (field.role == CONSTANT)
@@ -61,6 +91,10 @@ static uint64_t operand_of(const BitcodeWriter *w, const LirDebug *node, Field f
     const void *at = (const char *)node + field.at;
     if (field.role == NUMBER)
         return *(const uint64_t *)at;
+    if (field.role == SIGNED)
+        return *(const int64_t *)at < 0 ? ~(*(const uint64_t *)at << 1) : *(const uint64_t *)at << 1;
+    if (field.role == IS_LOCAL)
+        return (*(const uint64_t *)at & LIR_DI_LOCAL_TO_UNIT) != 0;
     if (field.role == TEXT)
         return ((const Str *)at)->size ? str_map_get(&w->strings.numbers, *(const Str *)at) : 0;
     return debug_reference(w, *(LirDebug *const *)at) - (field.role == SURE_NODE);

@@ -48,10 +48,8 @@ static Str full_name(BitcodeWriter *w, const LirValue *call)
     return text_str(&w->name);
 }
 
-uint32_t bitcode_declare_intrinsic(BitcodeWriter *w, const LirValue *call)
+uint32_t bitcode_declare(BitcodeWriter *w, Str name, LirType signature)
 {
-    Str name = full_name(w, call);
-    LirType signature = bitcode_type_of_call(w, call);
     uint32_t *number = str_map_intern(w->arena, &w->intrinsic_index, &name);
     if (!*number) {
         vec_push(w->arena, &w->intrinsics, (Intrinsic){name, signature});
@@ -60,4 +58,9 @@ uint32_t bitcode_declare_intrinsic(BitcodeWriter *w, const LirValue *call)
     if (w->intrinsics.items[*number - 1].signature != signature)
         fail(w->job, NOWHERE, "the operands of %.*s have the wrong types", STR_ARG(name));
     return *number - 1;
+}
+
+uint32_t bitcode_declare_intrinsic(BitcodeWriter *w, const LirValue *call)
+{
+    return bitcode_declare(w, full_name(w, call), bitcode_type_of_call(w, call));
 }

@@ -62,6 +62,10 @@ static void survey_function(BitcodeWriter *w, LirFunction *function)
     LIR_EACH_BLOCK(block, function)
         LIR_EACH_INST(inst, block)
             survey_instruction(w, inst);
+    VEC_EACH(LirDebugRecord, record, &function->records) {
+        survey_operand(w, bitcode_recorded_value(w, record));
+        bitcode_record_intrinsic(w, record);
+    }
     arena_clear(w->scratch);
 }
 

@@ -10,6 +10,7 @@ enum {
     TYPE_HALF = 10,
     TYPE_ARRAY = 11,
     TYPE_VECTOR = 12,
+    TYPE_METADATA = 16,
     TYPE_PLAIN_STRUCT = 18,
     TYPE_NAME = 19,
     TYPE_NAMED_STRUCT = 20,
@@ -79,6 +80,6 @@ void bitcode_write_types(BitcodeWriter *w)
     stream_add(s, w->lir->types.count);
     stream_record(s, TYPE_COUNT);
     VEC_EACH(LirType, type, &w->lir->types)
-        stream_record(s, add_type(s, *type));
+        stream_record(s, *type == w->metadata_type ? TYPE_METADATA : add_type(s, *type));
     stream_close_block(s);
 }

@@ -79,6 +79,7 @@ typedef struct BitcodeWriter {
     VEC(MetaNode) nodes;
     uint32_t *meta_numbers; /* By id: one more than the index in `strings` or in `nodes`. */
     const LirMeta *nontemporal;
+    LirType metadata_type; /* A target type that stands for LLVM's `metadata`, or NULL. */
 } BitcodeWriter;
 
 static inline Numbered *numbered(const BitcodeWriter *w, const LirValue *value)
@@ -113,7 +114,8 @@ uint32_t bitcode_passing_attributes(BitcodeWriter *w, const LirFunction *callee)
 uint32_t bitcode_intrinsic_attributes(BitcodeWriter *w, const LirValue *call);
 void bitcode_write_attributes(BitcodeWriter *w);
 
-/* intrinsics.c */
+/* intrinsics.c: each gives an index in `intrinsics`. */
+uint32_t bitcode_declare(BitcodeWriter *w, Str name, LirType signature);
 uint32_t bitcode_declare_intrinsic(BitcodeWriter *w, const LirValue *call);
 
 /* metadata.c */
@@ -125,6 +127,8 @@ void bitcode_write_metadata(BitcodeWriter *w);
 
 /* debug.c */
 void bitcode_survey_debug(BitcodeWriter *w);
+LirValue *bitcode_recorded_value(BitcodeWriter *w, const LirDebugRecord *record);
+uint32_t bitcode_record_intrinsic(BitcodeWriter *w, const LirDebugRecord *record);
 void bitcode_write_debug(BitcodeWriter *w);
 
 /* One more than the node's number, or 0 for none. */

@@ -1,6 +1,6 @@
 /* A function's blocks, and the instructions that SPIR-V has as LLVM does: composites, calls and control flow. */
+#include "llvm/lift/debug.h"
 #include "llvm/lift/legalize/helpers.h"
-#include "llvm/lift/lifter.h"
 #include "llvm/lift/shader/shader.h"
 
 static Id lift_operand_as(Lifter *f, const LirValue *inst, uint32_t index, LirType type)
@@ -183,26 +183,10 @@ static Id lift_operation(Lifter *f, LirValue *inst)
     }
 }
 
-static void lift_line(Lifter *f, LirLine line)
-{
-    if (!memcmp(&line, &f->line, sizeof line))
-        return;
-    f->line = line;
-    if (!line.line) {
-        build_op(f->b, OpNoLine, 0, NULL, 0);
-        return;
-    }
-    Id *file = lift_cell(f, &f->file_ids, line.file);
-    if (!*file)
-        *file = build_string(f->b, f->lir->files.items[line.file]);
-    BUILD(f->b, OpLine, 0, *file, line.line, line.column);
-}
-
 static void lift_instruction(Lifter *f, LirValue *inst)
 {
     f->at = inst;
-    if (inst->op != LIR_PHI && inst->op != LIR_ALLOCA)
-        lift_line(f, inst->line);
+    lift_debug_instruction(f, inst);
     if (lir_is_terminator(inst->op)) {
         f->blocks[inst->block->id].last_node = f->b->cursor;
         lift_terminator(f, inst);
@@ -233,6 +217,8 @@ static void lift_block(Lifter *f, const LirBlock *block)
     if (block->name.size)
         build_name(f->b, lifted->label, block->name);
     f->line = (LirLine){0};
+    if (!block->previous)
+        lift_debug_function(f, block->function);
     LIR_EACH_INST(inst, block) {
         lift_instruction(f, inst);
         if (!ends_invocation(inst))

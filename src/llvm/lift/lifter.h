@@ -49,6 +49,7 @@ typedef struct Lifter {
     LiftedBlock *blocks; /* Of the current function, by id. */
     bool keeps_pointers; /* The current function may carry a pointer from one iteration of a loop to the next. */
     LirLine line;
+    struct LiftedDebug *debug;
 } Lifter;
 
 #define lift_refuse(lifter, ...) legalize_refuse((lifter)->l, (lifter)->at, __VA_ARGS__)

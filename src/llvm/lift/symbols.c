@@ -1,6 +1,6 @@
 /* Global variables and functions, with their linkage, their parameters and what LLVM's attributes say of them. */
 #include "llvm/lift/builtins/builtins.h"
-#include "llvm/lift/lifter.h"
+#include "llvm/lift/debug.h"
 #include "llvm/lift/shader/shader.h"
 
 /* A weak definition, and without its extension one that may be repeated, is an ordinary export. Linking it with a
@@ -179,6 +179,7 @@ static void lift_function(Lifter *f, const LirFunction *function)
 /* Functions' declarations must come before definitions. A variable that no one can name is made only if used. */
 void lift_symbols(Lifter *f)
 {
+    lift_debug_begin(f);
     VEC_EACH(LirGlobal *, global, &f->lir->globals)
         if (f->is_shader ? (*global)->linkage != LIR_PRIVATE
                          : !lir_is_local((*global)->linkage) && (*global)->initializer)
@@ -193,4 +194,5 @@ void lift_symbols(Lifter *f)
         f->at = &f->pending.items[i]->value;
         (f->is_shader ? shader_lift_initializer : lift_kernel_initializer)(f, f->pending.items[i]);
     }
+    lift_debug_end(f);
 }

@@ -1,7 +1,7 @@
 /* Making debug information, and the least of it that lines need. */
 #include "llvm/lir/debug.h"
 
-enum { DW_LANG_OpenCL = 0x15 };
+#include <whorl/limits.h>
 
 LirDebug *lir_debug_new(LirModule *module, LirDebug description)
 {
@@ -13,7 +13,7 @@ LirDebug *lir_debug_new(LirModule *module, LirDebug description)
 /* The one node of a kind that two numbers tell from the others. */
 static LirDebug *unique(LirModule *module, uint32_t first, uint32_t second, LirDebug description)
 {
-    enum { KIND_BITS = 4, NUMBER_BITS = (64 - KIND_BITS) / 2 };
+    enum { KIND_BITS = 6, NUMBER_BITS = (64 - KIND_BITS) / 2 };
     _Static_assert(LIR_DI_KIND_COUNT <= 1 << KIND_BITS, "a key holds the kind");
     uint64_t key = ((uint64_t)first << NUMBER_BITS | second) << KIND_BITS | description.kind;
     uint32_t *id = map_at(module->arena, &module->debug_index, key);
@@ -31,6 +31,53 @@ uint32_t lir_debug_scope(LirModule *module, LirDebug *scope, LirDebug *inlined_a
 {
     LirDebug location = {LIR_DI_LOCATION, .scope = scope, .inlined_at = inlined_at};
     return unique(module, scope->id, inlined_at ? inlined_at->id : 0, location)->id;
+}
+
+LirDebug *lir_plain_debug_type(LirDebug *type)
+{
+    for (uint32_t depth = 0; type && type->kind == LIR_DI_DERIVED && !type->size; depth++)
+        type = depth < WHORL_MAX_TYPE_DEPTH ? type->type : NULL;
+    return type;
+}
+
+/* Erased instructions on the way learn the answer, so that a long run of them is walked once. */
+static LirValue *anchor_of(const LirDebugRecord *record)
+{
+    LirValue *anchor = record->before;
+    while (anchor && !anchor->block)
+        anchor = anchor->next;
+    for (LirValue *erased = record->before, *next; erased != anchor; erased = next) {
+        next = erased->next;
+        erased->next = anchor;
+    }
+    anchor = anchor ? anchor : record->block->last;
+    while (anchor && anchor->op == LIR_PHI)
+        anchor = anchor->next;
+    return anchor;
+}
+
+LirRecords lir_records_of(Arena *arena, const LirFunction *function)
+{
+    LirRecords records = {.arena = arena};
+    for (uint32_t i = function->records.count; i-- > 0;) {
+        LirDebugRecord *record = &function->records.items[i];
+        const LirValue *anchor = anchor_of(record);
+        if (!anchor)
+            continue;
+        record->next = lir_get(&records, anchor);
+        *lir_at(&records, anchor) = record;
+    }
+    return records;
+}
+
+LirValue *lir_recorded_value(const LirDebugRecord *record)
+{
+    LirValue *value = record->value ? lir_current(record->value) : NULL;
+    if (!value || value->type->kind != record->type->kind ||
+        (value->type != record->type && value->type->kind != LIR_TYPE_POINTER))
+        return NULL;
+    bool is_number = value->op <= LIR_FLOAT && !value->count;
+    return value->block || is_number || value->op == LIR_GLOBAL || value->op == LIR_PARAMETER ? value : NULL;
 }
 
 static LirDebug *plain_subprogram(LirModule *module, const LirFunction *function)

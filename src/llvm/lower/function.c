@@ -1,5 +1,5 @@
 /* Functions' bodies: blocks, phis, branches and calls. Each reachable block becomes one of LIR's. */
-#include "llvm/lower/lowering.h"
+#include "llvm/lower/debug.h"
 
 typedef struct Body {
     const Function *function;
@@ -126,15 +126,22 @@ static LirValue *lower_instruction(Lowering *l, Body *body)
     }
 }
 
+uint32_t lower_file(Lowering *l, Id name)
+{
+    Str path = string_of(l->module, name);
+    return lir_file(l->lir, path.size ? path : STR("<unnamed>"));
+}
+
 static void follow_source(Lowering *l, Body *body, Inst inst)
 {
     source_position_step(l->module, &body->position, inst);
-    if (body->position.line && (body->position.file != body->file || !l->lir->files.count)) {
+    if (body->position.line && (body->position.file != body->file || !body->file)) {
         body->file = body->position.file;
-        Str path = string_of(l->module, body->file);
-        body->file_index = lir_file(l->lir, path.size ? path : STR("<unnamed>"));
+        body->file_index = lower_file(l, body->file);
     }
-    l->b.line = (LirLine){body->file_index, body->position.line, body->position.column};
+    l->b.line = (LirLine){body->file_index, body->position.line, body->position.column, l->b.line.scope};
+    if (l->debug)
+        lower_debug_instruction(l, inst);
     if (!l->function->value.line.line)
         l->function->value.line = l->b.line;
 }
@@ -217,6 +224,8 @@ void lower_body(Lowering *l, const Function *function)
                  NEW_ARRAY(l->scratch, LirBlock *, function->block_count)};
     l->function = defined;
     l->prologue_end = NULL;
+    if (l->debug)
+        lower_debug_function(l, function);
     for (uint32_t i = 0; i < function->block_count; i++) {
         if (!is_reached(&body.cfg.dominators, i))
             continue;
@@ -228,6 +237,7 @@ void lower_body(Lowering *l, const Function *function)
             lower_block(l, &body, i);
     VEC_EACH(Inst, phi, &body.phis)
         fill_phi(l, &body, *phi);
+    lower_debug_function_end(l);
     l->function = NULL;
     l->b = (LirBuilder){.module = l->lir};
 }

@@ -76,8 +76,9 @@ typedef struct Lowering {
     StrMap builtin_index; /* From an instruction's shape, or a mangled name and its type, into `lir->functions`. */
     Map constant_index;   /* From a Constant's address into `evaluated`. */
     LirValues evaluated;
-    Map group_operations; /* The ids of the built-in functions that are group operations. */
-    Map descriptor_picks; /* The ids of the calls that pick one of an array of descriptors by a computed index. */
+    Map group_operations;       /* The ids of the built-in functions that are group operations. */
+    Map descriptor_picks;       /* The ids of the calls that pick one of an array of descriptors by a computed index. */
+    struct LoweredDebug *debug; /* NULL for the CPU, and if the module has no debug instructions. */
     Words key;
 
     Inst inst; /* The instruction at hand, and its words' kinds. */
@@ -157,6 +158,8 @@ void lower_add_attribute(Lowering *l, LirValue *function, const char *name);
 LirFunction *lower_declare_function(Lowering *l, const Function *function);
 
 /* function.c */
+/* The index in the LIR's files of the one that an OpString names. */
+uint32_t lower_file(Lowering *l, Id name);
 void lower_body(Lowering *l, const Function *function);
 /* Any instruction that is no control flow. */
 LirValue *lower_operation(Lowering *l);

@@ -1,5 +1,5 @@
 /* Lowers a module: its types, constants and variables in their order, then its functions. */
-#include "llvm/lower/lowering.h"
+#include "llvm/lower/debug.h"
 
 #include "spirv/analysis/initializers.h"
 
@@ -153,6 +153,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
     if (l->for_cpu) {
         lower_entry_point(l, options.entry);
     } else {
+        lower_debug_nodes(l);
         EACH_FUNCTION(function, &l->functions) {
             lower_begin(l, function->inst);
             lower_declare_function(l, function);

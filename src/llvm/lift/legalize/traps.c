@@ -85,10 +85,14 @@ static LirFunction *split_off_code(const LirLegalizer *l, LirFunction *wrapper)
     code->first = wrapper->first;
     code->last = wrapper->last;
     code->block_count = wrapper->block_count;
+    code->subprogram = wrapper->subprogram;
+    code->records = wrapper->records;
     LIR_EACH_BLOCK(block, code)
         block->function = code;
 
     wrapper->first = wrapper->last = NULL;
+    wrapper->subprogram = NULL;
+    wrapper->records.count = 0;
     LirBuilder b = lir_at_end(lir_block_new(wrapper, NULL));
     LirValue *result = lir_call(&b, code, with_flag(l, wrapper->parameters, count, new_flag(&b)), count + 1);
     lir_ret(&b, result->type == module->void_type ? NULL : result);
