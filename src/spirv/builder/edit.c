@@ -1,7 +1,10 @@
 /* Changing what is built, and the lists of uses that editing needs.
  *
  * A use is never taken out of its list when its instruction changes, since that would need a link from every operand.
- * It is dropped when the list is next read and the use is found to be out of date. */
+ * It is dropped when the list is next read and the use is found to be out of date.
+ *
+ * Replacing a name or a decoration needs only the uses before the types. So the lists leave out all later instructions,
+ * which would cost several times what building them does, until something asks for those too. */
 #include "spirv/builder/internal.h"
 
 typedef struct UseLink {
@@ -15,6 +18,7 @@ typedef struct UseLists {
     Map first_link;  /* By id. */
     Map latest_link; /* By the address of a word that was changed in place, which may get an earlier value back. */
     BuildUses found;
+    bool are_complete;
 } UseLists;
 
 static uint32_t add_use(Builder *b, BuildNode *node, uint32_t index)
@@ -35,6 +39,8 @@ static void add_latest_use(Builder *b, BuildNode *node, uint32_t index)
 
 void build_note_uses(Builder *b, BuildNode *node)
 {
+    if (node->list >= SECTION_GLOBALS && !b->uses->are_complete)
+        return;
     const uint8_t *kinds = built_kinds(b, node);
     for (uint32_t i = 1; i < inst_size(node->words); i++) {
         if (kind_is_id_use((Kind)kinds[i]))
@@ -42,11 +48,14 @@ void build_note_uses(Builder *b, BuildNode *node)
     }
 }
 
-static void make_use_lists(Builder *b)
+static void need_use_lists(Builder *b, bool complete)
 {
+    if (b->uses && (b->uses->are_complete || !complete))
+        return;
     b->uses = NEW(b->arena, UseLists);
+    b->uses->are_complete = complete;
     vec_push(b->arena, &b->uses->links, (UseLink){0});
-    for (uint32_t list = 0; list < b->lists.count; list++) {
+    for (uint32_t list = 0; list < (complete ? b->lists.count : SECTION_GLOBALS); list++) {
         EACH_NODE(node, b, list)
             build_note_uses(b, node);
     }
@@ -61,10 +70,8 @@ static bool is_current(const UseLists *uses, uint32_t number, Id id)
     return !link->node->erased && is_within && *link->word == id && (!latest || latest == number);
 }
 
-void built_uses(Builder *b, Id id, BuildUses *found)
+static void collect_uses(Builder *b, Id id, BuildUses *found)
 {
-    if (!b->uses)
-        make_use_lists(b);
     UseLists *uses = b->uses;
     found->count = 0;
     for (uint32_t *at = map_at(b->arena, &uses->first_link, id); *at;) {
@@ -82,6 +89,18 @@ void built_uses(Builder *b, Id id, BuildUses *found)
         found->items[i] = found->items[found->count - 1 - i];
         found->items[found->count - 1 - i] = use;
     }
+}
+
+void built_uses(Builder *b, Id id, BuildUses *found)
+{
+    need_use_lists(b, true);
+    collect_uses(b, id, found);
+}
+
+void built_annotation_uses(Builder *b, Id id, BuildUses *found)
+{
+    need_use_lists(b, false);
+    collect_uses(b, id, found);
 }
 
 /* The node keeps its own links, so that a loop or a cursor that stands on it can go on. */
@@ -160,11 +179,10 @@ static bool is_annotated(BuildUse use)
     return annotates && use.index == Decorate_Target;
 }
 
-static BuildUses *find_uses(Builder *b, Id id)
+static BuildUses *find_uses(Builder *b, Id id, bool complete)
 {
-    if (!b->uses)
-        make_use_lists(b);
-    built_uses(b, id, &b->uses->found);
+    need_use_lists(b, complete);
+    collect_uses(b, id, &b->uses->found);
     return &b->uses->found;
 }
 
@@ -178,7 +196,7 @@ static void redirect(Builder *b, BuildUse use, Id id)
 
 void build_replace_uses(Builder *b, Id old, Id replacement)
 {
-    const BuildUses *uses = find_uses(b, old);
+    const BuildUses *uses = find_uses(b, old, true);
     VEC_EACH(const BuildUse, use, uses) {
         if (!is_annotated(*use))
             redirect(b, *use, replacement);
@@ -200,7 +218,7 @@ void build_leave_group(Builder *b, BuildNode *node, Id target, const uint32_t *m
 
 void build_move_annotations(Builder *b, Id from, Id to)
 {
-    const BuildUses *uses = find_uses(b, from);
+    const BuildUses *uses = find_uses(b, from, false);
     VEC_EACH(const BuildUse, use, uses) {
         if (!is_annotated(*use))
             continue;

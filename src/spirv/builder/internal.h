@@ -19,6 +19,9 @@ void build_string_operand(Builder *b, Opcode opcode, const uint32_t *before, siz
 /* Enters the node's uses in the use lists, which must exist. */
 void build_note_uses(Builder *b, BuildNode *node);
 
+/* As built_uses, but it may leave out all except those by names, decorations, modes and entry points. */
+void built_annotation_uses(Builder *b, Id id, BuildUses *found);
+
 static inline void build_link(BuildNode *node, BuildNode *previous)
 {
     node->previous = previous;

@@ -5,7 +5,7 @@
 static const BuildUses *uses_of(WhorlBuilder *handle, Id id)
 {
     builder_require_id(handle, id);
-    built_uses(handle->b, id, &handle->uses);
+    built_annotation_uses(handle->b, id, &handle->uses);
     return &handle->uses;
 }
 
@@ -74,7 +74,7 @@ static bool applies_group(BuildUse use, uint32_t member)
 static void leave_group(WhorlBuilder *handle, BuildNode *application, Id id, uint32_t member, uint32_t decoration)
 {
     BuildUses uses = {0};
-    built_uses(handle->b, application->words[GroupDecorate_DecorationGroup], &uses);
+    built_annotation_uses(handle->b, application->words[GroupDecorate_DecorationGroup], &uses);
     bool has_it = false;
     VEC_EACH(const BuildUse, use, &uses)
         has_it |= decoration_index(*use, WHORL_NO_MEMBER) && use->node->words[Decorate_Decoration] == decoration;
