@@ -8,11 +8,12 @@ endfunction()
 
 # Makes lib${name}.a and lib${name}.so of an archive's public names and what they need. The static library is first
 # linked into one object, so that its internal names can be made local and cannot clash with a program's.
+# --unique keeps apart the sections of static functions that share a name, or a program would get all of them with one.
 function(whorl_libraries name objects)
   set(merged ${PROJECT_BINARY_DIR}/${name}.o)
   add_custom_command(
     OUTPUT ${merged}
-    COMMAND ${CMAKE_LINKER} -r -o ${merged} $<TARGET_OBJECTS:${objects}> $<TARGET_FILE:whorl-internal>
+    COMMAND ${CMAKE_LINKER} -r --unique -o ${merged} $<TARGET_OBJECTS:${objects}> $<TARGET_FILE:whorl-internal>
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${merged}
     DEPENDS ${objects} whorl-internal $<TARGET_OBJECTS:${objects}>
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -41,6 +41,11 @@ typedef struct WhorlReadOptions {
 WHORL_API WhorlStatus whorl_read(WhorlContext *context, WhorlInput input, const WhorlReadOptions *options,
                                  WhorlModule **module);
 
+/* The same for a binary only. A static program that calls this in place of whorl_read does not hold the readers of
+ * text. */
+WHORL_API WhorlStatus whorl_read_binary(WhorlContext *context, WhorlInput input, const WhorlReadOptions *options,
+                                        WhorlModule **module);
+
 /* Writes a module as a binary, assembly, MLIR, the llvm dialect or LLVM's bitcode. The last three are meant for valid
  * modules. What has no form in LLVM IR, such as a tensor graph, gives WHORL_UNSUPPORTED. */
 WHORL_API WhorlStatus whorl_write(WhorlContext *context, const WhorlModule *module, WhorlForm form, WhorlSink sink);

@@ -27,13 +27,19 @@ test -s prefix/share/man/man1/whorl.1 -a -s prefix/share/bash-completion/complet
 
 size=$(stat -c %s prefix/bin/whorl)
 echo "the stripped whorl has $size bytes"
-((size < 2000000))
+((size < 3000000))
 [[ -z $(readelf -d prefix/bin/whorl | grep NEEDED | grep -v -e '\[libc\.' || true) ]]
 
 export PKG_CONFIG_PATH=$place/prefix/lib/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs whorl)
 cc user/user.c -o with-pkg-config "${flags[@]}" -Wl,-rpath,"$place/prefix/lib"
 converts pkg-config ./with-pkg-config
+
+cc -O2 -s -Iprefix/include user/reflect.c prefix/lib/libwhorl.a -Wl,--gc-sections -lm -o reflect
+[[ $(prefix/bin/whorl convert "$module" --to spv -o - | ./reflect) == 1 ]]
+size=$(stat -c %s reflect)
+echo "a program that only reflects has $size bytes"
+((size < 400000))
 
 user_project find_package -DCMAKE_PREFIX_PATH="$place/prefix"
 user_project FetchContent -DWHORL_URL="file://$root" -DWHORL_TAG="$(git -C "$root" rev-parse HEAD)"

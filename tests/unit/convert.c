@@ -93,6 +93,20 @@ static void failures_have_their_statuses(void **state)
     assert_null(module);
 }
 
+static void only_a_binary_is_read_as_one(void **state)
+{
+    WhorlModule *text = NULL, *binary = NULL;
+    assert_int_equal(whorl_read_binary(*state, text_input(sample_shader()), NULL, &binary), WHORL_INVALID);
+    assert_ok(*state, whorl_read(*state, text_input(sample_shader()), NULL, &text));
+    size_t count, count_again;
+    const uint32_t *words = whorl_module_words(text, &count);
+    assert_ok(*state, whorl_read_binary(*state, (WhorlInput){words, count * sizeof *words}, NULL, &binary));
+    assert_memory_equal(whorl_module_words(binary, &count_again), words, count * sizeof *words);
+    assert_int_equal(count_again, count);
+    whorl_module_free(text);
+    whorl_module_free(binary);
+}
+
 static void errors_stop_at_the_limit(void **state)
 {
     WhorlModule *module = NULL;
@@ -205,10 +219,15 @@ static void every_literal_keeps_its_bits(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(forms_are_told_by_content),     cmocka_unit_test(a_module_outlives_its_input_and_context),
-        cmocka_unit_test(options_may_be_older_or_newer), cmocka_unit_test(failures_have_their_statuses),
-        cmocka_unit_test(errors_stop_at_the_limit),      cmocka_unit_test(damaged_modules_survive_assembly),
-        cmocka_unit_test(every_literal_keeps_its_bits),  cmocka_unit_test(spacing_changes_no_word),
+        cmocka_unit_test(only_a_binary_is_read_as_one),
+        cmocka_unit_test(forms_are_told_by_content),
+        cmocka_unit_test(a_module_outlives_its_input_and_context),
+        cmocka_unit_test(options_may_be_older_or_newer),
+        cmocka_unit_test(failures_have_their_statuses),
+        cmocka_unit_test(errors_stop_at_the_limit),
+        cmocka_unit_test(damaged_modules_survive_assembly),
+        cmocka_unit_test(every_literal_keeps_its_bits),
+        cmocka_unit_test(spacing_changes_no_word),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }
