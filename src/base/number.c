@@ -1,4 +1,4 @@
-/* Integers by hand; floats through the C library, in the "C" locale. */
+/* Integers and most floats by hand; the rest through the C library, in the "C" locale. */
 #include "base/number.h"
 
 #include "base/job.h"
@@ -179,9 +179,77 @@ static int safe_digits(FloatFormat format)
     }
 }
 
+/* As "%g" does for a number of that many digits, the first of which has this power of ten. */
+static void put_significant(Text *text, uint64_t number, int precision, int power)
+{
+    char digits[DBL_DECIMAL_DIG + 4];
+    int count = (int)(write_decimal(digits, number) - digits);
+    power += count - precision;
+    while (count > 1 && digits[count - 1] == '0')
+        count--;
+    bool has_exponent = power < -4 || power >= precision;
+    int whole = has_exponent ? 1 : MAX(power + 1, 0), shown = MIN(whole, count);
+    put_str(text, whole ? (Str){digits, (size_t)shown} : STR("0"));
+    put_repeated(text, '0', (size_t)(whole - shown));
+    if (count > whole) {
+        put_char(text, '.');
+        put_repeated(text, '0', whole ? 0 : (size_t)(-power - 1));
+        put_str(text, (Str){digits + whole, (size_t)(count - whole)});
+    }
+    if (has_exponent) {
+        put(text, power < 0 ? "e-" : "e+");
+        put_repeated(text, '0', abs(power) < 10);
+        put_unsigned(text, (uint64_t)abs(power));
+    }
+}
+
+static const double POWERS_OF_TEN[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static double times_ten_to(double number, int power)
+{
+    return power < 0 ? number / POWERS_OF_TEN[-power] : number * POWERS_OF_TEN[power];
+}
+
+/* A double has so many more digits than a float that it can nearly always tell which decimal reads back. Returns false,
+ * and writes nothing, where it cannot: for a number that is very large or small, or close to a tie. */
+static bool put_single_quickly(Text *text, uint32_t bits)
+{
+    enum { SIGN_BIT = 31, LOG10_OF_2_IN_4096THS = 1233 };
+    const double doubt = 1e-6;
+    uint32_t magnitude = bits & ~(1u << SIGN_BIT);
+    double size = float_to_double(FLOAT_SINGLE, magnitude);
+    if (!(size >= 1e-12 && size < 1e20))
+        return false;
+    double below = (size - float_to_double(FLOAT_SINGLE, magnitude - 1)) / 2;
+    double above = (float_to_double(FLOAT_SINGLE, magnitude + 1) - size) / 2;
+    int power = ((int)(magnitude >> (FLT_MANT_DIG - 1)) - (FLT_MAX_EXP - 1)) * LOG10_OF_2_IN_4096THS >> 12;
+    power += times_ten_to(size, -power) >= 10;
+    for (int precision = FLT_DIG; precision <= FLT_DECIMAL_DIG; precision++) {
+        int shift = precision - 1 - power;
+        double scaled = times_ten_to(size, shift);
+        uint64_t nearest = (uint64_t)(scaled + 0.5);
+        double error = fabs((double)nearest - scaled), room = times_ten_to((double)nearest < scaled ? below : above, shift);
+        if (error > times_ten_to(above, shift) + doubt)
+            continue;
+        if (error > room - doubt || error > 0.5 - doubt)
+            return false;
+        put_repeated(text, '-', bits >> SIGN_BIT);
+        put_significant(text, nearest, precision, power);
+        return true;
+    }
+    return false;
+}
+
 void put_shortest_float(Text *text, FloatFormat format, uint64_t bits)
 {
     enum { ROOM = 400 };
+    if (bits == 0) {
+        put_char(text, '0');
+        return;
+    }
+    if (format == FLOAT_SINGLE && put_single_quickly(text, (uint32_t)bits))
+        return;
     int most = float_is_finite(format, bits) ? DBL_DECIMAL_DIG : 0;
     char *start = text_reserve(text, ROOM);
     /* "%g" drops trailing zeros, so the first try covers all shorter spellings too. */
