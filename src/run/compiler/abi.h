@@ -34,6 +34,7 @@ typedef enum CpuRegionKind {
     CPU_DATA,    /* Constants and OpenCL's global variables, which the description holds. */
     CPU_WORKGROUP,
     CPU_PRIVATE,
+    CPU_OWN_SUMS, /* Only of a span: a thread's own copy of a buffer with a `sum_size`, which needs no atomics. */
 } CpuRegionKind;
 
 typedef struct CpuRegion {
@@ -50,6 +51,8 @@ typedef struct CpuRegion {
     uint32_t
         flags_of; /* If not 0: the region of which this has a byte for each byte, which is not 0 while that is unset. */
     bool has_no_races;
+
+    uint8_t sum_size; /* If the kernel only adds integers to it atomically, and ignores the results: their size. */
 } CpuRegion;
 
 /* Whether the invocations of a workgroup share it, and no others. */

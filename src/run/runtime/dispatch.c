@@ -15,7 +15,7 @@ enum {
     PROGRESS_MS = 100,
 };
 
-static void *allocate_aligned(Arena *arena, uint64_t size)
+void *allocate_aligned(Arena *arena, uint64_t size)
 {
     char *memory = arena_alloc(arena, size + 2 * CPU_MEMORY_ALIGNMENT);
     return memory + CPU_MEMORY_ALIGNMENT - (uintptr_t)memory % CPU_MEMORY_ALIGNMENT;
@@ -162,7 +162,7 @@ static void prepare(CpuDispatch *d)
 {
     Arena *arena = d->job->arena;
     count_steps(d);
-    CpuSpan *spans = NEW_ARRAY(arena, CpuSpan, d->description->region_count);
+    CpuSpan *spans = d->spans = NEW_ARRAY(arena, CpuSpan, d->description->region_count);
     for (uint32_t i = 0; i < d->description->region_count; i++)
         spans[i] = shared_span(d, &cpu_regions(d->description)[i]);
     job_stop_if_failed(d->job);
@@ -170,6 +170,7 @@ static void prepare(CpuDispatch *d)
     d->memories = NEW_ARRAY(arena, char *, d->worker_count);
     for (unsigned i = 0; i < d->worker_count; i++)
         add_worker(d, i, spans);
+    sums_begin(d);
     if (d->description->checked)
         d->faults = faults_new(d);
 }
@@ -328,6 +329,7 @@ WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *kernel, con
         run_phase(d, CPU_PHASE_INITIALIZE);
         pool_run(d->options.pool, d->worker_count, work, d);
         run_phase(d, CPU_PHASE_FINALIZE);
+        sums_end(d);
         report_outcome(d);
     }
     return job_end(&job);

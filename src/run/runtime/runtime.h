@@ -47,6 +47,7 @@ typedef struct CpuDispatch {
     const WhorlKernel *kernel;
     const CpuDescription *description;
     WhorlDispatch options;
+    CpuSpan *spans; /* By region: what the workers share. */
     CpuWorker **workers;
     char **memories;
     unsigned worker_count;
@@ -64,8 +65,15 @@ typedef struct CpuDispatch {
     struct FaultFinder *faults;
 } CpuDispatch;
 
-/* dispatch.c. Any thread may call it. */
+/* dispatch.c */
+/* Unset memory that shares no cache line with any other. */
+void *allocate_aligned(Arena *arena, uint64_t size);
+/* Any thread may call it. */
 void dispatch_stop(CpuDispatch *dispatch, Outcome outcome);
+
+/* sums.c */
+void sums_begin(const CpuDispatch *dispatch);
+void sums_end(const CpuDispatch *dispatch);
 
 /* print.c. `values` starts at the lane's own. */
 void print_for_lane(CpuDispatch *dispatch, const CpuWorker *worker, const CpuSite *site, const uint64_t *values);

@@ -140,7 +140,7 @@ static uint64_t kinds_of(uint64_t storage_class)
     switch (storage_class) {
     case StorageClassFunction: return 1 << CPU_PRIVATE;
     case StorageClassWorkgroup: return 1 << CPU_WORKGROUP | 1 << CPU_SHARED_ARGUMENT;
-    default: return 1 << CPU_BUFFER | 1 << CPU_DATA;
+    default: return 1 << CPU_BUFFER | 1 << CPU_DATA | 1 << CPU_OWN_SUMS;
     }
 }
 

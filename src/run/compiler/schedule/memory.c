@@ -23,6 +23,7 @@ typedef struct Placer {
     Kernel *k;
     LirFlow flow;
     uint64_t *pieces; /* By region: the size of all its accesses, or MIXED. */
+    bool *is_observed; /* By region: the kernel does more than add to it. */
     /* Of the accesses whose region is not known. */
     bool reads_anywhere, writes_anywhere;
     uint32_t largest_update;
@@ -122,6 +123,8 @@ static void survey(Placer *p, const LirValue *access)
     uint64_t *piece = &p->pieces[region - p->k->regions.items];
     *piece = is_aligned(&sum, size) && (!*piece || *piece == size) ? size : MIXED;
     region->written |= access->op != CPU_READ;
+    p->is_observed[region - p->k->regions.items] |=
+        access->op != CPU_UPDATE || (access->rmw != LIR_RMW_ADD && access->rmw != LIR_RMW_SUB);
     if (access->op == CPU_UPDATE)
         region->alignment = MAX(region->alignment, (uint32_t)size);
 }
@@ -136,6 +139,9 @@ static void place_regions(Placer *p)
         region->alignment = MAX(region->alignment, p->largest_update);
         if (region->escapes)
             p->pieces[i] = MIXED;
+        bool only_sums = region->kind == CPU_BUFFER && !p->is_observed[i] && !p->reads_anywhere && !k->options.check;
+        if (only_sums && (p->pieces[i] == sizeof(uint32_t) || p->pieces[i] == sizeof(uint64_t)))
+            region->sum_size = (uint8_t)p->pieces[i];
         if (cpu_is_own(region))
             region->place = cpu_reserve(k, region->size > UINT32_MAX ? region->size : cpu_span_size(k, region));
     }
@@ -199,13 +205,17 @@ static void place_access(Placer *p, LirValue *access)
 
 void cpu_place_memory(Kernel *k)
 {
-    Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count)};
+    Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count), NEW_ARRAY(k->scratch, bool, k->regions.count)};
     /* Vectors that run one after the other can use the same copies, unless each must find its own unset. */
     bool are_apart = k->has_barriers || k->options.check;
     k->description.private_copies = k->description.lanes * (are_apart ? k->description.chunks : 1);
-    CPU_EACH_INST(inst, k->function)
+    CPU_EACH_INST(inst, k->function) {
         if (cpu_is_access(inst))
             survey(&p, inst);
+        for (uint32_t i = 0; i < inst->count; i++)
+            if (lir_operand(inst, i)->op == CPU_UPDATE && cpu_region_of(k, lir_operand(inst, i)))
+                p.is_observed[lir_operand(lir_operand(inst, i), ACCESS_REGION)->bits] = true;
+    }
     place_regions(&p);
     CPU_EACH_INST(inst, k->function)
         if (cpu_is_access(inst))

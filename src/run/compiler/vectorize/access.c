@@ -355,7 +355,7 @@ static LirValue *access_by_guess(Vectorizer *v, LirValue *access)
     return variable ? lir_load(b, variable->pointee, variable, 0) : NULL;
 }
 
-LirValue *simd_access(Vectorizer *v, LirValue *access)
+static LirValue *access_by_shape(Vectorizer *v, LirValue *access)
 {
     Records records;
     uint32_t field;
@@ -372,4 +372,30 @@ LirValue *simd_access(Vectorizer *v, LirValue *access)
     if (one_region && access->op != CPU_UPDATE && cpu_seems_contiguous(&v->plan, access))
         return access_by_guess(v, access);
     return access_scattered(v, access);
+}
+
+/* The runtime decides whether the thread has a copy of its own: see run/runtime/sums.c. */
+static void add_to_sums(Vectorizer *v, LirValue *update)
+{
+    simd_settle_memory(v);
+    LirValue *kind = simd_region_field(v, lir_operand(update, ACCESS_REGION), offsetof(CpuSpan, kind), v->k->module->i32);
+    LirBlock *after = simd_next_block(v), *shared = simd_next_block(v), *own = simd_next_block(v);
+    lir_cond_br(&v->b, cpu_compare_int(&v->b, LIR_EQ, kind, CPU_OWN_SUMS), own, shared);
+    v->b.block = own;
+    v->owns_sums = true;
+    access_by_shape(v, update);
+    v->owns_sums = false;
+    lir_br(&v->b, after);
+    v->b.block = shared;
+    access_by_shape(v, update);
+    simd_end_if(v, after);
+}
+
+LirValue *simd_access(Vectorizer *v, LirValue *access)
+{
+    const CpuRegion *region = cpu_region_of(v->k, access);
+    if (!region || !region->sum_size)
+        return access_by_shape(v, access);
+    add_to_sums(v, access);
+    return NULL;
 }

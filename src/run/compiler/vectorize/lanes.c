@@ -20,7 +20,7 @@ static LirValue *update(Vectorizer *v, const LirValue *access, LirValue *address
 {
     LirBuilder *b = &v->b;
     const CpuRegion *region = cpu_region_of(v->k, access);
-    if (cpu_is_own(region) || (region && region->kind == CPU_SHARED_ARGUMENT)) {
+    if (v->owns_sums || cpu_is_own(region) || (region && region->kind == CPU_SHARED_ARGUMENT)) {
         LirValue *old = lir_load(b, access->type, address, 1);
         value = expected ? lir_select(b, lir_compare(b, LIR_EQ, old, expected), value, old)
                          : cpu_combine(b, access->rmw, old, value);

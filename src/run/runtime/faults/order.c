@@ -300,6 +300,8 @@ void order_workgroup_barrier(FaultFinder *c, const CpuSite *site)
             reset(c, channel);
             continue;
         }
+        if (!channel->is_active && !names(site->semantics.releases, channel->storage))
+            continue;
         for (uint32_t chunk = 0; chunk < chunks; chunk++) {
             release_at_fence(c, channel, site->semantics, chunk, c->existing_lanes[chunk]);
             if (c->order->narrowest == CPU_IN_SUBGROUP)
