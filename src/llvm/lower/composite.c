@@ -167,7 +167,11 @@ LirValue *lower_composite(Lowering *l)
 {
     LirType type = lower_result_type(l);
     switch (inst_opcode(l->inst)) {
-    case OpCompositeConstruct: return type->kind == LIR_TYPE_TARGET ? NULL : construct(l, type);
+    case OpCompositeConstruct:
+        /* A cooperative matrix has one constituent, for all its elements. */
+        if (id_opcode(l->module, inst_type(l->inst)) != OpTypeCooperativeMatrixKHR)
+            return type->kind == LIR_TYPE_TARGET ? NULL : construct(l, type);
+        FALLTHROUGH;
     case OpCompositeConstructReplicateEXT: return type->kind == LIR_TYPE_TARGET ? NULL : replicate(l, type);
     case OpCompositeExtract: return extract(l, type);
     case OpCompositeInsert: return insert(l);

@@ -6,6 +6,7 @@
  *   - Specialization constants have their values, OpUndef is an undef, and no variable is zeroed unasked.
  *   - What LLVM lacks stays a LIR_SPIRV instruction, as do all of GLSL.std.450 and OpenCL.std. OpArrayLength takes a
  *     pointer to the struct, the array's offset and its stride. OpAccessChain picks one of an array of descriptors.
+ *   - A cooperative matrix is a vector of the elements that one invocation of a subgroup holds.
  *   - Pointers have 64 bits. */
 #ifndef WHORL_LLVM_LOWER_LOWER_H
 #define WHORL_LLVM_LOWER_LOWER_H
@@ -22,6 +23,7 @@ typedef struct LowerOptions {
     const Constants *constants;
     /* May be NULL. Picks instructions that are to be calls of built-ins although LLVM could express them. */
     bool (*prefers_call)(const Module *module, Inst inst);
+    uint32_t subgroup_size; /* For LOWER_CPU, if the module has cooperative matrices. */
 } LowerOptions;
 
 /* The result lives in `arena`, and its names point into the module. Each global, function, parameter and instruction

@@ -62,6 +62,7 @@ typedef struct Lowering {
     LirModule *lir;
     Lowered *ids; /* By slot. */
 
+    uint32_t subgroup_size;
     bool for_cpu, is_shader, is_logical;
     bool contracts;        /* Whether float operations may be fused unless they say otherwise. */
     bool workgroup_blocks; /* Whether Workgroup memory has an explicit layout. */

@@ -137,6 +137,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
     l->annotations = options.annotations ? options.annotations : annotations_of(arena, module);
     l->constants = options.constants ? options.constants : constants_evaluate(arena, l->annotations, NULL, 0);
     l->prefers_call = options.prefers_call;
+    l->subgroup_size = options.subgroup_size;
     l->functions = functions_of(arena, module);
     l->ids = NEW_ARRAY(arena, Lowered, module->slot_count);
     l->most_values = WHORL_MAX_LOWERED_VALUES + (uint64_t)module->word_count * WHORL_MAX_EXPANSION;

@@ -213,6 +213,20 @@ static LirType handle_type(Lowering *l, Lowered *whole, Inst inst)
     return is_plain || l->for_cpu ? plain : described_type(l, plain);
 }
 
+static LirType matrix_share(Lowering *l, Lowered *whole, Inst inst)
+{
+    enum { MOST_ELEMENTS = 1 << 14 };
+    uint64_t rows = constant_number(l, whole, inst[TypeCooperativeMatrixKHR_Rows]);
+    uint64_t count = rows * constant_number(l, whole, inst[TypeCooperativeMatrixKHR_Columns]);
+    if (constant_number(l, whole, inst[TypeCooperativeMatrixKHR_Scope]) != ScopeSubgroup)
+        lower_fail(l, WHORL_UNSUPPORTED, "on the CPU a cooperative matrix must have the scope of a subgroup");
+    if (!count || count > MOST_ELEMENTS || count % l->subgroup_size)
+        lower_fail(l, WHORL_UNSUPPORTED,
+                   "on the CPU a cooperative matrix has at most %d elements, and a multiple of the subgroup's size, %u",
+                   MOST_ELEMENTS, l->subgroup_size);
+    return lir_vector_type(l->lir, lower_type(l, inst[TypeCooperativeMatrixKHR_ComponentType]), (uint32_t)(count / l->subgroup_size));
+}
+
 /* Only a function's own variable that holds one pointer is never laid out by anyone else. */
 static void check_pointee_size(Lowering *l, Inst pointer)
 {
@@ -249,6 +263,7 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
         whole->has_pointer = l->is_shader && inst[TypePointer_StorageClass] != StorageClassPhysicalStorageBuffer;
         check_pointee_size(l, inst);
         return lower_type(l, inst_result(inst));
+    case OpTypeCooperativeMatrixKHR: return l->for_cpu ? matrix_share(l, whole, inst) : handle_type(l, whole, inst);
     case OpTypeFunction: return function_type(l, whole, inst);
     default: return handle_type(l, whole, inst);
     }

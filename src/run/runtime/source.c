@@ -82,15 +82,33 @@ uint32_t kernel_subgroup_size(Job *job, const CpuSource *source, uint32_t given)
     return size;
 }
 
+/* The floats that a register holds, or fewer if the workgroup or a matrix would not fill its subgroups. It is 0 for a
+ * module with no cooperative matrices, whose subgroups the compiler may choose. */
+static uint32_t subgroup_size_for_matrices(const CpuSource *source, const CpuOptions *target)
+{
+    uint64_t counts = 0;
+    EACH_GLOBAL(inst, source->module) {
+        if (inst_opcode(inst) != OpTypeCooperativeMatrixKHR)
+            continue;
+        const Constant *rows = constant_of(source->constants, inst[TypeCooperativeMatrixKHR_Rows]);
+        const Constant *columns = constant_of(source->constants, inst[TypeCooperativeMatrixKHR_Columns]);
+        counts |= (rows && columns ? rows->bits * columns->bits : 0) | target->vector_bits / 32 |
+                  target->local_size[0] * target->local_size[1] * target->local_size[2];
+    }
+    return (uint32_t)(counts & (0 - counts));
+}
+
 CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOptions *options, CpuOptions target)
 {
     CpuSource source = kernel_source(job, module, options);
     kernel_local_size(job, &source, options, target.local_size);
     target.subgroup_size = kernel_subgroup_size(job, &source, options->subgroup_size);
+    if (!target.subgroup_size)
+        target.subgroup_size = subgroup_size_for_matrices(&source, &target);
     target.check = options->check;
     target.wide_offsets = options->large_buffers;
     LirModule *lir = lower_module(
-        job->arena, module, (LowerOptions){LOWER_CPU, source.entry->function, source.annotations, source.constants});
+        job->arena, module, (LowerOptions){LOWER_CPU, source.entry->function, source.annotations, source.constants, .subgroup_size = target.subgroup_size});
     LirFault fault = lir_check(job->arena, lir);
     if (fault.message)
         fail(job, module_place(module, fault.word ? module->words + fault.word : source.entry->inst),

@@ -92,6 +92,7 @@ static void note_inst(Flattener *f, const LirValue *inst)
 {
     if (flat_is_group_operation(inst))
         note_group_operation(f, inst);
+    f->uses_subgroups |= flat_is_matrix_operation(inst);
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
         if (operand->block)
