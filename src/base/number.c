@@ -229,7 +229,8 @@ static bool put_single_quickly(Text *text, uint32_t bits)
         int shift = precision - 1 - power;
         double scaled = times_ten_to(size, shift);
         uint64_t nearest = (uint64_t)(scaled + 0.5);
-        double error = fabs((double)nearest - scaled), room = times_ten_to((double)nearest < scaled ? below : above, shift);
+        double error = fabs((double)nearest - scaled),
+               room = times_ten_to((double)nearest < scaled ? below : above, shift);
         if (error > times_ten_to(above, shift) + doubt)
             continue;
         if (error > room - doubt || error > 0.5 - doubt)

@@ -4,7 +4,8 @@
  * arena, and an erased instruction stays readable.
  *
  * There are no use lists to keep up. `lir_replace` leaves a forwarding pointer in the old value, which `lir_operand`
- * follows; so read operands through it. A pass that needs users asks llvm/lir/flow.h for a snapshot.
+ * follows; so read operands through it. A pass that needs users asks llvm/lir/flow.h for a snapshot, and one that
+ * needs state for each value keeps it in a table of llvm/lir/table.h.
  *
  * llvm/lir/build.h makes instructions; llvm/lir/flow.h has block orders, dominators and users; llvm/lir/debug.h has
  * debug information. */
@@ -276,12 +277,6 @@ struct LirValue {
     const LirAttachment *attachments;
     LirLine line;
     uint32_t word; /* The offset of the SPIR-V instruction that it was lowered from, or 0. */
-
-    /* Free for the running pass, which must set what it reads. */
-    union {
-        void *scratch;
-        uint64_t mark;
-    };
 };
 
 typedef enum LirLinkage {
@@ -333,10 +328,6 @@ struct LirBlock {
     LirBlock *loop_merge;
     bool is_loop_header;
     uint32_t id; /* Unique in the function. */
-    union {
-        void *scratch;
-        uint64_t mark;
-    };
 };
 
 typedef enum LirMetaKind { LIR_META_STRING, LIR_META_VALUE, LIR_META_TUPLE } LirMetaKind;

@@ -224,7 +224,8 @@ static LirType matrix_share(Lowering *l, Lowered *whole, Inst inst)
         lower_fail(l, WHORL_UNSUPPORTED,
                    "on the CPU a cooperative matrix has at most %d elements, and a multiple of the subgroup's size, %u",
                    MOST_ELEMENTS, l->subgroup_size);
-    return lir_vector_type(l->lir, lower_type(l, inst[TypeCooperativeMatrixKHR_ComponentType]), (uint32_t)(count / l->subgroup_size));
+    return lir_vector_type(l->lir, lower_type(l, inst[TypeCooperativeMatrixKHR_ComponentType]),
+                           (uint32_t)(count / l->subgroup_size));
 }
 
 /* Only a function's own variable that holds one pointer is never laid out by anyone else. */

@@ -107,8 +107,9 @@ CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOpt
         target.subgroup_size = subgroup_size_for_matrices(&source, &target);
     target.check = options->check;
     target.wide_offsets = options->large_buffers;
-    LirModule *lir = lower_module(
-        job->arena, module, (LowerOptions){LOWER_CPU, source.entry->function, source.annotations, source.constants, .subgroup_size = target.subgroup_size});
+    LirModule *lir = lower_module(job->arena, module,
+                                  (LowerOptions){LOWER_CPU, source.entry->function, source.annotations,
+                                                 source.constants, .subgroup_size = target.subgroup_size});
     LirFault fault = lir_check(job->arena, lir);
     if (fault.message)
         fail(job, module_place(module, fault.word ? module->words + fault.word : source.entry->inst),

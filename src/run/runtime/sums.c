@@ -1,7 +1,8 @@
 /* Gives each thread its own copy of a small buffer that the kernel only adds to, such as a histogram.
  *
  * An atomic addition is many times slower than a plain one, and slower again when threads share its cache line. If the
- * kernel never reads the buffer it cannot tell when the additions arrive, so each thread's sums are added at the end. */
+ * kernel never reads the buffer it cannot tell when the additions arrive, so each thread's sums are added at the end.
+ */
 #include "run/runtime/runtime.h"
 
 /* A copy must stay in the cache. */
@@ -14,10 +15,12 @@ void sums_begin(const CpuDispatch *d)
     for (uint32_t i = 0; i < description->region_count; i++) {
         uint64_t size = d->workers[0]->spans[i].size, sum_size = cpu_regions(description)[i].sum_size;
         /* With fewer invocations than sums, the end would cost more than it saves. */
-        if (!sum_size || size > LARGEST_COPY || size / sum_size / (description->chunks * description->lanes) >= steps_each)
+        if (!sum_size || size > LARGEST_COPY ||
+            size / sum_size / (description->chunks * description->lanes) >= steps_each)
             continue;
         for (unsigned thread = 0; thread < d->worker_count; thread++)
-            d->workers[thread]->spans[i] = (CpuSpan){memset(allocate_aligned(d->job->arena, size), 0, size), size, 0, CPU_OWN_SUMS};
+            d->workers[thread]->spans[i] =
+                (CpuSpan){memset(allocate_aligned(d->job->arena, size), 0, size), size, 0, CPU_OWN_SUMS};
     }
 }
 
@@ -37,6 +40,7 @@ static void add_sums(char *totals, CpuSpan own, uint32_t sum_size)
 void sums_end(const CpuDispatch *d)
 {
     for (uint32_t i = 0; i < d->description->region_count; i++)
-        for (unsigned thread = 0; thread < d->worker_count && d->workers[thread]->spans[i].kind == CPU_OWN_SUMS; thread++)
+        for (unsigned thread = 0; thread < d->worker_count && d->workers[thread]->spans[i].kind == CPU_OWN_SUMS;
+             thread++)
             add_sums(d->spans[i].base, d->workers[thread]->spans[i], cpu_regions(d->description)[i].sum_size);
 }

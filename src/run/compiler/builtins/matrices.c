@@ -1,11 +1,11 @@
 /* The cooperative matrices of SPV_KHR_cooperative_matrix.
  *
  * Lowering has made each a vector of the invocation's own elements, so what works element by element needs nothing
- * here. The elements are dealt out in row-major order, whatever the matrix's use: part i of lane n is element i times the
- * lanes, plus n. A row of 16 floats is then one register with AVX-512, and moves as a whole.
+ * here. The elements are dealt out in row-major order, whatever the matrix's use: part i of lane n is element i times
+ * the lanes, plus n. A row of 16 floats is then one register with AVX-512, and moves as a whole.
  *
- * For a product the lanes put both factors in memory, already in the type of the sum. A loop over the inner dimension then
- * adds one outer product at a time to sums that stay in registers: a broadcast and a multiply-add for each. */
+ * For a product the lanes put both factors in memory, already in the type of the sum. A loop over the inner dimension
+ * then adds one outer product at a time to sums that stay in registers: a broadcast and a multiply-add for each. */
 #include "run/compiler/builtins/real.h"
 
 #include "spirv/analysis/types.h"
@@ -68,7 +68,8 @@ static Parts transfer_matrix(Flattener *f, Call call, bool stores)
         MatrixPlace at = place_of(f, i, size.columns);
         if (layout == CooperativeMatrixLayoutColumnMajorKHR)
             at = (MatrixPlace){at.column, at.row};
-        LirValue *address = flat_element_pointer(f, argument(call, POINTER), lir_binary(&f->b, LIR_MUL, stride, at.row), unit);
+        LirValue *address =
+            flat_element_pointer(f, argument(call, POINTER), lir_binary(&f->b, LIR_MUL, stride, at.row), unit);
         address = flat_element_pointer(f, address, at.column, scalar->size);
         if (stores)
             lir_store(&f->b, address, parts.items[i], 0);
@@ -81,7 +82,8 @@ static Parts transfer_matrix(Flattener *f, Call call, bool stores)
 /* Returns a pointer to the matrix in row-major order. No other subgroup runs before the product is done. */
 static LirValue *stage(Flattener *f, Parts matrix, LirType type, bool is_signed)
 {
-    CpuRegion region = {matrix.count * type->size * f->k->description.lanes, .kind = CPU_WORKGROUP, .has_no_races = true};
+    CpuRegion region = {matrix.count * type->size * f->k->description.lanes, .kind = CPU_WORKGROUP,
+                        .has_no_races = true};
     LirValue *start = flat_region_pointer(f, lir_i32(f->module, cpu_add_region(f->k, region)));
     for (uint32_t i = 0; i < matrix.count; i++)
         lir_store(&f->b, flat_element_pointer(f, start, element_of_part(f, i), type->size),
@@ -132,7 +134,8 @@ static Parts multiply_add_matrices(Flattener *f, Call call)
     uint32_t columns = size_of(f, inst_result(inst)).columns;
     LirType type = type_of_sum(f, call, flags);
     LirValue *left = stage(f, call.arguments[LEFT], type, flags & CooperativeMatrixOperandsMatrixASignedComponentsKHR);
-    LirValue *right = stage(f, call.arguments[RIGHT], type, flags & CooperativeMatrixOperandsMatrixBSignedComponentsKHR);
+    LirValue *right =
+        stage(f, call.arguments[RIGHT], type, flags & CooperativeMatrixOperandsMatrixBSignedComponentsKHR);
     Parts sums = flat_new_parts(f, call.arguments[ADDEND].count);
     for (uint32_t i = 0; i < sums.count; i++) {
         sums.items[i] = flat_variable(f, type);
@@ -145,7 +148,8 @@ static Parts multiply_add_matrices(Flattener *f, Call call)
         LirValue *x = staged_element(f, left, type, (MatrixPlace){at.row, loop.index}, inner);
         LirValue *y = staged_element(f, right, type, (MatrixPlace){loop.index, at.column}, columns);
         LirValue *sum = lir_load(b, type, sums.items[i], 0);
-        sum = type->kind == LIR_TYPE_FLOAT ? multiply_add(b, x, y, sum) : lir_binary(b, LIR_ADD, lir_binary(b, LIR_MUL, x, y), sum);
+        sum = type->kind == LIR_TYPE_FLOAT ? multiply_add(b, x, y, sum)
+                                           : lir_binary(b, LIR_ADD, lir_binary(b, LIR_MUL, x, y), sum);
         lir_store(b, sums.items[i], sum, 0);
     }
     flat_close_loop(f, loop, 1);

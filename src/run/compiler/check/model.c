@@ -161,8 +161,12 @@ CpuSemantics cpu_access_semantics(const Kernel *k, const LirValue *access)
     switch (k->description.is_opencl ? OpNop : inst_opcode(inst)) {
     case OpLoad: return plain_semantics(k, inst, Load_Pointer, Load_MemoryAccess, reads);
     case OpStore: return plain_semantics(k, inst, Store_Pointer, Store_MemoryAccess, reads);
-    case OpCooperativeMatrixLoadKHR: return plain_semantics(k, inst, CooperativeMatrixLoadKHR_Pointer, CooperativeMatrixLoadKHR_MemoryOperand, reads);
-    case OpCooperativeMatrixStoreKHR: return plain_semantics(k, inst, CooperativeMatrixStoreKHR_Pointer, CooperativeMatrixStoreKHR_MemoryOperand, reads);
+    case OpCooperativeMatrixLoadKHR:
+        return plain_semantics(k, inst, CooperativeMatrixLoadKHR_Pointer, CooperativeMatrixLoadKHR_MemoryOperand,
+                               reads);
+    case OpCooperativeMatrixStoreKHR:
+        return plain_semantics(k, inst, CooperativeMatrixStoreKHR_Pointer, CooperativeMatrixStoreKHR_MemoryOperand,
+                               reads);
     case OpCopyMemory: return copy_semantics(k, inst, CopyMemory_MemoryAccess, reads);
     case OpCopyMemorySized: return copy_semantics(k, inst, CopyMemorySized_MemoryAccess, reads);
     default: return (CpuSemantics){.coherence = CPU_IN_DEVICE};

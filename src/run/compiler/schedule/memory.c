@@ -22,7 +22,7 @@ typedef struct Sum {
 typedef struct Placer {
     Kernel *k;
     LirFlow flow;
-    uint64_t *pieces; /* By region: the size of all its accesses, or MIXED. */
+    uint64_t *pieces;  /* By region: the size of all its accesses, or MIXED. */
     bool *is_observed; /* By region: the kernel does more than add to it. */
     /* Of the accesses whose region is not known. */
     bool reads_anywhere, writes_anywhere;
@@ -205,7 +205,8 @@ static void place_access(Placer *p, LirValue *access)
 
 void cpu_place_memory(Kernel *k)
 {
-    Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count), NEW_ARRAY(k->scratch, bool, k->regions.count)};
+    Placer p = {k, lir_flow(k->scratch, k->function), NEW_ARRAY(k->scratch, uint64_t, k->regions.count),
+                NEW_ARRAY(k->scratch, bool, k->regions.count)};
     /* Vectors that run one after the other can use the same copies, unless each must find its own unset. */
     bool are_apart = k->has_barriers || k->options.check;
     k->description.private_copies = k->description.lanes * (are_apart ? k->description.chunks : 1);

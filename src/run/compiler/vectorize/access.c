@@ -378,7 +378,8 @@ static LirValue *access_by_shape(Vectorizer *v, LirValue *access)
 static void add_to_sums(Vectorizer *v, LirValue *update)
 {
     simd_settle_memory(v);
-    LirValue *kind = simd_region_field(v, lir_operand(update, ACCESS_REGION), offsetof(CpuSpan, kind), v->k->module->i32);
+    LirValue *kind =
+        simd_region_field(v, lir_operand(update, ACCESS_REGION), offsetof(CpuSpan, kind), v->k->module->i32);
     LirBlock *after = simd_next_block(v), *shared = simd_next_block(v), *own = simd_next_block(v);
     lir_cond_br(&v->b, cpu_compare_int(&v->b, LIR_EQ, kind, CPU_OWN_SUMS), own, shared);
     v->b.block = own;

@@ -37,7 +37,7 @@ typedef struct Vectorizer {
 
     Records loaded, stored;           /* So that the accesses to the fields of one record are done together. */
     uint64_t exchange, exchange_size; /* In the worker's memory: where vectors are taken apart. */
-    bool owns_sums; /* The update at hand is to a span of the kind CPU_OWN_SUMS. */
+    bool owns_sums;                   /* The update at hand is to a span of the kind CPU_OWN_SUMS. */
     Map prefetched;                   /* By region and offset. */
 } Vectorizer;
 
