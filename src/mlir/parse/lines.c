@@ -20,7 +20,7 @@ struct KnownLine {
     bool is_cut;
     uint32_t place; /* By its hash. */
     const MlirOp *op;
-    uint32_t expanded; /* Bytes that aliases stand for in it. */
+    uint64_t expanded; /* Bytes that aliases stand for in it; while it is pending, before it. */
     char next;         /* The first byte of the token after it, which ended its optional parts. */
     struct {
         const MlirType *type;
@@ -139,14 +139,15 @@ static bool learn_uses(Parser *p, KnownLine *known, const MlirOp *op)
     return true;
 }
 
-/* NULL if the line is not known. It is then the pending one, unless it cannot be cut. */
-__attribute__((noinline)) static MlirOp *look_up(Parser *p)
+MlirOp *mlir_copy_known_line(Parser *p)
 {
     if (UNLIKELY(!p->known_lines)) {
         p->known_lines = NEW_ARRAY(p->scratch, KnownLine *, PENDING + 1);
         p->known_lines[PENDING] = NEW(p->scratch, KnownLine);
     }
     KnownLine *pending = p->known_lines[PENDING];
+    pending->expanded = p->expanded;
+    p->has_looked_up_value = false;
     uint64_t hash = 0;
     pending->is_cut = cut_line(p, &pending->line, &hash);
     pending->place = (uint32_t)(hash % KNOWN_LINE_COUNT);
@@ -154,27 +155,14 @@ __attribute__((noinline)) static MlirOp *look_up(Parser *p)
     return known && same_text(&known->line, &pending->line) ? copy_op(p, known, &pending->line) : NULL;
 }
 
-__attribute__((noinline)) static void learn(Parser *p, const MlirOp *op, uint64_t expanded)
+void mlir_learn_line(Parser *p, const MlirOp *op)
 {
     KnownLine *known = p->known_lines[PENDING], **place = &p->known_lines[known->place];
-    known->expanded = (uint32_t)expanded;
+    if (!known->is_cut || p->has_looked_up_value || !learn_uses(p, known, op))
+        return;
+    known->expanded = p->expanded - known->expanded;
     known->next = peek(p);
     known->op = op;
-    if (!known->is_cut || !learn_uses(p, known, op))
-        return;
     p->known_lines[PENDING] = *place ? *place : NEW(p->scratch, KnownLine);
     *place = known;
-}
-
-/* Regions nest through this function, so it keeps nothing large on the stack. */
-MlirOp *mlir_parse_line(Parser *p, MlirOp *(*parse)(Parser *p))
-{
-    MlirOp *op = look_up(p);
-    if (LIKELY(op))
-        return op;
-    uint64_t expanded = p->expanded, lookups = p->lookup_count;
-    op = parse(p);
-    if (op && !op->region_count && p->lookup_count == lookups)
-        learn(p, op, p->expanded - expanded);
-    return op;
 }

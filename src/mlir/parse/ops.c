@@ -288,7 +288,12 @@ static void parse_op(Parser *p, MlirBlock *block)
     }
     uint32_t mark = p->uses.count;
     uint64_t named = peek(p) == '%' ? parse_result_names(p) : 0;
-    MlirOp *op = mlir_parse_line(p, peek(p) == '"' ? mlir_parse_generic : parse_custom);
+    MlirOp *op = mlir_copy_known_line(p);
+    if (!op) {
+        op = peek(p) == '"' ? mlir_parse_generic(p) : parse_custom(p);
+        if (op && !op->region_count)
+            mlir_learn_line(p, op);
+    }
     uint32_t count = op ? op->result_count : 0;
     if (named && named != count)
         mlir_error_at(p, p->uses.items[mark].name, "the number of results is %u, but %llu are named", count,

@@ -85,7 +85,7 @@ typedef struct Parser {
     VEC(Alias *) aliases;
     Scopes *scopes;
     KnownLine **known_lines;
-    uint64_t lookup_count; /* How often a type was taken from a value's definition, which the op's own text lacks. */
+    bool has_looked_up_value; /* The op being read took a type from a value's definition, which its text lacks. */
 } Parser;
 
 /* text.c: bytes, words, strings and numbers. */
@@ -265,8 +265,13 @@ void mlir_parse_piece(Parser *p, Draft *draft, MlirPiece piece);
 /* `(types) -> types`: gives the uses their types, and pushes those of the results. */
 void mlir_parse_operation_type(Parser *p, MlirOperandRange uses);
 
-/* lines.c: reads an op after its results, by `parse` or by copying that of an earlier line. */
-MlirOp *mlir_parse_line(Parser *p, MlirOp *(*parse)(Parser *p));
+/* lines.c */
+
+/* Reads what follows an op's results, if an earlier line had the same text but for its values. Otherwise it gives NULL,
+ * and the op that is then parsed in full should be learnt. */
+MlirOp *mlir_copy_known_line(Parser *p);
+void mlir_learn_line(Parser *p, const MlirOp *op);
+
 /* Pushes the types of `(%a: i32 {...}, ...)`, and its names as arguments. Its attributes become the op's, as `name`. */
 void mlir_parse_parameters(Parser *p, Str name, bool may_be_named);
 

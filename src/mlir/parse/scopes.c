@@ -145,7 +145,7 @@ void mlir_resolve_use(Parser *p, const Use *use, MlirValue **operand)
 
 MlirValue *mlir_known_value(Parser *p, const Use *use)
 {
-    p->lookup_count++;
+    p->has_looked_up_value = true;
     const ValueBinding *binding = binding_of(p, use->name);
     return binding->values && use->result_index < binding->count ? &binding->values[use->result_index] : NULL;
 }
