@@ -94,10 +94,6 @@ static void push_attribute(Serializer *s, const MlirArgument *argument, const Ml
     case MLIR_FORM_ENUM_ID: push_word(s, build_u32(s->b, (uint32_t)attr->bits)); break;
     case MLIR_FORM_TYPE: push_word(s, serialize_type(s, attr->type)); break;
     case MLIR_FORM_SYMBOL: push_word(s, serialize_symbol(s, attr->text)); break;
-    case MLIR_FORM_SYMBOLS:
-        for (uint32_t i = 0; i < attr->count; i++)
-            push_word(s, serialize_symbol(s, attr->items[i]->text));
-        break;
     case MLIR_FORM_NUMBERS:
         for (uint32_t i = 0; i < attr->count; i++)
             push_word(s, (uint32_t)attr->items[i]->bits);

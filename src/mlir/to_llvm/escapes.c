@@ -184,7 +184,6 @@ static bool may_be_dropped(const MlirOp *op, const Entry *entry)
     case OpDecorateId:
     case OpDecorateString:
     case OpDecorationGroup:
-    case OpGroupDecorate:
     case OpUndef: return true;
     default:
         return opcode_is_type(entry->value) || opcode_is_constant(entry->value) ||

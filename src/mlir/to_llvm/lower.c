@@ -136,7 +136,7 @@ static void lower_function(DialectLowering *l, const MlirOp *op)
     exchange_in_region(l, region);
 }
 
-/* `region` has the block of `op`, a module of either dialect. */
+/* `region` has the block of `op`, a module of any dialect. */
 static void lower_module(DialectLowering *l, const MlirOp *op, MlirRegion *region)
 {
     MlirBlock *body = region->first;
@@ -164,7 +164,7 @@ static void lower_module(DialectLowering *l, const MlirOp *op, MlirRegion *regio
 static void keep_foreign_op(DialectLowering *l, MlirOp *op)
 {
     mlir_append(l->block, op);
-    if (op->code == MLIR_builtin_module)
+    if (mlir_is_module(op))
         lower_module(l, op, op->regions);
     else
         for (uint32_t i = 0; i < op->region_count; i++)
@@ -260,7 +260,7 @@ static void exchange_in_region(DialectLowering *l, const MlirRegion *region)
         MLIR_EACH_OP(op, block) {
             mlir_prefetch_after(op);
             exchange_operands(l, op);
-            bool is_done = op->code == MLIR_builtin_module || op->code == MLIR_llvm_func;
+            bool is_done = mlir_is_module(op) || op->code == MLIR_llvm_func;
             for (uint32_t i = 0; i < op->region_count && !is_done; i++)
                 exchange_in_region(l, &op->regions[i]);
         }

@@ -49,3 +49,16 @@ spirv.module @kernel Physical64 OpenCL attributes {
     spirv.Return
   }
 }
+
+// A gpu.module stays, and has symbols of its own.
+// CHECK-LABEL: gpu.module @device
+gpu.module @device {
+  spirv.func @callee() "None" {
+    spirv.Return
+  }
+  // CHECK: llvm.call @callee()
+  spirv.func @caller() "None" {
+    spirv.FunctionCall @callee() : () -> ()
+    spirv.Return
+  }
+}
