@@ -93,6 +93,40 @@ static void failures_have_their_statuses(void **state)
     assert_null(module);
 }
 
+static void bitcode_needs_no_llvm(void **state)
+{
+    WhorlModule *module = read_text(*state, sample_shader());
+    WhorlBuffer *written = whorl_buffer_new(*state), *converted = whorl_buffer_new(*state);
+    assert_ok(*state, whorl_write_bitcode(*state, module, NULL, whorl_buffer_sink(written)));
+    assert_ok(*state, whorl_convert(*state, text_input(sample_shader()), WHORL_FORM_LLVM_BITCODE, NULL, whorl_buffer_sink(converted)));
+    WhorlInput bitcode = buffer_input(written);
+    assert_int_equal(whorl_form_of(bitcode), WHORL_FORM_LLVM_BITCODE);
+    assert_int_equal(buffer_input(converted).size, bitcode.size);
+    assert_memory_equal(buffer_input(converted).data, bitcode.data, bitcode.size);
+    assert_int_equal(whorl_write_bitcode(*state, module, NULL, (WhorlSink){refuse}), WHORL_SINK_FAILED);
+    whorl_buffer_free(written);
+    whorl_buffer_free(converted);
+    whorl_module_free(module);
+}
+
+static void faulty_debug_info_is_dropped_on_request(void **state)
+{
+    WhorlInput text = text_input("OpCapability Kernel OpCapability Addresses OpCapability Linkage\n"
+                                 "%debug = OpExtInstImport \"OpenCL.DebugInfo.100\"\n"
+                                 "OpMemoryModel Physical64 OpenCL\n"
+                                 "%void = OpTypeVoid\n"
+                                 "%source = OpExtInst %void %debug DebugSource %void\n");
+    WhorlValidateOptions validation = {.size = sizeof validation};
+    for (int drops = 0; drops < 2; drops++) {
+        WhorlReadOptions options = {.size = sizeof options, .drop_faulty_debug_info = drops ? &validation : NULL};
+        WhorlModule *module = NULL;
+        assert_int_equal(whorl_read(*state, text, &options, &module), WHORL_OK);
+        assert_int_equal(whorl_diagnostic_count(*state), drops);
+        assert_int_equal(whorl_validate(*state, module, NULL), drops ? WHORL_OK : WHORL_INVALID);
+        whorl_module_free(module);
+    }
+}
+
 static void only_a_binary_is_read_as_one(void **state)
 {
     WhorlModule *text = NULL, *binary = NULL;
@@ -224,6 +258,8 @@ int main(void)
         cmocka_unit_test(a_module_outlives_its_input_and_context),
         cmocka_unit_test(options_may_be_older_or_newer),
         cmocka_unit_test(failures_have_their_statuses),
+        cmocka_unit_test(bitcode_needs_no_llvm),
+        cmocka_unit_test(faulty_debug_info_is_dropped_on_request),
         cmocka_unit_test(errors_stop_at_the_limit),
         cmocka_unit_test(damaged_modules_survive_assembly),
         cmocka_unit_test(every_literal_keeps_its_bits),

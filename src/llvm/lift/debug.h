@@ -20,6 +20,7 @@ typedef struct LiftedDebug {
     LirDebug *first_unit;
     Id none, void_type;
     uint32_t depth;
+    bool has_generic_pointers; /* In the code. */
 
     /* Of the current function. */
     LirRecords records;

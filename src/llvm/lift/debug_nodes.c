@@ -4,7 +4,8 @@
  * NonSemantic.Shader.DebugInfo.100. Validators ask more of them than LLVM does of its nodes:
  *  - A typedef must be of a basic type. Any other gives way to the type that it names, and lends that its name if it
  * has none.
- *  - In the shaders' set nothing refers forward. So a cycle of types closes at a bare type of the same name. */
+ *  - In the shaders' set nothing refers forward. So a cycle of types closes at a bare type of the same name.
+ *  - spirv-val refuses each DebugTypeInheritance of that set. So there a base class is a member with no name. */
 #include "llvm/lift/debug.h"
 
 #include <whorl/limits.h>
@@ -72,7 +73,7 @@ static bool is_vector(LirDebug *array)
 {
     enum { MOST_COMPONENTS = 4, PADDED = 3 };
     LirDebugList ranges = lir_debug_items(array);
-    uint64_t count = array->tag == DW_TAG_array_type && array->flags & LIR_DI_VECTOR && ranges.count == 1
+    uint64_t count = array->tag == DW_TAG_array_type && array->flags & LIR_DI_VECTOR && ranges.count == 1 && ranges.items[0]
                          ? ranges.items[0]->value
                          : 0;
     return count - 1 < MOST_COMPONENTS && is_basic(count == PADDED ? behind_typedefs(array->type) : array->type);
@@ -123,11 +124,15 @@ static Id symbol_id(Lifter *f, const LirDebug *node)
     return built_opcode(f->b, variable) == OpVariable ? variable : none(f);
 }
 
-static uint32_t storage_class_of(const LirDebug *pointer)
+/* In OpenCL's set it is an enumerant, and must not ask for a capability that the code does not need. */
+static uint32_t storage_class_of(const Lifter *f, const LirDebug *pointer)
 {
-    uint32_t storage_class;
-    return pointer->value && spir_storage_class_of((uint32_t)pointer->value - 1, &storage_class) ? storage_class
-                                                                                                 : StorageClassFunction;
+    uint32_t space = (uint32_t)pointer->value - 1, storage_class;
+    if (!pointer->value || !spir_storage_class_of(space, &storage_class))
+        return StorageClassFunction;
+    bool is_free = f->debug->set == KindShaderDebug || storage_class == StorageClassCrossWorkgroup ||
+                   storage_class == StorageClassWorkgroup || storage_class == StorageClassUniformConstant;
+    return is_free || (storage_class == StorageClassGeneric && f->debug->has_generic_pointers) ? storage_class : StorageClassFunction;
 }
 
 static uint32_t operand_word(Lifter *f, LirDebug *node, const DebugOperand *operand)
@@ -144,6 +149,8 @@ static uint32_t operand_word(Lifter *f, LirDebug *node, const DebugOperand *oper
         return build_string(f->b, DEBUG_FIELD(Str, node, operand).size ? DEBUG_FIELD(Str, node, operand) : STR(""));
     case DEBUG_SOURCE: return lift_debug_node(f, node->file ? node->file : f->debug->first_unit->file);
     case DEBUG_TYPE:
+        if (node->kind == LIR_DI_SUBPROGRAM && !node->type)
+            node->type = lir_debug_new(f->lir, (LirDebug){LIR_DI_SIGNATURE});
         if (node->tag == DW_TAG_enumeration_type && !node->type)
             return none(f);
         return type_id(f, node->tag == DW_TAG_typedef || is_vector(node) ? behind_typedefs(node->type) : node->type);
@@ -151,7 +158,7 @@ static uint32_t operand_word(Lifter *f, LirDebug *node, const DebugOperand *oper
     case DEBUG_INLINED_AT: return lift_debug_node(f, node->inlined_at);
     case DEBUG_SYMBOL: return symbol_id(f, node);
     case DEBUG_FLAGS: return lift_debug_number(f, debug_flags_of_node(node));
-    case DEBUG_STORAGE: return lift_debug_number(f, storage_class_of(node));
+    case DEBUG_STORAGE: return lift_debug_number(f, storage_class_of(f, node));
     default:
         name = debug_name_of_llvm((DebugRole)operand->role, DEBUG_FIELD(uint64_t, node, operand));
         return lift_debug_number(f, name ? name->spirv : 0);
@@ -170,6 +177,8 @@ static bool has_lengths(const Lifter *f, const LirDebug *array)
 {
     LirDebugList ranges = lir_debug_items(array);
     VEC_EACH(LirDebug *, range, &ranges) {
+        if (!*range || (*range)->kind != LIR_DI_RANGE)
+            return false;
         bool is_open = (*range)->value == LIR_DI_ANY_LENGTH || !(*range)->value;
         if (is_open ? f->debug->set == KindClDebug : (*range)->value > UINT32_MAX)
             return false;
@@ -189,6 +198,8 @@ static void add_item(Lifter *f, LirDebug *node, LirDebug *item, Words *operands)
     Id first, second = 0;
     if (node->kind == LIR_DI_SIGNATURE) {
         first = item || operands->count > 1 ? type_id(f, item) : build_void_type(f->b);
+    } else if (!item) {
+        return;
     } else if (item->kind == LIR_DI_RANGE) {
         uint32_t length = item->value == LIR_DI_ANY_LENGTH ? 0 : (uint32_t)item->value;
         first = is_vector(node) ? lift_debug_number(f, length) : build_u32(f->b, length);
@@ -197,11 +208,12 @@ static void add_item(Lifter *f, LirDebug *node, LirDebug *item, Words *operands)
             return;
         first = build_u32(f->b, (uint32_t)item->value);
         second = build_string(f->b, item->name);
-    } else if (!is_described_member(item)) {
+    } else if (!is_described_member(item) || lifted_node(f, item)->promised) {
         return;
     } else if (f->debug->set == KindClDebug) {
         first = lifted_node(f, item)->promised = build_id(f->b);
     } else {
+        item->tag = DW_TAG_member;
         first = lift_debug_node(f, item);
     }
     vec_push(f->arena, operands, first);
@@ -212,7 +224,7 @@ static void add_item(Lifter *f, LirDebug *node, LirDebug *item, Words *operands)
 static Id build_by_form(Lifter *f, LirDebug *node, const DebugForm *form, Id id)
 {
     Words operands = {0};
-    EACH_DEBUG_OPERAND(operand, form, f->debug->set)
+    for (const DebugOperand *operand = form->operands; (operand = debug_operand_from(operand, f->debug->set)); operand++)
     {
         if (operand->is_optional && is_absent(f, node, operand))
             continue;
@@ -301,6 +313,8 @@ void lift_debug_begin(Lifter *f)
     }
     if (!debug.first_unit || !choose_set(f, &debug.set))
         return;
+    VEC_EACH(LirType, type, &f->lir->types)
+        debug.has_generic_pointers |= (*type)->kind == LIR_TYPE_POINTER && (*type)->space == spir_space_of(StorageClassGeneric);
     f->debug = arena_copy(f->arena, &debug, sizeof debug);
     VEC_EACH(LirFunction *, function, &f->lir->functions)
         if ((*function)->subprogram && (*function)->first)

@@ -84,7 +84,7 @@ static Id recorded_id(Lifter *f, const LirDebugRecord *record, const LirBlock *b
     if (lir_is_constant(value))
         return value->type == f->lir->i32 || *lift_cell(f, &f->type_ids, value->type->id) ? lift_value(f, value) : 0;
     Id id = *lift_cell(f, &f->ids, value->id);
-    if (!built_type(f->b, id))
+    if (!built_type(f->b, id) || built_opcode(f->b, id) == OpSampledImage)
         return 0;
     if (record->is_address)
         return built_opcode(f->b, id) == OpVariable || built_opcode(f->b, id) == OpFunctionParameter ? id : 0;

@@ -50,11 +50,13 @@ const DebugForm *debug_form_of_instruction(uint32_t instruction);
 /* NULL if no instruction stands for the node. */
 const DebugForm *debug_form_of_node(const LirDebug *node);
 
-#define EACH_DEBUG_OPERAND(operand, form, set)                                                                         \
-    for (const DebugOperand *operand = (form)->operands; operand->role != DEBUG_END; operand++)                        \
-        if (operand->only && operand->only != (set))                                                                   \
-            continue;                                                                                                  \
-        else
+/* The first from this one on that the set has, or NULL. */
+static inline const DebugOperand *debug_operand_from(const DebugOperand *operand, Kind set)
+{
+    while (operand->only && operand->only != set)
+        operand++;
+    return operand->role == DEBUG_END ? NULL : operand;
+}
 
 /* The operand's field, of that type, in a node. */
 #define DEBUG_FIELD(Type, node, operand) (*(Type *)(void *)((char *)(node) + (operand)->at))

@@ -144,6 +144,7 @@ static bool complete(Lowering *l, Inst inst, uint32_t first, LirDebug *node)
         node->scope = of_kind(node->scope, LIR_DI_COMPOSITE) ? node->unit : node->scope;
         return node->unit != NULL;
     case LIR_DI_BLOCK:
+        node->column = node->line ? node->column : 0;
         node->kind = in_function ? LIR_DI_BLOCK : LIR_DI_NAMESPACE;
         node->scope = of_kind(node->scope, LIR_DI_UNIT) ? NULL : node->scope;
         return true;
@@ -212,7 +213,7 @@ static LirDebug *node_by_form(Lowering *l, Inst inst, const DebugForm *form)
     LirDebug node = {(LirDebugKind)form->kind, .tag = form->tag};
     Kind set = id_set(l->module, inst[ExtInst_Set]);
     uint32_t at = ExtInst_Operands;
-    EACH_DEBUG_OPERAND(operand, form, set)
+    for (const DebugOperand *operand = form->operands; (operand = debug_operand_from(operand, set)); operand++)
     read_operand(l, inst, at++, operand, &node);
     if (!complete(l, inst, at, &node))
         return NULL;
