@@ -98,7 +98,8 @@ static void bitcode_needs_no_llvm(void **state)
     WhorlModule *module = read_text(*state, sample_shader());
     WhorlBuffer *written = whorl_buffer_new(*state), *converted = whorl_buffer_new(*state);
     assert_ok(*state, whorl_write_bitcode(*state, module, NULL, whorl_buffer_sink(written)));
-    assert_ok(*state, whorl_convert(*state, text_input(sample_shader()), WHORL_FORM_LLVM_BITCODE, NULL, whorl_buffer_sink(converted)));
+    assert_ok(*state, whorl_convert(*state, text_input(sample_shader()), WHORL_FORM_LLVM_BITCODE, NULL,
+                                    whorl_buffer_sink(converted)));
     WhorlInput bitcode = buffer_input(written);
     assert_int_equal(whorl_form_of(bitcode), WHORL_FORM_LLVM_BITCODE);
     assert_int_equal(buffer_input(converted).size, bitcode.size);

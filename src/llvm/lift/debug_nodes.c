@@ -73,9 +73,10 @@ static bool is_vector(LirDebug *array)
 {
     enum { MOST_COMPONENTS = 4, PADDED = 3 };
     LirDebugList ranges = lir_debug_items(array);
-    uint64_t count = array->tag == DW_TAG_array_type && array->flags & LIR_DI_VECTOR && ranges.count == 1 && ranges.items[0]
-                         ? ranges.items[0]->value
-                         : 0;
+    uint64_t count =
+        array->tag == DW_TAG_array_type && array->flags & LIR_DI_VECTOR && ranges.count == 1 && ranges.items[0]
+            ? ranges.items[0]->value
+            : 0;
     return count - 1 < MOST_COMPONENTS && is_basic(count == PADDED ? behind_typedefs(array->type) : array->type);
 }
 
@@ -132,7 +133,8 @@ static uint32_t storage_class_of(const Lifter *f, const LirDebug *pointer)
         return StorageClassFunction;
     bool is_free = f->debug->set == KindShaderDebug || storage_class == StorageClassCrossWorkgroup ||
                    storage_class == StorageClassWorkgroup || storage_class == StorageClassUniformConstant;
-    return is_free || (storage_class == StorageClassGeneric && f->debug->has_generic_pointers) ? storage_class : StorageClassFunction;
+    return is_free || (storage_class == StorageClassGeneric && f->debug->has_generic_pointers) ? storage_class
+                                                                                               : StorageClassFunction;
 }
 
 static uint32_t operand_word(Lifter *f, LirDebug *node, const DebugOperand *operand)
@@ -224,8 +226,8 @@ static void add_item(Lifter *f, LirDebug *node, LirDebug *item, Words *operands)
 static Id build_by_form(Lifter *f, LirDebug *node, const DebugForm *form, Id id)
 {
     Words operands = {0};
-    for (const DebugOperand *operand = form->operands; (operand = debug_operand_from(operand, f->debug->set)); operand++)
-    {
+    for (const DebugOperand *operand = form->operands; (operand = debug_operand_from(operand, f->debug->set));
+         operand++) {
         if (operand->is_optional && is_absent(f, node, operand))
             continue;
         uint32_t word = operand_word(f, node, operand);
@@ -314,7 +316,8 @@ void lift_debug_begin(Lifter *f)
     if (!debug.first_unit || !choose_set(f, &debug.set))
         return;
     VEC_EACH(LirType, type, &f->lir->types)
-        debug.has_generic_pointers |= (*type)->kind == LIR_TYPE_POINTER && (*type)->space == spir_space_of(StorageClassGeneric);
+        debug.has_generic_pointers |=
+            (*type)->kind == LIR_TYPE_POINTER && (*type)->space == spir_space_of(StorageClassGeneric);
     f->debug = arena_copy(f->arena, &debug, sizeof debug);
     VEC_EACH(LirFunction *, function, &f->lir->functions)
         if ((*function)->subprogram && (*function)->first)

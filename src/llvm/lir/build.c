@@ -173,6 +173,12 @@ static LirValue *shuffle_by(LirBuilder *b, LirValue *first, LirValue *second, co
 
 LirValue *lir_shuffle(LirBuilder *b, LirValue *first, LirValue *second, const int32_t *mask, uint32_t lanes)
 {
+    uint64_t bits;
+    bool picks_splat = lir_int_value(first, &bits);
+    for (uint32_t i = 0; picks_splat && i < lanes; i++)
+        picks_splat = mask[i] < (int64_t)first->type->count;
+    if (picks_splat)
+        return lir_int(b->module, lir_vector_type(b->module, first->type->element, lanes), bits);
     return shuffle_by(b, first, second, arena_copy(b->module->arena, mask, lanes * sizeof *mask), lanes);
 }
 

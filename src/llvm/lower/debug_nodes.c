@@ -214,7 +214,7 @@ static LirDebug *node_by_form(Lowering *l, Inst inst, const DebugForm *form)
     Kind set = id_set(l->module, inst[ExtInst_Set]);
     uint32_t at = ExtInst_Operands;
     for (const DebugOperand *operand = form->operands; (operand = debug_operand_from(operand, set)); operand++)
-    read_operand(l, inst, at++, operand, &node);
+        read_operand(l, inst, at++, operand, &node);
     if (!complete(l, inst, at, &node))
         return NULL;
     LirDebug *made = lir_debug_new(l->lir, node);
