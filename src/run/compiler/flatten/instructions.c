@@ -207,12 +207,36 @@ static LirValue *flatten_address(Flattener *f, const LirValue *inst, const Parts
     return pointer;
 }
 
+static LirValue *unset_part(Flattener *f, LirType type)
+{
+    return type->kind == LIR_TYPE_POINTER ? lir_zero(f->module, type) : cpu_emit(&f->b, CPU_UNSET, type, NULL, 0);
+}
+
+/* A call in a loop must not find what the last one has left in a variable. */
+static void make_unset(Flattener *f, LirValue *variable)
+{
+    LirType type = variable->pointee;
+    if (!flat_is_boxed(f, type)) {
+        Parts parts = flat_constant_parts(f, lir_zero(f->module, type));
+        for (uint32_t i = 0; i < parts.count; i++)
+            parts.items[i] = unset_part(f, parts.items[i]->type);
+        flat_store_parts(f, type, variable, parts, 0);
+        return;
+    }
+    LirType word = type->size % f->module->i32->size ? f->module->i8 : f->module->i32;
+    CountedLoop loop = flat_open_loop(f, lir_zero(f->module, f->module->i64), lir_int(f->module, f->module->i64, type->size));
+    lir_store(&f->b, flat_element_pointer(f, variable, loop.index, 1), unset_part(f, word), 0);
+    flat_close_loop(f, loop, word->size);
+}
+
 static LirValue *flatten_variable(Flattener *f, const LirValue *inst)
 {
     if (flat_table_of(f, inst))
         return flat_data_pointer(f, flat_table_of(f, inst));
     LirValue *variable = lir_alloca(&f->b, inst->pointee);
     variable->name = inst->name;
+    if (f->k->options.check && f->depth > 1 && inst->pointee->size)
+        make_unset(f, variable);
     return variable;
 }
 

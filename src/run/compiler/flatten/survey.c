@@ -88,11 +88,22 @@ static void note_group_operation(Flattener *f, const LirValue *inst)
     f->uses_subgroups |= !of_workgroup;
 }
 
+/* --check can judge such an instruction only if a vector is a subgroup. */
+static bool has_subgroup_scope(const LirValue *inst)
+{
+    if (inst->op != LIR_SPIRV || inst->spirv.set != KindOp)
+        return false;
+    bool is_atomic = opcode_entry(inst->spirv.opcode)->inst_class == ClassAtomic;
+    uint64_t scope;
+    return (is_atomic || inst->spirv.opcode == OpMemoryBarrier) && lir_int_value(lir_operand(inst, is_atomic), &scope) &&
+           scope == ScopeSubgroup;
+}
+
 static void note_inst(Flattener *f, const LirValue *inst)
 {
     if (flat_is_group_operation(inst))
         note_group_operation(f, inst);
-    f->uses_subgroups |= flat_is_matrix_operation(inst);
+    f->uses_subgroups |= flat_is_matrix_operation(inst) || (f->k->options.check && has_subgroup_scope(inst));
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
         if (operand->block)

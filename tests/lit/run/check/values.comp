@@ -13,6 +13,18 @@
 layout(local_size_x = 8) in;
 layout(binding = 0) buffer Data { int least, minus_one, zero, results[]; };
 
+int sometimes(int i)
+{
+    int kept, many[100];
+    if (i == 0)
+        kept = many[i] = 1;
+#ifdef SECOND_CALL
+    return kept;
+#else
+    return many[0];
+#endif
+}
+
 void main()
 {
     int me = int(gl_LocalInvocationID.x), partly, result = 0, table[4];
@@ -71,6 +83,16 @@ void main()
     // PRINTED: error: uninitialized value: invocation 6 of workgroup 0 prints a value
 #ifdef PRINTED
     debugPrintfEXT("%d", partly);
+#endif
+    // REDEFINE: %{fault} = SECOND_CALL
+    // RUN: %{expect}
+    // SECOND_CALL: error: uninitialized value: {{.*}} comes from kept
+    // REDEFINE: %{fault} = SECOND_ARRAY
+    // RUN: %{expect}
+    // SECOND_ARRAY: error: uninitialized value: {{.*}} comes from many
+#if defined(SECOND_CALL) || defined(SECOND_ARRAY)
+    for (int i = 0; i < 2; i++)
+        result += sometimes(i);
 #endif
     if (me == 7)
         results[0] = result;
