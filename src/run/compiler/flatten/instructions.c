@@ -224,7 +224,8 @@ static void make_unset(Flattener *f, LirValue *variable)
         return;
     }
     LirType word = type->size % f->module->i32->size ? f->module->i8 : f->module->i32;
-    CountedLoop loop = flat_open_loop(f, lir_zero(f->module, f->module->i64), lir_int(f->module, f->module->i64, type->size));
+    CountedLoop loop =
+        flat_open_loop(f, lir_zero(f->module, f->module->i64), lir_int(f->module, f->module->i64, type->size));
     lir_store(&f->b, flat_element_pointer(f, variable, loop.index, 1), unset_part(f, word), 0);
     flat_close_loop(f, loop, word->size);
 }

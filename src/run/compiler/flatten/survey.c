@@ -95,8 +95,8 @@ static bool has_subgroup_scope(const LirValue *inst)
         return false;
     bool is_atomic = opcode_entry(inst->spirv.opcode)->inst_class == ClassAtomic;
     uint64_t scope;
-    return (is_atomic || inst->spirv.opcode == OpMemoryBarrier) && lir_int_value(lir_operand(inst, is_atomic), &scope) &&
-           scope == ScopeSubgroup;
+    return (is_atomic || inst->spirv.opcode == OpMemoryBarrier) &&
+           lir_int_value(lir_operand(inst, is_atomic), &scope) && scope == ScopeSubgroup;
 }
 
 static void note_inst(Flattener *f, const LirValue *inst)
