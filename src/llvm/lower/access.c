@@ -3,44 +3,44 @@
 #include "llvm/lower/lowering.h"
 
 /* A pointer, and what one set of memory operands says of an access through it. */
-typedef struct Access {
+typedef struct LoweredAccess {
     LirValue *pointer;
-    Placement placement;
+    MemoryTraits traits;
     bool is_explicit;
     uint32_t alignment, flags;
     uint32_t end; /* Past the operands' last word. */
-} Access;
+} LoweredAccess;
 
-static Access access_through(Lowering *l, uint32_t pointer_at, uint32_t mask_at)
+static LoweredAccess access_through(Lowering *l, uint32_t pointer_at, uint32_t mask_at)
 {
     uint32_t mask = inst_at(l->inst, mask_at);
-    Access access = {lower_operand(l, pointer_at), lowered(l, l->inst[pointer_at])->placement, .end = mask_at + 1};
+    LoweredAccess access = {lower_operand(l, pointer_at), lowered(l, l->inst[pointer_at])->traits, .end = mask_at + 1};
     access.is_explicit = lower_is_explicit(l, type_storage_class(l->module, lower_operand_type(l, pointer_at)));
-    access.alignment = mask & MemoryAccessAligned ? l->inst[mask_at + 1] : access.placement.packed;
-    access.placement.is_volatile |= mask & MemoryAccessVolatile;
+    access.alignment = mask & MemoryAccessAligned ? l->inst[mask_at + 1] : access.traits.packed;
+    access.traits.is_volatile |= mask & MemoryAccessVolatile;
     access.flags = mask & MemoryAccessNontemporal ? LIR_NONTEMPORAL : 0;
     while (access.end < inst_size(l->inst) && l->kinds[access.end] != KindMemoryAccess)
         access.end++;
     /* A pointer that was chosen, loaded or passed in may lead to any buffer. */
-    access.placement.is_volatile |= l->has_volatile_buffers && !access.placement.is_from_variable &&
+    access.traits.is_volatile |= l->has_volatile_buffers && !access.traits.is_from_variable &&
                                     access.pointer->type->space == spir_space_of(StorageClassStorageBuffer);
     return access;
 }
 
-static LirValue *with_flags(LirValue *inst, const Access *access)
+static LirValue *with_flags(LirValue *inst, const LoweredAccess *access)
 {
-    inst->flags = access->flags | (access->placement.is_volatile ? LIR_VOLATILE : 0);
+    inst->flags = access->flags | (access->traits.is_volatile ? LIR_VOLATILE : 0);
     return inst;
 }
 
 /* Whether LLVM lays the type out as this memory does. */
-static bool is_one_piece(const Access *access, LirType type)
+static bool is_one_piece(const LoweredAccess *access, LirType type)
 {
-    return !access->is_explicit || !(lir_is_aggregate(type) || (lir_is_vector(type) && access->placement.row_major));
+    return !access->is_explicit || !(lir_is_aggregate(type) || (lir_is_vector(type) && access->traits.row_major));
 }
 
 /* With an explicit layout, an address is only known to suit the components. */
-static uint32_t alignment_at(const Access *access, uint64_t offset, LirType type)
+static uint32_t alignment_at(const LoweredAccess *access, uint64_t offset, LirType type)
 {
     if (!access->alignment)
         return access->is_explicit ? lir_scalar_of(type)->alignment : 0;
@@ -49,14 +49,14 @@ static uint32_t alignment_at(const Access *access, uint64_t offset, LirType type
 }
 
 /* Steps to a part, and gives its offset from the whole. */
-static uint64_t enter_part(Lowering *l, Access *access, Id type, uint32_t index)
+static uint64_t enter_part(Lowering *l, LoweredAccess *access, Id type, uint32_t index)
 {
-    uint64_t step = lower_step(l, type, index, &access->placement);
+    uint64_t step = lower_step(l, type, index, &access->traits);
     return id_opcode(l->module, type) == OpTypeStruct ? step : step * index;
 }
 
-static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id type);
-static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value);
+static LirValue *load_at(Lowering *l, const LoweredAccess *access, uint64_t offset, Id type);
+static void store_at(Lowering *l, const LoweredAccess *access, uint64_t offset, Id type, LirValue *value);
 
 /* The time to compile for the CPU must not grow with an array's length. */
 static bool takes_loop(const Lowering *l, LirType stored)
@@ -67,7 +67,7 @@ static bool takes_loop(const Lowering *l, LirType stored)
 
 /* Loads an array with an explicit layout, or stores the value in it. The loop is a function of its own, so that the
  * caller's blocks stay those of the module. */
-static LirValue *access_in_loop(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value)
+static LirValue *access_in_loop(Lowering *l, const LoweredAccess *access, uint64_t offset, Id type, LirValue *value)
 {
     LirType array = lower_stored_type(l, type), parameters[] = {access->pointer->type, array};
     uint32_t count = value ? 2 : 1;
@@ -86,7 +86,7 @@ static LirValue *access_in_loop(Lowering *l, const Access *access, uint64_t offs
     LirValue *index = lir_phi(b, l->lir->i32), *next = lir_binary_int(b, LIR_ADD, index, 1);
     lir_add_edge(l->lir, index, lir_i32(l->lir, 0), function->first);
     lir_add_edge(l->lir, index, next, loop);
-    Access element = *access;
+    LoweredAccess element = *access;
     element.pointer = lir_offset(b, function->parameters[0], index, enter_part(l, &element, type, 1));
     LirValue *own = lir_offset(b, copy, index, array->element->size);
     if (value)
@@ -101,7 +101,7 @@ static LirValue *access_in_loop(Lowering *l, const Access *access, uint64_t offs
     return lir_call(b, function, (LirValue *[]){access->pointer, value}, count);
 }
 
-static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id type)
+static LirValue *load_at(Lowering *l, const LoweredAccess *access, uint64_t offset, Id type)
 {
     LirType stored = lower_stored_type(l, type);
     if (is_one_piece(access, stored)) {
@@ -113,14 +113,14 @@ static LirValue *load_at(Lowering *l, const Access *access, uint64_t offset, Id 
     lower_check_size(l, stored->count);
     LirValue *whole = lir_poison(l->lir, stored);
     for (uint32_t i = 0; i < stored->count; i++) {
-        Access part = *access;
+        LoweredAccess part = *access;
         uint64_t part_offset = offset + enter_part(l, &part, type, i);
         whole = lower_with_part(l, whole, load_at(l, &part, part_offset, type_part(l->module, type, i)), i);
     }
     return whole;
 }
 
-static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type, LirValue *value)
+static void store_at(Lowering *l, const LoweredAccess *access, uint64_t offset, Id type, LirValue *value)
 {
     LirType stored = lower_stored_type(l, type);
     if (is_one_piece(access, stored)) {
@@ -135,13 +135,13 @@ static void store_at(Lowering *l, const Access *access, uint64_t offset, Id type
     l->lir->value_count++; /* An empty struct makes no instruction, but must count toward the limit. */
     lower_check_size(l, stored->count);
     for (uint32_t i = 0; i < stored->count; i++) {
-        Access part = *access;
+        LoweredAccess part = *access;
         uint64_t part_offset = offset + enter_part(l, &part, type, i);
         store_at(l, &part, part_offset, type_part(l->module, type, i), lower_part(l, value, i));
     }
 }
 
-static void store_whole(Lowering *l, const Access *access, Id type, LirValue *value)
+static void store_whole(Lowering *l, const LoweredAccess *access, Id type, LirValue *value)
 {
     lower_rely_on_size(l, type);
     store_at(l, access, 0, type, value);
@@ -149,7 +149,7 @@ static void store_whole(Lowering *l, const Access *access, Id type, LirValue *va
 
 static LirValue *load(Lowering *l)
 {
-    Access access = access_through(l, Load_Pointer, Load_MemoryAccess);
+    LoweredAccess access = access_through(l, Load_Pointer, Load_MemoryAccess);
     lower_rely_on_size(l, inst_type(l->inst));
     return lower_from_stored(l, load_at(l, &access, 0, inst_type(l->inst)), lower_result_type(l));
 }
@@ -160,14 +160,14 @@ static LirValue *store(Lowering *l)
     LirValue *zeroing = lowered(l, l->inst[Store_Pointer])->zeroing;
     if (zeroing && zeroing->block == l->b.block && lir_operand(zeroing, 1)->type == value->type)
         lir_erase(zeroing);
-    Access access = access_through(l, Store_Pointer, Store_MemoryAccess);
+    LoweredAccess access = access_through(l, Store_Pointer, Store_MemoryAccess);
     store_whole(l, &access, lower_operand_type(l, Store_Object), value);
     return value;
 }
 
-static LirValue *copy_bytes(Lowering *l, const Access *target, const Access *source, LirValue *size)
+static LirValue *copy_bytes(Lowering *l, const LoweredAccess *target, const LoweredAccess *source, LirValue *size)
 {
-    LirValue *is_volatile = lir_int(l->lir, l->lir->i1, target->placement.is_volatile || source->placement.is_volatile);
+    LirValue *is_volatile = lir_int(l->lir, l->lir->i1, target->traits.is_volatile || source->traits.is_volatile);
     LirValue *call = lir_intrinsic(&l->b, "llvm.memcpy", l->lir->void_type,
                                    LIR_LIST(target->pointer, source->pointer, size, is_volatile));
     call->alignment = MIN(target->alignment, source->alignment);
@@ -177,8 +177,8 @@ static LirValue *copy_bytes(Lowering *l, const Access *target, const Access *sou
 static LirValue *copy(Lowering *l, uint32_t mask_at)
 {
     /* One set of operands stands for both pointers. */
-    Access target = access_through(l, CopyMemory_Target, mask_at);
-    Access source = access_through(l, CopyMemory_Source, target.end < inst_size(l->inst) ? target.end : mask_at);
+    LoweredAccess target = access_through(l, CopyMemory_Target, mask_at);
+    LoweredAccess source = access_through(l, CopyMemory_Source, target.end < inst_size(l->inst) ? target.end : mask_at);
     if (inst_opcode(l->inst) == OpCopyMemorySized)
         return copy_bytes(l, &target, &source, lower_operand(l, CopyMemorySized_Size));
     Id type = type_pointee(l->module, lower_operand_type(l, CopyMemory_Target));
@@ -215,7 +215,7 @@ static LirValue *variable(Lowering *l)
     if (initializer && l->is_shader && (held->has_opaque_length || is_untyped))
         lower_store_call(l, pointer, inst_type(l->inst), initializer);
     else if (initializer)
-        store_whole(l, &(Access){result->local, .alignment = pointer->alignment}, type,
+        store_whole(l, &(LoweredAccess){result->local, .alignment = pointer->alignment}, type,
                     lower_to_stored(l, lower_value(l, initializer)));
     else if (!l->for_cpu && has_zero)
         result->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);

@@ -41,22 +41,22 @@ bool lower_is_opaque_pointer(const Lowering *l, Id pointer)
     return !l->for_cpu && (is_untyped || id_opcode(l->module, pointer) == OpRawAccessChainNV);
 }
 
-uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement)
+uint64_t lower_step(Lowering *l, Id type, uint32_t member, MemoryTraits *traits)
 {
     const Module *module = l->module;
     Opcode opcode = id_opcode(module, type);
     if (opcode == OpTypeStruct) {
         MemberLayout layout = layout_of_member(l->layouts, type, member);
-        placement->matrix_stride = (uint32_t)layout.matrix_stride;
-        placement->row_major = layout.row_major && layout.matrix_stride;
-        placement->is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
+        traits->matrix_stride = (uint32_t)layout.matrix_stride;
+        traits->row_major = layout.row_major && layout.matrix_stride;
+        traits->is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
         return layout.offset;
     }
-    if (opcode == OpTypeMatrix && placement->row_major)
+    if (opcode == OpTypeMatrix && traits->row_major)
         return type_width(module, type) / 8;
-    bool is_row_major_column = placement->row_major && type_is_vector(module, type);
-    if ((opcode == OpTypeMatrix && placement->matrix_stride) || is_row_major_column)
-        return placement->matrix_stride;
+    bool is_row_major_column = traits->row_major && type_is_vector(module, type);
+    if ((opcode == OpTypeMatrix && traits->matrix_stride) || is_row_major_column)
+        return traits->matrix_stride;
     return layout_of_type(l->layouts, type).stride;
 }
 
@@ -72,7 +72,7 @@ typedef struct Chain {
     bool has_element, inbounds;
     LirValue *pointer;
     uint64_t offset; /* Constant bytes that are yet to be added. */
-    Placement placement;
+    MemoryTraits traits;
 } Chain;
 
 static uint32_t member_at(Lowering *l, Id type, uint32_t at)
@@ -108,9 +108,9 @@ static bool has_unknown_layout(Lowering *l, const Chain *chain)
 static LirValue *take_index(Lowering *l, Chain *chain, Id type, uint32_t at)
 {
     LirValue *index = lower_operand(l, at);
-    bool is_hidden = chain->placement.is_nested && !lir_is_constant(index) && !l->for_cpu &&
+    bool is_hidden = chain->traits.is_nested && !lir_is_constant(index) && !l->for_cpu &&
                      lowered(l, lower_operand_type(l, chain->base))->has_pointer;
-    chain->placement.is_nested |= type_member_count(l->module, type) != 1;
+    chain->traits.is_nested |= type_member_count(l->module, type) != 1;
     return is_hidden ? lower_opaque_copy(l, index, lower_operand_type(l, at)) : index;
 }
 
@@ -125,7 +125,7 @@ static void add_scaled(Lowering *l, Chain *chain, LirValue *index, uint64_t stri
 /* For the CPU, whose checks want it, the address says how many elements there are. */
 static void add_element(Lowering *l, Chain *chain, Id type, LirValue *index)
 {
-    uint64_t stride = lower_step(l, type, 0, &chain->placement), count = constants_part_count(l->constants, type);
+    uint64_t stride = lower_step(l, type, 0, &chain->traits), count = constants_part_count(l->constants, type);
     if (!l->for_cpu || !count || index->op == LIR_INT) {
         add_scaled(l, chain, index, stride);
         return;
@@ -159,7 +159,7 @@ static LirValue *explicit_chain(Lowering *l, Chain *chain)
                                    operands, (Id[]){pointer_type, lower_operand_type(l, at)}, COUNT_OF(operands));
         } else if (id_opcode(l->module, type) == OpTypeStruct) {
             take_index(l, chain, type, at);
-            chain->offset += lower_step(l, type, member, &chain->placement);
+            chain->offset += lower_step(l, type, member, &chain->traits);
         } else {
             add_element(l, chain, type, take_index(l, chain, type, at));
         }
@@ -195,8 +195,8 @@ static LirValue *typed_chain(Lowering *l, Chain *chain)
         LirType stored = lower_stored_type(l, type);
         LirValue *index = take_index(l, chain, type, at);
         operands[count++] = stored->kind == LIR_TYPE_STRUCT ? lir_i32(l->lir, member) : index;
-        chain->placement.packed |= stored->packed;
-        chain->placement.is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
+        chain->traits.packed |= stored->packed;
+        chain->traits.is_volatile |= lower_asks_volatile(l, member_decorations_of(l->annotations, type, member));
         if (is_specialized)
             rely_on_earlier_parts(l, type, member);
         type = type_part(l->module, type, member);
@@ -217,8 +217,8 @@ static LirValue *access_chain(Lowering *l, unsigned form)
     chain.pointer = lower_operand(l, chain.base);
     if (has_element && lower_operand(l, chain.base + 1)->type->kind != LIR_TYPE_INT)
         lower_refuse(l, "the Element is no integer scalar");
-    chain.placement = lowered(l, l->inst[chain.base])->placement;
-    lowered(l, inst_result(l->inst))->placement = chain.placement;
+    chain.traits = lowered(l, l->inst[chain.base])->traits;
+    lowered(l, inst_result(l->inst))->traits = chain.traits;
     bool is_explicit = lower_is_explicit(l, type_storage_class(l->module, pointer_type));
     /* As a call, the chain hides from the optimizer an array whose default length it would take for the true one. */
     bool hides_length =
@@ -229,7 +229,7 @@ static LirValue *access_chain(Lowering *l, unsigned form)
         lower_is_opaque_pointer(l, inst_result(l->inst)))
         return NULL;
     LirValue *address = is_explicit ? explicit_chain(l, &chain) : typed_chain(l, &chain);
-    lowered(l, inst_result(l->inst))->placement = chain.placement;
+    lowered(l, inst_result(l->inst))->traits = chain.traits;
     return address;
 }
 

@@ -108,7 +108,7 @@ static LirValue *bitcast(Lowering *l, LirValue *value, LirType type)
     bool from_pointer = lir_scalar_of(value->type)->kind == LIR_TYPE_POINTER;
     bool to_pointer = lir_scalar_of(type)->kind == LIR_TYPE_POINTER;
     if (from_pointer == to_pointer) {
-        lowered(l, inst_result(l->inst))->placement = lowered(l, l->inst[FIRST])->placement;
+        lowered(l, inst_result(l->inst))->traits = lowered(l, l->inst[FIRST])->traits;
         return lir_cast(b, from_pointer ? LIR_ADDRSPACECAST : LIR_BITCAST, value, type);
     }
     LirType number = from_pointer ? type : value->type;
@@ -121,9 +121,9 @@ static LirValue *bitcast(Lowering *l, LirValue *value, LirType type)
 static LirValue *select_object(Lowering *l)
 {
     LirValue *condition = lower_operand(l, Select_Condition), *if_true = lower_operand(l, Select_Object1);
-    lowered(l, inst_result(l->inst))->placement.is_volatile =
-        lowered(l, l->inst[Select_Object1])->placement.is_volatile ||
-        lowered(l, l->inst[Select_Object2])->placement.is_volatile;
+    lowered(l, inst_result(l->inst))->traits.is_volatile =
+        lowered(l, l->inst[Select_Object1])->traits.is_volatile ||
+        lowered(l, l->inst[Select_Object2])->traits.is_volatile;
     return lir_select(&l->b, condition, if_true, lower_operand(l, Select_Object2));
 }
 

@@ -55,7 +55,7 @@ static const LirMeta *describe_operand(Lowering *l, Id type, bool is_type)
 
 static void attach_signature(Lowering *l, LirFunction *function, const Callee *callee)
 {
-    Items items = {0};
+    MetaItems items = {0};
     add(l, &items, describe_operand(l, callee->result_type, false));
     for (uint32_t i = 0; i < callee->count; i++)
         add(l, &items, describe_operand(l, callee->types[i], callee->are_types && callee->are_types[i]));

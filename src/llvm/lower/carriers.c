@@ -18,25 +18,25 @@ static const CarrierRow ROWS[] = {
 #undef MODE
 #undef MEMORY_OPERAND
 
-static Carrier carrier_of(Kind kind, uint32_t value)
+static LlvmCarrier carrier_of(Kind kind, uint32_t value)
 {
     for (const CarrierRow *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++)
         if (row->value == value && row->kind == kind)
-            return (Carrier)row->carrier;
+            return (LlvmCarrier)row->carrier;
     return REFUSED;
 }
 
-Carrier carrier_of_decoration(uint32_t decoration)
+LlvmCarrier carrier_of_decoration(uint32_t decoration)
 {
     return carrier_of(KindDecoration, decoration);
 }
 
-Carrier carrier_of_mode(uint32_t mode)
+LlvmCarrier carrier_of_mode(uint32_t mode)
 {
     return carrier_of(KindExecutionMode, mode);
 }
 
-uint32_t memory_operands_with(Carrier carrier)
+uint32_t memory_operands_with(LlvmCarrier carrier)
 {
 #define DECORATION(name, its_carrier)
 #define MODE(name, its_carrier)
@@ -68,7 +68,7 @@ static void survey_buffer(Lowering *l, Inst variable)
 }
 
 /* `width` is the first operand, which all that are carried by calls have. */
-static void survey_annotation(Lowering *l, Carrier carrier, uint32_t width)
+static void survey_annotation(Lowering *l, LlvmCarrier carrier, uint32_t width)
 {
     if (carrier == BY_FLOAT_CALLS)
         l->widths_in_calls |= width;

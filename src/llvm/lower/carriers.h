@@ -9,7 +9,7 @@
 
 /* Whatever else carries it, one that stands on a type, a variable, a function or a parameter is in its metadata too,
  * unless the native form says all. */
-typedef enum Carrier {
+typedef enum LlvmCarrier {
     BY_SYMBOL,         /* That metadata is enough: no pass can go against it. */
     BY_NATIVE_FORM,    /* LLVM has its like: an attribute, a linkage, an offset, a token, or its own default. */
     BY_FLAG,           /* A fast-math flag, which merged instructions keep only if both have it. */
@@ -22,11 +22,11 @@ typedef enum Carrier {
     AS_HINT,           /* An instruction's metadata, whose loss costs only speed. */
     DROPPED,           /* A promise that LLVM's passes could make false. */
     REFUSED,
-} Carrier;
+} LlvmCarrier;
 
-Carrier carrier_of_decoration(uint32_t decoration);
-Carrier carrier_of_mode(uint32_t mode);
+LlvmCarrier carrier_of_decoration(uint32_t decoration);
+LlvmCarrier carrier_of_mode(uint32_t mode);
 /* The bits of a MemoryAccess mask that have this carrier. */
-uint32_t memory_operands_with(Carrier carrier);
+uint32_t memory_operands_with(LlvmCarrier carrier);
 
 #endif

@@ -181,7 +181,7 @@ LirValue *lower_composite(Lowering *l)
     case OpCopyLogical:
         return type->kind == LIR_TYPE_TARGET ? NULL : copy_as(l, lower_operand(l, CopyLogical_Operand), type);
     case OpCopyObject:
-        lowered(l, inst_result(l->inst))->placement = lowered(l, l->inst[CopyObject_Operand])->placement;
+        lowered(l, inst_result(l->inst))->traits = lowered(l, l->inst[CopyObject_Operand])->traits;
         return lower_operand(l, CopyObject_Operand);
     default: return lower_arithmetic(l);
     }

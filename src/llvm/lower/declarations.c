@@ -9,7 +9,7 @@ static void add_named_pair(Lowering *l, const char *name, uint32_t first, uint32
 
 static void add_source(Lowering *l, Inst inst)
 {
-    Items items = {0};
+    MetaItems items = {0};
     uint32_t version = inst[Source_Version];
     add_number(l, &items, inst[Source_SourceLanguage]);
     add_number(l, &items, version);
@@ -121,7 +121,7 @@ static Str type_qualifiers(Lowering *l, const LirValue *parameter, Inst inst)
 
 static void attach_kernel_arguments(Lowering *l, LirFunction *kernel, const Function *function)
 {
-    Items spaces = {0}, accesses = {0}, types = {0}, qualifiers = {0};
+    MetaItems spaces = {0}, accesses = {0}, types = {0}, qualifiers = {0};
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const LirValue *parameter = kernel->parameters[i];
         Id type = inst_type(function->parameters[i]);
@@ -144,7 +144,7 @@ static void add_modes(Lowering *l, LirFunction *entry, Id id)
     EACH_ANNOTATION(mode, modes_of(l->annotations, id)) {
         if (mode->kind == ExecutionModeInitializer || mode->kind == ExecutionModeFinalizer)
             continue;
-        Items items = {0};
+        MetaItems items = {0};
         add(l, &items, lir_meta_value(l->lir, &entry->value));
         lower_add_annotation(l, &items, mode, 0);
         bool is_size = mode->kind == ExecutionModeLocalSize || mode->kind == ExecutionModeLocalSizeHint;

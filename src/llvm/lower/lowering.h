@@ -13,14 +13,14 @@
 #define LOWER_STRING_TYPE UINT32_MAX
 
 /* What a pointer's type does not say of the memory behind it. */
-typedef struct Placement {
+typedef struct MemoryTraits {
     uint32_t matrix_stride; /* Within a member that holds matrices; else 0. */
     bool row_major;
     bool packed; /* Within a CPacked struct. */
     bool is_volatile;
     bool is_from_variable; /* It is known which variable, and so whether that is volatile. */
     bool is_nested;        /* Within an array, or a struct of several members. */
-} Placement;
+} MemoryTraits;
 
 /* What an id has become. */
 typedef struct Lowered {
@@ -31,7 +31,7 @@ typedef struct Lowered {
     const LirFunction *owner; /* The function that computes `value`, or for a deferred constant `local`. */
     LirValue *local;          /* A deferred constant in that function, or what hides a variable's address. */
     LirValue *zeroing;        /* The store that zeroes a variable, until something may have read it. */
-    Placement placement;
+    MemoryTraits traits;
     union {
         const LirMeta *description; /* Of a type or a constant. */
         const Str *reserved_name;   /* Of a variable or a function. */
@@ -180,7 +180,7 @@ bool lower_is_explicit(const Lowering *l, uint32_t storage_class);
 /* Whether it is the type of an array of buffers, which are not in one piece of memory. */
 bool lower_is_descriptor_array(const Lowering *l, uint32_t storage_class, Id type);
 /* Steps into a part of a type with an explicit layout. Gives a member's offset, or the stride of any other part. */
-uint64_t lower_step(Lowering *l, Id type, uint32_t member, Placement *placement);
+uint64_t lower_step(Lowering *l, Id type, uint32_t member, MemoryTraits *traits);
 bool lower_asks_volatile(const Lowering *l, const AnnotationList *decorations);
 /* Whether a shader has the pointer only as an operand of calls: an untyped one, or a raw access chain. */
 bool lower_is_opaque_pointer(const Lowering *l, Id pointer);

@@ -8,7 +8,7 @@
 
 static const LirMeta *describe(Lowering *l, Id id, uint32_t depth);
 
-static void add_operands(Lowering *l, Items *items, Inst inst, uint32_t first, uint32_t end, uint32_t depth)
+static void add_operands(Lowering *l, MetaItems *items, Inst inst, uint32_t first, uint32_t end, uint32_t depth)
 {
     const uint8_t *kinds = inst_kinds(l->module, inst);
     for (uint32_t at = first; at < end; at++) {
@@ -25,14 +25,14 @@ static void add_operands(Lowering *l, Items *items, Inst inst, uint32_t first, u
 
 const LirMeta *lower_operands_meta(Lowering *l, Inst inst, uint32_t first, uint32_t end)
 {
-    Items items = {0};
+    MetaItems items = {0};
     if (inst < module_begin(l->module) || inst >= module_end(l->module))
         lower_refuse(l, "it cannot be a constant's operation");
     add_operands(l, &items, inst, first, MIN(end, inst_size(inst)), 0);
     return tuple_of(l, &items);
 }
 
-void lower_add_annotation(Lowering *l, Items *items, const Annotation *annotation, uint32_t depth)
+void lower_add_annotation(Lowering *l, MetaItems *items, const Annotation *annotation, uint32_t depth)
 {
     uint32_t first = (uint32_t)(annotation->operands - annotation->inst);
     add_number(l, items, annotation->kind);
@@ -40,12 +40,12 @@ void lower_add_annotation(Lowering *l, Items *items, const Annotation *annotatio
 }
 
 /* `member` is UINT32_MAX for the id itself. */
-static void add_annotations(Lowering *l, Items *annotations, const Annotated *annotated, uint32_t member,
+static void add_annotations(Lowering *l, MetaItems *annotations, const Annotated *annotated, uint32_t member,
                             uint32_t depth)
 {
     bool is_member = member != UINT32_MAX;
     if (annotated->name) {
-        Items items = {0};
+        MetaItems items = {0};
         add_number(l, &items, inst_opcode(annotated->name));
         add_operands(l, &items, annotated->name, Name_Target + 1, inst_size(annotated->name), depth);
         add(l, annotations, tuple_of(l, &items));
@@ -53,7 +53,7 @@ static void add_annotations(Lowering *l, Items *annotations, const Annotated *an
     EACH_ANNOTATION(decoration, &annotated->decorations) {
         if (carrier_of_decoration(decoration->kind) == DROPPED)
             continue;
-        Items items = {0};
+        MetaItems items = {0};
         add_number(l, &items, is_member ? OpMemberDecorate : OpDecorate);
         if (is_member)
             add_number(l, &items, member);
@@ -65,7 +65,7 @@ static void add_annotations(Lowering *l, Items *annotations, const Annotated *an
 static const LirMeta *describe_instruction(Lowering *l, Inst inst, uint32_t depth)
 {
     Id id = inst_result(inst);
-    Items items = {0}, annotations = {0};
+    MetaItems items = {0}, annotations = {0};
     add_annotations(l, &annotations, annotated_id(l->annotations, id), UINT32_MAX, depth);
     for (uint32_t member = 0; member < type_member_count(l->module, id); member++)
         add_annotations(l, &annotations, annotated_member(l->annotations, id, member), member, depth);
@@ -145,13 +145,13 @@ static bool is_expressed(Lowering *l, const Annotation *decoration, const LirVal
     }
 }
 
-static Items decorations_left(Lowering *l, const LirValue *value, Id id)
+static MetaItems decorations_left(Lowering *l, const LirValue *value, Id id)
 {
-    Items list = {0};
+    MetaItems list = {0};
     EACH_ANNOTATION(decoration, decorations_of(l->annotations, id)) {
         if (carrier_of_decoration(decoration->kind) == DROPPED || is_expressed(l, decoration, value, id))
             continue;
-        Items items = {0};
+        MetaItems items = {0};
         lower_add_annotation(l, &items, decoration, 0);
         add(l, &list, tuple_of(l, &items));
     }
@@ -166,7 +166,7 @@ static bool takes_fast_math_flags(const LirValue *inst)
 
 void lower_attach_decorations(Lowering *l, LirValue *value, Id id, const char *kind)
 {
-    Items list = decorations_left(l, value, id);
+    MetaItems list = decorations_left(l, value, id);
     if (list.count)
         lir_attach(l->lir, value, str_of(kind), tuple_of(l, &list));
     if (has_decoration(l->annotations, id, DecorationRelaxedPrecision) && takes_fast_math_flags(value))
@@ -175,10 +175,10 @@ void lower_attach_decorations(Lowering *l, LirValue *value, Id id, const char *k
 
 void lower_attach_parameters(Lowering *l, LirFunction *lir_function, const Function *function)
 {
-    Items lists = {0};
+    MetaItems lists = {0};
     bool any = false;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        Items list = decorations_left(l, lir_function->parameters[i], inst_result(function->parameters[i]));
+        MetaItems list = decorations_left(l, lir_function->parameters[i], inst_result(function->parameters[i]));
         any |= list.count;
         add(l, &lists, tuple_of(l, &list));
     }
@@ -203,7 +203,7 @@ void lower_attach_loop_control(Lowering *l, LirValue *branch, Inst merge)
                                LoopControlIterationMultiple | LoopControlPeelCount
     };
     uint32_t control = merge[LoopMerge_LoopControl];
-    Items hint = {0};
+    MetaItems hint = {0};
     if (control & LoopControlDontUnroll) {
         add_text(l, &hint, STR("llvm.loop.unroll.disable"));
     } else if (control & LoopControlPartialCount) {

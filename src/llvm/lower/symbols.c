@@ -142,10 +142,10 @@ void lower_global(Lowering *l, Inst variable)
     Lowered *result = lowered(l, id);
     result->value = &global->value;
     result->deferred = lower_hides_address(l, variable);
-    result->placement.is_from_variable = true;
-    result->placement.is_volatile = lower_asks_volatile(l, decorations_of(l->annotations, id));
+    result->traits.is_from_variable = true;
+    result->traits.is_volatile = lower_asks_volatile(l, decorations_of(l->annotations, id));
     global->constant =
-        !result->placement.is_volatile &&
+        !result->traits.is_volatile &&
         (storage_class == StorageClassUniformConstant || storage_class == StorageClassInput ||
          storage_class == StorageClassPushConstant || has_decoration(l->annotations, id, DecorationConstant));
     if (l->for_cpu)
@@ -224,7 +224,7 @@ static void declare_parameters(Lowering *l, LirFunction *declared, const Functio
         add_parameter_attributes(l, &parameter->attributes, inst_result(inst), inst_type(inst));
         result->value = parameter;
         result->owner = declared;
-        result->placement.is_volatile =
+        result->traits.is_volatile =
             l->is_shader && lower_asks_volatile(l, decorations_of(l->annotations, inst_result(inst)));
     }
 }
