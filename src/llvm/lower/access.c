@@ -23,7 +23,7 @@ static LoweredAccess access_through(Lowering *l, uint32_t pointer_at, uint32_t m
         access.end++;
     /* A pointer that was chosen, loaded or passed in may lead to any buffer. */
     access.traits.is_volatile |= l->has_volatile_buffers && !access.traits.is_from_variable &&
-                                    access.pointer->type->space == spir_space_of(StorageClassStorageBuffer);
+                                 access.pointer->type->space == spir_space_of(StorageClassStorageBuffer);
     return access;
 }
 

@@ -121,9 +121,8 @@ static LirValue *bitcast(Lowering *l, LirValue *value, LirType type)
 static LirValue *select_object(Lowering *l)
 {
     LirValue *condition = lower_operand(l, Select_Condition), *if_true = lower_operand(l, Select_Object1);
-    lowered(l, inst_result(l->inst))->traits.is_volatile =
-        lowered(l, l->inst[Select_Object1])->traits.is_volatile ||
-        lowered(l, l->inst[Select_Object2])->traits.is_volatile;
+    lowered(l, inst_result(l->inst))->traits.is_volatile = lowered(l, l->inst[Select_Object1])->traits.is_volatile ||
+                                                           lowered(l, l->inst[Select_Object2])->traits.is_volatile;
     return lir_select(&l->b, condition, if_true, lower_operand(l, Select_Object2));
 }
 

@@ -18,6 +18,8 @@ static Effects effects_of(LirSpirv op, LirType signature)
 {
     Effects effects = instruction_effects((Kind)op.set, op.opcode);
     bool stays = effects & (EFFECT_PINNED | EFFECT_ENDS) || has_kind(signature, LIR_TYPE_TARGET);
+    /* Compilers put OpUnreachable after it. If LLVM knew that it returns, it would drop all that comes before. */
+    stays |= op.set == KindOp && op.opcode == OpDemoteToHelperInvocation;
     bool is_constant = op.set == KindOp && opcode_is_constant(op.opcode);
     return stays && !is_constant ? effects | EFFECT_CONVERGENT : effects;
 }

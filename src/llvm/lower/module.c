@@ -1,5 +1,6 @@
-/* Lowers a module in one pass: its types, constants and variables in their order, then its functions. SPIR-V defines each
- * id before its uses, so nothing is visited twice, and only a phi's operands wait for the end of their function. */
+/* Lowers a module in one pass: its types, constants and variables in their order, then its functions. SPIR-V defines
+ * each id before its uses, so nothing is visited twice, and only a phi's operands wait for the end of their function.
+ */
 #include "llvm/lower/debug.h"
 
 #include "spirv/analysis/initializers.h"
