@@ -109,7 +109,8 @@ void llvm_read_named_metadata(Reader *r, LLVMModuleRef module)
         size_t size;
         const char *bytes = LLVMGetNamedMetadataName(node, &size);
         Str name = llvm_copy_text(r, bytes, size);
-        if (!str_starts_with(name, "spirv.") && !str_starts_with(name, "opencl.") && !str_starts_with(name, "whorl."))
+        if (!str_starts_with(name, "spirv.") && !str_starts_with(name, "opencl.") && !str_starts_with(name, "whorl.") &&
+            !str_starts_with(name, "hlsl."))
             continue;
         uint32_t count = LLVMGetNamedMetadataNumOperands(module, name.data);
         LLVMValueRef *tuples = NEW_UNSET(r->arena, LLVMValueRef, count);

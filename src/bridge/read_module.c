@@ -25,12 +25,18 @@ static void read_symbol_attachments(Reader *r, LLVMValueRef symbol, LirValue *va
     llvm_read_attachments(r, value, entries, count);
 }
 
+static bool is_per_invocation(uint32_t space)
+{
+    return space == spir_space_of(StorageClassInput) || space == spir_space_of(StorageClassOutput) ||
+           space == spir_space_of(StorageClassPrivate);
+}
+
 LirValue *llvm_read_global(Reader *r, LLVMValueRef original)
 {
-    if (LLVMIsThreadLocal(original))
-        llvm_refuse(r, "SPIR-V has no thread-local variables");
     LirType pointee = llvm_read_type(r, LLVMGlobalGetValueType(original));
     uint32_t space = LLVMGetPointerAddressSpace(LLVMTypeOf(original));
+    if (LLVMIsThreadLocal(original) && !is_per_invocation(space))
+        llvm_refuse(r, "SPIR-V has no thread-local variables");
     LirGlobal *global = lir_global_new(r->lir, llvm_read_name(r, original), pointee, space);
     global->linkage = read_linkage(original);
     global->constant = LLVMIsGlobalConstant(original);
@@ -51,6 +57,8 @@ LirValue *llvm_read_function(Reader *r, LLVMValueRef original)
     function->linkage = read_linkage(original);
     function->convention = LLVMGetFunctionCallConv(original) == LLVMSPIRKERNELCallConv ? LIR_SPIR_KERNEL : LIR_C_CALL;
     llvm_read_attributes(r, original, LLVMAttributeFunctionIndex, &function->value.attributes);
+    if (LLVMGetVisibility(original) == LLVMHiddenVisibility)
+        lir_add_attribute(r->lir, &function->value.attributes, (LirAttribute){STR(LIFT_HIDDEN)});
     llvm_read_attributes(r, original, LLVMAttributeReturnIndex, &function->result_attributes);
     for (uint32_t i = 0; i < signature->count; i++) {
         LLVMValueRef parameter = LLVMGetParam(original, i);

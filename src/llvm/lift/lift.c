@@ -2,6 +2,7 @@
 #include "llvm/lift/lift.h"
 
 #include "spirv/transform/structurize.h"
+#include "llvm/lift/backend/backend.h"
 #include "llvm/lift/builtins/builtins.h"
 #include "llvm/lift/lifter.h"
 #include "llvm/lift/pointers/infer.h"
@@ -67,20 +68,26 @@ static bool is_shader(const LirModule *lir, WhorlEnv env)
     const LirMeta *models = first_tuple(lir, SPIR_MEMORY_MODEL);
     if (models)
         return lir_meta_int_at(models, 1) != MemoryModelOpenCL;
-    return strstr(lir->triple.data, "vulkan") || environment_of(env)->client == CLIENT_VULKAN;
+    return strstr(lir->triple.data, "vulkan") || environment_of(env)->client == CLIENT_VULKAN ||
+           backend_has_entries(lir);
 }
 
-/* The one that metadata or a triple such as spirv64v1.2 states, or else the environment's, or else the first. */
+/* The one that metadata or a triple such as spirv64v1.2 or spirv-unknown-vulkan1.2 states, or else the environment's,
+ * or else the first. */
 static uint32_t starting_version(const LirModule *lir, const WhorlLlvmReadOptions *options)
 {
+    static const uint32_t VULKAN_MINORS[] = {0, 3, 5, 6}; /* SPIR-V's, by Vulkan's. */
     const LirMeta *stated = first_tuple(lir, SPIR_VERSION);
     const char *in_triple = str_starts_with(lir->triple, "spirv") ? strstr(lir->triple.data, "v1.") : NULL;
+    const char *vulkan = strstr(lir->triple.data, "vulkan1.");
     bool starts_low = options->env == WHORL_ENV_DEFAULT || options->features & WHORL_LLVM_LOWEST_VERSION;
     uint32_t most = environment_of(options->env)->spirv_minor, minor = starts_low ? 0 : most;
     if (stated)
         minor = (uint32_t)MIN(lir_meta_int_at(stated, 1), most);
     else if (in_triple && is_digit(in_triple[strlen("v1.")]))
         minor = MIN((uint32_t)(in_triple[strlen("v1.")] - '0'), most);
+    else if (vulkan && starts_low && is_digit(vulkan[strlen("vulkan1.")]))
+        minor = MIN(VULKAN_MINORS[MIN((size_t)(vulkan[strlen("vulkan1.")] - '0'), COUNT_OF(VULKAN_MINORS) - 1)], most);
     return WHORL_SPIRV_VERSION(1, minor);
 }
 
@@ -183,6 +190,7 @@ const Module *lift_module(Job *job, LirModule *lir, const LiftOptions *options)
             "); fix that constant before making IR, with `whorl opt --spec ID=VALUE`");
     l.least_minor_version = version_minor(starting_version(lir, &options->read));
     LEGAL_RUN_PASS(&l, legalize_prepare);
+    LEGAL_RUN_PASS(&l, backend_translate);
     LEGAL_RUN_PASS(&l, lift_read_carriers);
     LEGAL_RUN_PASS(&l, translate_builtins);
     legalize(&l);

@@ -12,6 +12,8 @@
 #define LIFT_ERROR_BOUND "whorl.error_bound" /* Of a call of llvm.fpbuiltin: its "fpbuiltin-max-error", as a float. */
 #define LIFT_ASSEMBLY "whorl.assembly"       /* Of a declaration that stands for inline assembly. */
 enum { LIFT_ASSEMBLY_TEXT, LIFT_ASSEMBLY_CONSTRAINTS, LIFT_ASSEMBLY_HAS_EFFECTS };
+/* An attribute of a function with hidden visibility. */
+#define LIFT_HIDDEN "whorl.hidden"
 /* SYCL's own. */
 #define LIFT_CACHE_CONTROLS "spirv.DecorationCacheControlINTEL"
 

@@ -1,4 +1,5 @@
 /* LIR's types as SPIR-V's. An integer has no sign, and a pointer whose pointee is not known points to bytes. */
+#include "llvm/lift/backend/backend.h"
 #include "llvm/lift/lifter.h"
 
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index)
@@ -82,6 +83,9 @@ static Id lift_target_type(Lifter *f, LirType type)
     LirNamedMeta described = lir_named_meta(f->lir, SPIR_TYPES);
     if (str_is(type->name, SPIR_DESCRIBED_TYPE) && type->number_count == 1 && type->numbers[0] < described.tuples.count)
         return lift_description(f, described.tuples.items[type->numbers[0]]);
+    const LirMeta *spelt_out = backend_describe_inline_type(f->lir, type);
+    if (spelt_out)
+        return lift_description(f, spelt_out);
     Opcode opcode = spir_type_opcode(type->name);
     if (opcode == OpNop)
         lift_refuse(f, "SPIR-V has no type %s", type_text(f, type));

@@ -41,6 +41,21 @@ static void lay_out_struct(LirModule *module, LirTypeInfo *type)
     type->size = align_up(end, type->alignment);
 }
 
+/* LLVM lays a target type out as a pointer, but for these few, whose numbers state a size. */
+static void lay_out_target(const LirModule *module, LirTypeInfo *type)
+{
+    enum { INLINE_OPCODE, INLINE_SIZE, INLINE_ALIGNMENT, INLINE_NUMBERS };
+    if (type->number_count && (str_is(type->name, "spirv.Padding") || str_is(type->name, "spirv.Layout"))) {
+        type->size = type->numbers[0];
+    } else if (type->number_count == INLINE_NUMBERS && str_is(type->name, "spirv.Type")) {
+        bool is_sized = type->numbers[INLINE_SIZE] && is_power_of_two(type->numbers[INLINE_ALIGNMENT]);
+        type->alignment = is_sized ? type->numbers[INLINE_ALIGNMENT] : sizeof(uint32_t);
+        type->size = is_sized ? type->numbers[INLINE_SIZE] : sizeof(uint32_t);
+    } else {
+        type->size = type->alignment = module->pointer_width / 8;
+    }
+}
+
 static void lay_out(LirModule *module, LirTypeInfo *type)
 {
     enum { WIDEST_INT_ALIGNMENT = 8, WIDEST_ALIGNMENT = 1 << 30 };
@@ -63,7 +78,7 @@ static void lay_out(LirModule *module, LirTypeInfo *type)
         type->alignment = type->element->alignment;
         break;
     case LIR_TYPE_STRUCT: lay_out_struct(module, type); break;
-    case LIR_TYPE_TARGET: type->size = type->alignment = module->pointer_width / 8; break;
+    case LIR_TYPE_TARGET: lay_out_target(module, type); break;
     default: break;
     }
 }

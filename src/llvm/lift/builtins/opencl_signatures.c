@@ -57,7 +57,9 @@ static LirValue *translate_generic(BuiltinCall *c)
         LirValue *semantics = LEGAL_OP(c->b, OpGenericPtrMemSemantics, c->module->i32, c->arguments[0]);
         return lir_binary_int(c->b, LIR_UDIV, semantics, MemorySemanticsWorkgroupMemory);
     }
-    if (!str_is(c->name, "__to_global") && !str_is(c->name, "__to_local") && !str_is(c->name, "__to_private"))
+    Str name = c->name;
+    take_prefix(&name, "__");
+    if (!str_is(name, "to_global") && !str_is(name, "to_local") && !str_is(name, "to_private"))
         return NULL;
     c->name = STR(SPIR_PREFIX "GenericCastToPtrExplicit");
     return translate_spirv_call(c);

@@ -317,7 +317,9 @@ static LirValue *rewrite(Retyper *r, LirValue *inst)
     case LIR_INSERT_ELEMENT: narrow_indices(r, inst); return NULL;
     case LIR_SPIRV:
     case LIR_INTRINSIC:
-        if (!lir_is_spirv(inst, KindOp, OpCompositeConstruct))
+        if (inst->op == LIR_INTRINSIC && str_starts_with(*inst->text, "llvm.mem"))
+            narrow_indices(r, inst);
+        else if (!lir_is_spirv(inst, KindOp, OpCompositeConstruct))
             legalize_refuse(r->l, inst, "this takes only integers of 8, 16, 32 or 64 bits");
         return NULL;
     default: return NULL;

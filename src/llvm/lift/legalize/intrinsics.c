@@ -119,6 +119,18 @@ LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, Primitive primiti
     return value_or_null(&e, expr_apply_directed(&e.lir.base, primitive, x, mode, MOST_ERROR));
 }
 
+LirValue *legal_formula(LirLegalizer *l, LirBuilder *b, Kind set, uint32_t opcode, LirType type,
+                        LirValue *const *arguments, uint32_t count)
+{
+    LiftingEmitter e = emitter_at(l, b);
+    Expr x[MOST_MEANING_OPERANDS], results[MOST_RESULTS];
+    for (uint32_t i = 0; i < count; i++)
+        x[i] = lir_expr(arguments[i]);
+    return meaning_apply(&e.lir.base, set, opcode, lir_expr_type(type), x, count, results)
+               ? value_or_null(&e, results[0])
+               : NULL;
+}
+
 LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument)
 {
     LiftingEmitter e = emitter_at(l, b);

@@ -19,6 +19,7 @@ typedef struct LirLegalizer {
 
     uint32_t first_new_value;                    /* Values with lower ids are the author's. */
     bool has_atomics, has_intrinsics, has_traps; /* Seen by legalize_prepare. Most modules spare their passes. */
+    bool has_backend_intrinsics;
     const LiftOptions *options;
     StrMap helpers, warnings;
     Map modes; /* The pairs of a function's id and an execution mode that the metadata has. */

@@ -13,7 +13,6 @@ void legalize_add_mode(LirLegalizer *l, LirFunction *function, uint32_t mode, co
 void legalize_kernel_modes(LirLegalizer *l);
 void legalize_annotations(LirLegalizer *l, LirValue *inst);
 void legalize_constructors(LirLegalizer *l);
-void legalize_hlsl_entries(LirLegalizer *l);
 void legalize_traps(LirLegalizer *l);
 void legalize_convergence(Arena *scratch, LirFunction *function);
 
@@ -87,6 +86,9 @@ LirValue *legal_primitive(LirLegalizer *l, LirBuilder *b, Primitive primitive, L
 /* The same in the direction of an FPRoundingMode. */
 LirValue *legal_round_directed(LirLegalizer *l, LirBuilder *b, Primitive primitive, LirValue *const *arguments,
                                uint32_t mode);
+/* An instruction by its formula, or NULL if it has none for these types. */
+LirValue *legal_formula(LirLegalizer *l, LirBuilder *b, Kind set, uint32_t opcode, LirType type,
+                        LirValue *const *arguments, uint32_t count);
 /* The two results of OpenCL.std's function, by its formula, as a struct of the type; or NULL. */
 LirValue *legal_pair(LirLegalizer *l, LirBuilder *b, uint32_t opencl, LirType type, LirValue *argument);
 /* Makes that instruction of an intrinsic which legalize_intrinsics has left. */

@@ -1,5 +1,6 @@
 /* Puts functions in the shape that the other passes count on. Blocks are sorted into reverse postorder, so a walk meets
  * each value before its uses (but for those in phis), and constant expressions become instructions. */
+#include "llvm/lift/backend/backend.h"
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/flow.h"
 #include "llvm/lir/spir.h"
@@ -58,6 +59,7 @@ static void survey(Expander *e, const LirValue *inst)
     if (inst->op != LIR_INTRINSIC)
         return;
     e->l->has_intrinsics = true;
+    e->l->has_backend_intrinsics |= str_starts_with(*inst->text, BACKEND_PREFIX);
     e->l->has_traps |= legal_is_trap(inst);
     e->has_loop_tokens |= lir_is_intrinsic(inst, SPIR_LOOP_TOKEN);
 }
@@ -100,9 +102,9 @@ static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *functio
 void legalize_prepare(LirLegalizer *l)
 {
     legalize_note_modes(l);
+    backend_state_entries(l);
     legalize_constructors(l);
     legalize_kernel_modes(l);
-    legalize_hlsl_entries(l);
     l->first_new_value = l->module->value_count;
     Arena *arena = arena_new(l->job);
     VEC_EACH(LirFunction *, function, &l->module->functions) {

@@ -31,16 +31,23 @@ static uint32_t required_widths(const LirValue *inst)
     return converts ? widths & 64 : widths;
 }
 
-void legalize_find_lacking_widths(LirLegalizer *l)
+static uint32_t unlisted_widths(const LirLegalizer *l)
 {
-    if (!l->is_shader || !legalize_states(l, CapabilityShader))
-        return;
     /* Only these let a pointer be cast to two words. */
     bool splits_pointers = l->least_minor_version >= 5 || legalize_allows(l, SPV_KHR_physical_storage_buffer);
     bool has_int64 = legalize_states(l, CapabilityInt64) ||
                      (legalize_states(l, CapabilityPhysicalStorageBufferAddresses) && !splits_pointers);
-    l->lacking_widths = (legalize_states(l, CapabilityInt8) ? 0 : 8) | (legalize_states(l, CapabilityInt16) ? 0 : 16) |
-                        (has_int64 ? 0 : 64);
+    return (legalize_states(l, CapabilityInt8) ? 0 : 8) | (legalize_states(l, CapabilityInt16) ? 0 : 16) |
+           (has_int64 ? 0 : 64);
+}
+
+/* For IR that lists none, backend_translate may have chosen. */
+void legalize_find_lacking_widths(LirLegalizer *l)
+{
+    if (legalize_states(l, CapabilityShader))
+        l->lacking_widths = unlisted_widths(l);
+    if (!l->lacking_widths)
+        return;
     LEGAL_EACH_INST(inst, l->module)
         l->lacking_widths &= ~required_widths(inst);
 }

@@ -1,11 +1,11 @@
-/* Turns variables into SSA values, by the lookup on demand of Braun and others (2013).
+/* Turns variables into SSA values, through llvm/lir/ssa.h.
  *
  * A variable qualifies if it is only loaded and stored, at constant offsets, in pieces that do not overlap. Each piece
- * is a slot. A load looks backward for the stores that reach it and leaves a phi at each join on the way, so the cost
- * follows the slot's live range. The simplifier then removes the phis that choose nothing.
+ * is a slot. The simplifier then removes the phis that choose nothing.
  *
  * The other passes lean on this one: instead of mending SSA form, they write to a variable and read from it. */
 #include "run/compiler/kernel.h"
+#include "llvm/lir/ssa.h"
 
 typedef struct Slot {
     LirValue *variable;
@@ -13,20 +13,12 @@ typedef struct Slot {
     LirType type;
 } Slot;
 
-typedef struct OpenPhi {
-    LirValue *phi;
-    uint32_t slot;
-} OpenPhi;
-
 typedef struct Promoter {
+    LirSsa ssa;
     Kernel *k;
-    LirFlow flow;
     LIR_TABLE(bool) stays; /* By variable: it must stay in memory. */
     VEC(Slot) slots;
-    Map slot_index;       /* By variable and offset. */
-    Map at_start, at_end; /* By slot and block, into `values`. */
-    LirValues values;
-    VEC(OpenPhi) open;
+    Map slot_index; /* By variable and offset. */
 } Promoter;
 
 /* The variable that a pointer points into at a constant offset, or NULL. */
@@ -80,67 +72,18 @@ static uint32_t slot_of(const Promoter *p, const LirValue *inst)
                                                      : 0;
 }
 
-static LirValue *recall(const Promoter *p, const Map *map, uint32_t slot, const LirBlock *block)
-{
-    uint32_t found = map_get(map, pair_key(slot, block->id));
-    return found ? lir_current(p->values.items[found - 1]) : NULL;
-}
-
-static LirValue *remember(Promoter *p, Map *map, uint32_t slot, const LirBlock *block, LirValue *value)
-{
-    vec_push(p->k->scratch, &p->values, value);
-    *map_at(p->k->scratch, map, pair_key(slot, block->id)) = p->values.count;
-    return value;
-}
-
 /* Whether --check follows the slot, to find reads that come before any write. */
 static bool is_watched(const Promoter *p, const Slot *slot)
 {
     return p->k->options.check && slot->variable->word && slot->type->kind != LIR_TYPE_POINTER;
 }
 
-static LirValue *first_value(Promoter *p, const Slot *slot)
+static LirValue *first_value(LirSsa *ssa, uint32_t number)
 {
+    const Promoter *p = (const Promoter *)ssa;
+    const Slot *slot = &p->slots.items[number - 1];
     LirBuilder b = lir_before(slot->variable);
     return is_watched(p, slot) ? cpu_emit(&b, CPU_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
-}
-
-/* Its edges are added later, by close_phis. */
-static LirValue *open_phi(Promoter *p, uint32_t slot, LirBlock *block)
-{
-    LirBuilder b = lir_at_end(block);
-    OpenPhi open = {lir_phi(&b, p->slots.items[slot - 1].type), slot};
-    vec_push(p->k->scratch, &p->open, open);
-    return open.phi;
-}
-
-static LirValue *value_at_start(Promoter *p, uint32_t slot, LirBlock *start)
-{
-    LirBlock *block = start;
-    LirValue *value = recall(p, &p->at_start, slot, block);
-    while (!value) {
-        const LirBlocks *predecessors = &p->flow.nodes[block->id].predecessors;
-        if (predecessors->count == 1) {
-            block = predecessors->items[0];
-            value = recall(p, &p->at_end, slot, block);
-            value = value ? value : recall(p, &p->at_start, slot, block);
-        } else {
-            value = predecessors->count ? open_phi(p, slot, block) : first_value(p, &p->slots.items[slot - 1]);
-            remember(p, &p->at_start, slot, block, value);
-        }
-    }
-    return remember(p, &p->at_start, slot, start, value);
-}
-
-static void close_phis(Promoter *p)
-{
-    while (p->open.count) {
-        OpenPhi open = vec_pop(&p->open);
-        VEC_EACH(LirBlock *, from, &p->flow.nodes[open.phi->block->id].predecessors) {
-            LirValue *value = recall(p, &p->at_end, open.slot, *from);
-            lir_add_edge(p->k->module, open.phi, value ? value : value_at_start(p, open.slot, *from), *from);
-        }
-    }
 }
 
 static LirValue *reinterpret(LirBuilder *b, LirValue *value, LirType type)
@@ -171,10 +114,10 @@ static void forward_stores(Promoter *p, LirBlock *block)
         uint32_t slot = slot_of(p, inst);
         if (slot && inst->op == LIR_STORE) {
             LirBuilder b = lir_before(inst);
-            remember(p, &p->at_end, slot, block, reinterpret(&b, lir_operand(inst, 1), p->slots.items[slot - 1].type));
+            lir_ssa_store(&p->ssa, slot, block, reinterpret(&b, lir_operand(inst, 1), p->slots.items[slot - 1].type));
             lir_erase(inst);
         } else if (slot) {
-            LirValue *stored = recall(p, &p->at_end, slot, block);
+            LirValue *stored = lir_ssa_stored(&p->ssa, slot, block);
             if (stored)
                 replace_load(p, inst, slot, stored);
         }
@@ -184,18 +127,18 @@ static void forward_stores(Promoter *p, LirBlock *block)
 bool cpu_promote(Kernel *k)
 {
     lir_remove_unreachable(k->scratch, k->function);
-    Promoter p = {.k = k, .flow = lir_flow(k->scratch, k->function), .stays.arena = k->scratch};
+    Promoter p = {{k->scratch, lir_flow(k->scratch, k->function), first_value}, k, .stays.arena = k->scratch};
     find_slots(&p);
-    VEC_EACH(LirBlock *, block, &p.flow.order)
+    VEC_EACH(LirBlock *, block, &p.ssa.flow.order)
         forward_stores(&p, *block);
-    VEC_EACH(LirBlock *, block, &p.flow.order)
+    VEC_EACH(LirBlock *, block, &p.ssa.flow.order)
         LIR_EACH_INST(inst, *block) {
             uint32_t slot = slot_of(&p, inst);
             if (slot)
-                replace_load(&p, inst, slot, value_at_start(&p, slot, *block));
+                replace_load(&p, inst, slot, lir_ssa_at_start(&p.ssa, slot, p.slots.items[slot - 1].type, *block));
         }
-    close_phis(&p);
-    return p.values.count;
+    lir_ssa_finish(&p.ssa);
+    return p.ssa.values.count;
 }
 
 void cpu_demote_phi(LirValue *phi)
