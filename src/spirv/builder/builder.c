@@ -217,6 +217,12 @@ static BuildNode *place(Builder *b, BuildNode *node)
 {
     Opcode opcode = inst_opcode(node->words);
     uint32_t section = build_section_of(node->words);
+    /* spirv-val wants a conditional capability after the one that allows it. */
+    if (opcode == OpCapability && !built_last(b, section)->is_head &&
+        inst_opcode(built_last(b, section)->words) == OpConditionalCapabilityINTEL) {
+        insert(b, node, &b->lists.items[section]->head);
+        return node;
+    }
     if (section != NO_SECTION) {
         append(b, node, section);
         if (opcode == OpGraphARM)

@@ -39,13 +39,16 @@ Module *module_with_requirements(Job *job, const Module *module, const Requireme
     Inst inst = module_begin(module), end = module_end(module);
     for (; inst < end && (inst_opcode(inst) == OpCapability || inst_opcode(inst) == OpConditionalCapabilityINTEL);
          inst = inst_next(inst)) {
-        if (inst_opcode(inst) == OpCapability && !keep_declared)
+        if (inst_opcode(inst) != OpCapability || !keep_declared)
             continue;
-        if (inst_opcode(inst) == OpCapability)
-            bits_remove(missing.capabilities.bits, entry_index(inst_declared_entry(inst)));
+        bits_remove(missing.capabilities.bits, entry_index(inst_declared_entry(inst)));
         module_copy_run(&copy, inst, inst_next(inst));
     }
     declare_capabilities(&copy, &missing.capabilities);
+    /* spirv-val wants these after the capability that allows them. */
+    EACH_INST_IN(conditional, module_begin(module), inst)
+        if (inst_opcode(conditional) == OpConditionalCapabilityINTEL)
+            module_copy_run(&copy, conditional, inst_next(conditional));
     for (; inst < end && inst_opcode(inst) == OpExtension; inst = inst_next(inst)) {
         const Entry *known = inst_declared_entry(inst);
         if (extension_can_be_inferred(known) && !keep_declared)
