@@ -38,7 +38,7 @@ static void reach_roots(CallSurvey *s)
     VEC_EACH(const EntryPoint, entry, &o->annotations->entry_points)
         reach(s, entry->function)->is_entry_point = true;
     VEC_EACH(OptFunction, function, &o->functions) {
-        if (o->has_unknown_operands || (function->entry && linkage_of(o->annotations, function->node->id).present))
+        if (function->entry && linkage_of(o->annotations, function->node->id).present)
             reach(s, function->node->id)->is_named_elsewhere = true;
     }
     for (Section section = SECTION_GLOBALS; section <= SECTION_TRAILER; section++) {

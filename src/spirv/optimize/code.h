@@ -146,8 +146,7 @@ typedef struct Optimizer {
     int64_t budget;      /* The instructions that inlining, unrolling and splitting may still add. */
 
     bool is_structured, has_addresses, has_volatile_memory, has_sampled_images, has_debug_scopes;
-    bool has_unknown_operands; /* Some word may or may not be an id, so every global stays. */
-    bool has_float_modes;      /* Floats round otherwise than to nearest, or denormals are flushed. */
+    bool has_float_modes; /* Floats round otherwise than to nearest, or denormals are flushed. */
     Freedoms freedoms;
 } Optimizer;
 

@@ -174,6 +174,12 @@ static bool is_dead(const Liveness *l, OptNode *value)
            !liveness_of(l, value)->lanes;
 }
 
+/* Each inlined copy of a function has variables of its own. */
+static uint64_t described_variable(const Optimizer *o, const OptNode *node)
+{
+    return pair_key(node->words[ShaderDebug_DebugValue_LocalVariable], o->locations.items[node->location].inlined_at);
+}
+
 /* Where a variable has a value elsewhere, a debugger must be told that it has none here. */
 static void sweep_debug_values(Liveness *l)
 {
@@ -182,11 +188,17 @@ static void sweep_debug_values(Liveness *l)
     VEC_EACH(OptNode *, node, &l->debug_values) {
         OptNode *value = opt_operand(o, *node, ShaderDebug_DebugValue_Value);
         if (!is_dead(l, value) && value->opcode != OpUndef)
-            *map_at(o->pass_arena, &has_value, (*node)->words[ShaderDebug_DebugValue_LocalVariable]) = true;
+            *map_at(o->pass_arena, &has_value, described_variable(o, *node)) = true;
     }
     VEC_EACH(OptNode *, node, &l->debug_values) {
         OptNode *value = opt_operand(o, *node, ShaderDebug_DebugValue_Value);
-        bool stays = map_get(&has_value, (*node)->words[ShaderDebug_DebugValue_LocalVariable]);
+        bool stays = map_get(&has_value, described_variable(o, *node));
+        /* What declared a parameter may now have any argument. */
+        if (opt_is_debug(*node, ShaderDebug_DebugDeclare) && !inst_is_variable(value->words) &&
+            value->opcode != OpFunctionParameter && !set_is_debug((Kind)value->set)) {
+            (*node)->words[ExtInst_Instruction] = ShaderDebug_DebugValue;
+            stays &= opt_storage_class(o, value->type) == NO_STORAGE_CLASS;
+        }
         if (is_dead(l, value))
             stays &= opt_is_debug(*node, ShaderDebug_DebugValue) &&
                      !opt_type_has(o, value->type, TRAIT_OPAQUE | TRAIT_NO_VALUES);

@@ -42,7 +42,7 @@ static bool find_selections(const Optimizer *o, const OptBlock *header, Selectio
     uint32_t conditional_breaks = 0;
     for (uint32_t at = 0; at < merge->predecessor_count; at++) {
         OptBlock *from = merge->predecessors[at];
-        if (from == header)
+        if (from == header || from->is_stub)
             continue;
         bool is_conditional = !from->merge && opt_terminator(from)->opcode != OpBranch;
         conditional_breaks += is_conditional;
@@ -112,6 +112,20 @@ bool opt_has_exit_from_switch(const OptBlock *loop, const OptBlock *target)
     return false;
 }
 
+bool opt_has_continues(const Optimizer *o, const OptBlock *loop)
+{
+    const OptBlock *next = opt_continue_block(o, loop);
+    if (next == loop || next->is_stub)
+        return false;
+    const OptBlock *last = next->predecessors[0];
+    OPT_EACH_TARGET(index, opt_terminator(last)) {
+        const OptBlock *target = opt_target(o, opt_terminator(last), index);
+        if (target != next && target != opt_merge_block(o, loop))
+            return true;
+    }
+    return next->predecessor_count > 1 || last->construct != loop;
+}
+
 static bool dissolve_loop(Optimizer *o, OptBlock *header)
 {
     OptBlock *merge = opt_merge_block(o, header), *next = opt_continue_block(o, header);
@@ -122,9 +136,7 @@ static bool dissolve_loop(Optimizer *o, OptBlock *header)
         back->opcode == OpBranchConditional &&
         opt_bits_of(o, opt_operand(o, back, BranchConditional_Condition), &value) &&
         opt_target(o, back, value ? BranchConditional_TrueLabel : BranchConditional_FalseLabel) == merge;
-    bool has_continues =
-        next != header && !next->is_stub && (next->predecessor_count > 1 || next->predecessors[0]->construct != header);
-    if ((!never_repeats && !next->is_stub) || has_continues || opt_has_exit_from_switch(header, merge))
+    if ((!never_repeats && !next->is_stub) || opt_has_continues(o, header) || opt_has_exit_from_switch(header, merge))
         return false;
     if (!next->is_stub)
         opt_branch(o, latch, merge);

@@ -182,6 +182,15 @@ static void mend_phi(FlowAnalysis *a, OptNode *phi, Id *values)
     phi->words[0] = inst_header(OpPhi, Phi_Variables + count);
 }
 
+/* All of a continue construct must lead to its back edge, even a merge block that is never reached. */
+static void lead_onward(Optimizer *o, OptBlock *stub)
+{
+    const OptBlock *header = stub->enclosing, *next = opt_merge_block(o, header);
+    if (opt_heads_loop(header))
+        next = opt_continue_block(o, header)->index > stub->index ? opt_continue_block(o, header) : header;
+    opt_rewrite(o, opt_terminator(stub), OpBranch, WORDS(next->label.id));
+}
+
 static void find_constructs(FlowAnalysis *a)
 {
     Optimizer *o = a->o;
@@ -203,6 +212,8 @@ static void find_constructs(FlowAnalysis *a)
             block->in_continue |= opt_heads_loop(block) && opt_continue_block(o, block) == block;
         }
         block->construct = open;
+        if (block->is_stub && block->in_continue && !block->is_continue)
+            lead_onward(o, block);
         a->function->depth = MAX(a->function->depth, block->depth);
     }
 }
@@ -258,6 +269,8 @@ void opt_analyze(Optimizer *o, OptFunction *function)
     function->is_irreducible = false;
     FlowAnalysis a = {o, function, o->flow_arena};
     order_blocks(&a);
+    if (o->is_structured)
+        find_constructs(&a);
     list_predecessors(&a);
     Id *values = NEW_ARRAY(a.arena, Id, function->blocks.count);
     OPT_EACH_BLOCK(block, function) {
@@ -266,8 +279,6 @@ void opt_analyze(Optimizer *o, OptFunction *function)
     }
     OPT_EACH_BLOCK(block, function)
         block->tail = NULL;
-    if (o->is_structured)
-        find_constructs(&a);
     find_loops(&a);
     o->analyzed = function;
 }

@@ -92,7 +92,8 @@ static void add_calls(Inliner *in, OptFunction *function)
 static bool fits(const OptFunction *callee, const OptBlock *place)
 {
     OPT_EACH_BLOCK(block, callee) {
-        if (place->in_continue && opt_first_target(opt_terminator(block)) == UINT32_MAX && !opt_returns(block))
+        if (place->in_continue && !block->is_stub && opt_first_target(opt_terminator(block)) == UINT32_MAX &&
+            !opt_returns(block))
             return false;
     }
     return place->depth + callee->depth <= MAX_NESTING;

@@ -173,9 +173,8 @@ static void start_block(CodeLoader *l)
 
 static bool is_beyond_following(const OptNode *node)
 {
-    return opcode_is_continuation(node->opcode) || node->set == KindUnknown ||
-           node->opcode == OpExtInstWithForwardRefsKHR || node->opcode == OpLoopControlINTEL ||
-           node->opcode == OpVariableLengthArrayINTEL;
+    return opcode_is_continuation(node->opcode) || node->opcode == OpExtInstWithForwardRefsKHR ||
+           node->opcode == OpLoopControlINTEL || node->opcode == OpVariableLengthArrayINTEL;
 }
 
 static void load_code(CodeLoader *l, Inst inst)
@@ -215,7 +214,6 @@ void opt_load(Optimizer *o, const Module *module)
     o->module = module;
     o->annotations = annotations_of(o->arena, module);
     o->b = builder_from_globals(o->job, module);
-    o->has_unknown_operands = memchr(module->kinds, KindUnknown, module->word_count);
     read_modes(o);
 
     OptNode *nothing = NEW(o->arena, OptNode);

@@ -142,8 +142,6 @@ void opt_remove_dead_members(Optimizer *o)
         if (inst_opcode(node->words) == OpGroupMemberDecorate || inst_opcode(node->words) == OpMemberDecorateIdEXT)
             return;
     }
-    if (o->has_unknown_operands)
-        return;
     opt_mark_used(o);
     VEC_EACH(OptNode *, node, &o->used)
         find_global_uses(&u, *node);

@@ -165,3 +165,16 @@ bool opt_combine_chain(Optimizer *o, OptNode *chain)
     chain->decorations |= base->decorations & OPT_NON_UNIFORM;
     return true;
 }
+
+OptNode *opt_add_part_pointer(Optimizer *o, OptNode *place, const OptNode *pointer, const OptNode *extract)
+{
+    opt_begin(o);
+    opt_push(o, pointer->id);
+    for (uint32_t index = CompositeExtract_Indexes; index < opt_size(extract); index++)
+        opt_push(o, opt_index(o, extract->words[index])->id);
+    Id type = opt_pointer_type(o, opt_storage_class(o, pointer->type), extract->type);
+    OptNode *chain = opt_add(o, place, OpAccessChain, type, PUSHED(o));
+    chain->decorations = pointer->decorations & OPT_NON_UNIFORM;
+    opt_combine_chain(o, chain);
+    return chain;
+}

@@ -56,6 +56,8 @@ Id opt_type_after(const Optimizer *o, const OptNode *pointer, uint32_t count);
 bool opt_push_path(Optimizer *o, const OptNode *pointer, uint32_t first, uint32_t end);
 /* A new pointer, put before `place`, by a pointer's first `count` indices. */
 OptNode *opt_add_prefix(Optimizer *o, OptNode *place, const OptNode *pointer, uint32_t count);
+/* A new pointer to the part that an extract takes of what `pointer` points to. */
+OptNode *opt_add_part_pointer(Optimizer *o, OptNode *place, const OptNode *pointer, const OptNode *extract);
 /* Makes an access chain on another start where that one does, and gives it its base's storage class. */
 bool opt_combine_chain(Optimizer *o, OptNode *chain);
 

@@ -15,14 +15,7 @@ static bool narrow(Optimizer *o, OptNode *extract)
     if (!opt_part_count(o, load->type) || !opt_pointee(o, pointer->type) || extract->decorated_as ||
         (!saves && (o->options->for_size || (whole != OpTypeStruct && whole != OpTypeArray))))
         return false;
-    opt_begin(o);
-    opt_push(o, pointer->id);
-    for (uint32_t index = CompositeExtract_Indexes; index < opt_size(extract); index++)
-        opt_push(o, opt_index(o, extract->words[index])->id);
-    Id type = opt_pointer_type(o, opt_storage_class(o, pointer->type), extract->type);
-    OptNode *chain = opt_add(o, load, OpAccessChain, type, PUSHED(o));
-    chain->decorations = pointer->decorations & OPT_NON_UNIFORM;
-    opt_combine_chain(o, chain);
+    const OptNode *chain = opt_add_part_pointer(o, load, pointer, extract);
     OptNode *part = opt_add(o, load, OpLoad, extract->type, WORDS(chain->id));
     part->decorations = load->decorations;
     opt_replace(o, extract, part);

@@ -42,7 +42,7 @@ static void simplify_function(Pipeline *p, OptFunction *function)
             RUN(remove_dead_code);
         uint64_t edit_count = o->edit_count;
         RUN(simplify);
-        bool goes_on = RUN(combine_stores) || (iteration == 0 && function->size == 0);
+        bool goes_on = RUN(combine_stores) || function->size == 0;
         RUN(remove_dead_code);
         RUN(simplify_branches);
         RUN(make_selects);
@@ -57,6 +57,8 @@ static void simplify_function(Pipeline *p, OptFunction *function)
 static void finish_function(Pipeline *p, OptFunction *function)
 {
     bool may_have_dead_code = p->o.analyzed != function;
+    if (p->o.options->legalize_hlsl && RUN(restore_addresses))
+        RUN(remove_dead_code);
     RUN(hoist_invariants);
     may_have_dead_code |= RUN(narrow_loads);
     if (p->o.has_sampled_images)
@@ -92,6 +94,8 @@ static void run_pipeline(Pipeline *p)
     Words order = opt_survey_calls(o), unmoved = {0};
     VEC_EACH(uint32_t, index, &order) {
         OptFunction *function = &functions[*index];
+        if (o->options->legalize_hlsl && has_code(function))
+            RUN(take_values_of_copies);
         if (opt_will_be_moved(o, function))
             vec_push(o->arena, &unmoved, *index);
         else if (has_code(function) && function->is_entry_point && !function->calls)
@@ -168,15 +172,14 @@ static Module *optimize(Job *job, const Module *module, const WhorlOptimizeOptio
     validation.flags |= (options->validation ? 0 : WHORL_SKIP_BLOCK_LAYOUT) |
                         (options->legalize_hlsl ? WHORL_BEFORE_HLSL_LEGALIZATION : 0);
     check_module(job, module, &validation);
-    bool may_renumber = !memchr(module->kinds, KindUnknown, module->word_count);
-    if (module->dense_count < module->bound && may_renumber)
+    if (module->dense_count < module->bound)
         module = compact_ids(job, module);
-    if (module->dense_count < module->bound || !is_ordinary(module))
+    if (!is_ordinary(module))
         return module_copy_whole(job, module);
     if (options->trace)
         trace(job, module, options);
     Module *result = optimize_in_steps(job, module, options, &(Pipeline){.steps_left = UINT32_MAX});
-    return result->bound > LARGEST_BOUND && may_renumber ? compact_ids(job, result) : result;
+    return result->bound > LARGEST_BOUND ? compact_ids(job, result) : result;
 }
 
 WhorlStatus whorl_optimize(WhorlContext *context, const WhorlModule *module, const WhorlOptimizeOptions *given,

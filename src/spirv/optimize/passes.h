@@ -19,6 +19,8 @@ OptPass opt_unroll_loops;
 OptPass opt_hoist_invariants;
 OptPass opt_narrow_loads;
 OptPass opt_place_sampled_images;
+OptPass opt_take_values_of_copies;
+OptPass opt_restore_addresses;
 
 /* --- On the whole module. --- */
 
@@ -48,6 +50,8 @@ bool opt_merge_returns(Optimizer *o, OptFunction *function);
 /* repair.c */
 /* Takes a value through a variable, or computes it again, wherever new edges let a use be reached without it. */
 void opt_repair_dominance(Optimizer *o, OptFunction *function);
+/* The same wherever a value is used outside its region. Each block has the first of its region, or NULL. */
+void opt_close_regions(Optimizer *o, OptFunction *function, const OptBlock *const *regions);
 /* Takes a block's phis through variables, so that its edges can be changed freely. */
 void opt_demote_phis(Optimizer *o, OptFunction *function, OptBlock *block);
 bool opt_has_opaque_phi(const Optimizer *o, const OptBlock *block);
@@ -65,7 +69,9 @@ bool opt_fold_branch(Optimizer *o, OptBlock *block);
 /* Puts all of `next`, which no other block reaches, in place of the terminator of `block`. */
 void opt_absorb(Optimizer *o, OptBlock *block, OptBlock *next);
 
-/* dissolve.c: whether a switch in the loop has a branch to its merge block or continue target. */
+/* dissolve.c: whether the body reaches the continue target otherwise than by ending. */
+bool opt_has_continues(const Optimizer *o, const OptBlock *loop);
+/* Whether a switch in the loop has a branch to its merge block or continue target. */
 bool opt_has_exit_from_switch(const OptBlock *loop, const OptBlock *target);
 
 /* hoist.c: whether the instruction may run where it would not have: it has no effect, and no undefined behaviour. */

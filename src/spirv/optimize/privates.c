@@ -82,7 +82,7 @@ void opt_localize_privates(Optimizer *o)
             opt_type_has(o, opt_pointee(o, variable->type), TRAIT_NO_VALUES))
             *map_at(o->pass_arena, &escaping, variable->id) = true;
     }
-    if (!has_any || o->has_unknown_operands)
+    if (!has_any)
         return;
     opt_mark_used(o);
     VEC_EACH(OptFunction, function, &o->functions) {

@@ -7,7 +7,8 @@ enum { DEEPEST_REPEAT = 32 };
 typedef struct Repair {
     Optimizer *o;
     OptFunction *function;
-    Map variables; /* By the id of the value that each holds. */
+    const OptBlock *const *regions; /* By block, if values are to be kept within those. */
+    Map variables;                  /* By the id of the value that each holds. */
 } Repair;
 
 static OptNode *variable_for(Repair *r, OptNode *value)
@@ -33,15 +34,21 @@ static bool must_repeat(const Optimizer *o, const OptNode *value)
            value->opcode == OpImageTexelPointer;
 }
 
+static bool is_available(const Repair *r, const OptNode *value, const OptBlock *block)
+{
+    const OptBlock *region = r->regions && value->block ? r->regions[value->block->index] : NULL;
+    return r->regions ? !region || region == r->regions[block->index] : opt_reaches(value, block);
+}
+
 static void repair_operands(Repair *r, OptNode *node, int depth)
 {
     Optimizer *o = r->o;
     OPT_EACH_OPERAND(index, node) {
         OptNode *value = opt_operand(o, node, index);
-        if (value->opcode == OpLabel)
+        if (value->opcode == OpLabel || value->opcode == OpFunctionParameter)
             continue;
         OptNode *place = node->opcode == OpPhi ? opt_terminator(opt_target(o, node, index + 1)) : node;
-        if (opt_reaches(value, place->block) || place->block->is_stub)
+        if (is_available(r, value, place->block) || place->block->is_stub)
             continue;
         if (set_is_debug((Kind)node->set)) {
             opt_erase(node);
@@ -59,14 +66,19 @@ static void repair_operands(Repair *r, OptNode *node, int depth)
     }
 }
 
-void opt_repair_dominance(Optimizer *o, OptFunction *function)
+void opt_close_regions(Optimizer *o, OptFunction *function, const OptBlock *const *regions)
 {
-    Repair r = {o, function};
+    Repair r = {o, function, regions};
     opt_analyze(o, function);
     OPT_EACH_BLOCK(block, function) {
         OPT_EACH_NODE(node, block)
             repair_operands(&r, node, 0);
     }
+}
+
+void opt_repair_dominance(Optimizer *o, OptFunction *function)
+{
+    opt_close_regions(o, function, NULL);
 }
 
 bool opt_has_opaque_phi(const Optimizer *o, const OptBlock *block)

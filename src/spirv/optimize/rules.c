@@ -88,7 +88,7 @@ static const uint16_t *match(Match *m, const uint16_t *term, OptNode *node)
         return term + 1;
     }
     if (operation_of(node) != (*term & OPERATION_MASK) || node->decorated_as ||
-        (node->decorations & OPT_NO_CONTRACTION && m->rule->freedoms))
+        (node->decorations & OPT_NO_CONTRACTION && (m->rule->freedoms || !(m->root->decorations & OPT_NO_CONTRACTION))))
         return NULL;
     uint32_t first = opt_first_argument(node);
     for (uint32_t swapped = 0; swapped <= opt_is_commutative(node); swapped++) {

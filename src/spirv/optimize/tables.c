@@ -109,13 +109,21 @@ bool opt_forward_table(Locals *l, LocalVariable *local, Map *shared)
     const OptNode *value = store ? opt_operand(o, store, Store_Object) : opt_operand(o, variable, Variable_Initializer);
     if (!opcode_is_constant(value->opcode))
         return store && opt_is_set_first(o, local) && read_in_place(o, local, value);
+    /* The start of a lifetime would undo an initializer, and a debugger must find each variable apart. */
+    bool is_shared = !has_decoration(o->annotations, variable->decorated_as, DecorationAlignment);
+    VEC_EACH(OptNode *, marker, &local->markers) {
+        if (set_is_debug((Kind)(*marker)->set))
+            is_shared = false;
+        else
+            opt_erase(*marker);
+    }
     if (store) {
         opt_erase(store);
         opt_rewrite(o, variable, OpVariable, WORDS(StorageClassFunction, value->id));
     }
     uint32_t *first = map_at(o->pass_arena, shared, pair_key(variable->type, value->id));
-    if (!*first || local->markers.count) {
-        *first = local->markers.count ? *first : variable->id;
+    if (!*first || !is_shared) {
+        *first = is_shared ? variable->id : *first;
         return store;
     }
     opt_node(o, *first)->decorations &= variable->decorations;

@@ -15,6 +15,8 @@ typedef struct UnrolledLoop {
     OptBlock *test;    /* The block whose branch ends the loop after `iterations`. */
     OptBlock *goes_on; /* That branch's other target. */
     uint32_t iterations;
+    int64_t size;
+    bool has_breaks, has_continues; /* Beside the test. */
     OptNodes phis;
     OptNode **incoming; /* For each phi, its value in the iteration at hand; NULL if that is unknown. */
 } UnrolledLoop;
@@ -87,8 +89,7 @@ static void catch_continues(Optimizer *o, OptBlock *header, const OptBlock *next
 }
 
 /* Adds a copy of the body after `previous`, whose branch to the header it takes over, and gives its latch. */
-static OptBlock *add_iteration(UnrolledLoop *l, OptBlock *const *blocks, uint32_t count, OptBlock *previous,
-                               bool has_continues)
+static OptBlock *add_iteration(UnrolledLoop *l, OptBlock *const *blocks, uint32_t count, OptBlock *previous)
 {
     Optimizer *o = l->o;
     set_copies(l);
@@ -102,34 +103,31 @@ static OptBlock *add_iteration(UnrolledLoop *l, OptBlock *const *blocks, uint32_
     opt_branch(o, test, goes_on);
     opt_retarget(o, latch, header, l->header);
     opt_retarget(o, previous, l->header, header);
-    if (has_continues)
+    if (l->has_continues)
         catch_continues(o, header, next);
     return latch;
 }
 
-/* Says whether other breaks than the test's now bypass values that are used after the loop. */
-static bool unroll(UnrolledLoop *l, OptFunction *function, bool has_continues)
+static void unroll(UnrolledLoop *l, OptFunction *function)
 {
     Optimizer *o = l->o;
     OptBlock *const *blocks = function->blocks.items + l->header->index;
     uint32_t count = l->merge->index - l->header->index;
-    bool has_breaks = l->merge->predecessor_count > 1;
     opt_demote_phis(o, function, l->merge);
     start_values(l);
     OptBlock *start = opt_new_block(o), *last = start;
     opt_retarget(o, l->header->predecessors[0], l->header, start);
     opt_branch(o, start, l->header);
     for (uint32_t iteration = 0; iteration < l->iterations; iteration++)
-        last = add_iteration(l, blocks, count, last, has_continues);
+        last = add_iteration(l, blocks, count, last);
     for (uint32_t at = 0; at < l->phis.count; at++)
         opt_replace(o, l->phis.items[at], l->incoming[at]);
     l->header->merge = NULL;
     opt_branch(o, l->test, l->merge);
-    if (has_continues && l->test->index >= l->next->index)
+    if (l->has_continues && l->test->index >= l->next->index)
         catch_continues(o, l->header, l->next);
-    if (has_breaks)
+    if (l->has_breaks)
         opt_head_switch(o, start, l->merge);
-    return has_breaks;
 }
 
 static bool is_unrollable(const Optimizer *o, const OptBlock *header)
@@ -140,10 +138,29 @@ static bool is_unrollable(const Optimizer *o, const OptBlock *header)
            !opt_heads_loop(opt_merge_block(o, header)) && !opt_has_opaque_phi(o, opt_merge_block(o, header));
 }
 
+/* Says whether the loop can be unrolled. */
+static bool plan(UnrolledLoop *l, OptFunction *function)
+{
+    Optimizer *o = l->o;
+    OPT_EACH_PHI(phi, l->header)
+        vec_push(o->pass_arena, &l->phis, phi);
+    l->incoming = NEW_UNSET(o->pass_arena, OptNode *, l->phis.count);
+    if (l->latch->is_stub || !find_test(l) || opt_has_exit_from_switch(l->header, l->merge))
+        return false;
+    l->has_continues = opt_has_continues(o, l->header);
+    l->has_breaks = l->merge->predecessor_count > 1;
+    l->size = opt_code_size(function->blocks.items + l->header->index, l->merge->index - l->header->index);
+    bool must_stay_small = o->options->for_size && !o->options->legalize_hlsl;
+    return !(l->has_continues && (l->has_breaks || opt_has_exit_from_switch(l->header, l->next))) &&
+           !(must_stay_small && l->size * l->iterations > LARGEST_FOR_SIZE);
+}
+
 /* Outer loops go first, since the bounds of an inner one may depend on them. That waits for the next call. */
 bool opt_unroll_loops(Optimizer *o, OptFunction *function)
 {
-    bool changed = false, needs_repair = false;
+    VEC(UnrolledLoop) loops = {0};
+    const OptBlock **regions = NULL;
+    int64_t budget = o->budget;
     opt_analyze(o, function);
     for (uint32_t index = 0; o->is_structured && index < function->blocks.count; index++) {
         OptBlock *header = function->blocks.items[index];
@@ -151,25 +168,20 @@ bool opt_unroll_loops(Optimizer *o, OptFunction *function)
             continue;
         UnrolledLoop l = {o, header, opt_merge_block(o, header), opt_continue_block(o, header),
                           header->predecessors[1]};
-        OPT_EACH_PHI(phi, header)
-            vec_push(o->pass_arena, &l.phis, phi);
-        l.incoming = NEW_UNSET(o->pass_arena, OptNode *, l.phis.count);
-        if (l.latch->is_stub || !find_test(&l))
+        if (!plan(&l, function) || l.size * l.iterations > budget)
             continue;
-        const OptBlock *before_next = l.next->predecessors[0];
-        bool has_continues = l.next != header && (l.next->predecessor_count > 1 || before_next->construct != header);
-        bool has_breaks = l.merge->predecessor_count > 1;
-        int64_t size = opt_code_size(function->blocks.items + index, l.merge->index - index);
-        if ((has_continues && (has_breaks || opt_has_exit_from_switch(header, l.next))) ||
-            opt_has_exit_from_switch(header, l.merge) ||
-            size * l.iterations >
-                (o->options->for_size && !o->options->legalize_hlsl ? MIN(LARGEST_FOR_SIZE, o->budget) : o->budget))
-            continue;
-        needs_repair |= unroll(&l, function, has_continues);
-        changed = true;
+        budget -= l.size * l.iterations;
+        vec_push(o->pass_arena, &loops, l);
+        if (l.has_breaks && !regions)
+            regions = NEW_ARRAY(o->pass_arena, const OptBlock *, function->blocks.count);
+        for (; l.has_breaks && index < l.merge->index; index++)
+            regions[index] = header;
         index = l.merge->index - 1;
     }
-    if (needs_repair)
-        opt_repair_dominance(o, function);
-    return changed;
+    /* After a break, the code that follows needs the values of the copy that it came from. */
+    if (regions)
+        opt_close_regions(o, function, regions);
+    VEC_EACH(UnrolledLoop, l, &loops)
+        unroll(l, function);
+    return loops.count;
 }

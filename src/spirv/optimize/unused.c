@@ -40,6 +40,7 @@ static void mark_decoration_ids(UseMarker *m, const AnnotationList *decorations)
 static void mark_code(UseMarker *m, const OptNode *node)
 {
     mark_words(m, node->words, node->kinds);
+    mark(m, m->o->locations.items[node->location].inlined_at);
     if (node->decorated_as)
         mark_decoration_ids(m, decorations_of(m->o->annotations, node->decorated_as));
 }
@@ -114,8 +115,9 @@ static bool is_root(const Optimizer *o, const OptNode *node)
 {
     const AnnotationList *decorations = decorations_of(o->annotations, node->id);
     Linkage linkage = linkage_of(o->annotations, node->id);
-    if (o->has_unknown_operands || opcode_is_extended(node->opcode) ||
-        (linkage.present && linkage.type != LinkageTypeImport))
+    if (opcode_is_extended(node->opcode))
+        return !opt_is_debug(node, ShaderDebug_DebugInlinedAt);
+    if (linkage.present && linkage.type != LinkageTypeImport)
         return true;
     if (inst_is_variable(node->words))
         return !linkage.present && is_seen_from_outside(o, node);
@@ -211,7 +213,7 @@ static void erase_dead_globals(Optimizer *o)
             Inst inst = global->words;
             Id id =
                 inst_opcode(inst) == OpTypeForwardPointer ? inst[TypeForwardPointer_PointerType] : inst_result(inst);
-            if (id && !opt_node(o, id)->is_used && !o->has_unknown_operands)
+            if (id && !opt_node(o, id)->is_used)
                 build_erase(o->b, global);
             else if (opcode_is_extended(inst_opcode(inst)))
                 forget_described(o, opt_node(o, id), &nothing);
