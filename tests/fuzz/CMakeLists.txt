@@ -16,3 +16,11 @@ foreach(target ${targets})
     endif()
   endif()
 endforeach()
+
+# The optimizer's target makes a program of any bytes, so random ones are a differential test.
+if(NOT WHORL_FUZZ)
+  add_executable(seeded-optimize targets/optimize.c seeded.c)
+  target_include_directories(seeded-optimize PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(seeded-optimize PRIVATE whorl-internal)
+  add_test(NAME fuzz/optimize-seeded COMMAND seeded-optimize 1 1500)
+endif()

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import math
+import random
 import re
 import struct
 import subprocess
@@ -38,6 +39,8 @@ def arrays():
 
 
 def seeds():
+    if target == "optimize":
+        return [random.Random(seed).randbytes(64 * seed) for seed in range(1, 24)]
     if target == "npy":
         return arrays()
     if target == "assembly":

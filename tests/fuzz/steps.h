@@ -11,7 +11,7 @@
 
 static void run_passes(WhorlContext *context, const WhorlModule *module)
 {
-    WhorlModule *results[7] = {0};
+    WhorlModule *results[10] = {0};
     const WhorlModule *twice[] = {module, module};
     outcome(context, whorl_infer_requirements(context, module, NULL, &results[0]));
     outcome(context, whorl_strip_debug(context, module, &results[1]));
@@ -20,6 +20,9 @@ static void run_passes(WhorlContext *context, const WhorlModule *module)
     outcome(context, whorl_keep_entry_point(context, module, "main", &results[4]));
     outcome(context, whorl_structurize(context, module, &results[5]));
     outcome(context, whorl_link(context, twice, 2, NULL, &results[6]));
+    outcome(context, whorl_strip_nonsemantic(context, module, &results[7]));
+    outcome(context, whorl_freeze_spec_constants(context, module, &results[8]));
+    outcome(context, whorl_trim_capabilities(context, module, &results[9]));
     for (size_t i = 0; i < COUNT_OF(results); i++)
         whorl_module_free(results[i]);
 }

@@ -1,4 +1,4 @@
-/* What follows a successful validation: the passes, the linker, reports, MLIR and LIR both ways, and all
+/* What follows a successful validation: the passes, the optimizer, the linker, reports, MLIR and LIR both ways, and all
  * of compiling for the CPU that needs no LLVM. */
 #include "steps.h"
 #include "words.h"
@@ -8,7 +8,16 @@
 #include "llvm/lir/check.h"
 #include "llvm/lower/lower.h"
 
-#include <whorl/validate.h>
+#include <whorl/optimize.h>
+
+static void optimize(WhorlContext *context, const WhorlModule *module)
+{
+    WhorlOptimizeOptions options = {sizeof options, .for_size = module->word_count % 2};
+    WhorlModule *optimized = NULL;
+    promise(context, whorl_optimize(context, module, &options, &optimized) == WHORL_OK, "a valid module is optimized");
+    promise(context, whorl_validate(context, optimized, NULL) == WHORL_OK, "an optimized module is valid");
+    whorl_module_free(optimized);
+}
 
 /* LLVM would only carry the LIR from the one step to the other. */
 static void lower_and_lift(WhorlContext *context, const WhorlModule *module)
@@ -52,6 +61,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     bool valid = module && whorl_validate(context, module, NULL) == WHORL_OK;
     if (valid) {
         run_passes(context, module);
+        optimize(context, module);
         run_mlir(context, module);
         run_reports(context, module);
         lower_and_lift(context, module);
