@@ -129,6 +129,7 @@ LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue 
 bool flat_expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
 bool flat_expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
 bool flat_expand_matrix(Flattener *f, Call call, Parts *result);  /* builtins/matrices.c */
+bool flat_expand_bfloat(Flattener *f, Call call, Parts *result);  /* builtins/conversions.c */
 bool flat_expand_meaning(Flattener *f, Call call, Parts *result); /* builtins/formulas.c */
 
 /* builtins/matrices.c */

@@ -282,7 +282,8 @@ static Parts flatten_spirv(Flattener *f, Call call)
         if (!call.arguments[i].count || flat_is_boxed(f, lir_operand(call.inst, i)->type))
             refuse_call(f, call);
     if (flat_expand_memory(f, call, &result) || flat_expand_group(f, call, &result) ||
-        flat_expand_matrix(f, call, &result) || flat_expand_meaning(f, call, &result))
+        flat_expand_matrix(f, call, &result) || flat_expand_bfloat(f, call, &result) ||
+        flat_expand_meaning(f, call, &result))
         return result;
     refuse_call(f, call);
 }

@@ -106,11 +106,14 @@ static void declare_resource(Flattener *f, Map *bound, LirGlobal *global, Global
     symbol->region = find_regions(f, bound, region, symbol->count);
 }
 
+/* Early front ends of OpenCL put built-in variables in UniformConstant. */
 static uint32_t storage_class_of(const Flattener *f, const LirGlobal *global)
 {
     Inst variable = declaration_of(f, &global->value);
-    return global->value.word && inst_is_variable(variable) ? variable[Variable_StorageClass]
-                                                            : StorageClassUniformConstant;
+    if (!global->value.word || !inst_is_variable(variable))
+        return StorageClassUniformConstant;
+    bool is_built_in = has_decoration(f->k->source->annotations, inst_result(variable), DecorationBuiltIn);
+    return is_built_in && f->k->description.is_opencl ? StorageClassInput : variable[Variable_StorageClass];
 }
 
 static bool is_resource(uint32_t storage_class)

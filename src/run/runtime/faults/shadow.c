@@ -239,6 +239,19 @@ static bool is_implied(const FaultFinder *c, Stamp earlier, Stamp later)
            (!(kind & WRITES) && earlier >= c->unpublished && earlier < c->group_start);
 }
 
+/* For a page that is not compressed, in which each lane has the next cell. */
+static bool replace_in_row(const FaultFinder *c, const WatchedRegion *region, Stamp *cells, Stamp first)
+{
+    Stamp forgotten = forgotten_in(c, region), replacing = replacing_bits(c, first), step = (Stamp)1 << c->slot_shift;
+    uint32_t lanes = c->description->lanes;
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        if (cells[lane] >= forgotten && (cells[lane] ^ (first + lane * step)) & replacing)
+            return false;
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        cells[lane] = first + lane * step;
+    return true;
+}
+
 bool shadow_access_records(FaultFinder *c, Touch touch, uint32_t index, uint64_t offset, uint64_t stride)
 {
     WatchedRegion *region = &c->regions[index];
@@ -251,6 +264,8 @@ bool shadow_access_records(FaultFinder *c, Touch touch, uint32_t index, uint64_t
     uint8_t cell_bits = (uint8_t)__builtin_ctz(site->size), record_bits = (uint8_t)(__builtin_ctzll(stride) + 1);
     if (!page->cells)
         *page = (ShadowPage){NEW_ARRAY(c->arena, Stamp, chunk_of(c, PAGE_BYTES >> cell_bits)), cell_bits, record_bits};
+    if (!page->record_bits && page->cell_bits == cell_bits && stride == site->size)
+        return replace_in_row(c, region, &page->cells[offset % PAGE_BYTES >> cell_bits], stamp_of(c, touch));
     if (page->cell_bits != cell_bits || page->record_bits != record_bits)
         return false;
     Stamp *cell = vector_cell(c, page, offset % PAGE_BYTES), stamp = stamp_of(c, touch);
