@@ -6,6 +6,7 @@
 #include <whorl/build.h>
 #include <whorl/emit.h>
 #include <whorl/inspect.h>
+#include <whorl/optimize.h>
 #include <whorl/passes.h>
 #include <whorl/reflect.h>
 #include <whorl/run.h>
@@ -198,6 +199,12 @@ static WhorlStatus fit_npy(WhorlContext *context)
     CALL(invalid, refused(context, whorl_validate(context, unstructured, NULL)))                                       \
     CALL(infer, whorl_infer_requirements(context, shader, NULL, made))                                                 \
     CALL(strip, whorl_strip_debug(context, shader, made))                                                              \
+    CALL(optimize, whorl_optimize(context, shader, NULL, made)) \
+    CALL(strip_nonsemantic, whorl_strip_nonsemantic(context, shader, made)) \
+    CALL(freeze, whorl_freeze_spec_constants(context, shader, made)) \
+    CALL(set_defaults, whorl_set_spec_defaults(context, shader, &(WhorlSpecValue){0, "2"}, 1, made)) \
+    CALL(trim, whorl_trim_capabilities(context, shader, made)) \
+    CALL(diff, whorl_write_diff(context, shader, unstructured, nowhere, &(bool){0})) \
     CALL(compact, whorl_compact_ids(context, shader, made))                                                            \
     CALL(specialize, whorl_specialize(context, shader, &(WhorlSpecValue){0, "2"}, 1, made))                            \
     CALL(keep_entry, whorl_keep_entry_point(context, shader, "main", made))                                            \
