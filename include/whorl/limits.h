@@ -19,6 +19,10 @@
 /* In MLIR: regions within regions, and types, attributes and locations within those and their like, all counted
  * together. SPIR-V nests 1,023 selections and 255 structs. */
 #define WHORL_MAX_MLIR_DEPTH 1300u
+/* Elements in a vector of MLIR that becomes SPIR-V; and the ops and elements that unrolling such vectors, and inlining
+ * calls, may add to a file. */
+#define WHORL_MAX_VECTOR_LANES 65536u
+#define WHORL_MAX_UNROLLED (1u << 23)
 /* Bytes in the text of one MLIR type. Only structs that refer to one another in many cycles come near it. */
 #define WHORL_MAX_MLIR_TYPE_SIZE (1u << 26)
 

@@ -105,6 +105,13 @@ const MlirAttr *mlir_pop_elements(Parser *p, uint32_t mark, MlirAttrKind kind, c
     return mlir_attr(p->tree, (MlirAttr){.kind = (uint8_t)kind, .type = type, .count = count, .elements = elements});
 }
 
+const MlirAttr *mlir_pop_spelt_elements(Parser *p, uint32_t mark, MlirAttrKind kind, Str text)
+{
+    MlirAttr attr = *mlir_pop_elements(p, mark, kind, NULL);
+    attr.text = text;
+    return mlir_attr(p->tree, attr);
+}
+
 /* dense = "dense" "<" elements? ">" ":" type. The elements are read last, since their meaning depends on the type. */
 const MlirAttr *mlir_parse_dense(Parser *p, Str word, const MlirType *type)
 {
@@ -237,13 +244,14 @@ static const MlirAttr *parse_keyword_attr(Parser *p)
         return mlir_parse_dense(p, word, NULL);
     if (str_is(word, "strided"))
         return mlir_parse_strided(p);
-    if (str_is(word, "affine_map")) {
+    if (str_is(word, "affine_map") || str_is(word, "affine_set")) {
         expect(p, '<');
-        const MlirAttr *map = mlir_parse_affine_map(p);
+        const MlirAttr *attr =
+            mlir_parse_affine(p, str_is(word, "affine_map") ? MLIR_ATTR_AFFINE_MAP : MLIR_ATTR_AFFINE_SET);
         expect(p, '>');
-        return map;
+        return attr;
     }
-    if ((peek(p) == '<' && str_is(word, "affine_set")) || (peek(p) == '(' && str_is(word, "loc")))
+    if (peek(p) == '(' && str_is(word, "loc"))
         return opaque_attr(p, mlir_skip_brackets(p, word.data), NULL);
     p->at = word.data;
     return mlir_type_attr(p->tree, mlir_parse_type(p));

@@ -30,7 +30,7 @@ void mlir_parse_mixed_list(Parser *p, Draft *draft)
         if (peek(p) == '%')
             mlir_parse_use(p);
         else
-            number = mlir_literal_bits(p, mlir_parse_literal(p), i64_type(p));
+            number = mlir_parse_i64(p);
         vec_push(p->scratch, &p->numbers, number);
     }
     draft->ranges[sizes - 1 - draft->shape->arguments] = (MlirOperandRange){first, p->uses.count - first};
@@ -214,7 +214,9 @@ void mlir_parse_own_piece(Parser *p, Draft *draft)
         break;
     case MLIR_SHAPE_MEMREF_GLOBAL: parse_global(p); break;
     case MLIR_SHAPE_MEMREF_STORE: draft_use(p, draft, 0)->type = type_of(p, draft, 1)->element; break;
-    case MLIR_SHAPE_MEMREF_TRANSPOSE: push_attr(p, STR("permutation"), mlir_parse_affine_map(p)); break;
+    case MLIR_SHAPE_MEMREF_TRANSPOSE:
+        push_attr(p, STR("permutation"), mlir_parse_affine(p, MLIR_ATTR_AFFINE_MAP));
+        break;
     case MLIR_SHAPE_VECTOR_TO_ELEMENTS: push_element_types(p, draft); break;
     case MLIR_SHAPE_VECTOR_DEINTERLEAVE: push_type(p, p->types.items[draft->marks.types]); break;
     case MLIR_SHAPE_VECTOR_SHUFFLE:
@@ -235,6 +237,18 @@ void mlir_parse_own_piece(Parser *p, Draft *draft)
     case MLIR_SHAPE_VECTOR_TRANSFER_READ: finish_transfer(p, draft, 0, vec_last(&p->types)); break;
     case MLIR_SHAPE_VECTOR_TRANSFER_WRITE: finish_transfer(p, draft, 1, type_of(p, draft, 0)); break;
     case MLIR_SHAPE_VECTOR_MASK: finish_mask(p); break;
+    case MLIR_SHAPE_AFFINE_LOAD:
+    case MLIR_SHAPE_AFFINE_STORE: mlir_parse_affine_indices(p, draft); break;
+    case MLIR_SHAPE_AFFINE_FOR:
+        mlir_parse_affine_loop_head(p, draft);
+        add_segment_sizes(p, draft);
+        break;
+    case MLIR_SHAPE_AFFINE_LINEARIZE: /* Its word only allows more, and MLIR takes no attribute for it. */
+        if (p->types.count == draft->marks.types)
+            mlir_accept_word(p, "disjoint");
+        else
+            add_segment_sizes(p, draft);
+        break;
     default: add_segment_sizes(p, draft);
     }
 }

@@ -204,8 +204,13 @@ void mlir_parse_sizes(Parser *p, uint32_t *sizes, uint32_t count);
 const MlirType *mlir_parse_memref(Parser *p, Str word);
 const MlirType *mlir_parse_mma_matrix(Parser *p);
 const MlirAttr *mlir_parse_strided(Parser *p);
-/* `(d0)[s0] -> (d0 + s0)`, without the word and the brackets around it. */
-const MlirAttr *mlir_parse_affine_map(Parser *p);
+
+/* affine.c */
+
+/* A map, `(d0)[s0] -> (d0 + s0)`, or a set, without the word and the brackets around it. */
+const MlirAttr *mlir_parse_affine(Parser *p, MlirAttrKind kind);
+void mlir_parse_affine_indices(Parser *p, Draft *draft);
+void mlir_parse_affine_loop_head(Parser *p, Draft *draft);
 /* The map that picks the last of its dimensions. */
 const MlirAttr *mlir_minor_identity_map(Parser *p, uint32_t dimensions, uint32_t results);
 
@@ -223,6 +228,8 @@ MlirNamedAttr *mlir_pop_entries(Parser *p, uint32_t mark, Str where);
 const MlirAttr *mlir_pop_array(Parser *p, uint32_t mark);
 /* Pops the stack of numbers into an attribute of MLIR_ATTR_DENSE or MLIR_ATTR_DENSE_ARRAY. */
 const MlirAttr *mlir_pop_elements(Parser *p, uint32_t mark, MlirAttrKind kind, const MlirType *type);
+/* The same into one of another kind, which is printed as `text`. */
+const MlirAttr *mlir_pop_spelt_elements(Parser *p, uint32_t mark, MlirAttrKind kind, Str text);
 /* What follows `#spirv.` or another dialect's prefix. */
 const MlirAttr *mlir_parse_dialect_attr(Parser *p);
 
@@ -274,6 +281,8 @@ void mlir_learn_line(Parser *p, const MlirOp *op);
 
 /* Pushes the types of `(%a: i32 {...}, ...)`, and its names as arguments. Its attributes become the op's, as `name`. */
 void mlir_parse_parameters(Parser *p, Str name, bool may_be_named);
+/* Pushes the names as arguments, the initial values as uses, and their types as those of the results. */
+MlirOperandRange mlir_parse_iter_args(Parser *p, const Draft *draft);
 
 /* device.c and host.c */
 
@@ -286,6 +295,16 @@ MlirOp *mlir_parse_host_op(Parser *p);
 static inline void push_attr(Parser *p, Str name, const MlirAttr *value)
 {
     vec_push(p->scratch, &p->attrs, (MlirNamedAttr){name, value});
+}
+
+static inline void push_number(Parser *p, uint64_t number)
+{
+    vec_push(p->scratch, &p->numbers, number);
+}
+
+static inline uint64_t mlir_parse_i64(Parser *p)
+{
+    return mlir_literal_bits(p, mlir_parse_literal(p), mlir_integer_type(p->tree, 64, MLIR_SIGNLESS));
 }
 
 static inline void push_type(Parser *p, const MlirType *type)

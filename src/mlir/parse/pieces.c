@@ -66,17 +66,18 @@ static void parse_signature(Parser *p)
     push_attr(p, STR("function_type"), mlir_type_attr(p->tree, mlir_pop_function_type(p, mark, input_count)));
 }
 
-/* The custom form of a module implies its block, and that of an scf op a yield of nothing. */
+/* The custom form of a module implies its block, and that of an scf or affine op a yield of nothing. */
 static void parse_region(Parser *p, const Draft *draft)
 {
     mlir_parse_region(p, draft);
     uint32_t code = draft->code;
-    bool yields = code == MLIR_scf_if || code == MLIR_scf_for || code == MLIR_scf_index_switch;
+    bool is_affine = code == MLIR_affine_for || code == MLIR_affine_if;
+    bool yields = is_affine || code == MLIR_scf_if || code == MLIR_scf_for || code == MLIR_scf_index_switch;
     MlirRegion *region = &vec_last(&p->regions);
     if (!region->first && (yields || draft->shape->flags & MLIR_ISOLATED))
         mlir_block_new(p->tree, region);
     if (yields && !(region->last->last && mlir_shape(region->last->last->code)->flags & MLIR_TERMINATOR))
-        mlir_op_add(p->tree, region->last, MLIR_scf_yield, NULL, NULL, 0)->offset =
+        mlir_op_add(p->tree, region->last, is_affine ? MLIR_affine_yield : MLIR_scf_yield, NULL, NULL, 0)->offset =
             (uint32_t)(draft->name.data - p->start);
 }
 
@@ -153,7 +154,23 @@ static void type_arguments(Parser *p, const Draft *draft)
         p->arguments.items[i].type = p->uses.items[--use].type;
 }
 
-/* loop-head = binding "to" use "step" use ("iter_args" bindings "->" result-types)? (":" type)? */
+/* iter-args = ("iter_args" bindings "->" result-types)? */
+MlirOperandRange mlir_parse_iter_args(Parser *p, const Draft *draft)
+{
+    if (!mlir_accept_word(p, "iter_args"))
+        return (MlirOperandRange){p->uses.count, 0};
+    MlirOperandRange carried = parse_bindings(p);
+    if (!mlir_accept_arrow(p))
+        mlir_expected(p, "'->'");
+    mlir_parse_result_types(p);
+    if (p->types.count - draft->marks.types != carried.count)
+        mlir_error_at(p, draft->name, "the loop needs one type for each of its %u iter_args", carried.count);
+    for (uint32_t i = 0; i < carried.count; i++)
+        p->uses.items[carried.first + i].type = p->types.items[draft->marks.types + i];
+    return carried;
+}
+
+/* loop-head = binding "to" use "step" use iter-args (":" type)? */
 static void parse_loop_head(Parser *p, Draft *draft)
 {
     for (uint32_t i = FOR_LOWER; i <= FOR_STEP; i++)
@@ -163,16 +180,7 @@ static void parse_loop_head(Parser *p, Draft *draft)
     mlir_parse_use(p);
     mlir_expect_word(p, "step");
     mlir_parse_use(p);
-    if (mlir_accept_word(p, "iter_args")) {
-        MlirOperandRange carried = draft->ranges[FOR_CARRIED] = parse_bindings(p);
-        if (!mlir_accept_arrow(p))
-            mlir_expected(p, "'->'");
-        mlir_parse_result_types(p);
-        if (p->types.count - draft->marks.types != carried.count)
-            mlir_error_at(p, draft->name, "the loop needs one type for each of its %u iter_args", carried.count);
-        for (uint32_t i = 0; i < carried.count; i++)
-            p->uses.items[carried.first + i].type = p->types.items[draft->marks.types + i];
-    }
+    draft->ranges[FOR_CARRIED] = mlir_parse_iter_args(p, draft);
     const MlirType *type = accept(p, ':') ? mlir_parse_type(p) : mlir_index_type(p->tree);
     for (uint32_t i = FOR_LOWER; i <= FOR_STEP; i++)
         draft_use(p, draft, i)->type = type;

@@ -206,6 +206,7 @@ static void put_any(MlirPrinter *printer, const MlirAttr *attr)
             put_typed(printer, attr->type);
         break;
     case MLIR_ATTR_AFFINE_MAP:
+    case MLIR_ATTR_AFFINE_SET:
     case MLIR_ATTR_STRIDED:
     case MLIR_ATTR_OPAQUE:
         put_str(out, attr->text);

@@ -1,4 +1,4 @@
-/* Patterns for the affine ops that compute indices. Their divisors are positive, and their divisions round down. */
+/* Patterns for the affine dialect. Its divisors are positive, and its divisions round down. */
 #include "mlir/to_spirv/converter.h"
 
 static MlirValue *combine(SpirvConverter *c, uint32_t code, MlirValue *a, MlirValue *b)
@@ -35,31 +35,77 @@ static MlirValue *apply_operator(SpirvConverter *c, MlirAffineOperator kind, Mli
     case MLIR_AFFINE_MULTIPLY: return spirv_multiply(c, a, b);
     case MLIR_AFFINE_MODULO: return modulo(c, a, b);
     case MLIR_AFFINE_FLOOR_DIVIDE: return floor_divide(c, a, b);
+    case MLIR_AFFINE_EQUAL: return spirv_test(c, MLIR_IEqual, a, b);
+    case MLIR_AFFINE_AT_LEAST: return spirv_test(c, MLIR_SGreaterThanEqual, a, b);
+    case MLIR_AFFINE_AT_MOST: return spirv_test(c, MLIR_SLessThanEqual, a, b);
     default: return combine(c, MLIR_arith_ceildivsi, a, b);
     }
 }
 
-/* Evaluates the map's postfix terms on a stack, where its results then lie. affine.apply has just one. */
-static void convert_map(SpirvConverter *c)
+/* Evaluates the postfix terms of a map or a set on a stack, where its results then lie. Its inputs are the op's
+ * operands from `first` on. */
+static MlirValue **evaluate(SpirvConverter *c, const MlirAttr *map, uint32_t first)
 {
-    const MlirAttr *map = mlir_get(c->op, "map");
     MlirValue **stack = NEW_ARRAY(c->arena, MlirValue *, map->count / 2);
     uint32_t depth = 0;
     for (uint32_t i = MLIR_MAP_TERMS; i < map->count; i += 2) {
         MlirAffineOperator kind = (MlirAffineOperator)map->elements[i];
         uint64_t argument = map->elements[i + 1];
-        if (kind == MLIR_AFFINE_INPUT || kind == MLIR_AFFINE_CONSTANT) {
-            stack[depth++] =
-                kind == MLIR_AFFINE_INPUT ? spirv_operand(c, (uint32_t)argument) : spirv_index(c, (int64_t)argument);
+        if (kind == MLIR_AFFINE_INPUT) {
+            stack[depth++] = spirv_operand(c, first + (uint32_t)argument);
+        } else if (kind == MLIR_AFFINE_CONSTANT) {
+            stack[depth++] = spirv_index(c, (int64_t)argument);
         } else {
             depth--;
             stack[depth - 1] = apply_operator(c, kind, stack[depth - 1], stack[depth]);
         }
     }
     assert(depth == map->elements[MLIR_MAP_RESULTS]);
-    for (uint32_t i = 1; i < depth; i++)
-        stack[0] = combine(c, c->op->code == MLIR_affine_min ? MLIR_arith_minsi : MLIR_arith_maxsi, stack[0], stack[i]);
-    spirv_result(c, stack[0]);
+    return stack;
+}
+
+/* The least or the greatest of a map's results. */
+static MlirValue *extreme(SpirvConverter *c, uint32_t code, const MlirAttr *map, uint32_t first)
+{
+    MlirValue **results = evaluate(c, map, first), *found = results[0];
+    for (uint64_t i = 1; i < map->elements[MLIR_MAP_RESULTS]; i++)
+        found = combine(c, code, found, results[i]);
+    return found;
+}
+
+/* affine.apply has just one result to choose from. */
+static void convert_map(SpirvConverter *c)
+{
+    spirv_result(
+        c, extreme(c, c->op->code == MLIR_affine_min ? MLIR_arith_minsi : MLIR_arith_maxsi, mlir_get(c->op, "map"), 0));
+}
+
+static void convert_load_or_store(SpirvConverter *c)
+{
+    bool stores = c->op->code == MLIR_affine_store;
+    const MemrefView *view = spirv_view(c, c->op->operands[stores]);
+    MlirValue *position = spirv_position_of(c, view, evaluate(c, mlir_get(c->op, "map"), 1 + stores));
+    if (stores)
+        spirv_store(c, view, position, spirv_lanes(c, c->op->operands[0]));
+    else
+        spirv_load(c, view, position, spirv_define_lanes(c, c->op->results));
+}
+
+static void convert_for(SpirvConverter *c)
+{
+    const MlirAttr *lower = mlir_get(c->op, "lowerBoundMap");
+    MlirValue *first = extreme(c, MLIR_arith_maxsi, lower, 0);
+    MlirValue *end = extreme(c, MLIR_arith_minsi, mlir_get(c->op, "upperBoundMap"), (uint32_t)mlir_map_inputs(lower));
+    spirv_convert_counted_loop(c, first, end, spirv_index(c, (int64_t)mlir_get(c->op, "step")->bits), MLIR_SLessThan);
+}
+
+static void convert_if(SpirvConverter *c)
+{
+    const MlirAttr *set = mlir_get(c->op, "condition");
+    MlirValue **constraints = evaluate(c, set, 0), *holds = spirv_bits(c, mlir_bool_type(c->tree), 1);
+    for (uint64_t i = 0; i < set->elements[MLIR_MAP_RESULTS]; i++)
+        holds = spirv_both(c, holds, constraints[i]);
+    spirv_convert_selection(c, holds, NULL);
 }
 
 /* The sizes of all but the first of `count` dimensions. The op may give that one too, which only bounds the index. */
@@ -99,5 +145,9 @@ const SpirvPattern spirv_affine_patterns[] = {
     PATTERNS(affine_apply, affine_max, convert_map),
     PATTERN(affine_delinearize_index, convert_delinearize),
     PATTERN(affine_linearize_index, convert_linearize),
+    PATTERNS(affine_load, affine_store, convert_load_or_store),
+    PATTERN(affine_for, convert_for),
+    PATTERN(affine_if, convert_if),
+    PATTERN(affine_yield, spirv_leave_region),
     {0},
 };

@@ -86,17 +86,6 @@ static MlirValue *integer_pattern(SpirvConverter *c, const Elementwise *e, const
     return spirv_truncate(c, result, e->result_scalar);
 }
 
-/* Vulkan leaves OpSRem of a negative number undefined. */
-static MlirValue *signed_remainder(SpirvConverter *c, const Elementwise *e)
-{
-    MlirValue *a = integer_operand(c, e, 0, UPPER_SIGN), *b = integer_operand(c, e, 1, UPPER_SIGN);
-    MlirValue *remainder =
-        c->target.is_kernel
-            ? spirv_binary(c, MLIR_SRem, a, b)
-            : spirv_binary(c, MLIR_ISub, a, spirv_binary(c, MLIR_IMul, spirv_binary(c, MLIR_SDiv, a, b), b));
-    return spirv_truncate(c, remainder, e->result_scalar);
-}
-
 /* The quotient, moved by one where it is inexact and was cut towards zero from the other side. */
 static MlirValue *rounded_division(SpirvConverter *c, const Elementwise *e)
 {
@@ -292,7 +281,10 @@ MlirValue *spirv_arithmetic(SpirvConverter *c, Elementwise *e)
     case MLIR_arith_addui_extended: return add_with_carry(c, e);
     case MLIR_arith_mulsi_extended:
     case MLIR_arith_mului_extended: return wide_product(c, e);
-    case MLIR_arith_remsi: return signed_remainder(c, e);
+    case MLIR_arith_remf:
+        return spirv_needs_exact_remainder(c) ? spirv_exact_remainder(c, e->operands[0], e->operands[1])
+                                              : tabled_pattern(c, e);
+    case MLIR_math_ipowi: return spirv_integer_power(c, e);
     case MLIR_arith_ceildivsi:
     case MLIR_arith_ceildivui:
     case MLIR_arith_floordivsi: return rounded_division(c, e);

@@ -4,9 +4,14 @@
  * serializer writes no phis. */
 #include "mlir/to_spirv/converter.h"
 
+MlirValues spirv_list_of(SpirvConverter *c, MlirValue *const *values, uint32_t count)
+{
+    return (MlirValues){arena_copy(c->tree->arena, (const void *)values, count * sizeof(MlirValue *)), count, count};
+}
+
 MlirValues spirv_list(SpirvConverter *c, MlirValue *value)
 {
-    return (MlirValues){arena_copy(c->tree->arena, (const void *)&value, sizeof(MlirValue *)), 1, 1};
+    return spirv_list_of(c, &value, 1);
 }
 
 MlirSuccessor spirv_edge(SpirvConverter *c, JoinBlock *target, MlirValues arguments)
@@ -45,12 +50,80 @@ OpenConstruct spirv_begin_construct(SpirvConverter *c)
     return construct;
 }
 
+/* The one value from outside that an argument of a block can have, or NULL. A loop may pass it round among several. */
+static MlirValue *only_incoming(SpirvConverter *c, const MlirRegion *region, const MlirBlock *target, uint32_t index)
+{
+    MlirValue *found = NULL;
+    Words pending = {0};
+    Map seen = {0};
+    vec_push(c->arena, &pending, index);
+    while (pending.count) {
+        index = vec_pop(&pending);
+        MLIR_EACH_BLOCK(block, region) {
+            for (uint32_t i = 0; i < block->last->successor_count; i++) {
+                const MlirSuccessor *edge = &block->last->successors[i];
+                MlirValue *value = edge->block == target ? edge->arguments[index] : NULL;
+                bool is_own = value && value->is_argument && value->block == target;
+                spirv_spend(c, is_own ? target->argument_count : 1);
+                for (uint32_t other = 0; is_own && other < target->argument_count; other++)
+                    if (target->arguments[other] == value && !(*map_at(c->arena, &seen, other))++)
+                        vec_push(c->arena, &pending, other);
+                if (value && !is_own && found && value != found)
+                    return NULL;
+                found = value && !is_own ? value : found;
+            }
+        }
+    }
+    return found;
+}
+
+static void remove_value(MlirValue **values, uint32_t *count, uint32_t index)
+{
+    memmove((void *)(values + index), (void *)(values + index + 1), (--*count - index) * sizeof(MlirValue *));
+}
+
+static void replace_value(MlirValue **values, uint32_t count, const MlirValue *old, MlirValue *value)
+{
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = values[i] == old ? value : values[i];
+}
+
+/* Views of one buffer differ only in their numbers. Their base is then no argument of the block, since a shader would
+ * need variable pointers for that. */
+static void remove_constant_pointers(SpirvConverter *c, const MlirOp *construct, MlirBlock *block)
+{
+    for (uint32_t index = block->argument_count; index--;) {
+        const MlirValue *argument = block->arguments[index];
+        MlirValue *value =
+            argument->type->kind == MLIR_TYPE_POINTER ? only_incoming(c, construct->regions, block, index) : NULL;
+        if (!value) {
+            spirv_check_choice(c, argument);
+            continue;
+        }
+        remove_value(block->arguments, &block->argument_count, index);
+        MLIR_EACH_NESTED(op, construct) {
+            spirv_spend(c, 1);
+            replace_value(op->operands, op->operand_count, argument, value);
+            for (MlirSuccessor *edge = op->successors; edge && edge != op->successors + op->successor_count; edge++) {
+                replace_value(edge->arguments, edge->argument_count, argument, value);
+                if (edge->block == block)
+                    remove_value(edge->arguments, &edge->argument_count, index);
+            }
+        }
+    }
+}
+
+static bool is_defined_for_function(const SpirvConverter *c, const MlirValue *value)
+{
+    return value->is_argument ? value->block == mlir_body(c->function.op) : value->op->block == &c->function.prologue;
+}
+
 static MlirValue **end_construct(SpirvConverter *c, OpenConstruct *construct, MlirCode code, MlirValue *const *results,
                                  uint32_t count)
 {
     mlir_block_append(construct->region, construct->merge.block);
     c->out = construct->merge.block;
-    spirv_op(c, MLIR_mlir_merge, NULL, results, count);
+    const MlirOp *merge = spirv_op(c, MLIR_mlir_merge, NULL, results, count);
 
     MlirOp *op = mlir_op_new(c->tree, code, 0, count);
     op->offset = c->op->offset;
@@ -65,10 +138,11 @@ static MlirValue **end_construct(SpirvConverter *c, OpenConstruct *construct, Ml
         block->region = region;
     c->out = construct->outer;
     mlir_append(c->out, op);
+    remove_constant_pointers(c, op, construct->header ? construct->header : construct->merge.block);
     MlirValue **values = NEW_ARRAY(c->arena, MlirValue *, count);
     for (uint32_t i = 0; i < count; i++) {
-        values[i] = &op->results[i];
-        values[i]->type = results[i]->type;
+        op->results[i].type = merge->operands[i]->type;
+        values[i] = is_defined_for_function(c, merge->operands[i]) ? merge->operands[i] : &op->results[i];
     }
     return values;
 }

@@ -65,6 +65,8 @@ static void convert_branch(SpirvConverter *c)
     for (uint32_t i = 0; i < op->successor_count; i++) {
         const MlirSuccessor *edge = &op->successors[i];
         edges[i] = spirv_edge(c, &c->joins[edge->block->id], flattened(c, edge->arguments, edge->argument_count));
+        for (uint32_t j = 0; j < edges[i].argument_count; j++)
+            spirv_check_choice(c, edges[i].arguments[j]);
     }
     if (op->code == MLIR_cf_br) {
         spirv_branch(c, MLIR_Branch, NULL, edges, 1);
@@ -121,20 +123,24 @@ static MlirSuccessor *convert_arms(SpirvConverter *c, OpenConstruct *selection, 
     return edges;
 }
 
-static void convert_selection(SpirvConverter *c)
+void spirv_convert_selection(SpirvConverter *c, MlirValue *selector, const MlirAttr *cases)
 {
     const MlirOp *op = c->op;
-    const MlirAttr *cases = op->code == MLIR_scf_index_switch ? mlir_get(op, "cases") : NULL;
     check_result_types(c);
     for (uint32_t i = 0; cases && i < cases->count; i++)
         spirv_index(c, (int64_t)cases->elements[i]); /* Cut to an index's width, a case would match another number. */
-    MlirValue *selector = spirv_operand(c, 0);
     OpenConstruct selection = spirv_begin_construct(c);
     const MlirSuccessor *edges = convert_arms(c, &selection, op->regions, op->region_count);
     MlirOp *head = spirv_branch(c, cases ? MLIR_Switch : MLIR_BranchConditional, selector, edges, op->region_count);
     if (cases)
         set_literals(c, head, cases);
     define_results(c, spirv_end_selection(c, &selection));
+}
+
+static void convert_selection(SpirvConverter *c)
+{
+    spirv_convert_selection(c, spirv_operand(c, 0),
+                            c->op->code == MLIR_scf_index_switch ? mlir_get(c->op, "cases") : NULL);
 }
 
 void spirv_inline_region(SpirvConverter *c, const MlirRegion *region)
@@ -159,29 +165,33 @@ static void convert_execute_region(SpirvConverter *c)
 
 /* --- Loops --- */
 
-static void convert_for(SpirvConverter *c)
+void spirv_convert_counted_loop(SpirvConverter *c, MlirValue *first, MlirValue *end, MlirValue *step, MlirCode is_less)
 {
-    enum { LOWER_BOUND, UPPER_BOUND, STEP, FIRST_CARRIED };
     const MlirOp *op = c->op;
-    const MlirType *counter_type = op->operands[LOWER_BOUND]->type;
-    if (mlir_is_bool(counter_type))
-        spirv_refuse(c, "its induction variable has only one bit");
-    UpperBits upper = mlir_get(op, "unsignedCmp") ? UPPER_ZEROS : UPPER_SIGN;
-    MlirValue *bounds[FIRST_CARRIED];
-    for (uint32_t i = 0; i < FIRST_CARRIED; i++)
-        bounds[i] = spirv_extend(c, spirv_operand(c, i), counter_type, upper);
-    MlirValues initial = spirv_list(c, bounds[LOWER_BOUND]);
-    spirv_flatten(c, op->operands + FIRST_CARRIED, op->result_count, &initial);
-
+    MlirValues initial = spirv_list(c, first);
+    spirv_flatten(c, op->operands + op->operand_count - op->result_count, op->result_count, &initial);
     OpenConstruct loop = spirv_begin_loop(c, initial);
     MlirValue **carried = loop.header->arguments, *counter = carried[0];
-    spirv_loop_while(
-        c, &loop, spirv_test(c, upper == UPPER_SIGN ? MLIR_SLessThan : MLIR_ULessThan, counter, bounds[UPPER_BOUND]));
+    spirv_loop_while(c, &loop, spirv_test(c, is_less, counter, end));
     define_arguments(c, mlir_body(op), carried);
     const MlirOp *yield = spirv_convert_body(c, mlir_body(op));
-    MlirValues next = spirv_list(c, spirv_binary(c, MLIR_IAdd, counter, bounds[STEP]));
+    MlirValues next = spirv_list(c, spirv_binary(c, MLIR_IAdd, counter, step));
     spirv_flatten(c, yield->operands, yield->operand_count, &next);
     define_results(c, spirv_end_loop(c, &loop, next, (MlirValues){carried + 1, initial.count - 1, 0}));
+}
+
+static void convert_for(SpirvConverter *c)
+{
+    enum { LOWER_BOUND, UPPER_BOUND, STEP, BOUNDS };
+    const MlirType *counter_type = c->op->operands[LOWER_BOUND]->type;
+    if (mlir_is_bool(counter_type))
+        spirv_refuse(c, "its induction variable has only one bit");
+    bool is_unsigned = mlir_get(c->op, "unsignedCmp");
+    MlirValue *bounds[BOUNDS];
+    for (uint32_t i = 0; i < BOUNDS; i++)
+        bounds[i] = spirv_extend(c, spirv_operand(c, i), counter_type, is_unsigned ? UPPER_ZEROS : UPPER_SIGN);
+    spirv_convert_counted_loop(c, bounds[LOWER_BOUND], bounds[UPPER_BOUND], bounds[STEP],
+                               is_unsigned ? MLIR_ULessThan : MLIR_SLessThan);
 }
 
 static void convert_while(SpirvConverter *c)

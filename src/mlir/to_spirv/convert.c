@@ -9,6 +9,9 @@
 
 enum { MOST_WARNINGS = 20 };
 
+/* Inlined, these functions would take their stack at every level of a deep nest. */
+#define OWN_FRAME __attribute__((noinline)) static
+
 void spirv_refuse(SpirvConverter *c, const char *format, ...)
 {
     va_list arguments;
@@ -33,12 +36,14 @@ void spirv_spend(SpirvConverter *c, uint64_t amount)
  * them again, which in a deep nest takes exponential time. */
 static bool try_pattern(SpirvConverter *c, SpirvPatternFunction *pattern)
 {
-    jmp_buf on_refusal, *const outer = c->on_refusal;
+    while (c->refusal_points.count < c->depth)
+        vec_push(c->arena, &c->refusal_points, NEW_UNSET(c->arena, jmp_buf, 1));
+    jmp_buf *const outer = c->on_refusal;
     MlirBlock *const out = c->out;
     const MlirOp *const last = out->last;
     const uint64_t ops_converted = c->ops_converted;
-    c->on_refusal = &on_refusal;
-    if (setjmp(on_refusal) == 0) {
+    c->on_refusal = c->refusal_points.items[c->depth - 1];
+    if (setjmp(*c->on_refusal) == 0) {
         pattern(c);
         c->on_refusal = outer;
         return true;
@@ -58,9 +63,8 @@ static bool is_spirv_op(const SpirvConverter *c, const MlirOp *op)
     return op->code < MLIR_FIRST_FOREIGN || str_starts_with(mlir_op_name(c->tree, op), "spirv.");
 }
 
-static void report_leftover(SpirvConverter *c, const char *why)
+void spirv_report_leftover(SpirvConverter *c, const MlirOp *op, const char *why)
 {
-    const MlirOp *op = c->op;
     bool goes_with_parent = mlir_shape(op->code)->flags & MLIR_TERMINATOR && !op->successor_count;
     if (is_spirv_op(c, op) || goes_with_parent)
         return;
@@ -102,7 +106,7 @@ void spirv_keep_regions(SpirvConverter *c, const MlirOp *op, MlirOp *copy)
     c->out = out;
 }
 
-static void keep_op(SpirvConverter *c)
+OWN_FRAME void keep_op(SpirvConverter *c)
 {
     const MlirOp *op = c->op;
     spirv_spend(c, 1);
@@ -145,7 +149,7 @@ void spirv_convert_op(SpirvConverter *c, const MlirOp *op)
     if (!pattern || !try_pattern(c, pattern)) {
         jmp_buf *on_refusal = c->on_refusal;
         c->on_refusal = NULL;
-        report_leftover(c, pattern ? c->refusal : "whorl has no pattern that makes spirv ops of it");
+        spirv_report_leftover(c, op, pattern ? c->refusal : "whorl has no pattern that makes spirv ops of it");
         keep_op(c);
         c->on_refusal = on_refusal;
     }
@@ -203,7 +207,7 @@ static void convert_unreached_block(SpirvConverter *c, const MlirBlock *source)
     convert_block(c, source);
 }
 
-static void convert_blocks(SpirvConverter *c, const MlirRegion *region)
+OWN_FRAME void convert_blocks(SpirvConverter *c, const MlirRegion *region)
 {
     bool is_kept = !can_convert_edges(c, region);
     MLIR_EACH_BLOCK(source, region) {

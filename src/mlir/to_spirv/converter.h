@@ -13,8 +13,6 @@
 #include "mlir/tree/symbols.h"
 
 #include <assert.h>
-#define WHORL_MAX_VECTOR_LANES 65536u
-#define WHORL_MAX_UNROLLED (1u << 23)
 
 typedef struct SpirvConverter SpirvConverter;
 typedef VEC(MlirValue *) MlirValues;
@@ -70,7 +68,7 @@ typedef struct ModuleConversion {
     Map word_scalars; /* By a source type's index: memory holds these in whole integers, for atomics or memref.view. */
     bool is_device;   /* A gpu.module, where no op may stay. */
     bool inlines_all; /* A function that is no kernel depends on the workgroup's size. */
-    bool has_vulkan_memory_model, has_physical_buffers, forbids_contraction;
+    bool has_vulkan_memory_model, has_physical_buffers, has_variable_pointers, forbids_contraction;
 } ModuleConversion;
 
 typedef struct FunctionConversion {
@@ -99,6 +97,7 @@ struct SpirvConverter {
     MlirBlock *out;
     JoinBlock *exit; /* Where the yields or returns of the region being converted branch to, or NULL. */
     jmp_buf *on_refusal;
+    VEC(jmp_buf *) refusal_points; /* By depth: they would take too much of the stack. */
     const char *refusal;
     uint64_t ops_converted, budget;
     uint32_t depth, warning_count;
@@ -110,6 +109,8 @@ struct SpirvConverter {
 COLD PRINTF_LIKE(2) _Noreturn void spirv_refuse(SpirvConverter *c, const char *format, ...);
 /* Counts ops and lanes against the limit on what unrolling and inlining may make. */
 void spirv_spend(SpirvConverter *c, uint64_t amount);
+/* Says why an op stays: an error or a warning, as the conversion is for. */
+void spirv_report_leftover(SpirvConverter *c, const MlirOp *op, const char *why);
 void spirv_convert_op(SpirvConverter *c, const MlirOp *op);
 /* All of a block but its terminator, which is returned. */
 const MlirOp *spirv_convert_body(SpirvConverter *c, const MlirBlock *block);
@@ -180,7 +181,9 @@ static inline void spirv_result(SpirvConverter *c, MlirValue *value)
 
 /* Appends the SPIR-V values that carry source values through a branch, a call or a select. */
 void spirv_flatten(SpirvConverter *c, MlirValue *const *sources, uint32_t count, MlirValues *parts);
-/* The reverse for one value. Returns how many parts it took. */
+/* For a part that does differ from one path to another: refuses a view's base that cannot. */
+void spirv_check_choice(SpirvConverter *c, const MlirValue *value);
+/* The reverse of spirv_flatten for one value. Returns how many parts it took. */
 uint32_t spirv_unflatten(SpirvConverter *c, const MlirValue *source, MlirValue *const *parts);
 
 /* --- build.c --- */
@@ -254,7 +257,7 @@ MlirValue *spirv_narrow(SpirvConverter *c, MlirValue *value, const MlirType *sca
 MlirValue *spirv_to_bits(SpirvConverter *c, MlirValue *value, const MlirType *scalar);
 MlirValue *spirv_from_bits(SpirvConverter *c, MlirValue *bits, const MlirType *scalar);
 
-/* --- elementwise.c, arithmetic.c and math.c --- */
+/* --- elementwise.c, arithmetic.c, math.c and iterations.c --- */
 
 enum { MOST_ELEMENTWISE_OPERANDS = 3 };
 
@@ -270,6 +273,11 @@ typedef struct Elementwise {
 /* These give NULL if they have no pattern. The first hands to the second what is no single instruction. */
 MlirValue *spirv_arithmetic(SpirvConverter *c, Elementwise *e);
 MlirValue *spirv_math(SpirvConverter *c, Elementwise *e);
+/* These two take loops, and one lane at a time. */
+MlirValue *spirv_exact_remainder(SpirvConverter *c, MlirValue *x, MlirValue *y);
+MlirValue *spirv_integer_power(SpirvConverter *c, const Elementwise *e);
+/* Whether arith.remf needs the first of them. */
+bool spirv_needs_exact_remainder(const SpirvConverter *c);
 /* An op of one or two operands on lanes. `b` may be NULL. */
 MlirValue *spirv_compute(SpirvConverter *c, uint32_t code, const MlirType *scalar, MlirValue *a, MlirValue *b,
                          const MlirType *result_scalar);
@@ -320,9 +328,14 @@ void spirv_loop_while(SpirvConverter *c, OpenConstruct *loop, MlirValue *conditi
 /* `results` are values of the header. Returns them as seen after the loop. */
 MlirValue **spirv_end_loop(SpirvConverter *c, OpenConstruct *loop, MlirValues next, MlirValues results);
 MlirValues spirv_list(SpirvConverter *c, MlirValue *value);
+MlirValues spirv_list_of(SpirvConverter *c, MlirValue *const *values, uint32_t count);
 
 /* --- control.c and functions.c --- */
 
+/* The op's regions as the arms of a spirv.BranchConditional, or with `cases` of a spirv.Switch. */
+void spirv_convert_selection(SpirvConverter *c, MlirValue *selector, const MlirAttr *cases);
+/* The op's region as the body of a loop, which carries the op's last operands. */
+void spirv_convert_counted_loop(SpirvConverter *c, MlirValue *first, MlirValue *end, MlirValue *step, MlirCode is_less);
 /* Converts a region in the place of `c->op`, whose results its terminators give. */
 void spirv_inline_region(SpirvConverter *c, const MlirRegion *region);
 /* Branches to `c->exit` with the op's operands. */
@@ -384,7 +397,8 @@ static inline bool spirv_is_private(const MlirValue *pointer)
 MemrefView *spirv_new_view(SpirvConverter *c, const MlirType *memref, MlirValue *base);
 /* All that the type says. `operand` is the op's first for its dynamic sizes, or NULL if they are not known. */
 MemrefView *spirv_view_of_type(SpirvConverter *c, const MlirType *memref, MlirValue *base, uint32_t *operand);
-/* The position of the element that the op's operands from `first` on index. */
+/* The position of the element at these indices, or at the op's operands from `first` on. */
+MlirValue *spirv_position_of(SpirvConverter *c, const MemrefView *view, MlirValue *const *indices);
 MlirValue *spirv_position(SpirvConverter *c, const MemrefView *view, uint32_t first);
 /* These refuse what is not known. */
 MlirValue *spirv_size(SpirvConverter *c, const MemrefView *view, uint32_t axis);

@@ -125,10 +125,11 @@ static void convert_elementwise(SpirvConverter *c)
         e.scalars[i] = spirv_source_scalar(op->operands[i]->type);
         operands[i] = spirv_sized_lanes(c, op->operands[i], mlir_is_vector(op->operands[i]->type) ? count : 1);
     }
-    /* What reaches for the bits of a narrow number takes one lane at a time. */
+    /* What reaches for the bits of a narrow number, or runs a loop, takes one lane at a time. */
     bool needs_bits = e.code == MLIR_arith_bitcast ? e.result_scalar->width < 32
                                                    : e.code == MLIR_arith_truncf && mlir_get(op, "roundingmode");
-    if (needs_bits || spirv_is_emulated_float(c, e.result_scalar))
+    bool loops = e.code == MLIR_math_ipowi || (e.code == MLIR_arith_remf && spirv_needs_exact_remainder(c));
+    if (needs_bits || loops || spirv_is_emulated_float(c, e.result_scalar))
         width = 1;
     VectorLane *results = spirv_define_lanes(c, op->results);
     VectorLane *second = op->result_count > 1 ? spirv_define_lanes(c, &op->results[1]) : NULL;
@@ -151,9 +152,12 @@ static void convert_select(SpirvConverter *c)
     MlirValues parts = {0};
     spirv_flatten(c, c->op->operands, 3, &parts);
     uint32_t count = parts.count / 2;
-    for (uint32_t i = 1; i <= count; i++)
-        if (parts.items[i] != parts.items[count + i])
-            parts.items[i] = spirv_select(c, parts.items[0], parts.items[i], parts.items[count + i]);
+    for (uint32_t i = 1; i <= count; i++) {
+        if (parts.items[i] == parts.items[count + i])
+            continue;
+        spirv_check_choice(c, parts.items[i]);
+        parts.items[i] = spirv_select(c, parts.items[0], parts.items[i], parts.items[count + i]);
+    }
     spirv_unflatten(c, c->op->results, parts.items + 1);
 }
 

@@ -173,15 +173,12 @@ static MlirValue *reduce_by_shuffles(SpirvConverter *c, uint32_t combination, Ml
                               exchange(c, MLIR_GroupNonUniformShuffleXor, value, word(c, distance)));
     if (end)
         return value;
-    MlirValues carried = spirv_list(c, word(c, first));
-    vec_push(c->tree->arena, &carried, value);
-    OpenConstruct loop = spirv_begin_loop(c, carried);
+    OpenConstruct loop = spirv_begin_loop(c, spirv_list_of(c, (MlirValue *[]){word(c, first), value}, 2));
     MlirValue *distance = loop.header->arguments[0], *partial = loop.header->arguments[1];
     spirv_loop_while(c, &loop, spirv_test(c, MLIR_ULessThan, distance, spirv_built_in(c, BuiltInSubgroupSize)));
     value = spirv_combine(c, combination, scalar_of_op(c), partial,
                           exchange(c, MLIR_GroupNonUniformShuffleXor, partial, distance));
-    carried = spirv_list(c, spirv_add(c, distance, distance));
-    vec_push(c->tree->arena, &carried, value);
+    MlirValues carried = spirv_list_of(c, (MlirValue *[]){spirv_add(c, distance, distance), value}, 2);
     return *spirv_end_loop(c, &loop, carried, spirv_list(c, partial));
 }
 

@@ -66,6 +66,10 @@ static Expr emit_primitive(Emitter *e, Primitive primitive, ExprType result, con
 static Expr on_integer(Emitter *e, const Elementwise *op, Primitive primitive)
 {
     SpirvConverter *c = converter_of(e);
+    if (primitive == PRIM_srem) {
+        Expr dividend = mlir_expr(spirv_extend(c, op->operands[0], op->scalars[0], UPPER_SIGN));
+        return EXPR_APPLY(e, srem, dividend, mlir_expr(spirv_extend(c, op->operands[1], op->scalars[1], UPPER_SIGN)));
+    }
     Expr x =
         mlir_expr(spirv_extend(c, op->operands[0], op->scalars[0], primitive == PRIM_abs ? UPPER_SIGN : UPPER_ZEROS));
     uint32_t width = spirv_width(c, op->result_scalar), spare = x.type.width - width;
@@ -105,6 +109,7 @@ static Primitive primitive_of_op(uint32_t code)
     case MLIR_arith_minimumf: return PRIM_minimum;
     case MLIR_arith_maxnumf: return PRIM_maxnum;
     case MLIR_arith_minnumf: return PRIM_minnum;
+    case MLIR_arith_remsi: return PRIM_srem;
     case MLIR_vector_fma: return PRIM_fmuladd;
     default: return str_starts_with(name, "math.") ? primitive_of_math_op(str_skip(name, strlen("math."))) : PRIM_NONE;
     }

@@ -48,6 +48,12 @@ static void set_target(SpirvConverter *c, const MlirOp *op)
     c->index_type = mlir_integer_type(c->tree, spirv_index_width(&c->target), MLIR_SIGNLESS);
 }
 
+/* Whether the op is of one of the dialects that have patterns. */
+static bool is_convertible(const MlirOp *op)
+{
+    return op->code >= MLIR_func_func && op->code < MLIR_FIRST_LLVM;
+}
+
 static void hold_in_words(SpirvConverter *c, const MlirType *element)
 {
     *map_at(c->arena, &c->module.word_scalars, spirv_source_scalar(element)->index) = true;
@@ -58,7 +64,7 @@ static bool survey_function(SpirvConverter *c, const MlirOp *function)
 {
     bool has_foreign_op = false;
     MLIR_EACH_NESTED(op, function) {
-        has_foreign_op |= op->code >= MLIR_func_func && op->code < MLIR_FIRST_LLVM;
+        has_foreign_op |= is_convertible(op);
         if (op->code == MLIR_memref_view) {
             hold_in_words(c, op->operands[0]->type->element);
             hold_in_words(c, op->results->type->element);
@@ -75,7 +81,7 @@ static bool survey_function(SpirvConverter *c, const MlirOp *function)
     return has_foreign_op;
 }
 
-/* The module's ops that are converted, its variables first. */
+/* The module's ops that are converted, its variables first. Of a gpu.module, the spirv ops are copied too. */
 static MlirOps survey_module(SpirvConverter *c, const MlirBlock *body)
 {
     MlirOps found = {0};
@@ -83,12 +89,17 @@ static MlirOps survey_module(SpirvConverter *c, const MlirBlock *body)
         if (op->code == MLIR_memref_global)
             vec_push(c->arena, &found, op);
     MLIR_EACH_OP(op, body) {
-        if (op->code != MLIR_func_func && op->code != MLIR_gpu_func && op->code != MLIR_func)
-            continue;
-        set_target(c, op);
-        if (survey_function(c, op) || op->code != MLIR_func || c->module.is_device)
+        bool is_taken = c->module.is_device && !is_convertible(op);
+        if (op->code == MLIR_func_func || op->code == MLIR_gpu_func || op->code == MLIR_func) {
+            set_target(c, op);
+            is_taken |= survey_function(c, op) || op->code != MLIR_func;
+        } else if (is_convertible(op) && op->code != MLIR_memref_global && op->code != MLIR_gpu_module) {
+            spirv_report_leftover(c, op, "it stands outside a function");
+        }
+        if (is_taken)
             vec_push(c->arena, &found, op);
     }
+    job_stop_if_failed(c->tree->job);
     return found;
 }
 
@@ -147,6 +158,13 @@ static MlirOp *new_spirv_module(MlirTree *tree, const MlirOp *like, const SpirvT
     mlir_set(tree, module, "addressing_model", mlir_enum_attr(tree, KindAddressingModel, addressing));
     mlir_set(tree, module, "memory_model", mlir_enum_attr(tree, KindMemoryModel, memory));
     mlir_set(tree, module, TARGET_ENV, target->attr);
+    if (found->has_variable_pointers) { /* Inference would find only the capability for choices within one buffer. */
+        const MlirAttr **items = NEW_ARRAY(tree->arena, const MlirAttr *, 3);
+        items[0] = mlir_string_attr(tree, STR("Capability"));
+        items[1] = mlir_string_attr(tree, STR("VariablePointers"));
+        items[2] = mlir_array_attr(tree, items, 2);
+        mlir_set(tree, module, ESCAPE_INSTRUCTIONS, mlir_array_attr(tree, &items[2], 1));
+    }
     mlir_block_new(tree, mlir_op_add_regions(tree, module, 1));
     return module;
 }
@@ -183,10 +201,6 @@ static MlirOp *convert_gpu_module(SpirvConverter *c, MlirOp *source)
     VEC_EACH(MlirOp *, op, &ops)
         if ((*op)->code != MLIR_func_func || spirv_is_kernel_function(*op) || !spirv_is_inlined(c, *op))
             convert_declaration(c, *op, &converted);
-    MLIR_EACH_OP(op, mlir_body(source))
-        if (op->code != MLIR_memref_global && op->code != MLIR_func_func && op->code != MLIR_gpu_func &&
-            op->code != MLIR_func)
-            convert_declaration(c, op, &converted);
     job_stop_if_failed(c->tree->job);
     finish_module(c, &converted);
     set_target(c, source);
@@ -241,6 +255,8 @@ void mlir_convert_to_spirv(MlirTree *tree, WhorlEnv env)
     VEC_EACH(MlirOp *, module, &modules.device)
         if ((*module)->code == MLIR_gpu_module)
             convert_gpu_module(c, *module);
+        else
+            convert_in_place(c, mlir_body(*module));
     arena_free(c->arena);
     mlir_verify(tree);
 }
@@ -293,6 +309,16 @@ static MlirOp *wrap_bare_functions(MlirTree *tree, WhorlEnv env)
     return module;
 }
 
+/* MLIR lets ops of other dialects stand in the selections and loops of a spirv.module. */
+static bool needs_conversion(const MlirTree *tree, const MlirOp *module)
+{
+    if (tree->has_foreign_ops)
+        MLIR_EACH_NESTED(op, module)
+            if (is_convertible(op))
+                return true;
+    return false;
+}
+
 MlirChosenModule mlir_choose_module(MlirTree *tree, WhorlEnv env, const char *name)
 {
     FileModules modules = modules_of(tree);
@@ -305,9 +331,13 @@ MlirChosenModule mlir_choose_module(MlirTree *tree, WhorlEnv env, const char *na
     bool is_given = module && module->code == MLIR_module;
     if (!module) {
         module = wrap_bare_functions(tree, env);
-    } else if (module->code == MLIR_gpu_module) {
+    } else if (!is_given || needs_conversion(tree, module)) {
         SpirvConverter *c = converter_new(tree, env, true);
-        module = convert_gpu_module(c, module);
+        if (is_given)
+            convert_in_place(c, mlir_body(module));
+        else
+            module = convert_gpu_module(c, module);
+        job_stop_if_failed(tree->job);
         arena_free(c->arena);
     }
     SpirvTarget target = spirv_target_of(spirv_target_attr(module), env);

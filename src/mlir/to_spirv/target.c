@@ -28,6 +28,8 @@ SpirvTarget spirv_target_of(const MlirAttr *attr, WhorlEnv env)
             bits_add(target.limits.capabilities.bits, entry_index(entry_by_value(KindCapability, *capability)));
             capability_bits_add_implied(&target.limits.capabilities, *capability);
         }
+        /* A module of bare functions is linked before a device sees it. */
+        bits_add(target.limits.capabilities.bits, entry_index(entry_by_value(KindCapability, CapabilityLinkage)));
         VEC_EACH(const uint32_t, extension, &vce->extensions)
             bits_add(target.limits.extensions.bits, *extension);
     }

@@ -290,17 +290,25 @@ MlirValue *spirv_restore(SpirvConverter *c, const MlirValue *source)
 /* --- Through branches --- */
 
 /* A variable of the function is made once, though the source may allocate anew in each iteration of a loop. */
+void spirv_check_choice(SpirvConverter *c, const MlirValue *value)
+{
+    const MlirType *type = value->type;
+    if (type->kind != MLIR_TYPE_POINTER)
+        return;
+    if (spirv_is_private(value) && type->element->kind == MLIR_TYPE_ARRAY)
+        spirv_refuse(c, "it chooses among allocations of an invocation's own memory");
+    if (c->target.is_kernel ||
+        (type->storage_class != StorageClassStorageBuffer && type->storage_class != StorageClassWorkgroup))
+        return;
+    if (c->writes_spirv && !spirv_target_allows(&c->target, CapabilityVariablePointers))
+        spirv_refuse(c,
+                     "choosing among buffers needs the capability VariablePointers, which the spirv.target_env lacks");
+    c->module.has_variable_pointers = true;
+}
+
 static void flatten_view(SpirvConverter *c, const MemrefView *view, MlirValues *parts)
 {
     Arena *arena = c->tree->arena;
-    uint32_t storage_class = view->base->type->storage_class;
-    uint32_t capability = storage_class == StorageClassStorageBuffer ? CapabilityVariablePointersStorageBuffer
-                                                                     : CapabilityVariablePointers;
-    if (spirv_is_private(view->base))
-        spirv_refuse(c, "private memory cannot be chosen by a branch or a select");
-    if (!c->target.is_kernel && c->writes_spirv && !spirv_target_allows(&c->target, capability))
-        spirv_refuse(c, "choosing among memrefs needs the capability %s, which the spirv.target_env lacks",
-                     value_name(KindCapability, capability));
     vec_push(arena, parts, view->base);
     vec_push(arena, parts, view->origin);
     vec_push(arena, parts, spirv_offset(c, view));

@@ -18,6 +18,8 @@ LaneCursor spirv_cursor(SpirvConverter *c, const MlirType *type, uint32_t rank)
 {
     spirv_lane_type(c, type);
     spirv_lane_count(c, type);
+    if (rank && !mlir_is_vector(type))
+        spirv_refuse(c, "it needs a vector, not %s", mlir_type_text(c->tree, type));
     assert(rank <= mlir_rank(type));
     int64_t *shape = NEW_ARRAY(c->arena, int64_t, rank);
     for (uint32_t i = 0; i < rank; i++)
@@ -335,8 +337,9 @@ static void convert_mask(SpirvConverter *c)
 {
     const MlirOp *op = c->op;
     const MlirBlock *body = mlir_body(op);
-    if (!body || !body->last || body->last->code != MLIR_vector_yield || body->argument_count)
-        spirv_refuse(c, "its region must end in vector.yield");
+    if (!body || !body->last || body->last->code != MLIR_vector_yield || body->argument_count ||
+        (body->first != body->last && body->first->next != body->last))
+        spirv_refuse(c, "its region must hold at most one op before its vector.yield");
     uint32_t code = body->first->code;
     if (code != MLIR_vector_yield && !(code >= MLIR_vector_reduction && code <= MLIR_vector_outerproduct) &&
         code != MLIR_vector_transfer_read && code != MLIR_vector_transfer_write && code != MLIR_vector_gather)

@@ -66,14 +66,20 @@ MlirValue *spirv_offset(SpirvConverter *c, const MemrefView *view)
     return known(c, view, view->offset, "the offset");
 }
 
-MlirValue *spirv_position(SpirvConverter *c, const MemrefView *view, uint32_t first)
+MlirValue *spirv_position_of(SpirvConverter *c, const MemrefView *view, MlirValue *const *indices)
 {
     MlirValue *position = spirv_offset(c, view);
-    for (uint32_t i = 0; i < view->type->rank; i++) {
-        MlirValue *index = spirv_operand(c, first + i);
-        position = spirv_add(c, position, spirv_multiply(c, index, spirv_stride(c, view, i)));
-    }
+    for (uint32_t i = 0; i < view->type->rank; i++)
+        position = spirv_add(c, position, spirv_multiply(c, indices[i], spirv_stride(c, view, i)));
     return position;
+}
+
+MlirValue *spirv_position(SpirvConverter *c, const MemrefView *view, uint32_t first)
+{
+    MlirValue **indices = NEW_UNSET(c->arena, MlirValue *, view->type->rank);
+    for (uint32_t i = 0; i < view->type->rank; i++)
+        indices[i] = spirv_operand(c, first + i);
+    return spirv_position_of(c, view, indices);
 }
 
 /* --- Patterns --- */

@@ -22,6 +22,7 @@ typedef enum MlirAttrKind {
      * "spirv.linkage_attributes". Entries have names even where the syntax has none: see dialect/records.h. */
     MLIR_ATTR_RECORD,
     MLIR_ATTR_AFFINE_MAP, /* text; count, elements: see shaped.h */
+    MLIR_ATTR_AFFINE_SET, /* The same, with comparisons as its results. */
     MLIR_ATTR_STRIDED,    /* text; count, elements: the strides and then the offset, each perhaps MLIR_DYNAMIC */
     MLIR_ATTR_OPAQUE,     /* text: all of an attribute that whorl only passes on; type if it has one */
 } MlirAttrKind;

@@ -45,7 +45,15 @@ typedef enum MlirAffineOperator {
     MLIR_AFFINE_MODULO,
     MLIR_AFFINE_FLOOR_DIVIDE,
     MLIR_AFFINE_CEIL_DIVIDE,
+    MLIR_AFFINE_EQUAL, /* These three end each constraint of a set. */
+    MLIR_AFFINE_AT_LEAST,
+    MLIR_AFFINE_AT_MOST,
 } MlirAffineOperator;
+
+static inline uint64_t mlir_map_inputs(const MlirAttr *map)
+{
+    return map->elements[MLIR_MAP_DIMENSIONS] + map->elements[MLIR_MAP_SYMBOLS];
+}
 
 /* The result of a projected permutation that is the constant 0. */
 #define MLIR_BROADCAST_AXIS UINT32_MAX

@@ -42,6 +42,7 @@ static void add_attr_to_key(Arena *arena, Words *key, const MlirAttr *attr)
         }
         break;
     case MLIR_ATTR_AFFINE_MAP:
+    case MLIR_ATTR_AFFINE_SET:
     case MLIR_ATTR_STRIDED:
     case MLIR_ATTR_DENSE:
     case MLIR_ATTR_DENSE_ARRAY: key_bytes(arena, key, attr->elements, attr->count * sizeof *attr->elements); break;

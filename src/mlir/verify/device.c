@@ -140,17 +140,59 @@ static bool check_get_global(const Verifier *v)
     return type && type->type && mlir_expect_type(v, "the result", type_of_result(v), type->type);
 }
 
+static bool check_stored_value(const Verifier *v)
+{
+    return mlir_expect_type(v, "the value", type_of_operand(v, 0), type_of_operand(v, 1)->element);
+}
+
 static bool check_yield(const Verifier *v, MlirCode owner)
 {
     return mlir_parent(v->op)->code != owner || mlir_check_yield(v, 0);
 }
 
-static bool check_affine_apply(const Verifier *v)
+/* That the op's map takes its operands from `first` on, and has so many results, or with `takes_any` more. */
+static bool check_map(const Verifier *v, uint32_t first, uint64_t results, bool takes_any)
 {
-    const uint64_t *map = mlir_get(v->op, "map")->elements;
-    uint64_t results = v->op->code == MLIR_affine_apply ? 1 : MAX(map[MLIR_MAP_RESULTS], 1);
-    return check_count(v, "operands", v->op->operand_count, map[MLIR_MAP_DIMENSIONS] + map[MLIR_MAP_SYMBOLS]) &&
-           check_count(v, "the map's results", map[MLIR_MAP_RESULTS], results);
+    const MlirAttr *map = mlir_get(v->op, "map");
+    uint64_t found = map->elements[MLIR_MAP_RESULTS];
+    return check_count(v, "operands", v->op->operand_count, first + mlir_map_inputs(map)) &&
+           check_count(v, "the map's results", found, takes_any ? MAX(found, results) : results);
+}
+
+static bool check_affine_region(const Verifier *v, uint32_t index, uint32_t arguments)
+{
+    const MlirBlock *block = v->op->regions[index].first;
+    return (block && !block->next && block->argument_count == arguments && block->last &&
+            block->last->code == MLIR_affine_yield) ||
+           refuse(v, "its region %u must be one block that takes %u values and ends in affine.yield", index, arguments);
+}
+
+static bool check_affine_for(const Verifier *v)
+{
+    const MlirOp *op = v->op;
+    const MlirAttr *lower = mlir_get(op, "lowerBoundMap"), *upper = mlir_get(op, "upperBoundMap");
+    uint64_t bounds = mlir_map_inputs(lower) + mlir_map_inputs(upper);
+    if (!check_count(v, "operands", op->operand_count, bounds + op->result_count) ||
+        !check_affine_region(v, 0, 1 + op->result_count))
+        return false;
+    if (!lower->elements[MLIR_MAP_RESULTS] || !upper->elements[MLIR_MAP_RESULTS] ||
+        (int64_t)mlir_get(op, "step")->bits <= 0)
+        return refuse(v, "it needs both bounds, and a step above zero");
+    MlirValue *const *arguments = mlir_body(op)->arguments;
+    for (uint32_t i = 0; i < op->result_count; i++)
+        if (!mlir_expect_type(v, "an initial value", op->operands[bounds + i]->type, op->results[i].type) ||
+            !mlir_expect_type(v, "a block argument", arguments[1 + i]->type, op->results[i].type))
+            return false;
+    return mlir_expect_type(v, "the induction variable", arguments[0]->type, mlir_index_type(v->tree));
+}
+
+static bool check_affine_if(const Verifier *v)
+{
+    const MlirAttr *set = mlir_get(v->op, "condition");
+    if (set->kind != MLIR_ATTR_AFFINE_SET)
+        return refuse(v, "its condition must be an affine set");
+    return check_count(v, "operands", v->op->operand_count, mlir_map_inputs(set)) && check_affine_region(v, 0, 0) &&
+           ((!v->op->regions[1].first && !v->op->result_count) || check_affine_region(v, 1, 0));
 }
 
 static bool check_transfer(const Verifier *v, const MlirType *source, const MlirType *vector)
@@ -185,8 +227,7 @@ bool mlir_check_device(const Verifier *v)
     case MLIR_gpu_rotate: return mlir_expect_type(v, "the second result", op->results[1].type, mlir_bool_type(v->tree));
 
     case MLIR_memref_get_global: return check_get_global(v);
-    case MLIR_memref_store:
-        return mlir_expect_type(v, "the value", type_of_operand(v, 0), type_of_operand(v, 1)->element);
+    case MLIR_memref_store: return check_stored_value(v);
     case MLIR_memref_generic_atomic_rmw: return check_combining_region(v, 1, MLIR_memref_atomic_yield);
     case MLIR_memref_atomic_yield: return check_yield(v, MLIR_memref_generic_atomic_rmw);
     case MLIR_memref_subview: return check_slice(v, type_of_operand(v, 0)->rank, type_of_operand(v, 0)->rank);
@@ -215,7 +256,12 @@ bool mlir_check_device(const Verifier *v)
 
     case MLIR_affine_apply:
     case MLIR_affine_min:
-    case MLIR_affine_max: return check_affine_apply(v);
+    case MLIR_affine_max: return check_map(v, 0, 1, op->code != MLIR_affine_apply);
+    case MLIR_affine_load: return check_map(v, 1, type_of_operand(v, 0)->rank, false);
+    case MLIR_affine_store: return check_map(v, 2, type_of_operand(v, 1)->rank, false) && check_stored_value(v);
+    case MLIR_affine_for: return check_affine_for(v);
+    case MLIR_affine_if: return check_affine_if(v);
+    case MLIR_affine_yield: return check_yield(v, MLIR_affine_for) && check_yield(v, MLIR_affine_if);
     case MLIR_affine_delinearize_index: return check_mixed_lists(v, 1);
     default: return true;
     }

@@ -125,7 +125,7 @@ gpu.module @kernels {
     func.call @put(%out, %c20, %r20) : (!out, index, index) -> ()
     func.call @put(%out, %c21, %r21) : (!out, index, index) -> ()
     func.call @put(%out, %c22, %r22) : (!out, index, index) -> ()
-    %r23 = affine.linearize_index [%r20, %c0, %r22] by (%c3, 4) : index
+    %r23 = affine.linearize_index disjoint [%r20, %c0, %r22] by (%c3, 4) : index
     func.call @put(%out, %c23, %r23) : (!out, index, index) -> ()
     gpu.return
   }
