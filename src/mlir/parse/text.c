@@ -256,8 +256,6 @@ Str mlir_skip_brackets(Parser *p, const char *from)
             at = mlir_end_of_string(p, at);
         else if (*at == '!' || *at == '#')
             check_for_alias(p, at);
-        else if ((*at == '<' || *at == '>') && depth > 1 && at + 1 < p->end && at[1] == '=')
-            at++; /* A comparison in an affine set. */
         else if (*at == '<' || *at == '(' || *at == '[' || *at == '{')
             depth++;
         else if (((*at == '>' && at[-1] != '-') || *at == ')' || *at == ']' || *at == '}') && --depth == 0)

@@ -163,40 +163,51 @@ static MlirCode uniform_instruction(const SpirvConverter *c, uint32_t combinatio
     return (MlirCode)(c->target.is_kernel && is_there ? REDUCTIONS[reduction_row(combination)].uniform : 0);
 }
 
-/* Invocations that are `first`, twice that, and so on up to `end` apart combine their values. Without `end` that is the
- * subgroup's size, which only a loop can wait for. */
-static MlirValue *reduce_by_shuffles(SpirvConverter *c, uint32_t combination, MlirValue *value, uint64_t first,
-                                     uint64_t end)
+/* Whether all invocations of the group run the op together: it says so, or stands in no construct of a kernel. */
+static bool is_uniform(const SpirvConverter *c)
 {
-    for (uint64_t distance = first; distance < end; distance *= 2)
-        value = spirv_combine(c, combination, scalar_of_op(c), value,
-                              exchange(c, MLIR_GroupNonUniformShuffleXor, value, word(c, distance)));
-    if (end)
-        return value;
-    OpenConstruct loop = spirv_begin_loop(c, spirv_list_of(c, (MlirValue *[]){word(c, first), value}, 2));
-    MlirValue *distance = loop.header->arguments[0], *partial = loop.header->arguments[1];
-    spirv_loop_while(c, &loop, spirv_test(c, MLIR_ULessThan, distance, spirv_built_in(c, BuiltInSubgroupSize)));
-    value = spirv_combine(c, combination, scalar_of_op(c), partial,
-                          exchange(c, MLIR_GroupNonUniformShuffleXor, partial, distance));
-    MlirValues carried = spirv_list_of(c, (MlirValue *[]){spirv_add(c, distance, distance), value}, 2);
-    return *spirv_end_loop(c, &loop, carried, spirv_list(c, partial));
+    return mlir_get(c->op, "uniform") ||
+           (c->out == mlir_body(c->function.op) && spirv_is_kernel_function(c->function.op));
+}
+
+/* 0 if it is not known. */
+static uint64_t workgroup_invocations(const SpirvConverter *c)
+{
+    enum { MOST = 1 << 16 };
+    const uint64_t *size = c->function.workgroup_size;
+    return size && MAX(size[0], MAX(size[1], size[2])) <= MOST ? size[0] * size[1] * size[2] : 0;
+}
+
+/* A shuffle from an invocation that is not active gives any value, so a butterfly needs all of each span to be. */
+static bool can_reduce_by_shuffles(const SpirvConverter *c, uint64_t span)
+{
+    return spirv_target_allows(&c->target, CapabilityGroupNonUniformShuffle) && is_uniform(c) &&
+           is_power_of_two(span) && workgroup_invocations(c) && workgroup_invocations(c) % span == 0;
 }
 
 static MlirValue *reduce_in_subgroup(SpirvConverter *c, uint32_t combination, MlirValue *value)
 {
     const MlirAttr *size = mlir_get(c->op, "cluster_size"), *stride = mlir_get(c->op, "cluster_stride");
-    uint64_t step = size && stride ? stride->bits : 1;
-    if (size && (!is_power_of_two(step) || !is_power_of_two(size->bits)))
+    const MlirAttr *subgroup = mlir_entry(mlir_entry(c->target.attr, "limits"), "subgroup_size");
+    uint64_t step = size && stride ? stride->bits : 1, whole = subgroup ? subgroup->bits : 0;
+    uint64_t span = size ? step * size->bits : whole;
+    if (size && !is_power_of_two(span))
         spirv_refuse(c, "a cluster's size and stride must be powers of two");
-    bool is_uniform = mlir_get(c->op, "uniform");
-    bool has_instruction = step == 1 && spirv_target_allows(&c->target, size ? CapabilityGroupNonUniformClustered
-                                                                             : CapabilityGroupNonUniformArithmetic);
-    if (!has_instruction && !size && is_uniform && uniform_instruction(c, combination))
-        return reduce_by_instruction(c, combination, uniform_instruction(c, combination), value, NULL);
-    /* All invocations of a subgroup run the op or none, so shuffles serve. If the target lacks them too, the message
-     * is to name the capability of the instruction. */
-    if (step > 1 || (!has_instruction && spirv_target_allows(&c->target, CapabilityGroupNonUniformShuffle)))
-        return reduce_by_shuffles(c, combination, value, step, size ? step * size->bits : 0);
+    uint32_t capability = size ? CapabilityGroupNonUniformClustered : CapabilityGroupNonUniformArithmetic;
+    if (step > 1 || !spirv_target_allows(&c->target, capability)) {
+        if (!size && is_uniform(c) && uniform_instruction(c, combination))
+            return reduce_by_instruction(c, combination, uniform_instruction(c, combination), value, NULL);
+        if (can_reduce_by_shuffles(c, span)) {
+            for (uint64_t distance = step; distance < span; distance *= 2)
+                value = spirv_combine(c, combination, scalar_of_op(c), value,
+                                      exchange(c, MLIR_GroupNonUniformShuffleXor, value, word(c, distance)));
+            return value;
+        }
+        if (step > 1)
+            spirv_refuse(c, "with a stride it must be `uniform`, and needs the capability GroupNonUniformShuffle and a "
+                            "workgroup_size that its clusters fill");
+    }
+    /* If the target lacks the instruction's capability, writing the module says so. */
     MlirCode code = (MlirCode)REDUCTIONS[reduction_row(combination)].non_uniform;
     return reduce_by_instruction(c, combination, code, value, size ? word(c, size->bits) : NULL);
 }
@@ -220,11 +231,9 @@ static MlirValue *load_partial(SpirvConverter *c, const MemrefView *partials, Ml
 /* Each step halves the values that are left. `combination` is 0 if the op's region combines them. */
 static MlirValue *reduce_in_memory(SpirvConverter *c, uint32_t combination, MlirValue *value)
 {
-    enum { MOST_INVOCATIONS = 1 << 16 };
-    const uint64_t *size = c->function.workgroup_size;
-    if (!size || MAX(size[0], MAX(size[1], size[2])) > MOST_INVOCATIONS || !size[0] || !size[1] || !size[2])
+    int64_t count = (int64_t)workgroup_invocations(c);
+    if (!count)
         spirv_refuse(c, "for this target it needs the kernel's workgroup_size");
-    int64_t count = (int64_t)(size[0] * size[1] * size[2]);
     MlirType memref = {.kind = MLIR_TYPE_MEMREF, .element = scalar_of_op(c), .shape = &count, .rank = 1};
     memref.decorations = (const MlirDecoration[MLIR_MEMREF_ATTRS]){0};
     memref.decoration_count = MLIR_MEMREF_ATTRS;
@@ -253,6 +262,8 @@ static void convert_all_reduce(SpirvConverter *c)
     const MlirAttr *kind = mlir_get(c->op, "op");
     uint32_t combination = kind ? spirv_combining_code(c, kind, scalar_of_op(c)) : 0;
     MlirCode code = kind ? uniform_instruction(c, combination) : (MlirCode)0;
+    if (!is_uniform(c))
+        spirv_refuse(c, "here it must be `uniform`: no instruction reduces among only some of a workgroup");
     MlirValue *value = spirv_operand(c, 0);
     spirv_result(c, code ? reduce_by_instruction(c, combination, code, value, NULL)
                          : reduce_in_memory(c, combination, value));

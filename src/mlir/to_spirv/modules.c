@@ -296,6 +296,10 @@ static MlirOp *wrap_bare_functions(MlirTree *tree, WhorlEnv env)
     MlirBlock *body = mlir_file_body(tree);
     if (!body || !body->first)
         fail(tree->job, place_of_file(tree->source), "the file holds no spirv.module, no gpu.module and no function");
+    MLIR_EACH_OP(op, body)
+        if (op->code == MLIR_host_code)
+            fail(tree->job, mlir_place(tree, op),
+                 "whorl finds a gpu.module or a spirv.module only in builtin modules, not within other ops");
     SpirvTarget target = spirv_target_of(spirv_target_attr(body->first), env);
     SpirvConverter *c = converter_new(tree, env, true);
     convert_in_place(c, body);

@@ -231,16 +231,21 @@ static void convert_view(SpirvConverter *c)
     define_view(c, view);
 }
 
-/* Scalars as vectors that hold all of them. */
+/* Moves dimensions between a memref and its elements. Every scalar must stay where it is, though rows are padded. */
 static void convert_type_cast(SpirvConverter *c)
 {
     const MemrefView *source = source_view(c);
-    const MlirType *type = c->op->results->type;
-    if (type->kind != MLIR_TYPE_MEMREF || spirv_source_scalar(type->element) != source->type->element ||
-        spirv_memory_lanes(c, type->element) != spirv_lane_count(c, type->element))
-        spirv_refuse(c, "it must go from scalars to vectors whose rows have a power of two of them");
+    const MlirType *type = c->op->results->type, *from = source->type->element;
+    if (type->kind != MLIR_TYPE_MEMREF || spirv_source_scalar(type->element) != spirv_source_scalar(from))
+        spirv_refuse(c, "its result must be a memref of the same scalars");
+    uint64_t scalars = spirv_memory_lanes(c, from), result_scalars = spirv_memory_lanes(c, type->element);
+    if (mlir_element_count(source->type) * scalars != mlir_element_count(type) * result_scalars)
+        spirv_refuse(c, "its vectors' rows are padded to a power of two, so the two memrefs differ in memory");
+    if (spirv_slot_of(source)->kind == MLIR_TYPE_VECTOR && from != type->element)
+        spirv_refuse(c, "it cannot regroup the elements of %s", mlir_type_text(c->tree, source->type));
     MemrefView *view = spirv_view_of_type(c, type, source->base, NULL);
-    view->origin = spirv_add(c, source->origin, spirv_offset(c, source));
+    view->origin =
+        spirv_add(c, source->origin, spirv_multiply(c, spirv_offset(c, source), spirv_index(c, (int64_t)scalars)));
     define_view(c, view);
 }
 

@@ -5,9 +5,9 @@
 // RUN: whorl convert %s --target-env vulkan1.1 -o %t.spv && %{shader}
 // RUN: %{run} --entry atomics --in 0.0=i32:0,1,0,0 --in 0.1=f32:0,1,0 --in 0.2=i8:0,7,0,100 --print 0.0:i32 --print 0.1:f32 --print 0.2:i8 | FileCheck %s --check-prefix=ATOMICS
 // With only shuffles, reductions are made of those.
-// RUN: sed 's/^gpu.module @kernels/& [#spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformShuffle, GroupNonUniformBallot], []>, #spirv.resource_limits<>>]/' %s > %t.mlir
+// RUN: sed 's/^gpu.module @kernels/& [#spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformShuffle, GroupNonUniformBallot], []>, #spirv.resource_limits<subgroup_size = 8>>]/' %s > %t.mlir
 // RUN: whorl convert %t.mlir --target-env vulkan1.1 -o %t.spv && %{shader}
-// RUN: sed 's/^gpu.module @kernels/& [#spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, Int64, Groups, GroupNonUniformShuffle, GroupNonUniformBallot, GroupNonUniformRotateKHR], [SPV_KHR_subgroup_rotate]>, #spirv.resource_limits<>>]/' %s > %t.mlir
+// RUN: sed 's/^gpu.module @kernels/& [#spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, Int64, Groups, GroupNonUniformShuffle, GroupNonUniformBallot, GroupNonUniformRotateKHR], [SPV_KHR_subgroup_rotate]>, #spirv.resource_limits<subgroup_size = 8>>]/' %s > %t.mlir
 // RUN: whorl convert %t.mlir -o %t.spv
 // RUN: %{run} --entry together --local 8 --zeros 0=384 --print 0:i32 | tr '\n' ' ' | FileCheck %s
 gpu.module @kernels {

@@ -29,6 +29,12 @@ gpu.module @ops [#target] {
     %7 = index.constant 5000000000
     // CHECK: :[[@LINE+1]]:{{.*}}its operation does not suit f32
     %8 = gpu.subgroup_reduce xor %x : (f32) -> f32
+    scf.if %c {
+      // CHECK: :[[@LINE+1]]:{{.*}}here it must be `uniform`
+      %9 = gpu.all_reduce add %x {} : (f32) -> f32
+      // CHECK: :[[@LINE+1]]:{{.*}}with a stride it must be `uniform`
+      %10 = gpu.subgroup_reduce add %x cluster(size = 2, stride = 2) : (f32) -> f32
+    }
     // CHECK: :[[@LINE+1]]:{{.*}}cf.assert cannot be written as SPIR-V: whorl has no pattern
     cf.assert %c, "never"
     // CHECK: :[[@LINE+1]]:{{.*}}my.op cannot be written as SPIR-V

@@ -191,7 +191,10 @@ gpu.module @kernels {
     %whole = vector.type_cast %tile : memref<2x4xi32> to memref<vector<2x4xi32>>
     %again = memref.load %whole[] : memref<vector<2x4xi32>>
     %quads = memref.alloca() : memref<2xvector<4xi32>>
-    %top = vector.extract %again[0] : vector<4xi32> from vector<2x4xi32>
+    %spill = memref.alloca() : memref<vector<2x4xi32>>
+    memref.store %again, %spill[] : memref<vector<2x4xi32>>
+    %lines = vector.type_cast %spill : memref<vector<2x4xi32>> to memref<2xvector<4xi32>>
+    %top = memref.load %lines[%c0] : memref<2xvector<4xi32>>
     %three = vector.create_mask %c3 : vector<4xi1>
     %zeros = arith.constant dense<0> : vector<4xi32>
     %cut = vector.mask %three, %zeros { vector.transfer_read %flat[%c0], %pad : memref<8xi32>, vector<4xi32> } : vector<4xi1> -> vector<4xi32>

@@ -7,6 +7,7 @@
 // A spirv.module wins over the gpu.module that it was made from, and is not made twice.
 // RUN: whorl convert %t.mlir --legalize --to mlir -o - | grep -c spirv.module | grep 2
 // RUN: whorl convert %t.mlir --module first --to spvasm -o - | FileCheck %s --check-prefix=FIRST
+// RUN: echo 'my.wrapper { gpu.module @hidden {} }' | not whorl convert - -o %t.spv 2>&1 | grep 'not within other ops'
 
 // FIRST: OpEntryPoint GLCompute %{{.*}} "scale"
 // FIRST: LocalSize 4 2 1
@@ -29,7 +30,7 @@
 // TEXT: dialect_resources
 !t0 = tensor<4xf32>
 #set = affine_set<(d0) : (d0 - 2 >= 0)>
-#sparse = #my.encoding<#set, affine_set<(d0) : (d0 >= 0)>>
+#sparse = #my.encoding<#set>
 module attributes {gpu.container_module} {
   func.func @host(%x: !t0) -> !t0
       attributes {llvm.emit_c_interface} {
