@@ -1,10 +1,12 @@
-/* Prints what a Vulkan program needs for a shader's pipeline layout: its descriptor bindings and push constant ranges.
+/* Prints what a Vulkan program needs for a pipeline's layout: its descriptor bindings and push constant ranges.
  *
- *     reflect_layout shader.spv
+ *     reflect_layout mesh.vert.spv mesh.frag.spv
  */
 #include "files.h"
 
 #include <whorl/reflect.h>
+
+enum { MAX_STAGES = 16 };
 
 static void print_members(const WhorlStruct *block)
 {
@@ -14,15 +16,19 @@ static void print_members(const WhorlStruct *block)
 
 int main(int count, char **arguments)
 {
-    WhorlContext *context = count == 2 ? whorl_context_new(NULL) : NULL;
+    WhorlContext *context = count >= 2 && count <= MAX_STAGES + 1 ? whorl_context_new(NULL) : NULL;
     if (!context) {
-        fputs("usage: reflect_layout SHADER\n", stderr);
+        fputs("usage: reflect_layout SHADER...\n", stderr);
         return 2;
     }
-    WhorlModule *module = load_module(context, arguments[1]);
+    WhorlModule *modules[MAX_STAGES];
+    size_t stage_count = (size_t)count - 1;
+    for (size_t i = 0; i < stage_count; i++)
+        modules[i] = load_module(context, arguments[i + 1]);
     WhorlReflection *reflection = NULL;
-    require(context, whorl_reflect(context, module, &reflection));
-    whorl_module_free(module);
+    require(context, whorl_reflect_pipeline(context, (const WhorlModule *const *)modules, stage_count, &reflection));
+    for (size_t i = 0; i < stage_count; i++)
+        whorl_module_free(modules[i]);
 
     /* These are the fields of a VkDescriptorSetLayoutBinding, with Vulkan's own values. */
     for (uint32_t i = 0; i < reflection->resource_count; i++) {
@@ -31,10 +37,9 @@ int main(int count, char **arguments)
                resource->name, (unsigned)resource->descriptor_type, resource->descriptor_count, resource->stages);
         print_members(resource->structure);
     }
-    for (uint32_t i = 0; i < reflection->push_constant_count; i++) {
-        const WhorlVariable *block = reflection->push_constants[i];
-        printf("push constants: %llu bytes, stages 0x%x\n", (unsigned long long)block->size, block->stages);
-        print_members(block->structure);
+    for (uint32_t i = 0; i < reflection->push_range_count; i++) {
+        const WhorlPushRange *range = reflection->push_ranges[i];
+        printf("push constants: offset %u, %u bytes, stages 0x%x\n", range->offset, range->size, range->stages);
     }
     whorl_reflection_free(reflection);
     whorl_context_free(context);

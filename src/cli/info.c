@@ -11,8 +11,13 @@ static WhorlSink output(const Cli *cli)
 
 static int run_info(Cli *cli)
 {
-    const WhorlModule *module = cli_module(cli, cli->files[0]);
-    cli_require(cli, whorl_write_info(cli->context, module, cli_flag(cli, "--json"), output(cli)));
+    size_t count = (size_t)cli->file_count;
+    const WhorlModule **modules = cli_allocate(cli, count, sizeof(WhorlModule *));
+    for (size_t i = 0; i < count; i++)
+        modules[i] = cli_module(cli, cli->files[i]);
+    bool json = cli_flag(cli, "--json");
+    cli_require(cli, count == 1 ? whorl_write_info(cli->context, modules[0], json, output(cli))
+                                : whorl_write_pipeline_info(cli->context, modules, count, json, output(cli)));
     cli_commit(cli);
     return 0;
 }
@@ -25,12 +30,12 @@ static const Flag info_flags[] = {
 
 const Command info_command = {
     .name = "info",
-    .arguments = "IN [--json]",
-    .summary = "Say what a module is and needs: entry points, resources, features",
-    .example = "whorl info blur.spv --json",
+    .arguments = "IN... [--json]",
+    .summary = "Say what a module needs, or merge several stages into one layout",
+    .example = "whorl info mesh.vert.spv mesh.frag.spv --json",
     .flags = {info_flags},
     .min_files = 1,
-    .max_files = 1,
+    .max_files = ANY_NUMBER,
     .run = run_info,
 };
 

@@ -211,6 +211,7 @@ static WhorlStatus fit_npy(WhorlContext *context)
     CALL(structurize, whorl_structurize(context, unstructured, made))                                                  \
     CALL(link_one, whorl_link(context, (const WhorlModule *const[]){shader}, 1, NULL, made))                           \
     CALL(info, whorl_write_info(context, shader, true, nowhere))                                                       \
+    CALL(pipeline, whorl_write_pipeline_info(context, (const WhorlModule *const[]){shader, shader}, 2, true, nowhere)) \
     CALL(flow_graph, whorl_write_flow_graph(context, shader, NULL, nowhere))                                           \
     CALL(call_graph, whorl_write_call_graph(context, shader, nowhere))                                                 \
     CALL(index_and_requirements, inspect(context))                                                                     \

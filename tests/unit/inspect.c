@@ -134,6 +134,23 @@ static void a_reflection_outlives_its_module(void **state)
     whorl_reflection_free(r);
 }
 
+static void a_pipeline_has_each_binding_once(void **state)
+{
+    WhorlModule *module = read_text(*state, sample_shader());
+    WhorlReflection *r = NULL;
+    assert_ok(*state, whorl_reflect_pipeline(*state, (const WhorlModule *const[]){module, module}, 2, &r));
+    whorl_module_free(module);
+    assert_int_equal(r->entry_point_count, 2);
+    assert_int_equal(r->entry_points[1]->module, 1);
+    assert_int_equal(r->resource_count, 1);
+    const WhorlTypeInfo *array = r->resources[0]->type_info->structure->members[0]->type_info;
+    assert_int_equal(array->opcode, WhorlOpTypeRuntimeArray);
+    assert_int_equal(array->element->width, 32);
+    enum { VK_FORMAT_R32G32B32_UINT = 104 };
+    assert_int_equal(r->entry_points[0]->inputs[0]->format, VK_FORMAT_R32G32B32_UINT);
+    whorl_reflection_free(r);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +159,7 @@ int main(void)
         cmocka_unit_test(an_id_has_annotations_a_line_and_requirements),
         cmocka_unit_test(functions_have_blocks_and_edges),
         cmocka_unit_test(a_reflection_outlives_its_module),
+        cmocka_unit_test(a_pipeline_has_each_binding_once),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

@@ -1,61 +1,8 @@
-/* The reflection of <whorl/reflect.h>. Each struct and variable is described once, however many others lead to it, so
- * the result is no larger than the module. */
+/* The reflection of <whorl/reflect.h>. Each type and variable is described once, however many others lead to it. */
 #include "spirv/inspect/reflect.h"
 
 #include "spirv/analysis/parts.h"
 #include "spirv/analysis/types.h"
-
-typedef VEC(const WhorlVariable *) Variables;
-
-static const char *keep(Reflection *r, Str text)
-{
-    return arena_copy_str(r->arena, text).data;
-}
-
-static const char *type_text(Reflection *r, Id type)
-{
-    const char **text = &r->type_texts[id_slot(r->module, type)];
-    if (!*text)
-        *text = keep(r, str_of(describe_type(&r->describer, type)));
-    return *text;
-}
-
-/* The struct inside a type's arrays, or NULL. Its members are filled in later, which needs no recursion. */
-static const WhorlStruct *struct_in(Reflection *r, Id type)
-{
-    type = type_without_arrays(r->module, type);
-    if (id_opcode(r->module, type) != OpTypeStruct)
-        return NULL;
-    void **made = &r->made[id_slot(r->module, type)];
-    if (!*made) {
-        WhorlStruct *structure = *made = NEW(r->arena, WhorlStruct);
-        *structure = (WhorlStruct){type, keep(r, name_of(r->annotations, type)), layout_of_type(r->layouts, type).size};
-        vec_push(r->arena, &r->structs, structure);
-    }
-    return *made;
-}
-
-static void fill_members(Reflection *r, WhorlStruct *structure)
-{
-    PartList types = parts_of(r->arena, r->module, id_def(r->module, structure->id));
-    uint32_t count = types.count;
-    const WhorlMember **members = NEW_UNSET(r->arena, const WhorlMember *, count);
-    for (uint32_t i = 0; i < count; i++) {
-        Id type = types.ids[i];
-        MemberLayout place = layout_of_member(r->layouts, structure->id, i);
-        WhorlMember member = {.name = keep(r, member_name_of(r->annotations, structure->id, i)),
-                              .type = type_text(r, type),
-                              .offset = place.offset,
-                              .size = place.layout.size,
-                              .array_stride = type_is_array(r->module, type) ? place.layout.stride : 0,
-                              .matrix_stride = place.matrix_stride,
-                              .row_major = place.row_major,
-                              .structure = struct_in(r, type)};
-        members[i] = arena_copy(r->arena, &member, sizeof member);
-    }
-    structure->members = members;
-    structure->member_count = count;
-}
 
 static WhorlDescriptorType descriptor_of_image(Inst image, WhorlDescriptorType when_sampled)
 {
@@ -86,6 +33,24 @@ static WhorlDescriptorType descriptor_of(const Reflection *r, uint32_t storage_c
     }
 }
 
+const char *descriptor_name(WhorlDescriptorType type)
+{
+    switch (type) {
+    case WHORL_DESCRIPTOR_SAMPLER: return "sampler";
+    case WHORL_DESCRIPTOR_COMBINED_IMAGE_SAMPLER: return "combined_image_sampler";
+    case WHORL_DESCRIPTOR_SAMPLED_IMAGE: return "sampled_image";
+    case WHORL_DESCRIPTOR_STORAGE_IMAGE: return "storage_image";
+    case WHORL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER: return "uniform_texel_buffer";
+    case WHORL_DESCRIPTOR_STORAGE_TEXEL_BUFFER: return "storage_texel_buffer";
+    case WHORL_DESCRIPTOR_UNIFORM_BUFFER: return "uniform_buffer";
+    case WHORL_DESCRIPTOR_STORAGE_BUFFER: return "storage_buffer";
+    case WHORL_DESCRIPTOR_INPUT_ATTACHMENT: return "input_attachment";
+    case WHORL_DESCRIPTOR_ACCELERATION_STRUCTURE: return "acceleration_structure";
+    case WHORL_DESCRIPTOR_TENSOR: return "tensor";
+    default: return "";
+    }
+}
+
 static uint32_t descriptor_count(const Reflection *r, Id type)
 {
     uint64_t count = 1;
@@ -109,14 +74,15 @@ static bool has_access(const Reflection *r, Id variable, Id block, uint32_t deco
     return has_decoration(r->annotations, variable, decoration) || (count && marked == count);
 }
 
-static WhorlVariable *new_variable(Reflection *r, Id id, Id type, uint32_t storage_class)
+WhorlVariable *new_reflected_variable(Reflection *r, Id id, Id type, uint32_t storage_class)
 {
     uint32_t stages = r->stages[id_slot(r->module, id)];
-    WhorlVariable *variable = r->made[id_slot(r->module, id)] = NEW(r->arena, WhorlVariable);
+    const WhorlTypeInfo *info = type ? reflect_type(r, type) : NULL;
+    WhorlVariable *variable = r->variable_at[id_slot(r->module, id)] = NEW(r->arena, WhorlVariable);
     *variable = (WhorlVariable){
         .id = id,
-        .name = keep(r, name_of(r->annotations, id)),
-        .type = type ? type_text(r, type) : "",
+        .name = reflection_keep(r, name_of(r->annotations, id)),
+        .type = info ? info->text : "",
         .storage_class = storage_class,
         .set = decoration_value(r->annotations, id, DecorationDescriptorSet, WHORL_ABSENT),
         .binding = decoration_value(r->annotations, id, DecorationBinding, WHORL_ABSENT),
@@ -126,8 +92,28 @@ static WhorlVariable *new_variable(Reflection *r, Id id, Id type, uint32_t stora
         .descriptor_count = 1,
         .stages = stages & ~USED_OTHERWISE,
         .is_used = stages != 0,
+        .module = r->module_index,
+        .type_info = info,
+        .input_attachment_index = decoration_value(r->annotations, id, DecorationInputAttachmentIndex, WHORL_ABSENT),
+        .format_name = "",
+        .semantic = "",
     };
     return variable;
+}
+
+static const WhorlImageType *image_in(Reflection *r, Id type)
+{
+    Id sampled = type_operand(r->module, type, OpTypeSampledImage, TypeSampledImage_ImageType),
+       image = sampled ? sampled : type;
+    return id_opcode(r->module, image) == OpTypeImage ? reflect_type(r, image)->image : NULL;
+}
+
+static uint64_t lowest_offset(const Reflection *r, const WhorlStruct *block)
+{
+    uint64_t lowest = block->size;
+    for (uint32_t i = 0; i < block->member_count && lowest; i++)
+        lowest = MIN(lowest, layout_of_member(r->layouts, block->id, i).offset);
+    return lowest;
 }
 
 static const WhorlVariable *reflect_variable(Reflection *r, Inst inst)
@@ -135,13 +121,13 @@ static const WhorlVariable *reflect_variable(Reflection *r, Inst inst)
     Id id = inst_result(inst), type = variable_data_type(r->module, inst),
        element = type_without_arrays(r->module, type);
     uint32_t storage_class = inst[Variable_StorageClass];
-    if (r->made[id_slot(r->module, id)])
-        return r->made[id_slot(r->module, id)];
-    WhorlVariable *variable = new_variable(r, id, type, storage_class);
-    if (storage_class == StorageClassInput || storage_class == StorageClassOutput)
-        return variable;
-    variable->structure = struct_in(r, type);
+    if (r->variable_at[id_slot(r->module, id)])
+        return r->variable_at[id_slot(r->module, id)];
+    WhorlVariable *variable = new_reflected_variable(r, id, type, storage_class);
+    variable->structure = reflect_struct_in(r, type);
     variable->size = variable->structure ? variable->structure->size : 0;
+    variable->offset = variable->structure ? lowest_offset(r, variable->structure) : 0;
+    variable->image = image_in(r, element);
     variable->descriptor_type = descriptor_of(r, storage_class, element);
     variable->descriptor_count = descriptor_count(r, type);
     variable->read_only = has_access(r, id, element, DecorationNonWritable);
@@ -152,8 +138,8 @@ static const WhorlVariable *reflect_variable(Reflection *r, Inst inst)
 static const WhorlVariable *reflect_argument(Reflection *r, Inst parameter)
 {
     Id id = inst_result(parameter), type = inst_type(parameter), pointee = type_pointee(r->module, type);
-    if (r->made[id_slot(r->module, id)])
-        return r->made[id_slot(r->module, id)];
+    if (r->variable_at[id_slot(r->module, id)])
+        return r->variable_at[id_slot(r->module, id)];
     bool by_value = false, no_write = false;
     EACH_ANNOTATION(decoration, decorations_of(r->annotations, id)) {
         if (decoration->kind != DecorationFuncParamAttr)
@@ -162,28 +148,18 @@ static const WhorlVariable *reflect_argument(Reflection *r, Inst parameter)
         no_write |= decoration->operands[0] == FunctionParameterAttributeNoWrite;
     }
     type = by_value && pointee ? pointee : type;
-    WhorlVariable *argument = new_variable(r, id, type, type_storage_class(r->module, type));
+    WhorlVariable *argument = new_reflected_variable(r, id, type, type_storage_class(r->module, type));
     Inst image = id_def(r->module, type);
     uint32_t access =
         inst_opcode(image) == OpTypeImage ? inst_at(image, TypeImage_AccessQualifier) : AccessQualifierReadWrite;
     argument->size = layout_of_type(r->layouts, type).size;
-    argument->structure = struct_in(r, pointee ? pointee : type);
+    argument->structure = reflect_struct_in(r, pointee ? pointee : type);
+    argument->image = image_in(r, type);
     argument->read_only =
         no_write || access == AccessQualifierReadOnly || argument->storage_class == StorageClassUniformConstant;
     argument->write_only = access == AccessQualifierWriteOnly;
     argument->is_used = true;
     return argument;
-}
-
-static Variables interface_of(Reflection *r, const EntryPoint *entry, uint32_t storage_class)
-{
-    Variables found = {0};
-    for (uint32_t i = 0; i < entry->interface_count; i++) {
-        Inst inst = id_def(r->module, entry->interface[i]);
-        if (inst_is_variable(inst) && inst[Variable_StorageClass] == storage_class)
-            vec_push(r->arena, &found, reflect_variable(r, inst));
-    }
-    return found;
 }
 
 static bool has_workgroups(uint32_t model)
@@ -199,26 +175,33 @@ static bool has_workgroups(uint32_t model)
     }
 }
 
-static const WhorlEntryInfo *reflect_entry(Reflection *r, const EntryPoint *entry)
+/* All but its inputs and outputs. */
+static WhorlEntryInfo *reflect_entry(Reflection *r, const EntryPoint *entry)
 {
-    Variables inputs = interface_of(r, entry, StorageClassInput), outputs = interface_of(r, entry, StorageClassOutput),
-              arguments = {0};
+    Variables arguments = {0};
     const Function *function = function_by_id(&r->functions, entry->function);
     for (uint32_t i = 0; function && i < function->parameter_count; i++)
         vec_push(r->arena, &arguments, reflect_argument(r, function->parameters[i]));
-    WhorlEntryInfo info = {.name = keep(r, entry->name),
+    WhorlEntryInfo info = {.name = reflection_keep(r, entry->name),
                            .model = entry->model,
                            .function = entry->function,
-                           .inputs = inputs.items,
-                           .outputs = outputs.items,
                            .arguments = arguments.items,
-                           .input_count = inputs.count,
-                           .output_count = outputs.count,
-                           .argument_count = arguments.count};
+                           .argument_count = arguments.count,
+                           .module = r->module_index};
     info.has_workgroup_size =
         has_workgroups(entry->model) &&
         constants_workgroup_size(r->constants, r->annotations, entry->function, info.workgroup_size);
     return arena_copy(r->arena, &info, sizeof info);
+}
+
+static void add_interface(Reflection *r, const EntryPoint *entry, WhorlEntryInfo *info)
+{
+    Variables inputs = reflect_interface(r, entry, StorageClassInput),
+              outputs = reflect_interface(r, entry, StorageClassOutput);
+    info->inputs = inputs.items;
+    info->input_count = inputs.count;
+    info->outputs = outputs.items;
+    info->output_count = outputs.count;
 }
 
 static const char *value_text(Reflection *r, Id type, uint64_t bits)
@@ -239,14 +222,23 @@ static const WhorlSpecConstant *reflect_spec_constant(Reflection *r, Inst inst)
 {
     Id id = inst_result(inst), type = inst_type(inst);
     const Constant *value = constant_of(r->constants, id);
+    const WhorlTypeInfo *info = reflect_type(r, type);
     WhorlSpecConstant constant = {.id = id,
                                   .spec_id = decoration_value(r->annotations, id, DecorationSpecId, WHORL_ABSENT),
-                                  .name = keep(r, name_of(r->annotations, id)),
-                                  .type = type_text(r, type),
+                                  .name = reflection_keep(r, name_of(r->annotations, id)),
+                                  .type = info->text,
                                   .size = (uint32_t)layout_of_type(r->layouts, type).size,
-                                  .default_bits = value ? value->bits : 0};
+                                  .default_bits = value ? value->bits : 0,
+                                  .module = r->module_index,
+                                  .type_info = info};
     constant.default_text = value_text(r, type, constant.default_bits);
     return arena_copy(r->arena, &constant, sizeof constant);
+}
+
+static bool is_heap(const Reflection *r, Inst variable)
+{
+    uint32_t built_in = decoration_value(r->annotations, inst_result(variable), DecorationBuiltIn, WHORL_ABSENT);
+    return built_in == BuiltInSamplerHeapEXT || built_in == BuiltInResourceHeapEXT;
 }
 
 static bool is_resource(const Reflection *r, Inst variable)
@@ -260,10 +252,14 @@ static bool is_resource(const Reflection *r, Inst variable)
 
 static void reflect_globals(Reflection *r)
 {
-    Variables resources = {0}, push_constants = {0};
+    Variables resources = {0}, heaps = {0}, push_constants = {0};
     VEC(const WhorlSpecConstant *) constants = {0};
     EACH_GLOBAL(inst, r->module) {
-        if (inst_is_variable(inst) && is_resource(r, inst))
+        if (opcode_is_type(inst_opcode(inst)))
+            count_locations(r, inst);
+        else if (inst_is_variable(inst) && is_heap(r, inst))
+            vec_push(r->arena, &heaps, reflect_variable(r, inst));
+        else if (inst_is_variable(inst) && is_resource(r, inst))
             vec_push(r->arena, &resources, reflect_variable(r, inst));
         else if (inst_is_variable(inst) && inst[Variable_StorageClass] == StorageClassPushConstant)
             vec_push(r->arena, &push_constants, reflect_variable(r, inst));
@@ -275,15 +271,49 @@ static void reflect_globals(Reflection *r)
                                   .spec_constants = constants.items,
                                   .resource_count = resources.count,
                                   .push_constant_count = push_constants.count,
-                                  .spec_constant_count = constants.count};
+                                  .spec_constant_count = constants.count,
+                                  .heaps = heaps.items,
+                                  .heap_count = heaps.count};
 }
 
-Reflection *reflect(Job *job, const Module *module)
+/* Vulkan wants multiples of four bytes, and a stage in one range only. Stages with equal ranges share one. */
+void reflect_push_ranges(Reflection *r)
 {
-    Arena *arena = arena_new(job), *scratch = job->arena;
+    enum { UNIT = 4, MAX_END = UINT32_MAX / 2 + 1 - UNIT };
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < r->result.push_constant_count; i++)
+        left |= r->result.push_constants[i]->stages;
+    VEC(WhorlPushRange *) ranges = {0};
+    for (; left; left &= left - 1) {
+        uint32_t stage = left & ~(left - 1), at = 0;
+        uint64_t begin = MAX_END, end = 0;
+        for (uint32_t i = 0; i < r->result.push_constant_count; i++) {
+            const WhorlVariable *block = r->result.push_constants[i];
+            if (block->stages & stage) {
+                begin = MIN(begin, block->offset / UNIT * UNIT);
+                end = MAX(end, MIN((block->size + UNIT - 1) / UNIT * UNIT, MAX_END));
+            }
+        }
+        if (end <= begin)
+            continue;
+        WhorlPushRange range = {0, (uint32_t)begin, (uint32_t)(end - begin)};
+        while (at < ranges.count && (ranges.items[at]->offset != range.offset || ranges.items[at]->size != range.size))
+            at++;
+        if (at == ranges.count)
+            vec_push(r->arena, &ranges, arena_copy(r->arena, &range, sizeof range));
+        ranges.items[at]->stages |= stage;
+    }
+    r->result.push_ranges = (const WhorlPushRange *const *)ranges.items;
+    r->result.push_range_count = ranges.count;
+}
+
+Reflection *reflect_part(Job *job, Arena *arena, const Module *module, uint32_t module_index)
+{
+    Arena *scratch = job->arena;
     Reflection *r = NEW(arena, Reflection);
     *r = (Reflection){.arena = arena,
                       .module = module,
+                      .module_index = module_index,
                       .annotations = annotations_of(scratch, module),
                       .describer = describer_of(job, module)};
     r->is_kernel = r->annotations->memory_model[MemoryModel_MemoryModel] == MemoryModelOpenCL;
@@ -291,19 +321,32 @@ Reflection *reflect(Job *job, const Module *module)
     r->layouts = layouts_of(scratch, r->annotations, r->constants, r->is_kernel ? LAYOUT_OPENCL : LAYOUT_EXPLICIT);
     r->functions = functions_of(scratch, module);
     r->stages = stages_using(scratch, r->annotations, &r->functions);
-    r->made = NEW_ARRAY(scratch, void *, module->slot_count);
-    r->type_texts = NEW_ARRAY(scratch, const char *, module->slot_count);
+    r->variable_at = NEW_ARRAY(scratch, WhorlVariable *, module->slot_count);
+    r->type_at = NEW_ARRAY(scratch, WhorlTypeInfo *, module->slot_count);
+    r->location_counts = NEW_ARRAY(scratch, uint32_t, module->slot_count);
     reflect_globals(r);
+    reflect_push_ranges(r);
 
-    const WhorlEntryInfo **entries = NEW_UNSET(arena, const WhorlEntryInfo *, r->annotations->entry_points.count);
-    VEC_EACH(const EntryPoint, entry, &r->annotations->entry_points)
-        entries[r->result.entry_point_count++] = reflect_entry(r, entry);
-    r->result.entry_points = entries;
-    for (uint32_t i = 0; i < r->structs.count; i++)
-        fill_members(r, r->structs.items[i]);
-    r->result.structs = (const WhorlStruct *const *)r->structs.items;
+    uint32_t count = r->result.entry_point_count = r->annotations->entry_points.count;
+    WhorlEntryInfo **entries = NEW_UNSET(arena, WhorlEntryInfo *, count);
+    for (uint32_t i = 0; i < count; i++)
+        entries[i] = reflect_entry(r, &r->annotations->entry_points.items[i]);
+    finish_types(r);
+    /* The structs that come after this have no layout in memory. */
     r->result.struct_count = r->structs.count;
+    for (uint32_t i = 0; i < count; i++)
+        add_interface(r, &r->annotations->entry_points.items[i], entries[i]);
+    finish_types(r);
+    r->result.entry_points = (const WhorlEntryInfo *const *)entries;
+    r->result.structs = r->structs.items;
+    r->result.types = (const WhorlTypeInfo *const *)r->types.items;
+    r->result.type_count = r->types.count;
     return r;
+}
+
+Reflection *reflect(Job *job, const Module *module)
+{
+    return reflect_part(job, arena_new(job), module, 0);
 }
 
 WhorlStatus whorl_reflect(WhorlContext *context, const WhorlModule *module, WhorlReflection **reflection)
