@@ -47,9 +47,19 @@ bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t c
     return false;
 }
 
+bool meets_rule(const Checker *c, const CapabilityRule *rule)
+{
+    return !rule || has_any_capability(c, rule->capabilities, rule->count);
+}
+
+bool meets_extension_rule(const Checker *c, const ExtensionRule *rule)
+{
+    return !rule || c->minor >= rule->core_minor || has_extension(c, rule->extension);
+}
+
 bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRule *rule)
 {
-    if (!rule || has_any_capability(c, rule->capabilities, rule->count))
+    if (meets_rule(c, rule))
         return expectation_met(c);
     return expect_capability(c, inst, operand, rule->capabilities[0], rule->what);
 }
@@ -215,11 +225,12 @@ static void check_import(Checker *c, Inst inst)
     enum { FIRST_DEBUG_REVISION = 100 };
     Str name = inst_string(inst, ExtInstImport_Name);
     Kind set = id_set(c->module, inst_result(inst));
+    const ExtensionRule *rule = rule_for_import(name);
     uint64_t revision;
     if (set == KindUnknown)
         reject(c, inst, ExtInstImport_Name, "\"%s\" is no known instruction set", name.data);
-    else if (str_starts_with(name, "NonSemantic.") && c->minor < 6 && !has_extension(c, SPV_KHR_non_semantic_info))
-        reject(c, inst, ExtInstImport_Name, "a non-semantic set needs SPIR-V 1.6 or SPV_KHR_non_semantic_info");
+    else if (!meets_extension_rule(c, rule))
+        reject(c, inst, ExtInstImport_Name, "a non-semantic set needs SPIR-V 1.%u or %s", rule->core_minor, value_name(KindExtension, rule->extension));
     else if (set == KindShaderDebug &&
              (!parse_digits(str_of(strrchr(name.data, '.') + 1), 10, &revision) || revision < FIRST_DEBUG_REVISION))
         reject(c, inst, ExtInstImport_Name, "the name must end in a revision of %d or later", FIRST_DEBUG_REVISION);

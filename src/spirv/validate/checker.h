@@ -166,6 +166,9 @@ static inline bool has_capability(const Checker *c, uint32_t capability)
 bool has_any_capability(const Checker *c, const uint32_t *capabilities, size_t count);
 #define HAS_ANY_CAPABILITY(c, ...)                                                                                     \
     has_any_capability(c, (const uint32_t[]){__VA_ARGS__}, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))
+/* Whether the module has what the rule requires. The rule may be NULL. */
+bool meets_rule(const Checker *c, const CapabilityRule *rule);
+bool meets_extension_rule(const Checker *c, const ExtensionRule *rule);
 /* Whether a capability lets some storage class hold 16-bit numbers. */
 bool has_16_bit_storage(const Checker *c);
 /* Whether a capability allows variable pointers into the storage class. */
@@ -388,10 +391,10 @@ bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRul
 /* `what` needs one of the models: "the Workgroup scope". With NULL it is the instruction. */
 void require_models(Checker *c, Inst inst, ModelSet models, const char *what);
 
-/* `accepts` must hold of each. `needs` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". Each
+/* `accepts` must hold of each. `requirement` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". Each
  * distinct `argument` costs a walk of the call graph, so it must not come from the module. */
 typedef bool EntryTest(const Checker *c, const EntryPoint *entry, uint32_t argument);
-void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs);
+void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *requirement);
 /* An EntryTest: whether it does not have that execution mode. */
 bool lacks_mode(const Checker *c, const EntryPoint *entry, uint32_t mode);
 
@@ -401,6 +404,6 @@ const uint32_t *entries_refused(Checker *c, EntryTest *accepts, uint32_t argumen
 /* NO_NODE for each function. */
 uint32_t *new_function_marks(Checker *c);
 /* The error of require_of_entries. */
-COLD void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *needs);
+COLD void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *requirement);
 
 #endif

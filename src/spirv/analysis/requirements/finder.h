@@ -42,8 +42,9 @@ void require_mask(RequirementFinder *f, Kind kind, uint32_t mask);
 void require_version(RequirementFinder *f, uint8_t minor);
 /* The extension, or else the version that took it in. */
 void require_extension(RequirementFinder *f, uint32_t extension, uint8_t core_version);
-/* It may be NULL. */
+/* The rule may be NULL. */
 void require_rule(RequirementFinder *f, const CapabilityRule *rule);
+void require_extension_rule(RequirementFinder *f, const ExtensionRule *rule);
 /* `capabilities` must be static. */
 void require_one_of(RequirementFinder *f, const uint32_t *capabilities, size_t count);
 

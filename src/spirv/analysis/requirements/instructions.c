@@ -6,16 +6,9 @@
 
 static void require_for_vector(RequirementFinder *f, Inst inst)
 {
-    static const uint32_t wide[] = {CapabilityVector16, CapabilityVectorAnyINTEL, CapabilityLongVectorEXT};
-    uint32_t count = inst[TypeVector_ComponentCount];
     if (type_is_pointer(f->module, inst[TypeVector_ComponentType]))
         require_capability(f, CapabilityMaskedGatherScatterINTEL);
-    if (count >= 2 && count <= 4)
-        return;
-    if (f->is_kernel && (count == 8 || count == 16))
-        require_one_of(f, wide, COUNT_OF(wide));
-    else
-        require_capability(f, f->is_kernel ? CapabilityVectorAnyINTEL : CapabilityLongVectorEXT);
+    require_rule(f, rule_for_inferred_vector(inst[TypeVector_ComponentCount], f->is_kernel));
 }
 
 /* --- Images --- */
@@ -41,7 +34,7 @@ static void require_for_texel_access(RequirementFinder *f, Id image, uint32_t op
 {
     Inst type = id_def(f->module, id_type(f->module, image));
     if (operands & ImageOperandsLod)
-        require_capability(f, f->is_kernel ? CapabilityImageMipmap : CapabilityImageReadWriteLodAMD);
+        require_rule(f, rule_for_texel_level(f->is_kernel));
     if (!f->is_kernel && inst_opcode(type) == OpTypeImage)
         require_rule(f, rule_for_image_format(type, is_written));
 }
@@ -71,8 +64,8 @@ static void require_for_import(RequirementFinder *f, Str name)
     const Entry *extension = entry_by_name(KindExtension, name);
     if (extension)
         require_extension(f, extension->value, NO_VERSION);
-    else if (str_starts_with(name, "NonSemantic."))
-        require_extension(f, SPV_KHR_non_semantic_info, 6);
+    else
+        require_extension_rule(f, rule_for_import(name));
 }
 
 static void require_for_ray_flags(RequirementFinder *f, Id flags)
@@ -122,7 +115,7 @@ void require_for_instruction(RequirementFinder *f, Inst inst)
     case OpImageGather:
     case OpImageSparseGather:
         if (inst_at(inst, ImageGather_ImageOperands) & (ImageOperandsBias | ImageOperandsLod))
-            require_capability(f, CapabilityImageGatherBiasLodAMD);
+            require_rule(f, rule_for_gather_level());
         break;
     case OpTraceRayKHR: require_for_ray_flags(f, inst[TraceRayKHR_RayFlags]); break;
     case OpRayQueryInitializeKHR: require_for_ray_flags(f, inst[RayQueryInitializeKHR_RayFlags]); break;

@@ -49,6 +49,12 @@ void require_rule(RequirementFinder *f, const CapabilityRule *rule)
         require_one_of(f, rule->capabilities, rule->count);
 }
 
+void require_extension_rule(RequirementFinder *f, const ExtensionRule *rule)
+{
+    if (rule)
+        require_extension(f, rule->extension, rule->core_minor);
+}
+
 void require_mask(RequirementFinder *f, Kind kind, uint32_t mask)
 {
     for (; mask; mask &= mask - 1)
@@ -122,8 +128,8 @@ static void require_for_operand(RequirementFinder *f, Inst inst, Kind kind, uint
         break;
     case KindLiteralSpecConstantOpInteger:
         require_entry(f, opcode_entry(word));
-        if (word == OpUConvert && !f->is_kernel)
-            require_extension(f, SPV_AMD_gpu_shader_int16, 4);
+        if (!f->is_kernel)
+            require_extension_rule(f, rule_for_spec_operation(word));
         break;
     case KindGroupOperation: require_for_group_operation(f, inst, word); break;
     case KindCapability: require_if_declared(f, word); break;

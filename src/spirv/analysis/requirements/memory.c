@@ -106,11 +106,11 @@ void require_for_variable(RequirementFinder *f, Inst variable)
     Id type = variable_data_type(f->module, variable);
     require_narrow_memory(f, storage_class, type);
     require_for_variable_pointer(f, type_without_arrays(f->module, type));
-    if (holds_descriptors(f, storage_class) && id_opcode(f->module, type) == OpTypeRuntimeArray &&
+    if (holds_descriptors(f, storage_class) &&
         !has_decoration(f->annotations, inst_result(variable), DecorationBuiltIn))
-        require_capability(f, CapabilityRuntimeDescriptorArray);
-    if (storage_class == StorageClassWorkgroup && is_block(f, type, DecorationBlock))
-        require_capability(f, CapabilityWorkgroupMemoryExplicitLayoutKHR);
+        require_rule(f, rule_for_descriptors(f->module, type));
+    if (is_block(f, type, DecorationBlock))
+        require_rule(f, rule_for_block(storage_class));
     if (storage_class == StorageClassInput || storage_class == StorageClassOutput)
         require_for_used_built_in(f, find_decoration(f->annotations, inst_result(variable), DecorationBuiltIn));
     if ((storage_class == StorageClassFunction || storage_class == StorageClassPrivate) &&

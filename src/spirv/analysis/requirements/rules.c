@@ -23,6 +23,28 @@ const CapabilityRule *rule_for_scalar(const Module *module, Id type)
     }
 }
 
+RULE(long_vector, "a vector of this size", CapabilityLongVectorEXT);
+RULE(opencl_vector, "a vector of this size", CapabilityVector16, CapabilityLongVectorEXT);
+
+const CapabilityRule *rule_for_vector(uint32_t count)
+{
+    if (count >= 2 && count <= 4)
+        return NULL;
+    return count == 8 || count == 16 ? &opencl_vector : &long_vector;
+}
+
+const CapabilityRule *rule_for_inferred_vector(uint32_t count, bool is_kernel)
+{
+    RULE(opencl_size, "a vector of this size", CapabilityVector16, CapabilityVectorAnyINTEL, CapabilityLongVectorEXT);
+    RULE(other_size, "a vector of this size", CapabilityVectorAnyINTEL);
+    const CapabilityRule *rule = rule_for_vector(count);
+    if (!rule)
+        return NULL;
+    if (!is_kernel)
+        return &long_vector;
+    return rule == &opencl_vector ? &opencl_size : &other_size;
+}
+
 const CapabilityRule *rule_for_matrix_component(const Module *module, Id type)
 {
     RULE(bfloat_16, "a matrix of bfloat16", CapabilityBFloat16CooperativeMatrixKHR);
@@ -94,6 +116,43 @@ const CapabilityRule *rule_for_image_format(Inst image, bool is_written)
     if (image[TypeImage_ImageFormat] != ImageFormatUnknown || image[TypeImage_Dim] == DimSubpassData)
         return NULL;
     return is_written ? &writing : &reading;
+}
+
+const CapabilityRule *rule_for_texel_level(bool is_kernel)
+{
+    RULE(in_kernel, "a Lod on a read or a write", CapabilityImageMipmap);
+    RULE(in_shader, "a Lod on a read or a write", CapabilityImageReadWriteLodAMD);
+    return is_kernel ? &in_kernel : &in_shader;
+}
+
+const CapabilityRule *rule_for_gather_level(void)
+{
+    RULE(level, "a Lod or a Bias on a gather", CapabilityImageGatherBiasLodAMD);
+    return &level;
+}
+
+const CapabilityRule *rule_for_descriptors(const Module *module, Id type)
+{
+    RULE(unbounded, "a variable that is a run-time array", CapabilityRuntimeDescriptorArray);
+    return id_opcode(module, type) == OpTypeRuntimeArray ? &unbounded : NULL;
+}
+
+const CapabilityRule *rule_for_block(uint32_t storage_class)
+{
+    RULE(in_workgroup, "a Block in Workgroup", CapabilityWorkgroupMemoryExplicitLayoutKHR);
+    return storage_class == StorageClassWorkgroup ? &in_workgroup : NULL;
+}
+
+const ExtensionRule *rule_for_import(Str name)
+{
+    static const ExtensionRule non_semantic = {SPV_KHR_non_semantic_info, 6};
+    return str_starts_with(name, "NonSemantic.") ? &non_semantic : NULL;
+}
+
+const ExtensionRule *rule_for_spec_operation(Opcode operation)
+{
+    static const ExtensionRule unsigned_conversion = {SPV_AMD_gpu_shader_int16, 4};
+    return operation == OpUConvert ? &unsigned_conversion : NULL;
 }
 
 const CapabilityRule *rule_for_atomic(const Module *module, Opcode opcode, Id type)

@@ -141,7 +141,7 @@ static void check_operation(Checker *c, Inst inst)
     Opcode operation = inst[SpecConstantOp_Opcode];
     if (operation == OpQuantizeToF16)
         expect_capability(c, inst, SpecConstantOp_Opcode, CapabilityShader, opcode_name(operation));
-    else if (operation == OpUConvert && c->minor < 4 && !has_extension(c, SPV_AMD_gpu_shader_int16))
+    else if (!meets_extension_rule(c, rule_for_spec_operation(operation)))
         expect_capability(c, inst, SpecConstantOp_Opcode, CapabilityKernel, "before SPIR-V 1.4, OpUConvert");
     else if (is_kernel_operation(operation))
         expect_capability(c, inst, SpecConstantOp_Opcode, CapabilityKernel, opcode_name(operation));

@@ -91,12 +91,12 @@ static void check_vector(Checker *c, Inst inst)
     bool takes_pointers = has_capability(c, CapabilityMaskedGatherScatterINTEL);
     expect_type(c, inst, TypeVector_ComponentType, SCALAR_TYPE | (takes_pointers ? TYPED_POINTER_TYPE : 0));
     uint32_t count = inst[TypeVector_ComponentCount];
-    bool is_opencl_size = count == 8 || count == 16;
-    if ((count >= 2 && count <= 4) || (count && has_capability(c, CapabilityLongVectorEXT)) ||
-        (is_opencl_size && has_capability(c, CapabilityVector16)))
+    const CapabilityRule *rule = rule_for_vector(count);
+    if (count && meets_rule(c, rule))
         return;
-    const char *fault =
-        is_opencl_size ? "needs the capability Vector16 or LongVectorEXT" : "needs the capability LongVectorEXT";
+    const char *fault = arena_format(c->arena, "needs the capability %s", value_name(KindCapability, rule->capabilities[0]));
+    for (uint32_t i = 1; i < rule->count; i++)
+        fault = arena_format(c->arena, "%s or %s", fault, value_name(KindCapability, rule->capabilities[i]));
     reject(citing(c, "StandaloneSpirv-None-12295"), inst, TypeVector_ComponentCount, "a vector of %u components %s",
            count, count ? fault : "is not allowed");
 }

@@ -10,11 +10,12 @@ enum {
 static uint32_t users_of(const Checker *c, const ImageUse *use, uint32_t bit, uint32_t mask)
 {
     bool amd_gather = bit <= ImageOperandsLod && !(use->traits & COMPARES) && use->traits & GATHERS &&
-                      has_capability(c, CapabilityImageGatherBiasLodAMD);
+                      meets_rule(c, rule_for_gather_level());
     switch (bit) {
     case ImageOperandsBias: return amd_gather ? GATHERS : IMPLICIT_LOD;
     case ImageOperandsLod:
-        if (use->traits & (READS | WRITES) && has_capability(c, CapabilityImageReadWriteLodAMD))
+        /* spirv-val knows only the shader's capability, and asks for it in a kernel too. */
+        if (use->traits & (READS | WRITES) && meets_rule(c, rule_for_texel_level(false)))
             return READS | WRITES;
         return amd_gather ? GATHERS : EXPLICIT_LOD | FETCHES;
     case ImageOperandsGrad: return EXPLICIT_LOD;

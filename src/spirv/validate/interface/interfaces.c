@@ -123,8 +123,7 @@ static void count_workgroup_item(Checker *c, Interface *interface, const Item *i
     interface->workgroup_blocks += is_a_block;
     interface->aliased_blocks += is_a_block && decorated(c, item->id, DecorationAliased);
     if (is_a_block)
-        expect_capability(c, interface->entry->inst, item->operand, CapabilityWorkgroupMemoryExplicitLayoutKHR,
-                          "a Block in Workgroup");
+        expect_enabled(c, interface->entry->inst, item->operand, rule_for_block(StorageClassWorkgroup));
     else if (inst_opcode(item->inst) == OpUntypedVariableKHR && c->shader)
         reject_item(c, interface, item, "is an untyped Workgroup variable, and so must hold a Block");
 }
