@@ -21,7 +21,7 @@
 #endif
 
 /* What LLVM has allocated for the job. */
-typedef struct Backend {
+typedef struct CodeGenerator {
     Job *job;
     LLVMContextRef context;
     const char *cpu, *features;
@@ -30,7 +30,7 @@ typedef struct Backend {
     LLVMOrcLLJITRef jit;
     char *message;
     CpuOptions target;
-} Backend;
+} CodeGenerator;
 
 /* LLVM's C API cannot say what a named CPU has. */
 static const struct {
@@ -53,7 +53,7 @@ static void release_jit(void *jit)
 
 static void release(void *data)
 {
-    Backend *backend = data;
+    CodeGenerator *backend = data;
     if (backend->jit)
         release_jit(backend->jit);
     LLVMDisposeMessage(backend->message);
@@ -63,19 +63,19 @@ static void release(void *data)
 }
 
 /* A copy in the job's arena of a string that LLVM has allocated. */
-static const char *take_message(Backend *backend, char *message)
+static const char *take_message(CodeGenerator *backend, char *message)
 {
     LLVMDisposeMessage(backend->message);
     backend->message = message;
     return arena_copy_str(backend->job->arena, str_of(message)).data;
 }
 
-static _Noreturn void fail_in_llvm(Backend *backend, const char *message)
+static _Noreturn void fail_in_llvm(CodeGenerator *backend, const char *message)
 {
     fail_unsupported(backend->job, NOWHERE, "LLVM cannot make the kernel's code: %s", message);
 }
 
-static void require(Backend *backend, LLVMErrorRef error)
+static void require(CodeGenerator *backend, LLVMErrorRef error)
 {
     if (!error)
         return;
@@ -90,7 +90,7 @@ static void initialize_llvm(void)
     LLVMInitializeNativeAsmPrinter();
 }
 
-static uint32_t vector_bits_of(Backend *backend, const char *cpu)
+static uint32_t vector_bits_of(CodeGenerator *backend, const char *cpu)
 {
     Text names = text_in(backend->job->arena);
     for (size_t i = 0; i < COUNT_OF(known_cpus); i++) {
@@ -108,11 +108,11 @@ static uint32_t vector_bits_with(const char *features)
     return strstr(features, "+avx2") ? 256 : 128;
 }
 
-static Backend *backend_for(Job *job, const char *cpu)
+static CodeGenerator *backend_for(Job *job, const char *cpu)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialize_llvm);
-    Backend *backend = NEW(job->arena, Backend);
+    CodeGenerator *backend = NEW(job->arena, CodeGenerator);
     job_defer(job, release, backend);
     backend->job = job;
     backend->context = LLVMContextCreate();
@@ -130,7 +130,7 @@ static Backend *backend_for(Job *job, const char *cpu)
     return backend;
 }
 
-static void make_machine(Backend *backend, const char *triple, LLVMCodeGenOptLevel effort)
+static void make_machine(CodeGenerator *backend, const char *triple, LLVMCodeGenOptLevel effort)
 {
     LLVMTargetRef target;
     char *message = NULL;
@@ -140,7 +140,7 @@ static void make_machine(Backend *backend, const char *triple, LLVMCodeGenOptLev
                                                LLVMCodeModelSmall);
 }
 
-static LLVMModuleRef translate(Backend *backend, CpuKernel kernel, const char *name)
+static LLVMModuleRef translate(CodeGenerator *backend, CpuKernel kernel, const char *name)
 {
     LirModule *lir = kernel.code->module;
     lir->triple = str_of(take_message(backend, LLVMGetDefaultTargetTriple()));
@@ -158,7 +158,7 @@ static LLVMModuleRef translate(Backend *backend, CpuKernel kernel, const char *n
     return module;
 }
 
-static void generate(Backend *backend, LLVMModuleRef module, LLVMCodeGenFileType type)
+static void generate(CodeGenerator *backend, LLVMModuleRef module, LLVMCodeGenFileType type)
 {
     char *message = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(backend->machine, module, type, &message, &backend->code))
@@ -172,7 +172,7 @@ static void ignore_error(void *user, LLVMErrorRef error)
     LLVMConsumeError(error);
 }
 
-static CpuCode *load_code(Backend *backend, bool needs_sleef)
+static CpuCode *load_code(CodeGenerator *backend, bool needs_sleef)
 {
     require(backend, LLVMOrcCreateLLJIT(&backend->jit, NULL));
     LLVMOrcExecutionSessionSetErrorReporter(LLVMOrcLLJITGetExecutionSession(backend->jit), ignore_error, NULL);
@@ -201,7 +201,7 @@ WhorlStatus whorl_kernel_compile(WhorlContext *context, const WhorlModule *modul
     JOB_TRY(job_begin(&job, context)) {
         WhorlCompileOptions options;
         read_options(&job, &options, sizeof options, given);
-        Backend *backend = backend_for(&job, NULL);
+        CodeGenerator *backend = backend_for(&job, NULL);
         CpuKernel compiled = kernel_of_module(&job, module, &options, backend->target);
         generate(backend, translate(backend, compiled, "kernel"), LLVMObjectFile);
         Arena *arena = arena_new(&job);
@@ -228,7 +228,7 @@ static void add_description(CpuKernel kernel, const char *name)
     global->value.alignment = _Alignof(CpuDescription);
 }
 
-static void write_code(Backend *backend, LLVMModuleRef module, WhorlCodeForm form, WhorlSink sink)
+static void write_code(CodeGenerator *backend, LLVMModuleRef module, WhorlCodeForm form, WhorlSink sink)
 {
     if (form == WHORL_CODE_LLVM) {
         const char *text = take_message(backend, LLVMPrintModuleToString(module));
@@ -252,7 +252,7 @@ WhorlStatus whorl_kernel_write(WhorlContext *context, const WhorlModule *module,
         read_options(&job, &options, sizeof options, given);
         read_options(&job, &output, sizeof output, given_object);
         const char *name = kernel_symbol_prefix(&job, output.name);
-        Backend *backend = backend_for(&job, output.cpu);
+        CodeGenerator *backend = backend_for(&job, output.cpu);
         CpuKernel compiled = kernel_of_module(&job, module, &options, backend->target);
         add_description(compiled, name);
         write_code(backend, translate(backend, compiled, name), output.form, object);

@@ -367,7 +367,7 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
 void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function)
 {
     arena_clear(r->locals.arena);
-    r->locals = (Copies){r->locals.arena};
+    r->locals = (Counterparts){r->locals.arena};
     function->subprogram = r->debug ? llvm_read_subprogram(r, original) : NULL;
     LLVMBasicBlockRef first = LLVMGetFirstBasicBlock(original);
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {

@@ -56,7 +56,7 @@ typedef struct Unfilled {
 } Unfilled;
 
 struct DebugReader {
-    Copies nodes;
+    Counterparts nodes;
     VEC(Unfilled) queue;
     char *printed; /* The text of one node, which LLVM has allocated. */
 };

@@ -198,7 +198,7 @@ static LirValue *read_new_value(Reader *r, LLVMValueRef original)
 
 LirValue *llvm_read_value(Reader *r, LLVMValueRef original)
 {
-    Copies *copies = LLVMIsAInstruction(original) ? &r->locals : &r->others;
+    Counterparts *copies = LLVMIsAInstruction(original) ? &r->locals : &r->others;
     LirValue *value = llvm_recall(copies, original);
     if (!value) {
         llvm_descend(r);

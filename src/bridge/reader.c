@@ -3,13 +3,13 @@
 
 #include <whorl/limits.h>
 
-void *llvm_recall(const Copies *copies, const void *original)
+void *llvm_recall(const Counterparts *copies, const void *original)
 {
     uint32_t index = map_get(&copies->index, (uintptr_t)original);
     return index ? copies->list.items[index - 1] : NULL;
 }
 
-void *llvm_remember(Copies *copies, const void *original, const void *copy)
+void *llvm_remember(Counterparts *copies, const void *original, const void *copy)
 {
     uint32_t *index = map_at(copies->arena, &copies->index, (uintptr_t)original);
     void *earlier = *index ? copies->list.items[*index - 1] : NULL;

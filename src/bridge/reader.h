@@ -11,11 +11,11 @@
 #include <llvm-c/Target.h>
 
 /* What has been made of LLVM's objects. */
-typedef struct Copies {
+typedef struct Counterparts {
     Arena *arena;
     Map index; /* Into `list`, plus one. */
     VEC(void *) list;
-} Copies;
+} Counterparts;
 
 typedef struct DebugReader DebugReader;
 
@@ -29,7 +29,7 @@ typedef struct Reader {
     LLVMValueRef at;          /* The global or the instruction being read, for messages. */
 
     /* `locals` has one function's blocks and instructions. Apart, the tables that are busy stay in the cache. */
-    Copies types, locals, others;
+    Counterparts types, locals, others;
     const LirValue **last_phis; /* By block id: the latest phi that has a value from the block. */
     uint32_t depth;
     uint32_t instruction_count;
@@ -48,9 +48,9 @@ LirModule *llvm_to_lir(Job *job, Arena *arena, const Source *source, LLVMModuleR
 /* "in @f, at `...`", in the job's arena. */
 const char *llvm_describe_instruction(Job *job, LLVMValueRef inst);
 /* NULL if there is none. */
-void *llvm_recall(const Copies *copies, const void *original);
+void *llvm_recall(const Counterparts *copies, const void *original);
 /* Gives the copy that this one replaces, or NULL. */
-void *llvm_remember(Copies *copies, const void *original, const void *copy);
+void *llvm_remember(Counterparts *copies, const void *original, const void *copy);
 PRINTF_LIKE(2) _Noreturn void llvm_refuse(Reader *r, const char *format, ...);
 /* Counts one more level of nesting, up to the limit. The caller takes it off `depth` again. */
 void llvm_descend(Reader *r);

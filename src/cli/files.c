@@ -8,15 +8,15 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-typedef struct Lister {
+typedef struct FileLister {
     Cli *cli;
     Items items;
     size_t capacity;
     const char *out_dir;
     struct stat out_dir_facts; /* Zero if there is no such folder yet. */
-} Lister;
+} FileLister;
 
-static Item *add_item(Lister *l, const char *path, size_t root_size, int error)
+static Item *add_item(FileLister *l, const char *path, size_t root_size, int error)
 {
     if (l->items.count == l->capacity) {
         l->capacity *= 2;
@@ -38,7 +38,7 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 }
 
 /* What an earlier run wrote there is no input. */
-static bool is_out_dir(const Lister *l, const char *folder)
+static bool is_out_dir(const FileLister *l, const char *folder)
 {
     struct stat facts;
     return l->out_dir && stat(folder, &facts) == 0 && facts.st_ino == l->out_dir_facts.st_ino &&
@@ -46,7 +46,7 @@ static bool is_out_dir(const Lister *l, const char *folder)
 }
 
 /* Adds each .spv file below a folder. Links to folders are not followed, so the longest path bounds the recursion. */
-static void add_folder(Lister *l, const char *folder, size_t root_size)
+static void add_folder(FileLister *l, const char *folder, size_t root_size)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, by_name);
@@ -71,7 +71,7 @@ static void add_folder(Lister *l, const char *folder, size_t root_size)
     free((void *)entries);
 }
 
-static void add_argument(Lister *l, const char *path)
+static void add_argument(FileLister *l, const char *path)
 {
     struct stat facts = {0};
     size_t count = l->items.count;
@@ -96,7 +96,7 @@ static int by_output(const void *a, const void *b)
     return order ? order : (first > second) - (first < second);
 }
 
-static void name_outputs(const Lister *l)
+static void name_outputs(const FileLister *l)
 {
     const char *extension = cli_output_extension(l->cli);
     const Item **sorted = (const Item **)cli_allocate(l->cli, l->items.count, sizeof(Item *));
@@ -120,7 +120,7 @@ static void name_outputs(const Lister *l)
 
 Items cli_list_items(Cli *cli)
 {
-    Lister l = {cli, {cli_allocate(cli, 1, sizeof(Item))}, .capacity = 1, .out_dir = cli_value(cli, "--out-dir")};
+    FileLister l = {cli, {cli_allocate(cli, 1, sizeof(Item))}, .capacity = 1, .out_dir = cli_value(cli, "--out-dir")};
     if (l.out_dir && !*l.out_dir)
         cli_usage_error(cli, "the name of --out-dir is empty");
     if (l.out_dir)

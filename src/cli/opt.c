@@ -10,12 +10,12 @@ typedef struct OptOptions {
     size_t spec_count, default_count;
 } OptOptions;
 
-typedef struct Step {
+typedef struct OptStep {
     const Work *work;
     const OptOptions *options;
     const GivenFlag *given;
     const WhorlModule *module;
-} Step;
+} OptStep;
 
 /* It must not use the optimizer's context. */
 static void show_step(void *user, const char *pass, const WhorlModule *module)
@@ -36,7 +36,7 @@ static void show_step(void *user, const char *pass, const WhorlModule *module)
 }
 
 /* A pass that was asked for by name drops nothing that an application can see, unless spirv-opt's would. */
-static WhorlStatus optimize(const Step *step, WhorlModule **result)
+static WhorlStatus optimize(const OptStep *step, WhorlModule **result)
 {
     static const WhorlValidateOptions lenient = {
         .size = sizeof lenient, .flags = WHORL_SKIP_BLOCK_LAYOUT | WHORL_BEFORE_HLSL_LEGALIZATION | WHORL_ANY_ID_BOUND};
@@ -59,26 +59,26 @@ static WhorlStatus optimize(const Step *step, WhorlModule **result)
     return whorl_optimize(work->context, step->module, &options, result);
 }
 
-static WhorlStatus infer(const Step *step, WhorlModule **result)
+static WhorlStatus infer(const OptStep *step, WhorlModule **result)
 {
     WhorlInferOptions target = {.size = sizeof target, .env = cli_env(step->work->cli)};
     return whorl_infer_requirements(step->work->context, step->module, &target, result);
 }
 
-static WhorlStatus specialize(const Step *step, WhorlModule **result)
+static WhorlStatus specialize(const OptStep *step, WhorlModule **result)
 {
     size_t count = is_flag(step->given, "--spec") ? step->options->spec_count : 0;
     return whorl_specialize(step->work->context, step->module, step->options->specs, count, result);
 }
 
-static WhorlStatus set_defaults(const Step *step, WhorlModule **result)
+static WhorlStatus set_defaults(const OptStep *step, WhorlModule **result)
 {
     const OptOptions *options = step->options;
     return whorl_set_spec_defaults(step->work->context, step->module, options->defaults, options->default_count,
                                    result);
 }
 
-static WhorlStatus keep_entry(const Step *step, WhorlModule **result)
+static WhorlStatus keep_entry(const OptStep *step, WhorlModule **result)
 {
     return whorl_keep_entry_point(step->work->context, step->module, step->given->value, result);
 }
@@ -92,7 +92,7 @@ enum {
 typedef struct Pass {
     const char *flag;
     unsigned traits;
-    WhorlStatus (*run)(const Step *step, WhorlModule **result);
+    WhorlStatus (*run)(const OptStep *step, WhorlModule **result);
     WhorlStatus (*run_plainly)(WhorlContext *context, const WhorlModule *module, WhorlModule **result);
 } Pass;
 
@@ -146,7 +146,7 @@ static bool run_passes(const Work *work, const OptOptions *options, WhorlModule 
         if (!pass || (pass->run == optimize && previous && previous->run == optimize))
             continue;
         WhorlModule *result = NULL;
-        if (!cli_step(work, pass->run ? pass->run(&(Step){work, options, given, *module}, &result)
+        if (!cli_step(work, pass->run ? pass->run(&(OptStep){work, options, given, *module}, &result)
                                       : pass->run_plainly(work->context, *module, &result)))
             return false;
         whorl_module_free(*module);

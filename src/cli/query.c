@@ -8,13 +8,13 @@
 
 enum { LONGEST_TEXT = 1024 };
 
-typedef struct Printer {
+typedef struct QueryPrinter {
     bool json;
     size_t entry_count, item_count; /* Printed so far: in all, and in the list at hand. */
-} Printer;
+} QueryPrinter;
 
 /* In text a list with no items is left out, so its label waits for the first. */
-static void print_item(Printer *p, const char *label, const char *name, const char *suffix)
+static void print_item(QueryPrinter *p, const char *label, const char *name, const char *suffix)
 {
     if (p->json)
         printf("%s\"%s%s\"", p->item_count ? ", " : "", name, suffix);
@@ -25,20 +25,20 @@ static void print_item(Printer *p, const char *label, const char *name, const ch
     p->item_count++;
 }
 
-static void begin_list(Printer *p, const char *key)
+static void begin_list(QueryPrinter *p, const char *key)
 {
     p->item_count = 0;
     if (p->json)
         printf(", \"%s\": [", key);
 }
 
-static void end_list(Printer *p)
+static void end_list(QueryPrinter *p)
 {
     if (p->json || p->item_count)
         printf("%s", p->json ? "]" : "\n");
 }
 
-static void print_entries(Printer *p, const char *key, const WhorlEntry *entry,
+static void print_entries(QueryPrinter *p, const char *key, const WhorlEntry *entry,
                           const WhorlEntry *(*at)(const WhorlEntry *, size_t))
 {
     const char *label = key;
@@ -50,7 +50,7 @@ static void print_entries(Printer *p, const char *key, const WhorlEntry *entry,
     end_list(p);
 }
 
-static void print_version(Printer *p, const char *key, const char *label, uint32_t version)
+static void print_version(QueryPrinter *p, const char *key, const char *label, uint32_t version)
 {
     unsigned major = version >> 16, minor = version >> 8 & 0xff;
     if (p->json && version)
@@ -61,7 +61,7 @@ static void print_version(Printer *p, const char *key, const char *label, uint32
         printf("  %-13s SPIR-V %u.%u\n", label, major, minor);
 }
 
-static void print_operands(Printer *p, const WhorlEntry *entry)
+static void print_operands(QueryPrinter *p, const WhorlEntry *entry)
 {
     static const char marks[][2] = {[WHORL_ONE] = "", [WHORL_OPTIONAL] = "?", [WHORL_MANY] = "*"};
     WhorlOperandInfo operand;
@@ -77,7 +77,7 @@ static void print_operands(Printer *p, const WhorlEntry *entry)
     end_list(p);
 }
 
-static void print_enablers(Printer *p, const char *key, const WhorlEntry *entry, WhorlEnv env)
+static void print_enablers(QueryPrinter *p, const char *key, const WhorlEntry *entry, WhorlEnv env)
 {
     WhorlEnabler enabler;
     begin_list(p, key);
@@ -89,7 +89,7 @@ static void print_enablers(Printer *p, const char *key, const WhorlEntry *entry,
     end_list(p);
 }
 
-static void print_environments(Printer *p, const WhorlEntry *entry)
+static void print_environments(QueryPrinter *p, const WhorlEntry *entry)
 {
     begin_list(p, "environments");
     for (int env = WHORL_ENV_VULKAN_1_0; env <= WHORL_ENV_OPENCL_3_0; env++) {
@@ -104,7 +104,7 @@ static void print_environments(Printer *p, const WhorlEntry *entry)
     }
 }
 
-static void print_string(Printer *p, const char *key, const char *value)
+static void print_string(QueryPrinter *p, const char *key, const char *value)
 {
     if (p->json)
         printf(", \"%s\": \"%s\"", key, value);
@@ -112,7 +112,7 @@ static void print_string(Printer *p, const char *key, const char *value)
         printf("  %-13s %s\n", key, value);
 }
 
-static void print_heading(Printer *p, const WhorlEntry *entry)
+static void print_heading(QueryPrinter *p, const WhorlEntry *entry)
 {
     WhorlKind kind = whorl_entry_kind(entry);
     const char *name = whorl_entry_name(entry), *separator = p->json ? "," : "\n";
@@ -130,7 +130,7 @@ static void print_heading(Printer *p, const WhorlEntry *entry)
         printf("%s%s %s = %s\n", separator, whorl_kind_name(kind), name, value);
 }
 
-static void print_entry(Printer *p, const WhorlEntry *entry)
+static void print_entry(QueryPrinter *p, const WhorlEntry *entry)
 {
     WhorlKind kind = whorl_entry_kind(entry);
     print_heading(p, entry);
@@ -153,7 +153,7 @@ static void print_entry(Printer *p, const WhorlEntry *entry)
         printf("}");
 }
 
-static void list_kind(Printer *p, WhorlKind kind)
+static void list_kind(QueryPrinter *p, WhorlKind kind)
 {
     const WhorlEntry *entry;
     for (size_t i = 0; (entry = whorl_entry_at(kind, i)); i++) {
@@ -168,7 +168,7 @@ static void list_kind(Printer *p, WhorlKind kind)
     }
 }
 
-static void list_kinds(Printer *p)
+static void list_kinds(QueryPrinter *p)
 {
     for (size_t number = 0; number < whorl_kind_count(); number++) {
         const char *name = whorl_kind_name((WhorlKind)number);
@@ -220,7 +220,7 @@ static uint32_t value_named(const Cli *cli, WhorlKind kind, const char *name)
 }
 
 /* A mask of several bits is given in the spelling that was not asked in. */
-static void print_value(Printer *p, WhorlKind kind, uint32_t value, const char *asked)
+static void print_value(QueryPrinter *p, WhorlKind kind, uint32_t value, const char *asked)
 {
     if (whorl_kind_category(kind) != WHORL_CATEGORY_MASK || (value & (value - 1)) == 0) {
         print_entry(p, whorl_entry_by_value(kind, value));
@@ -246,7 +246,7 @@ static bool is_in_any_kind(const char *name)
     return false;
 }
 
-static void print_from_each_kind(Printer *p, const char *name)
+static void print_from_each_kind(QueryPrinter *p, const char *name)
 {
     for (size_t kind = 0; kind < whorl_kind_count(); kind++) {
         const WhorlEntry *entry = find_entry((WhorlKind)kind, name);
@@ -267,7 +267,7 @@ static int run_query(Cli *cli)
     if (cli->file_count == 1 && !kind && !is_in_any_kind(first))
         fail_on_name(cli, kind, first);
 
-    Printer p = {.json = cli_flag(cli, "--json")};
+    QueryPrinter p = {.json = cli_flag(cli, "--json")};
     if (p.json)
         printf("[");
     if (cli->file_count == 0)

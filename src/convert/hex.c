@@ -5,10 +5,10 @@
 #include "convert/forms.h"
 #include "spirv/module/module.h"
 
-typedef enum Unit { UNIT_NONE, UNIT_WORD, UNIT_BYTE } Unit;
+typedef enum HexUnit { UNIT_NONE, UNIT_WORD, UNIT_BYTE } HexUnit;
 
 typedef struct Notation {
-    Unit unit;
+    HexUnit unit;
     bool is_c; /* A number with no prefix is decimal or octal, as in C. Otherwise it is hexadecimal. */
 } Notation;
 

@@ -6,7 +6,13 @@ enum { ATTRIBUTE_LIST = 2, ATTRIBUTE_GROUP = 3 };
 enum { OF_RESULT = 0, OF_FIRST_PARAMETER = 1 };
 #define OF_FUNCTION UINT32_MAX
 
-typedef enum Form { AS_FLAG = 0, AS_NUMBER = 1, AS_KEY = 3, AS_KEY_AND_TEXT = 4, AS_TYPE = 6 } Form;
+typedef enum AttributeEncoding {
+    AS_FLAG = 0,
+    AS_NUMBER = 1,
+    AS_KEY = 3,
+    AS_KEY_AND_TEXT = 4,
+    AS_TYPE = 6
+} AttributeEncoding;
 
 /* Any other name makes a string attribute. "captures" and "memory" have LLVM 22's meaning for the number 0: none. */
 static const struct {
@@ -45,7 +51,7 @@ static void add_attribute(BitcodeWriter *w, const LirAttribute *attribute)
 }
 
 /* Gives the number of the record that has been gathered, or 0 if that is no longer than its head. */
-static uint32_t finish(BitcodeWriter *w, RecordSet *set, Operands *record, uint32_t head)
+static uint32_t finish(BitcodeWriter *w, RecordSet *set, RecordOperands *record, uint32_t head)
 {
     Str bytes = {(const char *)record->items, record->count * sizeof *record->items};
     uint32_t number = record->count > head ? bitcode_intern(w, set, bytes) : 0;

@@ -1,7 +1,7 @@
 /* The nodes of debug information, by a table of their records. */
 #include "llvm/bitcode/writer.h"
 
-typedef enum Role { END, CONSTANT, NUMBER, TEXT, NODE, SURE_NODE, IS_LOCAL, SIGNED } Role;
+typedef enum FieldRole { END, CONSTANT, NUMBER, TEXT, NODE, SURE_NODE, IS_LOCAL, SIGNED } FieldRole;
 
 typedef struct Field {
     uint8_t role, at; /* The offset in a LirDebug, or the constant. */

@@ -6,15 +6,15 @@
 
 #include "base/vec.h"
 
-typedef VEC(uint64_t) Operands;
+typedef VEC(uint64_t) RecordOperands;
 
 typedef struct Bitstream {
     Arena *arena;
     Words words;
     uint64_t pending; /* The bits that fill no word yet. */
     uint32_t pending_count;
-    Words blocks;      /* For each open one, the index of the word that will hold its length. */
-    Operands operands; /* Of the record being made. */
+    Words blocks;            /* For each open one, the index of the word that will hold its length. */
+    RecordOperands operands; /* Of the record being made. */
 } Bitstream;
 
 void stream_put_bits(Bitstream *s, uint32_t bits, uint32_t count);

@@ -36,15 +36,15 @@ static const char *signature_fault(const LirFunction *function)
     return clash ? "two attributes of one value exclude each other" : NULL;
 }
 
-typedef struct Verifier {
+typedef struct BitcodeVerifier {
     LirFlow flow;
     const LirFunction *function;
     uint64_t *defined;  /* The ids of the instructions that have been passed. */
     uint32_t *named_by; /* By a block's id: the id of the last phi that has a value from it, plus one. */
-} Verifier;
+} BitcodeVerifier;
 
 /* Blocks are passed in reverse postorder, so that dominators come first. */
-static bool is_available(const Verifier *v, const LirValue *value, const LirBlock *at, bool at_end)
+static bool is_available(const BitcodeVerifier *v, const LirValue *value, const LirBlock *at, bool at_end)
 {
     if (!value->block)
         return true;
@@ -53,7 +53,7 @@ static bool is_available(const Verifier *v, const LirValue *value, const LirBloc
     return value->block->function == v->function && lir_dominates(&v->flow, value->block, at);
 }
 
-static const char *phi_fault(Verifier *v, const LirValue *phi)
+static const char *phi_fault(BitcodeVerifier *v, const LirValue *phi)
 {
     const LirBlocks *predecessors = &v->flow.nodes[phi->block->id].predecessors;
     if (phi->previous && phi->previous->op != LIR_PHI)
@@ -85,7 +85,7 @@ static bool intrinsic_fits(const LirValue *call)
     return lir_scalar_of(call->type)->kind == (primitive->typing == TYPING_FLOATS ? LIR_TYPE_FLOAT : LIR_TYPE_INT);
 }
 
-static const char *instruction_fault(Verifier *v, const LirValue *inst)
+static const char *instruction_fault(BitcodeVerifier *v, const LirValue *inst)
 {
     if (inst->op == LIR_PHI)
         return phi_fault(v, inst);
@@ -103,7 +103,8 @@ static const char *instruction_fault(Verifier *v, const LirValue *inst)
 
 static LirFault verify_body(Arena *scratch, LirFunction *function, uint64_t *defined)
 {
-    Verifier v = {lir_flow(scratch, function), function, defined, NEW_ARRAY(scratch, uint32_t, function->block_count)};
+    BitcodeVerifier v = {lir_flow(scratch, function), function, defined,
+                         NEW_ARRAY(scratch, uint32_t, function->block_count)};
     if (v.flow.order.count != function->block_count) {
         lir_remove_unreachable(scratch, function);
         v.flow = lir_flow(scratch, function);

@@ -72,7 +72,7 @@ typedef struct BitcodeWriter {
     uint32_t first_intrinsic, first_local;
 
     RecordSet attribute_groups, attribute_lists;
-    Operands group, list;
+    RecordOperands group, list;
 
     /* Metadata is numbered so: strings, nodes, debug information, a function's own. */
     RecordSet strings, kinds;

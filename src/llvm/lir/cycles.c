@@ -1,16 +1,16 @@
 /* Finds loops from the innermost out, each by a walk back from its latches that takes an inner loop in one step. */
 #include "llvm/lir/cycles.h"
 
-typedef struct Search {
+typedef struct CycleSearch {
     Arena *arena;
     const LirFlow *flow;
     LirCycle *cycles;
     LirBlock **holders; /* By block id: the header of some loop around the block, or NULL while none is known. */
     LirBlocks pending;
-} Search;
+} CycleSearch;
 
 /* The header of the outermost loop found so far that holds the block, or else the block. */
-static LirBlock *outermost(const Search *s, LirBlock *block)
+static LirBlock *outermost(const CycleSearch *s, LirBlock *block)
 {
     LirBlock *top = block;
     while (s->holders[top->id])
@@ -23,7 +23,7 @@ static LirBlock *outermost(const Search *s, LirBlock *block)
     return top;
 }
 
-static void gather_loop(Search *s, LirBlock *header)
+static void gather_loop(CycleSearch *s, LirBlock *header)
 {
     VEC_EACH(LirBlock *, from, &s->flow->nodes[header->id].predecessors)
         if (lir_dominates(s->flow, header, *from))
@@ -46,7 +46,7 @@ static void gather_loop(Search *s, LirBlock *header)
 
 const LirCycle *lir_find_cycles(Arena *arena, const LirFunction *function, const LirFlow *flow)
 {
-    Search s = {.arena = arena, .flow = flow, .cycles = NEW_ARRAY(arena, LirCycle, function->block_count)};
+    CycleSearch s = {.arena = arena, .flow = flow, .cycles = NEW_ARRAY(arena, LirCycle, function->block_count)};
     s.holders = NEW_ARRAY(arena, LirBlock *, function->block_count);
     for (uint32_t position = flow->order.count; position--;)
         gather_loop(&s, flow->order.items[position]);

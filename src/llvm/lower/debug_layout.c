@@ -6,18 +6,18 @@
 
 enum { BITS_IN_BYTE = 8 };
 
-typedef struct Fitting {
+typedef struct DebugLayoutWalk {
     Lowering *l;
     bool is_explicit;
-} Fitting;
+} DebugLayoutWalk;
 
-static uint64_t size_in_bits(Fitting f, Id type)
+static uint64_t size_in_bits(DebugLayoutWalk f, Id type)
 {
     uint64_t bytes = f.is_explicit ? layout_of_type(f.l->layouts, type).size : lower_stored_type(f.l, type)->size;
     return layout_times(bytes, BITS_IN_BYTE);
 }
 
-static void fit(Fitting f, LirDebug *described, Id type, uint32_t depth)
+static void fit(DebugLayoutWalk f, LirDebug *described, Id type, uint32_t depth)
 {
     described = lir_plain_debug_type(described);
     Inst inst = id_def(f.l->module, type);
@@ -49,6 +49,6 @@ void lower_debug_layout(Lowering *l, LirDebug *described, Id variable)
 {
     Inst inst = id_def(l->module, variable);
     if (inst_is_variable(inst) && variable_data_type(l->module, inst))
-        fit((Fitting){l, lower_is_explicit(l, inst[Variable_StorageClass])}, described,
+        fit((DebugLayoutWalk){l, lower_is_explicit(l, inst[Variable_StorageClass])}, described,
             variable_data_type(l->module, inst), 0);
 }

@@ -73,9 +73,9 @@ static void inherit(MlirLocation *location, const MlirLocation *part)
     location->column = part->column;
 }
 
-typedef VEC(const MlirLocation *) Locations;
+typedef VEC(const MlirLocation *) FusedLocations;
 
-static void parse_part(Parser *p, MlirLocation *location, Locations *parts)
+static void parse_part(Parser *p, MlirLocation *location, FusedLocations *parts)
 {
     const MlirLocation *part = parse_bare_location(p);
     vec_push(p->tree->arena, parts, part);
@@ -85,7 +85,7 @@ static void parse_part(Parser *p, MlirLocation *location, Locations *parts)
 /* "callsite" "(" location "at" location ")" | "fused" ("<" attribute ">")? "[" location,* "]" */
 static void parse_parts(Parser *p, MlirLocation *location)
 {
-    Locations parts = {0};
+    FusedLocations parts = {0};
     bool is_fused = location->kind == MLIR_LOCATION_FUSED;
     if (is_fused && peek(p) == '<')
         mlir_skip_brackets(p, p->at);

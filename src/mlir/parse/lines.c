@@ -10,13 +10,13 @@ enum { KNOWN_LINE_COUNT = 512, MOST_USES = 4, LONGEST_LINE = 1024, WORD = sizeof
 enum { PENDING = KNOWN_LINE_COUNT };
 
 /* From an op's name to the end of its line, or to its location. */
-typedef struct Line {
+typedef struct LinePattern {
     Str between[MOST_USES + 1]; /* Before, between and after the names. */
     uint32_t use_count;
-} Line;
+} LinePattern;
 
 struct KnownLine {
-    Line line;
+    LinePattern line;
     bool is_cut;
     uint32_t place; /* By its hash. */
     const MlirOp *op;
@@ -28,13 +28,13 @@ struct KnownLine {
     } uses[MOST_USES];
 };
 
-static Str name_after(const Line *line, uint32_t use)
+static Str name_after(const LinePattern *line, uint32_t use)
 {
     const char *start = line->between[use].data + line->between[use].size;
     return (Str){start, (size_t)(line->between[use + 1].data - start)};
 }
 
-static const char *end_of(const Line *line)
+static const char *end_of(const LinePattern *line)
 {
     return line->between[line->use_count].data + line->between[line->use_count].size;
 }
@@ -61,7 +61,7 @@ static inline const char *scan_text(const char *at, const char *limit, uint64_t 
 }
 
 /* False if the line is too long, has too many uses or is too near the end of the text. */
-static inline bool cut_line(const Parser *p, Line *line, uint64_t *hash)
+static inline bool cut_line(const Parser *p, LinePattern *line, uint64_t *hash)
 {
     if (p->end - p->at <= WORD)
         return false;
@@ -83,7 +83,7 @@ static inline bool cut_line(const Parser *p, Line *line, uint64_t *hash)
     return false;
 }
 
-static inline bool same_text(const Line *a, const Line *b)
+static inline bool same_text(const LinePattern *a, const LinePattern *b)
 {
     if (a->use_count != b->use_count)
         return false;
@@ -94,7 +94,7 @@ static inline bool same_text(const Line *a, const Line *b)
 }
 
 /* NULL if what follows the line may belong to the op. */
-static inline MlirOp *copy_op(Parser *p, const KnownLine *known, const Line *line)
+static inline MlirOp *copy_op(Parser *p, const KnownLine *known, const LinePattern *line)
 {
     const char *start = p->at;
     p->at = end_of(line);

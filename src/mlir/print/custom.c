@@ -12,7 +12,7 @@ typedef struct Custom {
     bool arguments_named; /* The syntax has named those of the next region. */
 } Custom;
 
-static void put_successor(Printer *printer, const MlirSuccessor *successor)
+static void put_successor(OpPrinter *printer, const MlirSuccessor *successor)
 {
     put_label(printer, successor->block);
     if (!successor->argument_count)
@@ -46,7 +46,7 @@ static bool is_spelt_as_decoration(const MlirOp *op, Str name)
 }
 
 /* The attributes that the syntax does not spell, if there are any. */
-static void put_dictionary(Printer *printer, const Custom *custom, const char *opening)
+static void put_dictionary(OpPrinter *printer, const Custom *custom, const char *opening)
 {
     bool is_open = false;
     for (uint32_t i = 0; i < custom->op->attr_count; i++) {
@@ -61,7 +61,7 @@ static void put_dictionary(Printer *printer, const Custom *custom, const char *o
         put_char(printer->out, '}');
 }
 
-static void put_decorations(Printer *printer, const Custom *custom)
+static void put_decorations(OpPrinter *printer, const Custom *custom)
 {
     const MlirOp *op = custom->op;
     if (has_binding(op))
@@ -76,7 +76,7 @@ static void put_decorations(Printer *printer, const Custom *custom)
     put_dictionary(printer, custom, " {");
 }
 
-static void put_parameter(Printer *printer, const MlirType *type, const MlirAttr *dictionaries, uint32_t index)
+static void put_parameter(OpPrinter *printer, const MlirType *type, const MlirAttr *dictionaries, uint32_t index)
 {
     put_type(printer, type);
     if (dictionaries && index < dictionaries->count && dictionaries->items[index]->count) {
@@ -85,7 +85,7 @@ static void put_parameter(Printer *printer, const MlirType *type, const MlirAttr
     }
 }
 
-static void put_signature(Printer *printer, const MlirOp *op)
+static void put_signature(OpPrinter *printer, const MlirOp *op)
 {
     Text *out = printer->out;
     const MlirType *type = mlir_get(op, "function_type")->type;
@@ -115,7 +115,7 @@ static void put_signature(Printer *printer, const MlirOp *op)
     put(out, is_bare ? "" : ")");
 }
 
-static void put_cases(Printer *printer, const Custom *custom)
+static void put_cases(OpPrinter *printer, const Custom *custom)
 {
     const MlirOp *op = custom->op;
     const MlirAttr *literals = mlir_get_str(op, mlir_argument_name(&custom->shape->arguments[1]));
@@ -131,7 +131,7 @@ static void put_cases(Printer *printer, const Custom *custom)
     indent(printer, printer->depth);
 }
 
-static void put_case_regions(Printer *printer, const MlirOp *op)
+static void put_case_regions(OpPrinter *printer, const MlirOp *op)
 {
     const MlirAttr *cases = mlir_get(op, "cases");
     for (uint32_t i = 0; i <= cases->count; i++) {
@@ -146,7 +146,8 @@ static void put_case_regions(Printer *printer, const MlirOp *op)
 }
 
 /* (%argument = %value, ...) */
-static void put_initial_values(Printer *printer, MlirValue *const *arguments, MlirValue *const *values, uint32_t count)
+static void put_initial_values(OpPrinter *printer, MlirValue *const *arguments, MlirValue *const *values,
+                               uint32_t count)
 {
     put_char(printer->out, '(');
     for (uint32_t i = 0; i < count; i++) {
@@ -158,7 +159,7 @@ static void put_initial_values(Printer *printer, MlirValue *const *arguments, Ml
     put_char(printer->out, ')');
 }
 
-static void put_loop_head(Printer *printer, const MlirOp *op)
+static void put_loop_head(OpPrinter *printer, const MlirOp *op)
 {
     static const char before_bound[][8] = {" = ", " to ", " step "};
     MlirValue *const *arguments = mlir_body(op)->arguments;
@@ -179,7 +180,7 @@ static void put_loop_head(Printer *printer, const MlirOp *op)
     }
 }
 
-static void put_indices(Printer *printer, const MlirOp *op)
+static void put_indices(OpPrinter *printer, const MlirOp *op)
 {
     const MlirAttr *indices = mlir_get(op, "rawConstantIndices");
     for (uint32_t i = 0, operand = 1; i < indices->count; i++) {
@@ -191,14 +192,14 @@ static void put_indices(Printer *printer, const MlirOp *op)
     }
 }
 
-static void put_next_region(Printer *printer, Custom *custom)
+static void put_next_region(OpPrinter *printer, Custom *custom)
 {
     mlir_print_region(printer, &custom->op->regions[custom->next_region++],
                       custom->arguments_named || mlir_is_module(custom->op));
     custom->arguments_named = false;
 }
 
-static void put_piece(Printer *printer, Custom *custom, MlirPiece piece)
+static void put_piece(OpPrinter *printer, Custom *custom, MlirPiece piece)
 {
     const MlirOp *op = custom->op;
     Text *out = printer->out;
@@ -260,7 +261,7 @@ static void put_piece(Printer *printer, Custom *custom, MlirPiece piece)
     }
 }
 
-static void put_type_directive(Printer *printer, const Custom *custom, char which)
+static void put_type_directive(OpPrinter *printer, const Custom *custom, char which)
 {
     const MlirOp *op = custom->op;
     switch (which) {
@@ -277,7 +278,7 @@ static void put_type_directive(Printer *printer, const Custom *custom, char whic
     }
 }
 
-static void put_attr_directive(Printer *printer, const Custom *custom, char directive, const MlirArgument *argument)
+static void put_attr_directive(OpPrinter *printer, const Custom *custom, char directive, const MlirArgument *argument)
 {
     const MlirAttr *attr = mlir_get_str(custom->op, mlir_argument_name(argument));
     Text *out = printer->out;
@@ -313,7 +314,7 @@ static bool has_part(const Custom *custom, const char *part)
     return attr->kind == MLIR_ATTR_ARRAY ? attr->count : attr->bits;
 }
 
-static void follow_syntax(Printer *printer, Custom *custom)
+static void follow_syntax(OpPrinter *printer, Custom *custom)
 {
     const MlirOp *op = custom->op;
     Text *out = printer->out;
@@ -373,7 +374,7 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     return true;
 }
 
-bool mlir_print_custom(Printer *printer, const MlirOp *op)
+bool mlir_print_custom(OpPrinter *printer, const MlirOp *op)
 {
     Custom custom;
     if (!begin_custom(&custom, op))

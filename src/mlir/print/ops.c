@@ -4,9 +4,9 @@
 
 #include <whorl/limits.h>
 
-static void print_op(Printer *printer, const MlirOp *op);
+static void print_op(OpPrinter *printer, const MlirOp *op);
 
-static void print_block_head(Printer *printer, const MlirBlock *block)
+static void print_block_head(OpPrinter *printer, const MlirBlock *block)
 {
     indent(printer, printer->depth - 1);
     put_label(printer, block);
@@ -20,7 +20,7 @@ static void print_block_head(Printer *printer, const MlirBlock *block)
     put(printer->out, block->argument_count ? "):\n" : ":\n");
 }
 
-void mlir_print_region(Printer *printer, const MlirRegion *region, bool entry_is_implied)
+void mlir_print_region(OpPrinter *printer, const MlirRegion *region, bool entry_is_implied)
 {
     if (++printer->depth > WHORL_MAX_MLIR_DEPTH)
         fail_with(printer->base.tree->job, WHORL_TOO_LARGE, mlir_place(printer->base.tree, region->op),
@@ -37,7 +37,7 @@ void mlir_print_region(Printer *printer, const MlirRegion *region, bool entry_is
 }
 
 /* The generic form lists the successors' arguments among the operands, and says in attributes how many each has. */
-static void put_segment_sizes(Printer *printer, const MlirOp *op)
+static void put_segment_sizes(OpPrinter *printer, const MlirOp *op)
 {
     bool is_switch = op->code == MLIR_Switch || op->code == MLIR_cf_switch || op->code == MLIR_llvm_switch;
     uint32_t later = 0;
@@ -54,8 +54,8 @@ static void put_segment_sizes(Printer *printer, const MlirOp *op)
     put_char(printer->out, '>');
 }
 
-static void put_all_operands(Printer *printer, const MlirOp *op,
-                             void (*put_list)(Printer *, MlirValue *const *, uint32_t))
+static void put_all_operands(OpPrinter *printer, const MlirOp *op,
+                             void (*put_list)(OpPrinter *, MlirValue *const *, uint32_t))
 {
     uint32_t count = op->operand_count;
     put_char(printer->out, '(');
@@ -69,7 +69,7 @@ static void put_all_operands(Printer *printer, const MlirOp *op,
     put_char(printer->out, ')');
 }
 
-void mlir_print_generic(Printer *printer, const MlirOp *op)
+void mlir_print_generic(OpPrinter *printer, const MlirOp *op)
 {
     Text *out = printer->out;
     mlir_put_string(out, mlir_op_name(printer->base.tree, op));
@@ -101,7 +101,7 @@ void mlir_print_generic(Printer *printer, const MlirOp *op)
     put_arrow_results(printer, op);
 }
 
-void mlir_print_form(Printer *printer, const MlirOp *op)
+void mlir_print_form(OpPrinter *printer, const MlirOp *op)
 {
     uint32_t value_count = printer->value_count, block_count = printer->block_count;
     if (UNLIKELY(op->code == MLIR_host_code))
@@ -114,7 +114,7 @@ void mlir_print_form(Printer *printer, const MlirOp *op)
     }
 }
 
-static void print_op(Printer *printer, const MlirOp *op)
+static void print_op(OpPrinter *printer, const MlirOp *op)
 {
     mlir_prefetch_after(op);
     Text *out = printer->out;
@@ -181,7 +181,7 @@ static void print_kept_aliases(MlirPrinter *printer)
 void mlir_print(const MlirTree *tree, Text *out)
 {
     Arena *arena = arena_new(tree->job);
-    Printer printer = {
+    OpPrinter printer = {
         .base = {.tree = tree,
                  .arena = arena,
                  .out = out,

@@ -12,7 +12,7 @@ enum { LONGEST_VALUE_NAME = 1 + DECIMAL_SIZE };
 
 typedef struct Template Template;
 
-typedef struct Printer {
+typedef struct OpPrinter {
     MlirPrinter base;
     Text *out;
     /* By id: one more than the number in its name, which is given at first sight. */
@@ -23,18 +23,18 @@ typedef struct Printer {
     Template *template; /* The one that is being made, of an op with these operands; or NULL. */
     MlirValue *const *template_operands;
     Text template_text;
-} Printer;
+} OpPrinter;
 
 /* `entry_is_implied` if the op's syntax makes the first block, and names its arguments. */
-void mlir_print_region(Printer *printer, const MlirRegion *region, bool entry_is_implied);
-void mlir_print_generic(Printer *printer, const MlirOp *op);
+void mlir_print_region(OpPrinter *printer, const MlirRegion *region, bool entry_is_implied);
+void mlir_print_generic(OpPrinter *printer, const MlirOp *op);
 /* False, with nothing printed, if the op needs the generic form. */
-bool mlir_print_custom(Printer *printer, const MlirOp *op);
+bool mlir_print_custom(OpPrinter *printer, const MlirOp *op);
 /* One or the other. */
-void mlir_print_form(Printer *printer, const MlirOp *op);
+void mlir_print_form(OpPrinter *printer, const MlirOp *op);
 /* The same, faster. False, with nothing printed, if the op has no template yet. */
-bool mlir_print_by_template(Printer *printer, const MlirOp *op);
-void mlir_leave_hole(Printer *printer, MlirValue *const *operand);
+bool mlir_print_by_template(OpPrinter *printer, const MlirOp *op);
+void mlir_leave_hole(OpPrinter *printer, MlirValue *const *operand);
 
 static inline char *write_numbered(char *at, Str prefix, uint32_t *number, uint32_t *count)
 {
@@ -43,17 +43,17 @@ static inline char *write_numbered(char *at, Str prefix, uint32_t *number, uint3
     return write_decimal((char *)memcpy(at, prefix.data, prefix.size) + prefix.size, *number - 1);
 }
 
-static inline char *write_value(Printer *printer, char *at, const MlirValue *value)
+static inline char *write_value(OpPrinter *printer, char *at, const MlirValue *value)
 {
     return write_numbered(at, STR("%"), &printer->value_numbers[value->id], &printer->value_count);
 }
 
-static inline void put_value(Printer *printer, const MlirValue *value)
+static inline void put_value(OpPrinter *printer, const MlirValue *value)
 {
     printer->out->next = write_value(printer, text_reserve(printer->out, LONGEST_VALUE_NAME), value);
 }
 
-static inline void put_operand(Printer *printer, MlirValue *const *operand)
+static inline void put_operand(OpPrinter *printer, MlirValue *const *operand)
 {
     if (UNLIKELY(printer->template))
         mlir_leave_hole(printer, operand);
@@ -61,18 +61,18 @@ static inline void put_operand(Printer *printer, MlirValue *const *operand)
         put_value(printer, *operand);
 }
 
-static inline void put_label(Printer *printer, const MlirBlock *block)
+static inline void put_label(OpPrinter *printer, const MlirBlock *block)
 {
     char *at = text_reserve(printer->out, sizeof "^bb" + DECIMAL_SIZE);
     printer->out->next = write_numbered(at, STR("^bb"), &printer->block_numbers[block->id], &printer->block_count);
 }
 
-static inline void put_type(Printer *printer, const MlirType *type)
+static inline void put_type(OpPrinter *printer, const MlirType *type)
 {
     mlir_put_type(&printer->base, type);
 }
 
-static inline void put_values(Printer *printer, MlirValue *const *values, uint32_t count)
+static inline void put_values(OpPrinter *printer, MlirValue *const *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         mlir_put_comma(printer->out, i);
@@ -80,7 +80,7 @@ static inline void put_values(Printer *printer, MlirValue *const *values, uint32
     }
 }
 
-static inline void put_types(Printer *printer, MlirValue *const *values, uint32_t count)
+static inline void put_types(OpPrinter *printer, MlirValue *const *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         mlir_put_comma(printer->out, i);
@@ -88,7 +88,7 @@ static inline void put_types(Printer *printer, MlirValue *const *values, uint32_
     }
 }
 
-static inline void put_result_types(Printer *printer, const MlirOp *op)
+static inline void put_result_types(OpPrinter *printer, const MlirOp *op)
 {
     for (uint32_t i = 0; i < op->result_count; i++) {
         mlir_put_comma(printer->out, i);
@@ -96,7 +96,7 @@ static inline void put_result_types(Printer *printer, const MlirOp *op)
     }
 }
 
-static inline void put_arrow_results(Printer *printer, const MlirOp *op)
+static inline void put_arrow_results(OpPrinter *printer, const MlirOp *op)
 {
     bool is_bare = op->result_count == 1 && op->results[0].type->kind != MLIR_TYPE_FUNCTION;
     put(printer->out, is_bare ? "" : "(");
@@ -104,14 +104,14 @@ static inline void put_arrow_results(Printer *printer, const MlirOp *op)
     put(printer->out, is_bare ? "" : ")");
 }
 
-static inline void indent(Printer *printer, uint32_t depth)
+static inline void indent(OpPrinter *printer, uint32_t depth)
 {
     enum { WIDEST = 2 * DEEPEST_INDENT };
     printer->out->next =
         (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + 2 * (size_t)MIN(depth, DEEPEST_INDENT);
 }
 
-static inline void put_argument_location(Printer *printer, const MlirBlock *block, uint32_t index)
+static inline void put_argument_location(OpPrinter *printer, const MlirBlock *block, uint32_t index)
 {
     if (block && block->argument_locations)
         mlir_put_location(printer->out, block->argument_locations[index]);

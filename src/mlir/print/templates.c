@@ -20,7 +20,7 @@ struct Template {
     char text[LONGEST_TEMPLATE + COPIED_AT_ONCE];
 };
 
-void mlir_leave_hole(Printer *printer, MlirValue *const *operand)
+void mlir_leave_hole(OpPrinter *printer, MlirValue *const *operand)
 {
     Template *template = printer->template;
     assert(template->hole_count < MLIR_KEY_OPERANDS);
@@ -28,7 +28,7 @@ void mlir_leave_hole(Printer *printer, MlirValue *const *operand)
         (Hole){(uint16_t)text_size(printer->out), (uint16_t)(operand - printer->template_operands)};
 }
 
-static void make_template(Printer *printer, const MlirOp *op, Template *template)
+static void make_template(OpPrinter *printer, const MlirOp *op, Template *template)
 {
     Text *out = printer->out, *text = &printer->template_text;
     text->next = text->start;
@@ -55,7 +55,7 @@ static inline char *copy_roughly(char *to, const char *from, size_t size)
     return to + size;
 }
 
-bool mlir_print_by_template(Printer *printer, const MlirOp *op)
+bool mlir_print_by_template(OpPrinter *printer, const MlirOp *op)
 {
     if (!mlir_has_key(op))
         return false;

@@ -3,25 +3,26 @@
 #include "mlir/to_llvm/lowering.h"
 
 /* The operands of an instruction that is an escape, or an item of a list. */
-typedef struct Items {
+typedef struct EscapeOperands {
     const MlirAttr *const *at;
     uint32_t count;
-} Items;
+} EscapeOperands;
 
-static Items items_of(const MlirAttr *array)
+static EscapeOperands items_of(const MlirAttr *array)
 {
-    return mlir_attr_is(array, MLIR_ATTR_ARRAY) ? (Items){array->items, array->count} : (Items){0};
+    return mlir_attr_is(array, MLIR_ATTR_ARRAY) ? (EscapeOperands){array->items, array->count} : (EscapeOperands){0};
 }
 
 /* The operands of an item of a list if it is OpDecorate, and else none. */
-static Items listed_decoration(const MlirAttr *item)
+static EscapeOperands listed_decoration(const MlirAttr *item)
 {
-    Items all = items_of(item);
-    return all.count && str_is(all.at[0]->text, "Decorate") ? (Items){all.at + 1, all.count - 1} : (Items){0};
+    EscapeOperands all = items_of(item);
+    return all.count && str_is(all.at[0]->text, "Decorate") ? (EscapeOperands){all.at + 1, all.count - 1}
+                                                            : (EscapeOperands){0};
 }
 
 /* The one value of a decoration of that name, which stands at `at` among OpDecorate's operands; or NULL. */
-static const MlirAttr *value_of_decoration(Items operands, uint32_t at, const char *name)
+static const MlirAttr *value_of_decoration(EscapeOperands operands, uint32_t at, const char *name)
 {
     return operands.count == at + 2 && str_is(operands.at[at]->text, name) ? operands.at[at + 1] : NULL;
 }
@@ -68,7 +69,7 @@ static bool is_workgroup_size(const MlirAttr *built_in)
     return built_in && str_is(built_in->text, "WorkgroupSize");
 }
 
-static void read_decoration(DialectLowering *l, Items operands)
+static void read_decoration(DialectLowering *l, EscapeOperands operands)
 {
     enum { TARGET, DECORATION };
     const MlirAttr *stride = value_of_decoration(operands, DECORATION, "ArrayStride");
@@ -100,7 +101,7 @@ static void read_declaration(DialectLowering *l, const MlirOp *op)
 {
     enum { MODEL, FUNCTION, NAME };
     const Entry *escaped = op->code < MLIR_CODE_COUNT ? NULL : mlir_escaped_instruction(mlir_op_name(l->tree, op));
-    Items operands = escaped ? items_of(mlir_get(op, ESCAPE_OPERANDS)) : (Items){0};
+    EscapeOperands operands = escaped ? items_of(mlir_get(op, ESCAPE_OPERANDS)) : (EscapeOperands){0};
     if (op->code == MLIR_EntryPoint) {
         Str name = mlir_get(op, "fn")->text;
         add_entry_point(l, name, mlir_enum_name(KindExecutionModel, (uint32_t)number_in(op, "execution_model")), name);
@@ -120,7 +121,7 @@ static void read_declaration(DialectLowering *l, const MlirOp *op)
 
 void mlir_read_interface(DialectLowering *l, const MlirOp *module, const MlirBlock *body)
 {
-    Items listed = items_of(mlir_get(module, ESCAPE_INSTRUCTIONS));
+    EscapeOperands listed = items_of(mlir_get(module, ESCAPE_INSTRUCTIONS));
     for (uint32_t i = 0; i < listed.count; i++)
         read_decoration(l, listed_decoration(listed.at[i]));
     MLIR_EACH_OP(op, body)
@@ -129,7 +130,7 @@ void mlir_read_interface(DialectLowering *l, const MlirOp *module, const MlirBlo
 
 static bool is_passed_by_value(const MlirAttr *parameter_attrs)
 {
-    Items listed = items_of(mlir_entry(parameter_attrs, ESCAPE_DECORATIONS));
+    EscapeOperands listed = items_of(mlir_entry(parameter_attrs, ESCAPE_DECORATIONS));
     for (uint32_t i = 0; i < listed.count; i++) {
         const MlirAttr *attribute = value_of_decoration(listed_decoration(listed.at[i]), 0, "FuncParamAttr");
         if (attribute && str_is(attribute->text, "ByVal"))
@@ -188,7 +189,7 @@ void mlir_describe_variable(DialectLowering *l)
     static const char KEPT[][12] = {"built_in", "location", "component", "index"};
     for (size_t i = 0; i < COUNT_OF(KEPT); i++)
         set_last(l, KEPT[i], mlir_get(l->op, KEPT[i]));
-    Items listed = items_of(mlir_get(l->op, ESCAPE_DECORATIONS));
+    EscapeOperands listed = items_of(mlir_get(l->op, ESCAPE_DECORATIONS));
     for (uint32_t i = 0; i < listed.count; i++) {
         const MlirAttr *built_in = value_of_decoration(listed_decoration(listed.at[i]), 0, "BuiltIn");
         if (built_in)

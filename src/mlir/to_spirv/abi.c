@@ -17,9 +17,9 @@ typedef struct AbiLowering {
     uint32_t replacement_count;
 } AbiLowering;
 
-typedef struct Extent {
+typedef struct SizeAndAlignment {
     uint64_t size, alignment;
-} Extent;
+} SizeAndAlignment;
 
 COLD _Noreturn static void fail_on_parameter(const AbiLowering *a, uint32_t index, const char *why)
 {
@@ -27,20 +27,20 @@ COLD _Noreturn static void fail_on_parameter(const AbiLowering *a, uint32_t inde
          STR_ARG(mlir_symbol_name(a->function)), why);
 }
 
-static const MlirType *laid_out(AbiLowering *a, const MlirType *type, Extent *extent);
+static const MlirType *laid_out(AbiLowering *a, const MlirType *type, SizeAndAlignment *extent);
 
-static const MlirType *laid_out_struct(AbiLowering *a, const MlirType *type, Extent *extent)
+static const MlirType *laid_out_struct(AbiLowering *a, const MlirType *type, SizeAndAlignment *extent)
 {
     MlirMember *members = arena_copy(a->tree->arena, type->members, type->member_count * sizeof *members);
-    *extent = (Extent){0, 1};
+    *extent = (SizeAndAlignment){0, 1};
     for (uint32_t i = 0; i < type->member_count; i++) {
-        Extent part;
+        SizeAndAlignment part;
         const MlirType *member = laid_out(a, members[i].type, &part);
         if (!type->has_offsets) {
             members[i].type = member;
             members[i].offset = (uint32_t)align_up(extent->size, part.alignment);
         }
-        *extent = (Extent){members[i].offset + part.size, MAX(extent->alignment, part.alignment)};
+        *extent = (SizeAndAlignment){members[i].offset + part.size, MAX(extent->alignment, part.alignment)};
     }
     extent->size = align_up(extent->size, extent->alignment);
     MlirType model = *type;
@@ -51,7 +51,7 @@ static const MlirType *laid_out_struct(AbiLowering *a, const MlirType *type, Ext
 }
 
 /* The type with the offsets and strides of Vulkan's base alignment, where it has none. */
-static const MlirType *laid_out(AbiLowering *a, const MlirType *type, Extent *extent)
+static const MlirType *laid_out(AbiLowering *a, const MlirType *type, SizeAndAlignment *extent)
 {
     if (type->kind == MLIR_TYPE_STRUCT && type->member_count)
         return laid_out_struct(a, type, extent);
@@ -64,7 +64,7 @@ static const MlirType *laid_out(AbiLowering *a, const MlirType *type, Extent *ex
     }
     uint64_t scalar = mlir_is_number(mlir_scalar_of(type)) ? MAX(mlir_scalar_of(type)->width / 8, 1) : 8;
     uint32_t lanes = mlir_lanes_of(type);
-    *extent = (Extent){scalar * lanes, scalar * (lanes == 3 ? 4 : lanes)};
+    *extent = (SizeAndAlignment){scalar * lanes, scalar * (lanes == 3 ? 4 : lanes)};
     return type;
 }
 
@@ -88,7 +88,7 @@ static const MlirType *variable_type(AbiLowering *a, uint32_t index, const MlirT
         MlirType block = {.kind = MLIR_TYPE_STRUCT, .members = &(MlirMember){.type = type}, .member_count = 1};
         type = mlir_pointer_type(a->tree, mlir_type(a->tree, &block), (uint32_t)storage_class->bits);
     }
-    Extent extent;
+    SizeAndAlignment extent;
     bool is_block = type->element->kind == MLIR_TYPE_STRUCT;
     return is_block ? mlir_pointer_type(a->tree, laid_out(a, type->element, &extent), type->storage_class) : type;
 }

@@ -3,7 +3,7 @@
 #include "mlir/to_spirv/converter.h"
 
 /* What the ops have in common. */
-typedef struct Transfer {
+typedef struct VectorTransfer {
     const MemrefView *view;
     const MlirType *vector;
     uint32_t first_index; /* Among the op's operands. */
@@ -12,12 +12,12 @@ typedef struct Transfer {
     MlirValue *start;
     VectorLane *read;          /* The result. Until an element is read, it has what stands for one that is not. */
     const VectorLane *written; /* NULL if the op reads. */
-} Transfer;
+} VectorTransfer;
 
 /* `stored` is the operand to write, or NULL. */
-static Transfer begin_transfer(SpirvConverter *c, uint32_t base, const MlirValue *stored)
+static VectorTransfer begin_transfer(SpirvConverter *c, uint32_t base, const MlirValue *stored)
 {
-    Transfer t = {.view = spirv_view(c, c->op->operands[base]), .first_index = base + 1};
+    VectorTransfer t = {.view = spirv_view(c, c->op->operands[base]), .first_index = base + 1};
     t.vector = stored ? stored->type : c->op->results->type;
     const MlirType *element = t.view->type->element;
     t.element_lanes = spirv_lane_count(c, element);
@@ -38,7 +38,7 @@ static Transfer begin_transfer(SpirvConverter *c, uint32_t base, const MlirValue
 }
 
 /* `condition` may be NULL. */
-static void move_element(SpirvConverter *c, const Transfer *t, uint32_t element, MlirValue *position,
+static void move_element(SpirvConverter *c, const VectorTransfer *t, uint32_t element, MlirValue *position,
                          MlirValue *condition)
 {
     int64_t holds;
@@ -56,14 +56,14 @@ static void move_element(SpirvConverter *c, const Transfer *t, uint32_t element,
 }
 
 /* The dimension of the memref along which one of the vector runs: by the op's map, or else the last ones. */
-static uint32_t memory_axis(SpirvConverter *c, const Transfer *t, const MlirAttr *map, uint32_t dimension)
+static uint32_t memory_axis(SpirvConverter *c, const VectorTransfer *t, const MlirAttr *map, uint32_t dimension)
 {
     if (!map && t->rank > t->view->type->rank)
         spirv_refuse(c, "the vector has more dimensions than the memref");
     return map ? mlir_projected_axis(map, dimension) : t->view->type->rank - t->rank + dimension;
 }
 
-static MlirValue *position_at(SpirvConverter *c, const Transfer *t, const MlirAttr *map, const int64_t *at)
+static MlirValue *position_at(SpirvConverter *c, const VectorTransfer *t, const MlirAttr *map, const int64_t *at)
 {
     MlirValue *distance = spirv_index(c, 0);
     for (uint32_t i = 0; i < t->rank; i++) {
@@ -77,7 +77,7 @@ static MlirValue *position_at(SpirvConverter *c, const Transfer *t, const MlirAt
 static void convert_load_or_store(SpirvConverter *c)
 {
     bool stores = c->op->code == MLIR_vector_store;
-    Transfer t = begin_transfer(c, stores, stores ? c->op->operands[0] : NULL);
+    VectorTransfer t = begin_transfer(c, stores, stores ? c->op->operands[0] : NULL);
     EACH_LANE(in, spirv_cursor(c, t.vector, t.rank))
         move_element(c, &t, in.lane, position_at(c, &t, NULL, in.at), NULL);
 }
@@ -92,7 +92,7 @@ static void convert_masked(SpirvConverter *c)
     bool reads =
         op->code == MLIR_vector_maskedload || op->code == MLIR_vector_expandload || op->code == MLIR_vector_gather;
     const MlirValue *last = op->operands[op->operand_count - 1];
-    Transfer t = begin_transfer(c, 0, reads ? NULL : last);
+    VectorTransfer t = begin_transfer(c, 0, reads ? NULL : last);
     uint32_t count = spirv_lane_count(c, t.vector);
     if (t.element_lanes != 1 || last->type != t.vector)
         spirv_refuse(c, "it needs a memref of scalars, and a pass-through of its result's type");
@@ -125,7 +125,7 @@ static void convert_masked(SpirvConverter *c)
 
 /* A transfer's mask has the memref's order of dimensions, and none that is broadcast. This gives the distance between
  * its lanes along each dimension of the vector, and returns how many it has. */
-static uint32_t mask_strides(const Transfer *t, const MlirAttr *map, uint32_t *strides)
+static uint32_t mask_strides(const VectorTransfer *t, const MlirAttr *map, uint32_t *strides)
 {
     uint32_t count = 1;
     for (uint32_t axis = t->view->type->rank; axis--;) {
@@ -140,7 +140,7 @@ static uint32_t mask_strides(const Transfer *t, const MlirAttr *map, uint32_t *s
 }
 
 /* For each dimension that may leave the memref, whether each step along it stays within; NULL for the others. */
-static MlirValue ***bounds_tests(SpirvConverter *c, const Transfer *t, const MlirAttr *map)
+static MlirValue ***bounds_tests(SpirvConverter *c, const VectorTransfer *t, const MlirAttr *map)
 {
     const MlirAttr *promises = mlir_get(c->op, "in_bounds");
     MlirValue ***tests = NEW_ARRAY(c->arena, MlirValue **, t->rank);
@@ -171,7 +171,7 @@ static void convert_transfer(SpirvConverter *c)
 {
     const MlirOp *op = c->op;
     bool writes = op->code == MLIR_vector_transfer_write;
-    Transfer t = begin_transfer(c, writes, writes ? op->operands[0] : NULL);
+    VectorTransfer t = begin_transfer(c, writes, writes ? op->operands[0] : NULL);
     const MlirAttr *map = mlir_get(op, "permutation_map");
     uint32_t after = t.first_index + t.view->type->rank, size = t.element_lanes;
     if (!writes && op->operands[after]->type != t.view->type->element)

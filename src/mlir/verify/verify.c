@@ -16,21 +16,21 @@ typedef struct OpenRegion {
     Dominators dominators;
 } OpenRegion;
 
-typedef struct BlockState {
+typedef struct BlockPosition {
     OpenRegion *open; /* NULL unless the walk is in its region. */
     uint32_t index;
-} BlockState;
+} BlockPosition;
 
-typedef struct Walk {
+typedef struct VerifierWalk {
     Verifier v;
-    BlockState *blocks;
+    BlockPosition *blocks;
     uint64_t *defined; /* By value. */
     uint32_t isolation;
-} Walk;
+} VerifierWalk;
 
-static void verify_op(Walk *walk, const MlirOp *op);
+static void verify_op(VerifierWalk *walk, const MlirOp *op);
 
-static const Dominators *dominators_in(Walk *walk, OpenRegion *open)
+static const Dominators *dominators_in(VerifierWalk *walk, OpenRegion *open)
 {
     if (open->dominators.nodes)
         return &open->dominators;
@@ -49,7 +49,7 @@ static const Dominators *dominators_in(Walk *walk, OpenRegion *open)
 }
 
 /* NULL if the op that is being verified may use the value, or else why not. */
-static inline const char *use_fault(Walk *walk, const MlirValue *value)
+static inline const char *use_fault(VerifierWalk *walk, const MlirValue *value)
 {
     const MlirBlock *home = value->is_argument ? value->block : value->op->block;
     OpenRegion *open = home ? walk->blocks[home->id].open : NULL;
@@ -68,7 +68,7 @@ static inline const char *use_fault(Walk *walk, const MlirValue *value)
     return "is not defined on every path to this op";
 }
 
-static inline bool check_uses(Walk *walk, MlirValue *const *values, uint32_t count)
+static inline bool check_uses(VerifierWalk *walk, MlirValue *const *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         const char *fault = use_fault(walk, values[i]);
@@ -131,7 +131,7 @@ static bool check_symbol_is_unique(const Verifier *v)
     return false;
 }
 
-static bool check_in_place(Walk *walk)
+static bool check_in_place(VerifierWalk *walk)
 {
     Verifier *v = &walk->v;
     const MlirOp *op = v->op;
@@ -156,14 +156,14 @@ static void check_terminator(Verifier *v, const MlirBlock *block)
         mlir_refuse(v, "it ends its block, but is no terminator");
 }
 
-static void verify_region(Walk *walk, const MlirRegion *region)
+static void verify_region(VerifierWalk *walk, const MlirRegion *region)
 {
     const MlirOp *owner = region->op;
     bool is_free_form = owner->code >= MLIR_CODE_COUNT && region->first == region->last;
     OpenRegion open = {
         .region = region, .isolation = walk->isolation, .is_graph = is_free_form || owner->code == MLIR_builtin_module};
     MLIR_EACH_BLOCK(block, region)
-        walk->blocks[block->id] = (BlockState){&open, open.block_count++};
+        walk->blocks[block->id] = (BlockPosition){&open, open.block_count++};
     MLIR_EACH_BLOCK(block, region) {
         open.current = block;
         size_t errors = walk->v.tree->job->error_count;
@@ -176,7 +176,7 @@ static void verify_region(Walk *walk, const MlirRegion *region)
         walk->blocks[block->id].open = NULL;
 }
 
-static void verify_regions(Walk *walk, const MlirOp *op)
+static void verify_regions(VerifierWalk *walk, const MlirOp *op)
 {
     Surroundings outer = walk->v.around, *around = &walk->v.around;
     MlirSymbols symbols;
@@ -200,7 +200,7 @@ static void verify_regions(Walk *walk, const MlirOp *op)
 }
 
 /* The rules of nested ops rely on those of the op around them, so an op that is refused is not entered. */
-static void verify_op(Walk *walk, const MlirOp *op)
+static void verify_op(VerifierWalk *walk, const MlirOp *op)
 {
     mlir_prefetch_after(op);
     walk->v.op = op;
@@ -213,9 +213,9 @@ static void verify_op(Walk *walk, const MlirOp *op)
 void mlir_verify(MlirTree *tree)
 {
     Arena *scratch = arena_new(tree->job);
-    Walk walk = {
+    VerifierWalk walk = {
         .v = {.tree = tree, .scratch = scratch},
-        .blocks = NEW_ARRAY(scratch, BlockState, tree->block_count),
+        .blocks = NEW_ARRAY(scratch, BlockPosition, tree->block_count),
         .defined = bits_new(scratch, tree->value_count),
     };
     verify_regions(&walk, tree->top->region->op);

@@ -8,21 +8,21 @@
 #include <inttypes.h>
 #include <whorl/limits.h>
 
-typedef struct Lister {
+typedef struct ParameterLister {
     Job *job;
     WhorlDevice *device;
     const CpuSource *source;
     const Layouts *layouts; /* After specialization, unlike the reflection's. */
     const uint32_t *users;  /* By slot: not 0 for what the entry point uses. */
     Map taken;              /* The sets and bindings that have slots, to the first of them. */
-} Lister;
+} ParameterLister;
 
-static bool is_used(const Lister *l, Id id)
+static bool is_used(const ParameterLister *l, Id id)
 {
     return l->users[id_slot(l->source->module, id)] != 0;
 }
 
-static DeviceSlot slot_for(const Lister *l, const WhorlVariable *variable, WhorlParameterKind kind, Id type)
+static DeviceSlot slot_for(const ParameterLister *l, const WhorlVariable *variable, WhorlParameterKind kind, Id type)
 {
     Arena *arena = l->device->arena;
     const char *block_name = variable->structure && !l->device->is_kernel ? variable->structure->name : "";
@@ -43,7 +43,7 @@ static WhorlParameterKind argument_kind(const WhorlVariable *argument)
     }
 }
 
-static void add_argument(Lister *l, const WhorlVariable *argument, uint32_t index)
+static void add_argument(ParameterLister *l, const WhorlVariable *argument, uint32_t index)
 {
     const Module *module = l->source->module;
     Id type = id_type(module, argument->id), held = type_is_pointer(module, type) ? type_pointee(module, type) : type;
@@ -66,7 +66,7 @@ static void add_argument(Lister *l, const WhorlVariable *argument, uint32_t inde
 }
 
 /* Variables with one binding are views of the same buffers. */
-static void add_elements(Lister *l, DeviceSlot slot, uint32_t count)
+static void add_elements(ParameterLister *l, DeviceSlot slot, uint32_t count)
 {
     WhorlDevice *device = l->device;
     uint32_t *first = map_at(l->job->arena, &l->taken, pair_key(slot.parameter.binding + 1, slot.parameter.set));
@@ -87,7 +87,7 @@ static void add_elements(Lister *l, DeviceSlot slot, uint32_t count)
     }
 }
 
-static void add_resource(Lister *l, const WhorlVariable *variable)
+static void add_resource(ParameterLister *l, const WhorlVariable *variable)
 {
     const Module *module = l->source->module;
     Id type = variable_data_type(module, id_def(module, variable->id)), block = type_without_arrays(module, type);
@@ -118,7 +118,7 @@ static void add_resource(Lister *l, const WhorlVariable *variable)
     add_elements(l, slot, (uint32_t)MIN(count, WHORL_MAX_DESCRIPTOR_ARRAY));
 }
 
-static void add_resources(Lister *l, const WhorlVariable *const *variables, uint32_t count)
+static void add_resources(ParameterLister *l, const WhorlVariable *const *variables, uint32_t count)
 {
     /* Those that are used come first, to decide what a binding is. */
     for (int used = 1; used >= 0; used--) {
@@ -130,7 +130,7 @@ static void add_resources(Lister *l, const WhorlVariable *const *variables, uint
 }
 
 /* Blocks lie over one another, and other variables side by side. */
-static uint64_t workgroup_memory(const Lister *l)
+static uint64_t workgroup_memory(const ParameterLister *l)
 {
     const Module *module = l->source->module;
     uint64_t total = 0;
@@ -147,7 +147,7 @@ static uint64_t workgroup_memory(const Lister *l)
 }
 
 /* A driver takes each SpecId once, and only those that the module has. */
-static void add_specs(Lister *l, const WhorlReflection *reflection, const WhorlCompileOptions *options)
+static void add_specs(ParameterLister *l, const WhorlReflection *reflection, const WhorlCompileOptions *options)
 {
     Map waiting = {0};
     for (size_t i = 0; i < options->spec_count; i++)
@@ -170,10 +170,10 @@ void device_reflect(Job *job, WhorlDevice *device, const CpuSource *source, cons
     Annotations alone = *source->annotations;
     alone.entry_points.items = (EntryPoint *)source->entry;
     alone.entry_points.count = 1;
-    Lister l = {job, device, source,
-                layouts_of(job->arena, source->annotations, source->constants,
-                           device->is_kernel ? LAYOUT_OPENCL : LAYOUT_EXPLICIT),
-                stages_using(job->arena, &alone, &reflection->functions)};
+    ParameterLister l = {job, device, source,
+                         layouts_of(job->arena, source->annotations, source->constants,
+                                    device->is_kernel ? LAYOUT_OPENCL : LAYOUT_EXPLICIT),
+                         stages_using(job->arena, &alone, &reflection->functions)};
     for (uint32_t i = 0; i < entry->argument_count; i++)
         add_argument(&l, entry->arguments[i], i);
     add_resources(&l, all->resources, device->is_kernel ? 0 : all->resource_count);

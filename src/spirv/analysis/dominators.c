@@ -12,14 +12,14 @@ typedef struct Vertex {
     uint32_t bucket, in_bucket; /* The list of vertices whose semidominator this is, and the link in such a list. */
 } Vertex;
 
-typedef struct Search {
+typedef struct DominatorSearch {
     Vertex *vertices;
     uint32_t *numbers; /* Of each node. */
     uint32_t *path;
     uint32_t count;
-} Search;
+} DominatorSearch;
 
-static uint32_t visit(Search *s, const Digraph *graph, uint32_t node, uint32_t parent)
+static uint32_t visit(DominatorSearch *s, const Digraph *graph, uint32_t node, uint32_t parent)
 {
     uint32_t number = ++s->count;
     s->numbers[node] = number;
@@ -28,7 +28,7 @@ static uint32_t visit(Search *s, const Digraph *graph, uint32_t node, uint32_t p
 }
 
 /* Numbers the nodes, and writes them in postorder downward from `order_end`. */
-static void search(Search *s, const Digraph *graph, uint32_t root, uint32_t *order_end)
+static void search(DominatorSearch *s, const Digraph *graph, uint32_t root, uint32_t *order_end)
 {
     for (uint32_t at = visit(s, graph, root, 0); at;) {
         Vertex *vertex = &s->vertices[at];
@@ -44,7 +44,7 @@ static void search(Search *s, const Digraph *graph, uint32_t root, uint32_t *ord
 }
 
 /* The vertex with the least semidominator between `start` and its root in the forest. */
-static uint32_t best_on_path(Search *s, uint32_t start)
+static uint32_t best_on_path(DominatorSearch *s, uint32_t start)
 {
     Vertex *vertices = s->vertices;
     uint32_t depth = 0;
@@ -59,7 +59,7 @@ static uint32_t best_on_path(Search *s, uint32_t start)
     return vertices[start].best;
 }
 
-static void find_dominators(Search *s, const Digraph *predecessors)
+static void find_dominators(DominatorSearch *s, const Digraph *predecessors)
 {
     Vertex *vertices = s->vertices;
     for (uint32_t at = s->count; at > 1; at--) {
@@ -104,7 +104,7 @@ Dominators dominators_of(Arena *arena, const Digraph *successors, const Digraph 
 {
     assert(root < successors->count && predecessors->count == successors->count);
     uint32_t count = successors->count, *order_end = NEW_UNSET(arena, uint32_t, count) + count;
-    Search s = {
+    DominatorSearch s = {
         .vertices = NEW_UNSET(arena, Vertex, (size_t)count + 1),
         .numbers = NEW_ARRAY(arena, uint32_t, count),
         .path = NEW_UNSET(arena, uint32_t, count),

@@ -7,7 +7,7 @@ enum { COMMENT_COLUMN = 50, LAST_SHARED_COLUMN = 256, COMMENT_ALIGNMENT = 4, SPA
 
 typedef enum Topic { TOPIC_NONE, TOPIC_DEBUG, TOPIC_ANNOTATIONS, TOPIC_TYPES, TOPIC_COUNT } Topic;
 
-typedef struct Listing {
+typedef struct Disassembler {
     Job *job;
     Printer printer;
     const WhorlDisassembleOptions *options;
@@ -18,7 +18,7 @@ typedef struct Listing {
     size_t comment_column; /* Of the line before, so that neighbours line up; 0 if it had no comment. */
     Map decorations_of_id; /* An index into `decorations`, plus one. */
     VEC(Text) decorations;
-} Listing;
+} Disassembler;
 
 static void print_header(Text *out, const Module *module)
 {
@@ -43,7 +43,7 @@ static Topic topic_of(Inst inst)
     return opcode_is_type(inst_opcode(inst)) ? TOPIC_TYPES : TOPIC_NONE;
 }
 
-static void print_title(Listing *l, Inst inst)
+static void print_title(Disassembler *l, Inst inst)
 {
     static const char titles[TOPIC_COUNT][32] = {"Function ", "Debug Information", "Annotations",
                                                  "Types, variables and constants"};
@@ -61,7 +61,7 @@ static void print_title(Listing *l, Inst inst)
     put_char(l->out, '\n');
 }
 
-static void remember_decoration(Listing *l, Inst decorate)
+static void remember_decoration(Disassembler *l, Inst decorate)
 {
     uint32_t *index = map_at(l->job->arena, &l->decorations_of_id, decorate[Decorate_Target]);
     if (!*index) {
@@ -87,7 +87,7 @@ static size_t visible_size(Str line)
 }
 
 /* Starts a comment after the line, or its next part. */
-static void begin_comment(Listing *l, bool *begun)
+static void begin_comment(Disassembler *l, bool *begun)
 {
     if (!*begun) {
         size_t size = visible_size(text_str(&l->line));
@@ -99,7 +99,7 @@ static void begin_comment(Listing *l, bool *begun)
     *begun = true;
 }
 
-static void print_comments(Listing *l, Inst inst)
+static void print_comments(Disassembler *l, Inst inst)
 {
     bool begun = false, color = l->printer.color;
     if (l->options->offsets) {
@@ -124,7 +124,7 @@ static void print_comments(Listing *l, Inst inst)
 }
 
 /* Prints the instruction that a filler stands for, if this is one. */
-static bool print_if_unknown(Listing *l, Inst inst)
+static bool print_if_unknown(Disassembler *l, Inst inst)
 {
     Inst original = l->original ? l->original + module_offset(l->printer.module, inst) : inst;
     if (inst_opcode(original) == inst_opcode(inst))
@@ -138,7 +138,7 @@ static bool print_if_unknown(Listing *l, Inst inst)
     return true;
 }
 
-static void print_line(Listing *l, Inst inst, uint32_t nesting)
+static void print_line(Disassembler *l, Inst inst, uint32_t nesting)
 {
     if (print_if_unknown(l, inst))
         return;
@@ -153,7 +153,7 @@ static void print_line(Listing *l, Inst inst, uint32_t nesting)
     put_char(l->out, '\n');
 }
 
-static void print_titles(Listing *l, Inst begin, Inst end)
+static void print_titles(Disassembler *l, Inst begin, Inst end)
 {
     if (!l->options->comments)
         return;
@@ -164,7 +164,7 @@ static void print_titles(Listing *l, Inst begin, Inst end)
 }
 
 /* Prints a function's blocks, and returns the instruction after them. */
-static Inst print_blocks(Listing *l, Inst first)
+static Inst print_blocks(Disassembler *l, Inst first)
 {
     Arena *arena = arena_new(l->job);
     Inst end;
@@ -184,7 +184,7 @@ static Inst print_blocks(Listing *l, Inst first)
 void asm_disassemble(Job *job, const Module *module, const uint32_t *original, const WhorlDisassembleOptions *options,
                      Text *out)
 {
-    Listing l = {.job = job, .options = options, .original = original, .out = out, .line = text_in(job->arena)};
+    Disassembler l = {.job = job, .options = options, .original = original, .out = out, .line = text_in(job->arena)};
     l.printer = (Printer){
         .module = module,
         .names = id_names_new(job->arena, module, options->raw_ids ? NAMES_NONE : NAMES_FRIENDLY),

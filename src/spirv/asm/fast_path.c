@@ -8,10 +8,10 @@
 /* No instruction here has more words, and no scan reads further past the place that it has tested. */
 enum { MOST_WORDS = 128, LOOKAHEAD = 32, RECENT_OPCODES = sizeof((Assembly){0}.recent_opcodes) / sizeof(void *) };
 
-typedef struct Line {
+typedef struct LineCursor {
     const char *at, *limit;
     uint32_t *start, *next; /* Its words. */
-} Line;
+} LineCursor;
 
 /* The first byte from `at` on that is a space, a quote or the like; or some place past the limit. A word that this
  * makes too long is no name, and is refused when it is looked up. */
@@ -30,7 +30,7 @@ ALWAYS_INLINE const char *word_end(const char *at, const char *limit)
     return at;
 }
 
-ALWAYS_INLINE Str take_word(Line *line)
+ALWAYS_INLINE Str take_word(LineCursor *line)
 {
     const char *start = line->at;
     line->at = word_end(start, line->limit);
@@ -53,7 +53,7 @@ ALWAYS_INLINE const Entry *find_opcode(Assembly *a, Str name)
 }
 
 /* A word is looked up only once it is known to be whole, since that may give it a number. */
-ALWAYS_INLINE bool take_id(Assembly *a, Line *line, Str word)
+ALWAYS_INLINE bool take_id(Assembly *a, LineCursor *line, Str word)
 {
     const char *end = word.data + word.size;
     if (UNLIKELY(word.size == 0 || word.data[0] != '%' || end >= line->limit || char_class(*end) != CHAR_SPACE))
@@ -64,7 +64,7 @@ ALWAYS_INLINE bool take_id(Assembly *a, Line *line, Str word)
 }
 
 /* Then the last word was the result of another instruction on the same line. */
-ALWAYS_INLINE bool is_before_equals(const Line *line)
+ALWAYS_INLINE bool is_before_equals(const LineCursor *line)
 {
     const char *at = line->at;
     if (*at == '\n')
@@ -72,7 +72,7 @@ ALWAYS_INLINE bool is_before_equals(const Line *line)
     return at[1] == '=' || (char_class(at[1]) == CHAR_SPACE && *skip_blanks(at, line->limit) == '=');
 }
 
-ALWAYS_INLINE bool take_string(Line *line)
+ALWAYS_INLINE bool take_string(LineCursor *line)
 {
     char *copy = (char *)line->next;
     const char *start = line->at + 1, *room_end = (const char *)(line->start + MOST_WORDS - 1);
@@ -87,7 +87,7 @@ ALWAYS_INLINE bool take_string(Line *line)
     return true;
 }
 
-ALWAYS_INLINE bool take_small_number(const Assembly *a, Line *line)
+ALWAYS_INLINE bool take_small_number(const Assembly *a, LineCursor *line)
 {
     Str word = take_word(line);
     return (*line->next++ =
@@ -95,7 +95,7 @@ ALWAYS_INLINE bool take_small_number(const Assembly *a, Line *line)
            UINT32_MAX;
 }
 
-ALWAYS_INLINE bool take_operands(Assembly *a, Line *line, const Entry *entry, Str result)
+ALWAYS_INLINE bool take_operands(Assembly *a, LineCursor *line, const Entry *entry, Str result)
 {
     for (const OperandInfo *operand = entry_operands(entry), *end = operand + entry->operands.count; operand < end;) {
         Kind kind = (Kind)operand->kind;
@@ -149,7 +149,7 @@ ALWAYS_INLINE const char *next_instruction(const char *at, const char *limit)
 
 ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const char *limit)
 {
-    Line line = {at, limit, &a->words.items[a->words.count], &a->words.items[a->words.count + 1]};
+    LineCursor line = {at, limit, &a->words.items[a->words.count], &a->words.items[a->words.count + 1]};
     Str result = {0}, name = take_word(&line);
     if (*at == '%') {
         if (memcmp(line.at, " = ", 3) != 0)

@@ -6,35 +6,35 @@
 
 enum { NO_DEPTH = UINT32_MAX, DEEPEST = 2048, CONTINUE_STEP = 1, BODY_STEP = 2 };
 
-typedef struct Visit {
+typedef struct BlockVisit {
     uint32_t block;
     bool leaving;
-} Visit;
+} BlockVisit;
 
-typedef struct Walk {
+typedef struct NestingWalk {
     Arena *arena;
     const Module *module;
     NestedBlocks blocks;
     Map block_of_label; /* Plus one. */
-    VEC(Visit) stack;
-} Walk;
+    VEC(BlockVisit) stack;
+} NestingWalk;
 
-static void set_depth(Walk *w, Id label, uint32_t depth)
+static void set_depth(NestingWalk *w, Id label, uint32_t depth)
 {
     uint32_t found = map_get(&w->block_of_label, label);
     if (found && w->blocks.items[found - 1].depth == NO_DEPTH)
         w->blocks.items[found - 1].depth = MIN(depth, DEEPEST);
 }
 
-static void follow(Walk *w, Id label, uint32_t depth)
+static void follow(NestingWalk *w, Id label, uint32_t depth)
 {
     uint32_t found = map_get(&w->block_of_label, label);
     set_depth(w, label, depth);
     if (found)
-        vec_push(w->arena, &w->stack, (Visit){found - 1, false});
+        vec_push(w->arena, &w->stack, (BlockVisit){found - 1, false});
 }
 
-static void follow_edges(Walk *w, NestedBlock block)
+static void follow_edges(NestingWalk *w, NestedBlock block)
 {
     Inst before_last = NO_INST, last = NO_INST;
     EACH_INST_IN(inst, block.begin, block.end) {
@@ -58,7 +58,7 @@ static void follow_edges(Walk *w, NestedBlock block)
     follow(w, merge_block, block.depth);
 }
 
-static Inst split_into_blocks(Walk *w, Inst inst)
+static Inst split_into_blocks(NestingWalk *w, Inst inst)
 {
     for (; inst < module_end(w->module) && inst_opcode(inst) != OpFunctionEnd; inst = inst_next(inst)) {
         if (inst_opcode(inst) == OpLabel) {
@@ -72,17 +72,17 @@ static Inst split_into_blocks(Walk *w, Inst inst)
 
 NestedBlocks nest_blocks(Arena *arena, const Module *module, Inst first, bool reorder, Inst *end)
 {
-    Walk w = {.arena = arena, .module = module};
+    NestingWalk w = {.arena = arena, .module = module};
     *end = split_into_blocks(&w, first);
     uint64_t *visited = bits_new(arena, w.blocks.count);
     Words postorder = {0};
-    vec_push(arena, &w.stack, (Visit){0, false});
+    vec_push(arena, &w.stack, (BlockVisit){0, false});
     while (w.stack.count) {
-        Visit visit = vec_pop(&w.stack);
+        BlockVisit visit = vec_pop(&w.stack);
         if (visit.leaving) {
             vec_push(arena, &postorder, visit.block);
         } else if (bits_add(visited, visit.block)) {
-            vec_push(arena, &w.stack, (Visit){visit.block, true});
+            vec_push(arena, &w.stack, (BlockVisit){visit.block, true});
             follow_edges(&w, w.blocks.items[visit.block]);
         }
     }

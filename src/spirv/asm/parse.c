@@ -11,7 +11,7 @@ enum { TEXT_PER_WORD = 8 };
 /* The word of an instruction that holds its type. */
 enum { RESULT_TYPE = 1 };
 
-typedef struct Parser {
+typedef struct AsmParser {
     Job *job;
     Assembly *a;
     Lexer lexer;
@@ -21,23 +21,23 @@ typedef struct Parser {
     uint32_t start;
     Str opcode, result;
     bool raw; /* A raw word has ended its grammar. */
-} Parser;
+} AsmParser;
 
-static bool parse_operands(Parser *p, const OperandInfo *operands, uint32_t count);
+static bool parse_operands(AsmParser *p, const OperandInfo *operands, uint32_t count);
 
 /* For the few places that nearly all words pass through. */
-ALWAYS_INLINE void advance_inline(Parser *p)
+ALWAYS_INLINE void advance_inline(AsmParser *p)
 {
     p->previous_end = p->lexer.word.data + p->lexer.word.size;
     lexer_advance(&p->lexer);
 }
 
-static void advance(Parser *p)
+static void advance(AsmParser *p)
 {
     advance_inline(p);
 }
 
-static inline void push(Parser *p, uint32_t word)
+static inline void push(AsmParser *p, uint32_t word)
 {
     vec_push(p->a->arena, &p->a->words, word);
 }
@@ -47,13 +47,13 @@ static inline bool starts_with(Str word, char c)
     return word.size && word.data[0] == c;
 }
 
-static Place place_of(const Parser *p, Str word)
+static Place place_of(const AsmParser *p, Str word)
 {
     const Source *source = &p->a->map.source;
     return place_in_text(source, (size_t)(word.data - source->text.data), word.size);
 }
 
-COLD PRINTF_LIKE(3) static bool refuse(Parser *p, Str word, const char *format, ...)
+COLD PRINTF_LIKE(3) static bool refuse(AsmParser *p, Str word, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -64,7 +64,7 @@ COLD PRINTF_LIKE(3) static bool refuse(Parser *p, Str word, const char *format, 
 }
 
 /* A word for a message: an unclosed string runs on for many lines. */
-COLD static const char *shown(const Parser *p, Str word)
+COLD static const char *shown(const AsmParser *p, Str word)
 {
     enum { LONGEST = 60 };
     size_t size = 0;
@@ -73,7 +73,7 @@ COLD static const char *shown(const Parser *p, Str word)
     return arena_format(p->job->arena, "'%.*s%s'", (int)size, word.data, size < word.size ? "..." : "");
 }
 
-COLD static const char *nearest_name(const Parser *p, Kind kind, Str name)
+COLD static const char *nearest_name(const AsmParser *p, Kind kind, Str name)
 {
     Suggestion suggestion = suggestion_for(name);
     EACH_ENTRY(entry, kind)
@@ -82,7 +82,7 @@ COLD static const char *nearest_name(const Parser *p, Kind kind, Str name)
 }
 
 /* id: "%" name */
-ALWAYS_INLINE bool parse_id_inline(Parser *p, Str word)
+ALWAYS_INLINE bool parse_id_inline(AsmParser *p, Str word)
 {
     Id id = starts_with(word, '%') ? symbol_of(&p->a->symbols, (Str){word.data + 1, word.size - 1}) : 0;
     if (UNLIKELY(id == 0))
@@ -93,13 +93,13 @@ ALWAYS_INLINE bool parse_id_inline(Parser *p, Str word)
     return true;
 }
 
-static bool parse_id(Parser *p, Str word)
+static bool parse_id(AsmParser *p, Str word)
 {
     return parse_id_inline(p, word);
 }
 
 /* string: '"' characters '"', where a backslash makes the next character plain */
-static bool parse_string(Parser *p, Str word)
+static bool parse_string(AsmParser *p, Str word)
 {
     if (!starts_with(word, '"'))
         return refuse(p, word, "%s is not a string in double quotes", shown(p, word));
@@ -125,7 +125,7 @@ static bool parse_string(Parser *p, Str word)
     return true;
 }
 
-static bool parse_number(Parser *p, Str word, NumberType type)
+static bool parse_number(AsmParser *p, Str word, NumberType type)
 {
     uint64_t bits;
     const char *fault = parse_literal(p->job->arena, word, type, &bits);
@@ -138,7 +138,7 @@ static bool parse_number(Parser *p, Str word, NumberType type)
 }
 
 /* raw-operand: "!" integer | id | string | number */
-static bool parse_raw_operand(Parser *p)
+static bool parse_raw_operand(AsmParser *p)
 {
     Str word = p->lexer.word;
     advance(p);
@@ -153,7 +153,7 @@ static bool parse_raw_operand(Parser *p)
     return parse_number(p, word, starts_with(word, '-') ? (NumberType){NUMBER_SIGNED, 32} : WORD_NUMBER);
 }
 
-static bool parse_raw_operands(Parser *p)
+static bool parse_raw_operands(AsmParser *p)
 {
     p->raw = true;
     while (!lexer_at_instruction_end(&p->lexer)) {
@@ -163,24 +163,24 @@ static bool parse_raw_operands(Parser *p)
     return true;
 }
 
-static Symbol *symbol_at(const Parser *p, uint32_t number)
+static Symbol *symbol_at(const AsmParser *p, uint32_t number)
 {
     return &p->a->symbols.list.items[number < p->a->symbols.list.count ? number : 0];
 }
 
-static Inst definition_of(const Parser *p, const Symbol *symbol)
+static Inst definition_of(const AsmParser *p, const Symbol *symbol)
 {
     return symbol->definition > BROKEN_DEFINITION ? &p->a->words.items[symbol->definition] : NO_INST;
 }
 
 /* The symbol that the current instruction holds in its word `index`. */
-static Symbol *operand_symbol(const Parser *p, uint32_t index)
+static Symbol *operand_symbol(const AsmParser *p, uint32_t index)
 {
     return symbol_at(p, p->a->words.items[p->start + index]);
 }
 
 /* Refuses an id that does not tell how to read `word`, unless its own definition has had an error already. */
-COLD static bool refuse_dependency(Parser *p, Str word, const Symbol *symbol, const char *wanted)
+COLD static bool refuse_dependency(AsmParser *p, Str word, const Symbol *symbol, const char *wanted)
 {
     if (symbol->definition == BROKEN_DEFINITION)
         return false;
@@ -188,7 +188,7 @@ COLD static bool refuse_dependency(Parser *p, Str word, const Symbol *symbol, co
     return refuse(p, word, "%%%.*s is not %s%s", STR_ARG(name), wanted, symbol->definition ? "" : " before this point");
 }
 
-static bool parse_constant_value(Parser *p, Str word)
+static bool parse_constant_value(AsmParser *p, Str word)
 {
     const Symbol *symbol = operand_symbol(p, RESULT_TYPE);
     NumberType type = number_type(definition_of(p, symbol));
@@ -197,7 +197,7 @@ static bool parse_constant_value(Parser *p, Str word)
     return parse_number(p, word, type);
 }
 
-static bool parse_case_value(Parser *p, Str word)
+static bool parse_case_value(AsmParser *p, Str word)
 {
     const Symbol *selector = operand_symbol(p, Switch_Selector);
     const Symbol *type = symbol_at(p, inst_type(definition_of(p, selector)));
@@ -206,12 +206,12 @@ static bool parse_case_value(Parser *p, Str word)
     return parse_number(p, word, number_type(definition_of(p, type)));
 }
 
-static bool parse_entry_operands(Parser *p, const Entry *entry)
+static bool parse_entry_operands(AsmParser *p, const Entry *entry)
 {
     return entry->operands.count == 0 || parse_operands(p, entry_operands(entry), entry->operands.count);
 }
 
-static const Entry *find_entry(Parser *p, Kind kind, Str name)
+static const Entry *find_entry(AsmParser *p, Kind kind, Str name)
 {
     const Entry *entry = entry_by_name(kind, name);
     if (!entry)
@@ -220,7 +220,7 @@ static const Entry *find_entry(Parser *p, Kind kind, Str name)
     return entry;
 }
 
-static bool parse_enumerant(Parser *p, Str word, Kind kind)
+static bool parse_enumerant(AsmParser *p, Str word, Kind kind)
 {
     const Entry *entry = find_entry(p, kind, word);
     if (entry)
@@ -229,7 +229,7 @@ static bool parse_enumerant(Parser *p, Str word, Kind kind)
 }
 
 /* mask: name ("|" name)*, followed by the operands of its bits from the lowest up */
-static bool parse_mask(Parser *p, Str word, Kind kind)
+static bool parse_mask(AsmParser *p, Str word, Kind kind)
 {
     uint32_t mask = 0;
     for (const char *bar = word.data; bar;) {
@@ -250,7 +250,7 @@ static bool parse_mask(Parser *p, Str word, Kind kind)
     return true;
 }
 
-static bool parse_extended_instruction(Parser *p, Str word)
+static bool parse_extended_instruction(AsmParser *p, Str word)
 {
     static const OperandInfo any_ids = {0, KindIdRef, QUANTIFIER_MANY};
     const Symbol *symbol = operand_symbol(p, ExtInst_Set);
@@ -268,7 +268,7 @@ static bool parse_extended_instruction(Parser *p, Str word)
     return !open || parse_operands(p, &any_ids, 1);
 }
 
-static bool parse_spec_constant_operation(Parser *p, Str word)
+static bool parse_spec_constant_operation(AsmParser *p, Str word)
 {
     enum { TYPE_AND_RESULT = 2 };
     const Entry *entry = entry_by_name(KindOp, str_of(arena_format(p->job->arena, "Op%.*s", STR_ARG(word))));
@@ -278,7 +278,7 @@ static bool parse_spec_constant_operation(Parser *p, Str word)
     return parse_operands(p, entry_operands(entry) + TYPE_AND_RESULT, entry->operands.count - TYPE_AND_RESULT);
 }
 
-__attribute__((noinline)) static bool parse_operand(Parser *p, const OperandInfo *operand, Str word)
+__attribute__((noinline)) static bool parse_operand(AsmParser *p, const OperandInfo *operand, Str word)
 {
     OperandInfo second = {operand->name, KindIdRef, QUANTIFIER_ONE};
     Kind kind = (Kind)operand->kind;
@@ -299,7 +299,7 @@ __attribute__((noinline)) static bool parse_operand(Parser *p, const OperandInfo
     }
 }
 
-static bool parse_operands(Parser *p, const OperandInfo *operands, uint32_t count)
+static bool parse_operands(AsmParser *p, const OperandInfo *operands, uint32_t count)
 {
     for (const OperandInfo *operand = operands, *end = operands + count; operand < end;) {
         Str word = p->result;
@@ -326,7 +326,7 @@ static bool parse_operands(Parser *p, const OperandInfo *operands, uint32_t coun
     return true;
 }
 
-static bool expect(Parser *p, const char *punctuation)
+static bool expect(AsmParser *p, const char *punctuation)
 {
     if (!str_is(p->lexer.word, punctuation))
         return refuse(p, p->lexer.word, "'%s' is missing here", punctuation);
@@ -334,7 +334,7 @@ static bool expect(Parser *p, const char *punctuation)
     return true;
 }
 
-static bool parse_half_word(Parser *p, uint64_t least, uint64_t *number)
+static bool parse_half_word(AsmParser *p, uint64_t least, uint64_t *number)
 {
     if (!parse_c_integer(p->lexer.word, number) || *number < least || *number > UINT16_MAX)
         return refuse(p, p->lexer.word, "%s is not a number from %d to 65535", shown(p, p->lexer.word), (int)least);
@@ -343,7 +343,7 @@ static bool parse_half_word(Parser *p, uint64_t least, uint64_t *number)
 }
 
 /* unknown: "OpUnknown" "(" opcode "," word-count ")" raw-operand* */
-static bool parse_unknown(Parser *p)
+static bool parse_unknown(AsmParser *p)
 {
     uint64_t opcode, size;
     if (!expect(p, "(") || !parse_half_word(p, 0, &opcode) || !expect(p, ",") || !parse_half_word(p, 1, &size) ||
@@ -361,7 +361,7 @@ static bool parse_unknown(Parser *p)
 }
 
 /* named: [id "="] opcode operand* */
-static bool parse_named(Parser *p)
+static bool parse_named(AsmParser *p)
 {
     if (lexer_at_result(&p->lexer)) {
         p->result = p->lexer.word;
@@ -416,7 +416,7 @@ Id id_mark(Str rest)
 }
 
 /* Later instructions are read by the types and imports that earlier ones define, in raw words too. */
-static void record_definition(Parser *p)
+static void record_definition(AsmParser *p)
 {
     Inst inst = &p->a->words.items[p->start];
     if (p->raw && (!opcode_entry(inst_opcode(inst)) || inst_size(inst) < inst_first_operand(inst) ||
@@ -440,7 +440,7 @@ static void record_definition(Parser *p)
         refuse(p, p->opcode, "the instruction set \"%s\" is unknown", inst_string(inst, ExtInstImport_Name).data);
 }
 
-COLD static void recover(Parser *p)
+COLD static void recover(AsmParser *p)
 {
     if (starts_with(p->result, '%'))
         symbol_at(p, symbol_of(&p->a->symbols, str_skip(p->result, 1)))->definition = BROKEN_DEFINITION;
@@ -453,7 +453,7 @@ COLD static void recover(Parser *p)
 void asm_parse(Job *job, Assembly *a)
 {
     Str text = a->map.source.text;
-    Parser p = {.job = job, .a = a, .lexer = lexer_at(text, 0)};
+    AsmParser p = {.job = job, .a = a, .lexer = lexer_at(text, 0)};
     a->symbols = symbols_new(job->arena, text);
     vec_reserve(a->arena, &a->words, HEADER_WORDS + text.size / TEXT_PER_WORD);
     a->words.count = HEADER_WORDS;

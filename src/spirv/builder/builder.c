@@ -141,7 +141,7 @@ static void insert(Builder *b, BuildNode *node, BuildNode *previous)
         build_define(b, result, node);
     build_link(node, build_live_place(previous));
     if (UNLIKELY(b->uses))
-        build_note_uses(b, node);
+        build_record_uses(b, node);
 }
 
 static BuildNode *append(Builder *b, BuildNode *node, uint32_t list)

@@ -37,7 +37,7 @@ static void add_latest_use(Builder *b, BuildNode *node, uint32_t index)
     *map_at(b->arena, &b->uses->latest_link, (uintptr_t)&node->words[index]) = link;
 }
 
-void build_note_uses(Builder *b, BuildNode *node)
+void build_record_uses(Builder *b, BuildNode *node)
 {
     if (node->list >= SECTION_GLOBALS && !b->uses->are_complete)
         return;
@@ -57,7 +57,7 @@ static void need_use_lists(Builder *b, bool complete)
     vec_push(b->arena, &b->uses->links, (UseLink){0});
     for (uint32_t list = 0; list < (complete ? b->lists.count : SECTION_GLOBALS); list++) {
         EACH_NODE(node, b, list)
-            build_note_uses(b, node);
+            build_record_uses(b, node);
     }
 }
 
@@ -167,7 +167,7 @@ void build_rewrite(Builder *b, BuildNode *node, Opcode opcode, Id type, const ui
     if (inst_result(node->words))
         build_define(b, inst_result(node->words), node);
     if (b->uses)
-        build_note_uses(b, node);
+        build_record_uses(b, node);
 }
 
 /* Whether the word says what a name or decoration is about. */

@@ -6,13 +6,13 @@
 /* Nodes lie in memory mostly in the order of their lists. */
 enum { PREFETCH_DISTANCE = 1024 };
 
-typedef struct Writer {
+typedef struct ModuleWriter {
     Arena *arena;
     Words words;
     SourceMap map;
-} Writer;
+} ModuleWriter;
 
-static void write_list(Writer *w, const Builder *b, uint32_t list)
+static void write_list(ModuleWriter *w, const Builder *b, uint32_t list)
 {
     EACH_NODE(node, b, list) {
         __builtin_prefetch((const void *)((uintptr_t)node + PREFETCH_DISTANCE));
@@ -39,7 +39,7 @@ static bool has_body(const Builder *b, uint32_t function)
     return false;
 }
 
-static void write_functions(Writer *w, const Builder *b, bool with_bodies)
+static void write_functions(ModuleWriter *w, const Builder *b, bool with_bodies)
 {
     for (uint32_t list = SECTION_COUNT; list < b->lists.count; list++) {
         if (has_body(b, list) == with_bodies)
@@ -49,7 +49,7 @@ static void write_functions(Writer *w, const Builder *b, bool with_bodies)
 
 static Module *write_module(Builder *b)
 {
-    Writer w = {.arena = arena_new(b->job), .map.source = b->map.source};
+    ModuleWriter w = {.arena = arena_new(b->job), .map.source = b->map.source};
     const uint32_t header[HEADER_WORDS] = {SPIRV_MAGIC, b->version, b->generator, b->bound};
     vec_append(w.arena, &w.words, header, HEADER_WORDS);
     vec_append(w.arena, &w.map.ids, b->map.ids.items, b->map.ids.count);

@@ -5,7 +5,7 @@
 #include "spirv/analysis/types.h"
 #include "spirv/builder/internal.h"
 
-typedef struct Lister {
+typedef struct InterfaceLister {
     Builder *b;
     Arena *arena;
     const Module *module;
@@ -17,9 +17,9 @@ typedef struct Lister {
     uint32_t *slot_marks;
     uint32_t walk;
     Words pending, operands;
-} Lister;
+} InterfaceLister;
 
-static bool mark_id(Lister *l, Id id)
+static bool mark_id(InterfaceLister *l, Id id)
 {
     uint32_t *mark = &l->slot_marks[id_slot(l->module, id)];
     bool is_new = *mark != l->walk;
@@ -35,7 +35,7 @@ static bool must_be_listed(Inst variable, uint32_t version)
 }
 
 /* A constant expression or another variable's initializer may hide a variable. */
-static void find_variables(Lister *l, const Function *function, uint32_t version)
+static void find_variables(InterfaceLister *l, const Function *function, uint32_t version)
 {
     const Module *module = l->module;
     l->walk++;
@@ -61,7 +61,7 @@ static void find_variables(Lister *l, const Function *function, uint32_t version
 
 /* Many entry points may share a deep tree of calls. While the sets are small, each function takes in its callees', so
  * that no entry point need walk that tree. */
-static void summarize(Lister *l, uint32_t function)
+static void summarize(InterfaceLister *l, uint32_t function)
 {
     enum { LARGEST_SUMMARY = 64 };
     Words *variables = &l->variables[function];
@@ -79,14 +79,14 @@ static void summarize(Lister *l, uint32_t function)
     l->is_summarized[function] = variables->count <= LARGEST_SUMMARY;
 }
 
-static void reach(Lister *l, uint32_t function)
+static void reach(InterfaceLister *l, uint32_t function)
 {
     if (l->function_marks[function] != l->walk)
         vec_push(l->arena, &l->pending, function);
     l->function_marks[function] = l->walk;
 }
 
-static bool complete(Lister *l, BuildNode *entry_point)
+static bool complete(InterfaceLister *l, BuildNode *entry_point)
 {
     Inst inst = entry_point->words;
     const Function *root = function_by_id(&l->functions, inst[EntryPoint_EntryPoint]);
@@ -118,7 +118,7 @@ static bool complete(Lister *l, BuildNode *entry_point)
 bool build_list_interfaces(Builder *b, const Module *module, uint32_t version)
 {
     Arena *arena = arena_new(b->job);
-    Lister l = {.b = b, .arena = arena, .module = module, .functions = functions_of(arena, module)};
+    InterfaceLister l = {.b = b, .arena = arena, .module = module, .functions = functions_of(arena, module)};
     l.calls = call_graph_of(arena, &l.functions);
     l.variables = NEW_ARRAY(arena, Words, l.functions.count);
     l.function_marks = NEW_ARRAY(arena, uint32_t, l.functions.count);

@@ -17,7 +17,7 @@ void build_define(Builder *b, Id id, BuildNode *node);
 /* Sets the scratch words to `before` and a literal string. */
 void build_string_operand(Builder *b, Opcode opcode, const uint32_t *before, size_t before_count, Str string);
 /* Enters the node's uses in the use lists, which must exist. */
-void build_note_uses(Builder *b, BuildNode *node);
+void build_record_uses(Builder *b, BuildNode *node);
 
 /* As built_uses, but it may leave out all except those by names, decorations, modes and entry points. */
 void built_annotation_uses(Builder *b, Id id, BuildUses *found);

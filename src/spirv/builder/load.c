@@ -47,7 +47,7 @@ static uint32_t origin_of(Loader *l, Inst inst)
     return found ? map->insts.items[l->next_origin].offset + 1 : 0;
 }
 
-static void note_function_part(BuildList *function, BuildNode *node)
+static void record_function_part(BuildList *function, BuildNode *node)
 {
     Opcode opcode = inst_opcode(node->words);
     if (opcode == OpFunction || opcode == OpFunctionParameter)
@@ -83,7 +83,7 @@ static void load_run(Loader *l, Inst begin, Inst end)
         if (inst_result(inst))
             build_define(b, inst_result(inst), node);
         if (list >= SECTION_COUNT)
-            note_function_part(b->lists.items[list], node);
+            record_function_part(b->lists.items[list], node);
     }
 }
 

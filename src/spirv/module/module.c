@@ -16,12 +16,12 @@ enum { FIXED_OPERANDS = 8 };
 #define MAGIC_LITTLE_ENDIAN "\x03\x02\x23\x07"
 #define MAGIC_BIG_ENDIAN "\x07\x23\x02\x03"
 
-typedef struct Reader {
+typedef struct BinaryReader {
     Job *job;
     Module *module;
     uint8_t *kinds;
     VEC(Definition) definitions;
-} Reader;
+} BinaryReader;
 
 Place module_place(const Module *module, Inst inst)
 {
@@ -60,7 +60,7 @@ static void check_header(Job *job, const Source *source, const uint32_t *words, 
 }
 
 /* For a message on an id: its name in the text, or its number. */
-COLD static const char *id_spelling(const Reader *r, Id id)
+COLD static const char *id_spelling(const BinaryReader *r, Id id)
 {
     VEC_EACH(const IdOrigin, origin, &r->module->map.ids) {
         if (origin->id == id)
@@ -69,7 +69,7 @@ COLD static const char *id_spelling(const Reader *r, Id id)
     return arena_format(r->job->arena, "%%%u", id);
 }
 
-ALWAYS_INLINE void define(Reader *r, Inst inst, Id id, Id type)
+ALWAYS_INLINE void define(BinaryReader *r, Inst inst, Id id, Id type)
 {
     Module *module = r->module;
     uint32_t slot = id;
@@ -103,7 +103,7 @@ static uint32_t literal_words(const Module *module, Id type, bool integers_only)
 }
 
 /* Finds what decoding needs from earlier instructions. Returns false, with an error, if they do not tell. */
-static bool find_hints(Reader *r, Inst inst, DecodeHints *hints)
+static bool find_hints(BinaryReader *r, Inst inst, DecodeHints *hints)
 {
     const Module *module = r->module;
     const char *wanted = NULL;
@@ -137,7 +137,7 @@ static bool find_hints(Reader *r, Inst inst, DecodeHints *hints)
     return !wanted;
 }
 
-static void read_irregular(Reader *r, Inst inst)
+static void read_irregular(BinaryReader *r, Inst inst)
 {
     Module *module = r->module;
     DecodeHints hints = {0};
@@ -161,7 +161,7 @@ static void read_irregular(Reader *r, Inst inst)
     }
 }
 
-COLD static _Noreturn void fail_on_size(Reader *r, Inst inst)
+COLD static _Noreturn void fail_on_size(BinaryReader *r, Inst inst)
 {
     const Module *module = r->module;
     if (inst_size(inst) == 0)
@@ -210,7 +210,7 @@ static inline bool decode_plain(const Entry *entry, Inst inst, uint8_t *kinds)
            decode_open_end(inst, count, entry_operands(entry)[count - 1], kinds);
 }
 
-static void read_instructions(Reader *r)
+static void read_instructions(BinaryReader *r)
 {
     Module *module = r->module;
     uint32_t count = 0;
@@ -239,7 +239,7 @@ Module *module_from_words(Arena *arena, const uint32_t *words, size_t count, con
     Job *job = arena->job;
     check_header(job, &map->source, words, count);
     Module *module = NEW(arena, Module);
-    Reader r = {.job = job, .module = module, .kinds = NEW_UNSET(arena, uint8_t, count + FIXED_OPERANDS)};
+    BinaryReader r = {.job = job, .module = module, .kinds = NEW_UNSET(arena, uint8_t, count + FIXED_OPERANDS)};
     *module = (Module){
         .arena = arena,
         .words = words,

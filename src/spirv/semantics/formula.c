@@ -18,16 +18,16 @@
 
 enum { LETTER_COUNT = 'z' - 'a' + 1, MOST_ARGUMENTS = 12 };
 
-typedef struct Reader {
+typedef struct FormulaReader {
     Emitter *e;
     const char *at;
     Primitive primitive; /* The one that the formula stands for, or PRIM_NONE. */
     ExprType first, result;
     uint32_t bound; /* A bit for each letter that has a value. */
     Expr letters[LETTER_COUNT];
-} Reader;
+} FormulaReader;
 
-static bool take(Reader *r, char c)
+static bool take(FormulaReader *r, char c)
 {
     if (*r->at != c)
         return false;
@@ -45,7 +45,7 @@ static double power_of_two(int exponent)
 /* `width`, and `top` for the highest bit's index, are of `a`. `result_top`, and `range` for 2 to the width, are of the
  * result. `bias`, `fraction` for a count of bits, and `tiny` for the least normal number are of `a` if it is a float,
  * and else of the result. */
-static double named_number(const Reader *r, Str name)
+static double named_number(const FormulaReader *r, Str name)
 {
     static const struct {
         char name[8];
@@ -76,7 +76,7 @@ static double named_number(const Reader *r, Str name)
     return str_is(name, "bias") ? shape.bias : shape.fraction_bits;
 }
 
-static double number_of(const Reader *r, Str word)
+static double number_of(const FormulaReader *r, Str word)
 {
     if (*word.data == '-')
         return -number_of(r, str_skip(word, 1));
@@ -92,7 +92,7 @@ static double number_of(const Reader *r, Str word)
     return divisor ? digits / divisor : digits;
 }
 
-static Expr typed_number(const Reader *r, Str word, ExprType like)
+static Expr typed_number(const FormulaReader *r, Str word, ExprType like)
 {
     ExprType type = in_lanes(like, 0);
     double number = number_of(r, word);
@@ -101,7 +101,7 @@ static Expr typed_number(const Reader *r, Str word, ExprType like)
     return fabs(number) < 0x1p63 ? expr_bits(type, (uint64_t)(int64_t)number) : EXPR_FAILURE;
 }
 
-static ExprType type_named(const Reader *r, Str word)
+static ExprType type_named(const FormulaReader *r, Str word)
 {
     uint64_t width;
     if (str_is(word, "result"))
@@ -126,7 +126,7 @@ static Expr polynomial(Emitter *e, Expr x, const Expr *coefficients, uint32_t co
  *   widened(x)               x in at least 32 bits
  *   polynomial(x, c0, c1...) c0 + c1 * x + ...
  *   twin(x...)               the instruction that the formula makes equal to its primitive */
-static Expr apply_helper(Reader *r, Str name, const Expr *x, uint32_t count)
+static Expr apply_helper(FormulaReader *r, Str name, const Expr *x, uint32_t count)
 {
     Emitter *e = r->e;
     if (str_is(name, "typed"))
@@ -147,7 +147,7 @@ static Expr apply_helper(Reader *r, Str name, const Expr *x, uint32_t count)
     return is_known_name ? result : EXPR_FAILURE;
 }
 
-static Expr apply_named(Reader *r, Str name, const Expr *x, uint32_t count)
+static Expr apply_named(FormulaReader *r, Str name, const Expr *x, uint32_t count)
 {
     Primitive primitive = primitive_named(name);
     uint32_t arity = primitives[primitive].arity;
@@ -160,10 +160,10 @@ static Expr apply_named(Reader *r, Str name, const Expr *x, uint32_t count)
     return apply_helper(r, name, x, count);
 }
 
-static Expr read_call(Reader *r, Str name);
+static Expr read_call(FormulaReader *r, Str name);
 
 /* A number is left in `number`, since its type is not yet known. */
-static Expr read_term(Reader *r, Str *number)
+static Expr read_term(FormulaReader *r, Str *number)
 {
     Str word = {r->at, 0};
     while (is_name_char(*r->at) || *r->at == '.' || *r->at == '-' || *r->at == '/')
@@ -180,7 +180,7 @@ static Expr read_term(Reader *r, Str *number)
     return expr_bits(type, 0);
 }
 
-static Expr read_call(Reader *r, Str name)
+static Expr read_call(FormulaReader *r, Str name)
 {
     Expr x[MOST_ARGUMENTS];
     Str numbers[MOST_ARGUMENTS];
@@ -200,13 +200,13 @@ static Expr read_call(Reader *r, Str name)
     return apply_named(r, name, x, count);
 }
 
-static void bind(Reader *r, int letter, Expr x)
+static void bind(FormulaReader *r, int letter, Expr x)
 {
     r->letters[letter] = x;
     r->bound |= 1u << letter;
 }
 
-static uint32_t read_formula(Reader *r, Expr *results)
+static uint32_t read_formula(FormulaReader *r, Expr *results)
 {
     Str number;
     while (r->at[1] == ' ' && r->at[2] == '=') {
@@ -228,7 +228,7 @@ static uint32_t read_formula(Reader *r, Expr *results)
     return same_expr_type(results[0].type, r->result) ? count : 0;
 }
 
-static void begin_reading(Reader *r, Emitter *e, const char *formula, ExprType result, const Expr *operands,
+static void begin_reading(FormulaReader *r, Emitter *e, const char *formula, ExprType result, const Expr *operands,
                           uint32_t count)
 {
     r->e = e;
@@ -244,14 +244,14 @@ static void begin_reading(Reader *r, Emitter *e, const char *formula, ExprType r
 uint32_t formula_apply(Emitter *e, const char *formula, ExprType result, const Expr *operands, uint32_t count,
                        Expr results[MOST_RESULTS])
 {
-    Reader reader;
+    FormulaReader reader;
     begin_reading(&reader, e, formula, result, operands, count);
     return read_formula(&reader, results);
 }
 
 Expr formula_of_primitive(Emitter *e, Primitive primitive, const char *formula, ExprType result, const Expr *arguments)
 {
-    Reader reader;
+    FormulaReader reader;
     Expr results[MOST_RESULTS];
     begin_reading(&reader, e, formula, result, arguments, primitives[primitive].arity);
     reader.primitive = primitive;

@@ -230,7 +230,8 @@ static void check_import(Checker *c, Inst inst)
     if (set == KindUnknown)
         reject(c, inst, ExtInstImport_Name, "\"%s\" is no known instruction set", name.data);
     else if (!meets_extension_rule(c, rule))
-        reject(c, inst, ExtInstImport_Name, "a non-semantic set needs SPIR-V 1.%u or %s", rule->core_minor, value_name(KindExtension, rule->extension));
+        reject(c, inst, ExtInstImport_Name, "a non-semantic set needs SPIR-V 1.%u or %s", rule->core_minor,
+               value_name(KindExtension, rule->extension));
     else if (set == KindShaderDebug &&
              (!parse_digits(str_of(strrchr(name.data, '.') + 1), 10, &revision) || revision < FIRST_DEBUG_REVISION))
         reject(c, inst, ExtInstImport_Name, "the name must end in a revision of %d or later", FIRST_DEBUG_REVISION);

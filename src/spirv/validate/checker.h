@@ -111,7 +111,7 @@ typedef struct Checker {
     const Annotations *annotations; /* With no names. */
     Functions functions;
     VEC(DistantUse)
-        distant_uses; /* In the module's order. Not those of OpPhi, of labels, or of the first block's ids. */
+    distant_uses; /* In the module's order. Not those of OpPhi, of labels, or of the first block's ids. */
     CallGraph calls;
     ModelSet *function_models; /* By function: the models of the entry points that reach it. */
 
@@ -124,7 +124,7 @@ typedef struct Checker {
 
     /* What families keep between their rules. */
     struct CoreState *core;
-    struct MemoryState *memory;
+    struct MemoryRuleState *memory;
     struct MeshState *mesh;
     struct GraphState *graph;
     struct SourceState *sources;
@@ -391,8 +391,8 @@ bool expect_enabled(Checker *c, Inst inst, uint32_t operand, const CapabilityRul
 /* `what` needs one of the models: "the Workgroup scope". With NULL it is the instruction. */
 void require_models(Checker *c, Inst inst, ModelSet models, const char *what);
 
-/* `accepts` must hold of each. `requirement` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode". Each
- * distinct `argument` costs a walk of the call graph, so it must not come from the module. */
+/* `accepts` must hold of each. `requirement` completes "OpX: ": "needs the DerivativeGroupQuadsKHR execution mode".
+ * Each distinct `argument` costs a walk of the call graph, so it must not come from the module. */
 typedef bool EntryTest(const Checker *c, const EntryPoint *entry, uint32_t argument);
 void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *requirement);
 /* An EntryTest: whether it does not have that execution mode. */

@@ -30,12 +30,12 @@ typedef struct OpcodeTraits {
 
 typedef struct IdState {
     uint32_t sort : 8;
-    uint32_t region : 24; /* See Walk. */
+    uint32_t region : 24; /* See IdWalk. */
 } IdState;
 
 enum { REGION_LIMIT = (1 << 24) - 1 };
 
-typedef struct Walk {
+typedef struct IdWalk {
     Checker *c;
     IdState *ids;         /* By slot. */
     OpcodeTraits *traits; /* Of the opcodes in c->opcodes. */
@@ -47,7 +47,7 @@ typedef struct Walk {
     size_t mild_faults; /* Those that leave the rest fit to be checked. */
     bool lacks_definitions;
     Map reported; /* Ids with no definition, which get one error each. */
-} Walk;
+} IdWalk;
 
 static unsigned operand_sorts(Opcode opcode)
 {
@@ -139,13 +139,13 @@ static bool debug_operand_may_come_later(const Checker *c, Inst inst, uint32_t i
 }
 
 /* It must really be a pointer: any other type could then hold itself. */
-static bool is_forward_pointer(const Walk *w, Id id)
+static bool is_forward_pointer(const IdWalk *w, Id id)
 {
     return w->ids[id_slot(w->c->module, id)].sort == SORT_FORWARD_POINTER && type_is_pointer(w->c->module, id);
 }
 
 /* SPIR-V 2.4: the operands that may be forward references. */
-static bool may_come_later(const Walk *w, Inst inst, uint32_t index)
+static bool may_come_later(const IdWalk *w, Inst inst, uint32_t index)
 {
     enum { FIRST_OPERAND = 1 }; /* A group, a condition, a selector or a result type. */
     switch (inst_opcode(inst)) {
@@ -201,7 +201,7 @@ static const char *sort_fault(unsigned sort)
     }
 }
 
-static bool is_result_type(const Walk *w, Inst inst, uint32_t index)
+static bool is_result_type(const IdWalk *w, Inst inst, uint32_t index)
 {
     return inst_kinds(w->c->module, inst)[index] == KindIdResultType;
 }
@@ -213,7 +213,7 @@ static void reject_operand(Checker *c, Inst inst, uint32_t index, const char *fa
 }
 
 /* For an operand whose definition has not been passed. */
-static void check_forward_reference(Walk *w, Inst inst, uint32_t index)
+static void check_forward_reference(IdWalk *w, Inst inst, uint32_t index)
 {
     Checker *c = w->c;
     Inst definition = id_def(c->module, inst[index]);
@@ -233,7 +233,7 @@ static void check_forward_reference(Walk *w, Inst inst, uint32_t index)
 }
 
 /* For an operand that is defined, but is not of the sorts that its opcode usually takes. */
-static void check_unusual_sort(Walk *w, Inst inst, uint32_t index, unsigned sort)
+static void check_unusual_sort(IdWalk *w, Inst inst, uint32_t index, unsigned sort)
 {
     bool is_type = is_result_type(w, inst, index);
     if (is_type && sort != SORT_FUNCTION_TYPE)
@@ -250,7 +250,7 @@ static void check_unusual_sort(Walk *w, Inst inst, uint32_t index, unsigned sort
 }
 
 /* Returns whether it is a forward reference. */
-static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned sort)
+static bool check_unusual_operand(IdWalk *w, Inst inst, uint32_t index, unsigned sort)
 {
     if (sort)
         check_unusual_sort(w, inst, index, sort);
@@ -261,7 +261,7 @@ static bool check_unusual_operand(Walk *w, Inst inst, uint32_t index, unsigned s
 
 /* Functions, extended instructions, strings, imports and the scopes of aliasing are all among the opcodes whose
  * operands may be of SORT_OTHER, so that trait keeps them off the common path. */
-static inline unsigned result_sort(const Walk *w, Inst inst, const OpcodeTraits *traits)
+static inline unsigned result_sort(const IdWalk *w, Inst inst, const OpcodeTraits *traits)
 {
     if (traits->declares_type)
         return inst_opcode(inst) == OpTypeFunction ? SORT_FUNCTION_TYPE : SORT_TYPE;
@@ -275,17 +275,17 @@ static inline unsigned result_sort(const Walk *w, Inst inst, const OpcodeTraits 
 }
 
 /* Whether it takes the dominator tree to tell that a definition in the region reaches the instruction at hand. */
-static inline bool is_distant(const Walk *w, uint32_t region)
+static inline bool is_distant(const IdWalk *w, uint32_t region)
 {
     return (region != 0) & (((region != w->region) & (region != w->entry_region)) | (region == REGION_LIMIT));
 }
 
-static uint32_t block_of(const Walk *w, uint32_t region)
+static uint32_t block_of(const IdWalk *w, uint32_t region)
 {
     return w->region && region > w->entry_region && region < REGION_LIMIT ? region - w->entry_region : NO_NODE;
 }
 
-static void check_each_id(Walk *w, Inst inst, const OpcodeTraits *traits)
+static void check_each_id(IdWalk *w, Inst inst, const OpcodeTraits *traits)
 {
     Checker *c = w->c;
     const uint8_t *kinds = inst_kinds(c->module, inst);
@@ -307,7 +307,7 @@ static void check_each_id(Walk *w, Inst inst, const OpcodeTraits *traits)
 
 /* Whether check_each_id would find nothing to do. Operands' kinds follow no pattern that a processor could predict, so
  * this looks every word up as if it were an id, and does not branch on it. A sparse id counts as undefined. */
-static inline bool has_only_usual_ids(const Walk *w, Inst inst, const OpcodeTraits *traits)
+static inline bool has_only_usual_ids(const IdWalk *w, Inst inst, const OpcodeTraits *traits)
 {
     const uint8_t *kinds = inst_kinds(w->c->module, inst);
     uint32_t dense_count = w->c->module->dense_count;
@@ -320,7 +320,7 @@ static inline bool has_only_usual_ids(const Walk *w, Inst inst, const OpcodeTrai
     return !unusual;
 }
 
-static inline void define_result(Walk *w, Inst inst, const OpcodeTraits *traits)
+static inline void define_result(IdWalk *w, Inst inst, const OpcodeTraits *traits)
 {
     const Module *module = w->c->module;
     uint32_t result = traits->first_operand - 1u;
@@ -331,7 +331,7 @@ static inline void define_result(Walk *w, Inst inst, const OpcodeTraits *traits)
 }
 
 /* For an instruction that is not plain. */
-static void step(Walk *w, Position *position, Inst inst, const OpcodeTraits *traits)
+static void step(IdWalk *w, Position *position, Inst inst, const OpcodeTraits *traits)
 {
     Checker *c = w->c;
     Opcode opcode = inst_opcode(inst);
@@ -370,7 +370,7 @@ static OpcodeTraits traits_of_opcode(Inst inst)
 bool check_structure(Checker *c)
 {
     OpcodeTraits by_opcode[OPCODE_LIMIT];
-    Walk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = by_opcode};
+    IdWalk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = by_opcode};
     Position position = {0};
     EACH_INST(inst, c->module) {
         Opcode opcode = inst_opcode(inst);

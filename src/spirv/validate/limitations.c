@@ -5,16 +5,16 @@
  */
 #include "spirv/validate/frame.h"
 
-typedef struct Site {
+typedef struct LimitationSite {
     Inst inst;
     uint32_t function;
     const char *rule, *text;
-} Site;
+} LimitationSite;
 
 typedef struct Limitation {
     EntryTest *accepts;
     uint32_t argument;
-    VEC(Site) sites; /* The first in each function. */
+    VEC(LimitationSite) sites; /* The first in each function. */
 } Limitation;
 
 typedef struct Limitations {
@@ -97,16 +97,16 @@ static Limitation *limitation_for(Checker *c, EntryTest *accepts, uint32_t argum
     return &vec_last(&c->limitations->list);
 }
 
-void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *needs)
+void require_of_entries(Checker *c, Inst inst, EntryTest *accepts, uint32_t argument, const char *requirement)
 {
     const char *rule = c->rule;
     c->rule = NULL;
     if (!c->models)
         return;
     Limitation *limitation = limitation_for(c, accepts, argument);
-    const Site *last = limitation->sites.count ? &vec_last(&limitation->sites) : NULL;
+    const LimitationSite *last = limitation->sites.count ? &vec_last(&limitation->sites) : NULL;
     if (!last || last->function != c->function->index || last->rule != rule)
-        vec_push(c->arena, &limitation->sites, (Site){inst, c->function->index, rule, needs});
+        vec_push(c->arena, &limitation->sites, (LimitationSite){inst, c->function->index, rule, requirement});
 }
 
 static bool has_model(const Checker *c, const EntryPoint *entry, uint32_t models)
@@ -123,14 +123,14 @@ void require_models(Checker *c, Inst inst, ModelSet models, const char *what)
         require_of_entries(c, inst, has_model, models, what);
 }
 
-void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *needs)
+void reject_reached(Checker *c, Inst inst, const EntryPoint *entry, const char *requirement)
 {
-    reject(c, inst, WHOLE_INST, "%s, but the %s entry point \"%.*s\" reaches it", needs,
+    reject(c, inst, WHOLE_INST, "%s, but the %s entry point \"%.*s\" reaches it", requirement,
            value_name(KindExecutionModel, entry->model), STR_ARG(entry->name));
     add_note(c, entry->inst, "the entry point is declared here");
 }
 
-static void reject_site(Checker *c, const Limitation *limitation, const Site *site, const EntryPoint *entry)
+static void reject_site(Checker *c, const Limitation *limitation, const LimitationSite *site, const EntryPoint *entry)
 {
     const char *text = site->text;
     if (limitation->accepts == has_model)
@@ -145,7 +145,7 @@ void check_limitations(Checker *c)
         return;
     VEC_EACH(const Limitation, limitation, &c->limitations->list) {
         const uint32_t *refused = entries_refused(c, limitation->accepts, limitation->argument);
-        VEC_EACH(const Site, site, &limitation->sites) {
+        VEC_EACH(const LimitationSite, site, &limitation->sites) {
             if (refused && refused[site->function] != NO_NODE)
                 reject_site(c, limitation, site, &c->annotations->entry_points.items[refused[site->function]]);
         }

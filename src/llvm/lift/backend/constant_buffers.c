@@ -6,7 +6,7 @@ static void add_buffer(Backend *c, const LirMeta *list, const LirValue *call)
 {
     LirValue *index, *buffer = backend_bound_variable(c, call, list, &index);
     bool is_uniform = buffer->type->space == spir_space_of(StorageClassUniform) && !index;
-    const Layout *layout = is_uniform ? backend_layout(c, call, call->type->members[0], true) : NULL;
+    const ResourceLayout *layout = is_uniform ? backend_layout(c, call, call->type->members[0], true) : NULL;
     if (!layout || layout->kind != LIR_TYPE_STRUCT || layout->count != lir_meta_count(list) - 1)
         backend_refuse(c, call, "!hlsl.cbs does not list the members of this constant buffer");
     for (uint32_t i = 0; i < layout->count; i++) {
@@ -55,7 +55,7 @@ static const ByteTerm *with_term(Backend *c, const ByteTerm *terms, LirValue *in
     return arena_copy(c->scratch, &(ByteTerm){terms, index, stride}, sizeof(ByteTerm));
 }
 
-static const Layout *enter_element(Move *m, const Layout *array)
+static const ResourceLayout *enter_element(Move *m, const ResourceLayout *array)
 {
     const ByteTerm *rest = NULL;
     for (const ByteTerm *term = m->from.terms; term; term = term->previous) {
@@ -70,7 +70,7 @@ static const Layout *enter_element(Move *m, const Layout *array)
     return array->element;
 }
 
-static const Layout *enter_member(Move *m, const Layout *layout)
+static const ResourceLayout *enter_member(Move *m, const ResourceLayout *layout)
 {
     const LayoutMember *member = &layout->members[layout->count - 1];
     while (member > layout->members && member->ir_offset > m->from.offset)
@@ -82,7 +82,7 @@ static const Layout *enter_member(Move *m, const Layout *layout)
 
 /* Descends as long as the layouts differ. The rest of the address, and `size` bytes there, must stay inside that part.
  */
-static void move_address(Move *m, const Layout *layout, uint64_t size)
+static void move_address(Move *m, const ResourceLayout *layout, uint64_t size)
 {
     bool is_inner = layout->is_moved;
     if (is_inner && m->from.offset >= layout->type->size)
@@ -154,7 +154,7 @@ void backend_address_constants(Backend *c, LirFunction *function)
     {
         for (uint32_t i = backend_derives_pointer(inst); i < inst->count; i++) {
             ByteAddress address = backend_address_of(&addresses, lir_operand(inst, i));
-            const Layout *layout = lir_get(&c->constant_members, address.root).layout;
+            const ResourceLayout *layout = lir_get(&c->constant_members, address.root).layout;
             bool comes_moved = lir_get(&is_moved, address.root);
             if (comes_moved && (address.offset || address.terms || size_read(inst) > REGISTER_SIZE))
                 refuse_move(c, inst);

@@ -5,7 +5,7 @@
  * uniform buffer has no such arrays, so there the whole becomes an array of registers of four words. */
 #include "llvm/lift/backend/passes.h"
 
-typedef VEC(const LirMeta *) Items;
+typedef VEC(const LirMeta *) DescriptionItems;
 
 /* That of a vector of four doubles. */
 enum { WIDEST_ALIGNMENT = 32 };
@@ -21,7 +21,7 @@ static const LirMeta *tuple_of(LirModule *module, const uint32_t *numbers, size_
 void backend_decorate(Backend *c, LirValue *value, const uint32_t *decoration, size_t count)
 {
     const LirMeta *earlier = lir_attachment(value, SPIR_DECORATIONS);
-    Items list = {0};
+    DescriptionItems list = {0};
     for (uint32_t i = 0; i < lir_meta_count(earlier); i++)
         vec_push(c->l->arena, &list, lir_meta_item(earlier, i));
     vec_push(c->l->arena, &list, tuple_of(c->module, decoration, count));
@@ -55,7 +55,7 @@ static uint32_t alignment_after(uint32_t alignment, uint64_t bytes)
     return bytes ? (uint32_t)MIN(alignment, bytes & -bytes) : alignment;
 }
 
-static const LirMeta *describe_numbers(Backend *c, const Layout *layout, uint32_t alignment)
+static const LirMeta *describe_numbers(Backend *c, const ResourceLayout *layout, uint32_t alignment)
 {
     LirType scalar = lir_scalar_of(layout->type), type = lir_lanes_of(layout->type) > 1 ? layout->type : scalar;
     c->stored_widths |= scalar->kind == LIR_TYPE_INT ? scalar->width : 0;
@@ -65,7 +65,7 @@ static const LirMeta *describe_numbers(Backend *c, const Layout *layout, uint32_
     return describe_array(c->module, plain_type(c->module, piece), layout->size / piece->size, piece->size);
 }
 
-static const LirMeta *describe(Backend *c, const Layout *layout, uint32_t alignment);
+static const LirMeta *describe(Backend *c, const ResourceLayout *layout, uint32_t alignment);
 
 static const LirMeta *name_annotation(LirModule *module, Str name, int32_t member)
 {
@@ -76,11 +76,12 @@ static const LirMeta *name_annotation(LirModule *module, Str name, int32_t membe
 }
 
 /* `block` is NULL for a struct inside another. */
-static const LirMeta *describe_struct(Backend *c, const Layout *layout, uint32_t alignment, const BlockRequest *block)
+static const LirMeta *describe_struct(Backend *c, const ResourceLayout *layout, uint32_t alignment,
+                                      const BlockRequest *block)
 {
     LirModule *module = c->module;
     Arena *arena = c->l->arena;
-    Items items = {0}, annotations = {0};
+    DescriptionItems items = {0}, annotations = {0};
     vec_push(arena, &items, lir_meta_i32(module, OpTypeStruct));
     vec_push(arena, &items, NULL);
     for (uint32_t i = 0; i < layout->count; i++) {
@@ -106,7 +107,7 @@ static const LirMeta *describe_struct(Backend *c, const Layout *layout, uint32_t
 }
 
 /* `alignment` divides the address of each value of the layout. It is 0 in a uniform buffer, where nothing is split. */
-static const LirMeta *describe(Backend *c, const Layout *layout, uint32_t alignment)
+static const LirMeta *describe(Backend *c, const ResourceLayout *layout, uint32_t alignment)
 {
     uint64_t key = pair_key(layout->type->id, alignment);
     uint32_t known = map_get(&c->description_index, key);
@@ -135,14 +136,14 @@ const LirMeta *backend_describe_block(Backend *c, const BlockRequest *request)
     /* A ByteAddressBuffer is read by words. */
     if (block.contents == lir_array_type(module, module->i8, 0))
         block.contents = lir_array_type(module, module->i32, 0);
-    const Layout *layout = backend_layout(c, block.at, block.contents, is_uniform);
+    const ResourceLayout *layout = backend_layout(c, block.at, block.contents, is_uniform);
     if (is_uniform && !layout->suits_uniform) {
         uint64_t count = align_up(layout->size, REGISTER_SIZE) / REGISTER_SIZE;
         layout =
             backend_layout(c, block.at, lir_array_type(module, lir_vector_type(module, module->i32, 4), count), true);
         block.members = NULL;
     }
-    Layout wrapper = {.kind = LIR_TYPE_STRUCT, .count = 1, .members = &(LayoutMember){layout}};
+    ResourceLayout wrapper = {.kind = LIR_TYPE_STRUCT, .count = 1, .members = &(LayoutMember){layout}};
     return describe_struct(c, layout->kind == LIR_TYPE_STRUCT ? layout : &wrapper, is_uniform ? 0 : WIDEST_ALIGNMENT,
                            &block);
 }

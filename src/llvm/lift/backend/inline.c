@@ -5,19 +5,19 @@
 #include "llvm/lift/backend/passes.h"
 #include "llvm/lir/debug.h"
 
-typedef VEC(LirFunction *) Functions;
+typedef VEC(LirFunction *) FunctionStack;
 
 typedef struct FunctionFacts {
-    Functions callers;
+    FunctionStack callers;
     bool is_dependent, is_kept;
 } FunctionFacts;
 
-typedef struct Inliner {
+typedef struct LirInliner {
     Backend *c;
     LIR_TABLE(FunctionFacts) facts;
-    Functions pending;
+    FunctionStack pending;
     LirValues calls;
-} Inliner;
+} LirInliner;
 
 static bool passes_references(LirType signature)
 {
@@ -38,14 +38,14 @@ static bool needs_entry_point(const LirValue *inst)
 }
 
 /* Sets the flag, and queues the function if that is news. */
-static void enqueue(Inliner *n, LirFunction *function, bool *flag)
+static void enqueue(LirInliner *n, LirFunction *function, bool *flag)
 {
     if (!*flag)
         vec_push(n->facts.arena, &n->pending, function);
     *flag = true;
 }
 
-static void find_dependent(Inliner *n)
+static void find_dependent(LirInliner *n)
 {
     VEC_EACH(LirFunction *, each, &n->c->module->functions) {
         bool is_dependent = (*each)->first && passes_references((*each)->signature);
@@ -59,19 +59,19 @@ static void find_dependent(Inliner *n)
             enqueue(n, *each, &lir_at(&n->facts, &(*each)->value)->is_dependent);
     }
     while (n->pending.count) {
-        const Functions *callers = &lir_at(&n->facts, &vec_pop(&n->pending)->value)->callers;
+        const FunctionStack *callers = &lir_at(&n->facts, &vec_pop(&n->pending)->value)->callers;
         VEC_EACH(LirFunction *, caller, callers)
             enqueue(n, *caller, &lir_at(&n->facts, &(*caller)->value)->is_dependent);
     }
 }
 
-static void keep(Inliner *n, LirValue *value)
+static void keep(LirInliner *n, LirValue *value)
 {
     if (lir_as_function(value))
         enqueue(n, lir_as_function(value), &lir_at(&n->facts, value)->is_kept);
 }
 
-static void visit(Inliner *n, LirValue *inst)
+static void visit(LirInliner *n, LirValue *inst)
 {
     const LirFunction *callee = lir_callee(inst);
     for (uint32_t i = 0; i < inst->count; i++)
@@ -171,7 +171,7 @@ static void copy_body(Copies *copies, const LirFunction *callee, LirBlock *after
     }
 }
 
-static void inline_call(Inliner *n, LirValue *call)
+static void inline_call(LirInliner *n, LirValue *call)
 {
     Backend *c = n->c;
     const LirFunction *callee = lir_callee(call);
@@ -217,7 +217,7 @@ static void inline_call(Inliner *n, LirValue *call)
 void backend_inline(Backend *c)
 {
     LirModule *module = c->module;
-    Inliner n = {c, .facts.arena = c->l->arena};
+    LirInliner n = {c, .facts.arena = c->l->arena};
     find_dependent(&n);
     VEC_EACH(LirFunction *, function, &module->functions)
         if ((*function)->first && (!lir_is_local((*function)->linkage) || backend_is_entry(*function)))

@@ -4,16 +4,16 @@
 #include "llvm/lift/backend/passes.h"
 #include "llvm/lift/builtins/call.h"
 
-typedef struct Call Call;
+typedef struct IntrinsicCall IntrinsicCall;
 
 typedef struct Row {
     char name[40];
-    LirValue *(*translate)(Call *call);
+    LirValue *(*translate)(IntrinsicCall *call);
     uint16_t opcode, other; /* What these are is up to `translate`. */
     uint8_t widest;         /* Of the components that GLSL.std.450's instruction takes, or 0 for any. */
 } Row;
 
-struct Call {
+struct IntrinsicCall {
     LirLegalizer *l;
     LirBuilder b;
     const LirValue *inst;
@@ -22,18 +22,18 @@ struct Call {
     uint32_t count;
 };
 
-static LirValue *number(const Call *call, uint32_t value)
+static LirValue *number(const IntrinsicCall *call, uint32_t value)
 {
     return lir_i32(call->l->module, value);
 }
 
-static LirValue *formula(Call *call, Kind set, uint32_t opcode, LirType type)
+static LirValue *formula(IntrinsicCall *call, Kind set, uint32_t opcode, LirType type)
 {
     return legal_formula(call->l, &call->b, set, opcode, type, call->x, call->count);
 }
 
 /* `opcode` is of GLSL.std.450, and `other` is of OpenCL.std or 0. */
-static LirValue *extended(Call *call)
+static LirValue *extended(IntrinsicCall *call)
 {
     const Row *row = call->row;
     LirType type = call->x[0]->type;
@@ -45,7 +45,7 @@ static LirValue *extended(Call *call)
     return formula(call, KindGLSL, row->opcode, call->inst->type);
 }
 
-static LirValue *core(Call *call)
+static LirValue *core(IntrinsicCall *call)
 {
     LirType type = call->x[0]->type;
     if (legal_is_odd_vector(call->l, type))
@@ -53,7 +53,7 @@ static LirValue *core(Call *call)
     return lir_spirv(&call->b, KindOp, call->row->opcode, call->inst->type, call->x, call->count);
 }
 
-static LirValue *saturate(Call *call)
+static LirValue *saturate(IntrinsicCall *call)
 {
     call->x[call->count++] = lir_float(call->l->module, call->inst->type, 0);
     call->x[call->count++] = lir_float(call->l->module, call->inst->type, 1);
@@ -61,7 +61,7 @@ static LirValue *saturate(Call *call)
 }
 
 /* The result has 32 bits whatever the argument has, and is -1 if there is no such bit. */
-static LirValue *find_bit(Call *call)
+static LirValue *find_bit(IntrinsicCall *call)
 {
     LirType type = call->x[0]->type;
     if (type == call->inst->type)
@@ -71,7 +71,7 @@ static LirValue *find_bit(Call *call)
 }
 
 /* NULL for what is no number. */
-static LirValue *compare_with_zero(Call *call, LirPredicate of_floats, LirPredicate of_integers)
+static LirValue *compare_with_zero(IntrinsicCall *call, LirPredicate of_floats, LirPredicate of_integers)
 {
     LirType type = call->x[0]->type;
     if (!is_floating(type) && !is_integral(type))
@@ -80,7 +80,7 @@ static LirValue *compare_with_zero(Call *call, LirPredicate of_floats, LirPredic
                        lir_zero(call->l->module, type));
 }
 
-static LirValue *sign(Call *call)
+static LirValue *sign(IntrinsicCall *call)
 {
     LirValue *above = compare_with_zero(call, LIR_OGT, LIR_SGT), *below = compare_with_zero(call, LIR_OLT, LIR_SLT);
     LirType type = call->inst->type;
@@ -90,20 +90,20 @@ static LirValue *sign(Call *call)
                       lir_resize(&call->b, above, type, false));
 }
 
-static LirValue *all_or_any(Call *call)
+static LirValue *all_or_any(IntrinsicCall *call)
 {
     if (!lir_is_boolean(call->x[0]->type))
         call->x[0] = compare_with_zero(call, LIR_FUNE, LIR_NE);
     return call->x[0] && lir_is_vector(call->x[0]->type) ? core(call) : call->x[0];
 }
 
-static LirValue *float_dot(Call *call)
+static LirValue *float_dot(IntrinsicCall *call)
 {
     return lir_is_vector(call->x[0]->type) ? core(call) : lir_binary(&call->b, LIR_FMUL, call->x[0], call->x[1]);
 }
 
 /* OpSDot would need a feature of the device. The result has the components' width, so their sign does not matter. */
-static LirValue *integer_dot(Call *call)
+static LirValue *integer_dot(IntrinsicCall *call)
 {
     LirValue *products = lir_binary(&call->b, LIR_MUL, call->x[0], call->x[1]);
     if (!lir_is_vector(products->type))
@@ -112,7 +112,7 @@ static LirValue *integer_dot(Call *call)
 }
 
 /* clang passes the accumulator first. `opcode` is the shift that extends a byte. */
-static LirValue *packed_dot(Call *call)
+static LirValue *packed_dot(IntrinsicCall *call)
 {
     LirBuilder *b = &call->b;
     LirValue *sum = call->x[0];
@@ -125,7 +125,7 @@ static LirValue *packed_dot(Call *call)
 }
 
 /* SPIR-V has derivatives only of 32 bits. */
-static LirValue *derivative(Call *call)
+static LirValue *derivative(IntrinsicCall *call)
 {
     LirType type = call->inst->type, wide = lir_type_like(call->l->module, type, call->l->module->f32);
     if (lir_scalar_of(type)->width > 32)
@@ -134,27 +134,27 @@ static LirValue *derivative(Call *call)
     return lir_resize(&call->b, LEGAL_OP(&call->b, call->row->opcode, wide, argument), type, false);
 }
 
-static LirValue *subgroup(Call *call)
+static LirValue *subgroup(IntrinsicCall *call)
 {
     LirValue *operands[] = {number(call, ScopeSubgroup), call->x[0], call->x[1]};
     return lir_spirv(&call->b, KindOp, call->row->opcode, call->inst->type, operands, 1 + call->count);
 }
 
 /* `opcode` is for integers, and `other` for floats. */
-static LirValue *reduction(Call *call)
+static LirValue *reduction(IntrinsicCall *call)
 {
     return LEGAL_OP(&call->b, is_floating(call->inst->type) ? call->row->other : call->row->opcode, call->inst->type,
                     number(call, ScopeSubgroup), number(call, GroupOperationReduce), call->x[0]);
 }
 
-static LirValue *count_lanes(Call *call)
+static LirValue *count_lanes(IntrinsicCall *call)
 {
     LirType mask = lir_vector_type(call->l->module, call->l->module->i32, 4);
     call->x[0] = LEGAL_OP(&call->b, OpGroupNonUniformBallot, mask, number(call, ScopeSubgroup), call->x[0]);
     return reduction(call);
 }
 
-static LirValue *barrier(Call *call)
+static LirValue *barrier(IntrinsicCall *call)
 {
     return LEGAL_OP(&call->b, OpControlBarrier, call->inst->type, number(call, ScopeWorkgroup),
                     number(call, ScopeWorkgroup),
@@ -162,13 +162,13 @@ static LirValue *barrier(Call *call)
 }
 
 /* In HLSL the invocation goes on as a helper, so that its neighbours keep their derivatives. */
-static LirValue *discard(Call *call)
+static LirValue *discard(IntrinsicCall *call)
 {
     bool demotes = call->l->least_minor_version >= 6 || legalize_allows(call->l, SPV_EXT_demote_to_helper_invocation);
     return lir_spirv(&call->b, KindOp, demotes ? OpDemoteToHelperInvocation : OpKill, call->inst->type, NULL, 0);
 }
 
-static LirValue *cast_generic(Call *call)
+static LirValue *cast_generic(IntrinsicCall *call)
 {
     BuiltinCall cast = {call->l, call->l->module, &call->b, call->inst, STR(SPIR_PREFIX "GenericCastToPtrExplicit")};
     cast.mangled = (MangledType[MOST_MANGLED_PARAMETERS]){0};
@@ -237,7 +237,7 @@ static const Row ROWS[] = {
 /* LLVM has checked the arguments against the intrinsic's declaration. NULL if there is no translation. */
 static LirValue *translate(Backend *c, LirValue *inst, Str name)
 {
-    Call call = {c->l, lir_before(inst), inst, ROWS};
+    IntrinsicCall call = {c->l, lir_before(inst), inst, ROWS};
     while (call.row < ROWS + COUNT_OF(ROWS) && !str_is(name, call.row->name))
         call.row++;
     if (call.row == ROWS + COUNT_OF(ROWS))

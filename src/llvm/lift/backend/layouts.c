@@ -10,7 +10,7 @@ static bool is_padding(LirType type)
     return backend_is_target(type, "spirv.Padding");
 }
 
-static bool is_composite(const Layout *layout)
+static bool is_composite(const ResourceLayout *layout)
 {
     return layout->kind == LIR_TYPE_STRUCT || layout->kind == LIR_TYPE_ARRAY;
 }
@@ -34,18 +34,19 @@ static bool is_padded_array(LirType type)
 }
 
 /* A struct or an array starts a register, and nothing else crosses into the next one. */
-static uint64_t packed_offset(uint64_t end, const Layout *member)
+static uint64_t packed_offset(uint64_t end, const ResourceLayout *member)
 {
     uint64_t offset = is_composite(member) ? end : align_up(end, lir_scalar_of(member->type)->size);
     bool starts_register = is_composite(member) || offset % REGISTER_SIZE + member->size > REGISTER_SIZE;
     return starts_register ? align_up(offset, REGISTER_SIZE) : offset;
 }
 
-static void lay_out_array(Backend *c, const LirValue *at, Layout *layout, bool is_uniform)
+static void lay_out_array(Backend *c, const LirValue *at, ResourceLayout *layout, bool is_uniform)
 {
     LirType array = layout->type->kind == LIR_TYPE_ARRAY ? layout->type : layout->type->members[0];
     LirType padded = is_uniform ? padded_type(array->element) : NULL;
-    const Layout *element = layout->element = backend_layout(c, at, padded ? padded : array->element, is_uniform);
+    const ResourceLayout *element = layout->element =
+        backend_layout(c, at, padded ? padded : array->element, is_uniform);
     layout->kind = LIR_TYPE_ARRAY;
     layout->count = array->count + (array != layout->type);
     layout->ir_stride = array->element->size;
@@ -75,7 +76,7 @@ typedef struct Cursor {
 } Cursor;
 
 /* A member that is not where clang's reckoning would put it has a `packoffset`. */
-static uint64_t repack(Cursor *cursor, const Layout *member)
+static uint64_t repack(Cursor *cursor, const ResourceLayout *member)
 {
     uint64_t reckoned = cursor->reckoned_end + cursor->padding;
     uint64_t offset =
@@ -85,7 +86,7 @@ static uint64_t repack(Cursor *cursor, const Layout *member)
 }
 
 /* A target("spirv.Layout", struct, size, offsets...) states them itself. */
-static void lay_out_struct(Backend *c, const LirValue *at, Layout *layout, bool is_uniform)
+static void lay_out_struct(Backend *c, const LirValue *at, ResourceLayout *layout, bool is_uniform)
 {
     bool is_stated = layout->type->kind == LIR_TYPE_TARGET;
     LirType type = is_stated ? layout->type->members[0] : layout->type;
@@ -125,14 +126,14 @@ static bool is_storable(LirType type)
            scalar->width <= 64;
 }
 
-const Layout *backend_layout(Backend *c, const LirValue *at, LirType type, bool is_uniform)
+const ResourceLayout *backend_layout(Backend *c, const LirValue *at, LirType type, bool is_uniform)
 {
-    const Layout **known = is_uniform ? lir_at(&c->uniform_layouts, type) : lir_at(&c->layouts, type);
+    const ResourceLayout **known = is_uniform ? lir_at(&c->uniform_layouts, type) : lir_at(&c->layouts, type);
     if (*known)
         return *known;
     if (type->size > INT32_MAX)
         backend_refuse(c, at, "a buffer's type cannot be as large as 2 GiB");
-    Layout layout = {type, type->kind, .suits_uniform = true};
+    ResourceLayout layout = {type, type->kind, .suits_uniform = true};
     if (type->kind == LIR_TYPE_ARRAY || (is_uniform && is_padded_array(type))) {
         lay_out_array(c, at, &layout, is_uniform);
     } else if (type->kind == LIR_TYPE_STRUCT || has_stated_offsets(type)) {

@@ -14,7 +14,7 @@
 /* The numbers of a target("spirv.VulkanBuffer", T, ...). */
 enum { BUFFER_STORAGE_CLASS, BUFFER_IS_WRITABLE, BUFFER_NUMBERS };
 
-typedef struct Layout Layout;
+typedef struct ResourceLayout ResourceLayout;
 
 typedef struct Resource {
     LirGlobal *variable;
@@ -25,7 +25,7 @@ typedef struct Resource {
 /* A global that stands for a member of a constant buffer. */
 typedef struct ConstantMember {
     LirValue *buffer;
-    const Layout *layout;
+    const ResourceLayout *layout;
     uint64_t offset;
     bool is_in_registers; /* The buffer is described as an array of them. */
 } ConstantMember;
@@ -39,7 +39,7 @@ typedef struct Backend {
     VEC(Resource) resources;
     StrMap resource_index;
     LIR_TABLE(ConstantMember) constant_members;
-    LIR_TABLE(const Layout *) layouts, uniform_layouts; /* By type. */
+    LIR_TABLE(const ResourceLayout *) layouts, uniform_layouts; /* By type. */
     VEC(const LirMeta *) descriptions;
     Map description_index;
     uint32_t stored_widths; /* Of the integers in buffers, joined as bits. */
@@ -121,23 +121,23 @@ void backend_promote(Backend *c, LirFunction *function);
 enum { REGISTER_SIZE = 16 };
 
 typedef struct LayoutMember {
-    const Layout *layout;
+    const ResourceLayout *layout;
     uint64_t offset, ir_offset;
 } LayoutMember;
 
-struct Layout {
+struct ResourceLayout {
     LirType type;
     LirTypeKind kind; /* LIR_TYPE_STRUCT, LIR_TYPE_ARRAY, or that of a scalar or a vector. */
     uint64_t size, count;
-    const LayoutMember *members; /* Of a struct, without its padding. */
-    const Layout *element;       /* Of an array. */
+    const LayoutMember *members;   /* Of a struct, without its padding. */
+    const ResourceLayout *element; /* Of an array. */
     uint64_t stride, ir_stride;
     bool is_moved;      /* A part lies elsewhere than in the IR's type. */
     bool suits_uniform; /* Vulkan allows it in a uniform buffer. */
 };
 
 /* `at` is for messages. */
-const Layout *backend_layout(Backend *c, const LirValue *at, LirType type, bool is_uniform);
+const ResourceLayout *backend_layout(Backend *c, const LirValue *at, LirType type, bool is_uniform);
 
 /* descriptions.c */
 

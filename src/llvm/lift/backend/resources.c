@@ -92,7 +92,7 @@ LirValue *backend_load_descriptor(Handles *h, LirBuilder *b, const LirValue *use
 static LirValue *part_pointer(Handles *h, LirBuilder *b, const LirValue *call, LirValue *block, LirType buffer)
 {
     bool is_uniform = buffer->numbers[BUFFER_STORAGE_CLASS] == StorageClassUniform;
-    const Layout *layout = backend_layout(h->c, call, buffer->members[0], is_uniform), *part = layout;
+    const ResourceLayout *layout = backend_layout(h->c, call, buffer->members[0], is_uniform), *part = layout;
     LirValue *index = lir_operand(call, 1), *pointer = block;
     if (layout->kind == LIR_TYPE_ARRAY) {
         pointer = lir_offset(b, block, index, layout->stride);

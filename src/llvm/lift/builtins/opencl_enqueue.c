@@ -3,19 +3,19 @@
 #include "llvm/lift/builtins/opencl_names.h"
 #include "llvm/lir/spir.h"
 
-typedef struct Operands {
+typedef struct EnqueueOperands {
     const BuiltinCall *c;
     LirValues list;
     uint32_t taken;
-} Operands;
+} EnqueueOperands;
 
-static LirValue *next_argument(Operands *o)
+static LirValue *next_argument(EnqueueOperands *o)
 {
     call_expect(o->c, o->taken < o->c->count);
     return o->c->arguments[o->taken++];
 }
 
-static void add(Operands *o, LirValue *operand)
+static void add(EnqueueOperands *o, LirValue *operand)
 {
     vec_push(o->c->l->arena, &o->list, operand);
 }
@@ -26,7 +26,7 @@ static LirValue *load_from(const BuiltinCall *c, LirType type, LirValue *pointer
     return lir_load(c->b, type, pointer, 0);
 }
 
-static void add_range(Operands *o)
+static void add_range(EnqueueOperands *o)
 {
     LirModule *module = o->c->module;
     LirValue *pointer = next_argument(o), *variable = lir_without_casts(pointer);
@@ -38,7 +38,7 @@ static void add_range(Operands *o)
 }
 
 /* The kernel, and its captured values with their size and alignment. */
-static void add_block(Operands *o)
+static void add_block(EnqueueOperands *o)
 {
     const BuiltinCall *c = o->c;
     LirValue *kernel = lir_without_casts(next_argument(o)), *captures = next_argument(o),
@@ -51,7 +51,7 @@ static void add_block(Operands *o)
     add(o, lir_i32(c->module, MAX(literal->alignment, literal->pointee->alignment)));
 }
 
-static void add_events(Operands *o, bool has_events)
+static void add_events(EnqueueOperands *o, bool has_events)
 {
     LirModule *module = o->c->module;
     LirValue *none = lir_zero(module, lir_pointer_type(module, spir_space_of(StorageClassGeneric)));
@@ -61,7 +61,7 @@ static void add_events(Operands *o, bool has_events)
                                opencl_handle_type(module, OpTypeDeviceEvent, 0)));
 }
 
-static void add_local_sizes(Operands *o)
+static void add_local_sizes(EnqueueOperands *o)
 {
     const BuiltinCall *c = o->c;
     LirValue *count = next_argument(o), *sizes = next_argument(o);
@@ -73,7 +73,7 @@ static void add_local_sizes(Operands *o)
 }
 
 /* The name goes on after "__enqueue_kernel_": "basic", "basic_events", "varargs" or "events_varargs". */
-static void add_enqueue_operands(Operands *o, Str name)
+static void add_enqueue_operands(EnqueueOperands *o, Str name)
 {
     add(o, call_handle(o->c, next_argument(o), opencl_handle_type(o->c->module, OpTypeQueue, 0)));
     add(o, next_argument(o));
@@ -100,7 +100,7 @@ static LirValue *translate_range(const BuiltinCall *c, uint32_t dimensions)
 
 LirValue *translate_opencl_enqueue(BuiltinCall *c)
 {
-    Operands o = {.c = c};
+    EnqueueOperands o = {.c = c};
     Str name = c->name;
     if (str_is(name, "ndrange_1D") || str_is(name, "ndrange_2D") || str_is(name, "ndrange_3D"))
         return translate_range(c, (uint32_t)(name.data[strlen("ndrange_")] - '0'));

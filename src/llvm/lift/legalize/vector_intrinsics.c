@@ -1,52 +1,52 @@
 /* The intrinsics that LLVM's vectorizers make to move lanes about, or to search them, as code on each lane. */
 #include "llvm/lift/legalize/passes.h"
 
-typedef struct Lanes {
+typedef struct LaneExpansion {
     LirLegalizer *l;
     LirBuilder *b;
     const LirValue *call;
-} Lanes;
+} LaneExpansion;
 
-static LirValue *lane_of(const Lanes *v, uint32_t operand, uint64_t lane)
+static LirValue *lane_of(const LaneExpansion *v, uint32_t operand, uint64_t lane)
 {
     return legal_part(v->b, lir_operand(v->call, operand), (uint32_t)lane);
 }
 
-static uint32_t length_of(const Lanes *v, uint32_t operand)
+static uint32_t length_of(const LaneExpansion *v, uint32_t operand)
 {
     return lir_lanes_of(lir_operand(v->call, operand)->type);
 }
 
 /* These give one lane of the result. */
 
-static LirValue *reversed(const Lanes *v, uint32_t lane)
+static LirValue *reversed(const LaneExpansion *v, uint32_t lane)
 {
     return lane_of(v, 0, length_of(v, 0) - 1 - lane);
 }
 
-static LirValue *extracted(const Lanes *v, uint32_t lane)
+static LirValue *extracted(const LaneExpansion *v, uint32_t lane)
 {
     return lane_of(v, 0, lir_operand(v->call, 1)->bits + lane);
 }
 
-static LirValue *inserted(const Lanes *v, uint32_t lane)
+static LirValue *inserted(const LaneExpansion *v, uint32_t lane)
 {
     uint64_t inside = lane - lir_operand(v->call, 2)->bits;
     return inside < length_of(v, 1) ? lane_of(v, 1, inside) : lane_of(v, 0, lane);
 }
 
-static LirValue *interleaved(const Lanes *v, uint32_t lane)
+static LirValue *interleaved(const LaneExpansion *v, uint32_t lane)
 {
     return lane_of(v, lane % v->call->count, lane / v->call->count);
 }
 
-static LirValue *lane_number(const Lanes *v, uint32_t lane)
+static LirValue *lane_number(const LaneExpansion *v, uint32_t lane)
 {
     return lir_int(v->l->module, v->call->type->element, lane);
 }
 
 /* base + lane < end, where the sum does not wrap. */
-static LirValue *is_active(const Lanes *v, uint32_t lane)
+static LirValue *is_active(const LaneExpansion *v, uint32_t lane)
 {
     LirValue *base = lir_operand(v->call, 0), *end = lir_operand(v->call, 1);
     LirValue *has_room =
@@ -55,7 +55,7 @@ static LirValue *is_active(const Lanes *v, uint32_t lane)
 }
 
 /* Any lane of the sum may take any of the second operand's lanes. */
-static LirValue *partial_sum(const Lanes *v, uint32_t lane)
+static LirValue *partial_sum(const LaneExpansion *v, uint32_t lane)
 {
     LirValue *sum = lane_of(v, 0, lane);
     for (uint32_t at = lane; at < length_of(v, 1); at += length_of(v, 0))
@@ -65,7 +65,7 @@ static LirValue *partial_sum(const Lanes *v, uint32_t lane)
 
 /* These give the whole result. */
 
-static LirValue *first_set_lane(const Lanes *v)
+static LirValue *first_set_lane(const LaneExpansion *v)
 {
     LirModule *module = v->l->module;
     LirValue *index = lir_int(module, v->call->type, length_of(v, 0));
@@ -78,7 +78,7 @@ static LirValue *first_set_lane(const Lanes *v)
     return index;
 }
 
-static LirValue *last_active_element(const Lanes *v)
+static LirValue *last_active_element(const LaneExpansion *v)
 {
     enum { DATA, MASK, OTHERWISE };
     LirValue *element = lir_operand(v->call, OTHERWISE);
@@ -89,7 +89,7 @@ static LirValue *last_active_element(const Lanes *v)
     return element;
 }
 
-static LirValue *deinterleaved(const Lanes *v)
+static LirValue *deinterleaved(const LaneExpansion *v)
 {
     LirType whole = v->call->type, part = whole->members[0];
     LirValue **parts = NEW_UNSET(v->l->arena, LirValue *, whole->count);
@@ -103,7 +103,7 @@ static LirValue *deinterleaved(const Lanes *v)
 }
 
 /* Both take a window of the two vectors in a row. */
-static LirValue *spliced(const Lanes *v, bool counts_from_end)
+static LirValue *spliced(const LaneExpansion *v, bool counts_from_end)
 {
     uint64_t length = length_of(v, 0), start;
     if (!lir_int_value(lir_operand(v->call, 2), &start) || start > length)
@@ -119,7 +119,7 @@ LirValue *legal_expand_vector(LirLegalizer *l, LirBuilder *b, LirValue *call, St
 {
     static const struct {
         char prefix[24];
-        LirValue *(*lane)(const Lanes *v, uint32_t lane);
+        LirValue *(*lane)(const LaneExpansion *v, uint32_t lane);
     } BY_LANE[] = {
         {"vector.reverse", reversed},
         {"vector.extract", extracted},
@@ -129,7 +129,7 @@ LirValue *legal_expand_vector(LirLegalizer *l, LirBuilder *b, LirValue *call, St
         {"get.active.lane.mask", is_active},
         {"vector.partial.reduce.", partial_sum},
     };
-    Lanes v = {l, b, call};
+    LaneExpansion v = {l, b, call};
     if (str_is(name, "experimental.cttz.elts"))
         return first_set_lane(&v);
     if (str_is(name, "experimental.vector.extract.last.active"))

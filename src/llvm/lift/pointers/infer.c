@@ -6,23 +6,23 @@
 #include "llvm/lift/pointers/infer.h"
 
 /* A class of pointers with one pointee. Node 0 stands for whatever is no pointer, or is a constant. */
-typedef struct Node {
+typedef struct PointerClass {
     uint32_t parent;
     uint32_t held; /* The class of the pointers stored there, if `pointee` is an opaque pointer. */
     LirType pointee, handle;
-} Node;
+} PointerClass;
 
 typedef struct Inference {
     Arena *arena;
     LirModule *module;
-    VEC(Node) nodes;
+    VEC(PointerClass) nodes;
     uint32_t *node_of;   /* By value id. */
     uint32_t *result_of; /* By the id of a function's value. */
 } Inference;
 
-static Node *root(const Inference *in, uint32_t index)
+static PointerClass *root(const Inference *in, uint32_t index)
 {
-    Node *nodes = in->nodes.items;
+    PointerClass *nodes = in->nodes.items;
     while (nodes[index].parent != index)
         index = nodes[index].parent = nodes[nodes[index].parent].parent;
     return &nodes[index];
@@ -32,7 +32,7 @@ static uint32_t new_node(Inference *in, LirType type)
 {
     if (type->kind != LIR_TYPE_POINTER && type->kind != LIR_TYPE_TARGET)
         return 0;
-    Node node = {in->nodes.count, 0, type->element, type->kind == LIR_TYPE_TARGET ? type : NULL};
+    PointerClass node = {in->nodes.count, 0, type->element, type->kind == LIR_TYPE_TARGET ? type : NULL};
     vec_push(in->arena, &in->nodes, node);
     return node.parent;
 }
@@ -44,14 +44,14 @@ static uint32_t operand_node(const Inference *in, const LirValue *inst, uint32_t
 
 static void suggest(const Inference *in, uint32_t index, LirType pointee)
 {
-    Node *node = root(in, index);
+    PointerClass *node = root(in, index);
     if (index && !node->pointee && !node->handle)
         node->pointee = pointee;
 }
 
 static uint32_t held_by(Inference *in, uint32_t index)
 {
-    const Node *node = root(in, index);
+    const PointerClass *node = root(in, index);
     if (node->pointee && !node->held) {
         uint32_t held = new_node(in, node->pointee);
         root(in, index)->held = held;
@@ -75,7 +75,7 @@ static void unite(Inference *in, uint32_t first, uint32_t second)
 {
     while (first && second) {
         uint32_t first_held = held_by(in, first), second_held = held_by(in, second);
-        Node *kept = root(in, first), *merged = root(in, second);
+        PointerClass *kept = root(in, first), *merged = root(in, second);
         bool has_handle = kept->handle || merged->handle;
         if (kept == merged || !pointees_agree(kept->pointee, merged->pointee) ||
             (kept->handle && merged->handle && kept->handle != merged->handle) ||
@@ -162,7 +162,7 @@ static void learn_from_flow(Inference *in, LirValue *inst)
 static LirType inferred(const Inference *in, uint32_t index, LirType type, uint32_t depth)
 {
     enum { MOST_DEPTH = 4 };
-    const Node *node = root(in, index);
+    const PointerClass *node = root(in, index);
     if (!is_opaque(type) || depth == MOST_DEPTH || (!node->handle && !node->pointee))
         return type;
     if (node->handle)
@@ -203,7 +203,7 @@ void lir_infer_pointees(Arena *scratch, LirModule *module)
     Inference in = {.arena = scratch, .module = module};
     in.node_of = NEW_ARRAY(scratch, uint32_t, module->value_count);
     in.result_of = NEW_ARRAY(scratch, uint32_t, module->value_count);
-    vec_push(scratch, &in.nodes, (Node){0});
+    vec_push(scratch, &in.nodes, (PointerClass){0});
     VEC_EACH(LirGlobal *, global, &module->globals)
         define(&in, &(*global)->value);
     VEC_EACH(LirFunction *, function, &module->functions) {

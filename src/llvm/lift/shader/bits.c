@@ -90,24 +90,24 @@ static void move_bytes(Lifter *f, WordPair *target, uint32_t to, WordPair source
 }
 
 /* A number of the variable's, and the bytes that it shares with an access. `pointer` is 0 for a byte of padding. */
-typedef struct Overlap {
+typedef struct SharedBytes {
     Id pointer;
     uint32_t start, size, whole_size;
-} Overlap;
+} SharedBytes;
 
-static Overlap overlap_at(const ShaderAccess *access, uint32_t at, uint32_t end, bool may_be_padding)
+static SharedBytes overlap_at(const ShaderAccess *access, uint32_t at, uint32_t end, bool may_be_padding)
 {
     Lifter *f = access->f;
     Innermost found = shader_innermost_at(f, shader_add_bytes(f, access->address, at));
     if (found.is_padding && may_be_padding)
-        return (Overlap){.size = 1};
+        return (SharedBytes){.size = 1};
     LirType stored = found.type && !found.is_padding ? shader_stored_type(f, found.type) : f->lir->void_type;
     if (!shader_is_number(stored) || stored->size > sizeof(WordPair))
         shader_refuse_access(f);
     LogicalAddress start = shader_add_bytes(f, access->address, at - found.offset);
     uint32_t size = (uint32_t)stored->size;
-    return (Overlap){shader_pointer(f, start, (Wanted){found.type}), (uint32_t)found.offset,
-                     MIN(size - (uint32_t)found.offset, end - at), size};
+    return (SharedBytes){shader_pointer(f, start, (Wanted){found.type}), (uint32_t)found.offset,
+                         MIN(size - (uint32_t)found.offset, end - at), size};
 }
 
 Id shader_load_bits(const ShaderAccess *access, LirType type)
@@ -115,7 +115,7 @@ Id shader_load_bits(const ShaderAccess *access, LirType type)
     Lifter *f = access->f;
     WordPair words = {0};
     for (uint32_t at = 0; at < type->size;) {
-        Overlap part = overlap_at(access, at, (uint32_t)type->size, at || access->is_piece);
+        SharedBytes part = overlap_at(access, at, (uint32_t)type->size, at || access->is_piece);
         if (part.pointer)
             move_bytes(f, &words, at, to_words(f, shader_build_access(access, part.pointer, 0)), part.start, part.size);
         at += part.size;
@@ -126,7 +126,7 @@ Id shader_load_bits(const ShaderAccess *access, LirType type)
 }
 
 /* Storing part of a number writes the rest back, which is right only where no other invocation can write. */
-static WordPair bytes_to_keep(const ShaderAccess *access, Overlap part)
+static WordPair bytes_to_keep(const ShaderAccess *access, SharedBytes part)
 {
     Lifter *f = access->f;
     uint32_t storage_class = shader_storage_class(f, part.pointer);
@@ -144,7 +144,7 @@ void shader_store_bits(const ShaderAccess *access, LirType type, Id value)
     Lifter *f = access->f;
     WordPair words = to_words(f, value);
     for (uint32_t at = 0; at < type->size;) {
-        Overlap part = overlap_at(access, at, (uint32_t)type->size, false);
+        SharedBytes part = overlap_at(access, at, (uint32_t)type->size, false);
         WordPair stored = part.size < part.whole_size ? bytes_to_keep(access, part) : (WordPair){0};
         move_bytes(f, &stored, part.start, words, at, part.size);
         shader_build_access(access, part.pointer, from_words(f, stored, lifted_pointee(f, part.pointer)));

@@ -9,12 +9,12 @@ typedef struct SplitPointer {
     LirValue *region, *offset;
 } SplitPointer;
 
-typedef struct Splitter {
+typedef struct PointerSplitter {
     Kernel *k;
     LIR_TABLE(SplitPointer) addresses;
     CpuValueMap variables;   /* That a pointer is known to point into. */
     LIR_TABLE(bool) escapes; /* By variable: its address is used for more than an access. */
-} Splitter;
+} PointerSplitter;
 
 LirValue *cpu_address_region(LirBuilder *b, LirValue *address)
 {
@@ -33,7 +33,7 @@ static bool is_pointer(const LirValue *value)
     return value->type->kind == LIR_TYPE_POINTER;
 }
 
-static SplitPointer address_of(Splitter *s, const LirValue *inst, uint32_t operand)
+static SplitPointer address_of(PointerSplitter *s, const LirValue *inst, uint32_t operand)
 {
     const LirValue *pointer = lir_operand(inst, operand);
     return pointer->block ? lir_get(&s->addresses, pointer)
@@ -47,14 +47,14 @@ static LirValue *pack(LirBuilder *b, SplitPointer address)
     return lir_binary(b, LIR_ADD, offset, lir_binary_int(b, LIR_SHL, region, CPU_OFFSET_BITS));
 }
 
-static SplitPointer unpack(Splitter *s, LirBuilder *b, LirValue *number)
+static SplitPointer unpack(PointerSplitter *s, LirBuilder *b, LirValue *number)
 {
     LirValue *offset = s->k->offset_type == s->k->module->i64 ? cpu_address_offset(b, number)
                                                               : lir_cast(b, LIR_TRUNC, number, s->k->offset_type);
     return (SplitPointer){cpu_address_region(b, number), offset};
 }
 
-static LirValue *emit_access(Splitter *s, LirBuilder *b, const LirValue *inst, CpuOp op, LirType type)
+static LirValue *emit_access(PointerSplitter *s, LirBuilder *b, const LirValue *inst, CpuOp op, LirType type)
 {
     SplitPointer address = address_of(s, inst, 0);
     LirValue *operands[ACCESS_EXPECTED + 1] = {address.region, address.offset};
@@ -68,7 +68,7 @@ static LirValue *emit_access(Splitter *s, LirBuilder *b, const LirValue *inst, C
     return access;
 }
 
-static SplitPointer split_pointer(Splitter *s, LirBuilder *b, LirValue *inst)
+static SplitPointer split_pointer(PointerSplitter *s, LirBuilder *b, LirValue *inst)
 {
     LirValue *zero = lir_zero(s->k->module, s->k->offset_type);
     switch (inst->op) {
@@ -97,7 +97,7 @@ static SplitPointer split_pointer(Splitter *s, LirBuilder *b, LirValue *inst)
     }
 }
 
-static LirValue *rewrite_use(Splitter *s, LirBuilder *b, LirValue *inst)
+static LirValue *rewrite_use(PointerSplitter *s, LirBuilder *b, LirValue *inst)
 {
     switch (inst->op) {
     case LIR_LOAD: return emit_access(s, b, inst, CPU_READ, inst->type);
@@ -107,7 +107,7 @@ static LirValue *rewrite_use(Splitter *s, LirBuilder *b, LirValue *inst)
     }
 }
 
-static void find_escapes(Splitter *s, const LirFlow *flow)
+static void find_escapes(PointerSplitter *s, const LirFlow *flow)
 {
     VEC_EACH(LirBlock *, block, &flow->order)
         LIR_EACH_INST(inst, *block)
@@ -124,7 +124,7 @@ static void find_escapes(Splitter *s, const LirFlow *flow)
     }
 }
 
-static void close_phi(Splitter *s, const LirValue *phi)
+static void close_phi(PointerSplitter *s, const LirValue *phi)
 {
     const SplitPointer *address = lir_at(&s->addresses, phi);
     for (uint32_t i = 0; i < phi->count; i++) {
@@ -135,7 +135,7 @@ static void close_phi(Splitter *s, const LirValue *phi)
 
 void cpu_split_pointers(Kernel *k)
 {
-    Splitter s = {k, .addresses.arena = k->scratch, .variables.arena = k->scratch, .escapes.arena = k->scratch};
+    PointerSplitter s = {k, .addresses.arena = k->scratch, .variables.arena = k->scratch, .escapes.arena = k->scratch};
     LirFlow flow = lir_flow(k->scratch, k->function);
     LirValues pointers = {0};
     find_escapes(&s, &flow);

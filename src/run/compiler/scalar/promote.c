@@ -13,13 +13,13 @@ typedef struct Slot {
     LirType type;
 } Slot;
 
-typedef struct Promoter {
+typedef struct CpuPromoter {
     LirSsa ssa;
     Kernel *k;
     LIR_TABLE(bool) stays; /* By variable: it must stay in memory. */
     VEC(Slot) slots;
     Map slot_index; /* By variable and offset. */
-} Promoter;
+} CpuPromoter;
 
 /* The variable that a pointer points into at a constant offset, or NULL. */
 static LirValue *variable_of(LirValue *pointer, uint64_t *offset)
@@ -30,7 +30,7 @@ static LirValue *variable_of(LirValue *pointer, uint64_t *offset)
     return pointer->op == LIR_ALLOCA ? pointer : NULL;
 }
 
-static void add_slot(Promoter *p, LirValue *variable, uint64_t offset, LirType type)
+static void add_slot(CpuPromoter *p, LirValue *variable, uint64_t offset, LirType type)
 {
     if (offset > UINT32_MAX || offset + type->size > variable->pointee->size) {
         *lir_at(&p->stays, variable) = true;
@@ -45,7 +45,7 @@ static void add_slot(Promoter *p, LirValue *variable, uint64_t offset, LirType t
         *lir_at(&p->stays, variable) = true;
 }
 
-static void find_slots(Promoter *p)
+static void find_slots(CpuPromoter *p)
 {
     CPU_EACH_INST(inst, p->k->function)
         for (uint32_t i = 0; i < inst->count; i++) {
@@ -63,7 +63,7 @@ static void find_slots(Promoter *p)
 }
 
 /* One more than the index of the slot that a load or a store uses, or 0. */
-static uint32_t slot_of(const Promoter *p, const LirValue *inst)
+static uint32_t slot_of(const CpuPromoter *p, const LirValue *inst)
 {
     uint64_t offset;
     LirValue *variable =
@@ -73,14 +73,14 @@ static uint32_t slot_of(const Promoter *p, const LirValue *inst)
 }
 
 /* Whether --check follows the slot, to find reads that come before any write. */
-static bool is_watched(const Promoter *p, const Slot *slot)
+static bool is_watched(const CpuPromoter *p, const Slot *slot)
 {
     return p->k->options.check && slot->variable->word && slot->type->kind != LIR_TYPE_POINTER;
 }
 
 static LirValue *first_value(LirSsa *ssa, uint32_t number)
 {
-    const Promoter *p = (const Promoter *)ssa;
+    const CpuPromoter *p = (const CpuPromoter *)ssa;
     const Slot *slot = &p->slots.items[number - 1];
     LirBuilder b = lir_before(slot->variable);
     return is_watched(p, slot) ? cpu_emit(&b, CPU_UNSET, slot->type, NULL, 0) : lir_zero(b.module, slot->type);
@@ -97,7 +97,7 @@ static LirValue *reinterpret(LirBuilder *b, LirValue *value, LirType type)
     return lir_cast(b, LIR_BITCAST, value, type);
 }
 
-static void replace_load(const Promoter *p, LirValue *load, uint32_t slot, LirValue *value)
+static void replace_load(const CpuPromoter *p, LirValue *load, uint32_t slot, LirValue *value)
 {
     LirBuilder b = lir_before(load);
     if (is_watched(p, &p->slots.items[slot - 1]) && value->block) {
@@ -108,7 +108,7 @@ static void replace_load(const Promoter *p, LirValue *load, uint32_t slot, LirVa
 }
 
 /* Leaves only the loads that no store of their own block comes before. */
-static void forward_stores(Promoter *p, LirBlock *block)
+static void forward_stores(CpuPromoter *p, LirBlock *block)
 {
     LIR_EACH_INST(inst, block) {
         uint32_t slot = slot_of(p, inst);
@@ -127,7 +127,7 @@ static void forward_stores(Promoter *p, LirBlock *block)
 bool cpu_promote(Kernel *k)
 {
     lir_remove_unreachable(k->scratch, k->function);
-    Promoter p = {{k->scratch, lir_flow(k->scratch, k->function), first_value}, k, .stays.arena = k->scratch};
+    CpuPromoter p = {{k->scratch, lir_flow(k->scratch, k->function), first_value}, k, .stays.arena = k->scratch};
     find_slots(&p);
     VEC_EACH(LirBlock *, block, &p.ssa.flow.order)
         forward_stores(&p, *block);

@@ -10,20 +10,20 @@
 
 enum { MOST_SWEEPS = 12 };
 
-typedef struct Numbered {
+typedef struct AvailableValue {
     LirValue *value;
     uint64_t memory_state; /* That a read saw; else 0. */
-} Numbered;
+} AvailableValue;
 
-typedef struct Simplifier {
+typedef struct CpuSimplifier {
     Kernel *k;
     LirFlow flow;
     Map index; /* From a hash to the last value that had it, in `seen`. */
-    VEC(Numbered) seen;
+    VEC(AvailableValue) seen;
     uint64_t *end_states; /* By block: the state of memory at its end. */
     uint64_t memory_state, state_count;
     bool unsettled; /* Another sweep may find more. */
-} Simplifier;
+} CpuSimplifier;
 
 static bool has_text(const LirValue *inst)
 {
@@ -61,14 +61,14 @@ static bool are_equal(const LirValue *one, const LirValue *other)
     return true;
 }
 
-static void share(Simplifier *s, LirValue *inst)
+static void share(CpuSimplifier *s, LirValue *inst)
 {
     bool pure = cpu_is_pure(inst);
     if (!pure && (inst->op != CPU_READ || inst->flags & LIR_VOLATILE))
         return;
-    Numbered own = {inst, pure ? 0 : s->memory_state};
+    AvailableValue own = {inst, pure ? 0 : s->memory_state};
     uint32_t *cell = map_at(s->k->scratch, &s->index, hash_of(inst));
-    const Numbered *earlier = *cell ? &s->seen.items[*cell - 1] : NULL;
+    const AvailableValue *earlier = *cell ? &s->seen.items[*cell - 1] : NULL;
     if (earlier && earlier->memory_state == own.memory_state &&
         lir_dominates(&s->flow, earlier->value->block, inst->block) && are_equal(earlier->value, inst)) {
         lir_replace(inst, earlier->value);
@@ -79,7 +79,7 @@ static void share(Simplifier *s, LirValue *inst)
 }
 
 /* The one value that a phi can have, or NULL. */
-static LirValue *only_value(const Simplifier *s, LirValue *phi)
+static LirValue *only_value(const CpuSimplifier *s, LirValue *phi)
 {
     LirValue *only = NULL, *undefined = NULL;
     for (uint32_t i = 0; i < phi->count; i++) {
@@ -97,7 +97,7 @@ static LirValue *only_value(const Simplifier *s, LirValue *phi)
     return reaches ? only : NULL;
 }
 
-static bool remove_phis(Simplifier *s, LirBlock *block)
+static bool remove_phis(CpuSimplifier *s, LirBlock *block)
 {
     bool changed = false;
     LIR_EACH_PHI(phi, block) {
@@ -110,7 +110,7 @@ static bool remove_phis(Simplifier *s, LirBlock *block)
 }
 
 /* Backward, so that the phis of an inner loop go before those of the loops around it. */
-static bool remove_all_phis(Simplifier *s)
+static bool remove_all_phis(CpuSimplifier *s)
 {
     bool changed = false;
     for (uint32_t i = 0; i < s->flow.order.count; i++)
@@ -130,7 +130,7 @@ static void drop_edge(LirBlock *from, LirBlock *to)
             }
 }
 
-static void settle_branch(Simplifier *s, LirValue *branch)
+static void settle_branch(CpuSimplifier *s, LirValue *branch)
 {
     uint64_t taken = 1;
     if (branch->targets[0] != branch->targets[1] && !lir_int_value(lir_operand(branch, 0), &taken))
@@ -143,7 +143,7 @@ static void settle_branch(Simplifier *s, LirValue *branch)
     s->unsettled = true;
 }
 
-static void simplify_block(Simplifier *s, LirBlock *block)
+static void simplify_block(CpuSimplifier *s, LirBlock *block)
 {
     const LirBlocks *predecessors = &s->flow.nodes[block->id].predecessors;
     s->memory_state = predecessors->count == 1 ? s->end_states[predecessors->items[0]->id] : ++s->state_count;
@@ -198,7 +198,7 @@ void cpu_simplify(Kernel *k)
     for (int sweep = 0; unsettled && sweep < MOST_SWEEPS; sweep++) {
         arena_clear(k->scratch);
         lir_remove_unreachable(k->scratch, k->function);
-        Simplifier s = {.k = k, .flow = lir_flow(k->scratch, k->function)};
+        CpuSimplifier s = {.k = k, .flow = lir_flow(k->scratch, k->function)};
         s.end_states = NEW_ARRAY(k->scratch, uint64_t, k->function->block_count);
         lir_find_dominators(k->scratch, k->function, &s.flow);
         while (remove_all_phis(&s))

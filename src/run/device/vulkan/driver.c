@@ -74,16 +74,16 @@ static void allocate_memory(Job *job, const WhorlDevice *device, VulkanBuffer *b
     const VkMemoryPropertyFlags mappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
     const VkMemoryPropertyFlags choices[] = {mappable | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, mappable};
     VkPhysicalDeviceMemoryProperties memory;
-    VkMemoryRequirements needs;
+    VkMemoryRequirements requirements;
     v->vk.GetPhysicalDeviceMemoryProperties(v->physical, &memory);
-    v->vk.GetBufferMemoryRequirements(v->device, buffer->buffer, &needs);
+    v->vk.GetBufferMemoryRequirements(v->device, buffer->buffer, &requirements);
     VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (size_t choice = 0; choice < COUNT_OF(choices); choice++) {
         for (uint32_t type = 0; type < memory.memoryTypeCount; type++) {
             VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, device->has_addresses ? &flags : NULL,
-                                         needs.size, type};
-            bool fits = needs.memoryTypeBits >> type & 1 &&
+                                         requirements.size, type};
+            bool fits = requirements.memoryTypeBits >> type & 1 &&
                         (memory.memoryTypes[type].propertyFlags & choices[choice]) == choices[choice];
             if (fits && v->vk.AllocateMemory(v->device, &info, NULL, &buffer->memory) == VK_SUCCESS)
                 return;

@@ -8,7 +8,7 @@
 
 static const char NO_MEMORY[] = "there is not enough memory";
 
-void builder_note_failure(WhorlBuilder *handle)
+void builder_record_failure(WhorlBuilder *handle)
 {
     const WhorlContext *context = handle->job.context;
     bool has_message = handle->job.status != WHORL_NO_MEMORY && context->diagnostic_count;
@@ -141,7 +141,7 @@ WhorlStatus whorl_builder_finish(WhorlBuilder *handle, const WhorlFinishOptions 
     /* Memory may have run out in the middle of a change. */
     if (job.status == WHORL_NO_MEMORY && handle->job.status == WHORL_OK) {
         handle->job.status = WHORL_NO_MEMORY;
-        builder_note_failure(handle);
+        builder_record_failure(handle);
     }
     return job_end(&job);
 }

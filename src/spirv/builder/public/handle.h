@@ -7,7 +7,7 @@
 #include <whorl/build.h>
 
 /* An if, a loop or a switch that has begun and not ended. */
-typedef struct OpenConstruct {
+typedef struct OpenStatement {
     Opcode opcode; /* OpBranchConditional, OpLoopMerge or OpSwitch. */
     BuildNode *node;
     Id merge, header, continue_target;
@@ -15,7 +15,7 @@ typedef struct OpenConstruct {
     bool is_left;      /* Something branches to the merge block. */
     Id last_case;
     Words cases;
-} OpenConstruct;
+} OpenStatement;
 
 enum { ERROR_SIZE = 256 };
 
@@ -24,7 +24,7 @@ struct WhorlBuilder {
     Builder *b;
     char error[ERROR_SIZE];
     Id next_result;
-    VEC(OpenConstruct) constructs;
+    VEC(OpenStatement) constructs;
     Words dead_ends; /* Merge blocks that nothing leads to. */
     Words operands;
     BuildUses uses;
@@ -32,13 +32,13 @@ struct WhorlBuilder {
 };
 
 /* Notes the error that has just ended a call. */
-void builder_note_failure(WhorlBuilder *handle);
+void builder_record_failure(WhorlBuilder *handle);
 
 /* Runs the statement after it, unless the builder has failed. If the statement fails, the builder has. */
 #define BUILDER_CALL(handle)                                                                                           \
     if (!(handle) || (handle)->job.status != WHORL_OK) {                                                               \
     } else if (setjmp((handle)->job.escape) != 0) {                                                                    \
-        builder_note_failure(handle);                                                                                  \
+        builder_record_failure(handle);                                                                                \
     } else
 
 #define misuse(handle, ...) fail_with(&(handle)->job, WHORL_MISUSE, NOWHERE, __VA_ARGS__)

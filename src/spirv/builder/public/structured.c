@@ -7,21 +7,21 @@ static void branch_if_open(WhorlBuilder *handle, Id target)
         BUILD(handle->b, OpBranch, 0, target);
 }
 
-static void leave_if_open(WhorlBuilder *handle, OpenConstruct *construct)
+static void leave_if_open(WhorlBuilder *handle, OpenStatement *construct)
 {
     construct->is_left |= builder_block_is_open(handle);
     branch_if_open(handle, construct->merge);
 }
 
-static OpenConstruct *begin_construct(WhorlBuilder *handle, Opcode opcode, const char *call)
+static OpenStatement *begin_construct(WhorlBuilder *handle, Opcode opcode, const char *call)
 {
     builder_require_block(handle, call);
     Id merge = build_id(handle->b);
-    vec_push(handle->b->arena, &handle->constructs, (OpenConstruct){.opcode = opcode, .merge = merge});
+    vec_push(handle->b->arena, &handle->constructs, (OpenStatement){.opcode = opcode, .merge = merge});
     return &vec_last(&handle->constructs);
 }
 
-static void add_branch(WhorlBuilder *handle, OpenConstruct *construct, const uint32_t *operands, size_t count)
+static void add_branch(WhorlBuilder *handle, OpenStatement *construct, const uint32_t *operands, size_t count)
 {
     construct->node = build_inst(handle->b, construct->opcode, 0, 0, operands, count);
     builder_check_node(handle, construct->node);
@@ -34,24 +34,24 @@ static const char *construct_name(Opcode opcode)
     return opcode == OpLoopMerge ? "loop" : "if";
 }
 
-static OpenConstruct *in_this_function(WhorlBuilder *handle, OpenConstruct *construct, const char *call)
+static OpenStatement *in_this_function(WhorlBuilder *handle, OpenStatement *construct, const char *call)
 {
     if (construct->node->erased || !handle->b->cursor || handle->b->cursor->list != construct->node->list)
         misuse(handle, "%s: the innermost %s is not in the cursor's function", call, construct_name(construct->opcode));
     return construct;
 }
 
-static OpenConstruct *innermost(WhorlBuilder *handle, Opcode opcode, const char *call)
+static OpenStatement *innermost(WhorlBuilder *handle, Opcode opcode, const char *call)
 {
     if (handle->constructs.count == 0)
         misuse(handle, "%s: no %s has begun", call, construct_name(opcode));
-    OpenConstruct *construct = &vec_last(&handle->constructs);
+    OpenStatement *construct = &vec_last(&handle->constructs);
     if (construct->opcode != opcode)
         misuse(handle, "%s: the %s inside has not ended", call, construct_name(construct->opcode));
     return in_this_function(handle, construct, call);
 }
 
-static void begin_last_part(WhorlBuilder *handle, OpenConstruct *construct, const char *call)
+static void begin_last_part(WhorlBuilder *handle, OpenStatement *construct, const char *call)
 {
     if (construct->in_last_part)
         misuse(handle, "%s: the %s has had one already", call, construct_name(construct->opcode));
@@ -60,17 +60,17 @@ static void begin_last_part(WhorlBuilder *handle, OpenConstruct *construct, cons
 
 static void end_construct(WhorlBuilder *handle)
 {
-    OpenConstruct construct = vec_pop(&handle->constructs);
+    OpenStatement construct = vec_pop(&handle->constructs);
     build_block(handle->b, construct.merge);
     if (!construct.is_left)
         vec_push(handle->b->arena, &handle->dead_ends, construct.merge);
 }
 
-static OpenConstruct *enclosing(WhorlBuilder *handle, bool or_switch, const char *call)
+static OpenStatement *enclosing(WhorlBuilder *handle, bool or_switch, const char *call)
 {
     builder_require_block(handle, call);
     for (uint32_t i = handle->constructs.count; i-- > 0;) {
-        OpenConstruct *construct = &handle->constructs.items[i];
+        OpenStatement *construct = &handle->constructs.items[i];
         if (construct->opcode == OpLoopMerge && construct->in_last_part)
             misuse(handle, "%s cannot follow whorl_continuing", call);
         if (construct->opcode == OpLoopMerge || (or_switch && construct->opcode == OpSwitch))
@@ -82,7 +82,7 @@ static OpenConstruct *enclosing(WhorlBuilder *handle, bool or_switch, const char
 void whorl_if(WhorlBuilder *handle, WhorlId condition)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = begin_construct(handle, OpBranchConditional, __func__);
+        OpenStatement *construct = begin_construct(handle, OpBranchConditional, __func__);
         Id then = build_id(handle->b);
         BUILD(handle->b, OpSelectionMerge, 0, construct->merge, SelectionControlNone);
         add_branch(handle, construct, WORDS(condition, then, construct->merge));
@@ -93,7 +93,7 @@ void whorl_if(WhorlBuilder *handle, WhorlId condition)
 void whorl_else(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = innermost(handle, OpBranchConditional, __func__);
+        OpenStatement *construct = innermost(handle, OpBranchConditional, __func__);
         begin_last_part(handle, construct, __func__);
         leave_if_open(handle, construct);
         Id otherwise = build_id(handle->b);
@@ -105,7 +105,7 @@ void whorl_else(WhorlBuilder *handle)
 void whorl_end_if(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = innermost(handle, OpBranchConditional, __func__);
+        OpenStatement *construct = innermost(handle, OpBranchConditional, __func__);
         leave_if_open(handle, construct);
         construct->is_left |= !construct->in_last_part;
         end_construct(handle);
@@ -116,7 +116,7 @@ WhorlId whorl_loop(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
         Builder *b = handle->b;
-        OpenConstruct *loop = begin_construct(handle, OpLoopMerge, __func__);
+        OpenStatement *loop = begin_construct(handle, OpLoopMerge, __func__);
         loop->header = build_id(b);
         loop->continue_target = build_id(b);
         Id body = build_id(b);
@@ -133,7 +133,7 @@ WhorlId whorl_loop(WhorlBuilder *handle)
 void whorl_while(WhorlBuilder *handle, WhorlId condition)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *loop = enclosing(handle, false, __func__);
+        OpenStatement *loop = enclosing(handle, false, __func__);
         Id rest = build_id(handle->b);
         builder_check_node(handle,
                            build_inst(handle->b, OpBranchConditional, 0, 0, WORDS(condition, rest, loop->merge)));
@@ -142,7 +142,7 @@ void whorl_while(WhorlBuilder *handle, WhorlId condition)
     }
 }
 
-static void begin_continuing(WhorlBuilder *handle, OpenConstruct *loop, const char *call)
+static void begin_continuing(WhorlBuilder *handle, OpenStatement *loop, const char *call)
 {
     begin_last_part(handle, loop, call);
     branch_if_open(handle, loop->continue_target);
@@ -158,7 +158,7 @@ void whorl_continuing(WhorlBuilder *handle)
 void whorl_end_loop(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *loop = innermost(handle, OpLoopMerge, __func__);
+        OpenStatement *loop = innermost(handle, OpLoopMerge, __func__);
         if (!loop->in_last_part)
             begin_continuing(handle, loop, __func__);
         builder_require_block(handle, __func__);
@@ -170,7 +170,7 @@ void whorl_end_loop(WhorlBuilder *handle)
 void whorl_switch(WhorlBuilder *handle, WhorlId selector)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = begin_construct(handle, OpSwitch, __func__);
+        OpenStatement *construct = begin_construct(handle, OpSwitch, __func__);
         if (built_opcode(handle->b, built_type(handle->b, selector)) != OpTypeInt)
             misuse(handle, "%s: the selector %%%u is no integer that has been defined", __func__, selector);
         BUILD(handle->b, OpSelectionMerge, 0, construct->merge, SelectionControlNone);
@@ -180,7 +180,7 @@ void whorl_switch(WhorlBuilder *handle, WhorlId selector)
     }
 }
 
-static Id begin_case(WhorlBuilder *handle, OpenConstruct *construct)
+static Id begin_case(WhorlBuilder *handle, OpenStatement *construct)
 {
     if (!construct->last_case || handle->b->cursor != built_node(handle->b, construct->last_case)) {
         leave_if_open(handle, construct);
@@ -194,7 +194,7 @@ void whorl_case(WhorlBuilder *handle, uint64_t value)
 {
     BUILDER_CALL(handle) {
         Builder *b = handle->b;
-        OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
+        OpenStatement *construct = innermost(handle, OpSwitch, __func__);
         Id label = begin_case(handle, construct);
         uint32_t words[2];
         uint32_t count = build_literal(b, built_type(b, construct->node->words[Switch_Selector]), value, words);
@@ -206,7 +206,7 @@ void whorl_case(WhorlBuilder *handle, uint64_t value)
 void whorl_default(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
+        OpenStatement *construct = innermost(handle, OpSwitch, __func__);
         begin_last_part(handle, construct, __func__);
         Id label = begin_case(handle, construct);
         construct->cases.items[Switch_Default - 1] = label;
@@ -216,7 +216,7 @@ void whorl_default(WhorlBuilder *handle)
 void whorl_end_switch(WhorlBuilder *handle)
 {
     BUILDER_CALL(handle) {
-        OpenConstruct *construct = innermost(handle, OpSwitch, __func__);
+        OpenStatement *construct = innermost(handle, OpSwitch, __func__);
         leave_if_open(handle, construct);
         construct->is_left |= !construct->in_last_part;
         build_rewrite(handle->b, construct->node, OpSwitch, 0, construct->cases.items, construct->cases.count);

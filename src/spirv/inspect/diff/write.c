@@ -13,13 +13,13 @@ typedef struct Edit {
     uint32_t line;
 } Edit;
 
-typedef struct Writer {
+typedef struct DiffWriter {
     Comparison comparison;
     Printer before, after;
     VEC(Edit) edits;
     uint32_t lines_before, lines_after; /* How many lines of text have been passed on each side. */
     Text line, hunk, out;
-} Writer;
+} DiffWriter;
 
 static void rename_id(Arena *arena, IdNames *names, Id id, const char *name)
 {
@@ -49,7 +49,7 @@ static const IdNames *names_after(Arena *arena, const Listing *after, const IdNa
     return names;
 }
 
-static void list_edits(Arena *arena, Writer *w)
+static void list_edits(Arena *arena, DiffWriter *w)
 {
     const Comparison *c = &w->comparison;
     uint32_t next_after = 0;
@@ -65,7 +65,7 @@ static void list_edits(Arena *arena, Writer *w)
 }
 
 /* Adds an edit to the hunk. A string may make it several lines of text. */
-static void put_edit(Writer *w, Edit edit)
+static void put_edit(DiffWriter *w, Edit edit)
 {
     const Listing *listing = edit.sign == '+' ? &w->comparison.after : &w->comparison.before;
     w->line.next = w->line.start;
@@ -85,7 +85,7 @@ static void put_edit(Writer *w, Edit edit)
 }
 
 /* The edits before `first`, from `passed` on, are only counted. */
-static void write_hunk(Writer *w, uint32_t passed, uint32_t first, uint32_t end)
+static void write_hunk(DiffWriter *w, uint32_t passed, uint32_t first, uint32_t end)
 {
     for (; passed < first; passed++)
         put_edit(w, w->edits.items[passed]);
@@ -98,7 +98,7 @@ static void write_hunk(Writer *w, uint32_t passed, uint32_t first, uint32_t end)
     put_str(&w->out, text_str(&w->hunk));
 }
 
-static void put_file(Writer *w, const char *signs, const Module *module)
+static void put_file(DiffWriter *w, const char *signs, const Module *module)
 {
     put(&w->out, signs);
     put_printable(&w->out, str_of(module->map.source.name ? module->map.source.name : "module"));
@@ -106,7 +106,7 @@ static void put_file(Writer *w, const char *signs, const Module *module)
 }
 
 /* Returns whether there were any. */
-static bool write_hunks(Writer *w)
+static bool write_hunks(DiffWriter *w)
 {
     uint32_t passed = 0;
     for (uint32_t index = 0; index < w->edits.count; index++) {
@@ -129,8 +129,8 @@ static bool write_hunks(Writer *w)
 
 static bool write_diff(Arena *arena, const Module *before, const Module *after, WhorlSink sink)
 {
-    Writer w = {compare_modules(arena, before, after), .line = text_in(arena), .hunk = text_in(arena),
-                .out = text_to(arena, sink)};
+    DiffWriter w = {compare_modules(arena, before, after), .line = text_in(arena), .hunk = text_in(arena),
+                    .out = text_to(arena, sink)};
     w.before = (Printer){before, id_names_new(arena, before, NAMES_LOSSLESS), OPCODE_COLUMN, .lossless = true};
     w.after =
         (Printer){after, names_after(arena, &w.comparison.after, w.before.names), OPCODE_COLUMN, .lossless = true};

@@ -8,12 +8,12 @@
 #include <whorl/limits.h>
 
 /* Where an index's id is defined. */
-typedef struct Origin {
+typedef struct UnitDefinition {
     const Unit *unit;
     Inst inst;
-} Origin;
+} UnitDefinition;
 
-typedef struct Output {
+typedef struct LinkWriter {
     Linker *l;
     Builder *b;
     const Unit *unit;
@@ -21,9 +21,9 @@ typedef struct Output {
     StrMap extensions; /* Those that are written. */
     uint64_t *dropped; /* By index: what is defined within a function that is replaced. */
     bool has_linkage, has_entry_point, drops_workgroup_size;
-} Output;
+} LinkWriter;
 
-static Id id_at(Output *o, uint32_t index)
+static Id id_at(LinkWriter *o, uint32_t index)
 {
     LinkedId *linked = &o->l->ids[link_find(o->l, index)];
     if (!linked->id)
@@ -31,14 +31,14 @@ static Id id_at(Output *o, uint32_t index)
     return linked->id;
 }
 
-static bool is_replaced(const Output *o, Id id)
+static bool is_replaced(const LinkWriter *o, Id id)
 {
     uint32_t index = link_index(o->unit, id);
     return o->l->ids[index].parent || bits_has(o->dropped, index);
 }
 
 /* Sets the output's words to the instruction's, with the result's ids. */
-static void renumber(Output *o, Inst inst)
+static void renumber(LinkWriter *o, Inst inst)
 {
     const uint8_t *kinds = inst_kinds(o->unit->module, inst);
     uint32_t size = inst_size(inst);
@@ -48,7 +48,7 @@ static void renumber(Output *o, Inst inst)
 }
 
 /* Adds the output's words, after the cursor or else where they belong. */
-static void add(Output *o, bool at_cursor)
+static void add(LinkWriter *o, bool at_cursor)
 {
     Inst inst = o->words.items;
     uint32_t first = inst_first_operand(inst), count = o->words.count - first;
@@ -59,7 +59,7 @@ static void add(Output *o, bool at_cursor)
         build_inst(o->b, inst_opcode(inst), inst_type(inst), inst_result(inst), inst + first, count);
 }
 
-static Origin origin_of(const Linker *l, uint32_t index)
+static UnitDefinition origin_of(const Linker *l, uint32_t index)
 {
     uint32_t low = 0, high = l->unit_count;
     while (high - low > 1) {
@@ -71,13 +71,13 @@ static Origin origin_of(const Linker *l, uint32_t index)
     }
     const Unit *unit = &l->units[low];
     uint32_t word = unit->module->definitions[index - unit->first].word;
-    return (Origin){unit, word ? unit->module->words + word : NO_INST};
+    return (UnitDefinition){unit, word ? unit->module->words + word : NO_INST};
 }
 
 /* Casts each pointer argument that the function called takes in another type. */
-static void cast_arguments(Output *o, Inst call)
+static void cast_arguments(LinkWriter *o, Inst call)
 {
-    Origin callee = origin_of(o->l, link_find(o->l, link_index(o->unit, call[FunctionCall_Function])));
+    UnitDefinition callee = origin_of(o->l, link_find(o->l, link_index(o->unit, call[FunctionCall_Function])));
     Inst type = id_def(callee.unit->module, inst_at(callee.inst, Function_FunctionType));
     for (uint32_t i = FunctionCall_Arguments; i < inst_size(call); i++) {
         Id parameter = inst_at(type, i - FunctionCall_Arguments + TypeFunction_Parameters);
@@ -96,7 +96,7 @@ static Inst end_of_function(const Module *module, Inst inst)
     return inst < module_end(module) ? inst_next(inst) : inst;
 }
 
-static void write_function(Output *o, Inst line, Inst function, Inst end)
+static void write_function(LinkWriter *o, Inst line, Inst function, Inst end)
 {
     EACH_INST_IN(inst, function, end) {
         Opcode opcode = inst_opcode(inst);
@@ -115,7 +115,7 @@ static void write_function(Output *o, Inst line, Inst function, Inst end)
     o->b->cursor = NULL;
 }
 
-static void drop_replaced_functions(Output *o)
+static void drop_replaced_functions(LinkWriter *o)
 {
     const Module *module = o->unit->module;
     bool is_dropped = false;
@@ -129,7 +129,7 @@ static void drop_replaced_functions(Output *o)
     }
 }
 
-static void write_group_use(Output *o, Inst inst)
+static void write_group_use(LinkWriter *o, Inst inst)
 {
     uint32_t step = inst_group_target_words(inst);
     o->words.count = GroupDecorate_DecorationGroup;
@@ -145,7 +145,7 @@ static void write_group_use(Output *o, Inst inst)
     add(o, false);
 }
 
-static bool keeps_annotation(Output *o, Inst inst)
+static bool keeps_annotation(LinkWriter *o, Inst inst)
 {
     if (is_replaced(o, inst[Decorate_Target]) ||
         (o->drops_workgroup_size && makes_workgroup_size(o->unit->module, inst)))
@@ -158,13 +158,13 @@ static bool keeps_annotation(Output *o, Inst inst)
 }
 
 /* Any string is an extension, so there may be too many for the builder's search. */
-static void write_extension(Output *o, Str name)
+static void write_extension(LinkWriter *o, Str name)
 {
     if ((*str_map_at(o->l->arena, &o->extensions, name))++ == 0)
         build_with_string(o->b, OpExtension, NULL, 0, name, NULL, 0);
 }
 
-static void write_global(Output *o, Inst inst)
+static void write_global(LinkWriter *o, Inst inst)
 {
     switch (inst_opcode(inst)) {
     case OpCapability: build_capability(o->b, inst[Capability_Capability]); return;
@@ -192,7 +192,7 @@ static void write_global(Output *o, Inst inst)
         o->b->cursor = NULL;
 }
 
-static void write_unit(Output *o)
+static void write_unit(LinkWriter *o)
 {
     const Module *module = o->unit->module;
     drop_replaced_functions(o);
@@ -214,7 +214,7 @@ static void write_unit(Output *o)
 }
 
 /* A module with no entry point needs the capability whether or not it exports anything. */
-static void drop_linkage_capability(Output *o)
+static void drop_linkage_capability(LinkWriter *o)
 {
     EACH_NODE(node, o->b, SECTION_CAPABILITIES) {
         if (!o->has_linkage && o->has_entry_point && inst_opcode(node->words) == OpCapability &&
@@ -246,7 +246,7 @@ Module *link_modules(Job *job, const Module *const *modules, size_t count, const
     Linker l = {.job = job, .arena = job->arena, .options = options};
     uint32_t index_count = make_units(&l, modules, count);
     l.ids = NEW_ARRAY(l.arena, LinkedId, index_count);
-    Output o = {.l = &l, .b = builder_new(job), .dropped = bits_new(l.arena, index_count)};
+    LinkWriter o = {.l = &l, .b = builder_new(job), .dropped = bits_new(l.arena, index_count)};
     o.b->version = link_check_headers(&l);
     o.drops_workgroup_size = link_check_workgroup_sizes(&l);
     link_check_entry_points(&l);

@@ -5,26 +5,26 @@
 #include "spirv/analysis/types.h"
 #include "spirv/transform/link/linker.h"
 
-typedef struct Symbol {
+typedef struct LinkSymbol {
     Unit *unit;
     Id id;
     Linkage linkage;
-} Symbol;
+} LinkSymbol;
 
 typedef struct Resolver {
     Linker *l;
-    VEC(Symbol) symbols;
+    VEC(LinkSymbol) symbols;
     StrMap by_name; /* The symbol that stands for the name, plus one. */
     Words pairs, joined;
 } Resolver;
 
-static Place place_of(const Symbol *symbol)
+static Place place_of(const LinkSymbol *symbol)
 {
     return describe_place(&symbol->unit->describer, id_def(symbol->unit->module, symbol->id), 0);
 }
 
 /* The type that a symbol's users see. */
-static Id symbol_type(const Symbol *symbol)
+static Id symbol_type(const LinkSymbol *symbol)
 {
     Inst inst = id_def(symbol->unit->module, symbol->id);
     return inst_opcode(inst) == OpFunction ? inst[Function_FunctionType] : inst_type(inst);
@@ -73,7 +73,7 @@ static bool unify(Resolver *r, const Unit *first, const Unit *second)
     return matches;
 }
 
-static bool types_match(Resolver *r, const Symbol *used, const Symbol *kept)
+static bool types_match(Resolver *r, const LinkSymbol *used, const LinkSymbol *kept)
 {
     const Module *first = used->unit->module, *second = kept->unit->module;
     Inst a = id_def(first, symbol_type(used)), b = id_def(second, symbol_type(kept));
@@ -90,7 +90,7 @@ static bool types_match(Resolver *r, const Symbol *used, const Symbol *kept)
     return unify(r, used->unit, kept->unit);
 }
 
-static void replace_symbol(Resolver *r, const Symbol *used, const Symbol *kept)
+static void replace_symbol(Resolver *r, const LinkSymbol *used, const LinkSymbol *kept)
 {
     Linker *l = r->l;
     if (types_match(r, used, kept)) {
@@ -113,17 +113,17 @@ static void collect_symbols(Resolver *r, Unit *unit)
             continue;
         Linkage linkage = linkage_of(unit->annotations, inst_result(inst));
         if (linkage.present)
-            vec_push(r->l->arena, &r->symbols, (Symbol){unit, inst_result(inst), linkage});
+            vec_push(r->l->arena, &r->symbols, (LinkSymbol){unit, inst_result(inst), linkage});
     }
 }
 
 /* An export wins over a definition that may be repeated, and that over an import. */
-static int strength(const Symbol *symbol)
+static int strength(const LinkSymbol *symbol)
 {
     return symbol->linkage.type == LinkageTypeExport ? 2 : symbol->linkage.type != LinkageTypeImport;
 }
 
-static void report_missing(Resolver *r, const Symbol *import)
+static void report_missing(Resolver *r, const LinkSymbol *import)
 {
     enum { MOST_CANDIDATES = 4096 };
     Suggestion suggestion = suggestion_for(import->linkage.name);
@@ -135,10 +135,10 @@ static void report_missing(Resolver *r, const Symbol *import)
            STR_ARG(import->linkage.name), suggestion_text(r->l->arena, &suggestion, ""));
 }
 
-static void resolve(Resolver *r, const Symbol *symbol)
+static void resolve(Resolver *r, const LinkSymbol *symbol)
 {
     Linker *l = r->l;
-    const Symbol *kept = &r->symbols.items[str_map_get(&r->by_name, symbol->linkage.name) - 1];
+    const LinkSymbol *kept = &r->symbols.items[str_map_get(&r->by_name, symbol->linkage.name) - 1];
     bool is_built_in = has_decoration(symbol->unit->annotations, symbol->id, DecorationBuiltIn);
     /* A built-in is imported from the device, and each module may see it in a type of its own. */
     if (is_built_in && !strength(kept)) {
@@ -165,6 +165,6 @@ void link_resolve_symbols(Linker *l)
         if (!*kept || strength(&r.symbols.items[i]) > strength(&r.symbols.items[*kept - 1]))
             *kept = i + 1;
     }
-    VEC_EACH(const Symbol, symbol, &r.symbols)
+    VEC_EACH(const LinkSymbol, symbol, &r.symbols)
         resolve(&r, symbol);
 }

@@ -20,11 +20,11 @@
 enum { MAX_LOOP_DEPTH = 48, MAX_DEPTH = 192 };
 
 /* The edges that are falling, and the step through which they go on. */
-typedef struct Flow {
+typedef struct FallingEdges {
     uint32_t count;
     uint32_t first, last; /* A list of those not yet keyed, each as its index plus one. */
     uint32_t tail;        /* Its ending is still to be set. It means nothing if no edge falls. */
-} Flow;
+} FallingEdges;
 
 typedef struct Loop {
     Region region;
@@ -32,7 +32,7 @@ typedef struct Loop {
     uint32_t depth;
     uint32_t merge, continue_target;
     uint32_t direct_continues;
-    Flow breaks; /* Those that went straight to the merge block. */
+    FallingEdges breaks; /* Those that went straight to the merge block. */
 } Loop;
 
 typedef struct Planner {
@@ -45,7 +45,7 @@ typedef struct Planner {
     uint32_t depth;
 } Planner;
 
-static Flow place_subtree(Planner *p, Loop *loop, uint32_t item, Flow flow, bool with_children);
+static FallingEdges place_subtree(Planner *p, Loop *loop, uint32_t item, FallingEdges flow, bool with_children);
 
 static Step *step_at(Planner *p, uint32_t step)
 {
@@ -82,12 +82,12 @@ static uint32_t empty_step_at(Planner *p, uint32_t tail)
     return step;
 }
 
-static Flow flow_of_edge(uint32_t edge, uint32_t tail)
+static FallingEdges flow_of_edge(uint32_t edge, uint32_t tail)
 {
-    return (Flow){1, edge + 1, edge + 1, tail};
+    return (FallingEdges){1, edge + 1, edge + 1, tail};
 }
 
-static void join_flows(Planner *p, Flow *flow, Flow more)
+static void join_flows(Planner *p, FallingEdges *flow, FallingEdges more)
 {
     flow->count += more.count;
     if (!more.first)
@@ -96,21 +96,21 @@ static void join_flows(Planner *p, Flow *flow, Flow more)
     flow->last = more.last;
 }
 
-static void key_flow(Planner *p, Flow *flow)
+static void key_flow(Planner *p, FallingEdges *flow)
 {
     for (; flow->first; flow->first = p->plan.edges[flow->first - 1].link)
         p->plan.edges[flow->first - 1].is_keyed = true;
 }
 
 /* Leads an arm's flow to its selection's merge block. */
-static void close_arm(Planner *p, Flow *merged, Flow arm)
+static void close_arm(Planner *p, FallingEdges *merged, FallingEdges arm)
 {
     if (arm.count)
         branch(p, arm.tail, merged->tail);
     join_flows(p, merged, arm);
 }
 
-static void guard(Planner *p, Flow *flow, const RegionItem *item, uint32_t next, uint32_t otherwise)
+static void guard(Planner *p, FallingEdges *flow, const RegionItem *item, uint32_t next, uint32_t otherwise)
 {
     key_flow(p, flow);
     Step *step = step_at(p, flow->tail);
@@ -151,16 +151,16 @@ static bool can_nest(const Planner *p, const Loop *loop, uint32_t edge)
            loop->region.items[target_of(p, edge)->item].entry_count == 1;
 }
 
-static Flow place_arm(Planner *p, Loop *loop, uint32_t edge, uint32_t step)
+static FallingEdges place_arm(Planner *p, Loop *loop, uint32_t edge, uint32_t step)
 {
     p->plan.edges[edge].step = step;
     return place_subtree(p, loop, target_of(p, edge)->item, flow_of_edge(edge, step), true);
 }
 
 /* A branch of which one side leaves the loop's body needs no selection. */
-static Flow place_conditional_jump(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge)
+static FallingEdges place_conditional_jump(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge)
 {
-    Flow flow = {0};
+    FallingEdges flow = {0};
     PlannedEdge *edges = &p->plan.edges[first_edge];
     for (uint32_t i = 0; i < 2; i++) {
         if (is_jump(p, loop, first_edge + i)) {
@@ -180,18 +180,18 @@ static uint32_t dominated_count(const Planner *p, uint32_t edge)
     return p->cfg->dominators.nodes[p->cfg->successors.targets[edge]].size;
 }
 
-static Flow place_conditional(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge)
+static FallingEdges place_conditional(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge)
 {
     if (is_jump(p, loop, first_edge) || is_jump(p, loop, first_edge + 1))
         return place_conditional_jump(p, loop, step, first_edge);
     if (!can_nest(p, loop, first_edge) && !can_nest(p, loop, first_edge + 1)) {
-        Flow flow = flow_of_edge(first_edge, step);
+        FallingEdges flow = flow_of_edge(first_edge, step);
         join_flows(p, &flow, flow_of_edge(first_edge + 1, step));
         return flow;
     }
     /* If nothing falls out of the smaller arm, as after an early return, the larger follows the selection. */
     uint32_t smaller = dominated_count(p, first_edge + 1) < dominated_count(p, first_edge);
-    Flow merged = {.tail = new_step(p)};
+    FallingEdges merged = {.tail = new_step(p)};
     step_at(p, step)->merge = merged.tail;
     for (uint32_t i = 0; i < 2; i++) {
         uint32_t edge = first_edge + (i ^ smaller);
@@ -207,9 +207,9 @@ static Flow place_conditional(Planner *p, Loop *loop, uint32_t step, uint32_t fi
 }
 
 /* A switch cannot choose a key for each edge, so each case is a step that stores its own. */
-static Flow place_switch(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge, uint32_t count)
+static FallingEdges place_switch(Planner *p, Loop *loop, uint32_t step, uint32_t first_edge, uint32_t count)
 {
-    Flow merged = {.tail = new_step(p)};
+    FallingEdges merged = {.tail = new_step(p)};
     step_at(p, step)->merge = merged.tail;
     for (uint32_t edge = first_edge; edge < first_edge + count; edge++) {
         uint32_t arm = p->plan.edges[edge].step = open_step(p, new_step(p));
@@ -227,7 +227,7 @@ static Flow place_switch(Planner *p, Loop *loop, uint32_t step, uint32_t first_e
     return merged;
 }
 
-static Flow place_block(Planner *p, Loop *loop, uint32_t block, uint32_t step)
+static FallingEdges place_block(Planner *p, Loop *loop, uint32_t block, uint32_t step)
 {
     const Digraph *successors = &p->cfg->successors;
     uint32_t first_edge = successors->first[block], count = edge_count(successors, block);
@@ -236,12 +236,12 @@ static Flow place_block(Planner *p, Loop *loop, uint32_t block, uint32_t step)
     for (uint32_t edge = first_edge; edge < first_edge + count; edge++)
         p->plan.edges[edge].key = target_of(p, edge)->key;
     if (count == 0)
-        return (Flow){0};
+        return (FallingEdges){0};
     if (count == 1 && !is_jump(p, loop, first_edge))
         return flow_of_edge(first_edge, step);
     if (count == 1) {
         branch(p, step, jump(p, loop, first_edge));
-        return (Flow){0};
+        return (FallingEdges){0};
     }
     if (inst_opcode(p->cfg->function->blocks[block].terminator) == OpSwitch)
         return place_switch(p, loop, step, first_edge, count);
@@ -251,7 +251,7 @@ static Flow place_block(Planner *p, Loop *loop, uint32_t block, uint32_t step)
 /* --- Loops --- */
 
 /* What falls out of the body came out of a loop inside it, and is bound for this loop's headers or beyond. */
-static void close_body(Planner *p, Loop *loop, Flow flow)
+static void close_body(Planner *p, Loop *loop, FallingEdges flow)
 {
     uint32_t continues = loop->region.continue_count - loop->direct_continues;
     if (flow.count == 0)
@@ -288,13 +288,13 @@ static bool flattens_inner_loops(const Planner *p, const Loop *loop)
     return convergent == NO_INST;
 }
 
-static Flow place_body(Planner *p, Loop *loop, uint32_t step)
+static FallingEdges place_body(Planner *p, Loop *loop, uint32_t step)
 {
     loop->region = region_inside(&p->regions, loop->item, flattens_inner_loops(p, loop));
-    return place_subtree(p, loop, REGION_START, (Flow){.count = loop->item->header_count, .tail = step}, true);
+    return place_subtree(p, loop, REGION_START, (FallingEdges){.count = loop->item->header_count, .tail = step}, true);
 }
 
-static Flow place_loop(Planner *p, const Loop *outer, const RegionItem *item, uint32_t header)
+static FallingEdges place_loop(Planner *p, const Loop *outer, const RegionItem *item, uint32_t header)
 {
     Loop loop = {.item = item, .depth = outer->depth + 1};
     loop.merge = new_step(p);
@@ -313,7 +313,7 @@ static Flow place_loop(Planner *p, const Loop *outer, const RegionItem *item, ui
 /* --- Items in a row --- */
 
 /* All of the flow is for this item. */
-static Flow place_item(Planner *p, Loop *loop, uint32_t number, Flow flow)
+static FallingEdges place_item(Planner *p, Loop *loop, uint32_t number, FallingEdges flow)
 {
     RegionItem *item = &loop->region.items[number];
     item->is_placed = true;
@@ -325,14 +325,14 @@ static Flow place_item(Planner *p, Loop *loop, uint32_t number, Flow flow)
     return item->is_loop ? place_loop(p, loop, item, step) : place_block(p, loop, item->blocks[0], step);
 }
 
-static Flow place_guarded(Planner *p, Loop *loop, uint32_t number, Flow flow)
+static FallingEdges place_guarded(Planner *p, Loop *loop, uint32_t number, FallingEdges flow)
 {
     const RegionItem *item = &loop->region.items[number];
     uint32_t arm = open_step(p, new_step(p));
-    Flow merged = {.count = flow.count - item->entry_count, .tail = new_step(p)};
+    FallingEdges merged = {.count = flow.count - item->entry_count, .tail = new_step(p)};
     guard(p, &flow, item, arm, merged.tail);
     step_at(p, flow.tail)->merge = merged.tail;
-    Flow inside = {.count = item->entry_count, .tail = arm};
+    FallingEdges inside = {.count = item->entry_count, .tail = arm};
     close_arm(p, &merged, place_subtree(p, loop, number, inside, p->depth < MAX_DEPTH));
     open_step(p, merged.tail);
     return merged;
@@ -348,7 +348,7 @@ static void wait_for_children(Planner *p, const Loop *loop, uint32_t item)
 }
 
 /* Places an item and what it dominates. Without `with_children` they are left for the caller's row. */
-static Flow place_subtree(Planner *p, Loop *loop, uint32_t item, Flow flow, bool with_children)
+static FallingEdges place_subtree(Planner *p, Loop *loop, uint32_t item, FallingEdges flow, bool with_children)
 {
     uint32_t bottom = p->waiting.count;
     p->depth++;

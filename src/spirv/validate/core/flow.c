@@ -4,20 +4,20 @@
 
 #include <assert.h>
 
-typedef struct Flow {
+typedef struct FlowChecker {
     Checker *c;
     const Function *function;
     const Cfg *cfg;          /* NULL for a function with no branch. */
     uint32_t *parent_stamps; /* By block: whether the OpPhi at hand has named it as a parent. See check_phi. */
-} Flow;
+} FlowChecker;
 
-static const char *block_name(const Flow *f, uint32_t block)
+static const char *block_name(const FlowChecker *f, uint32_t block)
 {
     return id_name(f->c, block_id(&f->function->blocks[block]));
 }
 
 /* The operand's definition must dominate `block`, which is NO_NODE for a use in none. */
-static void check_use(const Flow *f, Inst inst, uint32_t operand, uint32_t block)
+static void check_use(const FlowChecker *f, Inst inst, uint32_t operand, uint32_t block)
 {
     Checker *c = f->c;
     Inst definition = operand_def(c, inst, operand);
@@ -38,7 +38,7 @@ static void check_use(const Flow *f, Inst inst, uint32_t operand, uint32_t block
     note_defined(c, inst[operand]);
 }
 
-static void check_phi(const Flow *f, Inst phi, uint32_t block)
+static void check_phi(const FlowChecker *f, Inst phi, uint32_t block)
 {
     Checker *c = f->c;
     const Digraph *parents = &f->cfg->predecessors;
@@ -67,7 +67,7 @@ static void check_phi(const Flow *f, Inst phi, uint32_t block)
     }
 }
 
-static void check_phis(const Flow *f, uint32_t block)
+static void check_phis(const FlowChecker *f, uint32_t block)
 {
     EACH_BLOCK_INST(inst, &f->function->blocks[block]) {
         Opcode opcode = inst_opcode(inst);
@@ -79,7 +79,7 @@ static void check_phis(const Flow *f, uint32_t block)
 }
 
 /* SPV_KHR_maximal_reconvergence: paths may join only where a merge instruction or a switch says so. */
-static void check_reconvergence(const Flow *f, Arena *scratch)
+static void check_reconvergence(const FlowChecker *f, Arena *scratch)
 {
     Checker *c = f->c;
     const Function *function = f->function;
@@ -109,7 +109,7 @@ static void check_reconvergence(const Flow *f, Arena *scratch)
     }
 }
 
-static void check_graph(Flow *f, Arena *scratch, bool reconverges)
+static void check_graph(FlowChecker *f, Arena *scratch, bool reconverges)
 {
     Checker *c = f->c;
     FlowFault fault = find_block_fault(scratch, &c->functions, f->cfg);
@@ -126,7 +126,7 @@ static void check_graph(Flow *f, Arena *scratch, bool reconverges)
 }
 
 /* Checks the function's distant uses, which start at `next`, and returns the index after them. */
-static uint32_t check_distant_uses(const Flow *f, uint32_t next)
+static uint32_t check_distant_uses(const FlowChecker *f, uint32_t next)
 {
     Checker *c = f->c;
     const Block *blocks = f->function->blocks;
@@ -153,7 +153,7 @@ void check_control_flow(Checker *c)
     Arena *scratch = NULL;
     uint32_t next_use = 0;
     EACH_FUNCTION(function, &c->functions) {
-        Flow flow = {c, function};
+        FlowChecker flow = {c, function};
         Cfg cfg;
         if (function->block_count > 1 && (!c->errors || function_has_sound_targets(&c->functions, function))) {
             scratch = scratch ? scratch : arena_new(c->job);

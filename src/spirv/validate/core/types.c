@@ -94,7 +94,8 @@ static void check_vector(Checker *c, Inst inst)
     const CapabilityRule *rule = rule_for_vector(count);
     if (count && meets_rule(c, rule))
         return;
-    const char *fault = arena_format(c->arena, "needs the capability %s", value_name(KindCapability, rule->capabilities[0]));
+    const char *fault =
+        arena_format(c->arena, "needs the capability %s", value_name(KindCapability, rule->capabilities[0]));
     for (uint32_t i = 1; i < rule->count; i++)
         fault = arena_format(c->arena, "%s or %s", fault, value_name(KindCapability, rule->capabilities[i]));
     reject(citing(c, "StandaloneSpirv-None-12295"), inst, TypeVector_ComponentCount, "a vector of %u components %s",

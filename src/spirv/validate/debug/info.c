@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "spirv/validate/debug/debug.h"
 
-typedef enum DebugRole {
+typedef enum DebugOperandRole {
     END,
     REPEAT,      /* The role before this one holds for all the operands that are left. */
     REPEAT_PAIR, /* The two roles before this one do. */
@@ -45,7 +45,7 @@ typedef enum DebugRole {
     ROLE_MASK = 0x3f,
     OR_NONE = 0x40, /* Or DebugInfoNone. */
     OR_VOID = 0x80,
-} DebugRole;
+} DebugOperandRole;
 
 enum { MOST_ROLES = 12, FIRST_VENDOR_REVISION = 101, MOST_COMPONENTS = 4 };
 
@@ -182,7 +182,7 @@ static bool is_index(const Checker *c, Inst definition)
 }
 
 /* What the operand should be and is not, or NULL. */
-static const char *lack_of(const Checker *c, Inst inst, uint32_t operand, DebugRole role)
+static const char *lack_of(const Checker *c, Inst inst, uint32_t operand, DebugOperandRole role)
 {
     Inst definition = operand_def(c, inst, operand);
     Opcode opcode = inst_opcode(definition);
@@ -221,7 +221,7 @@ static const char *lack_of(const Checker *c, Inst inst, uint32_t operand, DebugR
 
 static void check_operand(Checker *c, Inst inst, uint32_t operand, uint8_t role)
 {
-    const char *lack = lack_of(c, inst, operand, (DebugRole)(role & ROLE_MASK));
+    const char *lack = lack_of(c, inst, operand, (DebugOperandRole)(role & ROLE_MASK));
     Inst definition = operand_def(c, inst, operand);
     if (lack && !(role & OR_NONE && is_one_of(c, definition, IS(InfoNone))) &&
         !(role & OR_VOID && inst_opcode(definition) == OpTypeVoid))

@@ -43,14 +43,14 @@ typedef struct Member {
     bool row_major;
 } Member;
 
-typedef struct Walk {
+typedef struct LayoutWalk {
     Checker *c;
     const Blocks *blocks;
     Alignment rules;
     bool relaxed;
     uint32_t storage;
     Inst user;
-} Walk;
+} LayoutWalk;
 
 static Extent *extent_of(const Checker *c, const Blocks *blocks, Type type)
 {
@@ -237,7 +237,7 @@ bool expect_laid_out(Checker *c, const Blocks *blocks, Type block)
 }
 
 /* The option that would allow more. */
-static const char *looser_rules(const Walk *walk)
+static const char *looser_rules(const LayoutWalk *walk)
 {
     if (walk->rules == ALIGN_SCALAR)
         return "";
@@ -249,7 +249,7 @@ static const char *looser_rules(const Walk *walk)
 }
 
 /* Always returns false. */
-COLD PRINTF_LIKE(3) static bool reject_member(const Walk *walk, const Member *member, const char *format, ...)
+COLD PRINTF_LIKE(3) static bool reject_member(const LayoutWalk *walk, const Member *member, const char *format, ...)
 {
     static const char names[ALIGN_COUNT][16] = {"scalar", "storage buffer", "uniform buffer"};
     Checker *c = walk->c;
@@ -267,12 +267,12 @@ COLD PRINTF_LIKE(3) static bool reject_member(const Walk *walk, const Member *me
     return false;
 }
 
-static uint32_t alignment_of(const Walk *walk, const Member *member, Type type)
+static uint32_t alignment_of(const LayoutWalk *walk, const Member *member, Type type)
 {
     return extent_of(walk->c, walk->blocks, type)->alignments[walk->rules][member->row_major];
 }
 
-static uint64_t size_of(const Walk *walk, const Member *member, Type type)
+static uint64_t size_of(const LayoutWalk *walk, const Member *member, Type type)
 {
     const Extent *extent = extent_of(walk->c, walk->blocks, type);
     /* As in spirv-val, the padding after a member's last column counts, and that after its last row does not. */
@@ -281,9 +281,9 @@ static uint64_t size_of(const Walk *walk, const Member *member, Type type)
     return extent->size + matrix_span(extent->matrix, member);
 }
 
-static bool check_struct(const Walk *walk, Type structure, uint64_t start);
+static bool check_struct(const LayoutWalk *walk, Type structure, uint64_t start);
 
-static bool check_array(const Walk *walk, const Member *member, Type array, uint64_t offset)
+static bool check_array(const LayoutWalk *walk, const Member *member, Type array, uint64_t offset)
 {
     uint32_t stride = stride_of(walk->c, array), alignment = alignment_of(walk, member, array);
     uint64_t element_size = size_of(walk, member, array->element);
@@ -308,7 +308,7 @@ static bool straddles(uint64_t offset, uint64_t size)
 }
 
 /* `start` is the offset of its struct, as far as it matters. */
-static bool check_member(const Walk *walk, const Member *member, uint64_t start, uint32_t offset)
+static bool check_member(const LayoutWalk *walk, const Member *member, uint64_t start, uint32_t offset)
 {
     Type type = member->type;
     bool is_loose = walk->relaxed && type_is(type, VECTOR_TYPE);
@@ -344,7 +344,7 @@ static uint64_t *members_by_offset(Checker *c, Type structure)
     return order;
 }
 
-static bool check_struct(const Walk *walk, Type structure, uint64_t start)
+static bool check_struct(const LayoutWalk *walk, Type structure, uint64_t start)
 {
     Checker *c = walk->c;
     start = walk->relaxed ? start % STRADDLE : 0;
@@ -377,7 +377,7 @@ void check_block_layout(Checker *c, Blocks *blocks, Type type, uint32_t storage,
 {
     if (has_flag(c, WHORL_SKIP_BLOCK_LAYOUT))
         return;
-    Walk walk = {c, blocks, ALIGN_BASE, .storage = storage, .user = user};
+    LayoutWalk walk = {c, blocks, ALIGN_BASE, .storage = storage, .user = user};
     if (has_flag(c, storage == StorageClassWorkgroup ? WHORL_WORKGROUP_SCALAR_BLOCK_LAYOUT : WHORL_SCALAR_BLOCK_LAYOUT))
         walk.rules = ALIGN_SCALAR;
     else if (storage == StorageClassUniform && !decorated(c, type->id, DecorationBufferBlock) &&

@@ -2,11 +2,11 @@
 #include "spirv/validate/memory/uses.h"
 
 /* A type of the set, or an array or a matrix of them. */
-typedef struct Form {
+typedef struct BuiltInShape {
     TypeSet set;
     uint16_t outer; /* OpTypeArray, OpTypeMatrix or 0. */
     uint16_t count; /* Of its elements or columns; 0 for any. */
-} Form;
+} BuiltInShape;
 
 #define ONE(types) .form.set = (types)
 #define ANYTHING ONE(0)
@@ -40,7 +40,7 @@ typedef struct Ban {
 
 typedef struct BuiltInRule {
     uint32_t built_in;
-    Form form;
+    BuiltInShape form;
     StorageSet storage;
     ModelSet models;
     uint16_t flags, model_rule, storage_rule, type_rule;
@@ -96,14 +96,14 @@ COLD PRINTF_LIKE(4) static void reject_built_in(Checker *c, const BuiltIn *built
     note_defined(c, built_in->id);
 }
 
-static bool has_form(Type type, Form form)
+static bool has_form(Type type, BuiltInShape form)
 {
     if (!form.outer)
         return !form.set || type_is(type, form.set);
     return type->opcode == form.outer && (!form.count || type->count == form.count) && type_is(type->element, form.set);
 }
 
-static const char *form_text(Checker *c, Form form)
+static const char *form_text(Checker *c, BuiltInShape form)
 {
     const char *inner = type_set_text(c, form.set);
     if (form.outer == OpTypeMatrix)
@@ -115,7 +115,7 @@ static const char *form_text(Checker *c, Form form)
 
 static void check_type(Checker *c, const BuiltIn *built_in, bool may_be_array)
 {
-    Form form = built_in->rule->form;
+    BuiltInShape form = built_in->rule->form;
     Type type = built_in->type;
     if (has_form(type, form) ||
         (may_be_array && !built_in->is_member && type->opcode == OpTypeArray && has_form(type->element, form)))
@@ -176,7 +176,7 @@ static void check_ban(Checker *c, const BuiltIn *built_in, Ban ban, ModelSet mod
 }
 
 /* What some built-ins need in some stages. */
-static void check_stage_needs(Checker *c, const BuiltIn *built_in, ModelSet models)
+static void check_stage_requirements(Checker *c, const BuiltIn *built_in, ModelSet models)
 {
     enum { DEPTH_RULE = 4216, PRIMITIVE_ID_RULE = 4333, LAYER_RULE = 4273, VIEWPORT_RULE = 4405 };
     uint32_t which = built_in->rule->built_in;
@@ -215,7 +215,7 @@ static void check_built_in(Checker *c, const BuiltIn *built_in)
     }
     check_ban(c, built_in, rule->input, reach.as_input, "input");
     check_ban(c, built_in, rule->output, reach.as_output, "output");
-    check_stage_needs(c, built_in, reach.models);
+    check_stage_requirements(c, built_in, reach.models);
 }
 
 /* False if it is no built-in that Vulkan has rules for. A `member` past the last stands for the id itself. */

@@ -3,14 +3,14 @@
 #include "spirv/validate/interface/decorations.h"
 
 /* One decoration on its target. */
-typedef struct Site {
+typedef struct DecorationSite {
     const Annotation *decoration;
     Id id;
     Inst target;
     Type member; /* The member's type, or NULL if the id itself is decorated. */
-} Site;
+} DecorationSite;
 
-static void reject_site(Checker *c, const Site *site, const char *wanted)
+static void reject_site(Checker *c, const DecorationSite *site, const char *wanted)
 {
     reject_decoration_target(c, site->decoration->inst, site->decoration->kind, site->id, wanted);
 }
@@ -38,7 +38,7 @@ static void check_vulkan_component(Checker *c, Inst inst, uint32_t first, Type t
                "from component %u, %s does not fit in its location", first, a_type(c, type));
 }
 
-static void check_component(Checker *c, const Site *site)
+static void check_component(Checker *c, const DecorationSite *site)
 {
     Type type = result_type(c, site->target);
     bool is_interface = inst_opcode(site->target) == OpVariable && storage_in(type->storage, IN_INPUT_OR_OUTPUT);
@@ -49,7 +49,7 @@ static void check_component(Checker *c, const Site *site)
                                site->member ? site->member : type->element);
 }
 
-static void check_rounding_mode(Checker *c, const Site *site)
+static void check_rounding_mode(Checker *c, const DecorationSite *site)
 {
     Opcode opcode = inst_opcode(site->target);
     uint32_t mode = site->decoration->operands[0];
@@ -77,7 +77,7 @@ static bool is_writable_resource(const Checker *c, Inst object)
     }
 }
 
-static void check_access_decoration(Checker *c, const Site *site)
+static void check_access_decoration(Checker *c, const DecorationSite *site)
 {
     Opcode opcode = inst_opcode(site->target);
     uint32_t storage = result_type(c, site->target)->storage;
@@ -95,7 +95,7 @@ static void check_access_decoration(Checker *c, const Site *site)
     }
 }
 
-static void check_uniform(Checker *c, const Site *site)
+static void check_uniform(Checker *c, const DecorationSite *site)
 {
     Type type = result_type(c, site->target);
     if (type == NO_TYPE || type->opcode == OpTypeVoid)
@@ -104,7 +104,7 @@ static void check_uniform(Checker *c, const Site *site)
         check_execution_scope(c, site->decoration->inst, DecorateId_Decoration + 1);
 }
 
-static void check_wrapping(Checker *c, const Site *site)
+static void check_wrapping(Checker *c, const DecorationSite *site)
 {
     switch (inst_opcode(site->target)) {
     case OpIAdd:
@@ -119,7 +119,7 @@ static void check_wrapping(Checker *c, const Site *site)
 }
 
 /* SPV_KHR_float_controls2 replaces these two. */
-static void check_old_fast_math(Checker *c, const Site *site)
+static void check_old_fast_math(Checker *c, const DecorationSite *site)
 {
     bool is_old =
         site->decoration->kind == DecorationNoContraction || site->decoration->operands[0] & FPFastMathModeFast;
@@ -130,7 +130,7 @@ static void check_old_fast_math(Checker *c, const Site *site)
                id_name(c, site->id));
 }
 
-static void check_meaning(Checker *c, const Site *site)
+static void check_meaning(Checker *c, const DecorationSite *site)
 {
     switch (site->decoration->kind) {
     case DecorationComponent: check_component(c, site); break;
@@ -191,7 +191,7 @@ static void check_company(Checker *c, const AnnotationList *list, const Annotati
     add_note(c, other->inst, "%s is given here", decoration_name(other->kind));
 }
 
-static void check_list(Checker *c, const AnnotationList *list, Site site)
+static void check_list(Checker *c, const AnnotationList *list, DecorationSite site)
 {
     EACH_ANNOTATION(decoration, list) {
         if (is_broken(c, decoration->inst))
@@ -218,7 +218,7 @@ static void check_linkage(Checker *c, const Function *function)
 void check_decorations(Checker *c)
 {
     VEC_EACH(Annotated, annotated, &c->annotations->targets) {
-        Site site = {.id = annotated->id, .target = id_def(c->module, annotated->id)};
+        DecorationSite site = {.id = annotated->id, .target = id_def(c->module, annotated->id)};
         if (inst_opcode(site.target) == OpDecorationGroup) {
             EACH_ANNOTATION(decoration, &annotated->decorations)
                 check_company(c, &annotated->decorations, decoration, site.id);

@@ -16,20 +16,20 @@ typedef struct Interface {
 } Interface;
 
 /* A variable in it. */
-typedef struct Item {
+typedef struct InterfaceItem {
     Id id;
     uint32_t operand, storage;
     Inst inst;
     Type type;
-} Item;
+} InterfaceItem;
 
-static void reject_item(Checker *c, const Interface *interface, const Item *item, const char *fault)
+static void reject_item(Checker *c, const Interface *interface, const InterfaceItem *item, const char *fault)
 {
     reject(c, interface->entry->inst, item->operand, "%s %s", id_name(c, item->id), fault);
     note_defined(c, item->id);
 }
 
-static void check_single(Checker *c, Interface *interface, const Item *item)
+static void check_single(Checker *c, Interface *interface, const InterfaceItem *item)
 {
     const char *rule = NULL;
     switch (item->storage) {
@@ -49,7 +49,8 @@ static void check_single(Checker *c, Interface *interface, const Item *item)
     interface->storage |= storage_bit(item->storage);
 }
 
-static void claim_built_in(Checker *c, Interface *interface, const Item *item, const AnnotationList *decorations)
+static void claim_built_in(Checker *c, Interface *interface, const InterfaceItem *item,
+                           const AnnotationList *decorations)
 {
     const Annotation *built_in = annotation_find(decorations, DecorationBuiltIn);
     if (!built_in || !c->vulkan || !storage_in(item->storage, IN_INPUT_OR_OUTPUT))
@@ -64,7 +65,7 @@ static void claim_built_in(Checker *c, Interface *interface, const Item *item, c
     *last = interface->stamp;
 }
 
-static void check_built_in_item(Checker *c, Interface *interface, const Item *item)
+static void check_built_in_item(Checker *c, Interface *interface, const InterfaceItem *item)
 {
     bool is_struct = item->type->opcode == OpTypeStruct;
     const Annotated *annotated = annotated_id(c->annotations, is_struct ? item->type->id : item->id);
@@ -86,7 +87,7 @@ static void check_built_in_item(Checker *c, Interface *interface, const Item *it
     interface->built_in_blocks |= storage_bit(item->storage) & IN_INPUT_OR_OUTPUT;
 }
 
-static void check_interpolation(Checker *c, const Interface *interface, const Item *item)
+static void check_interpolation(Checker *c, const Interface *interface, const InterfaceItem *item)
 {
     uint64_t interpolations = annotation_bit(DecorationFlat) | annotation_bit(DecorationNoPerspective) |
                               annotation_bit(DecorationSample) | annotation_bit(DecorationCentroid);
@@ -105,7 +106,7 @@ static void check_interpolation(Checker *c, const Interface *interface, const It
                     "is a fragment shader's input of integers or 64-bit floats, and so must be Flat");
 }
 
-static void check_stage_variable(Checker *c, const Interface *interface, const Item *item)
+static void check_stage_variable(Checker *c, const Interface *interface, const InterfaceItem *item)
 {
     check_interpolation(c, interface, item);
     if (item->type->reaches & HOLDS_BFLOAT16)
@@ -116,7 +117,7 @@ static void check_stage_variable(Checker *c, const Interface *interface, const I
                     "holds an 8-bit float, which no input or output may");
 }
 
-static void count_workgroup_item(Checker *c, Interface *interface, const Item *item)
+static void count_workgroup_item(Checker *c, Interface *interface, const InterfaceItem *item)
 {
     bool is_a_block = decorated(c, item->type->id, DecorationBlock);
     interface->workgroup_variables++;
@@ -139,7 +140,7 @@ static void check_workgroup_blocks(Checker *c, const Interface *interface)
         reject(c, interface->entry->inst, WHOLE_INST, "it has several Workgroup Blocks, so each must be Aliased");
 }
 
-static void check_item(Checker *c, Interface *interface, Locations *locations, Item *item)
+static void check_item(Checker *c, Interface *interface, Locations *locations, InterfaceItem *item)
 {
     if (!inst_is_variable(item->inst)) {
         reject_item(c, interface, item, "is in the interface, but is no variable");
@@ -166,7 +167,7 @@ static void check_item(Checker *c, Interface *interface, Locations *locations, I
     }
 }
 
-static void check_all_listed(Checker *c, const Interface *interface, const Variables *used)
+static void check_all_listed(Checker *c, const Interface *interface, const VariableList *used)
 {
     const EntryPoint *entry = interface->entry;
     uint32_t missing = 0;
@@ -184,7 +185,7 @@ static void check_all_listed(Checker *c, const Interface *interface, const Varia
     }
 }
 
-static void check_push_constants(Checker *c, const EntryPoint *entry, const Variables *used)
+static void check_push_constants(Checker *c, const EntryPoint *entry, const VariableList *used)
 {
     Id earlier = 0;
     VEC_EACH(Inst, variable, used) {
@@ -203,13 +204,13 @@ void check_interfaces(Checker *c)
     uint32_t *listed = NEW_ARRAY(c->arena, uint32_t, c->module->slot_count);
     Locations *locations = c->vulkan ? locations_new(c) : NULL;
     Map built_ins = {0};
-    Variables used = {0};
+    VariableList used = {0};
     VEC_EACH(EntryPoint, entry, &c->annotations->entry_points) {
         if (!function_by_id(&c->functions, entry->function))
             continue;
         Interface interface = {entry, module_offset(c->module, entry->inst), listed, .built_ins = &built_ins};
         for (const Id *id = entry->interface; id < entry->interface + entry->interface_count; id++) {
-            Item item = {.id = *id, .operand = (uint32_t)(id - entry->inst), .inst = id_def(c->module, *id)};
+            InterfaceItem item = {.id = *id, .operand = (uint32_t)(id - entry->inst), .inst = id_def(c->module, *id)};
             check_item(c, &interface, locations, &item);
         }
         if (locations)

@@ -66,7 +66,7 @@ static uint32_t check_mask(Checker *c, Inst inst, uint32_t mask, uint32_t forbid
     return next;
 }
 
-uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t pointer, Access access)
+uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t pointer, AccessKind access)
 {
     Type pointer_type = operand_type(c, inst, pointer);
     if (LIKELY(mask >= inst_size(inst) && pointer_type->storage != StorageClassPhysicalStorageBuffer))

@@ -29,10 +29,10 @@ void check_memory_scope(Checker *c, Inst inst, uint32_t operand);
 /* A Memory Semantics <id> that goes with the memory scope at `scope`. */
 void check_semantics(Checker *c, Inst inst, uint32_t operand, uint32_t scope);
 
-typedef enum Access { ACCESS_READ, ACCESS_WRITE } Access;
+typedef enum AccessKind { ACCESS_READ, ACCESS_WRITE } AccessKind;
 
 /* The Memory Operands at `mask`, which may be absent, of an access through the operand `pointer`. Returns the index
  * after them. */
-uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t pointer, Access access);
+uint32_t check_memory_operands(Checker *c, Inst inst, uint32_t mask, uint32_t pointer, AccessKind access);
 
 #endif

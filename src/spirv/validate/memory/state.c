@@ -195,9 +195,9 @@ static void find_all_traits(Checker *c, TypeTraits *traits)
         find_traits(c, &traits[i], &c->types[i]);
 }
 
-MemoryState *make_memory_state(Checker *c)
+MemoryRuleState *make_memory_state(Checker *c)
 {
-    MemoryState *state = c->memory = NEW(c->arena, MemoryState);
+    MemoryRuleState *state = c->memory = NEW(c->arena, MemoryRuleState);
     state->variable_pointers = has_capability(c, CapabilityVariablePointersStorageBuffer);
     state->logical =
         c->addressing_model == AddressingModelLogical || c->addressing_model == AddressingModelPhysicalStorageBuffer64;

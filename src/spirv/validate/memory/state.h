@@ -17,7 +17,7 @@ typedef struct TypeTraits {
     const Annotation *explicit_layout;
 } TypeTraits;
 
-typedef struct MemoryState {
+typedef struct MemoryRuleState {
     bool variable_pointers;
     bool logical;                               /* Pointers are logical, but for PhysicalStorageBuffer's. */
     TypeTraits *traits;                         /* By type, and one for NO_TYPE. */
@@ -26,11 +26,11 @@ typedef struct MemoryState {
     ModelSet *entry_models;                     /* By function: the models of the entry points that name it. */
     uint32_t global_variables, local_variables; /* How many have been passed. */
     struct Uses *uses;
-} MemoryState;
+} MemoryRuleState;
 
-MemoryState *make_memory_state(Checker *c);
+MemoryRuleState *make_memory_state(Checker *c);
 
-static inline MemoryState *memory_state(Checker *c)
+static inline MemoryRuleState *memory_state(Checker *c)
 {
     return LIKELY(c->memory) ? c->memory : make_memory_state(c);
 }

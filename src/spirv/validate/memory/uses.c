@@ -14,7 +14,7 @@ enum {
     NODE_SHIFT = 6,   /* The rest of a mark is a node plus one. */
 };
 
-typedef struct Node {
+typedef struct UseNode {
     Inst inst;
     Reach reach;
     uint32_t first_edge;
@@ -22,11 +22,11 @@ typedef struct Node {
     /* A node from which the same variables are reached, or NO_NODE if none is. Searches skip to it, so that entry
      * points which share a large call tree do not each walk all of it. */
     uint32_t shortcut;
-} Node;
+} UseNode;
 
 typedef struct Uses {
-    uint32_t *marks; /* By slot. */
-    VEC(Node) nodes; /* And one that ends the last one's edges. */
+    uint32_t *marks;    /* By slot. */
+    VEC(UseNode) nodes; /* And one that ends the last one's edges. */
     Words edges, stack;
     uint32_t global_count, stamp;
 } Uses;
@@ -143,7 +143,7 @@ static void visit_globals(Checker *c, Uses *uses)
             uses->edges.count = first_edge;
         } else if (inst_is_variable(inst) || *mark & MARK_WANTED || uses->edges.count > first_edge) {
             Reach reach = {.storage = storage_bit(storage_of(c, inst))};
-            vec_push(c->arena, &uses->nodes, (Node){.inst = inst, .reach = reach, .first_edge = first_edge});
+            vec_push(c->arena, &uses->nodes, (UseNode){.inst = inst, .reach = reach, .first_edge = first_edge});
             *mark = (*mark & ~(uint32_t)MARK_WANTED) | uses->nodes.count << NODE_SHIFT;
             if (inst_opcode(inst) == OpVariable)
                 *mark |= *mark_of(c, inst_type(inst)) & MARK_CONFINED;
@@ -171,19 +171,19 @@ static void visit_functions(Checker *c, Uses *uses)
             models |= USED_WITH_FAST_MATH_DEFAULT;
         uses->stamp++;
         vec_push(c->arena, &uses->nodes,
-                 (Node){.inst = function->inst, .reach.models = models, .first_edge = uses->edges.count});
+                 (UseNode){.inst = function->inst, .reach.models = models, .first_edge = uses->edges.count});
         EACH_INST_IN(inst, function->inst, function->end)
             visit_operands(c, uses, inst, models);
         EACH_EDGE(callee, &c->calls.callees, function->index)
             vec_push(c->arena, &uses->edges, uses->global_count + callee);
     }
-    vec_push(c->arena, &uses->nodes, (Node){.first_edge = uses->edges.count});
+    vec_push(c->arena, &uses->nodes, (UseNode){.first_edge = uses->edges.count});
 }
 
 /* A global's users all come after it. */
 static void spread_reach(Uses *uses)
 {
-    for (Node *user = &vec_last(&uses->nodes); user-- != uses->nodes.items;) {
+    for (UseNode *user = &vec_last(&uses->nodes); user-- != uses->nodes.items;) {
         Reach *from = &user->reach;
         from->as_input |= from->storage == IN_INPUT ? from->models : 0;
         from->as_output |= from->storage == IN_OUTPUT ? from->models : 0;
@@ -207,7 +207,7 @@ static bool is_sought(const Checker *c, Inst inst)
 
 static uint32_t find_shortcut(const Uses *uses, uint32_t index)
 {
-    const Node *node = &uses->nodes.items[index];
+    const UseNode *node = &uses->nodes.items[index];
     uint32_t shortcut = NO_NODE;
     for (uint32_t edge = node->first_edge; edge < node[1].first_edge; edge++) {
         uint32_t next = uses->nodes.items[uses->edges.items[edge]].shortcut;
@@ -220,7 +220,7 @@ static uint32_t find_shortcut(const Uses *uses, uint32_t index)
 
 static void find_shortcuts(const Checker *c, Uses *uses)
 {
-    Node *nodes = uses->nodes.items;
+    UseNode *nodes = uses->nodes.items;
     for (uint32_t i = 0; i < uses->global_count; i++)
         nodes[i].shortcut = is_sought(c, nodes[i].inst) ? i : find_shortcut(uses, i);
     for (uint32_t rank = 0; rank < c->functions.count; rank++) {
@@ -264,14 +264,14 @@ static void search_from(Checker *c, Uses *uses, uint32_t node)
     }
 }
 
-void find_used_variables(Checker *c, const Function *function, Variables *variables)
+void find_used_variables(Checker *c, const Function *function, VariableList *variables)
 {
     Uses *uses = c->memory->uses;
     variables->count = 0;
     uses->stamp++;
     search_from(c, uses, uses->global_count + function->index);
     while (uses->stack.count) {
-        const Node *node = &uses->nodes.items[vec_pop(&uses->stack)];
+        const UseNode *node = &uses->nodes.items[vec_pop(&uses->stack)];
         if (is_sought(c, node->inst))
             vec_push(c->arena, variables, node->inst);
         for (uint32_t edge = node[1].first_edge; edge > node->first_edge; edge--)

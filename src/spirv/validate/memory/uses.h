@@ -27,10 +27,10 @@ static inline bool is_interface_variable(const Checker *c, Inst variable)
     return c->minor >= 4 || storage_in(variable[Variable_StorageClass], IN_INPUT_OR_OUTPUT);
 }
 
-typedef VEC(Inst) Variables;
+typedef VEC(Inst) VariableList;
 
 /* Replaces `variables` by the interface variables and push constants that the function uses. */
-void find_used_variables(Checker *c, const Function *function, Variables *variables);
+void find_used_variables(Checker *c, const Function *function, VariableList *variables);
 
 /* The rules that the walk applies at each use. */
 void check_pointer_use(Checker *c, Inst inst, uint32_t operand);

@@ -25,14 +25,14 @@ typedef struct Edge {
     uint32_t next;
 } Edge;
 
-typedef struct Flow {
+typedef struct PointerDataflow {
     Checker *c;
     Pointer *pointers; /* By slot. */
     VEC(Edge) edges;
     VEC(Id) changed;
-} Flow;
+} PointerDataflow;
 
-static Pointer *pointer_of(const Flow *flow, Id id)
+static Pointer *pointer_of(const PointerDataflow *flow, Id id)
 {
     return &flow->pointers[id_slot(flow->c->module, id)];
 }
@@ -42,7 +42,7 @@ static bool is_logical_pointer(Type type)
     return type->storage != NO_STORAGE_CLASS && type->storage != StorageClassPhysicalStorageBuffer;
 }
 
-static void connect(Flow *flow, Id from, Id to, uint32_t facts)
+static void connect(PointerDataflow *flow, Id from, Id to, uint32_t facts)
 {
     if (!is_logical_pointer(value_type(flow->c, from)))
         return;
@@ -51,7 +51,7 @@ static void connect(Flow *flow, Id from, Id to, uint32_t facts)
     source->edges = flow->edges.count;
 }
 
-static void learn(Flow *flow, Id id, uint32_t facts, Id buffer)
+static void learn(PointerDataflow *flow, Id id, uint32_t facts, Id buffer)
 {
     Pointer *pointer = pointer_of(flow, id), before = *pointer;
     pointer->facts |= facts;
@@ -78,7 +78,7 @@ static bool meets_matrix(const Checker *c, Inst chain)
     return type->opcode == OpTypeMatrix;
 }
 
-static void add_result(Flow *flow, Inst inst)
+static void add_result(PointerDataflow *flow, Inst inst)
 {
     Checker *c = flow->c;
     Id id = inst_result(inst);
@@ -100,7 +100,7 @@ static void add_result(Flow *flow, Inst inst)
     }
 }
 
-static void connect_arguments(Flow *flow, Inst call)
+static void connect_arguments(PointerDataflow *flow, Inst call)
 {
     const Function *callee = function_by_id(&flow->c->functions, call[FunctionCall_Function]);
     uint32_t count = callee ? MIN(callee->parameter_count, inst_size(call) - FunctionCall_Arguments) : 0;
@@ -109,7 +109,7 @@ static void connect_arguments(Flow *flow, Inst call)
 }
 
 /* A function's id stands for what it returns, and a variable's also for what is stored in it. */
-static void add_edges(Flow *flow)
+static void add_edges(PointerDataflow *flow)
 {
     Checker *c = flow->c;
     Id function = 0;
@@ -129,7 +129,7 @@ static void add_edges(Flow *flow)
     }
 }
 
-static void spread(Flow *flow)
+static void spread(PointerDataflow *flow)
 {
     while (flow->changed.count) {
         Pointer from = *pointer_of(flow, vec_pop(&flow->changed));
@@ -158,7 +158,7 @@ static void check_target(Checker *c, Inst inst, const Pointer *pointer)
         expect_capability(c, inst, WHOLE_INST, CapabilityVariablePointers, "a choice among different buffers");
 }
 
-static void expect_fixed(const Flow *flow, Inst inst, uint32_t operand, const char *fault)
+static void expect_fixed(const PointerDataflow *flow, Inst inst, uint32_t operand, const char *fault)
 {
     if (pointer_of(flow, inst[operand])->facts & IS_VARIABLE) {
         reject(flow->c, inst, operand, "%s is a variable pointer, %s", id_name(flow->c, inst[operand]), fault);
@@ -166,7 +166,7 @@ static void expect_fixed(const Flow *flow, Inst inst, uint32_t operand, const ch
     }
 }
 
-static void check_untyped_access(const Flow *flow, Inst inst, uint32_t pointer, Type data)
+static void check_untyped_access(const PointerDataflow *flow, Inst inst, uint32_t pointer, Type data)
 {
     bool untyped = operand_type(flow->c, inst, pointer)->opcode == OpTypeUntypedPointerKHR;
     if (untyped && data->holds & MATRIX_TYPE)
@@ -177,7 +177,7 @@ void check_variable_pointers(Checker *c)
 {
     if (!memory_state(c)->logical || !memory_state(c)->variable_pointers || has_flag(c, WHORL_RELAX_LOGICAL_POINTER))
         return;
-    Flow flow = {.c = c, .pointers = NEW_ARRAY(c->arena, Pointer, c->module->slot_count)};
+    PointerDataflow flow = {.c = c, .pointers = NEW_ARRAY(c->arena, Pointer, c->module->slot_count)};
     add_edges(&flow);
     spread(&flow);
     EACH_INST(inst, c->module) {

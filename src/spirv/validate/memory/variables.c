@@ -171,7 +171,8 @@ static void check_runtime_arrays(Checker *c, const Variable *variable)
 {
     Type type = variable->type;
     if (type->opcode == OpTypeRuntimeArray) {
-        expect_enabled(citing(c, "StandaloneSpirv-OpTypeRuntimeArray-04680"), variable->inst, RESULT_TYPE, rule_for_descriptors(c->module, type->id));
+        expect_enabled(citing(c, "StandaloneSpirv-OpTypeRuntimeArray-04680"), variable->inst, RESULT_TYPE,
+                       rule_for_descriptors(c->module, type->id));
         expect_in(citing(c, "StandaloneSpirv-OpTypeRuntimeArray-04680"), variable,
                   IN_STORAGE_BUFFER | IN_UNIFORM | IN_UNIFORM_CONSTANT, "is a run-time array");
     } else if (member_type(c, type, type->count - 1)->opcode == OpTypeRuntimeArray) {
