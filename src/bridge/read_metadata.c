@@ -8,6 +8,7 @@ static const char METADATA_KINDS[][36] = {
     SPIR_DECORATIONS,
     SPIR_PARAMETER_DECORATIONS,
     "llvm.loop",
+    LIFT_SELECTION_HINT,
     "nontemporal",
     "reqd_work_group_size",
     "work_group_size_hint",

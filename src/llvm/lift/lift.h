@@ -16,6 +16,8 @@ enum { LIFT_ASSEMBLY_TEXT, LIFT_ASSEMBLY_CONSTRAINTS, LIFT_ASSEMBLY_HAS_EFFECTS 
 #define LIFT_HIDDEN "whorl.hidden"
 /* SYCL's own. */
 #define LIFT_CACHE_CONTROLS "spirv.DecorationCacheControlINTEL"
+/* clang's, for HLSL's [branch] and [flatten]. */
+#define LIFT_SELECTION_HINT "hlsl.controlflow.hint"
 
 typedef struct LiftOptions {
     WhorlLlvmReadOptions read;

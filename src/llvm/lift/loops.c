@@ -3,7 +3,7 @@
  * That instruction also names a merge block, which tells a driver where invocations meet again, and a hint must not
  * decide that. In a shader the structurizer chooses every merge block, and takes only the controls from here. In a
  * kernel the merge block is one that the loop leaves to; if there are several and the choice could matter, the loop
- * goes without its hint. */
+ * goes without its hint. HLSL's requests to keep or to flatten a branch reach the structurizer in the same way. */
 #include "spirv/semantics/effects.h"
 #include "llvm/lift/lifter.h"
 #include "llvm/lir/cycles.h"
@@ -104,6 +104,21 @@ static void lift_hint(Lifter *f, LoopNest *nest, const LirBlock *header, const L
     build_inst_after(f->b, lifted->last_node, OpLoopMerge, 0, 0, operands, 2 + count);
 }
 
+static void lift_selection_hints(Lifter *f, const LoopNest *nest, const LirFunction *function)
+{
+    enum { HINT_VALUE = 1, BRANCH = 1, FLATTEN = 2 };
+    LIR_EACH_BLOCK(block, function) {
+        uint64_t hint = lir_meta_int_at(lir_attachment(block->last, LIFT_SELECTION_HINT), HINT_VALUE);
+        const LiftedBlock *lifted = &f->blocks[block->id];
+        bool is_selection = block->last->op == LIR_COND_BR || block->last->op == LIR_SWITCH;
+        if ((hint == BRANCH || hint == FLATTEN) && is_selection && lifted->last_label == lifted->label &&
+            !lir_get(&nest->exits, block).is_hinted)
+            build_inst_after(
+                f->b, lifted->last_node, OpSelectionMerge, 0, 0,
+                WORDS(lifted->label, hint == BRANCH ? SelectionControlDontFlatten : SelectionControlFlatten));
+    }
+}
+
 void lift_loop_hints(Lifter *f, const LirFunction *function)
 {
     LoopNest nest = {0};
@@ -119,4 +134,6 @@ void lift_loop_hints(Lifter *f, const LirFunction *function)
             }
         }
     }
+    if (f->is_shader)
+        lift_selection_hints(f, &nest, function);
 }

@@ -1,6 +1,6 @@
 /* LIR's types as SPIR-V's. An integer has no sign, and a pointer whose pointee is not known points to bytes. */
 #include "llvm/lift/backend/backend.h"
-#include "llvm/lift/lifter.h"
+#include "llvm/lift/shader/shader.h"
 
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index)
 {
@@ -70,8 +70,12 @@ static Id lift_struct_type(Lifter *f, LirType type)
 {
     Words members = lift_members(f, type);
     TypeDecoration packed = {NO_MEMBER, DecorationCPacked};
-    Id id = build_decorated_type(f->b, OpTypeStruct, members.items, members.count, &packed,
-                                 type->packed && !f->is_shader, type->name.size ? type->id + 1 : 0);
+    Id id =
+        build_decorated_type(f->b, OpTypeStruct, members.items, members.count, &packed, type->packed && !f->is_shader,
+                             type->name.size || (type->packed && f->is_shader) ? type->id + 1 : 0);
+    /* A shader has no such decoration, but the IR's addresses count on the packing. */
+    if (type->packed && f->is_shader)
+        shader_record_layout(f, id, NO_MEMBER, DecorationCPacked, true);
     if (type->name.size)
         build_name(f->b, id, type->name);
     return id;

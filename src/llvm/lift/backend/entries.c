@@ -15,15 +15,10 @@ static const LirAttribute *stage_of(const LirFunction *function)
     return function->first ? lir_attribute(function->value.attributes, "hlsl.shader") : NULL;
 }
 
-bool backend_is_entry(const LirFunction *function)
-{
-    return stage_of(function) != NULL;
-}
-
 bool backend_has_entries(const LirModule *module)
 {
     VEC_EACH(LirFunction *, function, &module->functions)
-        if (backend_is_entry(*function))
+        if (stage_of(*function))
             return true;
     return false;
 }
@@ -105,17 +100,27 @@ static void drop_initializers(LirModule *module)
     }
 }
 
+/* HLSL lets a product be fused with a sum. clang gives every fast-math flag but that one, and without it each
+ * instruction would be NoContraction. */
+static void allow_contraction(LirModule *module)
+{
+    LEGAL_EACH_INST(inst, module)
+        if ((inst->flags & LIR_FAST_MATH) == (LIR_FAST_MATH & ~LIR_CONTRACT))
+            inst->flags |= LIR_CONTRACT;
+}
+
 void backend_state_entries(LirLegalizer *l)
 {
     if (!backend_has_entries(l->module))
         return;
     VEC_EACH(LirFunction *, function, &l->module->functions) {
-        if (backend_is_entry(*function))
+        if (stage_of(*function))
             state_entry(l, *function);
         else if ((*function)->first)
             settle_linkage(l, *function);
     }
     drop_initializers(l->module);
+    allow_contraction(l->module);
 }
 
 static bool is_interpolated(LirType type)
@@ -132,9 +137,9 @@ void backend_fit_interface(Backend *c)
     LIR_TABLE(bool) is_flat = {.arena = c->scratch};
     bool has_pixels = false;
     VEC_EACH(LirFunction *, function, &c->module->functions)
-        has_pixels |= backend_is_entry(*function) && model_of(c->l, *function) == ExecutionModelFragment;
+        has_pixels |= stage_of(*function) && model_of(c->l, *function) == ExecutionModelFragment;
     VEC_EACH(LirFunction *, function, &c->module->functions) {
-        if (!has_pixels || (backend_is_entry(*function) && model_of(c->l, *function) != ExecutionModelFragment))
+        if (!has_pixels || (stage_of(*function) && model_of(c->l, *function) != ExecutionModelFragment))
             continue;
         BACKEND_EACH_INST(inst, *function)
         {

@@ -220,8 +220,12 @@ void backend_inline(Backend *c)
     LirInliner n = {c, .facts.arena = c->l->arena};
     find_dependent(&n);
     VEC_EACH(LirFunction *, function, &module->functions)
-        if ((*function)->first && (!lir_is_local((*function)->linkage) || backend_is_entry(*function)))
+        if ((*function)->first && !lir_is_local((*function)->linkage))
             keep(&n, &(*function)->value);
+    LirNamedMeta entries = lir_named_meta(module, SPIR_ENTRY_POINT);
+    VEC_EACH(const LirMeta *, entry, &entries.tuples)
+        if (lir_meta_value_at(*entry, SPIR_ENTRY_FUNCTION))
+            keep(&n, lir_meta_value_at(*entry, SPIR_ENTRY_FUNCTION));
     while (n.pending.count) {
         LirFunction *function = vec_pop(&n.pending);
         BACKEND_EACH_INST(inst, function)

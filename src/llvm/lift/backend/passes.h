@@ -84,7 +84,6 @@ static inline bool backend_is_local_variable(const LirValue *value)
 
 enum { BACKEND_AXES = 3 };
 void backend_read_local_size(const LirLegalizer *l, const LirFunction *function, uint32_t sizes[BACKEND_AXES]);
-bool backend_is_entry(const LirFunction *function);
 /* After all variables have been made. */
 void backend_fit_interface(Backend *c);
 

@@ -38,6 +38,33 @@ bool backend_holds_handles(const LirValue *variable)
     return (space == 0 || space == spir_space_of(StorageClassPrivate)) && has_handle(variable->pointee, &budget);
 }
 
+/* Part by part, so that the variable can be promoted. No constant is a handle that could be used. */
+static void initialize(Backend *c, LirBuilder *b, ByteAddress address, LirValue *constant)
+{
+    LirType type = constant->type;
+    if (lir_is_undefined(constant) || backend_is_handle(type))
+        return;
+    if (!lir_is_aggregate(type)) {
+        lir_store(b, backend_build_address(b, address), constant, 0);
+        return;
+    }
+    for (uint64_t i = 0; i < type->count && type->size; i++) {
+        uint64_t offset = type->kind == LIR_TYPE_STRUCT ? type->offsets[i] : i * type->element->size;
+        legalize_check_size(c->l, b->before, c->module->value_count + (uint32_t)i);
+        initialize(c, b, (ByteAddress){address.root, address.offset + offset},
+                   lir_constant_element(c->module, constant, i));
+    }
+}
+
+static LirValue *local_copy(Backend *c, LirFunction *function, const LirGlobal *global)
+{
+    LirBuilder b = lir_before(function->first->first);
+    LirValue *copy = lir_alloca(&b, global->value.pointee);
+    if (global->initializer)
+        initialize(c, &b, (ByteAddress){copy}, global->initializer);
+    return copy;
+}
+
 /* Markers of lifetime go, since they would make their variable escape. */
 static void localize(Backend *c, LirFunction *function)
 {
@@ -52,9 +79,8 @@ static void localize(Backend *c, LirFunction *function)
             LirValue *global = lir_operand(inst, i);
             if (global->op != LIR_GLOBAL || !backend_holds_handles(global))
                 continue;
-            LirBuilder b = lir_before(inst);
             LirValue **copy = lir_at(&copies, global);
-            inst->operands[i] = *copy = *copy ? *copy : lir_alloca(&b, global->pointee);
+            inst->operands[i] = *copy = *copy ? *copy : local_copy(c, function, lir_as_global(global));
         }
     }
 }
@@ -111,12 +137,25 @@ static uint64_t slot_key(ByteAddress address)
     return pair_key(address.root->id, (uint32_t)address.offset);
 }
 
+/* clang's GetDimensions stores a stride of 64 bits in a variable of 32. LLVM's optimizer drops the excess too. */
+static void clip_store(LirValue *store, ByteAddress address)
+{
+    LirValue *value = lir_operand(store, 1);
+    LirType held = address.root->pointee;
+    if (value->op != LIR_INT || held->kind != LIR_TYPE_INT || value->type->width <= held->width || address.offset)
+        return;
+    store->operands[1] = lir_int(store->block->function->module, held, value->bits);
+}
+
 /* False if the access keeps its variable in memory. */
 static bool add_slot(Promoter *p, LirValue *access, ByteAddress address)
 {
+    if (address.terms || !backend_is_local_variable(address.root) || address.offset > UINT32_MAX)
+        return false;
+    if (access->op == LIR_STORE)
+        clip_store(access, address);
     LirType type = lir_accessed_type(access);
-    if (address.terms || !backend_is_local_variable(address.root) || address.offset > UINT32_MAX ||
-        lir_is_aggregate(type) || address.offset + type->size > address.root->pointee->size)
+    if (lir_is_aggregate(type) || address.offset + type->size > address.root->pointee->size)
         return false;
     uint32_t *slot = map_at(p->c->scratch, &p->slots, slot_key(address));
     if (!*slot) {

@@ -44,7 +44,9 @@ static LirType stored_struct(Lifter *f, Inst inst)
     LirType *members = NEW_UNSET(f->arena, LirType, count);
     for (uint32_t i = 0; i < count; i++)
         members[i] = shader_stored_type(f, inst[TypeStruct_Members + i]);
-    return lir_struct_type(f->lir, members, count);
+    bool is_packed = shader_layout(f, inst_result(inst), NO_MEMBER, DecorationCPacked);
+    return lir_type(f->lir,
+                    (LirTypeInfo){.kind = LIR_TYPE_STRUCT, .count = count, .members = members, .packed = is_packed});
 }
 
 static LirType stored_float(const LirModule *lir, uint32_t width)
@@ -97,7 +99,7 @@ static bool parts_fit(Lifter *f, Id type, LirType stored, LirType form)
     uint32_t known = map_get(&f->fitting_types, pair_key(type, form->id));
     if (known)
         return known == FITS;
-    bool fits = !form->packed;
+    bool fits = form->packed == stored->packed;
     for (uint32_t i = 0; fits && i < (form->kind == LIR_TYPE_STRUCT ? form->count : 1); i++)
         fits = shader_fits(f, shader_part_type(f, type, i), lir_member_type(form, i));
     *map_at(f->arena, &f->fitting_types, pair_key(type, form->id)) = fits ? FITS : DIFFERS;
