@@ -2,13 +2,14 @@
 
 include(CMakePackageConfigHelpers)
 
-set(programs whorl)
 set(libraries whorl)
 if(TARGET whorl-llvm)
-  list(APPEND programs whorl-llvm)
+  install(TARGETS whorl-llvm)
   list(APPEND libraries whorl-llvm)
 endif()
-install(TARGETS ${programs})
+add_executable(whorl::command ALIAS whorl)
+set_target_properties(whorl PROPERTIES EXPORT_NAME command)
+install(TARGETS whorl EXPORT whorl-targets)
 install(DIRECTORY include/whorl TYPE INCLUDE)
 install(FILES README.md LICENSE NOTICE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
@@ -30,7 +31,8 @@ endforeach()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whorl)
 install(EXPORT whorl-targets NAMESPACE whorl:: DESTINATION ${package_folder})
 write_basic_package_version_file(whorl-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/whorl-config.cmake ${PROJECT_BINARY_DIR}/whorl-config-version.cmake DESTINATION ${package_folder})
+install(FILES cmake/whorl-config.cmake cmake/whorl-shaders.cmake ${PROJECT_BINARY_DIR}/whorl-config-version.cmake
+        DESTINATION ${package_folder})
 
 function(whorl_help_file destination)
   set(file ${PROJECT_BINARY_DIR}/share/${destination})

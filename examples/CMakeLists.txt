@@ -16,6 +16,12 @@ set_tests_properties(examples/reflect_layout PROPERTIES FIXTURES_REQUIRED reboun
                      PASS_REGULAR_EXPRESSION "set 2, binding 5: numbers, descriptor type 7, count 1, stages 0x20")
 set_tests_properties(examples/validate_memory PROPERTIES PASS_REGULAR_EXPRESSION "shader:11:[0-9]+: OpFAdd: .*%one")
 
+add_executable(example-embedded_shader embedded_shader.c)
+set_target_properties(example-embedded_shader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+whorl_add_shaders(example-embedded_shader SOURCES shaders/collatz.comp TARGET_ENV vulkan1.2)
+add_test(NAME examples/embedded_shader COMMAND example-embedded_shader)
+set_tests_properties(examples/embedded_shader PROPERTIES PASS_REGULAR_EXPRESSION "bytes, starting with 0x07230203")
+
 # The first of these compiles as it runs. The second needs LLVM only to be built, and its kernel calls nothing of SLEEF.
 if(TARGET whorl-llvm AND NOT CMAKE_CROSSCOMPILING)
   add_custom_command(

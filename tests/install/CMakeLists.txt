@@ -15,3 +15,5 @@ add_executable(user user.c)
 target_link_libraries(user PRIVATE whorl::whorl)
 add_executable(user-static user.c)
 target_link_libraries(user-static PRIVATE whorl::whorl-static)
+
+add_subdirectory(shaders)

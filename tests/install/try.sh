@@ -15,9 +15,16 @@ converts() { # WAY COMMAND...
 
 user_project() { # FOLDER CMAKE_FLAG...
   cmake -G Ninja -S user -B "$@" >/dev/null
-  cmake --build "$1" --target user user-static >/dev/null
+  cmake --build "$1" --target user user-static user-shaders >/dev/null
   converts "$1" "$1/user"
   converts "$1, static" "$1/user-static"
+  "$1/shaders/user-shaders" hlsl | prefix/bin/whorl val --target-env vulkan1.3 -
+  embeds "$1" 1234
+  echo "works: $1, shaders"
+}
+
+embeds() { # FOLDER CONSTANT: only the optimizer makes that one.
+  "$1/shaders/user-shaders" | prefix/bin/whorl dis - | grep "OpConstant %int $2" >/dev/null
 }
 
 module=$root/tests/lit/cli/Inputs/tiny.spvasm
@@ -43,6 +50,11 @@ echo "a program that only reflects has $size bytes"
 
 user_project find_package -DCMAKE_PREFIX_PATH="$place/prefix"
 user_project FetchContent -DWHORL_URL="file://$root" -DWHORL_TAG="$(git -C "$root" rev-parse HEAD)"
+
+sed -i s/1200/5600/ user/shaders/include/value.glsl
+cmake --build find_package >/dev/null
+embeds find_package 5634
+echo 'works: a shader follows the file that it includes'
 
 cpack --config "$build/CPackConfig.cmake" -B packages >/dev/null
 dpkg-deb --extract packages/*.deb unpacked

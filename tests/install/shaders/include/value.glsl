@@ -1,0 +1,1 @@
+int value() { return 1200; }
