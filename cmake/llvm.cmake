@@ -42,6 +42,11 @@ if(WHORL_STATIC_LLVM AND NOT WHORL_SANITIZE)
   whorl_find_static_llvm(llvm_libraries)
 endif()
 
+find_package(PNG)
+if(NOT PNG_FOUND)
+  message(FATAL_ERROR "whorl-llvm needs libpng (Debian's libpng-dev): install it, or configure with -DWHORL_LLVM=OFF")
+endif()
+
 whorl_sources(llvm_cli_sources cli/llvm/*.c)
 add_executable(whorl-llvm ${llvm_cli_sources})
-target_link_libraries(whorl-llvm PRIVATE whorl-cli whorl-llvm-objects whorl-internal ${llvm_libraries})
+target_link_libraries(whorl-llvm PRIVATE whorl-cli whorl-llvm-objects whorl-internal PNG::PNG ${llvm_libraries})

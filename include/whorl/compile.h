@@ -3,7 +3,7 @@
 #ifndef WHORL_COMPILE_H
 #define WHORL_COMPILE_H
 
-#include <whorl/run.h>
+#include <whorl/image.h>
 #include <whorl/validate.h>
 
 #ifdef __cplusplus
@@ -27,10 +27,16 @@ typedef struct WhorlCompileOptions {
     const WhorlValidateOptions *validation; /* The module is always validated. */
     /* For work on whorl itself: takes its intermediate code after each pass, which is then also verified. */
     WhorlSink dump;
+    /* The CPU takes only their formats, and a device their sizes too. An image that has none has the format that the
+     * module states, or else four channels of 32 bits. */
+    const WhorlImage *images;
+    size_t image_count;
+    const WhorlSampler *samplers;
+    size_t sampler_count;
 } WhorlCompileOptions;
 
 /* Compiles for this host. For a trap in LLVM IR to end a dispatch, read the IR with the extension SPV_KHR_abort.
- * Free the kernel with whorl_kernel_free. What cannot run on a CPU, such as an image, gives
+ * Free the kernel with whorl_kernel_free. What cannot run on a CPU, such as a ray query, gives
  * WHORL_UNSUPPORTED. */
 WHORL_API WhorlStatus whorl_kernel_compile(WhorlContext *context, const WhorlModule *module,
                                            const WhorlCompileOptions *options, WhorlKernel **kernel);

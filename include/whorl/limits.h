@@ -57,11 +57,13 @@
 /* Invocations in a workgroup, and the bytes of its workgroup, private and constant memory. */
 #define WHORL_MAX_WORKGROUP_SIZE 16384u
 #define WHORL_MAX_WORKGROUP_MEMORY (1u << 30)
-/* Buffers in an array of descriptors, and those that a shader reaches by address alone. */
+/* Descriptors in an array, and buffers that a shader reaches by address alone. */
 #define WHORL_MAX_DESCRIPTOR_ARRAY 256u
 #define WHORL_MAX_ADDRESSED_BUFFERS 64u
 /* Bytes in a buffer, unless the kernel is compiled for large ones: just under 2 GiB. */
 #define WHORL_MAX_SMALL_BUFFER 0x7ffffff0u
+/* An image's width, height, depth and layers; a texel buffer may be longer. Both must fit a small buffer. */
+#define WHORL_MAX_IMAGE_SIDE 65536u
 /* Threads in a pool. */
 #define WHORL_MAX_THREADS 1024u
 /* Dimensions of an array in a .npy file. It sizes a field of WhorlArray, and so will not be raised. */

@@ -42,8 +42,10 @@ typedef enum WhorlScalar {
 typedef enum WhorlParameterKind {
     WHORL_PARAMETER_BUFFER = 0,
     WHORL_PARAMETER_PUSH_CONSTANTS = 1,
-    WHORL_PARAMETER_VALUE = 2,  /* An OpenCL argument that is passed by value. */
-    WHORL_PARAMETER_SHARED = 3, /* An OpenCL `local` argument: its binding has a size and no data. */
+    WHORL_PARAMETER_VALUE = 2,   /* An OpenCL argument that is passed by value. */
+    WHORL_PARAMETER_SHARED = 3,  /* An OpenCL `local` argument: its binding has a size and no data. */
+    WHORL_PARAMETER_IMAGE = 4,   /* Or a texel buffer: see <whorl/image.h>. Its binding holds the texels. */
+    WHORL_PARAMETER_SAMPLER = 5, /* Only a device lists these, and they take no binding. */
 } WhorlParameterKind;
 
 /* Sets that are no descriptor sets. An OpenCL kernel's arguments are the bindings of set 0. */
@@ -58,9 +60,10 @@ typedef struct WhorlParameter {
     uint32_t id;                    /* Of its variable or function parameter in the module, or 0. */
     WhorlScalar scalar;             /* OpenCL's integers count as signed. */
     uint64_t least_size;
-    uint64_t address; /* What stands for the buffer's start in a physical pointer. */
-    bool required;    /* The entry point uses it. */
-    bool written;     /* The kernel may write to it. */
+    uint64_t address;   /* What stands for the buffer's start in a physical pointer. */
+    bool required;      /* The entry point uses it. */
+    bool written;       /* The kernel may write to it. */
+    const char *format; /* Of an image's texels; else NULL. */
 } WhorlParameter;
 
 /* NULL past the last. It lives as long as the kernel. */
@@ -93,6 +96,8 @@ typedef struct WhorlDispatch {
     /* Called ten times a second, on a thread of its own, with the workgroups done. Returning false cancels. */
     bool (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
+    const struct WhorlImage *images; /* The size of each image that is bound: see <whorl/image.h>. */
+    size_t image_count;
 } WhorlDispatch;
 
 /* Runs the workgroups, and returns when all are done.

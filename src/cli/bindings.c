@@ -8,10 +8,10 @@
 
 enum { CACHE_LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
-static const char flags_by_kind[][16] = {[WHORL_PARAMETER_BUFFER] = "--in or --zeros",
-                                         [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
-                                         [WHORL_PARAMETER_VALUE] = "--scalar",
-                                         [WHORL_PARAMETER_SHARED] = "--shared"};
+static const char flags_by_kind[][16] = {
+    [WHORL_PARAMETER_BUFFER] = "--in or --zeros", [WHORL_PARAMETER_PUSH_CONSTANTS] = "--push",
+    [WHORL_PARAMETER_VALUE] = "--scalar",         [WHORL_PARAMETER_SHARED] = "--shared",
+    [WHORL_PARAMETER_IMAGE] = "--image",          [WHORL_PARAMETER_SAMPLER] = "--sampler"};
 
 /* By its name, so that a damaged one is not taken for raw bytes; or else by its start, as when it comes from a pipe. An
  * .npz is a ZIP archive, and there the name of the first member follows a header of 30 bytes. */
@@ -39,23 +39,9 @@ static Bound *bound_at(const Run *run, WhorlBinding at)
     return NULL;
 }
 
-/* What follows the '=' of a flag's AT=VALUE. */
-static const char *assigned_value(const Cli *cli, const GivenFlag *given)
-{
-    const char *equals = strchr(given->value, '=');
-    if (!equals)
-        cli_usage_error(cli, "%s takes %s, not '%s'", given->flag->name, given->flag->value, given->value);
-    return equals + 1;
-}
-
-static const char *assigned_place(const Cli *cli, const GivenFlag *given)
-{
-    return cli_copy_text(cli, given->value, (size_t)(assigned_value(cli, given) - 1 - given->value));
-}
-
 static size_t read_byte_count(const Cli *cli, const GivenFlag *given)
 {
-    const char *text = assigned_value(cli, given), *rest = text;
+    const char *text = cli_assigned_value(cli, given), *rest = text;
     uint64_t size;
     if (!cli_take_number(&rest, SIZE_MAX / 2, &size) || *rest)
         cli_usage_error(cli, "%s takes a number of bytes, not '%s'", given->flag->name, text);
@@ -68,7 +54,7 @@ bool cli_has_large_buffer(const Cli *cli)
     EACH_GIVEN(given, cli) {
         struct stat file;
         found |= is_flag(given, "--zeros") && read_byte_count(cli, given) > WHORL_MAX_SMALL_BUFFER;
-        found |= is_flag(given, "--in") && stat(assigned_value(cli, given), &file) == 0 &&
+        found |= is_flag(given, "--in") && stat(cli_assigned_value(cli, given), &file) == 0 &&
                  file.st_size > WHORL_MAX_SMALL_BUFFER;
     }
     return found;
@@ -76,7 +62,7 @@ bool cli_has_large_buffer(const Cli *cli)
 
 static bool is_spelt_out(const Cli *cli, const GivenFlag *given)
 {
-    return is_flag(given, "--scalar") || (is_flag(given, "--in") && cli_is_typed_value(assigned_value(cli, given)));
+    return is_flag(given, "--scalar") || (is_flag(given, "--in") && cli_is_typed_value(cli_assigned_value(cli, given)));
 }
 
 static void read_file(const Run *run, const char *path, Bound *bound)
@@ -96,7 +82,7 @@ static void read_file(const Run *run, const char *path, Bound *bound)
 
 static void read_input(const Run *run, const GivenFlag *given, Bound *bound)
 {
-    const char *text = assigned_value(run->cli, given);
+    const char *text = cli_assigned_value(run->cli, given);
     if (is_flag(given, "--zeros") || is_flag(given, "--shared")) {
         bound->input.size = read_byte_count(run->cli, given);
     } else if (is_spelt_out(run->cli, given)) {
@@ -141,19 +127,36 @@ static void bind_push_constants(Run *run, const char *text)
 static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
 {
     Cli *cli = run->cli;
-    const char *place = assigned_place(cli, given);
+    const char *place = cli_assigned_place(cli, given);
     WhorlBinding at = cli_place(run, place);
     const WhorlParameter *parameter = cli_parameter_at(run, at);
     if (bound_at(run, at))
         cli_usage_error(cli, "%s is bound twice", place);
-    if (parameter && parameter->kind != kind)
+    const Image *image = kind == WHORL_PARAMETER_BUFFER ? cli_find_image(run, at) : NULL;
+    if (parameter && parameter->kind != kind && !image)
         cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags_by_kind[parameter->kind], given->flag->name);
     if (!parameter)
         cli_warn(cli, cli->files[0], "it has no buffer or argument %s, so that %s has no effect", place,
                  given->flag->name);
     Bound bound = {parameter, at};
-    read_input(run, given, &bound);
+    if (image && image->texels)
+        bound.input = (WhorlArray){.data = image->texels, .size = image->size};
+    else
+        read_input(run, given, &bound);
+    if (image && bound.input.size != image->size)
+        cli_fail(cli, cli->files[0], "%s takes %zu bytes of texels, but its %s has %zu", place, image->size,
+                 given->flag->name, bound.input.size);
     add_bound(run, bound, kind);
+}
+
+/* An image with no input starts as zeros. */
+static void bind_blank_images(Run *run)
+{
+    for (const Image *image = run->images; image < run->images + run->image_count; image++) {
+        WhorlBinding at = {image->about.set, image->about.binding, image->about.element};
+        if (!bound_at(run, at))
+            add_bound(run, (Bound){cli_parameter_at(run, at), at, {.size = image->size}}, WHORL_PARAMETER_IMAGE);
+    }
 }
 
 /* The buffer that --out or --print names. */
@@ -161,10 +164,10 @@ static const Bound *result_of(const Run *run, const GivenFlag *given)
 {
     Cli *cli = run->cli;
     const char *place = is_flag(given, "--print") ? cli_copy_text(cli, given->value, strcspn(given->value, ":"))
-                                                  : assigned_place(cli, given);
+                                                  : cli_assigned_place(cli, given);
     const Bound *bound = bound_at(run, cli_place(run, place));
     if (!bound || !bound->binding.data)
-        cli_usage_error(cli, "%s names %s, which no --in or --zeros binds", given->flag->name, place);
+        cli_usage_error(cli, "%s names %s, which no --in, --zeros or --image binds", given->flag->name, place);
     return bound;
 }
 
@@ -222,6 +225,7 @@ void cli_bind(Run *run)
         else if (is_flag(given, "--shared"))
             bind_flag(run, given, WHORL_PARAMETER_SHARED);
     }
+    bind_blank_images(run);
     check_results(run);
     cli->advice = advice_on_unbound(run);
     WhorlBinding *bindings = cli_allocate(cli, run->bound_count + 1, sizeof *bindings);
@@ -261,6 +265,11 @@ static WhorlArray result_array(const Bound *bound)
 
 static void write_buffer(const Run *run, const Bound *bound, const char *path)
 {
+    Image *image = cli_find_image(run, bound->binding);
+    if (image && (cli_has_extension(path, "png") || cli_has_extension(path, "npy"))) {
+        cli_write_picture(run, image, bound->binding.data, path);
+        return;
+    }
     WhorlArray array = result_array(bound);
     WhorlSink sink = cli_output(run->cli, path);
     if (cli_has_extension(path, "npy") && bound->npy.data)
@@ -279,7 +288,9 @@ static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
     bool trusts_input =
         bound->input.scalar && bound->parameter && bound->parameter->scalar && !*bound->parameter->block_name;
     array.scalar = scalar ? scalar : array.scalar;
-    if (scalar || trusts_input || !bound->parameter || !bound->parameter->id)
+    const Image *image = cli_find_image(run, bound->binding);
+    array.scalar = image && !array.scalar ? WHORL_U32 : array.scalar;
+    if (scalar || trusts_input || image || !bound->parameter || !bound->parameter->id)
         cli_require(run->cli, whorl_print_numbers(run->cli->context, &array, sink));
     else
         cli_require(run->cli,
@@ -291,7 +302,7 @@ void cli_write_results(const Run *run)
 {
     EACH_GIVEN(given, run->cli) {
         if (is_flag(given, "--out"))
-            write_buffer(run, result_of(run, given), assigned_value(run->cli, given));
+            write_buffer(run, result_of(run, given), cli_assigned_value(run->cli, given));
         else if (is_flag(given, "--print"))
             print_buffer(run, result_of(run, given), printed_scalar(run->cli, given));
     }

@@ -37,6 +37,7 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api)
     static WhorlDevice *device;
     Cli *cli = run->cli;
     run->module = cli_kernel_module(cli, &run->options);
+    cli_describe_images(run);
     cli_guard_driver(cli);
     cli_start_timeout(run);
     cli_require(cli, whorl_device_open(cli->context, api, run->module, &run->options, &device));

@@ -22,8 +22,8 @@ static void find_helper(const Cli *cli, char path[PATH_MAX])
     memcpy(path + (size > 0 ? size : 0), helper_name, sizeof helper_name);
     if (size > 0 && access(path, X_OK) != 0)
         cli_fail(cli, NULL,
-                 "LLVM IR and running need %s, which is missing: install LLVM 22 (Debian's llvm-22-dev and "
-                 "libsleef-dev) and build whorl again",
+                 "LLVM IR, running and pictures need %s, which is missing: install LLVM 22 (Debian's llvm-22-dev, "
+                 "libsleef-dev and libpng-dev) and build whorl again",
                  path);
 }
 
@@ -78,6 +78,18 @@ WhorlStatus cli_read_llvm(const Cli *cli, WhorlContext *context, WhorlInput inpu
 WhorlStatus cli_write_llvm(const Cli *cli, WhorlContext *context, const WhorlModule *module, WhorlSink sink)
 {
     (void)context, (void)module, (void)sink;
+    hand_over(cli);
+}
+
+WhorlArray cli_read_png(const Cli *cli, WhorlInput input)
+{
+    (void)input;
+    hand_over(cli);
+}
+
+void cli_write_png(const Cli *cli, const WhorlArray *picture, const char *path)
+{
+    (void)picture, (void)path;
     hand_over(cli);
 }
 

@@ -87,6 +87,8 @@ static const Flag kernel_flags[] = {
     {"--local", "X[,Y[,Z]]", "the workgroup's size, if the kernel states none"},
     {"--spec", "ID=VALUE", "set a constant: 64, -1.5, true, u32:64, hex:40"},
     {"--subgroup-size", "N", "by default the floats in a vector register"},
+    {"--image", "AT=FORMAT[,SIZE]", "such as rgba8,640x480[,layers=N][,levels=N]"},
+    {"--sampler", "AT=WORD,...", "such as linear,mip-linear,repeat,compare=less"},
     {"--check", NULL, "stop at overruns, races and other faults"},
     {"--dump-lir", NULL, "print and verify the code after each pass"},
     {0},
@@ -94,9 +96,9 @@ static const Flag kernel_flags[] = {
 
 static const Flag run_flags[] = {
     {"--groups", "X[,Y[,Z]]", "how many workgroups to run"},
-    {"--in", "AT=FILE", "a buffer: raw bytes, a .npy, or f32:1,2,3"},
+    {"--in", "AT=FILE", "raw bytes, a .npy, a .png, or f32:1,2,3"},
     {"--zeros", "AT=BYTES", "a buffer of zeros; AT is 0.1, an index or a name"},
-    {"--out", "AT=FILE", "write a buffer afterwards, raw or as .npy"},
+    {"--out", "AT=FILE", "write it afterwards: raw, as .npy or as .png"},
     {"--print", "AT[:TYPE]", "print a buffer afterwards"},
     {"--push", "VALUE", "push constants: u32:7+f32:0.5, or hex"},
     {"--scalar", "AT=VALUE", "an OpenCL argument that is passed by value"},

@@ -15,6 +15,17 @@ typedef struct Bound {
     const char *text;                /* The value in the flag if that spells out the bytes; else NULL. */
 } Bound;
 
+/* All that the flags and the module say of one image. */
+typedef struct Image {
+    WhorlImage about;
+    const char *place; /* As a flag spells it. */
+    uint32_t axes;
+    bool has_layers, is_cube;
+    WhorlScalar seen_as; /* By a shader: WHORL_F32, WHORL_I32 or WHORL_U32. OpenCL's types do not say. */
+    size_t size;         /* In bytes. */
+    void *texels;        /* From a picture; else NULL. */
+} Image;
+
 typedef struct Run {
     Cli *cli;
     const WhorlModule *module;
@@ -27,6 +38,8 @@ typedef struct Run {
     const WhorlParameter **parameters; /* Ends in NULL. */
     Bound *bound;
     size_t bound_count;
+    Image *images;
+    size_t image_count;
 } Run;
 
 /* run.c */
@@ -44,6 +57,9 @@ void cli_limit_dispatch(Run *run);
 void cli_end_timeout(const Run *run);
 
 /* values.c */
+/* What stands before and after the '=' of a flag's AT=VALUE. */
+const char *cli_assigned_place(const Cli *cli, const GivenFlag *given);
+const char *cli_assigned_value(const Cli *cli, const GivenFlag *given);
 /* SET.BINDING, an argument's index, @NUMBER or a name; then perhaps [ELEMENT]. */
 WhorlBinding cli_place(const Run *run, const char *text);
 /* NULL if the module has none there. */
@@ -54,6 +70,20 @@ WhorlScalar cli_scalar_named(const char *text, size_t size);
 bool cli_is_typed_value(const char *text);
 /* HEX, or TYPE:NUMBERS, or several of those joined by '+'. */
 WhorlArray cli_value_bytes(const Run *run, const char *flag, const char *text);
+
+/* images.c */
+/* Reads --image, --sampler and the pictures into the options and the dispatch. Call it once the module is read. */
+void cli_describe_images(Run *run);
+/* NULL if no flag has described one there. */
+Image *cli_find_image(const Run *run, WhorlBinding at);
+
+/* pictures.c: for files whose names end in .png or .npy. */
+void cli_read_picture(const Run *run, Image *image, const char *path);
+/* Chooses a format for an image that has none, by the file that it will go to. */
+void cli_plan_picture(Image *image, const char *path);
+/* Finds its bytes. An image with no extent takes that of the first like it. */
+void cli_settle_size(const Run *run, Image *image);
+void cli_write_picture(const Run *run, Image *image, const void *texels, const char *path);
 
 /* bindings.c */
 /* Whether a buffer will have 2 GiB or more. */
@@ -73,7 +103,10 @@ int cli_run_on_device(Run *run, WhorlDeviceApi api);
 /* In handover.c: goes on in a child, so that a crash becomes a message. whorl-llvm is such a child already. */
 void cli_guard_driver(const Cli *cli);
 
-/* In llvm/kernels.c, and handed over by handover.c. */
+/* In llvm/png.c and llvm/kernels.c, and handed over by handover.c. A picture is an array of rows, columns and channels,
+ * of u8 or u16. It is read with four channels, and written with 1, 3 or 4. */
+WhorlArray cli_read_png(const Cli *cli, WhorlInput input);
+void cli_write_png(const Cli *cli, const WhorlArray *picture, const char *path);
 int cli_run_on_cpu(Run *run);
 int cli_compile_object(Cli *cli);
 

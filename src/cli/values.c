@@ -13,6 +13,19 @@ static bool is_spelt(const char *word, const char *text, size_t size)
 
 /* --- Places --- */
 
+const char *cli_assigned_value(const Cli *cli, const GivenFlag *given)
+{
+    const char *equals = strchr(given->value, '=');
+    if (!equals)
+        cli_usage_error(cli, "%s takes %s, not '%s'", given->flag->name, given->flag->value, given->value);
+    return equals + 1;
+}
+
+const char *cli_assigned_place(const Cli *cli, const GivenFlag *given)
+{
+    return cli_copy_text(cli, given->value, (size_t)(cli_assigned_value(cli, given) - 1 - given->value));
+}
+
 static bool take_index(const char **text, uint32_t *index)
 {
     uint64_t number;

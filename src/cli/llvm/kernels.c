@@ -58,6 +58,9 @@ int cli_run_on_cpu(Run *run)
     cli_start_timeout(run);
     double start = cli_milliseconds();
     run->module = cli_kernel_module(cli, &run->options);
+    double pictures_start = cli_milliseconds();
+    cli_describe_images(run);
+    start += cli_milliseconds() - pictures_start;
     cli_require(cli, whorl_kernel_compile(cli->context, run->module, &run->options, &kernel));
     double compile_ms = cli_milliseconds() - start, dispatch_ms = INFINITY;
     list_parameters(run, kernel);
@@ -86,12 +89,13 @@ int cli_compile_object(Cli *cli)
     const char *path = cli_value(cli, "-o"), *header_path = cli_value(cli, "--header");
     if (!path)
         cli_usage_error(cli, "-o is missing: say where the object file goes");
-    WhorlCompileOptions options = cli_compile_options(cli);
-    options.large_buffers = cli_flag(cli, "--large-buffers");
+    Run run = {cli, .options = cli_compile_options(cli)};
+    run.options.large_buffers = cli_flag(cli, "--large-buffers");
     WhorlObjectOptions object = {sizeof object, cli_value(cli, "--name"), cli_value(cli, "--cpu"), form_of_path(path)};
-    const WhorlModule *module = cli_kernel_module(cli, &options);
+    run.module = cli_kernel_module(cli, &run.options);
+    cli_describe_images(&run);
     WhorlBuffer *header = cli_buffer(cli);
-    cli_require(cli, whorl_kernel_write(cli->context, module, &options, &object, cli_output(cli, path),
+    cli_require(cli, whorl_kernel_write(cli->context, run.module, &run.options, &object, cli_output(cli, path),
                                         whorl_buffer_sink(header)));
     if (header_path) {
         WhorlSink sink = cli_output(cli, header_path);

@@ -265,6 +265,10 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
         check_pointee_size(l, inst);
         return lower_type(l, inst_result(inst));
     case OpTypeCooperativeMatrixKHR: return l->for_cpu ? matrix_share(l, whole, inst) : handle_type(l, whole, inst);
+    case OpTypeImage:
+    case OpTypeSampler:
+    case OpTypeSampledImage:
+        return l->for_cpu ? l->lir->i32 : handle_type(l, whole, inst); /* See run/compiler/images. */
     case OpTypeFunction: return function_type(l, whole, inst);
     default: return handle_type(l, whole, inst);
     }

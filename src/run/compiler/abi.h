@@ -21,6 +21,7 @@ enum {
     CPU_MEMORY_ALIGNMENT = 64,
     /* Stands before and after a worker's memory, so that a vector which has one lane inside may be loaded whole. */
     CPU_MEMORY_MARGIN = 4096,
+    CPU_MAX_LEVELS = 17,
 };
 
 typedef enum CpuRegionKind {
@@ -36,6 +37,18 @@ typedef enum CpuRegionKind {
     CPU_PRIVATE,
     CPU_OWN_SUMS, /* Only of a span: a thread's own copy of a buffer with a `sum_size`, which needs no atomics. */
 } CpuRegionKind;
+
+typedef struct CpuImageType {
+    uint8_t format; /* See images/formats.h. */
+    uint8_t dim;    /* SPIR-V's. */
+    bool arrayed, multisampled;
+} CpuImageType;
+
+/* An image's size in one dispatch. It is all zeros for one that is not bound. */
+typedef struct CpuImageShape {
+    uint32_t extent[3], layers, levels, samples, texel_count;
+    uint32_t starts[CPU_MAX_LEVELS]; /* The number of each level's first texel. */
+} CpuImageShape;
 
 typedef struct CpuRegion {
     uint64_t size;  /* The least that the caller may give; of a private region, one invocation's. */
@@ -53,6 +66,10 @@ typedef struct CpuRegion {
     bool has_no_races;
 
     uint8_t sum_size; /* If the kernel only adds integers to it atomically, and ignores the results: their size. */
+
+    bool holds_shapes;  /* CPU_DATA that the runtime fills, with a CpuImageShape for each of the first regions. */
+    bool is_used;       /* Of an image: as `required`, but also for the elements of a run-time array. */
+    CpuImageType image; /* With a format, the buffer holds an image's texels. */
 } CpuRegion;
 
 /* Whether the invocations of a workgroup share it, and no others. */
@@ -68,7 +85,7 @@ static inline bool cpu_starts_unset(const CpuRegion *region)
 
 typedef enum CpuScope { CPU_IN_INVOCATION, CPU_IN_SUBGROUP, CPU_IN_WORKGROUP, CPU_IN_DEVICE, CPU_SCOPE_COUNT } CpuScope;
 /* The kinds of memory that a fence orders apart. */
-typedef enum CpuStorage { CPU_GLOBAL_STORAGE, CPU_LOCAL_STORAGE, CPU_STORAGE_COUNT } CpuStorage;
+typedef enum CpuStorage { CPU_GLOBAL_STORAGE, CPU_LOCAL_STORAGE, CPU_IMAGE_STORAGE, CPU_STORAGE_COUNT } CpuStorage;
 enum { CPU_ALL_STORAGE = (1 << CPU_STORAGE_COUNT) - 1 };
 
 /* What an access, a fence or a barrier promises, in the terms of the Vulkan memory model. */
@@ -95,6 +112,7 @@ typedef enum CpuSiteKind {
     CPU_SEE_FENCE,
     CPU_DIVISION_OVERFLOW,
     CPU_UNREACHABLE,
+    CPU_TEXEL_OUTSIDE, /* see CpuTexelValue; its text is "reads" or the like */
 } CpuSiteKind;
 
 /* A module's initializers and finalizers are run by the first invocation, in calls of their own. */
@@ -102,6 +120,8 @@ typedef enum CpuPhase { CPU_PHASE_MAIN, CPU_PHASE_INITIALIZE, CPU_PHASE_FINALIZE
 
 /* An origin is 0 for a value that is initialized, and otherwise one more than the site that first read it. */
 typedef enum CpuAccessValue { CPU_ACCESS_REGION, CPU_ACCESS_OFFSET, CPU_ACCESS_ORIGIN } CpuAccessValue;
+
+typedef enum CpuTexelValue { CPU_TEXEL_REGION, CPU_TEXEL_LEVEL, CPU_TEXEL_SAMPLE, CPU_TEXEL_COORDINATES } CpuTexelValue;
 
 typedef struct CpuSite {
     uint32_t kind;

@@ -6,7 +6,7 @@
 #include "spirv/analysis/layout.h"
 #include "llvm/lir/lir.h"
 
-#include <whorl/run.h>
+#include <whorl/image.h>
 
 typedef struct CpuSource {
     const Module *module;
@@ -24,6 +24,9 @@ typedef struct CpuOptions {
     bool check;
     bool calls_library; /* For the functions that could be inline, if the kernel has too many of them. */
     bool wide_offsets;  /* For buffers of 2 GiB or more. */
+    const WhorlImage *images;
+    const WhorlSampler *samplers;
+    size_t image_count, sampler_count;
 } CpuOptions;
 
 typedef struct CpuKernel {

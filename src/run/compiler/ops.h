@@ -39,6 +39,7 @@ enum {
     CPU_COPIED = LIR_OWN_FLAG << 2,  /* A load or a store of bytes that may be padding. */
     CPU_RARE = LIR_OWN_FLAG << 3,    /* It seldom runs, and must stay in its block. */
     CPU_IN_TAIL = LIR_OWN_FLAG << 4, /* It is in a loop that one lane runs alone. */
+    CPU_COLUMN = LIR_OWN_FLAG << 5,  /* A sampled texel's x, which often grows by one from lane to lane. */
 };
 
 /* All are i32. */

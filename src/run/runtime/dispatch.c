@@ -4,6 +4,8 @@
  * progress takes one more thread, which sets the flag that the kernel's loops poll. */
 #include "run/runtime/runtime.h"
 
+#include "run/runtime/images.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <time.h>
@@ -37,12 +39,19 @@ static const WhorlBinding *find_binding(const CpuDispatch *d, const CpuRegion *r
     return NULL;
 }
 
+static Place place_of_kernel(const CpuDispatch *d)
+{
+    Source *source = NEW(d->job->arena, Source);
+    source->name = cpu_bytes(d->description, d->description->module_name);
+    return *source->name ? place_of_file(source) : NOWHERE;
+}
+
 PRINTF_LIKE(2) static void misuse(const CpuDispatch *d, const char *format, ...)
 {
     va_list arguments;
+    Place place = place_of_kernel(d);
     va_start(arguments, format);
-    Source source = {cpu_bytes(d->description, d->description->module_name)};
-    vreport(d->job, WHORL_ERROR, WHORL_MISUSE, *source.name ? place_of_file(&source) : NOWHERE, format, arguments);
+    vreport(d->job, WHORL_ERROR, WHORL_MISUSE, place, format, arguments);
     va_end(arguments);
 }
 
@@ -66,10 +75,23 @@ static void judge_binding(const CpuDispatch *d, const CpuRegion *region, const W
         misuse(d, "%s has %zu bytes, but the kernel was compiled for at most %" PRIu64, name, binding->size, most);
 }
 
+/* The region of the shapes comes before any image's. */
+static void shape_image(const CpuDispatch *d, const CpuRegion *region, const WhorlBinding *binding)
+{
+    d->shapes[region - cpu_regions(d->description)] = image_shape_for(
+        d->job,
+        (ImageBinding){describe_region(d->job->arena, d->description, region), place_of_kernel(d), region->image,
+                       find_image(d->options.images, d->options.image_count, *binding), binding->size});
+}
+
 /* A wild pointer can write to any region, so the kernel gets copies of what the caller means to stay constant. */
-static CpuSpan shared_span(const CpuDispatch *d, const CpuRegion *region)
+static CpuSpan shared_span(CpuDispatch *d, const CpuRegion *region)
 {
     Arena *arena = d->job->arena;
+    if (region->holds_shapes) {
+        d->shapes = arena_zeroed(arena, region->size);
+        return (CpuSpan){(char *)d->shapes, region->size};
+    }
     if (region->kind == CPU_DATA)
         return (CpuSpan){copy_aligned(arena, cpu_bytes(d->description, region->place), region->size), region->size};
     if (region->kind == CPU_PRIVATE)
@@ -81,6 +103,8 @@ static CpuSpan shared_span(const CpuDispatch *d, const CpuRegion *region)
         judge_binding(d, region, binding);
     if (!binding || d->job->status != WHORL_OK)
         return (CpuSpan){0};
+    if (region->image.format && region->is_used)
+        shape_image(d, region, binding);
     bool is_copied = region->kind == CPU_PUSH_CONSTANTS || region->kind == CPU_VALUE;
     return (CpuSpan){is_copied ? copy_aligned(arena, binding->data, binding->size) : binding->data, binding->size};
 }

@@ -40,6 +40,8 @@ static void put_comment(Text *text, const CpuDescription *description)
             continue;
         put(text, " *   ");
         put_in_comment(text, describe_region(text->arena, description, region));
+        if (region->image.format)
+            put_format(text, ", with texels of %s", whorl_texel_format_name(region->image.format));
         if (region->size)
             put_format(text, ", of at least %" PRIu64 " bytes", region->size);
         put(text, region->kind == CPU_BUFFER && region->written ? ", which it writes\n" : "\n");
@@ -52,7 +54,7 @@ void write_kernel_header(Job *job, const CpuDescription *description, const char
     const uint32_t *size = description->local_size;
     Text text = text_to(job->arena, sink);
     put_comment(&text, description);
-    put_format(&text, "#ifndef WHORL_KERNEL_%s_H\n#define WHORL_KERNEL_%s_H\n\n#include <whorl/run.h>\n\n", prefix,
+    put_format(&text, "#ifndef WHORL_KERNEL_%s_H\n#define WHORL_KERNEL_%s_H\n\n#include <whorl/image.h>\n\n", prefix,
                prefix);
     put(&text, "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
     put_format(&text, "enum { %s_local_x = %u, %s_local_y = %u, %s_local_z = %u };\n\n", prefix, size[0], prefix,

@@ -1,6 +1,13 @@
 /* A compiled kernel as a handle, and its parameters. */
 #include "run/runtime/runtime.h"
 
+#include "run/compiler/images/formats.h"
+
+static WhorlParameterKind kind_of(const CpuRegion *region)
+{
+    return region->image.format ? WHORL_PARAMETER_IMAGE : (WhorlParameterKind)region->kind;
+}
+
 WhorlKernel *kernel_new(Arena *arena, const CpuDescription *description, CpuCode *code)
 {
     WhorlKernel *kernel = NEW(arena, WhorlKernel);
@@ -10,18 +17,20 @@ WhorlKernel *kernel_new(Arena *arena, const CpuDescription *description, CpuCode
         if (region->kind >= CPU_NOTHING)
             continue;
         vec_push(arena, &kernel->parameters,
-                 (WhorlParameter){.kind = (WhorlParameterKind)region->kind,
+                 (WhorlParameter){.kind = kind_of(region),
                                   .set = region->set,
                                   .binding = region->binding,
                                   .element = region->element,
                                   .name = cpu_bytes(description, region->name),
                                   .block_name = cpu_bytes(description, region->block_name),
                                   .id = region->id,
-                                  .scalar = (WhorlScalar)region->scalar,
+                                  .scalar = region->image.format ? texel_formats[region->image.format].about.scalar
+                                                                 : (WhorlScalar)region->scalar,
                                   .least_size = region->size,
                                   .address = (uint64_t)i << CPU_OFFSET_BITS,
                                   .required = region->required,
-                                  .written = region->written});
+                                  .written = region->written,
+                                  .format = whorl_texel_format_name(region->image.format)});
     }
     return kernel;
 }
@@ -61,7 +70,8 @@ static const char *describe_binding(Arena *arena, const WhorlParameter *paramete
     if (parameter->set == WHORL_SET_ADDRESSED)
         return arena_format(arena, "buffer @%u", parameter->binding);
     const char *element = parameter->element ? arena_format(arena, "[%u]", parameter->element) : "";
-    return arena_format(arena, "buffer %u.%u%s", parameter->set, parameter->binding, element);
+    return arena_format(arena, "%s %u.%u%s", parameter->kind == WHORL_PARAMETER_IMAGE ? "image" : "buffer",
+                        parameter->set, parameter->binding, element);
 }
 
 const char *describe_parameter(Arena *arena, const WhorlParameter *parameter, bool is_opencl)
@@ -84,8 +94,7 @@ const char *describe_region(Arena *arena, const CpuDescription *description, con
 {
     const char *name = cpu_bytes(description, region->name ? region->name : region->block_name);
     if (region->kind < CPU_NOTHING) {
-        WhorlParameter parameter = {
-            (WhorlParameterKind)region->kind, region->set, region->binding, region->element, name, ""};
+        WhorlParameter parameter = {kind_of(region), region->set, region->binding, region->element, name, ""};
         return describe_parameter(arena, &parameter, description->is_opencl);
     }
     const char *kind = kind_of_variable(region);

@@ -47,7 +47,8 @@ typedef struct CpuDispatch {
     const WhorlKernel *kernel;
     const CpuDescription *description;
     WhorlDispatch options;
-    CpuSpan *spans; /* By region: what the workers share. */
+    CpuSpan *spans;        /* By region: what the workers share. */
+    CpuImageShape *shapes; /* By region, if the kernel has images. */
     CpuWorker **workers;
     char **memories;
     unsigned worker_count;

@@ -106,6 +106,10 @@ CpuKernel kernel_of_module(Job *job, const Module *module, const WhorlCompileOpt
     if (!target.subgroup_size)
         target.subgroup_size = subgroup_size_for_matrices(&source, &target);
     target.check = options->check;
+    target.images = options->images;
+    target.image_count = options->image_count;
+    target.samplers = options->samplers;
+    target.sampler_count = options->sampler_count;
     target.wide_offsets = options->large_buffers;
     LirModule *lir = lower_module(job->arena, module,
                                   (LowerOptions){LOWER_CPU, source.entry->function, source.annotations,

@@ -12,7 +12,7 @@
 enum {
     BOTH_WAYS = MemorySemanticsAcquireRelease | MemorySemanticsSequentiallyConsistent,
     GLOBAL_BITS = MemorySemanticsUniformMemory | MemorySemanticsCrossWorkgroupMemory,
-    STRONGEST = BOTH_WAYS | GLOBAL_BITS | MemorySemanticsWorkgroupMemory,
+    STRONGEST = BOTH_WAYS | GLOBAL_BITS | MemorySemanticsWorkgroupMemory | MemorySemanticsImageMemory,
 };
 
 static bool has_vulkan_model(const Kernel *k)
@@ -40,7 +40,8 @@ static uint8_t scope_of(const Kernel *k, Id scope)
 static CpuSemantics decode(uint8_t scope, uint64_t bits)
 {
     uint8_t storage = (uint8_t)((bits & GLOBAL_BITS ? 1 << CPU_GLOBAL_STORAGE : 0) |
-                                (bits & MemorySemanticsWorkgroupMemory ? 1 << CPU_LOCAL_STORAGE : 0));
+                                (bits & MemorySemanticsWorkgroupMemory ? 1 << CPU_LOCAL_STORAGE : 0) |
+                                (bits & MemorySemanticsImageMemory ? 1 << CPU_IMAGE_STORAGE : 0));
     return (CpuSemantics){.scope = scope,
                           .releases = bits & (BOTH_WAYS | MemorySemanticsRelease) ? storage : 0,
                           .acquires = bits & (BOTH_WAYS | MemorySemanticsAcquire) ? storage : 0,
@@ -52,7 +53,9 @@ static uint32_t own_storage_bits(const Kernel *k, const LirValue *access)
 {
     const CpuRegion *region = cpu_region_of(k, access);
     if (!region)
-        return GLOBAL_BITS | MemorySemanticsWorkgroupMemory;
+        return GLOBAL_BITS | MemorySemanticsWorkgroupMemory | MemorySemanticsImageMemory;
+    if (region->image.format)
+        return MemorySemanticsImageMemory;
     return cpu_is_local(region) ? MemorySemanticsWorkgroupMemory : GLOBAL_BITS;
 }
 

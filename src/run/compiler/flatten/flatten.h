@@ -27,10 +27,13 @@ typedef struct FloatModes {
 /* What a global variable has become. */
 typedef struct GlobalUse {
     uint32_t region, count; /* Of a resource; an array of descriptors has several regions in a row. */
+    LirValue *handles;      /* Of a variable of images or samplers: a constant array. */
     uint64_t size;
     bool optional, constant;
     LirValue *pointer; /* Once it is used. */
 } GlobalUse;
+
+typedef struct Descriptors Descriptors;
 
 typedef struct Flattener {
     Kernel *k;
@@ -51,6 +54,9 @@ typedef struct Flattener {
     LirValues table_values, unwritten_globals;
     bool uses_subgroups, shares_memory;
     uint32_t workgroup_blocks; /* Their region, or 0. */
+    Descriptors *descriptors;  /* See images/descriptors.c; NULL while there are none. */
+    uint32_t image_shapes;     /* Their region, or 0. */
+    LirValue *srgb_table;
     InvocationIds position;
     FloatModes float_modes[3]; /* For 16, 32 and 64 bits. */
 } Flattener;
@@ -125,11 +131,21 @@ Parts flat_kernel_argument(Flattener *f, uint32_t index);
 LirValue *flat_global_pointer(Flattener *f, LirGlobal *global);
 LirValue *flat_descriptor_pointer(Flattener *f, const LirValue *chain, LirValue *index);
 
+/* images/descriptors.c. The first two give NULL for a type that is no image or sampler, or no array of those. */
+LirValue *flat_declare_descriptor(Flattener *f, Id id, Id type, WhorlBinding at, bool is_optional);
+/* The handles of a variable, as a constant array. */
+LirValue *flat_declare_descriptors(Flattener *f, const LirGlobal *global);
+/* What stands for the variable, at its first use. */
+LirValue *flat_descriptor_table(Flattener *f, const LirGlobal *global, LirValue *table);
+/* The handle that a pointer into such a variable leads to; NULL for any other pointer. */
+LirValue *flat_load_descriptor(Flattener *f, LirValue *pointer);
+
 /* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */
 bool flat_expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
 bool flat_expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
 bool flat_expand_matrix(Flattener *f, Call call, Parts *result);  /* builtins/matrices.c */
 bool flat_expand_bfloat(Flattener *f, Call call, Parts *result);  /* builtins/conversions.c */
+bool flat_expand_image(Flattener *f, Call call, Parts *result);   /* images/instructions.c */
 bool flat_expand_meaning(Flattener *f, Call call, Parts *result); /* builtins/formulas.c */
 
 /* builtins/matrices.c */

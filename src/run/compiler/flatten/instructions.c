@@ -85,8 +85,8 @@ static _Noreturn void refuse_call(Flattener *f, Call call)
 {
     uint32_t inst_class = call.inst->spirv.set == KindOp ? opcode_entry(call.opcode)->inst_class : ClassExtension;
     const char *name = value_name((Kind)call.inst->spirv.set, call.opcode);
-    if (inst_class == ClassImage)
-        fail_unsupported(f->k->job, cpu_place(f->k, f->b.word), "%s: images cannot run on the CPU yet", name);
+    if (inst_class == ClassImage && (strstr(name, "ImplicitLod") || call.opcode == OpImageQueryLod))
+        name = arena_format(f->k->scratch, "%s, which needs derivatives,", name);
     flat_refuse(f, f->b.word, name);
 }
 
@@ -199,7 +199,7 @@ static LirValue *flatten_address(Flattener *f, const LirValue *inst, const Parts
         LirValue *index = arguments[i].items[0];
         pointer = type->kind == LIR_TYPE_STRUCT ? flat_offset_pointer(f, pointer, type->offsets[index->bits])
                                                 : flat_element_pointer(f, pointer, index, type->element->size);
-        if (f->k->options.check && !f->k->description.is_opencl && type->kind != LIR_TYPE_STRUCT)
+        if (f->k->options.check && !f->k->description.is_opencl && type->kind != LIR_TYPE_STRUCT && type->count)
             pointer =
                 flat_element_pointer(f, pointer, is_past_end(f, index, type->count), (uint64_t)1 << CPU_BAD_INDEX_BIT);
         type = lir_member_type(type, index->bits);
@@ -239,6 +239,12 @@ static LirValue *flatten_variable(Flattener *f, const LirValue *inst)
     if (f->k->options.check && f->depth > 1 && inst->pointee->size)
         make_unset(f, variable);
     return variable;
+}
+
+static Parts flatten_load(Flattener *f, const LirValue *inst, LirValue *pointer)
+{
+    LirValue *handle = inst->type == f->module->i32 ? flat_load_descriptor(f, pointer) : NULL;
+    return handle ? flat_one_part(f, handle) : flat_load_parts(f, inst->type, pointer, inst->flags & LIR_VOLATILE);
 }
 
 /* Whether a value of the type, which is not boxed, has such parts. */
@@ -281,9 +287,9 @@ static Parts flatten_spirv(Flattener *f, Call call)
     for (uint32_t i = 0; i < call.inst->count; i++)
         if (!call.arguments[i].count || flat_is_boxed(f, lir_operand(call.inst, i)->type))
             refuse_call(f, call);
-    if (flat_expand_memory(f, call, &result) || flat_expand_group(f, call, &result) ||
-        flat_expand_matrix(f, call, &result) || flat_expand_bfloat(f, call, &result) ||
-        flat_expand_meaning(f, call, &result))
+    if (flat_expand_image(f, call, &result) || flat_expand_memory(f, call, &result) ||
+        flat_expand_group(f, call, &result) || flat_expand_matrix(f, call, &result) ||
+        flat_expand_bfloat(f, call, &result) || flat_expand_meaning(f, call, &result))
         return result;
     refuse_call(f, call);
 }
@@ -304,7 +310,7 @@ Parts flat_instruction(Flattener *f, const LirValue *inst)
     case LIR_INSERT_VALUE: return insert_member(f, inst, arguments[0], arguments[1]);
     case LIR_GEP: return flat_one_part(f, flatten_address(f, inst, arguments));
     case LIR_ALLOCA: return flat_one_part(f, flatten_variable(f, inst));
-    case LIR_LOAD: return flat_load_parts(f, inst->type, argument(call, 0), inst->flags & LIR_VOLATILE);
+    case LIR_LOAD: return flatten_load(f, inst, argument(call, 0));
     case LIR_STORE:
         flat_store_parts(f, lir_operand(inst, 1)->type, argument(call, 0), arguments[1], inst->flags & LIR_VOLATILE);
         return (Parts){0};

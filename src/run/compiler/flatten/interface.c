@@ -122,6 +122,12 @@ static bool is_resource(uint32_t storage_class)
            storage_class == StorageClassPushConstant;
 }
 
+static bool holds_handles(const Flattener *f, const LirGlobal *global)
+{
+    return storage_class_of(f, global) == StorageClassUniformConstant && global->value.word && !global->initializer &&
+           !f->k->description.is_opencl;
+}
+
 void flat_declare_resources(Flattener *f)
 {
     const CpuSource *source = f->k->source;
@@ -131,6 +137,8 @@ void flat_declare_resources(Flattener *f)
     VEC_EACH(LirGlobal *, global, &f->module->globals) {
         if (is_resource(storage_class_of(f, *global)))
             declare_resource(f, &bound, *global, lir_at(&f->globals, &(*global)->value));
+        else if (holds_handles(f, *global))
+            lir_at(&f->globals, &(*global)->value)->handles = flat_declare_descriptors(f, *global);
     }
     uint32_t addressing = inst_at(source->annotations->memory_model, MemoryModel_AddressingModel);
     for (uint32_t i = 0; addressing == AddressingModelPhysicalStorageBuffer64 && i < WHORL_MAX_ADDRESSED_BUFFERS; i++)
@@ -145,8 +153,11 @@ Parts flat_kernel_argument(Flattener *f, uint32_t index)
     const LirAttribute *by_value = lir_attribute(parameter->attributes, "byval");
     uint32_t storage_class = type_storage_class(module, inst_type(inst));
     bool is_pointer = storage_class != NO_STORAGE_CLASS;
+    LirValue *handle = flat_declare_descriptor(f, inst_result(inst), inst_type(inst), (WhorlBinding){0, index}, false);
+    if (handle)
+        return flat_one_part(f, handle);
     if (parameter->type->kind == LIR_TYPE_TARGET)
-        flat_refuse(f, parameter->word, "an argument that is an image, a sampler, a pipe or a queue");
+        flat_refuse(f, parameter->word, "an argument that is a pipe or a queue");
     CpuRegionKind kind = CPU_VALUE;
     if (is_pointer && !by_value)
         kind = storage_class == StorageClassWorkgroup ? CPU_SHARED_ARGUMENT : CPU_BUFFER;
@@ -231,9 +242,13 @@ static LirValue *first_use(Flattener *f, LirGlobal *global)
         return workgroup_variable(f, global);
     if (storage_class == StorageClassPrivate || storage_class == StorageClassInput)
         return private_variable(f, global, storage_class);
-    if (storage_class == StorageClassUniformConstant && !global->initializer && !f->k->description.is_opencl)
+    if (lir_get(&f->globals, &global->value).handles)
+        return flat_descriptor_table(f, global, lir_get(&f->globals, &global->value).handles);
+    if (holds_handles(f, global))
         fail_unsupported(f->k->job, cpu_place(f->k, global->value.word),
-                         "images, samplers and other handles cannot run on the CPU yet");
+                         "a descriptor that is no buffer, image or sampler, or an array of more than %u, cannot run on "
+                         "the CPU",
+                         WHORL_MAX_DESCRIPTOR_ARRAY);
     if (storage_class != StorageClassUniformConstant && storage_class != StorageClassCrossWorkgroup)
         flat_refuse(f, global->value.word, "a variable of this storage class");
     return flat_region_pointer(f, lir_i32(f->module, flat_global_data_region(f, global)));

@@ -62,6 +62,8 @@ static uint64_t guess_stride(const VectorPlan *plan, const LirValue *value, uint
     LaneShape shape = cpu_shape_of(plan, value);
     if (is_exact(shape))
         return (uint64_t)shape.stride;
+    if (value->flags & CPU_COLUMN)
+        return 1;
     if (++*visits > MOST_VISITS)
         return NO_GUESS;
     if (value->op >= LIR_ADD && value->op <= LIR_XOR)

@@ -35,6 +35,8 @@ static void watch_region(FaultFinder *c, uint32_t index)
     bool is_private = region->kind == CPU_PRIVATE;
     watched->size = is_private ? span->stride : span->size;
     watched->storage = cpu_is_local(region) ? CPU_LOCAL_STORAGE : CPU_GLOBAL_STORAGE;
+    if (region->image.format)
+        watched->storage = CPU_IMAGE_STORAGE;
     watched->may_race = region->written && !is_private && !region->has_no_races;
     if (!cpu_starts_unset(region))
         return;
@@ -284,6 +286,7 @@ void faults_see(FaultFinder *c, uint32_t index, uint32_t chunk, uint64_t lanes, 
         touch.slot += first_lane;
         report_uninitialized(c, touch, (uint32_t)values[first_lane], cpu_bytes(c->description, site->text));
         return;
+    case CPU_TEXEL_OUTSIDE: touch.slot += first_lane; fail_outside_image(c, touch, values + first_lane);
     default: touch.slot += first_lane; fail_at_site(c, touch);
     }
     if (site->semantics.releases)

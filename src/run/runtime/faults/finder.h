@@ -125,6 +125,8 @@ void report_uninitialized(FaultFinder *c, Touch touch, uint32_t origin, const ch
 _Noreturn void fail_out_of_bounds(const FaultFinder *c, Touch touch, uint64_t region, uint64_t offset);
 /* Of the lanes in `arrived`, in the chunks from `first` up to `end`. */
 _Noreturn void fail_divergent(const FaultFinder *c, uint32_t first, uint32_t end);
+/* `values` starts at the lane's own. */
+_Noreturn void fail_outside_image(const FaultFinder *c, Touch touch, const uint64_t *values);
 /* For a site that is a fault by being reached. */
 _Noreturn void fail_at_site(const FaultFinder *c, Touch touch);
 

@@ -1,6 +1,7 @@
 /* The messages on faults. Each names the invocation, the variable and the place in the source. */
 #include "run/runtime/faults/finder.h"
 
+#include "run/runtime/images.h"
 #include "spirv/asm/describe.h"
 
 #include <inttypes.h>
@@ -141,6 +142,26 @@ void fail_out_of_bounds(const FaultFinder *c, Touch touch, uint64_t region, uint
     else
         report_fault(c, touch.site, "out of bounds: %s %s %u bytes at offset %" PRId64 " of %s, which has %" PRIu64,
                      who(c, touch), verb, size, (int64_t)offset, region_name(c, region), room);
+    job_stop(c->dispatch->job);
+}
+
+void fail_outside_image(const FaultFinder *c, Touch touch, const uint64_t *values)
+{
+    size_t lanes = c->description->lanes;
+    uint32_t region = (uint32_t)values[CPU_TEXEL_REGION * lanes];
+    int32_t level = (int32_t)values[CPU_TEXEL_LEVEL * lanes], sample = (int32_t)values[CPU_TEXEL_SAMPLE * lanes];
+    CpuImageType type = cpu_regions(c->description)[region].image;
+    const CpuImageShape *shape = &c->dispatch->shapes[region];
+    uint32_t count = MIN(image_axes(type) + (type.arrayed || type.dim == DimCube), 3);
+    Text texel = text_in(c->arena);
+    for (uint32_t i = 0; i < count; i++)
+        put_format(&texel, i ? ", %d" : "(%d", (int32_t)values[(CPU_TEXEL_COORDINATES + i) * lanes]);
+    put_char(&texel, ')');
+    if (level || sample)
+        put_format(&texel, level ? " in level %d" : " in sample %d", level ? level : sample);
+    report_fault(c, touch.site, "out of bounds: %s %s texel %s of %s, which is %s", who(c, touch),
+                 cpu_bytes(c->description, site_at(c, touch.site)->text), text_str(&texel).data, region_name(c, region),
+                 shape->levels ? describe_shape(c->arena, type, shape) : "not bound");
     job_stop(c->dispatch->job);
 }
 

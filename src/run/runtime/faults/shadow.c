@@ -120,7 +120,7 @@ static void add_to_history(FaultFinder *c, const WatchedRegion *region, History 
         vec_reserve(c->arena, &history->stamps, history->stamps.count);
     }
     vec_push(c->arena, &history->stamps, stamp);
-    if (region->storage == CPU_GLOBAL_STORAGE && !history->is_listed) {
+    if (region->storage != CPU_LOCAL_STORAGE && !history->is_listed) {
         history->is_listed = true;
         vec_push(c->arena, &c->shadow->changed, (uint32_t)*history->cell);
     }
