@@ -4,58 +4,10 @@
 #include "spirv/transform/structurize.h"
 #include "llvm/lift/backend/backend.h"
 #include "llvm/lift/builtins/builtins.h"
+#include "llvm/lift/extensions.h"
 #include "llvm/lift/lifter.h"
 #include "llvm/lift/pointers/infer.h"
 #include "llvm/lift/shader/shader.h"
-
-static void set_allowed(ExtensionBits *allowed, uint32_t extension, bool is_allowed)
-{
-    if (is_allowed)
-        bits_add(allowed->bits, extension);
-    else
-        bits_remove(allowed->bits, extension);
-}
-
-static void read_extension_item(Job *job, ExtensionBits *allowed, Str item)
-{
-    Str name = str_skip(item, 1);
-    if (item.data[0] != '+' && item.data[0] != '-')
-        fail_with(job, WHORL_MISUSE, NOWHERE, "in a list of extensions, '%.*s' needs a + or a - before it",
-                  STR_ARG(item));
-    const Entry *named = entry_by_name(KindExtension, name);
-    if (named) {
-        set_allowed(allowed, named->value, item.data[0] == '+');
-        return;
-    }
-    Suggestion suggestion = suggestion_for(name);
-    EACH_ENTRY(extension, KindExtension) {
-        if (str_is(name, "all"))
-            set_allowed(allowed, extension->value, item.data[0] == '+');
-        else
-            suggestion_consider(&suggestion, entry_str(extension));
-    }
-    if (!str_is(name, "all"))
-        warn(job, NOWHERE, "whorl knows no extension %.*s%s", STR_ARG(name),
-             suggestion_text(job->arena, &suggestion, ""));
-}
-
-static ExtensionBits allowed_extensions(Job *job, const LirModule *lir, const char *list)
-{
-    ExtensionBits allowed = {0};
-    LirNamedMeta stated = lir_named_meta(lir, SPIR_EXTENSION);
-    VEC_EACH(const LirMeta *, tuple, &stated.tuples) {
-        const Entry *extension = entry_by_name(KindExtension, lir_meta_string_at(*tuple, 0));
-        if (extension)
-            bits_add(allowed.bits, extension->value);
-    }
-    while (list && *list) {
-        size_t size = strcspn(list, ",");
-        if (size)
-            read_extension_item(job, &allowed, (Str){list, size});
-        list += size + (list[size] == ',');
-    }
-    return allowed;
-}
 
 static const LirMeta *first_tuple(const LirModule *lir, const char *name)
 {
@@ -179,7 +131,7 @@ static void build(Lifter *f)
 const Module *lift_module(Job *job, LirModule *lir, const LiftOptions *options)
 {
     WhorlEnv env = options->read.env;
-    ExtensionBits allowed = allowed_extensions(job, lir, options->read.extensions);
+    ExtensionBits allowed = lift_allowed_extensions(job, lir, options->read.extensions);
     LirLegalizer l = {job, arena_new(job), lir, is_shader(lir, env), &allowed, environment_of(env)->spirv_minor};
     l.options = options;
     lir->trace = options->read.dump;

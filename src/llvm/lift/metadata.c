@@ -81,14 +81,28 @@ static const Entry *entry_at(Lifter *f, Kind kind, const LirMeta *tuple, uint32_
     return entry;
 }
 
+/* DPC++ gives a device_global's decorations the numbers that they had in a draft. NULL for any other number. */
+static const Entry *successor_of_draft(uint64_t number)
+{
+    enum { FIRST_DRAFT = 6147 };
+    static const uint16_t SUCCESSORS[] = {DecorationHostAccessINTEL, DecorationInitModeALTERA,
+                                          DecorationImplementInRegisterMapALTERA};
+    uint64_t index = number - FIRST_DRAFT;
+    return index < COUNT_OF(SUCCESSORS) ? entry_by_value(KindDecoration, SUCCESSORS[index]) : NULL;
+}
+
 void lift_decorations(Lifter *f, Id target, const LirMeta *list)
 {
     for (uint32_t i = 0; i < lir_meta_count(list); i++) {
         const LirMeta *tuple = lir_meta_item(list, i);
-        const Entry *decoration = entry_at(f, KindDecoration, tuple, 0);
+        const Entry *successor = successor_of_draft(lir_meta_int_at(tuple, 0));
+        const Entry *decoration = successor ? successor : entry_at(f, KindDecoration, tuple, 0);
         /* SYCL gives a decoration that has no operands a number, which turns it on or off. */
         bool is_switched = !decoration->operands.count && lir_meta_count(tuple) == 2 && lir_meta_value_at(tuple, 1);
         Words operands = is_switched ? (Words){0} : lift_meta_operands(f, decoration, tuple, 1);
+        /* The draft had "none" as the last of the four kinds of access, and not as the first. */
+        if (successor && successor->value == DecorationHostAccessINTEL)
+            operands.items[0] = (operands.items[0] + 1) % (HostAccessQualifierReadWriteINTEL + 1);
         if (!is_switched || lir_meta_int_at(tuple, 1))
             lift_decorate(f, target, decoration->value, operands.items, operands.count);
     }
