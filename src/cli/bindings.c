@@ -132,7 +132,7 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
     const WhorlParameter *parameter = cli_parameter_at(run, at);
     if (bound_at(run, at))
         cli_usage_error(cli, "%s is bound twice", place);
-    const Image *image = kind == WHORL_PARAMETER_BUFFER ? cli_find_image(run, at) : NULL;
+    const BoundImage *image = kind == WHORL_PARAMETER_BUFFER ? cli_find_image(run, at) : NULL;
     if (parameter && parameter->kind != kind && !image)
         cli_fail(cli, cli->files[0], "%s needs %s, not %s", place, flags_by_kind[parameter->kind], given->flag->name);
     if (!parameter)
@@ -152,7 +152,7 @@ static void bind_flag(Run *run, const GivenFlag *given, WhorlParameterKind kind)
 /* An image with no input starts as zeros. */
 static void bind_blank_images(Run *run)
 {
-    for (const Image *image = run->images; image < run->images + run->image_count; image++) {
+    for (const BoundImage *image = run->images; image < run->images + run->image_count; image++) {
         WhorlBinding at = {image->about.set, image->about.binding, image->about.element};
         if (!bound_at(run, at))
             add_bound(run, (Bound){cli_parameter_at(run, at), at, {.size = image->size}}, WHORL_PARAMETER_IMAGE);
@@ -265,7 +265,7 @@ static WhorlArray result_array(const Bound *bound)
 
 static void write_buffer(const Run *run, const Bound *bound, const char *path)
 {
-    Image *image = cli_find_image(run, bound->binding);
+    BoundImage *image = cli_find_image(run, bound->binding);
     if (image && (cli_has_extension(path, "png") || cli_has_extension(path, "npy"))) {
         cli_write_picture(run, image, bound->binding.data, path);
         return;
@@ -288,7 +288,7 @@ static void print_buffer(const Run *run, const Bound *bound, WhorlScalar scalar)
     bool trusts_input =
         bound->input.scalar && bound->parameter && bound->parameter->scalar && !*bound->parameter->block_name;
     array.scalar = scalar ? scalar : array.scalar;
-    const Image *image = cli_find_image(run, bound->binding);
+    const BoundImage *image = cli_find_image(run, bound->binding);
     array.scalar = image && !array.scalar ? WHORL_U32 : array.scalar;
     if (scalar || trusts_input || image || !bound->parameter || !bound->parameter->id)
         cli_require(run->cli, whorl_print_numbers(run->cli->context, &array, sink));

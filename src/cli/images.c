@@ -78,16 +78,16 @@ static bool list_variables(Run *run)
     return entry != NULL;
 }
 
-Image *cli_find_image(const Run *run, WhorlBinding at)
+BoundImage *cli_find_image(const Run *run, WhorlBinding at)
 {
-    for (Image *one = run->images; one < run->images + run->image_count; one++)
+    for (BoundImage *one = run->images; one < run->images + run->image_count; one++)
         if (one->about.set == at.set && one->about.binding == at.binding && one->about.element == at.element)
             return one;
     return NULL;
 }
 
 /* NULL if the module has no image there. */
-static Image *image_at(Run *run, const char *place)
+static BoundImage *image_at(Run *run, const char *place)
 {
     WhorlBinding at = cli_place(run, place);
     const WhorlInst *type = handle_at(run, at, true);
@@ -98,8 +98,8 @@ static Image *image_at(Run *run, const char *place)
     if (count < IMAGE_WORDS)
         return NULL;
     const WhorlInst *sampled = whorl_definition(run->module, words[INNER_TYPE]);
-    Image *image = &run->images[run->image_count++];
-    *image = (Image){{at.set, at.binding, at.element, whorl_texel_format_name(words[FORMAT])}, place};
+    BoundImage *image = &run->images[run->image_count++];
+    *image = (BoundImage){{at.set, at.binding, at.element, whorl_texel_format_name(words[FORMAT])}, place};
     image->axes = words[DIM] == WhorlDim1D || words[DIM] == WhorlDimBuffer ? 1 : 2 + (words[DIM] == WhorlDim3D);
     image->is_cube = words[DIM] == WhorlDimCube;
     image->has_layers = image->is_cube || words[ARRAYED];
@@ -167,7 +167,7 @@ static void read_image(Run *run, const GivenFlag *given)
     WhorlBinding at = cli_place(run, place);
     if (cli_find_image(run, at))
         cli_usage_error(cli, "%s has --image twice", place);
-    Image *image = image_at(run, place);
+    BoundImage *image = image_at(run, place);
     if (!image) {
         cli_warn(cli, cli->files[0], "it has no image %s, so that --image has no effect", place);
         return;
@@ -238,7 +238,7 @@ static void read_pictures(Run *run, const char *flag)
         if (!names_picture(given) || !is_flag(given, flag))
             continue;
         const char *path = cli_assigned_value(cli, given), *place = cli_assigned_place(cli, given);
-        Image *image = image_at(run, place);
+        BoundImage *image = image_at(run, place);
         if (!image && cli_has_extension(path, "png"))
             cli_warn(cli, path, "%s is no image, so the file stands for its bytes and not for a picture", place);
         else if (image && is_flag(given, "--in"))

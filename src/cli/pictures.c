@@ -12,7 +12,7 @@ static uint32_t or_one(uint32_t count)
 }
 
 /* The counts that are an array's dimensions, outermost first. Returns how many there are. */
-static uint32_t dimensions_of(Image *image, uint32_t *counts[])
+static uint32_t dimensions_of(BoundImage *image, uint32_t *counts[])
 {
     uint32_t rank = 0;
     if (image->has_layers)
@@ -23,7 +23,7 @@ static uint32_t dimensions_of(Image *image, uint32_t *counts[])
 }
 
 /* With several levels or samples it is one list of texels. */
-static WhorlArray array_of(Image *image, WhorlScalar scalar, uint32_t channels)
+static WhorlArray array_of(BoundImage *image, WhorlScalar scalar, uint32_t channels)
 {
     uint32_t *counts[RGBA];
     WhorlArray array = {scalar, dimensions_of(image, counts)};
@@ -44,7 +44,7 @@ static uint64_t texel_count(const WhorlArray *array)
 }
 
 /* The one that holds such numbers as they are, or else the widest. */
-static const char *format_for(const Image *image, WhorlScalar scalar, uint64_t channels)
+static const char *format_for(const BoundImage *image, WhorlScalar scalar, uint64_t channels)
 {
     bool is_float = scalar >= WHORL_F16, is_narrow = scalar == WHORL_U8 || scalar == WHORL_U16;
     bool wants_integers = image->seen_as ? image->seen_as != WHORL_F32 : !is_float && !is_narrow;
@@ -59,10 +59,10 @@ static const char *format_for(const Image *image, WhorlScalar scalar, uint64_t c
     return image->seen_as == WHORL_U32 ? "rgba32ui" : "rgba32i";
 }
 
-void cli_settle_size(const Run *run, Image *image)
+void cli_settle_size(const Run *run, BoundImage *image)
 {
     WhorlImage *about = &image->about;
-    for (const Image *model = run->images; !about->extent[0] && model < run->images + run->image_count; model++) {
+    for (const BoundImage *model = run->images; !about->extent[0] && model < run->images + run->image_count; model++) {
         if (model->axes != image->axes || model->is_cube != image->is_cube || !model->about.extent[0])
             continue;
         memcpy(about->extent, model->about.extent, sizeof about->extent);
@@ -75,7 +75,7 @@ void cli_settle_size(const Run *run, Image *image)
     cli_require(run->cli, whorl_image_size(run->cli->context, about, &image->size));
 }
 
-static void fit_png(const Run *run, Image *image, const WhorlArray *picture, const char *path)
+static void fit_png(const Run *run, BoundImage *image, const WhorlArray *picture, const char *path)
 {
     WhorlImage *about = &image->about;
     uint32_t height = (uint32_t)picture->shape[0], width = (uint32_t)picture->shape[1];
@@ -97,7 +97,7 @@ static void fit_png(const Run *run, Image *image, const WhorlArray *picture, con
 }
 
 /* Adds the dimension of channels to an array that has none. */
-static void find_channels(const Run *run, Image *image, WhorlArray *array, const char *path)
+static void find_channels(const Run *run, BoundImage *image, WhorlArray *array, const char *path)
 {
     uint32_t *counts[RGBA];
     uint32_t rank = image->about.levels > 1 || image->about.samples > 1 ? 1 : dimensions_of(image, counts);
@@ -110,7 +110,7 @@ static void find_channels(const Run *run, Image *image, WhorlArray *array, const
                  image->place, rank);
 }
 
-static void fit_array(const Run *run, Image *image, const WhorlArray *array, const char *path)
+static void fit_array(const Run *run, BoundImage *image, const WhorlArray *array, const char *path)
 {
     uint32_t *counts[RGBA];
     uint32_t rank = image->about.extent[0] ? 0 : dimensions_of(image, counts);
@@ -124,7 +124,7 @@ static void fit_array(const Run *run, Image *image, const WhorlArray *array, con
                      array->shape[i], image->place, wanted.shape[i]);
 }
 
-void cli_read_picture(const Run *run, Image *image, const char *path)
+void cli_read_picture(const Run *run, BoundImage *image, const char *path)
 {
     Cli *cli = run->cli;
     WhorlInput file = cli_input(cli, path);
@@ -143,14 +143,14 @@ void cli_read_picture(const Run *run, Image *image, const char *path)
     cli_require(cli, whorl_texels_from_array(cli->context, &array, image->about.format, image->texels));
 }
 
-void cli_plan_picture(Image *image, const char *path)
+void cli_plan_picture(BoundImage *image, const char *path)
 {
     if (!image->about.format)
         image->about.format = format_for(image, cli_has_extension(path, "png") ? WHORL_U8 : WHORL_F64, RGBA);
 }
 
 /* The first level, with 16 bits for a format that has more than 8 and is not one of floats. */
-static WhorlArray png_of(const Image *image, const WhorlTexelFormat *format)
+static WhorlArray png_of(const BoundImage *image, const WhorlTexelFormat *format)
 {
     const WhorlImage *about = &image->about;
     bool is_deep = format->scalar != WHORL_U8 && format->scalar != WHORL_I8 &&
@@ -162,7 +162,7 @@ static WhorlArray png_of(const Image *image, const WhorlTexelFormat *format)
         {rows, (uint64_t)about->extent[0] * or_one(about->samples), format->channels == 2 ? RGB : format->channels}};
 }
 
-void cli_write_picture(const Run *run, Image *image, const void *texels, const char *path)
+void cli_write_picture(const Run *run, BoundImage *image, const void *texels, const char *path)
 {
     Cli *cli = run->cli;
     const WhorlTexelFormat *format = whorl_texel_format(image->about.format);

@@ -16,7 +16,7 @@ typedef struct Bound {
 } Bound;
 
 /* All that the flags and the module say of one image. */
-typedef struct Image {
+typedef struct BoundImage {
     WhorlImage about;
     const char *place; /* As a flag spells it. */
     uint32_t axes;
@@ -24,7 +24,7 @@ typedef struct Image {
     WhorlScalar seen_as; /* By a shader: WHORL_F32, WHORL_I32 or WHORL_U32. OpenCL's types do not say. */
     size_t size;         /* In bytes. */
     void *texels;        /* From a picture; else NULL. */
-} Image;
+} BoundImage;
 
 typedef struct Run {
     Cli *cli;
@@ -38,7 +38,7 @@ typedef struct Run {
     const WhorlParameter **parameters; /* Ends in NULL. */
     Bound *bound;
     size_t bound_count;
-    Image *images;
+    BoundImage *images;
     size_t image_count;
 } Run;
 
@@ -75,15 +75,15 @@ WhorlArray cli_value_bytes(const Run *run, const char *flag, const char *text);
 /* Reads --image, --sampler and the pictures into the options and the dispatch. Call it once the module is read. */
 void cli_describe_images(Run *run);
 /* NULL if no flag has described one there. */
-Image *cli_find_image(const Run *run, WhorlBinding at);
+BoundImage *cli_find_image(const Run *run, WhorlBinding at);
 
 /* pictures.c: for files whose names end in .png or .npy. */
-void cli_read_picture(const Run *run, Image *image, const char *path);
+void cli_read_picture(const Run *run, BoundImage *image, const char *path);
 /* Chooses a format for an image that has none, by the file that it will go to. */
-void cli_plan_picture(Image *image, const char *path);
+void cli_plan_picture(BoundImage *image, const char *path);
 /* Finds its bytes. An image with no extent takes that of the first like it. */
-void cli_settle_size(const Run *run, Image *image);
-void cli_write_picture(const Run *run, Image *image, const void *texels, const char *path);
+void cli_settle_size(const Run *run, BoundImage *image);
+void cli_write_picture(const Run *run, BoundImage *image, const void *texels, const char *path);
 
 /* bindings.c */
 /* Whether a buffer will have 2 GiB or more. */

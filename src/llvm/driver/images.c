@@ -13,11 +13,11 @@ static bool is_image(const LirValue *value)
 }
 
 /* An access's arguments so far, and what its image operands say. */
-typedef struct ImageAccess {
+typedef struct ImageCall {
     LirValue *arguments[6];
     uint32_t count;
     bool is_unsigned;
-} ImageAccess;
+} ImageCall;
 
 /* OpenCL C gives a 3D image's gradients a fourth component. */
 static LirValue *as_gradient(DriverCall *c, LirValue *value)
@@ -26,7 +26,7 @@ static LirValue *as_gradient(DriverCall *c, LirValue *value)
 }
 
 /* Adds a level of detail, a sample's number or two gradients. The top level needs no extension, so it is left out. */
-static void add_image_operands(DriverCall *c, ImageAccess *access, uint32_t mask_at)
+static void add_image_operands(DriverCall *c, ImageCall *access, uint32_t mask_at)
 {
     uint64_t mask = driver_constant(c, mask_at, ImageOperandsNone);
     access->is_unsigned = mask & ImageOperandsZeroExtend;
@@ -45,7 +45,7 @@ static const char *texel_suffix(const DriverCall *c, LirType texel, bool is_unsi
 }
 
 /* A depth image gives one number. */
-static LirValue *read_image(DriverCall *c, ImageAccess access)
+static LirValue *read_image(DriverCall *c, ImageCall access)
 {
     enum { MASK = 2 };
     if (!is_image(access.arguments[0]))
@@ -63,7 +63,7 @@ static LirValue *read_image(DriverCall *c, ImageAccess access)
 static LirValue *write_image(DriverCall *c)
 {
     enum { IMAGE, COORDINATE, TEXEL, MASK };
-    ImageAccess access = {{c->operands[IMAGE], c->operands[COORDINATE]}, 2};
+    ImageCall access = {{c->operands[IMAGE], c->operands[COORDINATE]}, 2};
     add_image_operands(c, &access, MASK);
     access.arguments[access.count++] = c->operands[TEXEL];
     const char *name = driver_name(c, "write_image%s", texel_suffix(c, c->operands[TEXEL]->type, access.is_unsigned));
@@ -110,8 +110,8 @@ LirValue *driver_rewrite_image(DriverCall *c)
         if (!combination)
             return NULL;
         return read_image(c,
-                          (ImageAccess){{lir_operand(combination, 0), lir_operand(combination, 1), c->operands[1]}, 3});
-    case OpImageRead: return read_image(c, (ImageAccess){{c->operands[0], c->operands[1]}, 2});
+                          (ImageCall){{lir_operand(combination, 0), lir_operand(combination, 1), c->operands[1]}, 3});
+    case OpImageRead: return read_image(c, (ImageCall){{c->operands[0], c->operands[1]}, 2});
     case OpImageWrite: return write_image(c);
     case OpImageQuerySize:
     case OpImageQuerySizeLod: return query_size(c);

@@ -45,7 +45,7 @@ static uint32_t control_of(const Lifter *f, const LirMeta *properties, uint32_t 
     return 0;
 }
 
-static void note_edge(LoopNest *nest, const LirBlock *from, const LirBlock *to)
+static void record_edge(LoopNest *nest, const LirBlock *from, const LirBlock *to)
 {
     const LirCycle *cycles = nest->cycles;
     bool enters_loop = lir_heads_cycle(cycles, to) && !lir_dominates(&nest->flow, to, from);
@@ -67,7 +67,7 @@ static LoopNest nest_of(Arena *arena, const LirFunction *function)
     nest.cycles = lir_find_cycles(arena, function, &nest.flow);
     VEC_EACH(LirBlock *, block, &nest.flow.order) {
         VEC_EACH(LirBlock *, target, &nest.flow.nodes[(*block)->id].successors)
-            note_edge(&nest, *block, *target);
+            record_edge(&nest, *block, *target);
         LIR_EACH_INST(inst, *block)
             nest.may_converge |= inst->op == LIR_CALL ||
                                  (inst->op == LIR_SPIRV &&

@@ -109,7 +109,7 @@ static CpuSpan shared_span(CpuDispatch *d, const CpuRegion *region)
     return (CpuSpan){is_copied ? copy_aligned(arena, binding->data, binding->size) : binding->data, binding->size};
 }
 
-static void note_trap(CpuDispatch *d, uint32_t site, const uint64_t *values)
+static void record_trap(CpuDispatch *d, uint32_t site, const uint64_t *values)
 {
     uint32_t lanes = d->description->lanes;
     uint64_t group = 0;
@@ -131,7 +131,7 @@ static void call_from_kernel(CpuWorker *worker, uint32_t site, uint32_t chunk, u
     pthread_mutex_lock(&d->lock);
     EACH_LANE(lane, active_lanes)
         if (at->kind == CPU_TRAP)
-            note_trap(d, site, values + lane);
+            record_trap(d, site, values + lane);
         else if (d->options.print.write)
             print_for_lane(d, worker, at, values + lane);
     pthread_mutex_unlock(&d->lock);

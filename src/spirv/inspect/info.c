@@ -49,7 +49,7 @@ static void write_symbols(Info *in, const char *key, bool imported)
 }
 
 /* For each capability and extension that not every device takes, the things of which a device needs one. */
-static void write_device_needs(Info *in, const char *key, WhorlEnv oldest, WhorlEnv newest, bool applies)
+static void write_device_features(Info *in, const char *key, WhorlEnv oldest, WhorlEnv newest, bool applies)
 {
     outline_list(&in->o, key);
     EACH_GLOBAL(inst, in->module) {
@@ -73,8 +73,8 @@ static void write_device_needs(Info *in, const char *key, WhorlEnv oldest, Whorl
 
 static void write_features(Info *in)
 {
-    write_device_needs(in, "vulkan_features", WHORL_ENV_VULKAN_1_0, WHORL_ENV_VULKAN_1_4, !in->r->is_kernel);
-    write_device_needs(in, "opencl_features", WHORL_ENV_OPENCL_1_2, WHORL_ENV_OPENCL_3_0, in->r->is_kernel);
+    write_device_features(in, "vulkan_features", WHORL_ENV_VULKAN_1_0, WHORL_ENV_VULKAN_1_4, !in->r->is_kernel);
+    write_device_features(in, "opencl_features", WHORL_ENV_OPENCL_1_2, WHORL_ENV_OPENCL_3_0, in->r->is_kernel);
 }
 
 static void write_unused_entries(Info *in, const char *key, Kind kind, const uint64_t *unused)

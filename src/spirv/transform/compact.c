@@ -1,4 +1,6 @@
-/* Numbers ids from 1, in the order in which they first appear. */
+/* Numbers ids from 1, in the order in which they first appear, so that the bound, by which a driver sizes its tables,
+ * is as low as it can be. One pass over a copy of the words does it, since the module's index says which words are ids.
+ */
 #include "spirv/module/copy.h"
 #include "spirv/transform/passes.h"
 #include "spirv/transform/sweep.h"

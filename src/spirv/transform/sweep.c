@@ -1,4 +1,5 @@
-/* Dropping dead definitions, and with them the names and decorations that refer to them. */
+/* Dropping dead definitions, and with them the names and decorations that refer to them. The passes that
+ * delete share this: they mark ids, and one walk copies the runs of instructions between the dead ones. */
 #include "spirv/transform/sweep.h"
 
 #include "spirv/builder/builder.h"

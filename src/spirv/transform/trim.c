@@ -1,4 +1,7 @@
-/* Drops the capabilities and extensions that a module declares and does not need. Unlike inference it adds none. */
+/* Drops the capabilities and extensions that a module declares and does not need. Unlike inference it adds none.
+ *
+ * Each one that is declared asks something of the device, and what was needed before optimizing may no longer be. The
+ * pass infers the requirements, and keeps the result if it is a subset of what the module declares. */
 #include "spirv/analysis/requirements.h"
 #include "spirv/module/copy.h"
 #include "spirv/transform/passes.h"

@@ -29,7 +29,7 @@ static LirFunction *direct_callee(const LirValue *inst)
     return callee && callee->signature->count == inst->count ? callee : NULL;
 }
 
-static void note_trapping(Unwinder *u, LirFunction *function)
+static void record_trapping(Unwinder *u, LirFunction *function)
 {
     if (!callable_of(u, function)->code)
         vec_push(u->l->arena, &u->trapping, function);
@@ -41,13 +41,13 @@ static void find_trapping(Unwinder *u)
     LirLegalizer *l = u->l;
     LEGAL_EACH_INST(inst, l->module) {
         if (legal_is_trap(inst))
-            note_trapping(u, inst->block->function);
+            record_trapping(u, inst->block->function);
         else if (direct_callee(inst))
             vec_push(l->arena, &callable_of(u, direct_callee(inst))->callers, inst->block->function);
     }
     for (uint32_t i = 0; i < u->trapping.count; i++)
         VEC_EACH(LirFunction *, caller, &callable_of(u, u->trapping.items[i])->callers)
-            note_trapping(u, *caller);
+            record_trapping(u, *caller);
 }
 
 static LirValue *new_flag(LirBuilder *b)

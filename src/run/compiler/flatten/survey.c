@@ -10,7 +10,7 @@
 /* A variable's cell in `tables` holds these, and above them one more than its constant's index. */
 enum { INDEXED = 1, CHANGES = 2, FLAG_BITS = 2 };
 
-static void note_variable_use(Flattener *f, const LirValue *inst, uint32_t operand)
+static void record_variable_use(Flattener *f, const LirValue *inst, uint32_t operand)
 {
     LirValue *pointer = lir_operand(inst, operand),
              *variable = pointer->op == LIR_GEP ? lir_operand(pointer, 0) : pointer;
@@ -49,7 +49,7 @@ static bool is_of_subgroups(uint32_t built_in)
            (built_in >= BuiltInSubgroupEqMask && built_in <= BuiltInSubgroupLtMask);
 }
 
-static void note_global(Flattener *f, const LirValue *global)
+static void record_global(Flattener *f, const LirValue *global)
 {
     const CpuSource *source = f->k->source;
     Inst variable = source->module->words + global->word;
@@ -61,12 +61,12 @@ static void note_global(Flattener *f, const LirValue *global)
 }
 
 /* Through a constant expression, anything may be done to a global. */
-static void note_constant(Flattener *f, LirValue *value)
+static void record_constant(Flattener *f, LirValue *value)
 {
     while (!value->block && value->count && !lir_is_constant(value))
         value = lir_operand(value, 0);
     if (value->op == LIR_GLOBAL) {
-        note_global(f, value);
+        record_global(f, value);
         *map_at(f->k->scratch, &f->tables, value->id) |= CHANGES;
     }
 }
@@ -79,7 +79,7 @@ bool flat_is_group_operation(const LirValue *inst)
     return inst_class == ClassGroup || inst_class == ClassNonUniform || inst->spirv.opcode == OpControlBarrier;
 }
 
-static void note_group_operation(Flattener *f, const LirValue *inst)
+static void record_group_operation(Flattener *f, const LirValue *inst)
 {
     uint64_t scope = 0;
     bool of_workgroup = inst->count && lir_operand(inst, 0)->type == f->module->i32 &&
@@ -99,21 +99,21 @@ static bool has_subgroup_scope(const LirValue *inst)
            lir_int_value(lir_operand(inst, is_atomic), &scope) && scope == ScopeSubgroup;
 }
 
-static void note_inst(Flattener *f, const LirValue *inst)
+static void record_inst(Flattener *f, const LirValue *inst)
 {
     if (flat_is_group_operation(inst))
-        note_group_operation(f, inst);
+        record_group_operation(f, inst);
     f->uses_subgroups |= flat_is_matrix_operation(inst) || (f->k->options.check && has_subgroup_scope(inst));
     for (uint32_t i = 0; i < inst->count; i++) {
         LirValue *operand = lir_operand(inst, i);
         if (operand->block)
             (*map_at(f->k->scratch, &f->uses, operand->id))++;
         else if (operand->op == LIR_GLOBAL)
-            note_global(f, operand);
+            record_global(f, operand);
         else
-            note_constant(f, operand);
+            record_constant(f, operand);
         if (operand->type->kind == LIR_TYPE_POINTER)
-            note_variable_use(f, inst, i);
+            record_variable_use(f, inst, i);
     }
 }
 
@@ -121,7 +121,7 @@ void flat_survey(Flattener *f)
 {
     VEC_EACH(LirFunction *, function, &f->module->functions)
         CPU_EACH_INST(inst, *function)
-            note_inst(f, inst);
+            record_inst(f, inst);
     LirFunction *entry = f->k->source->function;
     for (uint32_t i = 0; i < entry->signature->count; i++) {
         Id type = inst_type(f->k->source->module->words + entry->parameters[i]->word);
