@@ -214,6 +214,6 @@ def llvm() -> CDLL:
         )
     except OSError as error:
         raise ImportError(
-            "running kernels, reading LLVM IR and writing it as text need LLVM 22 (Debian's llvm-22-dev and "
-            f"libsleef-dev): install it, and then whorl again ({error})"
+            "running kernels, reading LLVM IR and writing it as text need LLVM 22 (Debian's llvm-22-dev, "
+            f"libsleef-dev and libpng-dev): install those, and then whorl again ({error})"
         ) from error
