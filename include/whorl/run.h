@@ -103,7 +103,8 @@ typedef struct WhorlDispatch {
 /* Runs the workgroups, and returns when all are done.
  *
  * A binding that is missing, short or misaligned gives WHORL_MISUSE before anything runs. A timeout, a cancellation, a
- * trap, or a fault that a checking kernel finds gives WHORL_FAULT, and leaves the buffers partly written. */
+ * trap, or a fault that a checking kernel finds gives WHORL_FAULT, and leaves the buffers partly written. A checking
+ * kernel gives WHORL_UNSUPPORTED for buffers that overlap, if it may write to one of them. */
 WHORL_API WhorlStatus whorl_dispatch(WhorlContext *context, const WhorlKernel *kernel, const WhorlDispatch *dispatch);
 
 /* Buffers as people and NumPy write them. */

@@ -39,6 +39,7 @@ static const Flag flags[] = {
     {"--legalize", NULL, "rewrite MLIR's other dialects as spirv ops"},
     {"--split-input-file", NULL, "treat MLIR between '// -----' lines apart"},
     {"--verify-diagnostics", NULL, "check MLIR's expected-error comments"},
+    {"--dump-lir", NULL, "print and verify LLVM IR's code after each pass"},
     {0},
 };
 

@@ -110,13 +110,41 @@ static void an_endless_dispatch_can_be_ended(void **state)
     whorl_kernel_free(kernel);
 }
 
+static void buffers_that_overlap_cannot_be_checked(void **state)
+{
+    WhorlModule *module = read_text(*state, "OpCapability Addresses\nOpCapability Kernel\n"
+                                            "OpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel %add \"add\"\n"
+                                            "OpExecutionMode %add LocalSize 1 1 1\n"
+                                            "%void = OpTypeVoid\n%u32 = OpTypeInt 32 0\n"
+                                            "%words = OpTypePointer CrossWorkgroup %u32\n"
+                                            "%type = OpTypeFunction %void %words %words %words\n"
+                                            "%add = OpFunction %void None %type\n%a = OpFunctionParameter %words\n"
+                                            "%b = OpFunctionParameter %words\n%sum = OpFunctionParameter %words\n"
+                                            "%1 = OpLabel\n%2 = OpLoad %u32 %a\n%3 = OpLoad %u32 %b\n"
+                                            "%4 = OpIAdd %u32 %2 %3\nOpStore %sum %4\nOpReturn\nOpFunctionEnd\n");
+    WhorlCompileOptions options = {.size = sizeof options, .check = true};
+    WhorlKernel *kernel = NULL;
+    assert_ok(*state, whorl_kernel_compile(*state, module, &options, &kernel));
+    uint32_t words[] = {21, 0};
+    WhorlBinding bindings[3];
+    for (uint32_t i = 0; i < 3; i++)
+        bindings[i] = (WhorlBinding){whorl_kernel_parameter(kernel, i)->set, i, .data = &words[i / 2], sizeof *words};
+    WhorlDispatch run = {sizeof run, {1}, .bindings = bindings, .binding_count = 3};
+    assert_ok(*state, whorl_dispatch(*state, kernel, &run));
+    assert_int_equal(words[1], 42);
+    bindings[0].size = sizeof words;
+    assert_int_equal(whorl_dispatch(*state, kernel, &run), WHORL_UNSUPPORTED);
+    assert_contains(first_message(*state), "share memory that the kernel may write");
+    whorl_kernel_free(kernel);
+    whorl_module_free(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(threads_share_a_kernel_and_a_pool),
-        cmocka_unit_test(a_pool_has_a_limit),
-        cmocka_unit_test(parameters_are_listed_and_required),
-        cmocka_unit_test(an_endless_dispatch_can_be_ended),
+        cmocka_unit_test(threads_share_a_kernel_and_a_pool),      cmocka_unit_test(a_pool_has_a_limit),
+        cmocka_unit_test(parameters_are_listed_and_required),     cmocka_unit_test(an_endless_dispatch_can_be_ended),
+        cmocka_unit_test(buffers_that_overlap_cannot_be_checked),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

@@ -269,6 +269,12 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
     case OpTypeSampler:
     case OpTypeSampledImage:
         return l->for_cpu ? l->lir->i32 : handle_type(l, whole, inst); /* See run/compiler/images. */
+    case OpTypeEvent: /* On the CPU a number, of the size that the front end has counted with. */
+        if (!l->for_cpu)
+            return handle_type(l, whole, inst);
+        return inst_at(l->annotations->memory_model, MemoryModel_AddressingModel) == AddressingModelPhysical32
+                   ? l->lir->i32
+                   : l->lir->i64;
     case OpTypeFunction: return function_type(l, whole, inst);
     default: return handle_type(l, whole, inst);
     }

@@ -94,7 +94,9 @@ typedef struct CpuSemantics {
     uint8_t coherence;          /* A CpuScope: to which a write is made available, or from which a read sees. */
     uint8_t releases, acquires; /* A bit for each CpuStorage. */
     bool makes_available, makes_visible;
-    bool is_private; /* An access that no synchronization orders. */
+    bool is_private;      /* An access that no synchronization orders. */
+    bool may_be_coherent; /* Further than `coherence` says, by a pointer that the compiler could not follow. */
+    uint8_t copiers;      /* Of an asynchronous copy's access: the CpuScope that makes it together. Else 0. */
 } CpuSemantics;
 
 /* Why a kernel calls the runtime. Beside each stand the values that it passes for each lane. */
@@ -113,12 +115,16 @@ typedef enum CpuSiteKind {
     CPU_DIVISION_OVERFLOW,
     CPU_UNREACHABLE,
     CPU_TEXEL_OUTSIDE, /* see CpuTexelValue; its text is "reads" or the like */
+    CPU_SEE_COPY,      /* an event to share, or 0; the result is the asynchronous copy's event */
+    CPU_SEE_WAIT,      /* an event, whose copies end at the barrier that follows */
 } CpuSiteKind;
 
 /* A module's initializers and finalizers are run by the first invocation, in calls of their own. */
 typedef enum CpuPhase { CPU_PHASE_MAIN, CPU_PHASE_INITIALIZE, CPU_PHASE_FINALIZE } CpuPhase;
 
-/* An origin is 0 for a value that is initialized, and otherwise one more than the site that first read it. */
+/* An origin is 0 for a value that is initialized, and otherwise one more than the site that first read it. The bits
+ * above those say which bytes of a copied word are set all the same. */
+enum { CPU_ORIGIN_SITE_BITS = 28, CPU_ORIGIN_SITE = (1 << CPU_ORIGIN_SITE_BITS) - 1 };
 typedef enum CpuAccessValue { CPU_ACCESS_REGION, CPU_ACCESS_OFFSET, CPU_ACCESS_ORIGIN } CpuAccessValue;
 
 typedef enum CpuTexelValue { CPU_TEXEL_REGION, CPU_TEXEL_LEVEL, CPU_TEXEL_SAMPLE, CPU_TEXEL_COORDINATES } CpuTexelValue;

@@ -23,6 +23,7 @@
     X(WRITE)        /* region, offset, value */                                                                        \
     X(UPDATE)       /* region, offset, value, perhaps the value expected; rmw. Atomic, and gives the old value */      \
     X(HOOK)         /* condition, values; index: a site. Calls the runtime for the lanes where the condition holds */  \
+    X(ORDER)        /* see ORDER_SCOPE. Tells --check how the atomic operation that follows is ordered */              \
     X(BARRIER)      /* Waits for the workgroup */
 
 typedef enum CpuOp {
@@ -57,6 +58,9 @@ typedef enum CpuInput {
 
 /* Of READ, WRITE and UPDATE. */
 enum { ACCESS_REGION, ACCESS_OFFSET, ACCESS_VALUE, ACCESS_EXPECTED };
+
+/* Of ORDER. */
+enum { ORDER_SCOPE, ORDER_SEMANTICS, ORDER_ON_FAILURE };
 
 /* More values of `rmw`. */
 enum { CPU_RMW_MUL = 32, CPU_RMW_FMUL, CPU_RMW_COMPARE };

@@ -11,12 +11,26 @@ enum { SCOPE, VALUE, INDEX };
 enum { MEMORY_SCOPE = 1 };
 enum { OPERATION = 1, OPERAND, CLUSTER_SIZE };
 
+static void wait_for_group(Flattener *f, CpuSiteKind kind)
+{
+    if (kind == CPU_SEE_LANE_BARRIER) {
+        lir_emit(&f->b, LIR_FENCE, f->module->void_type, NULL, 0)->ordering = LIR_ACQ_REL;
+        return;
+    }
+    cpu_emit(&f->b, CPU_BARRIER, f->module->void_type, NULL, 0);
+    f->k->has_barriers = f->k->description.chunks > 1;
+}
+
+static void own_barrier(Flattener *f, CpuSiteKind kind, CpuSemantics semantics)
+{
+    if (f->k->options.check)
+        cpu_hook(f->k, &f->b, (CpuSite){kind, .semantics = semantics}, LIR_LIST(cpu_true(f->module)));
+    wait_for_group(f, kind);
+}
+
 void flat_barrier(Flattener *f, CpuSemantics semantics)
 {
-    Kernel *k = f->k;
-    flat_show_order(f, CPU_SEE_BARRIER, semantics);
-    cpu_emit(&f->b, CPU_BARRIER, f->module->void_type, NULL, 0);
-    k->has_barriers = k->description.chunks > 1;
+    own_barrier(f, CPU_SEE_BARRIER, semantics);
 }
 
 static LirValue *own_lane(Flattener *f)
@@ -325,17 +339,43 @@ static Parts ballot_words(Flattener *f, LirValue *condition)
     return words;
 }
 
-/* The invocations share the elements out. The copy is complete at the barrier that OpGroupWaitEvents becomes. */
-static void copy_together(Flattener *f, Call call)
+/* To wait for the whole workgroup is safe for the results, but would hide races. */
+static CpuSiteKind barrier_kind(Flattener *f, Call call)
 {
-    enum { DESTINATION = 1, SOURCE, COUNT, STRIDE };
+    if (f->k->options.check && argument(call, SCOPE)->op != LIR_INT)
+        fail_unsupported(f->k->job, cpu_place(f->k, f->b.word),
+                         "an execution scope that is computed cannot be checked");
+    return literal(call, SCOPE) == ScopeSubgroup ? CPU_SEE_LANE_BARRIER : CPU_SEE_BARRIER;
+}
+
+/* As lowering has it. Under --check an event is the runtime's number for it. */
+static LirType event_type(const Flattener *f)
+{
+    uint32_t addressing = inst_at(f->k->source->annotations->memory_model, MemoryModel_AddressingModel);
+    return addressing == AddressingModelPhysical32 ? f->module->i32 : f->module->i64;
+}
+
+static LirValue *show_event(Flattener *f, CpuSiteKind kind, LirValue *event)
+{
+    if (event->type != event_type(f))
+        flat_refuse(f, f->b.word, "an event of another type");
+    LirValue *number = cpu_hook(f->k, &f->b, (CpuSite){kind}, LIR_LIST(cpu_true(f->module), event));
+    return lir_resize(&f->b, number, event->type, false);
+}
+
+/* The invocations share the elements out. The copy is complete at the barrier that OpGroupWaitEvents becomes. */
+static LirValue *copy_together(Flattener *f, Call call)
+{
+    enum { DESTINATION = 1, SOURCE, COUNT, STRIDE, EVENT };
     LirBuilder *b = &f->b;
     const CpuSource *source = f->k->source;
     Id pointer_type = id_type(source->module, source->module->words[call.inst->word + GroupAsyncCopy_Destination]);
     uint64_t size = layout_of_type(f->layouts, type_pointee(source->module, pointer_type)).size;
     bool gathers = type_storage_class(source->module, pointer_type) == StorageClassWorkgroup;
-    bool in_workgroup = literal(call, SCOPE) == ScopeWorkgroup;
+    bool in_workgroup = barrier_kind(f, call) == CPU_SEE_BARRIER;
     LirType type = argument(call, COUNT)->type;
+    LirValue *event =
+        f->k->options.check ? show_event(f, CPU_SEE_COPY, argument(call, EVENT)) : lir_zero(f->module, event_type(f));
     CountedLoop loop = flat_open_loop(f, lir_resize(b, in_workgroup ? f->position.index : own_lane(f), type, false),
                                       argument(call, COUNT));
     LirValue *spaced = lir_binary(b, LIR_MUL, loop.index, lir_resize(b, argument(call, STRIDE), type, false));
@@ -343,16 +383,20 @@ static void copy_together(Flattener *f, Call call)
     flat_copy_bytes(f, to, flat_element_pointer(f, argument(call, SOURCE), gathers ? spaced : loop.index, size),
                     lir_int(f->module, type, size));
     flat_close_loop(f, loop, in_workgroup ? flat_invocation_count(f) : f->k->description.lanes);
+    return event;
 }
 
-static void wait_for_group(Flattener *f, uint64_t scope, CpuSemantics semantics)
+static void wait_for_events(Flattener *f, Call call)
 {
-    if (scope != ScopeSubgroup) {
-        flat_barrier(f, semantics);
-        return;
+    enum { COUNT = 1, EVENTS };
+    if (f->k->options.check) {
+        LirType type = event_type(f);
+        CountedLoop loop = flat_open_loop(f, lir_zero(f->module, argument(call, COUNT)->type), argument(call, COUNT));
+        LirValue *address = flat_element_pointer(f, argument(call, EVENTS), loop.index, type->size);
+        show_event(f, CPU_SEE_WAIT, lir_load(&f->b, type, address, 0));
+        flat_close_loop(f, loop, 1);
     }
-    flat_show_order(f, CPU_SEE_LANE_BARRIER, semantics);
-    lir_emit(&f->b, LIR_FENCE, f->module->void_type, NULL, 0)->ordering = LIR_ACQ_REL;
+    own_barrier(f, barrier_kind(f, call), flat_ordering_of(0));
 }
 
 /* The extensions from before SPIR-V 1.3 have the same operations with no scope. */
@@ -390,13 +434,11 @@ bool flat_expand_group(Flattener *f, Call call, Parts *result)
     case OpControlBarrier:
         if (literal(call, MEMORY_SCOPE) != literal(call, SCOPE))
             flat_fence(f, call, MEMORY_SCOPE);
-        wait_for_group(f, literal(call, SCOPE), cpu_barrier_semantics(f->k, f->b.word));
+        flat_show_order(f, barrier_kind(f, call), call, MEMORY_SCOPE);
+        wait_for_group(f, barrier_kind(f, call));
         return true;
-    case OpGroupWaitEvents: wait_for_group(f, literal(call, SCOPE), flat_ordering_of(CPU_ALL_STORAGE)); return true;
-    case OpGroupAsyncCopy:
-        copy_together(f, call);
-        *result = flat_one_part(f, lir_zero(f->module, f->k->pointer_type));
-        return true;
+    case OpGroupWaitEvents: wait_for_events(f, call); return true;
+    case OpGroupAsyncCopy: *result = flat_one_part(f, copy_together(f, call)); return true;
     case OpGroupNonUniformBallot: *result = ballot_words(f, predicate_of(f, call)); return true;
     default: break;
     }

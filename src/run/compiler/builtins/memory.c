@@ -3,7 +3,7 @@
 #include "run/compiler/check/check.h"
 
 enum { ATOMIC_POINTER, ATOMIC_SCOPE, ATOMIC_SEMANTICS, ATOMIC_VALUE };
-enum { EXCHANGE_VALUE = ATOMIC_VALUE + 1, EXCHANGE_COMPARATOR };
+enum { EXCHANGE_UNEQUAL = ATOMIC_SEMANTICS + 1, EXCHANGE_VALUE, EXCHANGE_COMPARATOR };
 
 enum {
     ORDERS = MemorySemanticsAcquire | MemorySemanticsRelease | MemorySemanticsAcquireRelease |
@@ -29,10 +29,14 @@ void flat_fence(Flattener *f, Call call, uint32_t scope_at)
     fence(f, literal(call, scope_at), semantics_at(call, scope_at + 1));
 }
 
-void flat_show_order(Flattener *f, CpuSiteKind kind, CpuSemantics semantics)
+void flat_show_order(Flattener *f, CpuSiteKind kind, Call call, uint32_t scope_at)
 {
-    if (f->k->options.check)
-        cpu_hook(f->k, &f->b, (CpuSite){kind, .semantics = semantics}, LIR_LIST(cpu_true(f->module)));
+    if (!f->k->options.check)
+        return;
+    CpuOrderCases cases = cpu_order_cases(f->k, &f->b, argument(call, scope_at), argument(call, scope_at + 1));
+    VEC_EACH(CpuOrderCase, each, &cases)
+        cpu_hook(f->k, &f->b, (CpuSite){kind, .semantics = cpu_barrier_semantics(f->k, f->b.word, each->order)},
+                 LIR_LIST(each->condition));
 }
 
 /* The operands are a pointer, a value, and for CPU_RMW_COMPARE the value that is expected. */
@@ -112,7 +116,12 @@ static Parts expand_atomic(Flattener *f, Call call)
 {
     uint64_t scope = literal(call, ATOMIC_SCOPE), semantics = semantics_at(call, ATOMIC_SEMANTICS);
     uint64_t lighter = semantics & ORDERS ? MemorySemanticsAcquireRelease : 0;
+    bool compares = call.opcode == OpAtomicCompareExchange || call.opcode == OpAtomicCompareExchangeWeak;
     fence(f, scope, lighter);
+    if (f->k->options.check)
+        cpu_emit(&f->b, CPU_ORDER, f->module->void_type,
+                 LIR_LIST(argument(call, ATOMIC_SCOPE), argument(call, ATOMIC_SEMANTICS),
+                          argument(call, compares ? EXCHANGE_UNEQUAL : ATOMIC_SEMANTICS)));
     Parts result = access_atomically(f, call);
     fence(f, scope, result.count ? lighter : semantics);
     return result;
@@ -160,7 +169,7 @@ static bool expand_core(Flattener *f, Call call, Parts *result)
     LirValue *value;
     switch (call.opcode) {
     case OpMemoryBarrier:
-        flat_show_order(f, CPU_SEE_FENCE, cpu_barrier_semantics(f->k, b->word));
+        flat_show_order(f, CPU_SEE_FENCE, call, 0);
         flat_fence(f, call, 0);
         return true;
     case OpAccessChain: value = flat_descriptor_pointer(f, call.inst, argument(call, call.inst->count - 1)); break;

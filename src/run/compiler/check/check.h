@@ -4,12 +4,35 @@
 
 #include "run/compiler/kernel.h"
 
+enum {
+    CPU_BOTH_WAYS = MemorySemanticsAcquireRelease | MemorySemanticsSequentiallyConsistent,
+    CPU_GLOBAL_BITS = MemorySemanticsUniformMemory | MemorySemanticsCrossWorkgroupMemory,
+};
+
+/* A Scope and the bits of MemorySemantics. */
+typedef struct CpuOrder {
+    uint32_t scope, bits;
+} CpuOrder;
+
+typedef struct CpuOrderCase {
+    CpuOrder order;
+    LirValue *condition;
+} CpuOrderCase;
+typedef VEC(CpuOrderCase) CpuOrderCases;
+
+/* orders.c. Just one of the conditions holds. */
+CpuOrderCases cpu_order_cases(Kernel *k, LirBuilder *b, LirValue *scope, LirValue *semantics);
+
 /* model.c. Each of these reads the SPIR-V instruction from which the LIR instruction was made. */
+/* A scope or semantics that the kernel computes counts as the weakest. */
 CpuSemantics cpu_access_semantics(const Kernel *k, const LirValue *access);
-/* Of a compare-exchange that finds another value. */
-CpuSemantics cpu_failure_semantics(const Kernel *k, const LirValue *update);
+CpuSemantics cpu_atomic_semantics(const Kernel *k, const LirValue *access, CpuOrder order);
 /* Of the OpControlBarrier or the OpMemoryBarrier at this word. */
-CpuSemantics cpu_barrier_semantics(const Kernel *k, uint32_t word);
+CpuSemantics cpu_barrier_semantics(const Kernel *k, uint32_t word, CpuOrder order);
+
+/* coherence.c. The region is NULL if it is not known. */
+typedef enum CpuCoherence { CPU_INCOHERENT, CPU_PERHAPS_COHERENT, CPU_COHERENT } CpuCoherence;
+CpuCoherence cpu_declared_coherence(const Kernel *k, Id pointer, const CpuRegion *region);
 
 /* races.c. It marks the regions and the barriers that spare the runtime work, and returns the reads that cannot race.
  */

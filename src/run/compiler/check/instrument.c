@@ -5,11 +5,15 @@
  * What is uninitialized is followed as MemorySanitizer does it. Beside each value goes its origin, which is 0 if it is
  * initialized. Beside each variable in memory lies a region of flags, one byte for each of its bytes, which is accessed
  * at the same offsets and so vectorizes as well. Copying an uninitialized value is allowed. It is a fault once it
- * decides a branch or an address, is printed, or is stored in a buffer. */
+ * decides a branch or an address, is printed, or is stored in a buffer.
+ *
+ * A word that is copied may be set in part, as beside padding. Its origin then says which bytes are. */
 #include "run/compiler/check/check.h"
 
 /* The origin of a variable's first value, until a read gives it a place. */
-#define NEVER_READ UINT32_MAX
+enum { NEVER_READ = CPU_ORIGIN_SITE };
+/* The lowest bit of each of a word's bytes, and the factor that moves four neighbouring bits there. */
+enum { BYTE_BITS = 0x01010101, SPREAD = 1 | 1 << 7 | 1 << 14 | 1 << 21 };
 
 typedef struct Instrumenter {
     Kernel *k;
@@ -17,6 +21,8 @@ typedef struct Instrumenter {
     CpuSafeReads safe_reads;
     CpuValueMap origins;    /* NULL for a value that is always initialized. */
     uint32_t *flag_regions; /* By region, or 0. */
+    const LirValue *order;  /* The last CPU_ORDER. */
+    bool copies_words;      /* So an origin may have bytes that are set. */
 } Instrumenter;
 
 void cpu_keep_faults(Kernel *k)
@@ -44,12 +50,13 @@ static LirValue *either(LirBuilder *b, LirValue *one, LirValue *other)
     return is_always_set(other) ? one : lir_select(b, cpu_compare_int(b, LIR_EQ, other, 0), one, other);
 }
 
+/* What is computed from a word that is set in part is not set at all. */
 static LirValue *any_origin(Instrumenter *in, const LirValue *inst)
 {
     LirValue *origin = lir_i32(in->k->module, 0);
     for (uint32_t i = 0; i < inst->count; i++)
         origin = either(&in->b, origin, origin_of(in, inst, i));
-    return origin;
+    return in->copies_words && origin->block ? lir_binary_int(&in->b, LIR_AND, origin, CPU_ORIGIN_SITE) : origin;
 }
 
 static void require_set(Instrumenter *in, LirValue *origin, const char *use)
@@ -87,17 +94,34 @@ static LirValue *show_access(Instrumenter *in, const LirValue *access, CpuSite s
     return cpu_hook(in->k, &in->b, site, values, COUNT_OF(values) - (site.kind == CPU_SEE_READ));
 }
 
+/* Shows it with the semantics that are this operand of its CPU_ORDER. */
+static LirValue *show_ordered(Instrumenter *in, const LirValue *access, CpuSite site, uint32_t operand,
+                              LirValue *condition)
+{
+    if (!site.atomic || !in->order || in->order->word != access->word)
+        return show_access(in, access, site, condition);
+    CpuOrderCases cases =
+        cpu_order_cases(in->k, &in->b, lir_operand(in->order, ORDER_SCOPE), lir_operand(in->order, operand));
+    LirValue *origin = NULL;
+    VEC_EACH(CpuOrderCase, each, &cases) {
+        site.semantics = cpu_atomic_semantics(in->k, access, each->order);
+        LirValue *found = show_access(in, access, site, lir_binary(&in->b, LIR_AND, condition, each->condition));
+        origin = origin ? lir_select(&in->b, each->condition, found, origin) : found;
+    }
+    return origin;
+}
+
 /* One that fails is only a read, with semantics of its own. So the runtime sees it afterwards. */
 static LirValue *show_compare_exchange(Instrumenter *in, LirValue *update)
 {
     in->b.before = update->next;
     LirValue *succeeds = lir_compare(&in->b, LIR_EQ, update, lir_operand(update, ACCESS_EXPECTED));
     CpuSite site = site_of(in->k, update);
-    LirValue *replaced = show_access(in, update, site, succeeds);
+    LirValue *replaced = show_ordered(in, update, site, ORDER_SEMANTICS, succeeds);
     site.kind = CPU_SEE_READ;
     site.updates = false;
-    site.semantics = cpu_failure_semantics(in->k, update);
-    return lir_select(&in->b, succeeds, replaced, show_access(in, update, site, lir_not(&in->b, succeeds)));
+    LirValue *kept = show_ordered(in, update, site, ORDER_ON_FAILURE, lir_not(&in->b, succeeds));
+    return lir_select(&in->b, succeeds, replaced, kept);
 }
 
 static void test_bounds(Instrumenter *in, const LirValue *access)
@@ -132,6 +156,22 @@ static LirValue *flag_region_of(Instrumenter *in, uint32_t index)
     return lir_i32(in->k->module, in->flag_regions[index]);
 }
 
+/* The bits of an origin for the bytes whose flags are 0. */
+static LirValue *pack_set_bytes(LirBuilder *b, LirValue *flags)
+{
+    LirValue *set = lir_resize(b, lir_binary_int(b, LIR_XOR, flags, UINT64_MAX), b->module->i32, false);
+    set = lir_binary_int(b, LIR_MUL, lir_binary_int(b, LIR_AND, set, BYTE_BITS), (uint64_t)SPREAD << 7);
+    return lir_binary_int(b, LIR_AND, set, ~(uint32_t)CPU_ORIGIN_SITE);
+}
+
+/* All ones in each byte that the origin has as set. */
+static LirValue *unpack_set_bytes(LirBuilder *b, LirValue *origin, LirType type)
+{
+    LirValue *set = lir_binary_int(b, LIR_MUL, lir_binary_int(b, LIR_LSHR, origin, CPU_ORIGIN_SITE_BITS), SPREAD);
+    return lir_resize(b, lir_binary_int(b, LIR_MUL, lir_binary_int(b, LIR_AND, set, BYTE_BITS), UINT8_MAX), type,
+                      false);
+}
+
 /* Does to the flags what the access does to its bytes, and returns the origin of what it reads. */
 static LirValue *access_flags(Instrumenter *in, const LirValue *access)
 {
@@ -142,15 +182,17 @@ static LirValue *access_flags(Instrumenter *in, const LirValue *access)
     LirType type = lir_int_type(b->module, 8 * (uint32_t)cpu_accessed_type(access)->size);
     if (access->op != CPU_WRITE) {
         LirValue *flags = cpu_emit(b, CPU_READ, type, LIR_LIST(region, offset));
-        /* A copy of a word may take padding along, so it is unset only if all of it is. */
-        LirValue *is_unset = access->flags & CPU_COPIED ? cpu_compare_int(b, LIR_EQ, flags, UINT64_MAX)
-                                                        : cpu_compare_int(b, LIR_NE, flags, 0);
-        origin = lir_select(b, is_unset, new_origin(in, name), origin);
+        LirValue *unset = new_origin(in, name);
+        if (access->flags & CPU_COPIED)
+            unset = lir_binary(b, LIR_OR, pack_set_bytes(b, flags), unset);
+        origin = lir_select(b, cpu_compare_int(b, LIR_NE, flags, 0), unset, origin);
     }
     if (access->op != CPU_READ) {
         LirValue *stored = origin_of(in, access, ACCESS_VALUE);
         stored = site_of(in->k, access).updates ? either(b, stored, origin) : stored;
         LirValue *flags = lir_cast(b, LIR_SEXT, cpu_compare_int(b, LIR_NE, stored, 0), type);
+        if (access->flags & CPU_COPIED && in->copies_words)
+            flags = lir_binary(b, LIR_XOR, flags, unpack_set_bytes(b, stored, type));
         cpu_emit(b, CPU_WRITE, b->module->void_type, LIR_LIST(region, offset, flags));
     }
     return origin;
@@ -169,7 +211,7 @@ static LirValue *watch_access(Instrumenter *in, LirValue *access)
     }
     LirValue *origin = access->count > ACCESS_EXPECTED
                            ? show_compare_exchange(in, access)
-                           : show_access(in, access, site_of(in->k, access), cpu_true(in->k->module));
+                           : show_ordered(in, access, site_of(in->k, access), ORDER_SEMANTICS, cpu_true(in->k->module));
     return may_be_unset ? origin : NULL;
 }
 
@@ -217,6 +259,7 @@ static LirValue *instrument(Instrumenter *in, LirValue *inst)
     case CPU_READ:
     case CPU_WRITE:
     case CPU_UPDATE: return watch_access(in, inst);
+    case CPU_ORDER: in->order = inst; return NULL;
     case CPU_UNSET: return lir_i32(b->module, NEVER_READ);
     case CPU_NAMED: return name_origin(in, inst);
     case LIR_PHI: return lir_phi(b, b->module->i32);
@@ -245,6 +288,8 @@ void cpu_add_checks(Kernel *k)
                        .flag_regions = NEW_ARRAY(k->scratch, uint32_t, k->regions.count)};
     LirFlow flow = lir_flow(k->scratch, k->function);
     LirValues done = {0};
+    CPU_EACH_INST(inst, k->function)
+        in.copies_words |= inst->op == CPU_READ && inst->flags & CPU_COPIED;
     VEC_EACH(LirBlock *, block, &flow.order)
         LIR_EACH_INST(inst, *block) {
             *lir_at(&in.origins, inst) = instrument(&in, inst);
@@ -256,4 +301,6 @@ void cpu_add_checks(Kernel *k)
     VEC_EACH(LirValue *, inst, &done)
         if ((*inst)->op == CPU_UNSET || (*inst)->op == CPU_NAMED)
             lir_replace(*inst, (*inst)->count ? lir_operand(*inst, 0) : lir_zero(k->module, (*inst)->type));
+        else if ((*inst)->op == CPU_ORDER)
+            lir_erase(*inst);
 }

@@ -16,9 +16,9 @@ typedef struct RegionUse {
 
 typedef struct Prover {
     Kernel *k;
-    RegionUse *uses; /* By region. Region 0 stands for the accesses whose region is not known. */
-    bool is_local_coherent;
-    Words pieces; /* The forest of union-find. A block starts in the piece of its id. */
+    RegionUse *uses;       /* By region. Region 0 stands for the accesses whose region is not known. */
+    bool barriers_suffice; /* To order any two accesses to workgroup memory. */
+    Words pieces;          /* The forest of union-find. A block starts in the piece of its id. */
     LIR_TABLE(uint32_t) piece_of;
 } Prover;
 
@@ -38,7 +38,7 @@ static void note_access(Prover *p, const LirValue *access)
     use->may_conflict |= !region || semantics.scope < reach || (use->size && use->size != size);
     use->size = size;
     if (!region || cpu_is_local(region))
-        p->is_local_coherent &= !semantics.is_private && semantics.coherence >= CPU_IN_WORKGROUP;
+        p->barriers_suffice &= !semantics.is_private && semantics.coherence >= CPU_IN_WORKGROUP && !semantics.copiers;
 }
 
 static void mark_regions(const Prover *p)
@@ -51,15 +51,16 @@ static void mark_regions(const Prover *p)
     }
 }
 
-/* Marks the instruction's site if it is a barrier that orders all of the workgroup's memory. */
+/* Marks the instruction's site if it is a barrier that orders all of the workgroup's memory, and returns whether it
+ * always does. */
 static bool mark_barrier(const Prover *p, const LirValue *inst)
 {
     CpuSite *site = inst->op == CPU_HOOK ? &p->k->sites.items[inst->index] : NULL;
     if (!site || site->kind != CPU_SEE_BARRIER)
         return false;
-    site->settles = p->is_local_coherent && site->semantics.scope >= CPU_IN_WORKGROUP &&
+    site->settles = p->barriers_suffice && site->semantics.scope >= CPU_IN_WORKGROUP &&
                     site->semantics.releases & site->semantics.acquires & 1 << CPU_LOCAL_STORAGE;
-    return site->settles;
+    return site->settles && lir_operand(inst, 0)->op == LIR_INT;
 }
 
 static uint32_t root_of(const Prover *p, uint32_t piece)

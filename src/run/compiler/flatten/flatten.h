@@ -167,8 +167,8 @@ LirValue *flat_narrow_float(LirBuilder *b, LirValue *value, LirType type, uint32
 void flat_barrier(Flattener *f, CpuSemantics semantics);
 /* By the call's scope at that index, and the semantics after it. */
 void flat_fence(Flattener *f, Call call, uint32_t scope_at);
-/* Under --check, shows the runtime a fence or a barrier. */
-void flat_show_order(Flattener *f, CpuSiteKind kind, CpuSemantics semantics);
+/* Under --check, shows the runtime a fence or a barrier with the same two operands. */
+void flat_show_order(Flattener *f, CpuSiteKind kind, Call call, uint32_t scope_at);
 LirValue *flat_update(Flattener *f, uint32_t rmw, LirValue *const *operands, uint32_t count);
 
 /* For a barrier of whorl's own, which orders the storage of these bits in the workgroup. */

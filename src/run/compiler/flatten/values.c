@@ -34,7 +34,7 @@ bool flat_is_boxed(Flattener *f, LirType type)
     return lir_is_aggregate(type) && flat_count_parts(f, type) > MOST_PARTS;
 }
 
-/* All pointers are alike here. Handles that mean nothing on a CPU, such as events, are pointers to nothing. */
+/* All pointers are alike here. Handles that mean nothing on a CPU, such as pipes, are pointers to nothing. */
 LirType flat_part_type(Flattener *f, LirType scalar)
 {
     bool is_odd =

@@ -68,8 +68,13 @@ FaultFinder *faults_new(CpuDispatch *dispatch)
     Arena *arena = dispatch->job->arena;
     FaultFinder *c = NEW(arena, FaultFinder);
     *c = (FaultFinder){dispatch, arena, description, .group = UINT64_MAX};
-    for (uint32_t i = 0; i < description->site_count; i++)
-        c->has_barriers |= site_at(c, i)->kind == CPU_SEE_BARRIER;
+    refuse_overlap(c);
+    for (uint32_t i = 0; i < description->site_count; i++) {
+        uint32_t kind = site_at(c, i)->kind;
+        c->has_barriers |= kind == CPU_SEE_BARRIER;
+        if (!c->copies && (kind == CPU_SEE_COPY || kind == CPU_SEE_WAIT))
+            c->copies = copies_new(c);
+    }
     c->existing_lanes = NEW_ARRAY(arena, uint64_t, description->chunks);
     for (uint32_t slot = 0; slot < description->chunks * description->lanes; slot++)
         if (invocation_in(description, slot) < size[0] * size[1] * size[2])
@@ -113,6 +118,8 @@ void faults_end_group(FaultFinder *c)
     if (c->arrived_chunks)
         fail_divergent(c, 0, c->description->chunks);
     job_stop_if_failed(c->dispatch->job);
+    if (c->copies)
+        copies_end_group(c);
     shadow_end_group(c);
 }
 
@@ -137,6 +144,8 @@ static void see_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, uint64_t 
     begin_epoch_for_all(c, epoch);
     order_workgroup_barrier(c, site_at(c, site));
     begin_epoch_for_all(c, epoch_after(c, epoch));
+    for (uint32_t i = 0; c->copies && i < chunks; i++)
+        copies_finish(c, i);
     if (site_at(c, site)->settles)
         c->settled = stamp_of(c, (Touch){c->group, c->barrier_epoch});
 }
@@ -150,19 +159,35 @@ static void see_subgroup_barrier(FaultFinder *c, uint32_t site, uint32_t chunk, 
         fail_divergent(c, chunk, chunk + 1);
     }
     order_subgroup_barrier(c, site_at(c, site)->semantics, chunk, lanes);
+    if (c->copies) {
+        c->epochs[chunk] = epoch_after(c, c->epochs[chunk]);
+        copies_finish(c, chunk);
+    }
+}
+
+static void see_copy(FaultFinder *c, Touch touch, uint64_t lanes, uint64_t *values)
+{
+    touch.epoch = c->epochs[chunk_of(c, touch.slot)] = epoch_after(c, touch.epoch);
+    uint32_t event = copies_start(c, touch, (uint32_t)values[__builtin_ctzll(lanes)]);
+    EACH_LANE(lane, lanes)
+        values[lane] = event;
 }
 
 /* Does to the flags what the access does to its bytes, and returns the origin of what was there. */
 ALWAYS_INLINE uint32_t access_flags(uint8_t *flags, uint32_t size, const CpuSite *site, uint32_t number,
-                                    bool stores_unset)
+                                    uint32_t stored)
 {
     uint64_t found = 0;
     memcpy(&found, flags, size);
-    /* A copy of a word may take padding along, so it is unset only if all of it is. */
-    bool is_unset = site->copied ? found == low_bits(8 * size) : found != 0;
-    if (site->kind == CPU_SEE_WRITE)
-        memset(flags, stores_unset || (site->updates && is_unset) ? UNSET : 0, size);
-    return is_unset ? number + 1 : 0;
+    uint32_t origin = found ? number + 1 : 0;
+    for (uint32_t i = 0; found && site->copied && site->kind == CPU_SEE_READ && i < size; i++)
+        origin |= (uint32_t)!flags[i] << (CPU_ORIGIN_SITE_BITS + i);
+    if (site->kind != CPU_SEE_WRITE)
+        return origin;
+    memset(flags, stored || (site->updates && found) ? UNSET : 0, size);
+    EACH_LANE(byte, site->copied ? stored >> CPU_ORIGIN_SITE_BITS & low_bits(size) : 0)
+        flags[byte] = 0;
+    return origin;
 }
 
 static void see_atomic(FaultFinder *c, Touch first, uint32_t region, uint32_t lane, const uint64_t *offsets)
@@ -282,6 +307,8 @@ void faults_see(FaultFinder *c, uint32_t index, uint32_t chunk, uint64_t lanes, 
     case CPU_SEE_BARRIER: see_barrier(c, index, chunk, lanes); return;
     case CPU_SEE_LANE_BARRIER: see_subgroup_barrier(c, index, chunk, lanes); break;
     case CPU_SEE_FENCE: order_fence(c, site->semantics, chunk, lanes); break;
+    case CPU_SEE_COPY: see_copy(c, touch, lanes, values); return;
+    case CPU_SEE_WAIT: copies_await(c, chunk, (uint32_t)values[first_lane]); return;
     case CPU_UNSET_USE:
         touch.slot += first_lane;
         report_uninitialized(c, touch, (uint32_t)values[first_lane], cpu_bytes(c->description, site->text));

@@ -1,7 +1,7 @@
 /* What the files that find a kernel's faults share.
  *
  * Workgroups run one at a time, in order. An invocation's time is counted in epochs: a new one begins for its vector
- * after each release and each barrier. */
+ * after each release and each barrier, and at each asynchronous copy. */
 #ifndef WHORL_RUN_RUNTIME_FAULTS_FINDER_H
 #define WHORL_RUN_RUNTIME_FAULTS_FINDER_H
 
@@ -46,6 +46,7 @@ typedef struct FaultFinder {
     Stamp unpublished; /* From here to `group_start`, no access is ordered before anything that is to come. */
     struct Shadow *shadow;
     struct Order *order;
+    struct Copies *copies; /* NULL in a kernel with no asynchronous copy or wait. */
 
     uint64_t *arrived; /* By chunk: the lanes that wait at the barrier. */
     uint32_t arrived_chunks, barrier_site;
@@ -107,6 +108,22 @@ void order_atomic_write(FaultFinder *c, Touch touch, uint64_t object);
 bool order_happens_before(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch later);
 /* Whether the earlier also is available and visible, as far as the later needs it. */
 bool order_holds(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch later);
+/* The same by way of an access in between, which conflicts with the first and is ordered after it. */
+bool order_holds_through(const FaultFinder *c, CpuStorage storage, Touch write, Touch between, Touch later);
+
+/* copies.c */
+struct Copies *copies_new(FaultFinder *c);
+/* Returns the event, or a new one in place of 0. */
+uint32_t copies_start(FaultFinder *c, Touch start, uint32_t event);
+void copies_await(FaultFinder *c, uint32_t chunk, uint32_t event);
+/* In the first epoch after a barrier. */
+void copies_finish(FaultFinder *c, uint32_t chunk);
+void copies_end_group(FaultFinder *c);
+/* Of two accesses, at least one of them a copy's. */
+bool copies_are_ordered(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch later);
+
+/* overlap.c */
+void refuse_overlap(const FaultFinder *c);
 
 /* shadow.c */
 struct Shadow *shadow_new(FaultFinder *c);
@@ -127,7 +144,7 @@ _Noreturn void fail_out_of_bounds(const FaultFinder *c, Touch touch, uint64_t re
 _Noreturn void fail_divergent(const FaultFinder *c, uint32_t first, uint32_t end);
 /* `values` starts at the lane's own. */
 _Noreturn void fail_outside_image(const FaultFinder *c, Touch touch, const uint64_t *values);
-/* For a site that is a fault by being reached. */
+/* For a site that is a fault by being reached, and for a copy that is never waited for. */
 _Noreturn void fail_at_site(const FaultFinder *c, Touch touch);
 
 #endif

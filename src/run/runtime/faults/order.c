@@ -437,6 +437,8 @@ bool order_happens_before(const FaultFinder *c, CpuStorage storage, Touch earlie
 bool order_holds(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch later)
 {
     const CpuSite *first = site_at(c, earlier.site), *second = site_at(c, later.site);
+    if (first->semantics.copiers || second->semantics.copiers)
+        return copies_are_ordered(c, storage, earlier, later);
     if (earlier.group == later.group && earlier.slot == later.slot)
         return true;
     if (first->semantics.is_private || second->semantics.is_private)
@@ -444,4 +446,18 @@ bool order_holds(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch 
     bool needs_sight = first->kind == CPU_SEE_WRITE && site_reads(second);
     return knows(c, c->order->by_kind[storage][coherence_of(storage, first)],
                  needs_sight ? second->semantics.coherence : CPU_IN_DEVICE, earlier, later);
+}
+
+/* Availability and visibility concern a location, and not one write to it. So an access that conflicts with the write,
+ * and has been found to follow it, takes it along: a write as far as it is available itself, and a read into the
+ * domains between its invocation and the write's. */
+bool order_holds_through(const FaultFinder *c, CpuStorage storage, Touch write, Touch between, Touch later)
+{
+    const CpuSite *middle = site_at(c, between.site);
+    CpuSemantics last = site_at(c, later.site)->semantics;
+    if (site_at(c, write.site)->kind != CPU_SEE_WRITE || last.is_private || !order_holds(c, storage, between, later))
+        return false;
+    CpuScope inner = scope_between(c, between, later), outer = scope_between(c, write, between);
+    return middle->kind == CPU_SEE_WRITE ||
+           (middle->semantics.coherence >= outer && outer >= inner && last.coherence >= inner);
 }

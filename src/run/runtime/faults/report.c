@@ -93,8 +93,14 @@ static const char *region_name(const FaultFinder *c, uint64_t region)
 static const char *what_is_missing(const FaultFinder *c, CpuStorage storage, Touch earlier, Touch later)
 {
     const CpuSite *first = site_at(c, earlier.site), *second = site_at(c, later.site);
+    if (first->semantics.copiers)
+        return "in an asynchronous copy, with no wait between them";
+    if (second->semantics.copiers && earlier.group == later.group)
+        return "with no barrier for this memory before the asynchronous copy";
     if (order_happens_before(c, storage, earlier, later))
-        return "before, but the accesses are not coherent in a scope that holds both";
+        return first->semantics.may_be_coherent || second->semantics.may_be_coherent
+                   ? "before, through a pointer that is not known to be coherent"
+                   : "before, but the accesses are not coherent in a scope that holds both";
     if (first->atomic && second->atomic)
         return first->size == second->size ? "atomically in a scope that does not hold both"
                                            : "atomically in another size";
@@ -117,6 +123,7 @@ void report_race(FaultFinder *c, uint32_t region, uint64_t offset, Touch earlier
 
 void report_uninitialized(FaultFinder *c, Touch touch, uint32_t origin, const char *use)
 {
+    origin &= CPU_ORIGIN_SITE;
     bool known = origin - 1 < c->description->site_count;
     const char *name = known ? cpu_bytes(c->description, site_at(c, origin - 1)->text) : "";
     report_fault(c, touch.site, "uninitialized value: %s %s, but it comes from %s before a value was put there",
@@ -188,6 +195,9 @@ void fail_at_site(const FaultFinder *c, Touch touch)
     case CPU_TRAP:
         fail_at_trap(c->dispatch, (Trap){touch.site, invocation_in(c->description, touch.slot), touch.group});
     case CPU_ZERO_DIVISOR: report_fault(c, touch.site, "division by zero in %s", who(c, touch)); break;
+    case CPU_SEE_COPY:
+        report_fault(c, touch.site, "unfinished copy: %s ends without waiting for it", who(c, touch));
+        break;
     case CPU_DIVISION_OVERFLOW:
         report_fault(c, touch.site, "division overflow: %s divides the least integer by -1", who(c, touch));
         break;

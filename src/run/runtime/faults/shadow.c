@@ -35,7 +35,7 @@ typedef struct Shadow {
     uint64_t *seen, search; /* By slot: the last search that met it. */
 } Shadow;
 
-enum { WRITES = 1, IS_PRIVATE = 2, ATOMIC = 4, SCOPE_UNIT = 8, SIZE_UNIT = 32 };
+enum { WRITES = 1, IS_PRIVATE = 2, ATOMIC = 4, ASYNCHRONOUS = 8, SCOPE_UNIT = 16, SIZE_UNIT = 64 };
 
 Shadow *shadow_new(FaultFinder *c)
 {
@@ -46,6 +46,7 @@ Shadow *shadow_new(FaultFinder *c)
     for (uint32_t i = 0; i < description->site_count; i++) {
         const CpuSite *site = site_at(c, i);
         shadow->kinds[i] = (site->kind == CPU_SEE_WRITE ? WRITES : 0) | (site->semantics.is_private ? IS_PRIVATE : 0) |
+                           (site->semantics.copiers ? ASYNCHRONOUS : 0) |
                            (site->atomic ? ATOMIC + site->semantics.scope * SCOPE_UNIT + site->size * SIZE_UNIT : 0);
     }
     return shadow;
@@ -126,12 +127,25 @@ static void add_to_history(FaultFinder *c, const WatchedRegion *region, History 
     }
 }
 
-/* Reports a race, and returns whether the earlier access must still be remembered beside the later. */
-static bool judge(FaultFinder *c, uint32_t region, uint64_t offset, Stamp earlier, Stamp later)
+static bool is_passed_on(const FaultFinder *c, CpuStorage storage, const Stamp *earlier, uint32_t newer, Touch later)
 {
-    Touch first = touch_of(c, earlier), second = touch_of(c, later);
-    bool conflicts = may_race(c, first, second), same_kind = kind_of(c, earlier) == kind_of(c, later);
+    Touch first = touch_of(c, *earlier);
+    for (uint32_t i = newer; i > 0; i--) {
+        Touch between = touch_of(c, earlier[i]);
+        if (may_race(c, first, between) && order_holds_through(c, storage, first, between, later))
+            return true;
+    }
+    return false;
+}
+
+/* Reports a race, and returns whether the earlier access must still be remembered beside the later. In its history,
+ * `newer` accesses follow the earlier. */
+static bool judge(FaultFinder *c, uint32_t region, uint64_t offset, const Stamp *earlier, uint32_t newer, Stamp later)
+{
+    Touch first = touch_of(c, *earlier), second = touch_of(c, later);
+    bool conflicts = may_race(c, first, second), same_kind = kind_of(c, *earlier) == kind_of(c, later);
     bool is_ordered = (conflicts || same_kind) && order_holds(c, c->regions[region].storage, first, second);
+    is_ordered = is_ordered || (conflicts && is_passed_on(c, c->regions[region].storage, earlier, newer, second));
     if (conflicts && !is_ordered && !c->calls_left)
         report_race(c, region, offset, first, second);
     return !is_ordered || !(same_kind || is_plain_write(kind_of(c, later)));
@@ -140,7 +154,7 @@ static bool judge(FaultFinder *c, uint32_t region, uint64_t offset, Stamp earlie
 static bool are_peers(const FaultFinder *c, Stamp one, Stamp other)
 {
     uint32_t kind = kind_of(c, one);
-    if (kind != kind_of(c, other) || is_plain_write(kind))
+    if (kind != kind_of(c, other) || is_plain_write(kind) || kind & ASYNCHRONOUS)
         return false;
     Touch first = touch_of(c, one);
     return !(kind & ATOMIC) || site_at(c, first.site)->semantics.scope >= scope_between(c, first, touch_of(c, other));
@@ -152,11 +166,11 @@ static void extend_history(FaultFinder *c, uint32_t region, uint64_t offset, Sta
     Stamp *stamps = history->stamps.items;
     if (are_peers(c, vec_last(&history->stamps), stamp)) {
         for (uint32_t i = 0; i < history->first_peer; i++)
-            judge(c, region, offset, stamps[i], stamp);
+            judge(c, region, offset, &stamps[i], history->stamps.count - 1 - i, stamp);
     } else {
         uint32_t kept = 0;
         for (uint32_t i = 0; i < history->stamps.count; i++)
-            if (judge(c, region, offset, stamps[i], stamp))
+            if (judge(c, region, offset, &stamps[i], history->stamps.count - 1 - i, stamp))
                 stamps[kept++] = stamps[i];
         history->stamps.count = history->first_peer = kept;
     }
@@ -221,11 +235,11 @@ static Stamp forgotten_in(const FaultFinder *c, const WatchedRegion *region)
 }
 
 /* The bits in which an earlier stamp must agree for this one simply to replace it. A plain write replaces any access of
- * its own invocation. */
+ * its own invocation, unless one of them may be an asynchronous copy's. */
 static Stamp replacing_bits(const FaultFinder *c, Stamp stamp)
 {
     Stamp group_and_slot = ~low_bits(c->group_shift) | (low_bits(c->epoch_shift) & ~low_bits(c->slot_shift));
-    return is_plain_write(kind_of(c, stamp)) ? group_and_slot : UINT64_MAX;
+    return is_plain_write(kind_of(c, stamp)) && !c->copies ? group_and_slot : UINT64_MAX;
 }
 
 /* Whether the later adds nothing: it is a read, and whatever races with it also races with the earlier. So does a plain
@@ -233,7 +247,8 @@ static Stamp replacing_bits(const FaultFinder *c, Stamp stamp)
 static bool is_implied(const FaultFinder *c, Stamp earlier, Stamp later)
 {
     uint32_t kind = kind_of(c, earlier);
-    if (kind_of(c, later) & WRITES || kind & ATOMIC || kind_of(c, later) & ~kind & IS_PRIVATE)
+    if (kind_of(c, later) & (WRITES | ASYNCHRONOUS) || kind & (ATOMIC | ASYNCHRONOUS) ||
+        kind_of(c, later) & ~kind & IS_PRIVATE)
         return false;
     return earlier >> c->slot_shift == later >> c->slot_shift ||
            (!(kind & WRITES) && earlier >= c->unpublished && earlier < c->group_start);
@@ -287,7 +302,7 @@ static void record_slowly(FaultFinder *c, uint32_t region, uint64_t offset, Stam
     }
     if (is_implied(c, old, stamp))
         return;
-    if (!judge(c, region, offset, old, stamp)) {
+    if (!judge(c, region, offset, &old, 0, stamp)) {
         *cell = stamp;
         return;
     }
