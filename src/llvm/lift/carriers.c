@@ -78,8 +78,10 @@ static void renumber_list(LirLegalizer *l, LirFunction *function, const char *ki
 void lift_read_carriers(LirLegalizer *l)
 {
     LirModule *lir = l->module;
-    if (l->is_shader)
+    if (l->is_shader) {
+        shader_flag_hidden_indices(l);
         shader_flatten_variables(l);
+    }
     LEGAL_EACH_INST(inst, lir) {
         const LirFunction *callee = lir_callee(inst);
         if (callee && is_opaque_copy(callee) && inst->count == 1 && inst->type == lir_operand(inst, 0)->type) {

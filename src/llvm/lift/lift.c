@@ -120,6 +120,7 @@ static void build(Lifter *f)
     if (f->is_shader) {
         shader_remove_choices(f);
         shader_type_functions(f);
+        shader_resolve_strays(f);
     }
     lift_find_entry_points(f);
     lift_entry_points(f);

@@ -42,6 +42,7 @@ static void add_scaled(Lifter *f, LogicalAddress *address, LirValue *index, uint
             (int64_t)((uint64_t)address->offset + (uint64_t)sign_extend(index->bits, index->type->width) * stride);
         return;
     }
+    bool is_typed = stride > 1;
     /* The optimizer's byte offsets hide their strides. */
     if (stride == 1 && (index->op == LIR_MUL || index->op == LIR_SHL) &&
         lir_int_value(lir_operand(index, 1), &factor) && factor < (index->op == LIR_MUL ? INT32_MAX : 31)) {
@@ -49,7 +50,7 @@ static void add_scaled(Lifter *f, LogicalAddress *address, LirValue *index, uint
         index = lir_operand(index, 0);
     }
     if (stride)
-        address->terms = add_term(f, (AddressTerm){address->terms, index, stride});
+        address->terms = add_term(f, (AddressTerm){address->terms, index, stride, .is_typed = is_typed});
 }
 
 static LirType step_in_bytes(Lifter *f, LogicalAddress *address, LirType within, LirValue *index)
@@ -59,6 +60,14 @@ static LirType step_in_bytes(Lifter *f, LogicalAddress *address, LirType within,
     else
         add_scaled(f, address, index, within->element->size);
     return lir_member_type(within, index->bits);
+}
+
+void shader_add_gep_bytes(Lifter *f, LogicalAddress *address, const LirValue *gep)
+{
+    add_scaled(f, address, lir_operand(gep, 1), gep->pointee->size);
+    LirType type = gep->pointee;
+    for (uint32_t i = 2; i < gep->count; i++)
+        type = step_in_bytes(f, address, type, lir_operand(gep, i));
 }
 
 /* Bytes may lead out of the part that the path ends in. */
@@ -121,10 +130,7 @@ static void follow_gep(Lifter *f, LogicalAddress *address, const LirValue *gep)
         return;
     }
     give_up_path(f, address);
-    add_scaled(f, address, first, gep->pointee->size);
-    LirType type = gep->pointee;
-    for (uint32_t i = 2; i < gep->count; i++)
-        type = step_in_bytes(f, address, type, lir_operand(gep, i));
+    shader_add_gep_bytes(f, address, gep);
 }
 
 static void follow_chain(Lifter *f, LogicalAddress *address, const LirValue *chain)

@@ -35,7 +35,7 @@ Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index)
 }
 
 /* What metadata says, or else the instruction's own types. */
-static Wanted wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index)
+Wanted shader_wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index)
 {
     Id stated = shader_stated_operand_type(f, inst, index);
     if (stated)
@@ -52,7 +52,7 @@ static Wanted wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index)
 static Id physical_operand(Lifter *f, const LirValue *inst, uint32_t index)
 {
     LirValue *pointer = lir_operand(inst, index);
-    Wanted wanted = wanted_pointee(f, inst, index);
+    Wanted wanted = shader_wanted_pointee(f, inst, index);
     if (!wanted.pointer_type && !wanted.form)
         lift_refuse(f, "what the pointer points to is not known; !" SPIR_SIGNATURE " may describe its type");
     Id type = wanted.form ? lift_pointer_type(f, pointer->type, lift_type(f, wanted.form)) : wanted.pointer_type;
@@ -62,7 +62,7 @@ static Id physical_operand(Lifter *f, const LirValue *inst, uint32_t index)
 /* Failing that, a handle or a part of a buffer is the innermost thing, and a payload is all that the path leads to. */
 static Id logical_operand(Lifter *f, const LirValue *inst, uint32_t index)
 {
-    Wanted wanted = wanted_pointee(f, inst, index);
+    Wanted wanted = shader_wanted_pointee(f, inst, index);
     if (wanted.pointer_type && !wanted.type)
         return shader_pointer_as(f, lir_operand(inst, index), wanted.pointer_type);
     LogicalAddress address = shader_address_of(f, lir_operand(inst, index));

@@ -1,32 +1,8 @@
 /* From an address to an access chain. The descent through the root's type gives each array the terms that its stride
  * divides, and picks each struct's member by the constant bytes. */
-#include "llvm/lift/shader/shader.h"
+#include "llvm/lift/shader/descent.h"
 
 #include <assert.h>
-
-typedef VEC(AddressTerm) Terms;
-
-/* One index of the chain: a constant, plus terms in bytes that are divided by `stride`. */
-typedef struct Index {
-    int64_t constant;
-    uint32_t first_term, term_count;
-    uint64_t stride;
-} Index;
-
-typedef struct Descent {
-    Lifter *f;
-    Id type;
-    bool is_explicit, row_major, has_element;
-    bool is_exact;    /* The address may lie inside a scalar, so that a term must be known to step by whole ones. */
-    bool is_past_end; /* A constant index has left its composite. */
-    uint32_t matrix_stride;
-    int64_t offset;
-    Terms terms; /* Those before `taken` belong to indices. */
-    uint32_t taken;
-    VEC(Index) indices;
-    Id element; /* The last element of an array that starts at the address, and its stride. */
-    uint32_t element_stride;
-} Descent;
 
 /* The remainder is never negative. */
 static int64_t take_multiples(int64_t *bytes, uint64_t stride)
@@ -65,9 +41,9 @@ static unsigned known_zeros(const LirValue *value, unsigned depth)
 }
 
 /* Only a term in single bytes is looked into: any other has the stride that its author gave it. */
-static bool divides_term(uint64_t divisor, const AddressTerm *term)
+uint64_t descent_term_step(const AddressTerm *term)
 {
-    return (term->stride == 1 ? (uint64_t)1 << known_zeros(term->index, 0) : term->stride) % divisor == 0;
+    return term->stride == 1 ? (uint64_t)1 << known_zeros(term->index, 0) : term->stride;
 }
 
 /* Takes the terms that `divisor` divides, or with `others` those that it does not. */
@@ -76,7 +52,7 @@ static void add_index(Descent *d, int64_t constant, uint64_t stride, uint64_t di
     Index index = {constant, d->taken, 0, stride};
     for (uint32_t i = d->taken; i < d->terms.count; i++) {
         AddressTerm term = d->terms.items[i];
-        if (divides_term(divisor, &term) == others)
+        if ((descent_term_step(&term) % divisor == 0) == others)
             continue;
         d->terms.items[i] = d->terms.items[d->taken];
         d->terms.items[d->taken++] = term;
@@ -85,7 +61,7 @@ static void add_index(Descent *d, int64_t constant, uint64_t stride, uint64_t di
     vec_push(d->f->arena, &d->indices, index);
 }
 
-static int64_t member_offset(const Descent *d, LirType stored, uint32_t member)
+int64_t descent_member_offset(const Descent *d, LirType stored, uint32_t member)
 {
     return (int64_t)(d->is_explicit ? shader_layout(d->f, d->type, (int32_t)member, DecorationOffset)
                                     : stored->offsets[member]);
@@ -96,15 +72,22 @@ static uint32_t member_at(const Descent *d, LirType stored)
 {
     uint32_t before = UINT32_MAX, after = UINT32_MAX;
     for (uint32_t i = 0; i < stored->count; i++) {
-        int64_t start = member_offset(d, stored, i);
+        int64_t start = descent_member_offset(d, stored, i);
         if (d->taken < d->terms.count && !stored->members[i]->count && stored->members[i]->kind != LIR_TYPE_ARRAY)
             continue;
-        if (start <= d->offset && (before == UINT32_MAX || start >= member_offset(d, stored, before)))
+        if (start <= d->offset && (before == UINT32_MAX || start >= descent_member_offset(d, stored, before)))
             before = i;
-        if (start > d->offset && (after == UINT32_MAX || start < member_offset(d, stored, after)))
+        if (start > d->offset && (after == UINT32_MAX || start < descent_member_offset(d, stored, after)))
             after = i;
     }
     return before != UINT32_MAX ? before : after;
+}
+
+void descent_select_member(Descent *d, uint32_t member)
+{
+    d->matrix_stride = d->is_explicit ? shader_layout(d->f, d->type, (int32_t)member, DecorationMatrixStride) : 0;
+    d->row_major = d->matrix_stride && shader_layout(d->f, d->type, (int32_t)member, DecorationRowMajor);
+    d->type = shader_part_type(d->f, d->type, member);
 }
 
 static bool enter_member(Descent *d, LirType stored)
@@ -112,15 +95,13 @@ static bool enter_member(Descent *d, LirType stored)
     uint32_t member = member_at(d, stored);
     if (member == UINT32_MAX)
         return false;
-    d->offset = (int64_t)((uint64_t)d->offset - (uint64_t)member_offset(d, stored, member));
-    d->matrix_stride = d->is_explicit ? shader_layout(d->f, d->type, (int32_t)member, DecorationMatrixStride) : 0;
-    d->row_major = d->matrix_stride && shader_layout(d->f, d->type, (int32_t)member, DecorationRowMajor);
+    d->offset = (int64_t)((uint64_t)d->offset - (uint64_t)descent_member_offset(d, stored, member));
     vec_push(d->f->arena, &d->indices, (Index){member});
-    d->type = shader_part_type(d->f, d->type, member);
+    descent_select_member(d, member);
     return true;
 }
 
-static uint64_t stride_of(const Descent *d, LirType stored)
+uint64_t descent_stride(const Descent *d, LirType stored)
 {
     Opcode opcode = built_opcode(d->f->b, d->type);
     if (!d->is_explicit || (opcode == OpTypeVector && !d->row_major))
@@ -131,7 +112,7 @@ static uint64_t stride_of(const Descent *d, LirType stored)
     return is_array ? shader_layout(d->f, d->type, NO_MEMBER, DecorationArrayStride) : d->matrix_stride;
 }
 
-static bool has_fixed_length(const Descent *d)
+bool descent_has_fixed_length(const Descent *d)
 {
     Inst type = built_def(d->f->b, d->type);
     return inst_opcode(type) == OpTypeArray ? built_opcode(d->f->b, type[TypeArray_Length]) == OpConstant
@@ -140,7 +121,7 @@ static bool has_fixed_length(const Descent *d)
 
 static bool enter_element(Descent *d, LirType stored)
 {
-    uint64_t stride = stride_of(d, stored);
+    uint64_t stride = descent_stride(d, stored);
     Id element = shader_part_type(d->f, d->type, 0);
     if (stride == 0) {
         vec_push(d->f->arena, &d->indices, (Index){0});
@@ -157,7 +138,7 @@ static bool enter_element(Descent *d, LirType stored)
                   d->is_exact || shader_part_type(d->f, element, 0) ? stride : 1, false);
     }
     const Index *index = &vec_last(&d->indices);
-    d->is_past_end |= !index->term_count && has_fixed_length(d) && (uint64_t)index->constant >= stored->count;
+    d->is_past_end |= !index->term_count && descent_has_fixed_length(d) && (uint64_t)index->constant >= stored->count;
     Opcode opcode = built_opcode(d->f->b, d->type);
     if ((opcode == OpTypeArray || opcode == OpTypeRuntimeArray) && !d->offset && d->taken == d->terms.count) {
         d->element = element;
@@ -278,28 +259,38 @@ Id shader_variable_pointer_type(Lifter *f, LogicalAddress address)
     return type;
 }
 
-Innermost shader_innermost_at(Lifter *f, LogicalAddress address)
+Innermost descent_innermost(Descent d)
 {
-    Descent d = start_descent(f, address);
     d.is_exact = true;
     descend(&d, &(Wanted){0});
-    LirType stored = shader_stored_type(f, d.type);
+    LirType stored = shader_stored_type(d.f, d.type);
     if (d.taken < d.terms.count)
         return (Innermost){0};
     bool is_composite = lir_is_vector(stored) || lir_is_aggregate(stored);
     return (Innermost){d.type, (uint64_t)d.offset, is_composite || d.is_past_end || (uint64_t)d.offset >= stored->size};
 }
 
-bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset)
+Innermost shader_innermost_at(Lifter *f, LogicalAddress address)
 {
-    Descent d = {f, shader_variable_type(f, variable), shader_is_explicit(f, lift_storage_class(f, variable->type))};
+    return descent_innermost(start_descent(f, address));
+}
+
+bool descent_moves_by_elements(Descent d, uint64_t step)
+{
+    Lifter *f = d.f;
     while (built_opcode(f->b, d.type) == OpTypeStruct && shader_stored_type(f, d.type)->count == 1)
         d.type = shader_part_type(f, d.type, 0);
     if (built_opcode(f->b, d.type) != OpTypeArray && built_opcode(f->b, d.type) != OpTypeRuntimeArray)
         return false;
-    uint64_t stride = stride_of(&d, shader_stored_type(f, d.type));
+    uint64_t stride = descent_stride(&d, shader_stored_type(f, d.type));
     bool holds_scalars = !shader_part_type(f, shader_part_type(f, d.type, 0), 0);
-    return holds_scalars || (stride && divides_term(stride, &(AddressTerm){.index = (LirValue *)offset, .stride = 1}));
+    return holds_scalars || (stride && step % stride == 0);
+}
+
+bool shader_moves_by_elements(Lifter *f, const LirValue *variable, const LirValue *offset)
+{
+    Descent d = {f, shader_variable_type(f, variable), shader_is_explicit(f, lift_storage_class(f, variable->type))};
+    return descent_moves_by_elements(d, descent_term_step(&(AddressTerm){.index = (LirValue *)offset, .stride = 1}));
 }
 
 Id shader_try_pointer(Lifter *f, LogicalAddress address, Wanted wanted)

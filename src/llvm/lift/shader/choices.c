@@ -45,8 +45,7 @@ static Alternatives possible_alternatives(ChoiceRemover *c, const LirValue *user
     return possible;
 }
 
-/* Gives each alternative a copy of the user, in a block of its own. */
-static void branch_on(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternatives *alternatives,
+void choices_branch_on(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternatives *alternatives,
                       LirValues *pending)
 {
     LirBuilder test = lir_before(user);
@@ -90,7 +89,7 @@ static void rewrite_user(ChoiceRemover *c, LirValue *user, LirValues *pending)
             continue;
         }
         if (alternatives.count)
-            branch_on(c, user, i, &alternatives, pending);
+            choices_branch_on(c, user, i, &alternatives, pending);
         else
             lir_replace(user, lir_undef(c->lir, user->type));
         return;

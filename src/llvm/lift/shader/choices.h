@@ -55,6 +55,11 @@ bool choices_find_recipes(ChoiceRemover *c);
 /* Then gives each alternative its inputs and its condition, by new instructions. */
 void choices_compute_inputs(ChoiceRemover *c);
 
+/* Replaces the user by a copy for each alternative of its operand, in a block of its own, and adds those to `pending`.
+ * The last alternative needs no condition. */
+void choices_branch_on(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternatives *alternatives,
+                       LirValues *pending);
+
 static inline bool is_choice(const LirValue *value)
 {
     return value->op == LIR_PHI || value->op == LIR_SELECT;

@@ -3,7 +3,7 @@
  * To LLVM an index may leave its array for another part of the variable, and its optimizer counts on that: it turns
  * `s.high[i - 4]` into `s.low[i]`. In SPIR-V that is out of bounds. whorl hides such indices from the optimizer, but
  * other front ends do not. A variable with no description may have any type, so it gets one in which every offset is
- * right. */
+ * right. The accesses to any other are left to strays.c, at the cost of branches. */
 #include "llvm/lift/shader/shader.h"
 
 enum { MOST_PARTS = 1 << 12, MOST_BYTES = 1 << 20 };

@@ -43,7 +43,17 @@ enum { SHADER_IS_ALTERNATIVE = LIR_OWN_FLAG };
 
 void shader_remove_choices(Lifter *f);
 
-/* uniformity.c: after all are. */
+/* strays.c */
+
+/* The flag of a getelementptr with an index that was hidden from the optimizer, and so stays in its array. */
+enum { SHADER_HAS_HIDDEN_INDEX = LIR_OWN_FLAG << 1 };
+
+/* While the IR still has its opaque copies. */
+void shader_flag_hidden_indices(LirLegalizer *l);
+/* After choices are removed, and functions have their types. */
+void shader_resolve_strays(Lifter *f);
+
+/* uniformity.c: after all functions are lifted. */
 
 void shader_infer_non_uniform(Lifter *f);
 
@@ -90,6 +100,7 @@ typedef struct AddressTerm {
     LirValue *index;
     uint64_t stride;
     Id within;
+    bool is_typed; /* The stride is that of a getelementptr's type, which the optimizer keeps. */
     bool is_fixed; /* An index of a call: the IR knows no bytes that lead out of its part. */
 } AddressTerm;
 
@@ -115,6 +126,8 @@ LogicalAddress shader_address_of(Lifter *f, LirValue *pointer);
 /* For a getelementptr, a cast or an OpAccessChain. */
 void shader_record_address(Lifter *f, const LirValue *inst);
 LogicalAddress shader_add_bytes(Lifter *f, LogicalAddress address, uint64_t bytes);
+/* For a getelementptr that has an index. */
+void shader_add_gep_bytes(Lifter *f, LogicalAddress *address, const LirValue *gep);
 bool shader_is_explicit(const Lifter *f, uint32_t storage_class);
 
 static inline uint32_t shader_storage_class(const Lifter *f, Id pointer)
@@ -153,6 +166,8 @@ void shader_lift_bytes_intrinsic(Lifter *f, const LirValue *call);
 /* builtins.c */
 
 Id shader_lift_spirv(Lifter *f, const LirValue *inst);
+/* What a built-in's pointer operand must point to. */
+Wanted shader_wanted_pointee(Lifter *f, const LirValue *inst, uint32_t index);
 /* The type that metadata gives a call's pointer operand, or 0. */
 Id shader_stated_operand_type(Lifter *f, const LirValue *call, uint32_t index);
 
