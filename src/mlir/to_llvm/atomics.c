@@ -39,6 +39,7 @@ static MlirValue *lower_compare_exchange(DialectLowering *l)
     model.has_offsets = true;
     MlirValue *pair = emit(l, MLIR_llvm_cmpxchg, mlir_type(l->tree, &model), operands[POINTER], operands[COMPARATOR],
                            operands[VALUE]);
+    mlir_record_access(l, operands[POINTER], true);
     set_ordering(l, "success_ordering", number_in(l->op, "equal_semantics"), ACQUIRES | RELEASES);
     set_ordering(l, "failure_ordering", number_in(l->op, "unequal_semantics"), ACQUIRES);
     return mlir_emit_part(l, pair->type, pair, 0);
@@ -52,6 +53,7 @@ MlirValue *mlir_lower_atomic(DialectLowering *l)
             continue;
         MlirValue *value = op->operand_count > 1 ? op->operands[1] : mlir_emit_constant(l, result_type(l), 1);
         MlirValue *result = emit(l, MLIR_llvm_atomicrmw, result_type(l), op->operands[0], value);
+        mlir_record_access(l, op->operands[0], true);
         set_last_word(l, "bin_op", updates[i].operation);
         set_ordering(l, "ordering", number_in(op, "semantics"), ACQUIRES | RELEASES);
         return result;
@@ -77,6 +79,7 @@ MlirValue *mlir_lower_atomic_access(DialectLowering *l)
         mlir_cannot_lower(l, "its value must be a number, of the type that its pointer points to");
     MlirValue *result = is_load ? emit(l, MLIR_llvm_load, type, op->operands[POINTER])
                                 : emit(l, MLIR_llvm_store, NULL, op->operands[VALUE], op->operands[POINTER]);
+    mlir_record_access(l, op->operands[POINTER], true);
     set_ordering(l, "ordering", semantics_of(op->operands[SEMANTICS]), is_load ? ACQUIRES : RELEASES);
     set_last_alignment(l, mlir_lowered_type(l, type).size);
     return result;

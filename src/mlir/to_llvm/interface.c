@@ -139,7 +139,27 @@ static bool is_passed_by_value(const MlirAttr *parameter_attrs)
     return false;
 }
 
-/* Of a parameter's decorations only ByVal changes what the function does: it gets a copy of the pointee. */
+static bool is_volatile(const MlirAttr *parameter_attrs)
+{
+    EscapeOperands listed = items_of(mlir_entry(parameter_attrs, ESCAPE_DECORATIONS));
+    for (uint32_t i = 0; i < listed.count; i++) {
+        EscapeOperands operands = listed_decoration(listed.at[i]);
+        if (operands.count && (str_is(operands.at[0]->text, "Volatile") || str_is(operands.at[0]->text, "Coherent")))
+            return true;
+    }
+    const MlirAttr *own = mlir_entry(parameter_attrs, "spirv.decoration");
+    return mlir_attr_is(own, MLIR_ATTR_ENUM) && (own->bits == DecorationVolatile || own->bits == DecorationCoherent);
+}
+
+void mlir_mark_parameters(DialectLowering *l, const MlirOp *function, const MlirBlock *entry)
+{
+    EscapeOperands given = items_of(mlir_get(function, "arg_attrs"));
+    for (uint32_t i = 0; entry && i < MIN(given.count, entry->argument_count); i++)
+        if (is_volatile(given.at[i]))
+            mlir_set_hazards(l, entry->arguments[i], HAZARD_VOLATILE);
+}
+
+/* A parameter that is ByVal gets a copy of the pointee. */
 static void set_parameter_attrs(DialectLowering *l, const MlirAttr *given, const MlirType *signature)
 {
     const MlirAttr **lists = NEW_ARRAY(l->tree->arena, const MlirAttr *, given->count);

@@ -133,6 +133,7 @@ static void lower_function(DialectLowering *l, const MlirOp *op)
     mlir_describe_function(l);
     set_function_control(l, mlir_get(op, "function_control")->bits);
     lower_region(l, region);
+    mlir_mark_parameters(l, op, region->first);
     exchange_in_region(l, region);
 }
 
@@ -158,6 +159,7 @@ static void lower_module(DialectLowering *l, const MlirOp *op, MlirRegion *regio
             mlir_append(body, declaration);
     }
     exchange_in_region(l, region);
+    mlir_apply_hazards(l, region);
     l->module = outer;
 }
 

@@ -18,11 +18,17 @@ typedef struct LoweredType {
     const uint32_t *positions; /* Of a struct with padding between its members: the index that each has in LLVM. */
     bool pads_elements;        /* Of an array: each element is the first member of a struct that fills the stride. */
     bool misaligns;            /* One of its parts lies at an offset that is no multiple of its scalar_alignment. */
-    bool holds_volatile;       /* A member of it, at any depth, is Volatile. */
+    bool holds_volatile;       /* A member of it, at any depth, is Volatile or Coherent. */
 } LoweredType;
 
 typedef VEC(const MlirAttr *) EntryList;
 typedef VEC(uint64_t) Indices;
+
+typedef struct LoweredAccess {
+    MlirOp *op;
+    MlirValue *pointer;
+    bool is_aligned; /* It says so itself, or is atomic. */
+} LoweredAccess;
 
 typedef struct LoweredModule {
     Str name;               /* Of a spirv.module. */
@@ -31,6 +37,7 @@ typedef struct LoweredModule {
     Map pointer_strides;    /* By a pointer type's index. */
     StrMap entry_points;    /* From a function's symbol to its list in `entry_lists`, plus one. */
     VEC(EntryList) entry_lists;
+    VEC(LoweredAccess) accesses;
     bool is_kernel;                 /* It has OpenCL's memory model, and so its layout. */
     const MlirOp *workgroup_memory; /* The largest Workgroup block. All of them share its memory. */
 } LoweredModule;
@@ -47,7 +54,7 @@ typedef struct DialectLowering {
     StrMap position_keys;     /* From the indices of a path to its place in `positions`, plus one. */
     VEC(const MlirAttr *) positions;
     Indices path; /* Of the latest PartPath. */
-    Map hazards;  /* By a new pointer's number: its Hazard bits, if it has any. */
+    Map hazards;  /* By a new pointer's number: the Hazard bits that it adds to those of its base. */
     uint32_t type_count, value_count, type_depth;
     uint32_t constant_depth, constant_parts; /* Of the module's constants, which each use writes out. */
     StrMap formula_codes;
@@ -173,8 +180,17 @@ MlirValue *mlir_lower_by_meaning(DialectLowering *l, Kind set, uint32_t opcode);
 /* `predicate` is LLVM's name for it, such as "slt" or "oeq". */
 MlirValue *mlir_emit_comparison(DialectLowering *l, Str predicate, MlirValue *left, MlirValue *right);
 
-/* --- memory.c --- */
+/* --- hazards.c --- */
 
+/* What an access must mind that neither it nor its pointer's type tells. */
+typedef enum Hazard { HAZARD_VOLATILE = 1, HAZARD_MISALIGNED = 2 } Hazard;
+
+bool mlir_is_volatile_member(const MlirMember *member);
+void mlir_set_hazards(DialectLowering *l, const MlirValue *pointer, uint32_t hazards);
+/* For the op that was appended last. */
+void mlir_record_access(DialectLowering *l, MlirValue *pointer, bool is_aligned);
+/* Once a module's operands are exchanged, makes its accesses mind their pointers' hazards. */
+void mlir_apply_hazards(DialectLowering *l, const MlirRegion *module);
 /* Makes the accesses through a new pointer volatile, if the op that declares its variable asks for that. */
 void mlir_mark_variable(DialectLowering *l, const MlirValue *pointer, const MlirOp *variable);
 
@@ -183,6 +199,8 @@ void mlir_mark_variable(DialectLowering *l, const MlirValue *pointer, const Mlir
 /* Reads the entry points, the Workgroup blocks and the pointers' strides, before the module's ops are lowered. */
 void mlir_read_interface(DialectLowering *l, const MlirOp *module, const MlirBlock *body);
 void mlir_lower_execution_mode(DialectLowering *l);
+/* Makes the accesses through a Volatile or Coherent parameter volatile. `entry` is the lowered first block, or NULL. */
+void mlir_mark_parameters(DialectLowering *l, const MlirOp *function, const MlirBlock *entry);
 /* These give the op that was appended last what its caller must know of the one being lowered. */
 void mlir_describe_function(DialectLowering *l);
 void mlir_describe_variable(DialectLowering *l);

@@ -6,27 +6,6 @@ static void set_type(DialectLowering *l, const char *name, const MlirType *type)
     set_last(l, name, mlir_type_attr(l->tree, mlir_llvm_type(l, type)));
 }
 
-/* What an access must mind that neither it nor its pointer's type tells. It follows the access chains. */
-typedef enum Hazard { HAZARD_VOLATILE = 1, HAZARD_MISALIGNED = 2 } Hazard;
-
-static uint32_t hazards_of(DialectLowering *l, MlirValue *pointer)
-{
-    return l->hazards.count ? map_get(&l->hazards, mlir_replacement_of(l, pointer)->id) : 0;
-}
-
-static void set_hazards(DialectLowering *l, const MlirValue *pointer, uint32_t hazards)
-{
-    if (hazards)
-        *map_at(l->scratch, &l->hazards, pointer->id) = hazards;
-}
-
-/* LLVM takes two globals for two places, but keeps volatile accesses in order. */
-void mlir_mark_variable(DialectLowering *l, const MlirValue *pointer, const MlirOp *variable)
-{
-    if (mlir_get(variable, "volatile") || mlir_get(variable, "aliased"))
-        set_hazards(l, pointer, HAZARD_VOLATILE);
-}
-
 /* Gives the load or store that was appended last the memory operands in two attributes of the op. */
 static void set_memory_access(DialectLowering *l, MlirValue *pointer, const char *mask_name, const char *alignment_name)
 {
@@ -34,13 +13,11 @@ static void set_memory_access(DialectLowering *l, MlirValue *pointer, const char
     if (mask & ~(uint64_t)(MemoryAccessVolatile | MemoryAccessAligned | MemoryAccessNontemporal))
         mlir_cannot_lower(l, "of its memory operands, only Volatile, Aligned and Nontemporal have counterparts there");
     LoweredType pointee = mlir_lowered_type(l, pointer->type->element);
-    uint32_t hazards = hazards_of(l, pointer);
-    if (mask & MemoryAccessVolatile || hazards & HAZARD_VOLATILE || pointee.holds_volatile)
+    mlir_record_access(l, pointer, mask & MemoryAccessAligned);
+    if (mask & MemoryAccessVolatile || pointee.holds_volatile)
         set_last(l, "volatile_", mlir_unit_attr());
     if (mask & MemoryAccessAligned)
         set_last_alignment(l, number_in(l->op, alignment_name));
-    else if (hazards & HAZARD_MISALIGNED)
-        set_last_alignment(l, 1);
     else if (!l->module->is_kernel && pointee.alignment > pointee.scalar_alignment)
         set_last_alignment(l, pointee.scalar_alignment); /* Only a kernel aligns a vector to its size. */
     if (mask & MemoryAccessNontemporal)
@@ -104,7 +81,7 @@ static MlirValue *lower_access_chain(DialectLowering *l)
     vec_push(l->scratch, path.position, MLIR_DYNAMIC_INDEX);
     LoweredType pointee = mlir_lowered_type(l, path.type);
     bool strides_oddly = has_element && pointee.size % pointee.scalar_alignment;
-    uint32_t hazards = hazards_of(l, base) | (strides_oddly ? HAZARD_MISALIGNED : 0);
+    uint32_t hazards = strides_oddly ? HAZARD_MISALIGNED : 0;
     for (uint32_t i = 1u + has_element; i < op->operand_count; i++) {
         if (path.held->kind == MLIR_TYPE_VECTOR && mlir_is_bool(path.held->element))
             mlir_cannot_lower(l, "the lanes of a vector of booleans are bits there, and have no address");
@@ -112,7 +89,7 @@ static MlirValue *lower_access_chain(DialectLowering *l)
         uint64_t index = is_member ? number_in(op->operands[i]->op, "value") : MLIR_DYNAMIC_INDEX;
         if (mlir_lowered_type(l, path.type).misaligns)
             hazards |= HAZARD_MISALIGNED;
-        if (is_member && mlir_member_decoration(&path.type->members[index], DecorationVolatile))
+        if (is_member && mlir_is_volatile_member(&path.type->members[index]))
             hazards |= HAZARD_VOLATILE;
         mlir_path_step(l, &path, index);
         if (!is_member)
@@ -121,7 +98,7 @@ static MlirValue *lower_access_chain(DialectLowering *l)
     MlirValue *pointer = mlir_emit(l, MLIR_llvm_getelementptr, result_type(l), operands.items, operands.count);
     set_last(l, "rawConstantIndices", mlir_path_attr(l, &path));
     set_type(l, "elem_type", base->type->element);
-    set_hazards(l, pointer, hazards);
+    mlir_set_hazards(l, pointer, hazards);
     return pointer;
 }
 

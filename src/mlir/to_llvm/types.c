@@ -163,7 +163,7 @@ static LoweredType lower_struct(DialectLowering *l, const MlirType *type)
         is_natural &= !type->has_offsets || type->members[i].offset == offset;
         uint64_t place = type->has_offsets ? type->members[i].offset : offset;
         whole.misaligns |= place != align_up(place, member.scalar_alignment);
-        whole.holds_volatile |= member.holds_volatile || mlir_member_decoration(&type->members[i], DecorationVolatile);
+        whole.holds_volatile |= member.holds_volatile || mlir_is_volatile_member(&type->members[i]);
         members[i].type = member.type;
         whole.size = MIN(offset + member.size, LARGEST_SIZE);
         whole.alignment = MAX(whole.alignment, alignment);

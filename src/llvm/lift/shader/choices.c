@@ -46,7 +46,7 @@ static Alternatives possible_alternatives(ChoiceRemover *c, const LirValue *user
 }
 
 void choices_branch_on(ChoiceRemover *c, LirValue *user, uint32_t index, const Alternatives *alternatives,
-                      LirValues *pending)
+                       LirValues *pending)
 {
     LirBuilder test = lir_before(user);
     LirBuilder join = test;

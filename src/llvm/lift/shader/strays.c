@@ -79,7 +79,8 @@ static void ask_for_access(Lifter *f, const LirValue *user, uint32_t index, Plac
     } else if (user->op == LIR_SPIRV) {
         query->wanted = shader_wanted_pointee(f, user, index);
     } else if (callee && index < callee->signature->count) {
-        query->wanted.type = inst_at(built_def(f->b, lift_type(f, callee->signature->members[index])), TypePointer_Type);
+        query->wanted.type =
+            inst_at(built_def(f->b, lift_type(f, callee->signature->members[index])), TypePointer_Type);
     }
 }
 
