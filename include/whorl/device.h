@@ -22,7 +22,7 @@ typedef struct WhorlDevice WhorlDevice;
 
 /* Validates the module and opens the first device that has the API. Gives WHORL_UNSUPPORTED if there is no loader or
  * no driver, or if the device lacks something that the module needs. `options->check` must be false. Unless the options
- * name an environment, the module must be valid in the device's. */
+ * name an environment, the module must be valid in the device's. The options give each image's size, for good. */
 WHORL_API WhorlStatus whorl_device_open(WhorlContext *context, WhorlDeviceApi api, const WhorlModule *module,
                                         const WhorlCompileOptions *options, WhorlDevice **device);
 WHORL_API void whorl_device_free(WhorlDevice *device);

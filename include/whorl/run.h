@@ -128,7 +128,7 @@ WHORL_API WhorlStatus whorl_npy_read(WhorlContext *context, WhorlInput input, Wh
  * NumPy's default int64 and float64 are converted by value for a buffer of narrower numbers, and so are integers of
  * the other sign. A value that does not fit is an error. Integers and halves that are narrower than the buffer's
  * numbers are packed data, and stay as they are. Any other type is an error. The array points into the input or
- * `storage`. */
+ * `storage`. With no module, the numbers keep their type. */
 WHORL_API WhorlStatus whorl_npy_read_for(WhorlContext *context, WhorlInput input, const WhorlModule *module,
                                          uint32_t id, WhorlBuffer *storage, WhorlArray *array);
 /* An array of WHORL_MIXED is written as bytes. */

@@ -2,65 +2,52 @@
  * any parameters. */
 #include "run.h"
 
-#include <whorl/inspect.h>
 #include <whorl/reflect.h>
 #include <whorl/spirv.h>
 
-/* The words of OpTypeImage; the first operand of the other types is what they are made of. */
-enum { INNER_TYPE = 2, DIM, ARRAYED = 5, FORMAT = 8, IMAGE_WORDS, SIGNEDNESS = 3, MOST_TYPE_STEPS = 16 };
+/* What stands in for one of the kernel's parameters. */
+typedef struct StandIn {
+    WhorlParameter parameter;
+    const WhorlVariable *variable;
+} StandIn;
 
-/* The OpTypeImage or OpTypeSampler in a variable or an argument, or NULL. `is_combined` may be set. */
-static const WhorlInst *handle_type(const WhorlModule *module, WhorlId id, bool *is_combined)
+static bool is_image(const WhorlVariable *variable)
 {
-    const WhorlInst *type = whorl_definition(module, whorl_type_of(module, id));
-    for (int step = 0; type && step < MOST_TYPE_STEPS; step++) {
-        size_t count;
-        const uint32_t *words = whorl_inst_words(type, &count);
-        uint32_t opcode = whorl_inst_opcode(type);
-        if (opcode == WhorlOpTypeImage || opcode == WhorlOpTypeSampler)
-            return type;
-        *is_combined |= opcode == WhorlOpTypeSampledImage;
-        if (opcode == WhorlOpTypePointer)
-            type = whorl_definition(module, words[count - 1]);
-        else if (opcode == WhorlOpTypeSampledImage || opcode == WhorlOpTypeArray || opcode == WhorlOpTypeRuntimeArray)
-            type = whorl_definition(module, words[INNER_TYPE]);
-        else
-            break;
-    }
-    return NULL;
+    return variable->image != NULL;
 }
 
-/* The type at a place that is an image, or else a sampler; or NULL. */
-static const WhorlInst *handle_at(const Run *run, WhorlBinding at, bool wants_image)
+static bool is_sampler(const WhorlVariable *variable)
+{
+    return variable->descriptor_type <= WHORL_DESCRIPTOR_COMBINED_IMAGE_SAMPLER ||
+           (variable->type_info && variable->type_info->opcode == WhorlOpTypeSampler);
+}
+
+/* The first at that place that passes the test, or NULL. */
+static const WhorlVariable *variable_at(const Run *run, WhorlBinding at, bool (*test)(const WhorlVariable *))
 {
     for (const WhorlParameter **next = run->parameters; *next; next++) {
-        bool is_combined = false;
-        const WhorlInst *type = (*next)->set == at.set && (*next)->binding == at.binding
-                                    ? handle_type(run->module, (*next)->id, &is_combined)
-                                    : NULL;
-        if (type && (is_combined || (whorl_inst_opcode(type) == WhorlOpTypeImage) == wants_image))
-            return type;
+        const WhorlVariable *variable = ((const StandIn *)*next)->variable;
+        if ((*next)->set == at.set && (*next)->binding == at.binding && test(variable))
+            return variable;
     }
     return NULL;
 }
 
-static void list_variable(const Run *run, const WhorlParameter ***end, const WhorlVariable *variable, WhorlBinding at)
+static const WhorlParameter *stand_in(const Cli *cli, const WhorlVariable *variable, uint32_t set, uint32_t binding)
 {
-    WhorlParameter *parameter = cli_allocate(run->cli, 1, sizeof *parameter);
-    const char *block_name = variable->structure ? variable->structure->name : "";
-    *parameter = (WhorlParameter){.set = at.set == WHORL_ABSENT ? 0 : at.set,
-                                  .binding = at.binding == WHORL_ABSENT ? 0 : at.binding,
-                                  .name = cli_format(run->cli, "%s", variable->name),
-                                  .block_name = cli_format(run->cli, "%s", block_name),
-                                  .id = variable->id};
-    *(*end)++ = parameter;
+    StandIn *made = cli_allocate(cli, 1, sizeof *made);
+    *made = (StandIn){{.set = set == WHORL_ABSENT ? 0 : set,
+                       .binding = binding == WHORL_ABSENT ? 0 : binding,
+                       .name = variable->name,
+                       .block_name = variable->structure ? variable->structure->name : ""},
+                      variable};
+    return &made->parameter;
 }
 
-/* Stands in for the kernel's parameters. False if the entry point is in doubt, which the compiler will explain. */
-static bool list_variables(Run *run)
+/* False if there is no such entry point, which the compiler will explain. With no name, the one that runs is the only
+ * one that can have arguments. */
+static bool list_variables(Run *run, const WhorlReflection *all)
 {
-    WhorlReflection *all;
-    cli_require(run->cli, whorl_reflect(run->cli->context, run->module, &all));
     const WhorlEntryInfo *entry = NULL;
     for (uint32_t i = 0; i < all->entry_point_count; i++) {
         const WhorlEntryInfo *one = all->entry_points[i];
@@ -68,14 +55,15 @@ static bool list_variables(Run *run)
                                : !entry || one->argument_count > entry->argument_count)
             entry = one;
     }
-    size_t count = all->resource_count + (entry ? entry->argument_count : 0);
+    if (!entry)
+        return false;
+    size_t count = (size_t)all->resource_count + entry->argument_count;
     const WhorlParameter **end = run->parameters = cli_allocate(run->cli, count + 1, sizeof *run->parameters);
-    for (uint32_t i = 0; entry && i < entry->argument_count; i++)
-        list_variable(run, &end, entry->arguments[i], (WhorlBinding){0, i});
+    for (uint32_t i = 0; i < entry->argument_count; i++)
+        *end++ = stand_in(run->cli, entry->arguments[i], 0, i);
     for (uint32_t i = 0; i < all->resource_count; i++)
-        list_variable(run, &end, all->resources[i], (WhorlBinding){all->resources[i]->set, all->resources[i]->binding});
-    whorl_reflection_free(all);
-    return entry != NULL;
+        *end++ = stand_in(run->cli, all->resources[i], all->resources[i]->set, all->resources[i]->binding);
+    return true;
 }
 
 BoundImage *cli_find_image(const Run *run, WhorlBinding at)
@@ -86,27 +74,32 @@ BoundImage *cli_find_image(const Run *run, WhorlBinding at)
     return NULL;
 }
 
+/* A module that is not valid may have a type that leads back to itself. */
+static WhorlScalar sampled_scalar(const WhorlTypeInfo *type)
+{
+    for (uint32_t depth = 0; type && depth < WHORL_MAX_TYPE_DEPTH; depth++, type = type->element) {
+        if (type->opcode == WhorlOpTypeFloat)
+            return WHORL_F32;
+        if (type->opcode == WhorlOpTypeInt)
+            return type->is_signed ? WHORL_I32 : WHORL_U32;
+    }
+    return WHORL_MIXED;
+}
+
 /* NULL if the module has no image there. */
 static BoundImage *image_at(Run *run, const char *place)
 {
     WhorlBinding at = cli_place(run, place);
-    const WhorlInst *type = handle_at(run, at, true);
-    if (!type || cli_find_image(run, at))
+    const WhorlVariable *variable = variable_at(run, at, is_image);
+    if (!variable || cli_find_image(run, at))
         return cli_find_image(run, at);
-    size_t count;
-    const uint32_t *words = whorl_inst_words(type, &count);
-    if (count < IMAGE_WORDS)
-        return NULL;
-    const WhorlInst *sampled = whorl_definition(run->module, words[INNER_TYPE]);
+    const WhorlImageType *type = variable->image;
     BoundImage *image = &run->images[run->image_count++];
-    *image = (BoundImage){{at.set, at.binding, at.element, whorl_texel_format_name(words[FORMAT])}, place};
-    image->axes = words[DIM] == WhorlDim1D || words[DIM] == WhorlDimBuffer ? 1 : 2 + (words[DIM] == WhorlDim3D);
-    image->is_cube = words[DIM] == WhorlDimCube;
-    image->has_layers = image->is_cube || words[ARRAYED];
-    if (sampled && whorl_inst_opcode(sampled) == WhorlOpTypeInt)
-        image->seen_as = whorl_inst_words(sampled, &count)[SIGNEDNESS] ? WHORL_I32 : WHORL_U32;
-    else if (sampled && whorl_inst_opcode(sampled) == WhorlOpTypeFloat)
-        image->seen_as = WHORL_F32;
+    *image = (BoundImage){{at.set, at.binding, at.element, whorl_texel_format_name(type->format)}, place};
+    image->axes = type->dim == WhorlDim1D || type->dim == WhorlDimBuffer ? 1 : 2 + (type->dim == WhorlDim3D);
+    image->is_cube = type->dim == WhorlDimCube;
+    image->has_layers = image->is_cube || type->arrayed;
+    image->seen_as = sampled_scalar(variable->type_info);
     return image;
 }
 
@@ -219,7 +212,7 @@ static WhorlSampler read_sampler(const Run *run, const GivenFlag *given)
     WhorlSampler sampler = {at.set, at.binding, at.element};
     for (const char *word; (word = take_word(cli, &text));)
         read_sampler_word(cli, word, &sampler);
-    if (!handle_at(run, at, false))
+    if (!variable_at(run, at, is_sampler))
         cli_warn(cli, cli->files[0], "it has no sampler %s, so that --sampler has no effect", place);
     return sampler;
 }
@@ -248,17 +241,9 @@ static void read_pictures(Run *run, const char *flag)
     }
 }
 
-void cli_describe_images(Run *run)
+static void read_flags(Run *run)
 {
     Cli *cli = run->cli;
-    bool has_any = false;
-    EACH_GIVEN(given, cli) {
-        has_any |= is_flag(given, "--image") || is_flag(given, "--sampler") || names_picture(given);
-        if (names_picture(given) && cli_has_extension(given->value, "png"))
-            cli_need_llvm(cli);
-    }
-    if (!has_any || !list_variables(run))
-        return;
     WhorlImage *images = cli_allocate(cli, (size_t)cli->given_count, sizeof *images);
     WhorlSampler *samplers = cli_allocate(cli, (size_t)cli->given_count, sizeof *samplers);
     run->images = cli_allocate(cli, (size_t)cli->given_count, sizeof *run->images);
@@ -278,4 +263,24 @@ void cli_describe_images(Run *run)
     run->dispatch.images = run->options.images = images;
     run->dispatch.image_count = run->options.image_count = run->image_count;
     run->options.samplers = samplers;
+}
+
+void cli_describe_images(Run *run)
+{
+    Cli *cli = run->cli;
+    bool has_any = false;
+    EACH_GIVEN(given, cli) {
+        has_any |= is_flag(given, "--image") || is_flag(given, "--sampler") || names_picture(given);
+        if (names_picture(given) && cli_has_extension(given->value, "png"))
+            cli_need_llvm(cli);
+    }
+    if (!has_any)
+        return;
+    /* In reach of a leak checker when an error ends the command. */
+    static WhorlReflection *reflection;
+    cli_require(cli, whorl_reflect(cli->context, run->module, &reflection));
+    if (list_variables(run, reflection))
+        read_flags(run);
+    run->parameters = NULL;
+    whorl_reflection_free(reflection);
 }

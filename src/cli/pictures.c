@@ -133,7 +133,7 @@ void cli_read_picture(const Run *run, BoundImage *image, const char *path)
     if (is_png) {
         array = cli_read_png(cli, file);
     } else {
-        cli_require(cli, whorl_npy_read_for(cli->context, file, run->module, 0, cli_buffer(cli), &array));
+        cli_require(cli, whorl_npy_read_for(cli->context, file, NULL, 0, cli_buffer(cli), &array));
         find_channels(run, image, &array, path);
     }
     if (!image->about.format)

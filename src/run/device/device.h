@@ -2,19 +2,26 @@
 #ifndef WHORL_RUN_DEVICE_DEVICE_H
 #define WHORL_RUN_DEVICE_DEVICE_H
 
+#include "run/runtime/images.h"
 #include "run/runtime/source.h"
 
 #include <whorl/device.h>
+#include <whorl/reflect.h>
 
 /* A parameter, and what is bound to it. */
 typedef struct DeviceSlot {
     WhorlParameter parameter;
-    uint64_t padded_size; /* Of an OpenCL value. */
-    bool is_uniform;      /* A uniform buffer, rather than a storage buffer. */
-    bool is_used;         /* As `required`, but also for the elements of a run-time array. */
+    uint64_t padded_size;           /* Of an OpenCL value. */
+    WhorlDescriptorType descriptor; /* In Vulkan. */
+    bool is_used;                   /* As `required`, but also for the elements of a run-time array. */
     bool is_bound;
     void *data;
     size_t size;
+
+    CpuImageType image;
+    const WhorlImage *described; /* Or NULL. */
+    CpuImageShape shape;         /* Once it is bound. */
+    WhorlSampler sampler;
 } DeviceSlot;
 
 typedef struct DeviceSpec {
@@ -64,6 +71,16 @@ struct WhorlDevice {
 static inline bool slot_has_buffer(const DeviceSlot *slot)
 {
     return slot->is_bound && slot->parameter.kind == WHORL_PARAMETER_BUFFER;
+}
+
+static inline bool slot_has_image(const DeviceSlot *slot)
+{
+    return slot->is_bound && slot->is_used && slot->parameter.kind == WHORL_PARAMETER_IMAGE;
+}
+
+static inline uint32_t slot_texel_size(const DeviceSlot *slot)
+{
+    return texel_formats[slot->image.format].about.size;
 }
 
 /* device.c */

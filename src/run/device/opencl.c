@@ -17,6 +17,7 @@
     F(CreateProgramWithIL) F(SetProgramSpecializationConstant) F(BuildProgram) F(GetProgramBuildInfo)                  \
     F(ReleaseProgram) F(CreateKernel) F(GetKernelSubGroupInfo) F(GetKernelWorkGroupInfo) F(SetKernelArg)               \
     F(ReleaseKernel) F(CreateBuffer) F(ReleaseMemObject) F(EnqueueWriteBuffer) F(EnqueueReadBuffer)                    \
+    F(CreateImage) F(EnqueueWriteImage) F(EnqueueReadImage) F(CreateSamplerWithProperties) F(ReleaseSampler)           \
     F(EnqueueNDRangeKernel) F(GetEventInfo) F(ReleaseEvent)
 /* clang-format on */
 
@@ -34,6 +35,7 @@ typedef struct Opencl {
     cl_program program;
     cl_kernel kernel;
     cl_mem *buffers;          /* One for each slot. */
+    cl_sampler *samplers;     /* The same. */
     VEC(const char *) doubts; /* What the module needs and the device does not announce. */
     VEC(const char *) initializers;
 } Opencl;
@@ -149,6 +151,7 @@ static void open_opencl(Job *job, WhorlDevice *device, const CpuSource *source)
 {
     Opencl *o = NEW(device->arena, Opencl);
     o->buffers = NEW_ARRAY(device->arena, cl_mem, device->slots.count);
+    o->samplers = NEW_ARRAY(device->arena, cl_sampler, device->slots.count);
 #define NAME(name) "cl" #name "\0"
     device_load(job, "libOpenCL.so.1", "ocl-icd-libopencl1", OPENCL_FUNCTIONS(NAME), &o->cl);
 #undef NAME
@@ -239,6 +242,72 @@ static void compile(Job *job, WhorlDevice *device)
     enqueue_initializers(job, o);
 }
 
+static cl_mem_object_type object_type_of(CpuImageType type)
+{
+    switch (type.dim) {
+    case DimBuffer: return CL_MEM_OBJECT_IMAGE1D_BUFFER;
+    case Dim1D: return type.arrayed ? CL_MEM_OBJECT_IMAGE1D_ARRAY : CL_MEM_OBJECT_IMAGE1D;
+    case Dim3D: return CL_MEM_OBJECT_IMAGE3D;
+    default: return type.arrayed ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
+    }
+}
+
+/* An image keeps the buffer that it is made of. */
+static cl_mem create_image(Job *job, const WhorlDevice *device, const DeviceSlot *slot)
+{
+    const Opencl *o = device->state;
+    const CpuImageShape *shape = &slot->shape;
+    uint32_t order, data_type;
+    cl_int error = CL_IMAGE_FORMAT_NOT_SUPPORTED;
+    cl_mem image = NULL;
+    if (format_in_opencl(slot->image.format, &order, &data_type) && shape->levels == 1 && !slot->image.multisampled) {
+        cl_mem_flags flags = slot->parameter.written ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+        cl_image_desc about = {object_type_of(slot->image), shape->extent[0], shape->extent[1], shape->extent[2],
+                               shape->layers};
+        if (slot->image.dim == DimBuffer)
+            about.buffer = o->cl.CreateBuffer(o->context, flags, slot->size, NULL, NULL);
+        image = o->cl.CreateImage(o->context, flags, &(cl_image_format){CL_R + order, CL_SNORM_INT8 + data_type},
+                                  &about, NULL, &error);
+        if (about.buffer)
+            o->cl.ReleaseMemObject(about.buffer);
+    }
+    if (error != CL_SUCCESS)
+        device_lacks(job, device, "%s cannot take %s as %s of %s (OpenCL's error %d)", device->report.name,
+                     describe_slot(job->arena, device, slot), describe_shape(job->arena, slot->image, shape),
+                     slot->parameter.format, (int)error);
+    return image;
+}
+
+static cl_sampler create_sampler(Job *job, const Opencl *o, WhorlSampler sampler)
+{
+    static const cl_addressing_mode modes[] = {[WHORL_ADDRESS_CLAMP] = CL_ADDRESS_CLAMP_TO_EDGE,
+                                               [WHORL_ADDRESS_REPEAT] = CL_ADDRESS_REPEAT,
+                                               [WHORL_ADDRESS_MIRROR] = CL_ADDRESS_MIRRORED_REPEAT,
+                                               [WHORL_ADDRESS_BORDER] = CL_ADDRESS_CLAMP};
+    cl_sampler_properties properties[] = {CL_SAMPLER_NORMALIZED_COORDS,
+                                          !sampler.unnormalized,
+                                          CL_SAMPLER_ADDRESSING_MODE,
+                                          modes[sampler.address],
+                                          CL_SAMPLER_FILTER_MODE,
+                                          sampler.linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST,
+                                          0};
+    cl_int error;
+    cl_sampler made = o->cl.CreateSamplerWithProperties(o->context, properties, &error);
+    require(job, error, "clCreateSamplerWithProperties");
+    return made;
+}
+
+static void copy_image(Job *job, const Opencl *o, const DeviceSlot *slot, cl_mem image, bool to_device)
+{
+    size_t origin[3] = {0}, region[] = {slot->shape.extent[0], slot->shape.extent[1], slot->shape.extent[2]};
+    if (slot->image.arrayed)
+        region[MIN(image_axes(slot->image), 2)] = slot->shape.layers;
+    if (to_device)
+        CALL(job, o, EnqueueWriteImage, o->queue, image, CL_TRUE, origin, region, 0, 0, slot->data, 0, NULL, NULL);
+    else if (slot->parameter.written)
+        CALL(job, o, EnqueueReadImage, o->queue, image, CL_TRUE, origin, region, 0, 0, slot->data, 0, NULL, NULL);
+}
+
 /* Neither a buffer nor local memory may be empty. */
 static void allocate(Job *job, WhorlDevice *device)
 {
@@ -249,6 +318,12 @@ static void allocate(Job *job, WhorlDevice *device)
         if (slot->parameter.kind == WHORL_PARAMETER_SHARED) {
             local_memory = MIN(local_memory + MIN(slot->size, LAYOUT_HUGE), LAYOUT_HUGE);
             CALL(job, o, SetKernelArg, o->kernel, i, MAX(slot->size, 1), NULL);
+        } else if (slot->parameter.kind == WHORL_PARAMETER_SAMPLER) {
+            o->samplers[i] = create_sampler(job, o, slot->sampler);
+            CALL(job, o, SetKernelArg, o->kernel, i, sizeof(cl_sampler), (const void *)&o->samplers[i]);
+        } else if (slot_has_image(slot)) {
+            o->buffers[i] = create_image(job, device, slot);
+            CALL(job, o, SetKernelArg, o->kernel, i, sizeof(cl_mem), (const void *)&o->buffers[i]);
         } else if (slot_has_buffer(slot)) {
             cl_int error;
             o->buffers[i] = o->cl.CreateBuffer(o->context, CL_MEM_READ_WRITE, MAX(slot->size, 1), NULL, &error);
@@ -270,6 +345,8 @@ static void copy_arguments(Job *job, WhorlDevice *device, bool to_device)
         if (slot->parameter.kind == WHORL_PARAMETER_VALUE && slot->size && to_device)
             CALL(job, o, SetKernelArg, o->kernel, i, slot->padded_size,
                  memcpy(arena_zeroed(job->arena, slot->padded_size), slot->data, slot->parameter.least_size));
+        else if (slot_has_image(slot))
+            copy_image(job, o, slot, o->buffers[i], to_device);
         else if (slot_has_buffer(slot) && slot->size && to_device)
             CALL(job, o, EnqueueWriteBuffer, o->queue, o->buffers[i], CL_TRUE, 0, slot->size, slot->data, 0, NULL,
                  NULL);
@@ -324,6 +401,8 @@ static void close_opencl(WhorlDevice *device)
     for (uint32_t i = 0; i < device->slots.count; i++) {
         if (o->buffers[i])
             o->cl.ReleaseMemObject(o->buffers[i]);
+        if (o->samplers[i])
+            o->cl.ReleaseSampler(o->samplers[i]);
     }
     if (o->program)
         o->cl.ReleaseProgram(o->program);

@@ -12,6 +12,7 @@ typedef struct ParameterLister {
     Job *job;
     WhorlDevice *device;
     const CpuSource *source;
+    const WhorlCompileOptions *options;
     const Layouts *layouts; /* After specialization, unlike the reflection's. */
     const uint32_t *users;  /* By slot: not 0 for what the entry point uses. */
     Map taken;              /* The sets and bindings that have slots, to the first of them. */
@@ -26,12 +27,63 @@ static DeviceSlot slot_for(const ParameterLister *l, const WhorlVariable *variab
 {
     Arena *arena = l->device->arena;
     const char *block_name = variable->structure && !l->device->is_kernel ? variable->structure->name : "";
-    return (DeviceSlot){{.kind = kind,
-                         .name = arena_format(arena, "%s", variable->name),
-                         .block_name = arena_format(arena, "%s", block_name),
-                         .id = variable->id,
-                         .scalar = cpu_scalar_of_type(l->source->module, type, !l->device->is_kernel),
-                         .written = kind == WHORL_PARAMETER_BUFFER && !variable->read_only}};
+    return (DeviceSlot){
+        {.kind = kind,
+         .name = arena_format(arena, "%s", variable->name),
+         .block_name = arena_format(arena, "%s", block_name),
+         .id = variable->id,
+         .scalar = cpu_scalar_of_type(l->source->module, type, !l->device->is_kernel),
+         .written = (kind == WHORL_PARAMETER_BUFFER || kind == WHORL_PARAMETER_IMAGE) && !variable->read_only},
+        .descriptor = variable->descriptor_type};
+}
+
+/* `otherwise` for a type that is no image and no sampler. */
+static WhorlParameterKind kind_of_type(const Module *module, Id type, WhorlParameterKind otherwise)
+{
+    if (image_declaration(module, type))
+        return WHORL_PARAMETER_IMAGE;
+    return id_opcode(module, type) == OpTypeSampler ? WHORL_PARAMETER_SAMPLER : otherwise;
+}
+
+/* A driver's result would be undefined for a storage image whose format is not the one that the module states. */
+static void describe_image(const ParameterLister *l, DeviceSlot *slot, Inst declaration, WhorlBinding at)
+{
+    const WhorlImage *given = find_image(l->options->images, l->options->image_count, at);
+    slot->image = image_type_of(declaration);
+    if (given) {
+        uint32_t stated = slot->image.format,
+                 format = given->format || !stated ? format_named(l->job, given->format) : stated;
+        bool differs = stated && stated != format && declaration[TypeImage_Sampled] == SAMPLED_AS_STORAGE;
+        if (slot->is_used && (differs || !image_suits(l->source->module, declaration, format)))
+            fail_with(l->job, WHORL_MISUSE, place_of_file(&l->device->source), "the type of %s rules out the format %s",
+                      describe_slot(l->job->arena, l->device, slot), whorl_texel_format_name(format));
+        slot->image.format = (uint8_t)format;
+        WhorlImage kept = *given;
+        kept.format = NULL;
+        slot->described = arena_copy(l->device->arena, &kept, sizeof kept);
+    }
+    slot->parameter.format = whorl_texel_format_name(slot->image.format);
+    slot->parameter.scalar = texel_formats[slot->image.format].about.scalar;
+}
+
+/* Adds what the options say of its image and its sampler. A sampler counts as bound, unless nobody needs it. */
+static void add_slot(const ParameterLister *l, DeviceSlot slot)
+{
+    const Module *module = l->source->module;
+    WhorlBinding at = {slot.parameter.set, slot.parameter.binding, slot.parameter.element};
+    Id type = id_type(module, slot.parameter.id);
+    type = type_without_arrays(module, type_is_pointer(module, type) ? type_pointee(module, type) : type);
+    if (slot.parameter.kind == WHORL_PARAMETER_IMAGE)
+        describe_image(l, &slot, image_declaration(module, type), at);
+    slot.sampler = find_sampler(l->job, l->options->samplers, l->options->sampler_count, at);
+    if (slot.sampler.unnormalized && (slot.sampler.compare || slot.sampler.address == WHORL_ADDRESS_REPEAT ||
+                                      slot.sampler.address == WHORL_ADDRESS_MIRROR))
+        device_lacks(l->job, l->device, "a device's unnormalized sampler can neither repeat nor compare");
+    if (slot.parameter.kind == WHORL_PARAMETER_SAMPLER) {
+        slot.is_bound = slot.parameter.required || slot.sampler.element == at.element;
+        slot.parameter.required = false;
+    }
+    vec_push(l->device->arena, &l->device->slots, slot);
 }
 
 static WhorlParameterKind argument_kind(const WhorlVariable *argument)
@@ -47,12 +99,12 @@ static void add_argument(ParameterLister *l, const WhorlVariable *argument, uint
 {
     const Module *module = l->source->module;
     Id type = id_type(module, argument->id), held = type_is_pointer(module, type) ? type_pointee(module, type) : type;
-    bool is_value = argument->storage_class == WHORL_ABSENT;
+    WhorlParameterKind kind = kind_of_type(module, type, argument_kind(argument));
+    bool is_value = kind == WHORL_PARAMETER_VALUE;
     if (is_value && !type_is_scalar(module, held) && !type_element(module, held) &&
         id_opcode(module, held) != OpTypeStruct)
-        device_lacks(l->job, l->device,
-                     "argument %u is an image, a sampler, a pipe or a queue, which whorl cannot bind", index);
-    DeviceSlot slot = slot_for(l, argument, argument_kind(argument), held);
+        device_lacks(l->job, l->device, "argument %u is a pipe or a queue, which whorl cannot bind", index);
+    DeviceSlot slot = slot_for(l, argument, kind, held);
     slot.parameter.binding = index;
     slot.parameter.required = slot.is_used = true;
     if (is_value) {
@@ -62,7 +114,9 @@ static void add_argument(ParameterLister *l, const WhorlVariable *argument, uint
         slot.parameter.least_size =
             type_is_vector(module, held) ? layout.stride * type_component_count(module, held) : layout.size;
     }
-    vec_push(l->device->arena, &l->device->slots, slot);
+    if (kind == WHORL_PARAMETER_IMAGE)
+        slot.parameter.written = inst_at(id_def(module, type), TypeImage_AccessQualifier) != AccessQualifierReadOnly;
+    add_slot(l, slot);
 }
 
 /* Variables with one binding are views of the same buffers. */
@@ -73,12 +127,12 @@ static void add_elements(ParameterLister *l, DeviceSlot slot, uint32_t count)
     if (!*first) {
         *first = device->slots.count + 1;
         for (; slot.parameter.element < count; slot.parameter.element++)
-            vec_push(device->arena, &device->slots, slot);
+            add_slot(l, slot);
         return;
     }
     for (uint32_t i = 0, at = *first - 1; i < count && slot.is_used; i++, at++) {
         DeviceSlot *known = &device->slots.items[at];
-        if (at == device->slots.count || known->parameter.element != i || known->is_uniform != slot.is_uniform)
+        if (at == device->slots.count || known->parameter.element != i || known->descriptor != slot.descriptor)
             device_lacks(l->job, device, "the variables of binding %u.%u differ in their kind or number of descriptors",
                          slot.parameter.set, slot.parameter.binding);
         known->parameter.least_size = MAX(known->parameter.least_size, slot.parameter.least_size);
@@ -97,23 +151,24 @@ static void add_resource(ParameterLister *l, const WhorlVariable *variable)
     uint64_t count = 1;
     if (block != type)
         count = is_open ? WHORL_MAX_DESCRIPTOR_ARRAY : constants_part_count(l->source->constants, type);
-    bool is_buffer = is_uniform || variable->descriptor_type == WHORL_DESCRIPTOR_STORAGE_BUFFER;
-    if (used && !pushed && !is_buffer)
-        device_lacks(l->job, l->device,
-                     "binding %u.%u is an image, a sampler or another handle, and whorl can bind only buffers",
+    bool can_bind = pushed || variable->descriptor_type <= WHORL_DESCRIPTOR_STORAGE_BUFFER;
+    if (used && !can_bind)
+        device_lacks(l->job, l->device, "binding %u.%u is no buffer, image or sampler, and whorl can bind only those",
                      variable->set, variable->binding);
     if (used && count > WHORL_MAX_DESCRIPTOR_ARRAY)
-        device_lacks(l->job, l->device, "binding %u.%u is an array of more than %u buffers", variable->set,
+        device_lacks(l->job, l->device, "binding %u.%u is an array of more than %u descriptors", variable->set,
                      variable->binding, WHORL_MAX_DESCRIPTOR_ARRAY);
-    if (!pushed && !is_buffer)
+    if (!can_bind)
         return;
-    DeviceSlot slot = slot_for(l, variable, pushed ? WHORL_PARAMETER_PUSH_CONSTANTS : WHORL_PARAMETER_BUFFER, type);
+    DeviceSlot slot =
+        slot_for(l, variable,
+                 kind_of_type(module, block, pushed ? WHORL_PARAMETER_PUSH_CONSTANTS : WHORL_PARAMETER_BUFFER), type);
     slot.parameter.set = pushed ? WHORL_SET_PUSH_CONSTANTS : variable->set;
     slot.parameter.binding = pushed ? 0 : variable->binding;
-    slot.parameter.least_size = used ? layout_of_type(l->layouts, block).size : 0;
+    slot.parameter.least_size =
+        used && slot.parameter.kind < WHORL_PARAMETER_IMAGE ? layout_of_type(l->layouts, block).size : 0;
     slot.parameter.required = used && !is_open;
     slot.parameter.written &= !is_uniform;
-    slot.is_uniform = is_uniform;
     slot.is_used = used;
     add_elements(l, slot, (uint32_t)MIN(count, WHORL_MAX_DESCRIPTOR_ARRAY));
 }
@@ -170,7 +225,10 @@ void device_reflect(Job *job, WhorlDevice *device, const CpuSource *source, cons
     Annotations alone = *source->annotations;
     alone.entry_points.items = (EntryPoint *)source->entry;
     alone.entry_points.count = 1;
-    ParameterLister l = {job, device, source,
+    ParameterLister l = {job,
+                         device,
+                         source,
+                         options,
                          layouts_of(job->arena, source->annotations, source->constants,
                                     device->is_kernel ? LAYOUT_OPENCL : LAYOUT_EXPLICIT),
                          stages_using(job->arena, &alone, &reflection->functions)};
@@ -218,6 +276,10 @@ void device_match_bindings(Job *job, WhorlDevice *device, const WhorlBinding *bi
         else if (slot->is_bound && slot->size < parameter->least_size)
             misuse(job, device, "%s has %zu bytes, but needs at least %" PRIu64,
                    describe_slot(job->arena, device, slot), slot->size, parameter->least_size);
+        else if (slot_has_image(slot))
+            slot->shape = image_shape_for(job, (ImageBinding){describe_slot(job->arena, device, slot),
+                                                              place_of_file(&device->source), slot->image,
+                                                              slot->described, slot->size});
     }
     job_stop_if_failed(job);
 }

@@ -314,9 +314,14 @@ static bool store(void *user, const void *bytes, size_t size)
 
 static WhorlArray fit_array(Job *job, WhorlInput input, const Module *module, Id id, WhorlBuffer *storage)
 {
-    BufferContents contents = contents_of(job->arena, module);
     Source source = {input.name};
-    Fitting f = {job, place_of_file(&source), npy_parse(job, input), scalars_of_buffer(job->arena, &contents, id)};
+    Fitting f = {job, place_of_file(&source), npy_parse(job, input)};
+    if (module) {
+        BufferContents contents = contents_of(job->arena, module);
+        f.wanted = scalars_of_buffer(job->arena, &contents, id);
+    } else if (f.file.array.scalar) {
+        f.wanted = SET_OF(f.file.array.scalar);
+    }
     ScalarSet types = choose_conversion(&f);
     WhorlArray array = f.file.array;
     if (!types && !f.file.is_big_endian && !f.file.is_fortran)

@@ -56,7 +56,7 @@ static void find_device(Job *job, Vulkan *v)
 static void open_vulkan(Job *job, WhorlDevice *device, const CpuSource *source)
 {
     Vulkan *v = NEW(device->arena, Vulkan);
-    v->buffers = NEW_ARRAY(device->arena, VulkanBuffer, device->slots.count);
+    v->resources = NEW_ARRAY(device->arena, VulkanResource, device->slots.count);
 #define NAME(name) "vk" #name "\0"
     device_load(job, "libvulkan.so.1", "libvulkan1", VULKAN_FUNCTIONS(NAME), &v->vk);
 #undef NAME
@@ -68,15 +68,14 @@ static void open_vulkan(Job *job, WhorlDevice *device, const CpuSource *source)
 }
 
 /* The device's own memory is the fastest, but the part of it that the host can map may be small. */
-static void allocate_memory(Job *job, const WhorlDevice *device, VulkanBuffer *buffer)
+VkDeviceMemory vulkan_allocate_memory(Job *job, const WhorlDevice *device, VkMemoryRequirements requirements,
+                                      VkMemoryPropertyFlags required)
 {
     const Vulkan *v = device->state;
-    const VkMemoryPropertyFlags mappable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const VkMemoryPropertyFlags choices[] = {mappable | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, mappable};
+    const VkMemoryPropertyFlags choices[] = {required | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, required};
     VkPhysicalDeviceMemoryProperties memory;
-    VkMemoryRequirements requirements;
+    VkDeviceMemory allocated;
     v->vk.GetPhysicalDeviceMemoryProperties(v->physical, &memory);
-    v->vk.GetBufferMemoryRequirements(v->device, buffer->buffer, &requirements);
     VkMemoryAllocateFlagsInfo flags = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                        .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (size_t choice = 0; choice < COUNT_OF(choices); choice++) {
@@ -85,24 +84,38 @@ static void allocate_memory(Job *job, const WhorlDevice *device, VulkanBuffer *b
                                          requirements.size, type};
             bool fits = requirements.memoryTypeBits >> type & 1 &&
                         (memory.memoryTypes[type].propertyFlags & choices[choice]) == choices[choice];
-            if (fits && v->vk.AllocateMemory(v->device, &info, NULL, &buffer->memory) == VK_SUCCESS)
-                return;
+            if (fits && v->vk.AllocateMemory(v->device, &info, NULL, &allocated) == VK_SUCCESS)
+                return allocated;
         }
     }
-    buffer->memory = VK_NULL_HANDLE;
     vulkan_require(job, VK_ERROR_OUT_OF_DEVICE_MEMORY, "vkAllocateMemory");
+    return VK_NULL_HANDLE;
+}
+
+static VkBufferUsageFlags usage_of(const DeviceSlot *slot)
+{
+    switch (slot->descriptor) {
+    case WHORL_DESCRIPTOR_UNIFORM_BUFFER: return VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+    case WHORL_DESCRIPTOR_UNIFORM_TEXEL_BUFFER: return VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT;
+    case WHORL_DESCRIPTOR_STORAGE_TEXEL_BUFFER: return VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT;
+    default:
+        return slot_has_image(slot) ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT
+                                    : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+    }
 }
 
 /* No buffer may be empty, and no descriptor may be without one. */
-static void create_buffer(Job *job, const WhorlDevice *device, DeviceSlot *slot, VulkanBuffer *buffer)
+static void create_buffer(Job *job, const WhorlDevice *device, DeviceSlot *slot, VulkanResource *buffer)
 {
     const Vulkan *v = device->state;
     VkBufferCreateInfo info = {
         VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = MAX(MAX(slot->size, slot->parameter.least_size), 1),
-        .usage = (slot->is_uniform ? VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT : VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) |
-                 (device->has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0)};
+        .usage = usage_of(slot) | (device->has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0)};
     VULKAN_CALL(job, v, CreateBuffer, v->device, &info, NULL, &buffer->buffer);
-    allocate_memory(job, device, buffer);
+    VkMemoryRequirements requirements;
+    v->vk.GetBufferMemoryRequirements(v->device, buffer->buffer, &requirements);
+    buffer->memory = vulkan_allocate_memory(job, device, requirements,
+                                            VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
     VULKAN_CALL(job, v, BindBufferMemory, v->device, buffer->buffer, buffer->memory, 0);
     VULKAN_CALL(job, v, MapMemory, v->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped);
     memset(buffer->mapped, 0, info.size);
@@ -115,8 +128,11 @@ static void allocate(Job *job, WhorlDevice *device)
     Vulkan *v = device->state;
     for (uint32_t i = 0; i < device->slots.count; i++) {
         DeviceSlot *slot = &device->slots.items[i];
-        if (slot_has_buffer(slot) || vulkan_has_descriptor(device, slot))
-            create_buffer(job, device, slot, &v->buffers[i]);
+        bool has_descriptor = vulkan_has_descriptor(device, slot);
+        if (slot_has_buffer(slot) || (has_descriptor && slot->parameter.kind != WHORL_PARAMETER_SAMPLER))
+            create_buffer(job, device, slot, &v->resources[i]);
+        if (has_descriptor)
+            vulkan_create_handles(job, device, slot, &v->resources[i]);
     }
     vulkan_write_descriptors(job, device);
     VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
@@ -129,24 +145,62 @@ static void allocate(Job *job, WhorlDevice *device)
                 &v->fence);
 }
 
-static void copy_buffers(Job *job, WhorlDevice *device, bool to_device)
+static void begin_commands(Job *job, const Vulkan *v)
 {
-    (void)job;
+    VULKAN_CALL(job, v, BeginCommandBuffer, v->commands,
+                &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
+}
+
+/* What the commands write is then visible to the host and to later ones. Returns false if the time ran out. */
+static bool submit_commands(Job *job, const Vulkan *v, uint64_t timeout_ms)
+{
+    VkMemoryBarrier written = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
+    v->vk.CmdPipelineBarrier(v->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &written, 0, NULL,
+                             0, NULL);
+    VULKAN_CALL(job, v, EndCommandBuffer, v->commands);
+    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &v->commands};
+    VULKAN_CALL(job, v, ResetFences, v->device, 1, &v->fence);
+    VULKAN_CALL(job, v, QueueSubmit, v->queue, 1, &submit, v->fence);
+    uint64_t timeout = timeout_ms ? layout_times(timeout_ms, NANOSECONDS_PER_MS) : UINT64_MAX;
+    VkResult result = v->vk.WaitForFences(v->device, 1, &v->fence, VK_TRUE, timeout);
+    vulkan_require(job, result, "vkWaitForFences");
+    return result != VK_TIMEOUT;
+}
+
+static void transfer_images(Job *job, const WhorlDevice *device, bool to_device)
+{
     const Vulkan *v = device->state;
     for (uint32_t i = 0; i < device->slots.count; i++) {
-        const DeviceSlot *slot = &device->slots.items[i];
-        if (slot_has_buffer(slot) && slot->size && to_device)
-            memcpy(v->buffers[i].mapped, slot->data, slot->size);
-        else if (slot_has_buffer(slot) && slot->size && slot->parameter.written)
-            memcpy(slot->data, v->buffers[i].mapped, slot->size);
+        if (!v->resources[i].image || !(to_device || device->slots.items[i].parameter.written))
+            continue;
+        begin_commands(job, v);
+        vulkan_record_transfer(v, &device->slots.items[i], &v->resources[i], to_device);
+        submit_commands(job, v, 0);
     }
+}
+
+static void copy_buffers(Job *job, WhorlDevice *device, bool to_device)
+{
+    const Vulkan *v = device->state;
+    if (!to_device)
+        transfer_images(job, device, false);
+    for (uint32_t i = 0; i < device->slots.count; i++) {
+        const DeviceSlot *slot = &device->slots.items[i];
+        if (v->resources[i].mapped && slot->size && to_device)
+            memcpy(v->resources[i].mapped, slot->data, slot->size);
+        else if (v->resources[i].mapped && slot->size && slot->parameter.written)
+            memcpy(slot->data, v->resources[i].mapped, slot->size);
+    }
+    if (to_device)
+        transfer_images(job, device, true);
 }
 
 static void record(Job *job, const WhorlDevice *device, const uint32_t groups[3])
 {
     const Vulkan *v = device->state;
-    VULKAN_CALL(job, v, BeginCommandBuffer, v->commands,
-                &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
+    begin_commands(job, v);
     v->vk.CmdBindPipeline(v->commands, VK_PIPELINE_BIND_POINT_COMPUTE, v->pipeline);
     if (v->set_count)
         v->vk.CmdBindDescriptorSets(v->commands, VK_PIPELINE_BIND_POINT_COMPUTE, v->layout, 0, v->set_count, v->sets, 0,
@@ -158,11 +212,6 @@ static void record(Job *job, const WhorlDevice *device, const uint32_t groups[3]
                                    memcpy(arena_zeroed(job->arena, size), slot->data, slot->parameter.least_size));
     }
     v->vk.CmdDispatch(v->commands, groups[0], groups[1], groups[2]);
-    VkMemoryBarrier to_host = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_SHADER_WRITE_BIT,
-                               VK_ACCESS_HOST_READ_BIT};
-    v->vk.CmdPipelineBarrier(v->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
-                             &to_host, 0, NULL, 0, NULL);
-    VULKAN_CALL(job, v, EndCommandBuffer, v->commands);
 }
 
 static bool run(Job *job, WhorlDevice *device, const WhorlDispatch *dispatch)
@@ -175,13 +224,7 @@ static bool run(Job *job, WhorlDevice *device, const WhorlDispatch *dispatch)
                          most[axis], axis, dispatch->groups[axis]);
     }
     record(job, device, dispatch->groups);
-    VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &v->commands};
-    VULKAN_CALL(job, v, ResetFences, v->device, 1, &v->fence);
-    VULKAN_CALL(job, v, QueueSubmit, v->queue, 1, &submit, v->fence);
-    uint64_t timeout = dispatch->timeout_ms ? layout_times(dispatch->timeout_ms, NANOSECONDS_PER_MS) : UINT64_MAX;
-    VkResult result = v->vk.WaitForFences(v->device, 1, &v->fence, VK_TRUE, timeout);
-    vulkan_require(job, result, "vkWaitForFences");
-    return result != VK_TIMEOUT;
+    return submit_commands(job, v, dispatch->timeout_ms);
 }
 
 /* Each of these functions takes a null handle. */
@@ -193,8 +236,9 @@ static void close_vulkan(WhorlDevice *device)
         v->vk.DestroyCommandPool(v->device, v->command_pool, NULL);
         v->vk.DestroyDescriptorPool(v->device, v->descriptor_pool, NULL);
         for (uint32_t i = 0; i < device->slots.count; i++) {
-            v->vk.DestroyBuffer(v->device, v->buffers[i].buffer, NULL);
-            v->vk.FreeMemory(v->device, v->buffers[i].memory, NULL);
+            vulkan_destroy_handles(v, &v->resources[i]);
+            v->vk.DestroyBuffer(v->device, v->resources[i].buffer, NULL);
+            v->vk.FreeMemory(v->device, v->resources[i].memory, NULL);
         }
         v->vk.DestroyPipeline(v->device, v->pipeline, NULL);
         v->vk.DestroyPipelineLayout(v->device, v->layout, NULL);

@@ -40,15 +40,21 @@ typedef struct FeatureStruct {
 
 static const FeatureRow rows[] = {
     IN_1_0(robustBufferAccess, ""),
-    IN_1_0(shaderUniformBufferArrayDynamicIndexing, ""),
-    IN_1_0(shaderStorageBufferArrayDynamicIndexing, ""),
+    IN_1_0(imageCubeArray, ""),
+    IN_1_0(shaderImageGatherExtended, " shaderStorageImageExtendedFormats shaderStorageImageMultisample "
+                                      "shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat"),
+    IN_1_0(shaderUniformBufferArrayDynamicIndexing, " shaderSampledImageArrayDynamicIndexing"),
+    IN_1_0(shaderStorageBufferArrayDynamicIndexing, " shaderStorageImageArrayDynamicIndexing"),
+    IN_1_0(shaderResourceMinLod, ""),
     IN_1_0(shaderFloat64, " shaderInt64 shaderInt16"),
     IN_1_1(storageBuffer16BitAccess, " uniformAndStorageBuffer16BitAccess storagePushConstant16 storageInputOutput16"),
     IN_1_1(variablePointersStorageBuffer, " variablePointers"),
     IN_1_2(storageBuffer8BitAccess, " uniformAndStorageBuffer8BitAccess storagePushConstant8"),
     IN_1_2(shaderBufferInt64Atomics, " shaderSharedInt64Atomics shaderFloat16 shaderInt8"),
-    IN_1_2(shaderUniformBufferArrayNonUniformIndexing, ""),
-    IN_1_2(shaderStorageBufferArrayNonUniformIndexing, ""),
+    IN_1_2(shaderUniformTexelBufferArrayDynamicIndexing, " shaderStorageTexelBufferArrayDynamicIndexing"),
+    IN_1_2(shaderUniformBufferArrayNonUniformIndexing, " shaderSampledImageArrayNonUniformIndexing"),
+    IN_1_2(shaderStorageBufferArrayNonUniformIndexing, " shaderStorageImageArrayNonUniformIndexing"),
+    IN_1_2(shaderUniformTexelBufferArrayNonUniformIndexing, " shaderStorageTexelBufferArrayNonUniformIndexing"),
     IN_1_2(runtimeDescriptorArray, ""),
     IN_1_2(scalarBlockLayout, ""),
     IN_1_2(uniformBufferStandardLayout, " shaderSubgroupExtendedTypes"),
@@ -58,6 +64,7 @@ static const FeatureRow rows[] = {
     IN_EXTENSION(226, 2, 3, "VK_EXT_subgroup_size_control", "subgroupSizeControl"),
     IN_EXTENSION(281, 0, 3, "VK_KHR_shader_integer_dot_product", "shaderIntegerDotProduct"),
     IN_EXTENSION(326, 0, 3, "VK_KHR_zero_initialize_workgroup_memory", "shaderZeroInitializeWorkgroupMemory"),
+    IN_EXTENSION(336, 0, 3, "VK_EXT_image_robustness", "robustImageAccess"),
     IN_EXTENSION(414, 0, 3, "VK_KHR_maintenance4", "maintenance4"),
     IN_EXTENSION(417, 0, 4, "VK_KHR_shader_subgroup_rotate", "shaderSubgroupRotate shaderSubgroupRotateClustered"),
     IN_EXTENSION(529, 0, 4, "VK_KHR_shader_float_controls2", "shaderFloatControls2"),
@@ -68,17 +75,18 @@ static const FeatureRow rows[] = {
     IN_EXTENSION(202, 0, NEVER, "VK_KHR_compute_shader_derivatives",
                  "computeDerivativeGroupQuads computeDerivativeGroupLinear"),
     IN_EXTENSION(210, 0, NEVER, "VK_INTEL_shader_integer_functions2", "shaderIntegerFunctions2"),
+    IN_EXTENSION(235, 0, NEVER, "VK_EXT_shader_image_atomic_int64", "shaderImageInt64Atomics"),
     IN_EXTENSION(236, 0, NEVER, "VK_KHR_shader_quad_control", "shaderQuadControl"),
     IN_EXTENSION(261, 0, NEVER, "VK_EXT_shader_atomic_float",
                  "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat64Atomics "
                  "shaderBufferFloat64AtomicAdd "
                  "shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd shaderSharedFloat64Atomics "
-                 "shaderSharedFloat64AtomicAdd"),
+                 "shaderSharedFloat64AtomicAdd shaderImageFloat32Atomics shaderImageFloat32AtomicAdd"),
     IN_EXTENSION(274, 0, NEVER, "VK_EXT_shader_atomic_float2",
                  "shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax "
                  "shaderBufferFloat32AtomicMinMax shaderBufferFloat64AtomicMinMax shaderSharedFloat16Atomics "
                  "shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax shaderSharedFloat32AtomicMinMax "
-                 "shaderSharedFloat64AtomicMinMax"),
+                 "shaderSharedFloat64AtomicMinMax shaderImageFloat32AtomicMinMax"),
     IN_EXTENSION(324, 0, NEVER, "VK_KHR_shader_subgroup_uniform_control_flow", "shaderSubgroupUniformControlFlow"),
     IN_EXTENSION(337, 0, NEVER, "VK_KHR_workgroup_memory_explicit_layout",
                  "workgroupMemoryExplicitLayout workgroupMemoryExplicitLayoutScalarBlockLayout "

@@ -14,7 +14,7 @@ static void require_within(Job *job, const WhorlDevice *device, const char *what
 /* A run-time array ends with the last element that is bound, and has at least one. */
 bool vulkan_has_descriptor(const WhorlDevice *device, const DeviceSlot *slot)
 {
-    if (slot->parameter.kind != WHORL_PARAMETER_BUFFER || !slot->is_used)
+    if (slot->parameter.kind == WHORL_PARAMETER_PUSH_CONSTANTS || !slot->is_used)
         return false;
     if (slot->is_bound || slot->parameter.element == 0)
         return true;
@@ -25,9 +25,31 @@ bool vulkan_has_descriptor(const WhorlDevice *device, const DeviceSlot *slot)
     return false;
 }
 
+enum { DESCRIPTOR_TYPES = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1 };
+
 static VkDescriptorType descriptor_type(const DeviceSlot *slot)
 {
-    return slot->is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+    return (VkDescriptorType)slot->descriptor;
+}
+
+static void check_counts(Job *job, const WhorlDevice *device, const uint64_t counts[DESCRIPTOR_TYPES])
+{
+    const Vulkan *v = device->state;
+    const VkPhysicalDeviceLimits *limits = &v->properties.core.properties.limits;
+    uint64_t combined = counts[VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER];
+    require_within(job, device, "uniform buffers", counts[VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER],
+                   limits->maxPerStageDescriptorUniformBuffers);
+    require_within(job, device, "storage buffers", counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER],
+                   limits->maxPerStageDescriptorStorageBuffers);
+    require_within(job, device, "samplers", counts[VK_DESCRIPTOR_TYPE_SAMPLER] + combined,
+                   limits->maxPerStageDescriptorSamplers);
+    require_within(job, device, "sampled images",
+                   counts[VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE] + counts[VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER] +
+                       combined,
+                   limits->maxPerStageDescriptorSampledImages);
+    require_within(job, device, "storage images",
+                   counts[VK_DESCRIPTOR_TYPE_STORAGE_IMAGE] + counts[VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER],
+                   limits->maxPerStageDescriptorStorageImages);
 }
 
 static void check_limits(Job *job, const WhorlDevice *device)
@@ -35,7 +57,7 @@ static void check_limits(Job *job, const WhorlDevice *device)
     const Vulkan *v = device->state;
     const VkPhysicalDeviceLimits *limits = &v->properties.core.properties.limits;
     const uint32_t *size = device->local_size;
-    uint64_t invocations = (uint64_t)size[0] * size[1] * size[2], uniform_count = 0, storage_count = 0;
+    uint64_t invocations = (uint64_t)size[0] * size[1] * size[2], counts[DESCRIPTOR_TYPES] = {0};
     require_within(job, device, "invocations in a workgroup", invocations, limits->maxComputeWorkGroupInvocations);
     for (int axis = 0; axis < 3; axis++)
         require_within(job, device, "invocations in one dimension of a workgroup", size[axis],
@@ -50,14 +72,16 @@ static void check_limits(Job *job, const WhorlDevice *device)
         require_within(job, device, "bytes of push constants", vulkan_push_size(slot), limits->maxPushConstantsSize);
         if (!vulkan_has_descriptor(device, slot))
             continue;
-        ++*(slot->is_uniform ? &uniform_count : &storage_count);
+        counts[slot->descriptor]++;
         require_within(job, device, "descriptor sets", slot->parameter.set + (uint64_t)1,
                        MIN(limits->maxBoundDescriptorSets, VULKAN_MAX_SETS));
-        require_within(job, device, arena_format(job->arena, "bytes in %s", describe_slot(job->arena, device, slot)),
-                       slot->size, slot->is_uniform ? limits->maxUniformBufferRange : limits->maxStorageBufferRange);
+        if (slot_has_buffer(slot))
+            require_within(job, device,
+                           arena_format(job->arena, "bytes in %s", describe_slot(job->arena, device, slot)), slot->size,
+                           slot->descriptor == WHORL_DESCRIPTOR_UNIFORM_BUFFER ? limits->maxUniformBufferRange
+                                                                               : limits->maxStorageBufferRange);
     }
-    require_within(job, device, "uniform buffers", uniform_count, limits->maxPerStageDescriptorUniformBuffers);
-    require_within(job, device, "storage buffers", storage_count, limits->maxPerStageDescriptorStorageBuffers);
+    check_counts(job, device, counts);
 }
 
 static void create_set_layout(Job *job, const WhorlDevice *device, uint32_t set)
@@ -135,8 +159,9 @@ void vulkan_write_descriptors(Job *job, WhorlDevice *device)
     Vulkan *v = device->state;
     if (!v->set_count)
         return;
-    VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, device->slots.count},
-                                    {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, device->slots.count}};
+    VkDescriptorPoolSize sizes[DESCRIPTOR_TYPES];
+    for (int type = 0; type < DESCRIPTOR_TYPES; type++)
+        sizes[type] = (VkDescriptorPoolSize){(VkDescriptorType)type, device->slots.count};
     VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = v->set_count,
                                        .poolSizeCount = COUNT_OF(sizes), .pPoolSizes = sizes};
     VULKAN_CALL(job, v, CreateDescriptorPool, v->device, &pool, NULL, &v->descriptor_pool);
@@ -147,7 +172,8 @@ void vulkan_write_descriptors(Job *job, WhorlDevice *device)
         const DeviceSlot *slot = &device->slots.items[i];
         if (!vulkan_has_descriptor(device, slot))
             continue;
-        VkDescriptorBufferInfo buffer = {v->buffers[i].buffer, 0, VK_WHOLE_SIZE};
+        VkDescriptorBufferInfo buffer = {v->resources[i].buffer, 0, VK_WHOLE_SIZE};
+        VkDescriptorImageInfo image = {v->resources[i].sampler, v->resources[i].view, VK_IMAGE_LAYOUT_GENERAL};
         VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                       NULL,
                                       v->sets[slot->parameter.set],
@@ -155,7 +181,9 @@ void vulkan_write_descriptors(Job *job, WhorlDevice *device)
                                       slot->parameter.element,
                                       1,
                                       descriptor_type(slot),
-                                      .pBufferInfo = &buffer};
+                                      &image,
+                                      &buffer,
+                                      &v->resources[i].buffer_view};
         v->vk.UpdateDescriptorSets(v->device, 1, &write, 0, NULL);
     }
 }

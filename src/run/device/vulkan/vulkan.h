@@ -20,6 +20,9 @@
     F(CreateDescriptorPool) F(DestroyDescriptorPool) F(AllocateDescriptorSets) F(UpdateDescriptorSets)                 \
     F(CreateCommandPool) F(DestroyCommandPool) F(AllocateCommandBuffers) F(BeginCommandBuffer) F(EndCommandBuffer)     \
     F(CmdBindPipeline) F(CmdBindDescriptorSets) F(CmdPushConstants) F(CmdDispatch) F(CmdPipelineBarrier)               \
+    F(GetPhysicalDeviceFormatProperties) F(GetPhysicalDeviceImageFormatProperties) F(GetImageMemoryRequirements)       \
+    F(CreateImage) F(DestroyImage) F(BindImageMemory) F(CreateImageView) F(DestroyImageView) F(CreateBufferView)       \
+    F(DestroyBufferView) F(CreateSampler) F(DestroySampler) F(CmdCopyBufferToImage) F(CmdCopyImageToBuffer)            \
     F(CreateFence) F(DestroyFence) F(ResetFences) F(WaitForFences) F(QueueSubmit)
 /* clang-format on */
 
@@ -36,11 +39,16 @@ typedef struct VulkanProperties {
     VkPhysicalDeviceSubgroupSizeControlProperties subgroups; /* Zeros if the size cannot be chosen. */
 } VulkanProperties;
 
-typedef struct VulkanBuffer {
+typedef struct VulkanResource {
     VkBuffer buffer;
     VkDeviceMemory memory;
     void *mapped;
-} VulkanBuffer;
+    VkBufferView buffer_view;
+    VkImage image;
+    VkDeviceMemory image_memory;
+    VkImageView view;
+    VkSampler sampler;
+} VulkanResource;
 
 enum { VULKAN_MAX_SETS = 32 };
 
@@ -60,7 +68,7 @@ typedef struct Vulkan {
     VkPipelineLayout layout;
     VkPipeline pipeline;
 
-    VulkanBuffer *buffers; /* One for each slot. */
+    VulkanResource *resources; /* One for each slot. */
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet sets[VULKAN_MAX_SETS];
     VkCommandPool command_pool;
@@ -71,6 +79,16 @@ typedef struct Vulkan {
 /* driver.c */
 void vulkan_require(Job *job, VkResult result, const char *function);
 #define VULKAN_CALL(job, v, name, ...) vulkan_require(job, (v)->vk.name(__VA_ARGS__), "vk" #name)
+
+/* It has the properties that are required, and is the device's own if that can be. */
+VkDeviceMemory vulkan_allocate_memory(Job *job, const WhorlDevice *device, VkMemoryRequirements requirements,
+                                      VkMemoryPropertyFlags required);
+
+/* images.c. Handles are what a descriptor needs beside its buffer, which comes first. */
+void vulkan_create_handles(Job *job, const WhorlDevice *device, const DeviceSlot *slot, VulkanResource *resource);
+void vulkan_destroy_handles(const Vulkan *v, const VulkanResource *resource);
+/* Between the resource's buffer and its image. */
+void vulkan_record_transfer(const Vulkan *v, const DeviceSlot *slot, const VulkanResource *resource, bool to_device);
 
 /* features.c. Makes `device` of `physical`, with what the module needs. */
 void vulkan_create_device(Job *job, WhorlDevice *device, const Module *module);
