@@ -11,16 +11,8 @@ static const uint16_t UPDATES[LIR_RMW_FMINIMUM + 1] = {
     [LIR_RMW_FMAX] = OpAtomicFMaxEXT,  [LIR_RMW_FMIN] = OpAtomicFMinEXT,
 };
 
-/* The strongest ordering below sequential consistency that suits the instruction. */
-static LirOrdering acquire_or_release(const LirValue *inst)
-{
-    if (inst->op == LIR_LOAD)
-        return LIR_ACQUIRE;
-    return inst->op == LIR_STORE ? LIR_RELEASE : LIR_ACQ_REL;
-}
-
-/* LLVM's orderings cover all memory, so every kind of it is named. Vulkan has no sequential consistency. */
-static LirValue *semantics_of(const LirLegalizer *l, const LirValue *inst, LirOrdering ordering)
+/* LLVM's orderings cover all memory, so every kind of it is named. For a shader, see order_by_updates. */
+static LirValue *semantics_of(const LirLegalizer *l, LirOrdering ordering)
 {
     static const uint8_t ORDERS[] = {
         [LIR_ACQUIRE] = MemorySemanticsAcquire,
@@ -28,7 +20,7 @@ static LirValue *semantics_of(const LirLegalizer *l, const LirValue *inst, LirOr
         [LIR_ACQ_REL] = MemorySemanticsAcquireRelease,
         [LIR_SEQ_CST] = MemorySemanticsSequentiallyConsistent,
     };
-    uint32_t order = ORDERS[l->is_shader && ordering == LIR_SEQ_CST ? acquire_or_release(inst) : ordering];
+    uint32_t order = ORDERS[l->is_shader && ordering == LIR_SEQ_CST ? LIR_ACQ_REL : ordering];
     uint32_t memory = l->is_shader ? MemorySemanticsUniformMemory : MemorySemanticsCrossWorkgroupMemory;
     return lir_i32(l->module, order ? order | memory | MemorySemanticsWorkgroupMemory : order);
 }
@@ -72,10 +64,10 @@ static LirValue *compare_exchange(const LirLegalizer *l, LirBuilder *b, const Li
         success = LIR_ACQ_REL;
     if (l->is_shader && failure == LIR_SEQ_CST)
         failure = LIR_ACQUIRE;
-    LirValue *scope = scope_of(l, inst), *if_equal = semantics_of(l, inst, success);
+    LirValue *scope = scope_of(l, inst), *if_equal = semantics_of(l, success);
     LirValue *pointer = pointer_of(l, b, inst, carrier);
-    LirValue *old = LEGAL_OP(b, OpAtomicCompareExchange, carrier, pointer, scope, if_equal,
-                             semantics_of(l, inst, failure), desired, expected);
+    LirValue *old = LEGAL_OP(b, OpAtomicCompareExchange, carrier, pointer, scope, if_equal, semantics_of(l, failure),
+                             desired, expected);
     LirValue *swapped = lir_compare(b, LIR_EQ, old, expected);
     return legal_compose(b, inst->type, (LirValue *[]){reinterpreted(b, old, type), swapped});
 }
@@ -140,8 +132,47 @@ static bool has_instruction(const LirLegalizer *l, const LirValue *inst)
            (inst->type != l->module->f16 || legalize_allows(l, SPV_EXT_shader_atomic_float16_add));
 }
 
+/* Puts an update before the access: a store's own exchange, or one that changes nothing. */
+static LirValue *update_for(const LirLegalizer *l, LirValue *access)
+{
+    LirBuilder b = lir_before(access);
+    LirType type = access->op == LIR_LOAD ? access->type : lir_operand(access, 1)->type;
+    bool is_store = access->op == LIR_STORE;
+    if (!is_store && type->kind != LIR_TYPE_INT)
+        legalize_refuse(l, access,
+                        "Vulkan has no sequential consistency, and only for integers can whorl make up for it");
+    LirValue *value = is_store ? lir_operand(access, 1) : lir_zero(l->module, type);
+    LirValue *update = lir_emit(&b, LIR_ATOMIC_RMW, type, LIR_LIST(lir_operand(access, 0), value));
+    update->rmw = is_store ? LIR_RMW_XCHG : LIR_RMW_OR;
+    update->scope = access->scope;
+    update->ordering = LIR_ACQ_REL;
+    return update;
+}
+
+/* Vulkan has no sequential consistency. But an update that acquires and releases happens after the one before it, so
+ * updates alone fall into one order. Each access that seq_cst orders, itself or by a fence, becomes one. */
+static void order_by_updates(LirLegalizer *l)
+{
+    bool has_fence = false;
+    LEGAL_EACH_INST(inst, l->module)
+        has_fence |= inst->op == LIR_FENCE && inst->ordering == LIR_SEQ_CST;
+    LEGAL_EACH_INST(inst, l->module) {
+        if (!legal_is_atomic(inst) || inst->op == LIR_FENCE || inst->op == LIR_ATOMIC_RMW)
+            continue;
+        if (!has_fence && (inst->op == LIR_CMPXCHG ? inst->failure_ordering : inst->ordering) != LIR_SEQ_CST)
+            continue;
+        LirValue *update = update_for(l, inst); /* A compare-exchange that fails is only a load. */
+        if (inst->op == LIR_LOAD)
+            lir_replace(inst, update);
+        else if (inst->op == LIR_STORE)
+            lir_erase(inst);
+    }
+}
+
 void legalize_atomic_updates(LirLegalizer *l)
 {
+    if (l->is_shader)
+        order_by_updates(l);
     LEGAL_EACH_INST(inst, l->module) {
         if (inst->op != LIR_ATOMIC_RMW || has_instruction(l, inst))
             continue;
@@ -157,7 +188,7 @@ static LirValue *translate(const LirLegalizer *l, LirValue *inst)
     LirBuilder b = lir_before(inst);
     if (inst->op == LIR_CMPXCHG)
         return compare_exchange(l, &b, inst);
-    LirValue *scope = scope_of(l, inst), *semantics = semantics_of(l, inst, inst->ordering);
+    LirValue *scope = scope_of(l, inst), *semantics = semantics_of(l, inst->ordering);
     if (inst->op == LIR_FENCE)
         return LEGAL_OP(&b, OpMemoryBarrier, inst->type, scope, semantics);
     LirType carrier = carrier_of(l->module, lir_accessed_type(inst), true);
@@ -176,10 +207,7 @@ static LirValue *translate(const LirLegalizer *l, LirValue *inst)
 void legalize_atomics(LirLegalizer *l)
 {
     LEGAL_EACH_INST(inst, l->module) {
-        if (!legal_is_atomic(inst))
-            continue;
-        if (l->is_shader && inst->ordering == LIR_SEQ_CST)
-            legalize_warn(l, inst, "Vulkan has no sequential consistency, so seq_cst only acquires and releases");
-        lir_replace(inst, translate(l, inst));
+        if (legal_is_atomic(inst))
+            lir_replace(inst, translate(l, inst));
     }
 }

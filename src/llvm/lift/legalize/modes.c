@@ -3,6 +3,8 @@
 #include "llvm/lift/legalize/passes.h"
 #include "llvm/lir/spir.h"
 
+#include <stdlib.h>
+
 void legalize_note_modes(LirLegalizer *l)
 {
     LirNamedMeta modes = lir_named_meta(l->module, SPIR_EXECUTION_MODE);
@@ -60,9 +62,19 @@ static void add_intel_modes(LirLegalizer *l, LirFunction *kernel)
     }
 }
 
+/* Intel's vector compute has a function's rounding and its alternative mode in these bits. */
+static void check_float_control(const LirLegalizer *l, const LirFunction *function)
+{
+    enum { ALTERNATIVE_MODE = 0x1, ROUNDING = 0x30 };
+    const LirAttribute *control = lir_attribute(function->value.attributes, "VCFloatControl");
+    if (control && control->text.size && strtoul(control->text.data, NULL, 0) & (ALTERNATIVE_MODE | ROUNDING))
+        legalize_refuse(l, &function->value, "whorl cannot keep the mode of floats that \"VCFloatControl\" asks for");
+}
+
 void legalize_kernel_modes(LirLegalizer *l)
 {
     VEC_EACH(LirFunction *, function, &l->module->functions) {
+        check_float_control(l, *function);
         if (lir_attribute((*function)->value.attributes, "VCFunction"))
             legalize_warn(l, &(*function)->value,
                           "the attributes of Intel's vector compute (\"VCFunction\") are left out");
