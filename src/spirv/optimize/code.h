@@ -97,7 +97,6 @@ struct OptFunction {
     OptBlock *entry;  /* NULL for a declaration. */
     OptBlocks blocks; /* As last analyzed: each after its dominators, and those of a construct together. */
     uint32_t calls;   /* In functions that are used. */
-    uint32_t size;    /* Its instructions, at the last search for dead code. */
     uint32_t depth;   /* Of its deepest construct. */
     bool is_reached;  /* From an entry point or an export, before inlining; and its body is still its own. */
     bool is_entry_point;
@@ -106,6 +105,10 @@ struct OptFunction {
     bool is_copied;          /* It has one return, and is to be inlined at each of its calls. */
     bool only_reads;         /* It has no effect but its result, so a call may be dead. */
     bool is_recursive, is_irreducible;
+
+    /* What the last search for dead code met, so that a pass with nothing to do need not walk the function. */
+    uint32_t size, store_count;
+    bool has_extracts;
 };
 
 /* Instructions of the input, or NULL. */

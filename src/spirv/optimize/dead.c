@@ -161,6 +161,8 @@ static void walk_block(Liveness *l, OptBlock *block, OptFunction *function)
             liveness->lanes = ALL_LANES;
         liveness->is_passed = true;
         function->size++;
+        function->store_count += node->opcode == OpStore;
+        function->has_extracts |= node->opcode == OpCompositeExtract;
         if (liveness->lanes)
             spread(l, node);
         else
@@ -253,7 +255,8 @@ bool opt_remove_dead_code(Optimizer *o, OptFunction *function)
     opt_analyze(o, function);
     Liveness l = {.o = o, .constructs = NEW_ARRAY(o->pass_arena, ConstructLiveness, function->blocks.count)};
     o->search_count++;
-    function->size = 0;
+    function->size = function->store_count = 0;
+    function->has_extracts = false;
     OPT_EACH_BLOCK(block, function) {
         if (block->construct && block->construct != block) {
             l.constructs[block->index].next_member = l.constructs[block->construct->index].first_member;

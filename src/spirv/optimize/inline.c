@@ -7,7 +7,7 @@
 #include "spirv/optimize/passes.h"
 
 /* Instructions in a function that is copied to each of several calls. A tiny one is little more than its call. */
-enum { LARGEST_COPIED = 100, LARGEST_COPIED_FOR_SIZE = 30, TINY = 6 };
+enum { LARGEST_COPIED = 100, LARGEST_COPIED_FOR_SIZE = 30, TINY = 6, HUGE = 10000 };
 
 typedef struct Inliner {
     Optimizer *o;
@@ -60,7 +60,8 @@ bool opt_will_be_copied(Optimizer *o, OptFunction *function)
     if (!function->calls || !may_inline(o, function))
         return false;
     opt_analyze(o, function);
-    uint32_t size = opt_code_size(function->blocks.items, function->blocks.count);
+    /* Debug information does not count, but no function has that much of it. */
+    uint32_t size = function->size > HUGE ? HUGE : opt_code_size(function->blocks.items, function->blocks.count);
     if (o->options->legalize_hlsl || o->options->inline_all || size <= TINY)
         return true;
     if (function->is_named_elsewhere || function->is_entry_point)

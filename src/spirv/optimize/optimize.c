@@ -38,11 +38,11 @@ static void simplify_function(Pipeline *p, OptFunction *function)
 {
     Optimizer *o = &p->o;
     for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
-        if (RUN(promote_variables))
+        if (RUN(promote_variables) || iteration == 0)
             RUN(remove_dead_code);
         uint64_t edit_count = o->edit_count;
         RUN(simplify);
-        bool goes_on = RUN(combine_stores) || function->size == 0;
+        bool goes_on = function->store_count > 1 && RUN(combine_stores);
         RUN(remove_dead_code);
         RUN(simplify_branches);
         RUN(make_selects);
@@ -60,7 +60,7 @@ static void finish_function(Pipeline *p, OptFunction *function)
     if (p->o.options->legalize_hlsl && RUN(restore_addresses))
         RUN(remove_dead_code);
     RUN(hoist_invariants);
-    may_have_dead_code |= RUN(narrow_loads);
+    may_have_dead_code |= function->has_extracts && RUN(narrow_loads);
     if (p->o.has_sampled_images)
         may_have_dead_code |= opt_place_sampled_images(&p->o, function);
     if (may_have_dead_code || p->o.options->trace)
