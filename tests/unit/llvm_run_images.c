@@ -5,6 +5,7 @@
 
 static const char shader[] = "OpCapability Shader\n"
                              "OpCapability ImageQuery\n"
+                             "OpCapability StorageImageExtendedFormats\n"
                              "OpMemoryModel Logical GLSL450\n"
                              "OpEntryPoint GLCompute %main \"main\" %grid\n"
                              "OpExecutionMode %main LocalSize 1 1 1\n"
