@@ -27,6 +27,7 @@ JOBS = [
     ("as", "as shader.spvasm -o out.spv", "spirv-as shader.spvasm -o theirs.spv"),
     ("val", "val shader.spv", "spirv-val shader.spv"),
     ("strip", "opt --strip-debug shader.spv -o out.spv", "spirv-opt --strip-debug shader.spv -o theirs.spv"),
+    ("optimize", "opt -O shader.spv -o out.spv", "spirv-opt -O shader.spv -o theirs.spv"),
     ("link", "link one.spv two.spv -o out.spv", "spirv-link one.spv two.spv -o theirs.spv"),
     ("to-mlir", "convert shader.spv -o out.mlir", "mlir-translate --deserialize-spirv shader.spv -o theirs.mlir"),
     (
