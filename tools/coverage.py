@@ -22,7 +22,7 @@ def lines_of(build: Path) -> dict[str, dict[int, bool]]:
     printed = subprocess.run(["gcov", "--json-format", "--stdout", *notes], capture_output=True, check=True).stdout
     for unit in map(json.loads, printed.splitlines()):
         for file in unit["files"]:
-            path = Path(file["file"]).resolve()
+            path = Path(unit["current_working_directory"], file["file"]).resolve()
             for line in file["lines"] if path.is_relative_to(SOURCE) else []:
                 lines = files[path.relative_to(SOURCE).as_posix()]
                 lines[line["line_number"]] = lines.get(line["line_number"], False) or line["count"] > 0
