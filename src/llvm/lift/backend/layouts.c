@@ -58,7 +58,9 @@ static void lay_out_array(Backend *c, const LirValue *at, ResourceLayout *layout
     layout->is_moved = element->is_moved || layout->stride != layout->ir_stride;
     layout->suits_uniform = element->suits_uniform && layout->stride % REGISTER_SIZE == 0;
     if (is_uniform && !padded && element->kind <= LIR_TYPE_FLOAT && layout->count > 1 && layout->count != 4 * 4)
-        legalize_warn(c->l, at, "a matrix in a constant buffer has no padding in clang's IR, as it has in HLSL");
+        backend_refuse(c, at,
+                       "clang's IR does not give the shape of a matrix in a constant buffer, which decides its "
+                       "padding; use a 4x4 one, or an array of vectors");
 }
 
 static bool member_suits_uniform(const LayoutMember *member, const LayoutMember *previous)
