@@ -74,7 +74,7 @@ static const struct {
     {MLIR_SHAPE_BLOCK_WRITE, "%0, %1 : !1"},
 };
 
-void mlir_note_changed_shapes(Parser *p)
+void mlir_record_changed_shapes(Parser *p)
 {
     for (size_t i = 0; i < COUNT_OF(syntaxes); i++)
         bits_add(p->changed_shapes, syntaxes[i].shape);

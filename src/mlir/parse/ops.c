@@ -326,7 +326,7 @@ MlirTree *mlir_parse(Job *job, Arena *arena, const Source *source, Str piece, bo
                      .wants_device_only = wants_device_only,
                      .scopes = mlir_scopes_new(scratch)};
     Parser *p = &parser;
-    mlir_note_changed_shapes(p);
+    mlir_record_changed_shapes(p);
     Scope scope = mlir_open_scope(p);
     mlir_skip_space(p);
     while (p->at < p->end) {

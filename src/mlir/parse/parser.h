@@ -329,7 +329,7 @@ static inline Use *draft_use(const Parser *p, const Draft *draft, uint32_t argum
 #define MLIR_DROPPED UINT32_MAX
 
 /* Fills `changed_shapes`, before the first op is read. */
-void mlir_note_changed_shapes(Parser *p);
+void mlir_record_changed_shapes(Parser *p);
 /* The op that a name in custom form stands for, in any release; MLIR_CODE_COUNT if there is none. */
 uint32_t mlir_code_of_spelling(Parser *p, Str name);
 /* "spv.x" as "spirv.x"; any other name as it is. */

@@ -66,7 +66,7 @@ bool legalize_states(const LirLegalizer *l, uint32_t capability)
     return false;
 }
 
-static void note_uses(uint64_t *used, const LirValue *inst)
+static void mark_uses(uint64_t *used, const LirValue *inst)
 {
     for (uint32_t i = 0; i < inst->count; i++)
         bits_add(used, lir_operand(inst, i)->id);
@@ -90,14 +90,14 @@ static void sweep(const LirLegalizer *l, uint64_t *used, LirFunction *function)
 {
     LIR_EACH_BLOCK(block, function)
         LIR_EACH_PHI(phi, block)
-            note_uses(used, phi);
+            mark_uses(used, phi);
     for (LirBlock *block = function->last; block; block = block->previous) {
         for (LirValue *inst = block->last, *previous; inst; inst = previous) {
             previous = inst->previous;
             if (!bits_has(used, inst->id) && is_leftover(l, inst))
                 lir_erase(inst);
             else
-                note_uses(used, inst);
+                mark_uses(used, inst);
         }
     }
 }

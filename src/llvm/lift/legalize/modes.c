@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-void legalize_note_modes(LirLegalizer *l)
+void legalize_record_modes(LirLegalizer *l)
 {
     LirNamedMeta modes = lir_named_meta(l->module, SPIR_EXECUTION_MODE);
     VEC_EACH(const LirMeta *, tuple, &modes.tuples) {

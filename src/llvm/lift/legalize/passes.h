@@ -6,7 +6,7 @@
 #include "llvm/lir/table.h"
 
 /* Of legalize_prepare. */
-void legalize_note_modes(LirLegalizer *l);
+void legalize_record_modes(LirLegalizer *l);
 bool legalize_has_mode(const LirLegalizer *l, const LirFunction *function, uint32_t mode);
 /* Unless the function has it. */
 void legalize_add_mode(LirLegalizer *l, LirFunction *function, uint32_t mode, const uint32_t *operands, uint32_t count);

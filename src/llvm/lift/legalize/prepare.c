@@ -101,7 +101,7 @@ static void prepare_function(LirLegalizer *l, Arena *arena, LirFunction *functio
 
 void legalize_prepare(LirLegalizer *l)
 {
-    legalize_note_modes(l);
+    legalize_record_modes(l);
     backend_state_entries(l);
     legalize_constructors(l);
     legalize_kernel_modes(l);

@@ -27,7 +27,7 @@ static uint32_t region_index(const Kernel *k, const LirValue *access)
     return cpu_region_of(k, access) ? (uint32_t)lir_operand(access, ACCESS_REGION)->bits : 0;
 }
 
-static void note_access(Prover *p, const LirValue *access)
+static void record_access(Prover *p, const LirValue *access)
 {
     const CpuRegion *region = cpu_region_of(p->k, access);
     RegionUse *use = &p->uses[region_index(p->k, access)];
@@ -103,7 +103,7 @@ CpuSafeReads cpu_rule_out_races(Kernel *k)
     Prover p = {k, NEW_ARRAY(k->scratch, RegionUse, k->regions.count), true, .piece_of.arena = k->scratch};
     CPU_EACH_INST(inst, k->function)
         if (cpu_is_access(inst))
-            note_access(&p, inst);
+            record_access(&p, inst);
     mark_regions(&p);
     find_pieces(&p);
 

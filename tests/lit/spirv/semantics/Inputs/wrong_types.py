@@ -1,5 +1,5 @@
-"""Prints each instruction that matches a pattern, and that the validator passes with a struct for its result and for each
-operand: wrong_types.py PATTERN"""
+"""Prints each instruction that matches a pattern, and that the validator passes with a struct for its result and
+for each operand: wrong_types.py PATTERN"""
 
 import json
 import re
