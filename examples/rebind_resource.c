@@ -5,20 +5,15 @@
 #include "files.h"
 
 #include <string.h>
-#include <whorl/build.h>
 #include <whorl/reflect.h>
 
-static WhorlId find_resource(WhorlContext *context, const WhorlModule *module, const char *name)
+static const WhorlVariable *find_resource(const WhorlReflection *reflection, const char *name)
 {
-    WhorlReflection *reflection = NULL;
-    require(context, whorl_reflect(context, module, &reflection));
-    WhorlId id = 0;
     for (uint32_t i = 0; i < reflection->resource_count; i++) {
         if (strcmp(reflection->resources[i]->name, name) == 0)
-            id = reflection->resources[i]->id;
+            return reflection->resources[i];
     }
-    whorl_reflection_free(reflection);
-    return id;
+    return NULL;
 }
 
 int main(int count, char **arguments)
@@ -28,23 +23,29 @@ int main(int count, char **arguments)
         fputs("usage: rebind_resource SHADER NAME SET BINDING OUT.spv\n", stderr);
         return 2;
     }
-    WhorlModule *module = load_module(context, arguments[1]), *rebound = NULL;
-    WhorlId resource = find_resource(context, module, arguments[2]);
-    if (!resource) {
-        fprintf(stderr, "%s has no resource named %s\n", arguments[1], arguments[2]);
+    WhorlModule *module = load_module(context, arguments[1]);
+    WhorlReflection *reflection = NULL;
+    require(context, whorl_reflect(context, module, &reflection));
+    const WhorlVariable *resource = find_resource(reflection, arguments[2]);
+    if (!resource || resource->set_word == WHORL_ABSENT || resource->binding_word == WHORL_ABSENT) {
+        fprintf(stderr, "%s has no resource named %s with a set and a binding of its own\n", arguments[1],
+                arguments[2]);
         exit(1);
     }
-    uint32_t set = (uint32_t)strtoul(arguments[3], NULL, 10), binding = (uint32_t)strtoul(arguments[4], NULL, 10);
 
-    WhorlBuilder *b = whorl_builder_from_module(context, module);
-    whorl_set_decoration(b, resource, WHORL_NO_MEMBER, WhorlDecorationDescriptorSet, &set, 1);
-    whorl_set_decoration(b, resource, WHORL_NO_MEMBER, WhorlDecorationBinding, &binding, 1);
-    WhorlFinishOptions options = {.size = sizeof options, .as_built = true};
-    require(context, whorl_builder_finish(b, &options, &rebound));
-    save_module(context, rebound, arguments[5]);
+    size_t word_count;
+    const uint32_t *words = whorl_module_words(module, &word_count);
+    uint32_t *copy = malloc(word_count * sizeof *copy);
+    require_file(copy != NULL, arguments[1]);
+    memcpy(copy, words, word_count * sizeof *copy);
+    copy[resource->set_word] = (uint32_t)strtoul(arguments[3], NULL, 10);
+    copy[resource->binding_word] = (uint32_t)strtoul(arguments[4], NULL, 10);
 
-    whorl_builder_free(b);
-    whorl_module_free(rebound);
+    FILE *file = fopen(arguments[5], "wb");
+    require_file(file && write_to_file(file, copy, word_count * sizeof *copy) && fclose(file) == 0, arguments[5]);
+
+    free(copy);
+    whorl_reflection_free(reflection);
     whorl_module_free(module);
     whorl_context_free(context);
     return 0;

@@ -115,6 +115,10 @@ typedef struct WhorlVariable {
     bool per_patch;
     const struct WhorlVariable *const *members; /* Of a block or a struct. Each has the variable's id. */
     uint32_t member_count;
+
+    /* Which of whorl_module_words hold `set` and `binding`: to move a resource, change them in a copy of the words.
+     * WHORL_ABSENT if there is no such decoration, or if it is a decoration group's, which others may share. */
+    uint32_t set_word, binding_word;
 } WhorlVariable;
 
 typedef struct WhorlSpecConstant {

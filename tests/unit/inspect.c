@@ -151,6 +151,45 @@ static void a_pipeline_has_each_binding_once(void **state)
     whorl_reflection_free(r);
 }
 
+static void a_resource_moves_by_its_words(void **state)
+{
+    WhorlModule *module = read_text(*state, sample_shader()), *moved = NULL;
+    WhorlReflection *before = NULL, *after = NULL;
+    assert_ok(*state, whorl_reflect(*state, module, &before));
+    assert_int_equal(before->entry_points[0]->inputs[0]->binding_word, WHORL_ABSENT);
+    size_t count;
+    const uint32_t *words = whorl_module_words(module, &count);
+    uint32_t *copy = memcpy(test_malloc(count * sizeof *copy), words, count * sizeof *copy);
+    copy[before->resources[0]->set_word] = 2;
+    copy[before->resources[0]->binding_word] = 5;
+    assert_ok(*state, whorl_read(*state, (WhorlInput){copy, count * sizeof *copy}, NULL, &moved));
+    assert_ok(*state, whorl_reflect(*state, moved, &after));
+    assert_int_equal(after->resources[0]->set, 2);
+    assert_int_equal(after->resources[0]->binding, 5);
+    test_free(copy);
+    whorl_reflection_free(after);
+    whorl_reflection_free(before);
+    whorl_module_free(moved);
+    whorl_module_free(module);
+}
+
+static void a_set_from_a_group_has_no_word(void **state)
+{
+    WhorlModule *module = read_text(*state, "OpCapability Shader  OpMemoryModel Logical GLSL450\n"
+                                            "OpDecorate %group DescriptorSet 3  %group = OpDecorationGroup\n"
+                                            "OpGroupDecorate %group %v  OpDecorate %v Binding 7\n"
+                                            "%sampler = OpTypeSampler  %p = OpTypePointer UniformConstant %sampler\n"
+                                            "%v = OpVariable %p UniformConstant\n");
+    WhorlReflection *r = NULL;
+    assert_ok(*state, whorl_reflect(*state, module, &r));
+    size_t count;
+    assert_int_equal(whorl_module_words(module, &count)[r->resources[0]->binding_word], 7);
+    assert_int_equal(r->resources[0]->set, 3);
+    assert_int_equal(r->resources[0]->set_word, WHORL_ABSENT);
+    whorl_reflection_free(r);
+    whorl_module_free(module);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +199,8 @@ int main(void)
         cmocka_unit_test(functions_have_blocks_and_edges),
         cmocka_unit_test(a_reflection_outlives_its_module),
         cmocka_unit_test(a_pipeline_has_each_binding_once),
+        cmocka_unit_test(a_resource_moves_by_its_words),
+        cmocka_unit_test(a_set_from_a_group_has_no_word),
     };
     return cmocka_run_group_tests(tests, make_context, free_context);
 }

@@ -74,6 +74,14 @@ static bool has_access(const Reflection *r, Id variable, Id block, uint32_t deco
     return has_decoration(r->annotations, variable, decoration) || (count && marked == count);
 }
 
+/* The index of the word that holds the value of a decoration, if only this id has it. */
+static uint32_t decoration_word(const Reflection *r, Id id, uint32_t kind)
+{
+    const Annotation *decoration = find_decoration(r->annotations, id, kind);
+    bool is_own = decoration && decoration->operand_count && decoration->inst[Decorate_Target] == id;
+    return is_own ? module_offset(r->module, decoration->operands) : WHORL_ABSENT;
+}
+
 WhorlVariable *new_reflected_variable(Reflection *r, Id id, Id type, uint32_t storage_class)
 {
     uint32_t stages = r->stages[id_slot(r->module, id)];
@@ -97,6 +105,8 @@ WhorlVariable *new_reflected_variable(Reflection *r, Id id, Id type, uint32_t st
         .input_attachment_index = decoration_value(r->annotations, id, DecorationInputAttachmentIndex, WHORL_ABSENT),
         .format_name = "",
         .semantic = "",
+        .set_word = decoration_word(r, id, DecorationDescriptorSet),
+        .binding_word = decoration_word(r, id, DecorationBinding),
     };
     return variable;
 }
