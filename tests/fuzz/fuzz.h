@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 #include <whorl/convert.h>
+#include <whorl/validate.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -55,6 +56,13 @@ static inline WhorlInput input_of(const WhorlBuffer *buffer)
     return (WhorlInput){whorl_buffer_data(buffer), whorl_buffer_size(buffer), "buffer"};
 }
 
+static inline bool same_words(const WhorlModule *a, const WhorlModule *b)
+{
+    size_t a_count, b_count;
+    const uint32_t *a_words = whorl_module_words(a, &a_count), *b_words = whorl_module_words(b, &b_count);
+    return a_count == b_count && memcmp(a_words, b_words, a_count * sizeof *a_words) == 0;
+}
+
 /* NULL if the input has another form, or cannot be read. */
 static inline WhorlModule *read_form(WhorlContext *context, const uint8_t *data, size_t size, WhorlForm form)
 {
@@ -62,6 +70,14 @@ static inline WhorlModule *read_form(WhorlContext *context, const uint8_t *data,
     WhorlModule *module = NULL;
     if (whorl_form_of(input) == form)
         outcome(context, whorl_read(context, input, NULL, &module));
+    return module;
+}
+
+/* A valid module of the target's own. */
+static inline WhorlModule *read_fixed(WhorlContext *context, const char *text)
+{
+    WhorlModule *module = read_form(context, (const uint8_t *)text, strlen(text), WHORL_FORM_ASSEMBLY);
+    promise(context, module && whorl_validate(context, module, NULL) == WHORL_OK, "the target's module is valid");
     return module;
 }
 

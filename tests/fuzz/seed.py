@@ -12,6 +12,11 @@ from pathlib import Path
 
 whorl, target, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
 tests = Path(__file__).resolve().parent.parent
+C_ARRAYS = [
+    b"const uint32_t a[] = {%s};",
+    b"// A shader.\n#pragma once\n#include <array>\nconstexpr std::array<uint32_t, 50> a = {{%s}};",
+    b"namespace n { /* { */ static const std::vector<uint32_t> a{%s,}; }",
+]
 
 
 def pieces(suffix):
@@ -43,6 +48,11 @@ def seeds():
         return [random.Random(seed).randbytes(64 * seed) for seed in range(1, 24)]
     if target == "npy":
         return arrays()
+    if target == "values":
+        return b"0 -128 4294967295 0x10 1.5 -3e4 0x1p-24 inf nan true u32:64 f16:1.5 hex:40000000 1,-2.5,3e4".split()
+    if target == "pair":
+        texts = [text for text in pieces(".spvasm") if b"OpMemoryModel" in text]
+        return [b"\f".join(pair) for pair in (*itertools.pairwise(texts), *zip(texts, texts, strict=True))]
     if target == "assembly":
         return [*pieces(".spvasm"), *converted("spvasm", set(pieces(".spvasm")))]
     if target == "mlir":
@@ -51,7 +61,8 @@ def seeds():
     if target != "hex":
         return binaries
     words = [b", ".join(b"0x%08x" % word for word in struct.iter_unpack("<I", one[:200])) for one in binaries[:10]]
-    return [*words, *(b"const uint32_t a[] = {%s};" % one for one in words), binaries[0][:200].hex(" ").encode()]
+    sources = [source % one for source in C_ARRAYS for one in words]
+    return [*words, *sources, binaries[0][:200].hex(" ").encode()]
 
 
 folder.mkdir(parents=True, exist_ok=True)

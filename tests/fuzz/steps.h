@@ -6,6 +6,7 @@
 #include "fuzz.h"
 
 #include <whorl/inspect.h>
+#include <whorl/llvm.h>
 #include <whorl/passes.h>
 #include <whorl/reflect.h>
 
@@ -34,6 +35,18 @@ static void run_mlir(WhorlContext *context, const WhorlModule *module)
         outcome(context, whorl_convert(context, input_of(text), WHORL_FORM_BINARY, NULL, NO_OUTPUT));
     outcome(context, whorl_write(context, module, WHORL_FORM_LLVM_DIALECT, NO_OUTPUT));
     whorl_buffer_free(text);
+}
+
+/* With its debug information, by default and for a driver, whose built-ins the module's size picks. */
+static void run_bitcode(WhorlContext *context, const WhorlModule *module)
+{
+    size_t count;
+    whorl_module_words(module, &count);
+    WhorlLlvmWriteOptions options = {
+        sizeof options, .builtins = count % 2 ? WHORL_LLVM_OPENCL_1_2 : WHORL_LLVM_OPENCL_2_0,
+        .features = WHORL_LLVM_FOR_A_DRIVER | WHORL_LLVM_ARGUMENT_NAMES | WHORL_LLVM_ARGUMENT_TYPE_STRINGS};
+    outcome(context, whorl_write_bitcode(context, module, NULL, NO_OUTPUT));
+    outcome(context, whorl_write_bitcode(context, module, &options, NO_OUTPUT));
 }
 
 static void run_reports(WhorlContext *context, const WhorlModule *module)

@@ -1,4 +1,5 @@
-/* Any words: the reader, the disassembler, the lossless form and the validator. */
+/* Any words: the reader, the disassembler, the lossless form, the validator, and dropping faulty debug
+ * information. */
 #include "words.h"
 
 #include <whorl/assembly.h>
@@ -12,11 +13,18 @@ static void check_lossless(WhorlContext *context, const WhorlModule *module)
             whorl_write(context, module, WHORL_FORM_ASSEMBLY, whorl_buffer_sink(text)) == WHORL_OK &&
                 whorl_read(context, input_of(text), NULL, &back) == WHORL_OK,
             "whorl reads its own assembly");
-    size_t count, back_count;
-    const uint32_t *words = whorl_module_words(module, &count), *back_words = whorl_module_words(back, &back_count);
-    promise(context, count == back_count && memcmp(words, back_words, 4 * count) == 0, "assembly is lossless");
+    promise(context, same_words(module, back), "assembly is lossless");
     whorl_module_free(back);
     whorl_buffer_free(text);
+}
+
+static void drop_faulty_debug_info(WhorlContext *context, WhorlInput input)
+{
+    WhorlValidateOptions validation = {sizeof validation};
+    WhorlReadOptions options = {sizeof options, .drop_faulty_debug_info = &validation};
+    WhorlModule *module = NULL;
+    outcome(context, whorl_read(context, input, &options, &module));
+    whorl_module_free(module);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -27,8 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     WhorlDisassembleOptions style = {sizeof style, .nested_indent = true, .reorder_blocks = true, .comments = true,
                                      .unknown_opcodes = true};
     outcome(context, whorl_disassemble(context, (WhorlInput){data, size}, &style, NO_OUTPUT));
-    if (module)
+    if (module) {
         check_lossless(context, module);
+        drop_faulty_debug_info(context, (WhorlInput){data, size, "input"});
+    }
     for (size_t i = 0; module && i < sizeof envs / sizeof *envs; i++) {
         WhorlValidateOptions options = {sizeof options, envs[i], i == 0 ? WHORL_PEDANTIC : 0};
         outcome(context, whorl_validate(context, module, &options));

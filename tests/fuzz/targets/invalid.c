@@ -2,16 +2,6 @@
 #include "steps.h"
 #include "words.h"
 
-#include "llvm/bitcode/bitcode.h"
-
-static void write_bitcode(WhorlContext *context, const WhorlModule *module)
-{
-    Job job;
-    JOB_TRY(job_begin(&job, context))
-        bitcode_of_module(job.arena, module, &(WhorlLlvmWriteOptions){0});
-    outcome(context, job_end(&job));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     clock_t start = clock();
@@ -22,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         run_passes(context, module);
         run_mlir(context, module);
         run_reports(context, module);
-        write_bitcode(context, module);
+        run_bitcode(context, module);
     }
     whorl_module_free(module);
     whorl_context_free(context);

@@ -1,5 +1,5 @@
-/* What follows a successful validation: the passes, the optimizer, the linker, reports, MLIR and LIR both ways, and all
- * of compiling for the CPU that needs no LLVM. */
+/* What follows a successful validation: the passes, the optimizer, the linker, reports, bitcode, MLIR and LIR both
+ * ways, and all of compiling for the CPU that needs no LLVM. */
 #include "steps.h"
 #include "words.h"
 
@@ -64,6 +64,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         optimize(context, module);
         run_mlir(context, module);
         run_reports(context, module);
+        run_bitcode(context, module);
         lower_and_lift(context, module);
         compile_for_cpu(context, module);
     }
