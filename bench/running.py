@@ -21,7 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bench import PEERS, find_peer
+from bench import PEERS, Unmeasured, find_peer
 
 SOURCES = Path(__file__).resolve().parent / "kernels"
 REPEATS = 8
@@ -142,4 +142,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except Unmeasured as why:
+        sys.exit(f"bench: {why}")

@@ -1,4 +1,4 @@
-"""Large modules for the benchmark, as assembly. They keep to what every peer can read."""
+"""Modules of any size for the benchmark, as text. They keep to what every peer can read."""
 
 from __future__ import annotations
 
@@ -95,3 +95,40 @@ def module(count: int, kernel: str = "") -> str:
     head = (KERNEL_HEAD if kernel else SHADER_HEAD).format(unit=kernel, names="\n".join(names), types=TYPES)
     bodies = (line for number in reversed(range(count)) for line in function(number, count))
     return "\n".join([head, *bodies, KERNEL_MAIN if kernel else SHADER_MAIN, TAIL])
+
+
+GPU_HEAD = """\
+module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<
+    #spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>} {
+gpu.module @kernels {"""
+GPU_KERNEL = """\
+gpu.func @scale{number}(%data: {memref}) kernel
+    attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>}} {{
+  %i = gpu.thread_id x
+  %step = arith.constant 64 : index
+  %end = arith.constant 1024 : index
+  %factor = arith.constant {number}.5 : f32
+  scf.for %at = %i to %end step %step {{
+    %x = memref.load %data[%at] : {memref}
+    %y = arith.mulf %x, %factor : f32
+    memref.store %y, %data[%at] : {memref}
+  }}
+  gpu.return
+}}"""
+
+
+def gpu_file(count: int) -> str:
+    """MLIR with `count` kernels, as a GPU pipeline leaves it."""
+    memref = "memref<1024xf32, #spirv.storage_class<StorageBuffer>>"
+    return "\n".join([GPU_HEAD, *(GPU_KERNEL.format(number=n, memref=memref) for n in range(count)), "}}\n"])
+
+
+def flat_mlir(count: int) -> str:
+    """MLIR's spirv dialect with `count` functions and no branch, since MLIR's pass to the llvm dialect takes few."""
+    steps = (
+        f"  %p{i} = spirv.IMul %x{i}, %x0 : i32\n  %x{i + 1} = spirv.BitwiseXor %p{i}, %x{i} : i32"
+        for i in range(ROUNDS)
+    )
+    body = "\n".join([*steps, f"  spirv.ReturnValue %x{ROUNDS} : i32"])
+    functions = (f'spirv.func @step{n}(%x0: i32) -> i32 "None" {{\n{body}\n}}' for n in range(count))
+    return "\n".join(["spirv.module Logical GLSL450 {", *functions, "}\n"])
