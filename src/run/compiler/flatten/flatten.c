@@ -65,12 +65,17 @@ static void flatten_branch(Flattener *f, Frame *frame, const LirValue *inst)
         lir_br(&f->b, inst->op == LIR_BR ? frame->blocks[inst->targets[0]->id] : frame->after);
 }
 
-/* A trap ends its invocation at once, and the runtime ends the others soon after. */
-static void flatten_trap(Flattener *f)
+void flat_trap_if(Flattener *f, LirValue *condition, const char *cause)
 {
     const InvocationIds *at = &f->position;
-    cpu_hook(f->k, &f->b, (CpuSite){CPU_TRAP},
-             LIR_LIST(cpu_true(f->module), at->index, at->group[0], at->group[1], at->group[2]));
+    cpu_hook(f->k, &f->b, (CpuSite){CPU_TRAP, .text = cpu_string(f->k, str_of(cause))},
+             LIR_LIST(condition, at->index, at->group[0], at->group[1], at->group[2]));
+}
+
+/* An abort ends its invocation at once. */
+static void flatten_abort(Flattener *f)
+{
+    flat_trap_if(f, cpu_true(f->module), "");
     lir_br(&f->b, f->end);
     f->b.block = lir_block_new(f->k->function, NULL);
 }
@@ -84,7 +89,7 @@ static void flatten_block(Flattener *f, Frame *frame, const LirBlock *block)
         if (inst->op == LIR_PHI)
             define(f, inst, flat_load_parts(f, inst->type, phi_variable(f, frame, inst), 0));
         else if (lir_is_spirv(inst, KindOp, OpAbortKHR))
-            flatten_trap(f);
+            flatten_abort(f);
         else if (lir_is_terminator(inst->op))
             flatten_branch(f, frame, inst);
         else

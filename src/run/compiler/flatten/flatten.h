@@ -104,9 +104,13 @@ void flat_survey(Flattener *f);
 bool flat_is_group_operation(const LirValue *inst);
 /* The constant that a variable always holds, if it is better kept as a table; or NULL. */
 LirValue *flat_table_of(const Flattener *f, const LirValue *variable);
+/* Whether one store gives the variable a computed value, and all else only loads it. */
+bool flat_is_assigned_once(const Flattener *f, const LirValue *variable);
 
 /* flatten.c */
 Parts flat_inline_call(Flattener *f, LirFunction *callee, const Parts *arguments);
+/* Has the runtime end the dispatch soon. In its message, `cause` follows the invocation's name. */
+void flat_trap_if(Flattener *f, LirValue *condition, const char *cause);
 
 /* instructions.c */
 Parts flat_parts_of(Flattener *f, LirValue *value);
@@ -137,7 +141,9 @@ LirValue *flat_declare_descriptor(Flattener *f, Id id, Id type, WhorlBinding at,
 LirValue *flat_declare_descriptors(Flattener *f, const LirGlobal *global);
 /* What stands for the variable, at its first use. */
 LirValue *flat_descriptor_table(Flattener *f, const LirGlobal *global, LirValue *table);
-/* The handle that a pointer into such a variable leads to; NULL for any other pointer. */
+/* Lets later loads find the handle, if the store gives an image to a variable that never holds another. */
+void flat_note_image_store(Flattener *f, Call store);
+/* The handle that a pointer into either kind of variable leads to; NULL for any other pointer. */
 LirValue *flat_load_descriptor(Flattener *f, LirValue *pointer);
 
 /* The expansions of what LLVM lacks. Each returns false for an instruction that it does not know. */

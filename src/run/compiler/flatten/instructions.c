@@ -312,6 +312,7 @@ Parts flat_instruction(Flattener *f, const LirValue *inst)
     case LIR_ALLOCA: return flat_one_part(f, flatten_variable(f, inst));
     case LIR_LOAD: return flatten_load(f, inst, argument(call, 0));
     case LIR_STORE:
+        flat_note_image_store(f, call);
         flat_store_parts(f, lir_operand(inst, 1)->type, argument(call, 0), arguments[1], inst->flags & LIR_VOLATILE);
         return (Parts){0};
     case LIR_CALL: return flat_inline_call(f, lir_as_function(inst->callee), arguments);

@@ -1,14 +1,15 @@
 /* What must be known of the whole kernel before any of it is flattened.
  *
  * GLSL indexes a constant array by copying it to a variable, which would cost each invocation a copy of the table. So
- * this also finds the variables that only ever hold one constant and are indexed by a value. */
+ * this also finds the variables that only ever hold one constant and are indexed by a value, and those that are
+ * assigned just once. */
 #include "run/compiler/flatten/flatten.h"
 
 #include "spirv/analysis/types.h"
 #include "llvm/lir/spir.h"
 
 /* A variable's cell in `tables` holds these, and above them one more than its constant's index. */
-enum { INDEXED = 1, CHANGES = 2, FLAG_BITS = 2 };
+enum { INDEXED = 1, CHANGES = 2, TAKES_VALUE = 4, FLAG_BITS = 3 };
 
 static void record_variable_use(Flattener *f, const LirValue *inst, uint32_t operand)
 {
@@ -23,6 +24,8 @@ static void record_variable_use(Flattener *f, const LirValue *inst, uint32_t ope
         !(*cell >> FLAG_BITS)) {
         vec_push(f->k->scratch, &f->table_values, stored);
         *cell |= f->table_values.count << FLAG_BITS;
+    } else if (stored && pointer == variable && !*cell) {
+        *cell = TAKES_VALUE;
     } else if (inst->op == LIR_GEP && pointer == variable) {
         for (uint32_t i = 1; i < inst->count; i++)
             *cell |= lir_is_constant(lir_operand(inst, i)) ? 0 : INDEXED;
@@ -35,12 +38,17 @@ LirValue *flat_table_of(const Flattener *f, const LirValue *variable)
 {
     uint32_t cell = map_get(&f->tables, variable->id);
     LirValue *first = variable->op == LIR_GLOBAL ? ((const LirGlobal *)variable)->initializer : NULL;
-    if ((cell & (INDEXED | CHANGES)) != INDEXED)
+    if ((cell & (INDEXED | CHANGES | TAKES_VALUE)) != INDEXED)
         return NULL;
     uint32_t stored = cell >> FLAG_BITS;
     if (!stored)
         return first;
     return first ? NULL : f->table_values.items[stored - 1];
+}
+
+bool flat_is_assigned_once(const Flattener *f, const LirValue *variable)
+{
+    return variable->op == LIR_ALLOCA && map_get(&f->tables, variable->id) == TAKES_VALUE;
 }
 
 static bool is_of_subgroups(uint32_t built_in)

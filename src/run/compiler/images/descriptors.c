@@ -1,7 +1,7 @@
 /* Images and samplers as handles, and the variants that each handle may have.
  *
  * A variable of descriptors is a constant table of handles. Most handles are constants by the time that they are used.
- * One that comes from an array has the variants of that array, and one that has passed through a variable may have any
+ * One that comes from an array has the variants of that array, and one that a variable picks may have any
  * that its type has. The simplifier later drops the code for those that it cannot have after all. */
 #include "run/compiler/images/images.h"
 
@@ -17,6 +17,7 @@ struct Descriptors {
     Map tables; /* By region: the index of its constant in `constants`, plus one. */
     LirValues constants;
     LIR_TABLE(Words) variants;
+    Map held_images; /* By the id of a variable: the handle that it always holds. */
 };
 
 static Descriptors *descriptors_of(Flattener *f)
@@ -201,10 +202,25 @@ static LirValue *with_variants(Flattener *f, LirValue *handle, Words variants)
     return handle;
 }
 
+/* Unoptimized code keeps each argument in a variable, and an OpenCL image with no format takes one from its uses. */
+void flat_note_image_store(Flattener *f, Call store)
+{
+    const Module *module = f->k->source->module;
+    const LirValue *variable = lir_operand(store.inst, 0);
+    if (!f->descriptors || !variable->word || !flat_is_assigned_once(f, variable))
+        return;
+    Id type = type_pointee(module, inst_type(module->words + variable->word));
+    if (id_opcode(module, type) == OpTypeImage && argument(store, 1)->op == LIR_INT)
+        *map_at(f->k->scratch, &f->descriptors->held_images, argument(store, 0)->id) = (uint32_t)literal(store, 1);
+}
+
 LirValue *flat_load_descriptor(Flattener *f, LirValue *pointer)
 {
     if (!f->descriptors)
         return NULL;
+    uint32_t held = map_get(&f->descriptors->held_images, pointer->id);
+    if (held)
+        return lir_i32(f->module, held);
     const LirValue *base = pointer;
     uint64_t offset = 0;
     bool is_constant = true;

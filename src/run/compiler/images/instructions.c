@@ -214,21 +214,32 @@ static void choose_variant(ImageAccess *a, const ImageOp *op, uint32_t handle)
     a->sampler = image_sampler_of(handle);
 }
 
-/* Leaves out the variants for which the instruction is undefined, and ends the job if that is all of them. */
-static Words fitting_variants(ImageAccess *a, const ImageOp *op, Words variants)
+static LirValue *has_variant(LirBuilder *b, LirValue *handle, uint32_t variant)
+{
+    return cpu_compare_int(b, LIR_EQ, lir_binary_int(b, LIR_LSHR, handle, HANDLE_FORMAT_SHIFT),
+                           variant >> HANDLE_FORMAT_SHIFT);
+}
+
+/* Leaves out the variants for which the instruction is undefined, and traps where the handle has one of those. Ends the
+ * job if that is all of them. */
+static Words fitting_variants(ImageAccess *a, const ImageOp *op, LirValue *handle, Words variants)
 {
     Kernel *k = a->f->k;
     Words fitting = {0};
     const char *complaint = "its image is none that can be bound";
-    VEC_EACH(uint32_t, handle, &variants) {
-        if (!(*handle & HANDLE_REGION))
-            continue;
-        choose_variant(a, op, *handle);
-        const char *misfit = find_misfit(a, op);
-        if (misfit)
-            complaint = arena_format(k->scratch, "%s %s", image_name(a->f, *handle), misfit);
-        else
-            vec_push(k->scratch, &fitting, *handle);
+    VEC_EACH(uint32_t, one, &variants) {
+        const char *misfit = "has a format that does not suit its type";
+        if (*one & HANDLE_REGION) {
+            choose_variant(a, op, *one);
+            misfit = find_misfit(a, op);
+            if (!misfit) {
+                vec_push(k->scratch, &fitting, *one);
+                continue;
+            }
+            complaint = arena_format(k->scratch, "%s %s", image_name(a->f, *one), misfit);
+        }
+        flat_trap_if(a->f, has_variant(a->b, handle, *one),
+                     arena_format(k->scratch, "picks an image that %s", misfit));
     }
     if (!fitting.count)
         fail_with(k->job, WHORL_MISUSE, cpu_place(k, a->b->word), "%s", complaint);
@@ -239,14 +250,14 @@ static Parts expand_variants(ImageAccess *a, const ImageOp *op, LirValue *handle
 {
     Flattener *f = a->f;
     LirType type = a->call.inst->type;
-    Words fitting = fitting_variants(a, op, variants);
+    Words fitting = fitting_variants(a, op, handle, variants);
     if (variants.count == 1) {
         choose_variant(a, op, fitting.items[0]);
         return expand(a, op);
     }
-    LirValue *result = flat_variable(f, type), *variant = lir_binary_int(a->b, LIR_LSHR, handle, HANDLE_FORMAT_SHIFT);
+    LirValue *result = flat_variable(f, type);
     VEC_EACH(uint32_t, one, &fitting) {
-        LirBlock *after = flat_open_if(f, cpu_compare_int(a->b, LIR_EQ, variant, *one >> HANDLE_FORMAT_SHIFT));
+        LirBlock *after = flat_open_if(f, has_variant(a->b, handle, *one));
         choose_variant(a, op, *one);
         Parts parts = expand(a, op);
         if (parts.count)

@@ -56,8 +56,10 @@ static const char *who(const FaultFinder *c, Touch touch)
 
 void fail_at_trap(const CpuDispatch *d, Trap trap)
 {
-    fail_with(d->job, WHORL_FAULT, place_of_site(d, trap.site), "trap: %s has aborted the dispatch",
-              describe_invocation(d, trap.group, trap.invocation));
+    uint32_t cause = cpu_sites(d->description)[trap.site].text;
+    fail_with(d->job, WHORL_FAULT, place_of_site(d, trap.site), "trap: %s %s",
+              describe_invocation(d, trap.group, trap.invocation),
+              cause ? cpu_bytes(d->description, cause) : "has aborted the dispatch");
 }
 
 PRINTF_LIKE(3) static void report_fault(const FaultFinder *c, uint32_t site, const char *format, ...)
