@@ -86,13 +86,16 @@ static inline bool cpu_starts_unset(const CpuRegion *region)
 typedef enum CpuScope { CPU_IN_INVOCATION, CPU_IN_SUBGROUP, CPU_IN_WORKGROUP, CPU_IN_DEVICE, CPU_SCOPE_COUNT } CpuScope;
 /* The kinds of memory that a fence orders apart. */
 typedef enum CpuStorage { CPU_GLOBAL_STORAGE, CPU_LOCAL_STORAGE, CPU_IMAGE_STORAGE, CPU_STORAGE_COUNT } CpuStorage;
-enum { CPU_ALL_STORAGE = (1 << CPU_STORAGE_COUNT) - 1 };
+enum {
+    CPU_ALL_STORAGE = (1 << CPU_STORAGE_COUNT) - 1,
+    CPU_OWN_STORAGE = 1 << CPU_STORAGE_COUNT, /* Of an atomic operation: that of its object. */
+};
 
 /* What an access, a fence or a barrier promises, in the terms of the Vulkan memory model. */
 typedef struct CpuSemantics {
     uint8_t scope;              /* A CpuScope: of an atomic operation, a fence or a barrier's memory. */
     uint8_t coherence;          /* A CpuScope: to which a write is made available, or from which a read sees. */
-    uint8_t releases, acquires; /* A bit for each CpuStorage. */
+    uint8_t releases, acquires; /* A bit for each CpuStorage, and CPU_OWN_STORAGE. */
     bool makes_available, makes_visible;
     bool is_private;      /* An access that no synchronization orders. */
     bool may_be_coherent; /* Further than `coherence` says, by a pointer that the compiler could not follow. */
@@ -110,7 +113,7 @@ typedef enum CpuSiteKind {
     CPU_UNSET_USE,    /* an origin */
     CPU_VARIABLE,     /* No call: the place where a variable is read, as an origin. */
     CPU_INITIALIZERS, /* No call: the kernel has code for each CpuPhase. */
-    CPU_TRAP,         /* the invocation's index, its workgroup's x, y and z */
+    CPU_TRAP,         /* the invocation's index, its workgroup's x, y and z; any text says why */
     CPU_SEE_FENCE,
     CPU_DIVISION_OVERFLOW,
     CPU_UNREACHABLE,

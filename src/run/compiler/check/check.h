@@ -26,7 +26,7 @@ CpuOrderCases cpu_order_cases(Kernel *k, LirBuilder *b, LirValue *scope, LirValu
 /* model.c. Each of these reads the SPIR-V instruction from which the LIR instruction was made. */
 /* A scope or semantics that the kernel computes counts as the weakest. */
 CpuSemantics cpu_access_semantics(const Kernel *k, const LirValue *access);
-CpuSemantics cpu_atomic_semantics(const Kernel *k, const LirValue *access, CpuOrder order);
+CpuSemantics cpu_atomic_semantics(const Kernel *k, CpuOrder order);
 /* Of the OpControlBarrier or the OpMemoryBarrier at this word. */
 CpuSemantics cpu_barrier_semantics(const Kernel *k, uint32_t word, CpuOrder order);
 

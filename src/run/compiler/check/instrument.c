@@ -104,7 +104,7 @@ static LirValue *show_ordered(Instrumenter *in, const LirValue *access, CpuSite 
         cpu_order_cases(in->k, &in->b, lir_operand(in->order, ORDER_SCOPE), lir_operand(in->order, operand));
     LirValue *origin = NULL;
     VEC_EACH(CpuOrderCase, each, &cases) {
-        site.semantics = cpu_atomic_semantics(in->k, access, each->order);
+        site.semantics = cpu_atomic_semantics(in->k, each->order);
         LirValue *found = show_access(in, access, site, lir_binary(&in->b, LIR_AND, condition, each->condition));
         origin = origin ? lir_select(&in->b, each->condition, found, origin) : found;
     }

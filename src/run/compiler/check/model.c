@@ -34,9 +34,9 @@ static uint8_t scope_of(const Kernel *k, Id scope)
     return decode_scope(value_or(k, scope, ScopeInvocation));
 }
 
-static CpuSemantics decode(uint8_t scope, uint64_t bits)
+static CpuSemantics decode(uint8_t scope, uint64_t bits, uint8_t implied_storage)
 {
-    uint8_t storage = (uint8_t)((bits & CPU_GLOBAL_BITS ? 1 << CPU_GLOBAL_STORAGE : 0) |
+    uint8_t storage = (uint8_t)(implied_storage | (bits & CPU_GLOBAL_BITS ? 1 << CPU_GLOBAL_STORAGE : 0) |
                                 (bits & MemorySemanticsWorkgroupMemory ? 1 << CPU_LOCAL_STORAGE : 0) |
                                 (bits & MemorySemanticsImageMemory ? 1 << CPU_IMAGE_STORAGE : 0));
     return (CpuSemantics){.scope = scope,
@@ -46,22 +46,10 @@ static CpuSemantics decode(uint8_t scope, uint64_t bits)
                           .makes_visible = bits & MemorySemanticsMakeVisible};
 }
 
-static uint32_t own_storage_bits(const Kernel *k, const LirValue *access)
+CpuSemantics cpu_atomic_semantics(const Kernel *k, CpuOrder order)
 {
-    const CpuRegion *region = cpu_region_of(k, access);
-    if (!region)
-        return CPU_GLOBAL_BITS | MemorySemanticsWorkgroupMemory | MemorySemanticsImageMemory;
-    if (region->image.format)
-        return MemorySemanticsImageMemory;
-    return cpu_is_local(region) ? MemorySemanticsWorkgroupMemory : CPU_GLOBAL_BITS;
-}
-
-CpuSemantics cpu_atomic_semantics(const Kernel *k, const LirValue *access, CpuOrder order)
-{
-    bool is_explicit = has_vulkan_model(k);
-    CpuSemantics semantics =
-        decode(decode_scope(order.scope), is_explicit ? order.bits : order.bits | own_storage_bits(k, access));
-    semantics.coherence = is_explicit ? semantics.scope : CPU_IN_DEVICE;
+    CpuSemantics semantics = decode(decode_scope(order.scope), order.bits, has_vulkan_model(k) ? 0 : CPU_OWN_STORAGE);
+    semantics.coherence = has_vulkan_model(k) ? semantics.scope : CPU_IN_DEVICE;
     return semantics;
 }
 
@@ -128,7 +116,7 @@ CpuSemantics cpu_access_semantics(const Kernel *k, const LirValue *access)
 {
     Inst inst = access->word ? k->source->module->words + access->word : NO_INST;
     if (cpu_is_atomic(access) && opcode_entry(inst_opcode(inst))->inst_class == ClassAtomic)
-        return cpu_atomic_semantics(k, access, weakest_order(k, inst));
+        return cpu_atomic_semantics(k, weakest_order(k, inst));
     if (inst_opcode(inst) == OpGroupAsyncCopy) {
         bool in_subgroup = value_or(k, inst[GroupAsyncCopy_Execution], ScopeWorkgroup) == ScopeSubgroup;
         return (CpuSemantics){.coherence = CPU_IN_DEVICE, .copiers = in_subgroup ? CPU_IN_SUBGROUP : CPU_IN_WORKGROUP};
@@ -156,7 +144,7 @@ CpuSemantics cpu_barrier_semantics(const Kernel *k, uint32_t word, CpuOrder orde
     /* Early front ends name the storage and no order. */
     if (!(bits & (MemorySemanticsAcquire | MemorySemanticsRelease)) && (is_glsl || (waits && !has_vulkan_model(k))))
         bits |= CPU_BOTH_WAYS;
-    CpuSemantics semantics = decode(decode_scope(order.scope), bits);
+    CpuSemantics semantics = decode(decode_scope(order.scope), bits, 0);
     if (waits && is_glsl) {
         semantics.acquires = CPU_ALL_STORAGE;
         semantics.scope = semantics.releases ? semantics.scope : scope_of(k, inst[ControlBarrier_Execution]);

@@ -326,6 +326,12 @@ static CpuStorage storage_of(const FaultFinder *c, uint64_t object)
     return c->regions[object >> CPU_OFFSET_BITS].storage;
 }
 
+/* The same as `names`, for an atomic operation on an object in the storage `own`. */
+static bool atomic_names(uint8_t storage_bits, CpuStorage own, CpuStorage storage)
+{
+    return names(storage_bits, storage) || (storage_bits & CPU_OWN_STORAGE && storage == own);
+}
+
 static AtomicObject *find_carrier(const Channel *channel, uint64_t object)
 {
     uint32_t index = map_get(&channel->carrier_index, object);
@@ -353,7 +359,7 @@ void order_atomic_read(FaultFinder *c, Touch touch, uint64_t object)
     Clocks *clocks = &c->order->clocks;
     VEC_EACH(Channel *, channel, &c->order->channels) {
         const AtomicObject *carrier = find_carrier(*channel, object);
-        bool acquires = names(semantics.acquires, (*channel)->storage);
+        bool acquires = atomic_names(semantics.acquires, through, (*channel)->storage);
         if (!carrier && !(acquires && semantics.makes_visible))
             continue;
         Agent *agent = own_agent(c, *channel, touch.slot);
@@ -402,7 +408,7 @@ void order_atomic_write(FaultFinder *c, Touch touch, uint64_t object)
     CpuStorage through = storage_of(c, object);
     VEC_EACH(Channel *, item, &c->order->channels) {
         Channel *channel = *item;
-        bool releases = names(site->semantics.releases, channel->storage);
+        bool releases = atomic_names(site->semantics.releases, through, channel->storage);
         if (!site_reads(site))
             end_sequences(c, find_carrier(channel, object), touch);
         if (releases)
