@@ -168,8 +168,9 @@ static void check_storage_access(Checker *c, const ImageUse *use)
         check_subpass_read(c, use);
     else if (c->vulkan)
         expect_enabled(c, use->inst, use->operand, rule_for_image_format(image.inst, writes));
-    if (writes && c->opencl && has_operand(use->inst, ImageWrite_ImageOperands))
-        reject(c, use->inst, ImageWrite_ImageOperands, "OpenCL allows no image operands here");
+    /* OpenCL 3.0's specification has since given writes the rule of reads. spirv-val has only the older versions. */
+    if (writes && c->opencl && c->options.env != WHORL_ENV_OPENCL_3_0 && has_operand(use->inst, ImageWrite_ImageOperands))
+        reject(c, use->inst, ImageWrite_ImageOperands, "before 3.0, OpenCL allows no image operands here");
 }
 
 static TypeSet coordinate_set(uint32_t traits)

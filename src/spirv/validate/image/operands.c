@@ -60,7 +60,7 @@ static void check_offset(Checker *c, const ImageUse *use, uint32_t operand, uint
         reject(citing(c, "RuntimeSpirv-Offset-10213"), inst, operand,
                "in Vulkan only gathers take an Offset, unless --allow-offset-texture-operand is given");
     if (bit == ImageOperandsConstOffset && c->opencl &&
-        (inst_opcode(inst) == OpImageSampleExplicitLod || use->traits & READS))
+        (inst_opcode(inst) == OpImageSampleExplicitLod || use->traits & (READS | WRITES)))
         reject(c, inst, operand, "OpenCL does not allow a ConstOffset here");
     if (c->vulkan && is_pedantic(c) && use->image.sampled != SAMPLED_WITH_SAMPLER)
         reject(citing(c, "StandaloneSpirv-Offset-04865"), inst, operand, "in Vulkan a storage image takes no %s", name);
