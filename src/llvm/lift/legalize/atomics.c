@@ -1,6 +1,7 @@
 /* Turns LLVM's atomic instructions and fences into SPIR-V's. An update that SPIR-V lacks, or has only in an extension
  * that is not allowed, becomes a loop of compare-and-exchange. */
 #include "llvm/lift/legalize/passes.h"
+#include "llvm/lift/legalize/writable.h"
 #include "llvm/lift/pointers/infer.h"
 
 static const uint16_t UPDATES[LIR_RMW_FMINIMUM + 1] = {
@@ -149,11 +150,23 @@ static LirValue *update_for(const LirLegalizer *l, LirValue *access)
     return update;
 }
 
+/* An update is no way to load what is read-only. If nothing writes it, there is also no order to keep. */
+static bool may_stay_load(const LirLegalizer *l, Writables *writables, const LirValue *load)
+{
+    uint32_t memory = legal_writability(writables, lir_operand(load, 0));
+    if (memory & LEGAL_READ_ONLY && memory & LEGAL_CHANGES)
+        legalize_refuse(l, load,
+                        "Vulkan has no sequential consistency, and whorl cannot make up for it where memory may be "
+                        "read-only and yet change; use acquire and release, or make the whole buffer writable");
+    return memory & LEGAL_READ_ONLY;
+}
+
 /* Vulkan has no sequential consistency. But an update that acquires and releases happens after the one before it, so
  * updates alone fall into one order. Each access that seq_cst orders, itself or by a fence, becomes one. */
 static void order_by_updates(LirLegalizer *l)
 {
     bool has_fence = false;
+    Writables writables = {l->arena, l->module};
     LEGAL_EACH_INST(inst, l->module)
         has_fence |= inst->op == LIR_FENCE && inst->ordering == LIR_SEQ_CST;
     LEGAL_EACH_INST(inst, l->module) {
@@ -161,6 +174,10 @@ static void order_by_updates(LirLegalizer *l)
             continue;
         if (!has_fence && (inst->op == LIR_CMPXCHG ? inst->failure_ordering : inst->ordering) != LIR_SEQ_CST)
             continue;
+        if (inst->op == LIR_LOAD && may_stay_load(l, &writables, inst)) {
+            inst->ordering = MIN(inst->ordering, LIR_ACQUIRE);
+            continue;
+        }
         LirValue *update = update_for(l, inst); /* A compare-exchange that fails is only a load. */
         if (inst->op == LIR_LOAD)
             lir_replace(inst, update);
