@@ -125,8 +125,15 @@ static Id lift_specialization(Lifter *f, const LirValue *inst)
     const LirValue *id = inst->count == 2 ? lir_operand(inst, 0) : NULL;
     if (!id || id->op != LIR_INT || lir_operand(inst, 1)->op > LIR_FLOAT || inst->type->kind > LIR_TYPE_FLOAT)
         lift_refuse(f, "a specialization constant takes its id and its default, which are scalar constants");
-    uint64_t bits = lir_operand(inst, 1)->bits;
-    return lift_spec_constant(f, (uint32_t)id->bits, build_number(f->b, lift_type(f, inst->type), bits));
+    /* Only its description has a shader's constant as signed, and values are unsigned. */
+    Id plain = lift_type(f, inst->type), type = plain;
+    Id described = f->is_shader ? map_get(&f->spec_constants, pair_key((uint32_t)id->bits, 0)) : 0;
+    Inst stated = described ? built_def(f->b, built_type(f->b, described)) : NO_INST;
+    if (inst_opcode(stated) == OpTypeInt && inst->type == lir_int_type(f->lir, stated[TypeInt_Width]))
+        type = inst_result(stated);
+    Id constant = lift_spec_constant(f, (uint32_t)id->bits, build_number(f->b, type, lir_operand(inst, 1)->bits));
+    return type == plain ? constant
+                         : BUILD(f->b, OpSpecConstantOp, plain, OpIAdd, constant, build_number(f->b, plain, 0));
 }
 
 /* IR does not say what an access chain's result points to. */

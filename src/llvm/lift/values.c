@@ -170,5 +170,7 @@ Id lift_spec_constant(Lifter *f, uint32_t spec_id, Id value)
         opcode = OpSpecConstant;
     *id = build_op(f->b, opcode, inst_type(constant), constant + Constant_Value, inst_size(constant) - Constant_Value);
     lift_decorate(f, *id, DecorationSpecId, &spec_id, 1);
-    return *id;
+    Id made = *id;
+    /* With no value, the key finds a constant of that SpecId whatever its type. */
+    return *map_at(f->arena, &f->spec_constants, pair_key(spec_id, 0)) = made;
 }

@@ -96,8 +96,8 @@ static void survey(Writables *w)
 static bool steps_within_variable(const LirValue *pointer)
 {
     bool steps = pointer->op == LIR_GEP || lir_is_cast(pointer->op) || lir_is_spirv(pointer, KindOp, OpAccessChain) ||
-                 lir_is_spirv(pointer, KindOp, OpInBoundsAccessChain) ||
-                 lir_is_spirv(pointer, KindOp, OpCopyObject) || lir_is_spirv(pointer, KindOp, OpImageTexelPointer);
+                 lir_is_spirv(pointer, KindOp, OpInBoundsAccessChain) || lir_is_spirv(pointer, KindOp, OpCopyObject) ||
+                 lir_is_spirv(pointer, KindOp, OpImageTexelPointer);
     return steps && pointer->count && lir_operand(pointer, 0)->type->kind == LIR_TYPE_POINTER;
 }
 

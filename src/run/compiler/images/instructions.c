@@ -238,8 +238,7 @@ static Words fitting_variants(ImageAccess *a, const ImageOp *op, LirValue *handl
             }
             complaint = arena_format(k->scratch, "%s %s", image_name(a->f, *one), misfit);
         }
-        flat_trap_if(a->f, has_variant(a->b, handle, *one),
-                     arena_format(k->scratch, "picks an image that %s", misfit));
+        flat_trap_if(a->f, has_variant(a->b, handle, *one), arena_format(k->scratch, "picks an image that %s", misfit));
     }
     if (!fitting.count)
         fail_with(k->job, WHORL_MISUSE, cpu_place(k, a->b->word), "%s", complaint);

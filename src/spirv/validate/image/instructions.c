@@ -169,7 +169,8 @@ static void check_storage_access(Checker *c, const ImageUse *use)
     else if (c->vulkan)
         expect_enabled(c, use->inst, use->operand, rule_for_image_format(image.inst, writes));
     /* OpenCL 3.0's specification has since given writes the rule of reads. spirv-val has only the older versions. */
-    if (writes && c->opencl && c->options.env != WHORL_ENV_OPENCL_3_0 && has_operand(use->inst, ImageWrite_ImageOperands))
+    if (writes && c->opencl && c->options.env != WHORL_ENV_OPENCL_3_0 &&
+        has_operand(use->inst, ImageWrite_ImageOperands))
         reject(c, use->inst, ImageWrite_ImageOperands, "before 3.0, OpenCL allows no image operands here");
 }
 
