@@ -51,9 +51,11 @@ foreach(suite ${suites})
   endif()
 endforeach()
 
-# The program that install/try.sh builds outside the checkout, here with the static library.
-add_executable(test-user install/user.c)
-set_target_properties(test-user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(test-user PRIVATE whorl-static)
-add_test(NAME install/user COMMAND test-user)
+# The programs that install/try.sh builds outside the checkout, here with the static library.
+foreach(name user reflect)
+  add_executable(test-installed-${name} install/${name}.c)
+  set_target_properties(test-installed-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(test-installed-${name} PRIVATE whorl-static)
+endforeach()
+add_test(NAME install/user COMMAND test-installed-user)
 add_subdirectory(install/shaders)

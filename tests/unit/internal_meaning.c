@@ -271,9 +271,11 @@ static bool opencl_function(uint32_t opcode, float x, float y, float z, double *
     case OpenCL_fract:
         want[0] = fminf(x - floorf(x), 0x1.fffffep-1F), want[1] = floorf(x);
         return isfinite(x) && x != 0;
-    case OpenCL_sincos: want[0] = sin(x), want[1] = cos(x); return true;
-    case OpenCL_lgamma_r: want[0] = lgamma(x), want[1] = signbit(tgamma(x)) ? -1 : 1; return x > 0 || x > floorf(x);
-    case OpenCL_powr: *want = x < 0 ? NAN : pow(x, y); return isfinite(x) && isfinite(y) && x != 0;
+    case OpenCL_sincos: want[0] = sin((double)x), want[1] = cos((double)x); return true;
+    case OpenCL_lgamma_r:
+        want[0] = lgamma((double)x), want[1] = signbit(tgamma((double)x)) ? -1 : 1;
+        return x > 0 || x > floorf(x);
+    case OpenCL_powr: *want = x < 0 ? NAN : pow((double)x, (double)y); return isfinite(x) && isfinite(y) && x != 0;
     case OpenCL_native_recip: *want = 1 / x; return true;
     case OpenCL_half_divide: *want = x / y; return true;
     case OpenCL_radians: *want = x * (float)(M_PI / 180); return true;

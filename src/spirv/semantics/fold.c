@@ -104,10 +104,14 @@ static double square_root(double a)
     if (!(a > 0 && isfinite(a)))
         return a < 0 ? NAN : a;
     double scale = 1;
-    for (; a >= 0x1p106; a /= 4)
+    while (a >= 0x1p106) {
+        a /= 4;
         scale *= 2;
-    for (; a < 0x1p104; a *= 4)
+    }
+    while (a < 0x1p104) {
+        a *= 4;
         scale /= 2;
+    }
     DoubleWord square = (DoubleWord)a;
     uint64_t root = 0;
     for (uint64_t bit = (uint64_t)1 << (DOUBLE_DIGITS - 1); bit; bit /= 2)

@@ -315,7 +315,8 @@ static inline bool has_only_usual_ids(const IdWalk *w, Inst inst, const OpcodeTr
         traits->has_type && !(w->ids[inst[RESULT_TYPE] < dense_count ? inst[RESULT_TYPE] : 0].sort & SORT_TYPE);
     for (uint32_t index = traits->first_operand; index < inst_size(inst); index++) {
         IdState id = w->ids[inst[index] < dense_count ? inst[index] : 0];
-        unusual |= kind_is_id_use((Kind)kinds[index]) & (!(id.sort & traits->operand_sorts) | is_distant(w, id.region));
+        bool is_id = kind_is_id_use((Kind)kinds[index]), is_far = is_distant(w, id.region);
+        unusual |= is_id & (!(id.sort & traits->operand_sorts) | is_far);
     }
     return !unusual;
 }
