@@ -42,6 +42,8 @@ static void simplify_function(Pipeline *p, OptFunction *function)
             RUN(remove_dead_code);
         uint64_t edit_count = o->edit_count;
         RUN(simplify);
+        if (o->options->legalize_hlsl)
+            RUN(resolve_resource_phis);
         bool goes_on = function->store_count > 1 && RUN(combine_stores);
         RUN(remove_dead_code);
         RUN(simplify_branches);

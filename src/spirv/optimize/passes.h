@@ -21,6 +21,7 @@ OptPass opt_narrow_loads;
 OptPass opt_place_sampled_images;
 OptPass opt_take_values_of_copies;
 OptPass opt_restore_addresses;
+OptPass opt_resolve_resource_phis;
 
 /* --- On the whole module. --- */
 
