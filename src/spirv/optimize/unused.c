@@ -121,9 +121,10 @@ static bool is_root(const Optimizer *o, const OptNode *node)
         return true;
     if (inst_is_variable(node->words))
         return !linkage.present && is_seen_from_outside(o, node);
-    return opcode_is_constant(node->opcode) &&
-           (annotation_find(decorations, DecorationBuiltIn) ||
-            (o->options->preserve_spec_constants && annotation_find(decorations, DecorationSpecId)));
+    /* OpenCL makes it an error to set a constant that the module lacks. */
+    bool keeps_spec_ids = o->options->preserve_spec_constants || !o->is_structured;
+    return opcode_is_constant(node->opcode) && (annotation_find(decorations, DecorationBuiltIn) ||
+                                                (keeps_spec_ids && annotation_find(decorations, DecorationSpecId)));
 }
 
 static void mark_roots(UseMarker *m)

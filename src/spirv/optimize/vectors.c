@@ -1,7 +1,10 @@
 /* Simplifies what builds vectors and takes them apart.
  *
  * Constructs, inserts and shuffles are all seen as a list of lanes, each traced back to a scalar or to a lane of some
- * other vector. The list is then written as the one instruction that needs the fewest others. */
+ * other vector. The list is then written as the one instruction that needs the fewest others.
+ *
+ * OpenCL's drivers turn these instructions into LLVM's one for one. So in a kernel a construct gets only scalars, and a
+ * shuffle only vectors of one length, though SPIR-V allows more. */
 #include "spirv/optimize/simplifier.h"
 #include "spirv/semantics/meaning.h"
 
@@ -140,7 +143,8 @@ static bool shuffle_words(const Lanes *l, uint32_t first, uint32_t end, uint32_t
         if (!lane.vector)
             lane = (Lane){NULL, constant_of(l), at};
         bool is_second = sources[0] && sources[0] != lane.vector;
-        if (is_second && sources[1] && sources[1] != lane.vector)
+        if (is_second &&
+            ((sources[1] && sources[1] != lane.vector) || (!o->is_structured && sources[0]->type != lane.vector->type)))
             return false;
         sources[is_second] = lane.vector;
         words[2 + at - first] = lane.index + (is_second ? opt_lanes(o, sources[0]->type) : 0);
@@ -161,7 +165,7 @@ static OptNode *as_shuffle(const Lanes *l)
 static uint32_t whole_vector_at(const Lanes *l, uint32_t first)
 {
     const OptNode *vector = l->items[first].vector;
-    uint32_t length = vector ? opt_lanes(l->s->o, vector->type) : 0;
+    uint32_t length = vector && l->s->o->is_structured ? opt_lanes(l->s->o, vector->type) : 0;
     for (uint32_t at = 0; at < length; at++) {
         if (first + at == l->count || l->items[first + at].vector != vector || l->items[first + at].index != at)
             return 0;
@@ -176,7 +180,7 @@ static uint32_t lone_extracts_at(const Lanes *l, uint32_t first)
     while (end < l->count && l->items[end].vector == l->items[first].vector && l->items[end].vector &&
            l->items[end].scalar && l->items[end].scalar->uses == 1)
         end++;
-    return end - first >= 2 && end - first <= 3 && end - first < l->count ? end - first : 0;
+    return l->s->o->is_structured && end - first >= 2 && end - first <= 3 && end - first < l->count ? end - first : 0;
 }
 
 static OptNode *as_construct(const Lanes *l, bool may_extract)
