@@ -9,6 +9,8 @@
 /* Instructions in a function that is copied to each of several calls. A tiny one is little more than its call. */
 enum { LARGEST_COPIED = 100, LARGEST_COPIED_FOR_SIZE = 30, TINY = 6, HUGE = 10000 };
 
+enum { MANY_CALLS = 4096 };
+
 typedef struct Inliner {
     Optimizer *o;
     OptFunction *caller;
@@ -220,10 +222,26 @@ static void copy_body(Inliner *in, OptNode *call, OptFunction *callee)
     splice(in, call, copies, callee->blocks.count);
 }
 
+/* The code of many callees lies all over memory, and each later walk would miss the cache at every few instructions. */
+static void gather_in_memory(Optimizer *o, OptFunction *function)
+{
+    opt_analyze(o, function);
+    OPT_EACH_BLOCK(block, function) {
+        OPT_EACH_NODE(old, block) {
+            OptNode *node = arena_copy(o->arena, old, sizeof *old);
+            node->words = arena_copy(o->arena, old->words, opt_size(old) * sizeof *old->words);
+            node->kinds = arena_copy(o->arena, old->kinds, opt_size(old));
+            node->previous->next = node->next->previous = node;
+            if (node->id)
+                o->nodes.items[node->id] = node;
+        }
+    }
+}
+
 bool opt_inline_calls(Optimizer *o, OptFunction *function)
 {
     Inliner in = {o, function};
-    bool changed = false;
+    uint32_t inlined = 0;
     if (!function->is_recursive)
         add_calls(&in, function);
     while (in.calls.count) {
@@ -231,15 +249,17 @@ bool opt_inline_calls(Optimizer *o, OptFunction *function)
         OptFunction *callee = opt_function(o, call->words[FunctionCall_Function]);
         if (callee->is_copied && o->budget > 0 && fits(callee, call->block)) {
             copy_body(&in, call, callee);
-            changed = true;
+            inlined++;
         } else if (opt_will_be_moved(o, callee) && opt_merge_returns(o, callee) &&
                    (opt_analyze(o, callee), fits(callee, call->block))) {
             move_body(&in, call, callee);
-            changed = true;
+            inlined++;
         } else {
             callee->is_named_elsewhere = true;
             call->effects &= callee->only_reads ? (uint8_t)~EFFECT_WRITES : UINT8_MAX;
         }
     }
-    return changed;
+    if (inlined >= MANY_CALLS)
+        gather_in_memory(o, function);
+    return inlined;
 }
