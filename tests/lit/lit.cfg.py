@@ -1,6 +1,8 @@
 # ruff: noqa: F821 (lit defines `config` and `lit_config`)
 import os
+import re
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -23,6 +25,12 @@ config.substitutions.append(("%root", os.path.dirname(os.path.dirname(config.tes
 for program in "whorl-llvm", "opt", "llc", "lli", "clang", "mlir-opt", "mlir-translate", "glslangValidator", "strace":
     if shutil.which(program, path=path):
         config.available_features.add(program)
+
+# Debian 12's glslang has no cooperative matrices of Khronos', and its debug information is not valid.
+if "glslangValidator" in config.available_features:
+    said = subprocess.run(["glslangValidator", "--version"], env={"PATH": path}, capture_output=True, text=True).stdout
+    if int(re.search(r":(\d+)\.\d+\.\d+", said)[1]) >= 15:
+        config.available_features.add("glslang-15")
 
 with open(f"{build}/CMakeCache.txt") as cache:
     if "WHORL_SANITIZE:STRING=\n" in cache.read():

@@ -1,5 +1,5 @@
 // Cooperative matrices give the sums of plain loops, whatever the subgroup's size. Each result is a count of differences.
-// REQUIRES: glslangValidator
+// REQUIRES: glslang-15
 // DEFINE: %{with} =
 // DEFINE: %{compile} = %glsl %{with} %s -o %t.spv
 // DEFINE: %{run} = whorl run %t.spv --groups 1 --zeros 0.0=4 --print 0.0

@@ -8,7 +8,9 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_clustered : require
 #extension GL_KHR_shader_subgroup_quad : require
+#ifdef GL_KHR_shader_subgroup_rotate
 #extension GL_KHR_shader_subgroup_rotate : require
+#endif
 #extension GL_KHR_shader_subgroup_shuffle : require
 #extension GL_KHR_shader_subgroup_shuffle_relative : require
 #extension GL_KHR_shader_subgroup_vote : require
@@ -41,8 +43,10 @@ void main()
         down == lane + 1 || lane == size - 1,
         subgroupQuadBroadcast(lane, 2) == (lane & ~3u) + 2,
         subgroupQuadSwapDiagonal(lane) == (lane ^ 3),
+#ifdef GL_KHR_shader_subgroup_rotate
         subgroupRotate(lane, 3) == (lane + 3) % size,
         subgroupClusteredRotate(lane, 1, 2) == (lane ^ 1),
+#endif
         subgroupClusteredAdd(lane, 2) == (lane | 1) * 2 - 1,
         gl_SubgroupEqMask.x == own,
         gl_SubgroupLtMask.x == own - 1,
