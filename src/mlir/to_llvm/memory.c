@@ -31,9 +31,21 @@ static MlirValue *emit_load(DialectLowering *l, MlirValue *pointer, const char *
     return value;
 }
 
+/* LLVM's passes turn a plain store of an aggregate into a copy of all its bytes. A buffer's padding must stay. */
+static bool has_padding_to_keep(DialectLowering *l, const MlirType *pointer)
+{
+    uint32_t storage_class = pointer->storage_class;
+    MlirTypeKind kind = mlir_llvm_type(l, pointer->element)->kind;
+    return (kind == MLIR_TYPE_LLVM_STRUCT || kind == MLIR_TYPE_LLVM_ARRAY) &&
+           (storage_class == StorageClassStorageBuffer || storage_class == StorageClassUniform ||
+            storage_class == StorageClassPhysicalStorageBuffer);
+}
+
 static MlirValue *emit_store(DialectLowering *l, MlirValue *pointer, MlirValue *value)
 {
     emit(l, MLIR_llvm_store, NULL, value, pointer);
+    if (has_padding_to_keep(l, pointer->type))
+        set_last(l, "volatile_", mlir_unit_attr());
     set_memory_access(l, pointer, "memory_access", "alignment");
     return NULL;
 }

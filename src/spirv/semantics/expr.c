@@ -135,7 +135,12 @@ static Expr fold(const Emitter *e, Primitive primitive, ExprType result, const E
         return expr_bits(result, bits);
     if (!e->apply || x[0].type.width > 64)
         return EXPR_FAILURE;
-    return emit_or_expand(&(Emitter){.arena = e->arena, .depth = e->depth}, primitive, result, x);
+    /* A known vector is one number in every lane, so one lane is evaluated. */
+    Expr lane[MOST_PRIMITIVE_ARGUMENTS] = {0};
+    for (uint32_t i = 0; i < primitives[primitive].arity; i++)
+        lane[i] = expr_bits(in_lanes(x[i].type, 0), x[i].bits);
+    Expr value = emit_or_expand(&(Emitter){.arena = e->arena, .depth = e->depth}, primitive, in_lanes(result, 0), lane);
+    return value.is_known ? expr_bits(result, value.bits) : EXPR_FAILURE;
 }
 
 static Expr apply_in_lanes(Emitter *e, Primitive primitive, ExprType result, const Expr *arguments)
