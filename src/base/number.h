@@ -45,4 +45,13 @@ void put_double(Text *text, double number, char conversion, int precision);
 /* As "%g", with the fewest digits that parse_float reads back as the same number; or "inf" or "nan". */
 void put_shortest_float(Text *text, FloatFormat format, uint64_t bits);
 
+/* The number whose decimal digits, each from 0 to 9, are a word's bytes, with the first in the lowest. It joins
+ * neighbouring digits, then pairs, then fours, all within the word (SWAR). */
+static inline uint32_t join_eight_digits(uint64_t digits)
+{
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
+    return (uint32_t)(fours * 10000 + (fours >> 32));
+}
+
 #endif

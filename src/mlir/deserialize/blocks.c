@@ -85,8 +85,8 @@ static MlirSuccessor successor_for(FunctionReader *r, uint32_t source, Id label)
 
 static void set_switch_literals(Deserializer *d, MlirOp *op, Inst inst)
 {
-    uint32_t count = op->successor_count - 1;
-    const MlirType *type = op->operands[0]->type;
+    uint32_t count = op->control->successor_count - 1;
+    const MlirType *type = mlir_operands(op)[0]->type;
     if (type->kind != MLIR_TYPE_INTEGER)
         fail_unsupported(d->job, module_place(d->module, inst), "OpSwitch: MLIR has no type for this selector");
     if (count == 0)

@@ -40,7 +40,7 @@ bool deserialize_call_fits(Deserializer *d, Inst call, const MlirOp *op)
     if (op->operand_count != type->count || op->operand_count + op->result_count != type->member_count)
         return false;
     for (uint32_t i = 0; i < type->member_count; i++)
-        if (type->members[i].type != (i < type->count ? op->operands[i] : op->results)->type)
+        if (type->members[i].type != (i < type->count ? mlir_operands(op)[i] : op->results)->type)
             return false;
     return true;
 }

@@ -257,7 +257,7 @@ static bool is_constant_op(const MlirValue *value)
 /* Whether it is a constant with which the op may give a constant or its other operand, as 0 is in a sum. */
 static bool is_special_operand(const MlirOp *op, const MlirValue *operand)
 {
-    if (operand->op->code != MLIR_Constant || (op->code == MLIR_Select && operand != op->operands[0]))
+    if (operand->op->code != MLIR_Constant || (op->code == MLIR_Select && operand != mlir_operands(op)[0]))
         return false;
     const MlirType *scalar = mlir_scalar_of(operand->type);
     if (mlir_info(op->code)->shape == MLIR_SHAPE_COMPARE && !mlir_is_bool(scalar))
@@ -275,12 +275,12 @@ static bool may_be_folded(const MlirOp *op)
 {
     bool is_constant = true;
     for (uint32_t i = 0; i < op->operand_count; i++) {
-        is_constant &= op->operands[i]->op->code == MLIR_Constant;
-        if (is_special_operand(op, op->operands[i]))
+        is_constant &= mlir_operands(op)[i]->op->code == MLIR_Constant;
+        if (is_special_operand(op, mlir_operands(op)[i]))
             return true;
     }
     bool has_equal_operands =
-        op->operand_count > 1 && op->operands[op->operand_count - 2] == op->operands[op->operand_count - 1];
+        op->operand_count > 1 && mlir_operands(op)[op->operand_count - 2] == mlir_operands(op)[op->operand_count - 1];
     return is_constant || (has_equal_operands && op->code != MLIR_IAdd && op->code != MLIR_IMul);
 }
 
@@ -292,7 +292,7 @@ static MlirOp *spec_operation(Deserializer *d, Inst inst, const MlirType *type)
     if (!wrapped || !mlir_may_be_wrapped(wrapped->code) || !mlir_accepts_op(d->tree, wrapped))
         return NULL;
     for (uint32_t i = 0; i < wrapped->operand_count; i++)
-        if (!is_constant_op(wrapped->operands[i]))
+        if (!is_constant_op(mlir_operands(wrapped)[i]))
             return NULL;
     if (may_be_folded(wrapped))
         return NULL;

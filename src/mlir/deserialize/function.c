@@ -35,8 +35,8 @@ static void close_region(FunctionReader *r, const PlannedRegion *planned, MlirRe
     for (uint32_t i = 0; i < count; i++) {
         bool is_phi = i < merge->phi_count;
         Id id = is_phi ? inst_result(merge->phis[i]) : planned->exports.items[i - merge->phi_count];
-        yield->operands[i] = is_phi ? merge->entrance->arguments[i] : deserialize_value(d, id);
-        op->results[i].type = yield->operands[i]->type;
+        mlir_operands(yield)[i] = is_phi ? merge->entrance->arguments[i] : deserialize_value(d, id);
+        op->results[i].type = mlir_operands(yield)[i]->type;
         deserialize_bind(d, id, &op->results[i]);
     }
     mlir_append(merge->entrance, yield);

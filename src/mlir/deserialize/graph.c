@@ -89,7 +89,7 @@ Inst deserialize_graph(Deserializer *d, Inst graph)
         if (inst_opcode(inst) == OpGraphInputARM)
             bind_input(d, body, (uint32_t)port_of(d->module, declared, inst), inst_result(inst));
         else if (inst_opcode(inst) == OpGraphSetOutputARM)
-            outputs->operands[port_of(d->module, declared, inst) - type->count] =
+            mlir_operands(outputs)[port_of(d->module, declared, inst) - type->count] =
                 deserialize_value(d, inst[GraphSetOutputARM_Value]);
         else if (!deserialize_line(d, inst))
             deserialize_instruction(d, body, inst);

@@ -161,7 +161,7 @@ static inline MlirOp *op_of_values(Deserializer *d, Inst inst)
     if (result)
         op->results[0].type = result;
     for (uint32_t i = 0; i < count; i++)
-        op->operands[i] = values[i];
+        mlir_operands(op)[i] = values[i];
     return op;
 }
 

@@ -188,12 +188,12 @@ void mlir_parse_entries(Parser *p)
     }
 }
 
-MlirNamedAttr *mlir_pop_entries(Parser *p, uint32_t mark, Str where)
+const MlirAttrList *mlir_pop_entries(Parser *p, uint32_t mark, Str where)
 {
     uint32_t count = p->attrs.count - mark;
     if (!count)
-        return NULL;
-    MlirNamedAttr *entries = arena_copy(p->tree->arena, &p->attrs.items[mark], count * sizeof *entries);
+        return &mlir_no_attrs;
+    const MlirNamedAttr *entries = &p->attrs.items[mark];
     StrMap seen = {0};
     for (uint32_t i = 0; i < count; i++) {
         Str name = entries[i].name;
@@ -201,7 +201,7 @@ MlirNamedAttr *mlir_pop_entries(Parser *p, uint32_t mark, Str where)
             mlir_error_at(p, where, "the attribute %.*s is given twice", STR_ARG(name));
     }
     p->attrs.count = mark;
-    return entries;
+    return mlir_attr_list(p->tree, entries, count, count);
 }
 
 static const MlirAttr *parse_dictionary(Parser *p)
@@ -209,8 +209,8 @@ static const MlirAttr *parse_dictionary(Parser *p)
     Str start = here(p);
     uint32_t mark = p->attrs.count;
     mlir_parse_entries(p);
-    uint32_t count = p->attrs.count - mark;
-    return mlir_dictionary_attr(p->tree, mlir_pop_entries(p, mark, start), count);
+    const MlirAttrList *entries = mlir_pop_entries(p, mark, start);
+    return mlir_dictionary_attr(p->tree, entries->items, entries->count);
 }
 
 /* symbol = "@" NAME ("::" "@" NAME)*. No op of SPIR-V takes a nested one. */

@@ -197,7 +197,7 @@ static void finish_mask(Parser *p)
         return;
     MlirOp *yield = mlir_op_new(p->tree, MLIR_vector_yield, masked ? masked->result_count : 0, 0);
     for (uint32_t i = 0; i < yield->operand_count; i++)
-        yield->operands[i] = &masked->results[i];
+        mlir_operands(yield)[i] = &masked->results[i];
     yield->offset = masked ? masked->offset : 0;
     mlir_append(block, yield);
 }

@@ -1,6 +1,6 @@
 /* A short way to parse most ops. Apart from the names of values, a file repeats a few lines many times. So a line is
  * cut at those names and looked up by a hash of the rest. If an earlier line had the same text there, its op is copied.
- */
+ * Runs of lines repeat too, so the line that last came after the previous one is tried before any hashing. */
 #include "mlir/parse/parser.h"
 
 #include <whorl/limits.h>
@@ -20,8 +20,9 @@ struct KnownLine {
     bool is_cut;
     uint32_t place; /* By its hash. */
     const MlirOp *op;
-    uint64_t expanded; /* Bytes that aliases stand for in it; while it is pending, before it. */
-    char next;         /* The first byte of the token after it, which ended its optional parts. */
+    KnownLine *follower; /* Or NULL. It may have been replaced by another line since. */
+    uint64_t expanded;   /* Bytes that aliases stand for in it; while it is pending, before it. */
+    char next;           /* The first byte of the token after it, which ended its optional parts. */
     struct {
         const MlirType *type;
         uint32_t result_index, operand;
@@ -93,6 +94,27 @@ static inline bool same_text(const LinePattern *a, const LinePattern *b)
     return true;
 }
 
+/* The same as cut_line and same_text together, for one line that is expected. */
+static inline bool cut_like(const Parser *p, const LinePattern *expected, LinePattern *line)
+{
+    const char *at = p->at;
+    for (uint32_t i = 0;; i++) {
+        Str text = expected->between[i];
+        line->between[i] = (Str){at, text.size};
+        if ((size_t)(p->end - at) <= text.size || !str_equal(line->between[i], text))
+            return false;
+        at += text.size;
+        if (i == expected->use_count)
+            break;
+        const char *name = at;
+        at = mlir_end_of_local_name(name, p->end);
+        if (*name != '%' || at == name + 1)
+            return false;
+    }
+    line->use_count = expected->use_count;
+    return *at == '\n' || str_starts_with((Str){at, (size_t)(p->end - at)}, " loc(");
+}
+
 /* NULL if what follows the line may belong to the op. */
 static inline MlirOp *copy_op(Parser *p, const KnownLine *known, const LinePattern *line)
 {
@@ -107,12 +129,11 @@ static inline MlirOp *copy_op(Parser *p, const KnownLine *known, const LinePatte
     MlirOp *op = mlir_op_new(p->tree, known->op->code, line->use_count, known->op->result_count);
     op->offset = (uint32_t)(start - p->start);
     op->attrs = known->op->attrs;
-    op->attr_count = known->op->attr_count;
     for (uint32_t i = 0; i < op->result_count; i++)
         op->results[i].type = known->op->results[i].type;
     for (uint32_t i = 0; i < line->use_count; i++) {
         Use use = {name_after(line, i), known->uses[i].result_index, known->uses[i].type};
-        mlir_resolve_use(p, &use, &op->operands[known->uses[i].operand]);
+        mlir_resolve_use(p, &use, &mlir_operands(op)[known->uses[i].operand]);
     }
     return op;
 }
@@ -126,7 +147,8 @@ static bool learn_uses(Parser *p, KnownLine *known, const MlirOp *op)
     mlir_skip_space(p);
     bool is_whole_line = p->at == after;
     p->at = after;
-    if (!is_whole_line || op->region_count || op->successor_count || op->operand_count != known->line.use_count)
+    if (!is_whole_line || op->control->region_count || op->control->successor_count ||
+        op->operand_count != known->line.use_count)
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++) {
         const Use *use = &p->uses.items[p->uses.count + i];
@@ -134,7 +156,7 @@ static bool learn_uses(Parser *p, KnownLine *known, const MlirOp *op)
             return false;
         known->uses[i].type = use->type;
         known->uses[i].result_index = use->result_index;
-        known->uses[i].operand = (uint32_t)(use->operand - op->operands);
+        known->uses[i].operand = (uint32_t)(use->operand - mlir_operands(op));
     }
     return true;
 }
@@ -146,13 +168,24 @@ MlirOp *mlir_copy_known_line(Parser *p)
         p->known_lines[PENDING] = NEW(p->scratch, KnownLine);
     }
     KnownLine *pending = p->known_lines[PENDING];
+    KnownLine *previous = p->previous_line, *known = previous ? previous->follower : NULL;
+    MlirOp *op = known && cut_like(p, &known->line, &pending->line) ? copy_op(p, known, &pending->line) : NULL;
+    if (op) {
+        p->previous_line = known;
+        return op;
+    }
     pending->expanded = p->expanded;
     p->has_looked_up_value = false;
     uint64_t hash = 0;
     pending->is_cut = cut_line(p, &pending->line, &hash);
     pending->place = (uint32_t)(hash % KNOWN_LINE_COUNT);
-    const KnownLine *known = pending->is_cut ? p->known_lines[pending->place] : NULL;
-    return known && same_text(&known->line, &pending->line) ? copy_op(p, known, &pending->line) : NULL;
+    known = pending->is_cut ? p->known_lines[pending->place] : NULL;
+    op = known && same_text(&known->line, &pending->line) ? copy_op(p, known, &pending->line) : NULL;
+    if (op && previous)
+        previous->follower = known;
+    if (op)
+        p->previous_line = known;
+    return op;
 }
 
 void mlir_learn_line(Parser *p, const MlirOp *op)
@@ -163,6 +196,8 @@ void mlir_learn_line(Parser *p, const MlirOp *op)
     known->expanded = p->expanded - known->expanded;
     known->next = peek(p);
     known->op = op;
-    p->known_lines[PENDING] = *place ? *place : NEW(p->scratch, KnownLine);
-    *place = known;
+    known->follower = NULL;
+    if (!*place)
+        *place = NEW_UNSET(p->scratch, KnownLine, 1);
+    **place = *known;
 }

@@ -118,7 +118,7 @@ static void move_successors(Parser *p, const Draft *draft, MlirOp *op)
 {
     const DraftSuccessor *from = &p->successors.items[draft->marks.successors];
     MlirSuccessor *to = mlir_op_add_successors(p->tree, op, p->successors.count - draft->marks.successors);
-    for (uint32_t i = 0; i < op->successor_count; i++) {
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
         to[i] = (MlirSuccessor){from[i].block, NEW_UNSET(p->tree->arena, MlirValue *, from[i].uses.count),
                                 from[i].uses.count};
         resolve(p, from[i].uses, to[i].arguments);
@@ -130,7 +130,7 @@ static void move_regions(Parser *p, const Draft *draft, MlirOp *op)
 {
     const MlirRegion *from = &p->regions.items[draft->marks.regions];
     MlirRegion *to = mlir_op_add_regions(p->tree, op, p->regions.count - draft->marks.regions);
-    for (uint32_t i = 0; i < op->region_count; i++) {
+    for (uint32_t i = 0; i < op->control->region_count; i++) {
         to[i] = (MlirRegion){from[i].first, from[i].last, op};
         MLIR_EACH_BLOCK(block, &to[i])
             block->region = &to[i];
@@ -148,12 +148,10 @@ static MlirOp *finish_draft(Parser *p, const Draft *draft)
     op->offset = (uint32_t)(draft->name.data - p->start);
     for (uint32_t i = 0; i < op->result_count; i++)
         op->results[i].type = p->types.items[draft->marks.types + i];
-    MlirValue **operands = op->operands;
-    for (const MlirOperandRange *range = draft->ranges; operands != op->operands + operand_count; range++)
+    MlirValue **operands = mlir_operands(op);
+    for (const MlirOperandRange *range = draft->ranges; operands != mlir_operands(op) + operand_count; range++)
         operands = resolve(p, *range, operands);
-    op->attr_count = p->attrs.count - draft->marks.attrs;
-    if (op->attr_count)
-        op->attrs = mlir_pop_entries(p, draft->marks.attrs, draft->name);
+    op->attrs = mlir_pop_entries(p, draft->marks.attrs, draft->name);
     if (p->successors.count > draft->marks.successors)
         move_successors(p, draft, op);
     if (p->regions.count > draft->marks.regions)
@@ -291,7 +289,7 @@ static void parse_op(Parser *p, MlirBlock *block)
     MlirOp *op = mlir_copy_known_line(p);
     if (!op) {
         op = peek(p) == '"' ? mlir_parse_generic(p) : parse_custom(p);
-        if (op && !op->region_count)
+        if (op && !op->control->region_count)
             mlir_learn_line(p, op);
     }
     uint32_t count = op ? op->result_count : 0;

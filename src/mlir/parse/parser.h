@@ -84,7 +84,7 @@ typedef struct Parser {
     uint64_t changed_shapes[BITS_WORDS(MLIR_SHAPE_COUNT)]; /* They have had other syntaxes. */
     VEC(Alias *) aliases;
     Scopes *scopes;
-    KnownLine **known_lines;
+    KnownLine **known_lines, *previous_line;
     bool has_looked_up_value; /* The op being read took a type from a value's definition, which its text lacks. */
 } Parser;
 
@@ -224,7 +224,7 @@ const MlirAttr *mlir_parse_dense(Parser *p, Str word, const MlirType *type);
 /* Pushes the entries of `{...}` on the stack of attributes. */
 void mlir_parse_entries(Parser *p);
 /* Pops them from `mark` up, into the tree's arena. Fails if two have one name. */
-MlirNamedAttr *mlir_pop_entries(Parser *p, uint32_t mark, Str where);
+const MlirAttrList *mlir_pop_entries(Parser *p, uint32_t mark, Str where);
 const MlirAttr *mlir_pop_array(Parser *p, uint32_t mark);
 /* Pops the stack of numbers into an attribute of MLIR_ATTR_DENSE or MLIR_ATTR_DENSE_ARRAY. */
 const MlirAttr *mlir_pop_elements(Parser *p, uint32_t mark, MlirAttrKind kind, const MlirType *type);

@@ -194,7 +194,7 @@ static void parse_wrapped(Parser *p, const Draft *draft)
     mlir_descend(p);
     MlirOp *op = mlir_parse_generic(p);
     ascend(p);
-    if (op->result_count != 1 || op->successor_count)
+    if (op->result_count != 1 || op->control->successor_count)
         mlir_error_at(p, draft->name, "%.*s wraps an op of one result", STR_ARG(draft->name));
     mlir_append(block, op);
     mlir_op_add(p->tree, block, MLIR_mlir_yield, NULL, (MlirValue *[]){op->results}, 1)->offset = op->offset;

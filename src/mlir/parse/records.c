@@ -99,7 +99,7 @@ static const MlirAttr *parse_record(Parser *p, Str name, Str where)
     else
         mlir_error_at(p, where, "there is no attribute %.*s", STR_ARG(where));
     MlirAttr attr = {.kind = MLIR_ATTR_RECORD, .text = name, .count = p->attrs.count - mark};
-    attr.entries = mlir_pop_entries(p, mark, where);
+    attr.entries = mlir_pop_entries(p, mark, where)->items;
     return mlir_attr(p->tree, attr);
 }
 

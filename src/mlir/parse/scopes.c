@@ -2,6 +2,7 @@
  *
  * Each name has one binding for the whole file, which is cleared, or restored, when its region ends. Printers number
  * most values, and tell the others apart by a suffix, so a number finds its binding without hashing. */
+#include "base/number.h"
 #include "mlir/parse/parser.h"
 
 /* A use of a value that is not defined yet. */
@@ -29,7 +30,7 @@ typedef struct BlockBinding {
     uint32_t hidden; /* The binding of the same name in a region around, plus one. */
 } BlockBinding;
 
-enum { PAGE_SIZE = 256, LONGEST_NUMBER = 7 };
+enum { PAGE_SIZE = 256 };
 
 struct Scopes {
     VEC(ValueBinding *) pages, named; /* Pages hold PAGE_SIZE numbered bindings. */
@@ -72,12 +73,28 @@ static ValueBinding *suffix_binding(Parser *p, Str name, uint32_t number)
     return str_equal(place->name, name) ? &place->binding : NULL;
 }
 
+/* The value of the digits that a name ends in, up to seven, and their `count`. It takes eight bytes at once, since a
+ * loop over the digits would mispredict its end. */
+static inline uint32_t final_number(const Parser *p, Str name, size_t *count)
+{
+    const uint64_t ones = UINT64_MAX / UINT8_MAX;
+    uint64_t word = 0;
+    if (LIKELY((size_t)(name.data - p->start) + name.size >= sizeof word))
+        memcpy(&word, name.data + name.size - sizeof word, sizeof word);
+    else
+        memcpy((char *)&word + sizeof word - name.size, name.data, name.size);
+    /* A name is ASCII, and a carry from what lies before it can only reach its sigil. */
+    word ^= ones * '0';
+    uint64_t others = ((word + ones * (0x80 - 10)) | word | 0x80) & ones * 0x80;
+    *count = (size_t)__builtin_clzll(others) / 8;
+    return join_eight_digits(word & ~(UINT64_MAX >> 8 * *count));
+}
+
 static ValueBinding *binding_of(Parser *p, Str name)
 {
-    size_t stem = name.size;
-    uint32_t number = 0;
-    for (uint32_t weight = 1; is_digit(name.data[stem - 1]) && name.size - stem < LONGEST_NUMBER; weight *= 10)
-        number += weight * (uint32_t)(name.data[--stem] - '0');
+    size_t digits;
+    uint32_t number = final_number(p, name, &digits);
+    size_t stem = name.size - digits;
     if (stem < name.size && number <= (size_t)(p->end - p->start)) {
         bool is_number = stem == 1 && (name.data[1] != '0' || name.size == 2);
         ValueBinding *binding = is_number ? numbered_binding(p, number) : suffix_binding(p, name, number);

@@ -49,8 +49,8 @@ static bool is_spelt_as_decoration(const MlirOp *op, Str name)
 static void put_dictionary(OpPrinter *printer, const Custom *custom, const char *opening)
 {
     bool is_open = false;
-    for (uint32_t i = 0; i < custom->op->attr_count; i++) {
-        const MlirNamedAttr *attr = &custom->op->attrs[i];
+    for (uint32_t i = 0; i < custom->op->attrs->count; i++) {
+        const MlirNamedAttr *attr = &custom->op->attrs->items[i];
         if (is_spelt_by_syntax(custom->shape, attr->name) || is_spelt_as_decoration(custom->op, attr->name))
             continue;
         put(printer->out, is_open ? ", " : opening);
@@ -119,13 +119,13 @@ static void put_cases(OpPrinter *printer, const Custom *custom)
 {
     const MlirOp *op = custom->op;
     const MlirAttr *literals = mlir_get_str(op, mlir_argument_name(&custom->shape->arguments[1]));
-    for (uint32_t i = 0; i < op->successor_count; i++) {
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
         put(printer->out, i ? ",\n" : "\n");
         indent(printer, printer->depth + 1);
         if (i)
             put_signed(printer->out, mlir_signed_value(literals->type->element, mlir_dense_element(literals, i - 1)));
         put(printer->out, i ? ": " : "default: ");
-        put_successor(printer, &op->successors[i]);
+        put_successor(printer, &op->control->successors[i]);
     }
     put_char(printer->out, '\n');
     indent(printer, printer->depth);
@@ -141,7 +141,7 @@ static void put_case_regions(OpPrinter *printer, const MlirOp *op)
             put_format(printer->out, "case %lld ", (long long)cases->elements[i]);
         else
             put(printer->out, "default ");
-        mlir_print_region(printer, &op->regions[i < cases->count ? i + 1 : 0], false);
+        mlir_print_region(printer, &op->control->regions[i < cases->count ? i + 1 : 0], false);
     }
 }
 
@@ -166,11 +166,11 @@ static void put_loop_head(OpPrinter *printer, const MlirOp *op)
     put_value(printer, arguments[0]);
     for (size_t i = 0; i < COUNT_OF(before_bound); i++) {
         put(printer->out, before_bound[i]);
-        put_value(printer, op->operands[i]);
+        put_value(printer, mlir_operands(op)[i]);
     }
     if (op->result_count) {
         put(printer->out, " iter_args");
-        put_initial_values(printer, arguments + 1, op->operands + COUNT_OF(before_bound), op->result_count);
+        put_initial_values(printer, arguments + 1, mlir_operands(op) + COUNT_OF(before_bound), op->result_count);
         put(printer->out, " -> ");
         put_arrow_results(printer, op);
     }
@@ -186,7 +186,7 @@ static void put_indices(OpPrinter *printer, const MlirOp *op)
     for (uint32_t i = 0, operand = 1; i < indices->count; i++) {
         mlir_put_comma(printer->out, i);
         if (indices->elements[i] == MLIR_DYNAMIC_INDEX)
-            put_operand(printer, &op->operands[operand++]);
+            put_operand(printer, &mlir_operands(op)[operand++]);
         else
             put_unsigned(printer->out, indices->elements[i]);
     }
@@ -194,7 +194,7 @@ static void put_indices(OpPrinter *printer, const MlirOp *op)
 
 static void put_next_region(OpPrinter *printer, Custom *custom)
 {
-    mlir_print_region(printer, &custom->op->regions[custom->next_region++],
+    mlir_print_region(printer, &custom->op->control->regions[custom->next_region++],
                       custom->arguments_named || mlir_is_module(custom->op));
     custom->arguments_named = false;
 }
@@ -211,7 +211,7 @@ static void put_piece(OpPrinter *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_INDICES: put_indices(printer, op); break;
     case MLIR_PIECE_CASES: put_cases(printer, custom); break;
     case MLIR_PIECE_WRAPPED: mlir_print_generic(printer, mlir_body(op)->first); break;
-    case MLIR_PIECE_POINTEE: put_type(printer, op->operands[0]->type->element); break;
+    case MLIR_PIECE_POINTEE: put_type(printer, mlir_operands(op)[0]->type->element); break;
     case MLIR_PIECE_GENERIC:
     case MLIR_PIECE_MIXED_LIST:
     case MLIR_PIECE_OWN:
@@ -219,7 +219,7 @@ static void put_piece(OpPrinter *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_STORAGE_CLASS: break;
     case MLIR_PIECE_BODY:
     case MLIR_PIECE_ELSE:
-        if (op->region_count && op->regions[custom->next_region].first) {
+        if (op->control->region_count && op->control->regions[custom->next_region].first) {
             put(out, piece == MLIR_PIECE_ELSE ? " else " : " ");
             put_next_region(printer, custom);
         }
@@ -231,7 +231,7 @@ static void put_piece(OpPrinter *printer, Custom *custom, MlirPiece piece)
     case MLIR_PIECE_INITIAL_VALUES:
         if (op->operand_count) {
             put_char(out, ' ');
-            put_initial_values(printer, mlir_body(op)->arguments, op->operands, op->operand_count);
+            put_initial_values(printer, mlir_body(op)->arguments, mlir_operands(op), op->operand_count);
         }
         custom->arguments_named = true;
         break;
@@ -246,8 +246,8 @@ static void put_piece(OpPrinter *printer, Custom *custom, MlirPiece piece)
         }
         break;
     case MLIR_PIECE_SELECT_TYPES:
-        if (!mlir_is_bool(op->operands[0]->type)) {
-            put_type(printer, op->operands[0]->type);
+        if (!mlir_is_bool(mlir_operands(op)[0]->type)) {
+            put_type(printer, mlir_operands(op)[0]->type);
             put(out, ", ");
         }
         put_result_types(printer, op);
@@ -265,16 +265,17 @@ static void put_type_directive(OpPrinter *printer, const Custom *custom, char wh
 {
     const MlirOp *op = custom->op;
     switch (which) {
-    case '*': put_types(printer, op->operands, op->operand_count); break;
+    case '*': put_types(printer, mlir_operands(op), op->operand_count); break;
     case 'r': put_result_types(printer, op); break;
     case 'R': put_arrow_results(printer, op); break;
     case 'f':
         put_char(printer->out, '(');
-        put_types(printer, op->operands, op->operand_count);
+        put_types(printer, mlir_operands(op), op->operand_count);
         put(printer->out, ") -> ");
         put_arrow_results(printer, op);
         break;
-    default: put_types(printer, op->operands + custom->ranges[which - '0'].first, custom->ranges[which - '0'].count);
+    default:
+        put_types(printer, mlir_operands(op) + custom->ranges[which - '0'].first, custom->ranges[which - '0'].count);
     }
 }
 
@@ -324,14 +325,15 @@ static void follow_syntax(OpPrinter *printer, Custom *custom)
         switch (*at) {
         case '%':
             if (*++at == '*')
-                put_values(printer, op->operands, op->operand_count);
+                put_values(printer, mlir_operands(op), op->operand_count);
             else
-                put_values(printer, op->operands + custom->ranges[*at - '0'].first, custom->ranges[*at - '0'].count);
+                put_values(printer, mlir_operands(op) + custom->ranges[*at - '0'].first,
+                           custom->ranges[*at - '0'].count);
             break;
         case '!': put_type_directive(printer, custom, *++at); break;
-        case '^': put_successor(printer, &op->successors[custom->next_successor++]); break;
+        case '^': put_successor(printer, &op->control->successors[custom->next_successor++]); break;
         case '&':
-            if (op->attr_count)
+            if (op->attrs->count)
                 put_dictionary(printer, custom, " {");
             break;
         case '{': at = has_part(custom, at) ? at : mlir_end_of_part(at); break;
@@ -347,7 +349,8 @@ static void follow_syntax(OpPrinter *printer, Custom *custom)
         case '$':
             put_piece(printer, custom, (MlirPiece) * ++at);
             if (*at == MLIR_PIECE_STORAGE_CLASS)
-                mlir_put_string(out, mlir_enum_name(KindStorageClass, op->operands[*++at - '0']->type->storage_class));
+                mlir_put_string(out,
+                                mlir_enum_name(KindStorageClass, mlir_operands(op)[*++at - '0']->type->storage_class));
             break;
         default: put_char(out, *at);
         }
@@ -368,8 +371,8 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     /* MLIR 22 cannot read its own custom form of a chain without indices, and llvm.switch has a syntax of its own. */
     if ((op->code == MLIR_AccessChain && op->operand_count == 1) || op->code == MLIR_llvm_switch)
         return false;
-    for (uint32_t i = 0; i < op->attr_count; i++)
-        if (!is_spelt_by_syntax(custom->shape, op->attrs[i].name))
+    for (uint32_t i = 0; i < op->attrs->count; i++)
+        if (!is_spelt_by_syntax(custom->shape, op->attrs->items[i].name))
             return mlir_syntax_has_dictionary(custom->shape);
     return true;
 }

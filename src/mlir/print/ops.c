@@ -41,15 +41,16 @@ static void put_segment_sizes(OpPrinter *printer, const MlirOp *op)
 {
     bool is_switch = op->code == MLIR_Switch || op->code == MLIR_cf_switch || op->code == MLIR_llvm_switch;
     uint32_t later = 0;
-    for (uint32_t i = 1; i < op->successor_count; i++)
-        later += op->successors[i].argument_count;
-    put_format(printer->out, "operandSegmentSizes = array<i32: 1, %u, %u>", op->successors->argument_count, later);
+    for (uint32_t i = 1; i < op->control->successor_count; i++)
+        later += op->control->successors[i].argument_count;
+    put_format(printer->out, "operandSegmentSizes = array<i32: 1, %u, %u>", op->control->successors->argument_count,
+               later);
     if (!is_switch)
         return;
     put(printer->out, ", case_operand_segments = array<i32");
-    for (uint32_t i = 1; i < op->successor_count; i++) {
+    for (uint32_t i = 1; i < op->control->successor_count; i++) {
         put(printer->out, i > 1 ? ", " : ": ");
-        put_unsigned(printer->out, op->successors[i].argument_count);
+        put_unsigned(printer->out, op->control->successors[i].argument_count);
     }
     put_char(printer->out, '>');
 }
@@ -59,9 +60,9 @@ static void put_all_operands(OpPrinter *printer, const MlirOp *op,
 {
     uint32_t count = op->operand_count;
     put_char(printer->out, '(');
-    put_list(printer, op->operands, count);
-    for (uint32_t i = 0; i < op->successor_count; i++) {
-        const MlirSuccessor *successor = &op->successors[i];
+    put_list(printer, mlir_operands(op), count);
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
+        const MlirSuccessor *successor = &op->control->successors[i];
         mlir_put_comma(printer->out, count && successor->argument_count);
         put_list(printer, successor->arguments, successor->argument_count);
         count += successor->argument_count;
@@ -74,24 +75,24 @@ void mlir_print_generic(OpPrinter *printer, const MlirOp *op)
     Text *out = printer->out;
     mlir_put_string(out, mlir_op_name(printer->base.tree, op));
     put_all_operands(printer, op, put_values);
-    for (uint32_t i = 0; i < op->successor_count; i++) {
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
         put(out, i ? ", " : "[");
-        put_label(printer, op->successors[i].block);
+        put_label(printer, op->control->successors[i].block);
     }
-    put(out, op->successor_count ? "]" : "");
-    for (uint32_t i = 0; i < op->region_count; i++) {
+    put(out, op->control->successor_count ? "]" : "");
+    for (uint32_t i = 0; i < op->control->region_count; i++) {
         put(out, i ? ", " : " (");
-        mlir_print_region(printer, &op->regions[i], false);
+        mlir_print_region(printer, &op->control->regions[i], false);
     }
-    put(out, op->region_count ? ")" : "");
-    bool has_segments = op->code < MLIR_CODE_COUNT && op->successor_count && op->operand_count;
-    if (op->attr_count || has_segments) {
+    put(out, op->control->region_count ? ")" : "");
+    bool has_segments = op->code < MLIR_CODE_COUNT && op->control->successor_count && op->operand_count;
+    if (op->attrs->count || has_segments) {
         put(out, " {");
         if (has_segments)
             put_segment_sizes(printer, op);
-        for (uint32_t i = 0; i < op->attr_count; i++) {
+        for (uint32_t i = 0; i < op->attrs->count; i++) {
             mlir_put_comma(out, i + has_segments);
-            mlir_put_named_attr(&printer->base, &op->attrs[i]);
+            mlir_put_named_attr(&printer->base, &op->attrs->items[i]);
         }
         put_char(out, '}');
     }
@@ -154,10 +155,10 @@ static void print_aliases(MlirPrinter *printer)
     MLIR_EACH_NESTED(op, tree->top->region->op) {
         for (uint32_t i = 0; i < op->result_count; i++)
             mlir_prepare_type(printer, op->results[i].type);
-        for (uint32_t i = 0; i < op->attr_count; i++)
-            prepare_attr(printer, op->attrs[i].value);
-        for (uint32_t i = 0; i < op->region_count; i++)
-            MLIR_EACH_BLOCK(block, &op->regions[i])
+        for (uint32_t i = 0; i < op->attrs->count; i++)
+            prepare_attr(printer, op->attrs->items[i].value);
+        for (uint32_t i = 0; i < op->control->region_count; i++)
+            MLIR_EACH_BLOCK(block, &op->control->regions[i])
                 for (uint32_t j = 0; j < block->argument_count; j++)
                     mlir_prepare_type(printer, block->arguments[j]->type);
     }

@@ -34,7 +34,7 @@ static void make_template(OpPrinter *printer, const MlirOp *op, Template *templa
     text->next = text->start;
     printer->out = printer->base.out = text;
     printer->template = template;
-    printer->template_operands = op->operands;
+    printer->template_operands = mlir_operands(op);
     template->hole_count = 0;
     mlir_print_form(printer, op);
     printer->template = NULL;
@@ -76,8 +76,8 @@ bool mlir_print_by_template(OpPrinter *printer, const MlirOp *op)
     char *at = text_reserve(printer->out, sizeof template->text + (size_t)MLIR_KEY_OPERANDS * LONGEST_VALUE_NAME);
     size_t done = 0;
     for (const Hole *hole = template->holes; hole != template->holes + template->hole_count; done = hole++->at)
-        at =
-            write_value(printer, copy_roughly(at, template->text + done, hole->at - done), op->operands[hole->operand]);
+        at = write_value(printer, copy_roughly(at, template->text + done, hole->at - done),
+                         mlir_operands(op)[hole->operand]);
     printer->out->next = copy_roughly(at, template->text + done, template->size - done);
     return true;
 }

@@ -138,9 +138,9 @@ static bool is_own_decoration(const MlirOp *op, Str name)
 static bool is_of_erased_phi(const Serializer *s, const MlirOp *op, const Entry *decoration)
 {
     const MlirOp *source = decoration->value == DecorationRelaxedPrecision && is_decorate_op(s, op)
-                               ? mlir_defining_op(*op->operands)
+                               ? mlir_defining_op(*mlir_operands(op))
                                : NULL;
-    return source && !source->region_count;
+    return source && !source->control->region_count;
 }
 
 static void serialize_attribute(Serializer *s, const MlirOp *op, Id id, const MlirNamedAttr *attr)
@@ -171,8 +171,8 @@ void serialize_annotations(Serializer *s, const MlirOp *op, Id id)
         if (symbol.size && !mlir_is_anonymous(symbol))
             add_name(s, id, symbol);
     }
-    for (uint32_t i = 0; i < op->attr_count; i++)
-        serialize_attribute(s, op, id, &op->attrs[i]);
+    for (uint32_t i = 0; i < op->attrs->count; i++)
+        serialize_attribute(s, op, id, &op->attrs->items[i]);
 }
 
 void serialize_check_escapes(Serializer *s, const MlirNamedAttr *attrs, uint32_t count, const char *one,

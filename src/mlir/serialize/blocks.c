@@ -17,9 +17,9 @@ Id serialize_label_in(Serializer *s, const MlirOp *op)
 {
     if (!op->operand_count)
         return serialize_label(s, mlir_get(op, OPERAND_LABEL));
-    if (op->operand_count > 1 || !opcode_is_merge(serialize_escaped_opcode(s, mlir_defining_op(op->operands[0]))))
+    if (op->operand_count > 1 || !opcode_is_merge(serialize_escaped_opcode(s, mlir_defining_op(mlir_operands(op)[0]))))
         fail(s->job, mlir_place(s->tree, op), "spirv.Label: its operand must be a result of a merge instruction");
-    return serialize_value(s, op->operands[0]);
+    return serialize_value(s, mlir_operands(op)[0]);
 }
 
 static Id label_of(Serializer *s, const MlirBlock *block)
@@ -53,14 +53,14 @@ void serialize_merge_of(FunctionWriter *w, const MlirOp *op)
     Serializer *s = w->s;
     const MlirOp *current = s->op;
     serialize_enter(s, op);
-    if (!op->region_count) {
+    if (!op->control->region_count) {
         serialize_merge(s, op, w->label);
     } else if (op->code == MLIR_mlir_selection) {
-        BUILD(s->b, OpSelectionMerge, 0, label_of(s, op->regions[0].last),
+        BUILD(s->b, OpSelectionMerge, 0, label_of(s, op->control->regions[0].last),
               (uint32_t)mlir_get(op, "selection_control")->bits);
     } else {
-        Id merge = label_of(s, op->regions[0].last);
-        BUILD(s->b, OpLoopMerge, 0, merge, label_of(s, op->regions[0].last->previous),
+        Id merge = label_of(s, op->control->regions[0].last);
+        BUILD(s->b, OpLoopMerge, 0, merge, label_of(s, op->control->regions[0].last->previous),
               (uint32_t)mlir_get(op, "loop_control")->bits);
     }
     serialize_enter(s, current);
@@ -106,15 +106,15 @@ static Id target_of(FunctionWriter *w, const MlirSuccessor *successor)
 
 static void push_cases(FunctionWriter *w, const MlirOp *op)
 {
-    const MlirType *type = op->operands[0]->type;
+    const MlirType *type = mlir_operands(op)[0]->type;
     const MlirAttr *literals = mlir_get(op, "literals");
-    for (uint32_t i = 1; i < op->successor_count; i++) {
+    for (uint32_t i = 1; i < op->control->successor_count; i++) {
         uint64_t bits = mlir_dense_element(literals, i - 1);
         bits = type->signedness == MLIR_SIGNED ? (uint64_t)sign_extend(bits, type->width) : bits;
         push_word(w->s, (uint32_t)bits);
         if (type->width > 32)
             push_word(w->s, (uint32_t)(bits >> 32));
-        push_word(w->s, target_of(w, &op->successors[i]));
+        push_word(w->s, target_of(w, &op->control->successors[i]));
     }
 }
 
@@ -123,13 +123,13 @@ void serialize_branch(FunctionWriter *w, const MlirOp *op)
     Serializer *s = w->s;
     uint32_t base = s->words.count;
     if (op->operand_count)
-        push_word(s, serialize_value(s, op->operands[0]));
-    push_word(s, target_of(w, &op->successors[0]));
+        push_word(s, serialize_value(s, mlir_operands(op)[0]));
+    push_word(s, target_of(w, &op->control->successors[0]));
     if (op->code == MLIR_Switch) {
         push_cases(w, op);
     } else if (op->code == MLIR_BranchConditional) {
         const MlirAttr *weights = mlir_get(op, "branch_weights");
-        push_word(s, target_of(w, &op->successors[1]));
+        push_word(s, target_of(w, &op->control->successors[1]));
         for (uint32_t i = 0; weights && i < weights->count; i++)
             push_word(s, (uint32_t)weights->items[i]->bits);
     }

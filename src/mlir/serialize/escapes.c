@@ -132,12 +132,12 @@ static void push_operands(Serializer *s, const InstructionDraft *draft, const Ml
         if (items->items[i]->kind != MLIR_ATTR_UNIT)
             push_item(s, draft, items->items[i]);
         else if (next < op->operand_count)
-            push_word(s, serialize_value(s, op->operands[next++]));
+            push_word(s, serialize_value(s, mlir_operands(op)[next++]));
         else
             SERIALIZE_FAIL(s, "%s has more `unit` items than the op has operands", ESCAPE_OPERANDS);
     }
     while (next < op->operand_count)
-        push_word(s, serialize_value(s, op->operands[next++]));
+        push_word(s, serialize_value(s, mlir_operands(op)[next++]));
 }
 
 const Entry *serialize_escaped_instruction(Serializer *s, const MlirOp *op)
@@ -196,7 +196,7 @@ static bool serialize_marker(Serializer *s, const MlirOp *op)
     if (str_is(name, ESCAPE_DECORATE)) {
         if (op->operand_count != 1 || op->result_count)
             SERIALIZE_FAIL(s, "%s", "it must have one operand and no result");
-        serialize_annotations(s, op, serialize_value(s, op->operands[0]));
+        serialize_annotations(s, op, serialize_value(s, mlir_operands(op)[0]));
         return true;
     }
     return false;
@@ -210,7 +210,7 @@ void serialize_escape(Serializer *s, const MlirOp *op, Id id)
     if (!entry)
         SERIALIZE_FAIL(s, "%s", "SPIR-V has no instruction of this name");
     InstructionDraft draft = start_draft(s, entry->kind == KindOp ? entry->value : OpExtInst);
-    if (op->region_count || op->successor_count || is_structural(draft.opcode))
+    if (op->control->region_count || op->control->successor_count || is_structural(draft.opcode))
         SERIALIZE_FAIL(s, "%s", "functions, blocks and branches must be written with MLIR's own ops");
     if (entry->kind != KindOp) {
         push_word(s, serialize_import(s, (Kind)entry->kind));

@@ -16,8 +16,8 @@ static void write_block(FunctionWriter *w, const MlirBlock *block, const MlirOp 
 
 static void reach_successors(Serializer *s, const MlirBlock *block, BlockList *ready)
 {
-    for (uint32_t i = 0; i < block->last->successor_count; i++) {
-        const MlirBlock *target = block->last->successors[i].block;
+    for (uint32_t i = 0; i < block->last->control->successor_count; i++) {
+        const MlirBlock *target = block->last->control->successors[i].block;
         BlockWriter *writer = &s->blocks[target->id];
         if (writer->is_waiting && !writer->is_reached)
             vec_push(s->arena, ready, target);
@@ -58,7 +58,7 @@ static void write_later_blocks(FunctionWriter *w, const MlirBlock *first, const 
 static void write_region(FunctionWriter *w, const MlirOp *op)
 {
     Serializer *s = w->s;
-    const MlirBlock *first = op->regions[0].first, *merge = op->regions[0].last;
+    const MlirBlock *first = op->control->regions[0].first, *merge = op->control->regions[0].last;
     if (!first && op->result_count)
         SERIALIZE_FAIL(s, "%s", "an empty region gives no results");
     if (!first)
@@ -73,7 +73,7 @@ static void write_region(FunctionWriter *w, const MlirOp *op)
     serialize_enter(s, merge->last);
     serialize_start_block(w, merge);
     for (uint32_t i = 0; i < op->result_count; i++)
-        serialize_alias(s, &op->results[i], serialize_value(s, merge->last->operands[i]));
+        serialize_alias(s, &op->results[i], serialize_value(s, mlir_operands(merge->last)[i]));
 }
 
 static bool is_branch(const MlirOp *op)
@@ -89,8 +89,8 @@ static bool is_accounted_for(const Serializer *s, const MlirOp *branch)
     bool is_loop = region->op->code == MLIR_mlir_loop, is_choice = branch->code != MLIR_Branch;
     bool has_merge = is_loop || (region->op->code == MLIR_mlir_selection && region->first->last->code != MLIR_Branch);
     bool leaves = false;
-    for (uint32_t i = 0; i < branch->successor_count; i++) {
-        const MlirBlock *target = branch->successors[i].block;
+    for (uint32_t i = 0; i < branch->control->successor_count; i++) {
+        const MlirBlock *target = branch->control->successors[i].block;
         bool is_exit = has_merge && (!target->next || (is_loop && !target->next->next));
         if (s->blocks[target->id].is_written && !is_exit && !(is_loop && target == region->first->next))
             return false;

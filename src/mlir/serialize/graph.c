@@ -22,7 +22,7 @@ void serialize_graph(Serializer *s, const MlirOp *op, Id id)
         }
         for (uint32_t i = 0; i < inner->operand_count; i++) {
             Id index = build_u32(s->b, i);
-            BUILD(s->b, OpGraphSetOutputARM, 0, serialize_value(s, inner->operands[i]), index);
+            BUILD(s->b, OpGraphSetOutputARM, 0, serialize_value(s, mlir_operands(inner)[i]), index);
         }
     }
     build_op(s->b, OpGraphEndARM, 0, NULL, 0);

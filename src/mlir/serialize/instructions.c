@@ -84,7 +84,7 @@ void serialize_emit(Serializer *s, const MlirOp *op, Opcode opcode, uint32_t bas
     s->words.count = base;
     if (value)
         s->value_ids[value->id] = result;
-    if (op->attr_count || op->location)
+    if (op->attrs->count || op->location)
         serialize_annotations(s, op, result);
 }
 
@@ -109,7 +109,7 @@ void serialize_arguments(Serializer *s, const MlirOp *op)
         if (argument->form == MLIR_FORM_VALUE || argument->form == MLIR_FORM_VALUES) {
             uint32_t end = argument->form == MLIR_FORM_VALUE ? MIN(next + 1, op->operand_count) : op->operand_count;
             while (next < end)
-                push_word(s, serialize_value(s, op->operands[next++]));
+                push_word(s, serialize_value(s, mlir_operands(op)[next++]));
             continue;
         }
         const MlirAttr *attr = mlir_get_str(op, mlir_argument_name(argument));
@@ -124,7 +124,7 @@ void serialize_arguments(Serializer *s, const MlirOp *op)
 static void define_constant(Serializer *s, const MlirOp *op, Id id)
 {
     serialize_alias(s, &op->results[0], id);
-    if (op->attr_count > 1 || op->location)
+    if (op->attrs->count > 1 || op->location)
         serialize_annotations(s, op, id);
 }
 
@@ -163,7 +163,7 @@ static void drop_repeated_access(Serializer *s, uint32_t base)
 /* MLIR's canonicalizer chooses between vectors by one boolean, which needs SPIR-V 1.4. */
 static void splat_condition(Serializer *s, const MlirOp *op, uint32_t base)
 {
-    const MlirType *condition = op->operands[0]->type, *result = op->results[0].type;
+    const MlirType *condition = mlir_operands(op)[0]->type, *result = op->results[0].type;
     if (condition->kind == MLIR_TYPE_VECTOR || result->kind != MLIR_TYPE_VECTOR || !s->b->cursor ||
         s->b->version >= WHORL_SPIRV_VERSION(1, 4))
         return;
@@ -208,13 +208,13 @@ static inline bool serialize_op_of_values(Serializer *s, const MlirOp *op)
 {
     enum { MOST_VALUES = 8 };
     const MlirOpInfo *info = mlir_info(op->code);
-    if (op->attr_count || op->location || s->line || !s->variables_end || info->set != KindOp ||
+    if (op->attrs->count || op->location || s->line || !s->variables_end || info->set != KindOp ||
         op->operand_count - 1 >= MOST_VALUES || mlir_shape(op->code)->flags ||
         op->code == MLIR_GenericCastToPtrExplicit || op->code == MLIR_Select)
         return false;
     Id operands[MOST_VALUES];
     for (uint32_t i = 0; i < op->operand_count; i++)
-        operands[i] = serialize_value(s, op->operands[i]);
+        operands[i] = serialize_value(s, mlir_operands(op)[i]);
     Id type = op->result_count ? serialize_type(s, op->results[0].type) : 0;
     build_inst(s->b, info->opcode, type, type ? serialize_value(s, op->results) : 0, operands, op->operand_count);
     return true;

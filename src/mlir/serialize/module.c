@@ -124,7 +124,7 @@ static void write_requirements(Serializer *s, const MlirVce *vce)
 
 static void write_module(Serializer *s, const MlirOp *module)
 {
-    serialize_check_escapes(s, module->attrs, module->attr_count, ESCAPE_INSTRUCTIONS, ESCAPE_EXPLICIT_BLOCKS);
+    serialize_check_escapes(s, module->attrs->items, module->attrs->count, ESCAPE_INSTRUCTIONS, ESCAPE_EXPLICIT_BLOCKS);
     const MlirAttr *listed = mlir_get(module, ESCAPE_INSTRUCTIONS);
     build_memory_model(s->b, (uint32_t)mlir_get(module, "addressing_model")->bits,
                        (uint32_t)mlir_get(module, "memory_model")->bits);

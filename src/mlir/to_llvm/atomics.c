@@ -33,7 +33,7 @@ static void set_ordering(DialectLowering *l, const char *name, uint64_t semantic
 static MlirValue *lower_compare_exchange(DialectLowering *l)
 {
     enum { POINTER, VALUE, COMPARATOR };
-    MlirValue *const *operands = l->op->operands;
+    MlirValue *const *operands = mlir_operands(l->op);
     const MlirMember members[] = {{.type = mlir_llvm_type(l, result_type(l))}, {.type = mlir_bool_type(l->tree)}};
     MlirType model = {.kind = MLIR_TYPE_LLVM_STRUCT, .members = members, .member_count = COUNT_OF(members)};
     model.has_offsets = true;
@@ -51,9 +51,9 @@ MlirValue *mlir_lower_atomic(DialectLowering *l)
     for (size_t i = 0; i < COUNT_OF(updates); i++) {
         if (updates[i].code != op->code)
             continue;
-        MlirValue *value = op->operand_count > 1 ? op->operands[1] : mlir_emit_constant(l, result_type(l), 1);
-        MlirValue *result = emit(l, MLIR_llvm_atomicrmw, result_type(l), op->operands[0], value);
-        mlir_record_access(l, op->operands[0], true);
+        MlirValue *value = op->operand_count > 1 ? mlir_operands(op)[1] : mlir_emit_constant(l, result_type(l), 1);
+        MlirValue *result = emit(l, MLIR_llvm_atomicrmw, result_type(l), mlir_operands(op)[0], value);
+        mlir_record_access(l, mlir_operands(op)[0], true);
         set_last_word(l, "bin_op", updates[i].operation);
         set_ordering(l, "ordering", number_in(op, "semantics"), ACQUIRES | RELEASES);
         return result;
@@ -73,14 +73,15 @@ MlirValue *mlir_lower_atomic_access(DialectLowering *l)
     enum { POINTER, SCOPE, SEMANTICS, VALUE };
     const MlirOp *op = l->op;
     bool is_load = op->result_count;
-    const MlirType *pointer = op->operands[POINTER]->type, *type = is_load ? result_type(l) : op->operands[VALUE]->type;
+    const MlirType *pointer = mlir_operands(op)[POINTER]->type,
+                   *type = is_load ? result_type(l) : mlir_operands(op)[VALUE]->type;
     if (pointer->kind != MLIR_TYPE_POINTER || pointer->element != type ||
         !mlir_type_within(type, MLIR_SCALAR | MLIR_INTEGERS | MLIR_FLOATS))
         mlir_cannot_lower(l, "its value must be a number, of the type that its pointer points to");
-    MlirValue *result = is_load ? emit(l, MLIR_llvm_load, type, op->operands[POINTER])
-                                : emit(l, MLIR_llvm_store, NULL, op->operands[VALUE], op->operands[POINTER]);
-    mlir_record_access(l, op->operands[POINTER], true);
-    set_ordering(l, "ordering", semantics_of(op->operands[SEMANTICS]), is_load ? ACQUIRES : RELEASES);
+    MlirValue *result = is_load ? emit(l, MLIR_llvm_load, type, mlir_operands(op)[POINTER])
+                                : emit(l, MLIR_llvm_store, NULL, mlir_operands(op)[VALUE], mlir_operands(op)[POINTER]);
+    mlir_record_access(l, mlir_operands(op)[POINTER], true);
+    set_ordering(l, "ordering", semantics_of(mlir_operands(op)[SEMANTICS]), is_load ? ACQUIRES : RELEASES);
     set_last_alignment(l, mlir_lowered_type(l, type).size);
     return result;
 }

@@ -62,8 +62,8 @@ MlirValue *mlir_lower_to_call(DialectLowering *l)
         put_char(&mangled, 'i');
     }
     for (uint32_t i = 0; i < op->operand_count; i++) {
-        arguments[count++] = op->operands[i];
-        put_mangled(l, &mangled, op->operands[i]->type);
+        arguments[count++] = mlir_operands(op)[i];
+        put_mangled(l, &mangled, mlir_operands(op)[i]->type);
     }
     Str name = arena_copy_str(l->tree->arena, text_str(&mangled));
     declare(l, name, arguments, count);

@@ -106,7 +106,7 @@ static MlirValue *lower_construct(DialectLowering *l)
     MlirValue *whole = emit_poison(l, type);
     uint64_t next = 0;
     for (uint32_t i = 0; i < l->op->operand_count; i++) {
-        MlirValue *part = l->op->operands[i];
+        MlirValue *part = mlir_operands(l->op)[i];
         if (type->kind != MLIR_TYPE_VECTOR || part->type->kind != MLIR_TYPE_VECTOR)
             whole = mlir_emit_with_part(l, type, whole, next++, part);
         else
@@ -149,7 +149,7 @@ static bool leaves_lane_undefined(const MlirAttr *components)
 
 MlirValue *mlir_lower_composite(DialectLowering *l)
 {
-    MlirValue *const *operands = l->op->operands;
+    MlirValue *const *operands = mlir_operands(l->op);
     if (l->op->code == MLIR_CompositeConstruct)
         return lower_construct(l);
     if (l->op->code == MLIR_VectorShuffle) {

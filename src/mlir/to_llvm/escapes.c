@@ -17,9 +17,8 @@ static const MlirType *without_sign(DialectLowering *l, const MlirType *type)
 static MlirOp *copy_as(DialectLowering *l, MlirCode code)
 {
     const MlirOp *op = l->op;
-    MlirOp *copy = mlir_op_add(l->tree, NULL, code, result_type(l), op->operands, op->operand_count);
+    MlirOp *copy = mlir_op_add(l->tree, NULL, code, result_type(l), mlir_operands(op), op->operand_count);
     copy->attrs = op->attrs;
-    copy->attr_count = op->attr_count;
     copy->offset = op->offset;
     copy->location = op->location;
     return copy;
@@ -31,8 +30,8 @@ static void check_like(DialectLowering *l, MlirCode code)
     if (mlir_accepts_op(l->tree, copy))
         return;
     for (uint32_t i = 0; i < copy->operand_count; i++) {
-        copy->operands[i] = arena_copy(l->scratch, copy->operands[i], sizeof(MlirValue));
-        copy->operands[i]->type = without_sign(l, copy->operands[i]->type);
+        mlir_operands(copy)[i] = arena_copy(l->scratch, mlir_operands(copy)[i], sizeof(MlirValue));
+        mlir_operands(copy)[i]->type = without_sign(l, mlir_operands(copy)[i]->type);
     }
     if (copy->result_count)
         copy->results->type = without_sign(l, copy->results->type);
@@ -40,7 +39,7 @@ static void check_like(DialectLowering *l, MlirCode code)
         return;
     /* A type that LLVM lacks is the likelier cause. */
     for (uint32_t i = 0; i < copy->operand_count; i++)
-        mlir_llvm_type(l, copy->operands[i]->type);
+        mlir_llvm_type(l, mlir_operands(copy)[i]->type);
     if (copy->result_count)
         mlir_llvm_type(l, copy->results->type);
     mlir_cannot_lower(l, "with these types " NO_COUNTERPART);
@@ -63,15 +62,15 @@ static void expect_counts(const DialectLowering *l, uint32_t operands, uint32_t 
 static MlirValue *lower_copy(DialectLowering *l, uint32_t operand_count)
 {
     expect_counts(l, operand_count, 1);
-    if (mlir_llvm_type(l, l->op->operands[0]->type) != mlir_llvm_type(l, result_type(l)))
+    if (mlir_llvm_type(l, mlir_operands(l->op)[0]->type) != mlir_llvm_type(l, result_type(l)))
         mlir_cannot_lower(l, "its operand and its result differ in layout");
-    return l->op->operands[0];
+    return mlir_operands(l->op)[0];
 }
 
 static MlirValue *compare_pointers(DialectLowering *l, Str predicate)
 {
     expect_counts(l, 2, 1);
-    MlirValue *left = l->op->operands[0], *right = l->op->operands[1];
+    MlirValue *left = mlir_operands(l->op)[0], *right = mlir_operands(l->op)[1];
     if (left->type->kind != MLIR_TYPE_POINTER || right->type != left->type || !mlir_is_bool(result_type(l)))
         mlir_cannot_lower(l, BAD_TYPES);
     return mlir_emit_comparison(l, predicate, left, right);
@@ -84,7 +83,7 @@ static MlirValue *lower_variable(DialectLowering *l)
     const MlirType *pointer = result_type(l);
     mlir_llvm_type(l, pointer); /* A type that LLVM lacks gets its own message. */
     if (pointer->kind != MLIR_TYPE_POINTER || pointer->storage_class != StorageClassFunction || op->operand_count > 1 ||
-        (op->operand_count && op->operands[0]->type != pointer->element))
+        (op->operand_count && mlir_operands(op)[0]->type != pointer->element))
         mlir_cannot_lower(l, BAD_TYPES);
     l->op = copy_as(l, MLIR_Variable);
     return mlir_lower_memory(l);
@@ -109,7 +108,7 @@ static MlirValue *lower_call(DialectLowering *l)
     const MlirType *signature = mlir_get(callee, "function_type")->type;
     expect_counts(l, signature->count, signature->member_count - signature->count);
     for (uint32_t i = 0; i < signature->member_count; i++) {
-        const MlirType *given = i < signature->count ? op->operands[i]->type : result_type(l);
+        const MlirType *given = i < signature->count ? mlir_operands(op)[i]->type : result_type(l);
         if (mlir_llvm_type(l, given) != mlir_llvm_type(l, signature->members[i].type))
             mlir_cannot_lower(l, BAD_TYPES);
     }
@@ -195,7 +194,8 @@ MlirValue *mlir_lower_escape(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     Str name = mlir_op_name(l->tree, op);
-    if (op->region_count || op->successor_count || (op->result_count > 1 && result_type(l)->kind != MLIR_TYPE_NONE))
+    if (op->control->region_count || op->control->successor_count ||
+        (op->result_count > 1 && result_type(l)->kind != MLIR_TYPE_NONE))
         mlir_cannot_lower(l, NO_COUNTERPART);
     bool gives_value = op->result_count && result_type(l)->kind != MLIR_TYPE_NONE;
     if (str_is(name, ESCAPE_REFERENCE))

@@ -99,8 +99,8 @@ MlirValue *mlir_lower_by_meaning(DialectLowering *l, Kind set, uint32_t opcode)
     Expr x[MOST_MEANING_OPERANDS], results[MOST_RESULTS];
     mlir_llvm_type(l, type); /* A type that LLVM lacks gets its own message. */
     for (uint32_t i = 0; i < op->operand_count; i++) {
-        mlir_llvm_type(l, op->operands[i]->type);
-        x[i] = mlir_expr(op->operands[i]);
+        mlir_llvm_type(l, mlir_operands(op)[i]->type);
+        x[i] = mlir_expr(mlir_operands(op)[i]);
     }
     bool is_pair = type->kind == MLIR_TYPE_STRUCT && type->member_count == MOST_RESULTS;
     ExprType first = mlir_expr_type(is_pair ? type->members[0].type : type);

@@ -41,7 +41,7 @@ static uint32_t hazards_of(const DialectLowering *l, const MlirValue *pointer, u
             return hazards;
         if (!op || op->code != MLIR_llvm_getelementptr)
             return hazards | escaped;
-        pointer = op->operands[0];
+        pointer = mlir_operands(op)[0];
     }
     return HAZARD_VOLATILE | HAZARD_MISALIGNED;
 }
@@ -60,12 +60,12 @@ static uint32_t escaping_hazards(const DialectLowering *l, const MlirRegion *reg
     MLIR_EACH_BLOCK(block, region) {
         MLIR_EACH_OP(op, block) {
             for (uint32_t i = 0; i < op->operand_count; i++)
-                hazards |= is_address(op, i) ? 0 : hazards_of(l, op->operands[i], 0);
-            for (uint32_t i = 0; i < op->successor_count; i++)
-                for (uint32_t j = 0; j < op->successors[i].argument_count; j++)
-                    hazards |= hazards_of(l, op->successors[i].arguments[j], 0);
-            for (uint32_t i = 0; i < op->region_count && !mlir_is_module(op); i++)
-                hazards |= escaping_hazards(l, &op->regions[i]);
+                hazards |= is_address(op, i) ? 0 : hazards_of(l, mlir_operands(op)[i], 0);
+            for (uint32_t i = 0; i < op->control->successor_count; i++)
+                for (uint32_t j = 0; j < op->control->successors[i].argument_count; j++)
+                    hazards |= hazards_of(l, op->control->successors[i].arguments[j], 0);
+            for (uint32_t i = 0; i < op->control->region_count && !mlir_is_module(op); i++)
+                hazards |= escaping_hazards(l, &op->control->regions[i]);
         }
     }
     return hazards;

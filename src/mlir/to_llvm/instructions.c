@@ -80,7 +80,7 @@ static MlirValue *unless_count(DialectLowering *l, MlirValue *count, uint64_t sp
 /* Of a field that has some of the bits, but neither all nor none. */
 static MlirValue *emit_field(DialectLowering *l, Method method, MlirValue *offset, MlirValue *count)
 {
-    MlirValue *base = l->op->operands[0];
+    MlirValue *base = mlir_operands(l->op)[0];
     if (method == FIELD_SIGNED) {
         MlirValue *width = mlir_emit_constant(l, base->type, mlir_scalar_of(base->type)->width);
         MlirValue *above = emit_like(l, MLIR_llvm_sub, width, emit_like(l, MLIR_llvm_add, count, offset));
@@ -93,13 +93,13 @@ static MlirValue *emit_field(DialectLowering *l, Method method, MlirValue *offse
         return emit_like(l, MLIR_llvm_and, emit_like(l, MLIR_llvm_lshr, base, offset), mask);
     MlirValue *field = emit_like(l, MLIR_llvm_shl, mask, offset);
     MlirValue *kept = emit_like(l, MLIR_llvm_and, base, emit_like(l, MLIR_llvm_xor, field, ones));
-    MlirValue *spilt = emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_shl, l->op->operands[1], offset));
+    MlirValue *spilt = emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_shl, mlir_operands(l->op)[1], offset));
     return emit_like(l, MLIR_llvm_or, kept, emit_like(l, MLIR_llvm_and, spilt, field));
 }
 
 static MlirValue *lower_bit_field(DialectLowering *l, Method method)
 {
-    MlirValue *const *operands = l->op->operands, *base = operands[0];
+    MlirValue *const *operands = mlir_operands(l->op), *base = operands[0];
     uint32_t last = l->op->operand_count - 1;
     MlirValue *offset = spread(l, operands[last - 1]), *count = spread(l, operands[last]);
     MlirValue *result = emit_field(l, method, offset, count);
@@ -128,12 +128,11 @@ static MlirValue *lower_directly(DialectLowering *l, MlirCode code)
 {
     const MlirOp *op = l->op;
     /* MLIR's translation to LLVM IR crashes on a switch that has no case and passes values. */
-    bool is_jump = code == MLIR_llvm_switch && op->successor_count == 1;
+    bool is_jump = code == MLIR_llvm_switch && op->control->successor_count == 1;
     MlirValue *result =
-        mlir_emit(l, is_jump ? MLIR_llvm_br : code, result_type(l), op->operands, is_jump ? 0 : op->operand_count);
-    l->block->last->successors = op->successors;
-    l->block->last->successor_count = op->successor_count;
-    if (!op->attr_count || is_jump)
+        mlir_emit(l, is_jump ? MLIR_llvm_br : code, result_type(l), mlir_operands(op), is_jump ? 0 : op->operand_count);
+    l->block->last->control = op->control;
+    if (!op->attrs->count || is_jump)
         return result;
     const MlirAttr *weights = code == MLIR_llvm_cond_br ? mlir_get(op, "branch_weights") : NULL;
     const MlirAttr *literals = code == MLIR_llvm_switch ? mlir_get(op, "literals") : NULL;
@@ -173,7 +172,7 @@ MlirValue *mlir_lower_instruction(DialectLowering *l)
 {
     const MlirOp *op = l->op;
     const Pattern *pattern = &patterns[op->code];
-    MlirValue *const *operands = op->operands;
+    MlirValue *const *operands = mlir_operands(op);
     Method method = method_of(op->code);
     switch (method) {
     case DIRECT: return lower_directly(l, pattern->target);

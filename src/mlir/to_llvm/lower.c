@@ -167,10 +167,10 @@ static void keep_foreign_op(DialectLowering *l, MlirOp *op)
 {
     mlir_append(l->block, op);
     if (mlir_is_module(op))
-        lower_module(l, op, op->regions);
+        lower_module(l, op, op->control->regions);
     else
-        for (uint32_t i = 0; i < op->region_count; i++)
-            lower_region(l, &op->regions[i]);
+        for (uint32_t i = 0; i < op->control->region_count; i++)
+            lower_region(l, &op->control->regions[i]);
 }
 
 /* `instruction` is the op itself, or the one that it wraps. */
@@ -201,7 +201,7 @@ static void lower_op(DialectLowering *l, MlirOp *op, MlirBlock *after_merge)
     case MLIR_mlir_merge:
         mlir_emit(l, MLIR_llvm_br, NULL, NULL, 0);
         *mlir_op_add_successors(l->tree, l->block->last, 1) =
-            (MlirSuccessor){after_merge, op->operands, op->operand_count};
+            (MlirSuccessor){after_merge, mlir_operands(op), op->operand_count};
         break;
     default:
         if (str_starts_with(mlir_op_name(l->tree, op), "spirv."))
@@ -247,10 +247,11 @@ static void exchange_operands(DialectLowering *l, MlirOp *op)
     bool is_lowered = op->code >= MLIR_FIRST_LLVM && op->code < MLIR_CODE_COUNT;
     l->op = op;
     for (uint32_t i = 0; i < op->operand_count; i++) {
-        const MlirType *type = op->operands[i]->type;
-        exchange(l, op, &op->operands[i], is_lowered ? mlir_llvm_type(l, type) : type);
+        const MlirType *type = mlir_operands(op)[i]->type;
+        exchange(l, op, &mlir_operands(op)[i], is_lowered ? mlir_llvm_type(l, type) : type);
     }
-    for (const MlirSuccessor *to = op->successors; to && to != op->successors + op->successor_count; to++)
+    for (const MlirSuccessor *to = op->control->successors;
+         to && to != op->control->successors + op->control->successor_count; to++)
         for (uint32_t i = 0; i < to->argument_count; i++)
             exchange(l, op, &to->arguments[i], to->block->arguments[i]->type);
 }
@@ -263,8 +264,8 @@ static void exchange_in_region(DialectLowering *l, const MlirRegion *region)
             mlir_prefetch_after(op);
             exchange_operands(l, op);
             bool is_done = mlir_is_module(op) || op->code == MLIR_llvm_func;
-            for (uint32_t i = 0; i < op->region_count && !is_done; i++)
-                exchange_in_region(l, &op->regions[i]);
+            for (uint32_t i = 0; i < op->control->region_count && !is_done; i++)
+                exchange_in_region(l, &op->control->regions[i]);
         }
     }
 }
@@ -285,6 +286,6 @@ void mlir_lower_to_llvm_dialect(MlirTree *tree)
         .type_count = tree->types.count,
         .value_count = tree->value_count,
     };
-    lower_module(&lowering, root, root->regions);
+    lower_module(&lowering, root, root->control->regions);
     arena_free(scratch);
 }

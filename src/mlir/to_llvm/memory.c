@@ -65,7 +65,7 @@ static MlirValue *lower_variable(DialectLowering *l)
     set_last_alignment(l, number_in(l->op, "alignment"));
     mlir_mark_variable(l, pointer, l->op);
     if (l->op->operand_count)
-        emit(l, MLIR_llvm_store, NULL, l->op->operands[0], pointer);
+        emit(l, MLIR_llvm_store, NULL, mlir_operands(l->op)[0], pointer);
     return pointer;
 }
 
@@ -80,7 +80,7 @@ static void check_pointer_stride(DialectLowering *l, const MlirType *pointer)
 static MlirValue *lower_access_chain(DialectLowering *l)
 {
     const MlirOp *op = l->op;
-    MlirValue *base = op->operands[0];
+    MlirValue *base = mlir_operands(op)[0];
     if (op->operand_count == 1)
         return base;
     bool has_element = op->code != MLIR_AccessChain;
@@ -89,7 +89,8 @@ static MlirValue *lower_access_chain(DialectLowering *l)
     VEC(MlirValue *) operands = {0};
     PartPath path = path_from(l, base->type->element);
     vec_push(l->scratch, &operands, base);
-    vec_push(l->scratch, &operands, has_element ? op->operands[1] : mlir_emit_constant(l, op->operands[1]->type, 0));
+    vec_push(l->scratch, &operands,
+             has_element ? mlir_operands(op)[1] : mlir_emit_constant(l, mlir_operands(op)[1]->type, 0));
     vec_push(l->scratch, path.position, MLIR_DYNAMIC_INDEX);
     LoweredType pointee = mlir_lowered_type(l, path.type);
     bool strides_oddly = has_element && pointee.size % pointee.scalar_alignment;
@@ -98,14 +99,14 @@ static MlirValue *lower_access_chain(DialectLowering *l)
         if (path.held->kind == MLIR_TYPE_VECTOR && mlir_is_bool(path.held->element))
             mlir_cannot_lower(l, "the lanes of a vector of booleans are bits there, and have no address");
         bool is_member = path.type->kind == MLIR_TYPE_STRUCT;
-        uint64_t index = is_member ? number_in(op->operands[i]->op, "value") : MLIR_DYNAMIC_INDEX;
+        uint64_t index = is_member ? number_in(mlir_operands(op)[i]->op, "value") : MLIR_DYNAMIC_INDEX;
         if (mlir_lowered_type(l, path.type).misaligns)
             hazards |= HAZARD_MISALIGNED;
         if (is_member && mlir_is_volatile_member(&path.type->members[index]))
             hazards |= HAZARD_VOLATILE;
         mlir_path_step(l, &path, index);
         if (!is_member)
-            vec_push(l->scratch, &operands, op->operands[i]);
+            vec_push(l->scratch, &operands, mlir_operands(op)[i]);
     }
     MlirValue *pointer = mlir_emit(l, MLIR_llvm_getelementptr, result_type(l), operands.items, operands.count);
     set_last(l, "rawConstantIndices", mlir_path_attr(l, &path));
@@ -116,7 +117,7 @@ static MlirValue *lower_access_chain(DialectLowering *l)
 
 MlirValue *mlir_lower_memory(DialectLowering *l)
 {
-    MlirValue *const *operands = l->op->operands;
+    MlirValue *const *operands = mlir_operands(l->op);
     switch (l->op->code) {
     case MLIR_Variable: return lower_variable(l);
     case MLIR_Load: return emit_load(l, operands[0], "memory_access", "alignment");

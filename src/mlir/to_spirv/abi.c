@@ -141,9 +141,9 @@ static void bind_parameters(AbiLowering *a)
     }
     body->argument_count = 0;
     MLIR_EACH_NESTED(op, a->function) {
-        replace_parameters(a, op->operands, op->operand_count);
-        for (uint32_t i = 0; i < op->successor_count; i++)
-            replace_parameters(a, op->successors[i].arguments, op->successors[i].argument_count);
+        replace_parameters(a, mlir_operands(op), op->operand_count);
+        for (uint32_t i = 0; i < op->control->successor_count; i++)
+            replace_parameters(a, op->control->successors[i].arguments, op->control->successors[i].argument_count);
     }
     mlir_set(a->tree, a->function, "arg_attrs", NULL);
     mlir_set(a->tree, a->function, "function_type",

@@ -83,10 +83,10 @@ static void convert_map(SpirvConverter *c)
 static void convert_load_or_store(SpirvConverter *c)
 {
     bool stores = c->op->code == MLIR_affine_store;
-    const MemrefView *view = spirv_view(c, c->op->operands[stores]);
+    const MemrefView *view = spirv_view(c, mlir_operands(c->op)[stores]);
     MlirValue *position = spirv_position_of(c, view, evaluate(c, mlir_get(c->op, "map"), 1 + stores));
     if (stores)
-        spirv_store(c, view, position, spirv_lanes(c, c->op->operands[0]));
+        spirv_store(c, view, position, spirv_lanes(c, mlir_operands(c->op)[0]));
     else
         spirv_load(c, view, position, spirv_define_lanes(c, c->op->results));
 }

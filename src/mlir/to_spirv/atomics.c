@@ -81,7 +81,7 @@ MlirValue *spirv_apply_region(SpirvConverter *c, MlirValue *const *arguments)
     const MlirBlock *body = mlir_body(c->op);
     for (uint32_t i = 0; i < body->argument_count; i++)
         spirv_define_splat(c, body->arguments[i], arguments[i]);
-    return spirv_scalar(c, *spirv_sized_lanes(c, spirv_convert_body(c, body)->operands[0], 1));
+    return spirv_scalar(c, *spirv_sized_lanes(c, mlir_operands(spirv_convert_body(c, body))[0], 1));
 }
 
 static MlirValue *updated_slot(SpirvConverter *c, SlotAddress address, MlirValue *slot)
@@ -117,7 +117,7 @@ static void convert_atomic(SpirvConverter *c)
 {
     const MlirType *scalar = c->op->results->type;
     uint32_t base = c->op->code == MLIR_memref_atomic_rmw;
-    const MemrefView *view = spirv_view(c, c->op->operands[base]);
+    const MemrefView *view = spirv_view(c, mlir_operands(c->op)[base]);
     SlotAddress address = spirv_address(c, view, spirv_position(c, view, base + 1));
     MlirCode code = instruction_of(c->op);
     bool holds_floats = address.pointer->type->element->kind == MLIR_TYPE_FLOAT;

@@ -33,7 +33,7 @@ MlirValue *spirv_checked(SpirvConverter *c, MlirOp *op)
 {
     if (UNLIKELY(!mlir_accepts_op(c->tree, op)))
         spirv_refuse(c, "it would be a %s, which cannot take %s here", mlir_info(op->code)->name,
-                     mlir_type_text(c->tree, op->operand_count ? op->operands[0]->type : op->results->type));
+                     mlir_type_text(c->tree, op->operand_count ? mlir_operands(op)[0]->type : op->results->type));
     return op->results;
 }
 

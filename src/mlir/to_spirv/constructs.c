@@ -60,8 +60,8 @@ static MlirValue *only_incoming(SpirvConverter *c, const MlirRegion *region, con
     while (pending.count) {
         index = vec_pop(&pending);
         MLIR_EACH_BLOCK(block, region) {
-            for (uint32_t i = 0; i < block->last->successor_count; i++) {
-                const MlirSuccessor *edge = &block->last->successors[i];
+            for (uint32_t i = 0; i < block->last->control->successor_count; i++) {
+                const MlirSuccessor *edge = &block->last->control->successors[i];
                 MlirValue *value = edge->block == target ? edge->arguments[index] : NULL;
                 bool is_own = value && value->is_argument && value->block == target;
                 spirv_spend(c, is_own ? target->argument_count : 1);
@@ -94,8 +94,9 @@ static void remove_constant_pointers(SpirvConverter *c, const MlirOp *construct,
 {
     for (uint32_t index = block->argument_count; index--;) {
         const MlirValue *argument = block->arguments[index];
-        MlirValue *value =
-            argument->type->kind == MLIR_TYPE_POINTER ? only_incoming(c, construct->regions, block, index) : NULL;
+        MlirValue *value = argument->type->kind == MLIR_TYPE_POINTER
+                               ? only_incoming(c, construct->control->regions, block, index)
+                               : NULL;
         if (!value) {
             spirv_check_choice(c, argument);
             continue;
@@ -103,8 +104,9 @@ static void remove_constant_pointers(SpirvConverter *c, const MlirOp *construct,
         remove_value(block->arguments, &block->argument_count, index);
         MLIR_EACH_NESTED(op, construct) {
             spirv_spend(c, 1);
-            replace_value(op->operands, op->operand_count, argument, value);
-            for (MlirSuccessor *edge = op->successors; edge && edge != op->successors + op->successor_count; edge++) {
+            replace_value(mlir_operands(op), op->operand_count, argument, value);
+            for (MlirSuccessor *edge = op->control->successors;
+                 edge && edge != op->control->successors + op->control->successor_count; edge++) {
                 replace_value(edge->arguments, edge->argument_count, argument, value);
                 if (edge->block == block)
                     remove_value(edge->arguments, &edge->argument_count, index);
@@ -141,8 +143,8 @@ static MlirValue **end_construct(SpirvConverter *c, OpenConstruct *construct, Ml
     remove_constant_pointers(c, op, construct->header ? construct->header : construct->merge.block);
     MlirValue **values = NEW_ARRAY(c->arena, MlirValue *, count);
     for (uint32_t i = 0; i < count; i++) {
-        op->results[i].type = merge->operands[i]->type;
-        values[i] = is_defined_for_function(c, merge->operands[i]) ? merge->operands[i] : &op->results[i];
+        op->results[i].type = mlir_operands(merge)[i]->type;
+        values[i] = is_defined_for_function(c, mlir_operands(merge)[i]) ? mlir_operands(merge)[i] : &op->results[i];
     }
     return values;
 }

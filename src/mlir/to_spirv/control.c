@@ -33,8 +33,8 @@ static void define_arguments(SpirvConverter *c, const MlirBlock *source, MlirVal
 
 static void set_literals(SpirvConverter *c, MlirOp *op, const MlirAttr *cases)
 {
-    const MlirType *type = op->operands[0]->type;
-    uint32_t count = op->successor_count - 1;
+    const MlirType *type = mlir_operands(op)[0]->type;
+    uint32_t count = op->control->successor_count - 1;
     if (count == 0)
         return;
     uint64_t *literals = NEW_ARRAY(c->tree->arena, uint64_t, count);
@@ -57,13 +57,13 @@ static void set_weights(SpirvConverter *c, MlirOp *op, const MlirAttr *weights)
 static void convert_branch(SpirvConverter *c)
 {
     const MlirOp *op = c->op;
-    if (c->joins[op->successors->block->id].is_kept)
+    if (c->joins[op->control->successors->block->id].is_kept)
         spirv_refuse(c,
                      "a block of its region takes a type that SPIR-V lacks, or ends in an op that whorl does not know");
     c->on_refusal = NULL;
-    MlirSuccessor *edges = NEW_ARRAY(c->arena, MlirSuccessor, op->successor_count);
-    for (uint32_t i = 0; i < op->successor_count; i++) {
-        const MlirSuccessor *edge = &op->successors[i];
+    MlirSuccessor *edges = NEW_ARRAY(c->arena, MlirSuccessor, op->control->successor_count);
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
+        const MlirSuccessor *edge = &op->control->successors[i];
         edges[i] = spirv_edge(c, &c->joins[edge->block->id], flattened(c, edge->arguments, edge->argument_count));
         for (uint32_t j = 0; j < edges[i].argument_count; j++)
             spirv_check_choice(c, edges[i].arguments[j]);
@@ -74,14 +74,13 @@ static void convert_branch(SpirvConverter *c)
         set_weights(c, spirv_branch(c, MLIR_BranchConditional, spirv_operand(c, 0), edges, 2),
                     mlir_get(op, "branch_weights"));
     } else if (op->code == MLIR_cf_switch) {
-        MlirValue *selector = spirv_extend(c, spirv_operand(c, 0), op->operands[0]->type, UPPER_ZEROS);
-        set_literals(c, spirv_branch(c, MLIR_Switch, selector, edges, op->successor_count),
+        MlirValue *selector = spirv_extend(c, spirv_operand(c, 0), mlir_operands(op)[0]->type, UPPER_ZEROS);
+        set_literals(c, spirv_branch(c, MLIR_Switch, selector, edges, op->control->successor_count),
                      mlir_get(op, "case_values"));
     } else {
-        MlirValue *selector = op->operand_count ? spirv_restore(c, op->operands[0]) : NULL;
-        MlirOp *copy = spirv_branch(c, (MlirCode)op->code, selector, edges, op->successor_count);
+        MlirValue *selector = op->operand_count ? spirv_restore(c, mlir_operands(op)[0]) : NULL;
+        MlirOp *copy = spirv_branch(c, (MlirCode)op->code, selector, edges, op->control->successor_count);
         copy->attrs = op->attrs;
-        copy->attr_count = op->attr_count;
     }
 }
 
@@ -103,7 +102,7 @@ void spirv_leave_region(SpirvConverter *c)
     if (!c->exit)
         spirv_refuse(c, "the op around it stays");
     c->on_refusal = NULL;
-    MlirSuccessor edge = spirv_edge(c, c->exit, flattened(c, c->op->operands, c->op->operand_count));
+    MlirSuccessor edge = spirv_edge(c, c->exit, flattened(c, mlir_operands(c->op), c->op->operand_count));
     spirv_branch(c, MLIR_Branch, NULL, &edge, 1);
 }
 
@@ -130,8 +129,9 @@ void spirv_convert_selection(SpirvConverter *c, MlirValue *selector, const MlirA
     for (uint32_t i = 0; cases && i < cases->count; i++)
         spirv_index(c, (int64_t)cases->elements[i]); /* Cut to an index's width, a case would match another number. */
     OpenConstruct selection = spirv_begin_construct(c);
-    const MlirSuccessor *edges = convert_arms(c, &selection, op->regions, op->region_count);
-    MlirOp *head = spirv_branch(c, cases ? MLIR_Switch : MLIR_BranchConditional, selector, edges, op->region_count);
+    const MlirSuccessor *edges = convert_arms(c, &selection, op->control->regions, op->control->region_count);
+    MlirOp *head =
+        spirv_branch(c, cases ? MLIR_Switch : MLIR_BranchConditional, selector, edges, op->control->region_count);
     if (cases)
         set_literals(c, head, cases);
     define_results(c, spirv_end_selection(c, &selection));
@@ -149,7 +149,7 @@ void spirv_inline_region(SpirvConverter *c, const MlirRegion *region)
     if (!region->first->next && (last->code == MLIR_scf_yield || last->code == MLIR_func_return)) {
         spirv_convert_body(c, region->first);
         for (uint32_t i = 0; i < c->op->result_count; i++)
-            spirv_define(c, &c->op->results[i], c->values[last->operands[i]->id]);
+            spirv_define(c, &c->op->results[i], c->values[mlir_operands(last)[i]->id]);
         return;
     }
     check_result_types(c);
@@ -160,7 +160,7 @@ void spirv_inline_region(SpirvConverter *c, const MlirRegion *region)
 
 static void convert_execute_region(SpirvConverter *c)
 {
-    spirv_inline_region(c, c->op->regions);
+    spirv_inline_region(c, c->op->control->regions);
 }
 
 /* --- Loops --- */
@@ -169,21 +169,21 @@ void spirv_convert_counted_loop(SpirvConverter *c, MlirValue *first, MlirValue *
 {
     const MlirOp *op = c->op;
     MlirValues initial = spirv_list(c, first);
-    spirv_flatten(c, op->operands + op->operand_count - op->result_count, op->result_count, &initial);
+    spirv_flatten(c, mlir_operands(op) + op->operand_count - op->result_count, op->result_count, &initial);
     OpenConstruct loop = spirv_begin_loop(c, initial);
     MlirValue **carried = loop.header->arguments, *counter = carried[0];
     spirv_loop_while(c, &loop, spirv_test(c, is_less, counter, end));
     define_arguments(c, mlir_body(op), carried);
     const MlirOp *yield = spirv_convert_body(c, mlir_body(op));
     MlirValues next = spirv_list(c, spirv_binary(c, MLIR_IAdd, counter, step));
-    spirv_flatten(c, yield->operands, yield->operand_count, &next);
+    spirv_flatten(c, mlir_operands(yield), yield->operand_count, &next);
     define_results(c, spirv_end_loop(c, &loop, next, (MlirValues){carried + 1, initial.count - 1, 0}));
 }
 
 static void convert_for(SpirvConverter *c)
 {
     enum { LOWER_BOUND, UPPER_BOUND, STEP, BOUNDS };
-    const MlirType *counter_type = c->op->operands[LOWER_BOUND]->type;
+    const MlirType *counter_type = mlir_operands(c->op)[LOWER_BOUND]->type;
     if (mlir_is_bool(counter_type))
         spirv_refuse(c, "its induction variable has only one bit");
     bool is_unsigned = mlir_get(c->op, "unsignedCmp");
@@ -196,16 +196,16 @@ static void convert_for(SpirvConverter *c)
 
 static void convert_while(SpirvConverter *c)
 {
-    const MlirBlock *before = c->op->regions[0].first, *after = c->op->regions[1].first;
+    const MlirBlock *before = c->op->control->regions[0].first, *after = c->op->control->regions[1].first;
     check_result_types(c);
-    OpenConstruct loop = spirv_begin_loop(c, flattened(c, c->op->operands, c->op->operand_count));
+    OpenConstruct loop = spirv_begin_loop(c, flattened(c, mlir_operands(c->op), c->op->operand_count));
     define_arguments(c, before, loop.header->arguments);
     const MlirOp *condition = spirv_convert_body(c, before);
-    MlirValues passed = flattened(c, condition->operands + 1, condition->operand_count - 1);
-    spirv_loop_while(c, &loop, spirv_scalar(c, *spirv_lanes(c, condition->operands[0])));
+    MlirValues passed = flattened(c, mlir_operands(condition) + 1, condition->operand_count - 1);
+    spirv_loop_while(c, &loop, spirv_scalar(c, *spirv_lanes(c, mlir_operands(condition)[0])));
     define_arguments(c, after, passed.items);
     const MlirOp *yield = spirv_convert_body(c, after);
-    define_results(c, spirv_end_loop(c, &loop, flattened(c, yield->operands, yield->operand_count), passed));
+    define_results(c, spirv_end_loop(c, &loop, flattened(c, mlir_operands(yield), yield->operand_count), passed));
 }
 
 const SpirvPattern spirv_control_patterns[] = {

@@ -65,7 +65,7 @@ static bool is_spirv_op(const SpirvConverter *c, const MlirOp *op)
 
 void spirv_report_leftover(SpirvConverter *c, const MlirOp *op, const char *why)
 {
-    bool goes_with_parent = mlir_shape(op->code)->flags & MLIR_TERMINATOR && !op->successor_count;
+    bool goes_with_parent = mlir_shape(op->code)->flags & MLIR_TERMINATOR && !op->control->successor_count;
     if (is_spirv_op(c, op) || goes_with_parent)
         return;
     Str name = mlir_op_name(c->tree, op);
@@ -95,13 +95,13 @@ static void keep_arguments(SpirvConverter *c, const MlirBlock *source, MlirBlock
 void spirv_keep_regions(SpirvConverter *c, const MlirOp *op, MlirOp *copy)
 {
     MlirBlock *out = c->out;
-    mlir_op_add_regions(c->tree, copy, op->region_count);
-    for (uint32_t i = 0; i < op->region_count; i++) {
-        if (!op->regions[i].first)
+    mlir_op_add_regions(c->tree, copy, op->control->region_count);
+    for (uint32_t i = 0; i < op->control->region_count; i++) {
+        if (!op->control->regions[i].first)
             continue;
-        c->out = mlir_block_new(c->tree, &copy->regions[i]);
-        keep_arguments(c, op->regions[i].first, c->out);
-        spirv_convert_region(c, &op->regions[i], NULL);
+        c->out = mlir_block_new(c->tree, &copy->control->regions[i]);
+        keep_arguments(c, op->control->regions[i].first, c->out);
+        spirv_convert_region(c, &op->control->regions[i], NULL);
     }
     c->out = out;
 }
@@ -112,17 +112,16 @@ OWN_FRAME void keep_op(SpirvConverter *c)
     spirv_spend(c, 1);
     MlirOp *copy = mlir_op_new(c->tree, op->code, op->operand_count, op->result_count);
     for (uint32_t i = 0; i < op->operand_count; i++)
-        copy->operands[i] = spirv_use(c, spirv_restore(c, op->operands[i]));
-    if (op->successor_count)
-        mlir_op_add_successors(c->tree, copy, op->successor_count);
-    for (uint32_t i = 0; i < op->successor_count; i++) {
-        const MlirSuccessor *edge = &op->successors[i];
-        copy->successors[i] =
+        mlir_operands(copy)[i] = spirv_use(c, spirv_restore(c, mlir_operands(op)[i]));
+    if (op->control->successor_count)
+        mlir_op_add_successors(c->tree, copy, op->control->successor_count);
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
+        const MlirSuccessor *edge = &op->control->successors[i];
+        copy->control->successors[i] =
             (MlirSuccessor){c->joins[edge->block->id].block, restore_all(c, edge->arguments, edge->argument_count),
                             edge->argument_count};
     }
     copy->attrs = op->attrs;
-    copy->attr_count = op->attr_count;
     copy->offset = op->offset;
     copy->location = op->location;
     for (uint32_t i = 0; i < op->result_count; i++) {
@@ -130,9 +129,9 @@ OWN_FRAME void keep_op(SpirvConverter *c)
         spirv_define(c, &op->results[i], (ConvertedValue){.kept = &copy->results[i]});
     }
     mlir_append(c->out, copy);
-    if (op->region_count && mlir_shape(op->code)->flags & MLIR_ISOLATED)
+    if (op->control->region_count && mlir_shape(op->code)->flags & MLIR_ISOLATED)
         spirv_keep_isolated(c, op, copy);
-    else if (op->region_count)
+    else if (op->control->region_count)
         spirv_keep_regions(c, op, copy);
 }
 
@@ -175,8 +174,9 @@ static bool can_convert_edges(SpirvConverter *c, const MlirRegion *region)
         for (uint32_t i = 0; block != region->first && i < block->argument_count; i++)
             if (spirv_type_fault(c, block->arguments[i]->type))
                 return false;
-        if (last && last->successor_count &&
-            (last->code >= MLIR_CODE_COUNT || (last->operand_count && spirv_type_fault(c, last->operands[0]->type))))
+        if (last && last->control->successor_count &&
+            (last->code >= MLIR_CODE_COUNT ||
+             (last->operand_count && spirv_type_fault(c, mlir_operands(last)[0]->type))))
             return false;
     }
     return true;
@@ -222,9 +222,9 @@ OWN_FRAME void convert_blocks(SpirvConverter *c, const MlirRegion *region)
     for (uint32_t next = 0; next < pending.count; next++) {
         const MlirOp *last = pending.items[next]->last;
         convert_block(c, pending.items[next]);
-        for (uint32_t i = 0; last && i < last->successor_count; i++)
-            if (!(*map_at(c->arena, &seen, last->successors[i].block->id))++)
-                vec_push(c->arena, &pending, last->successors[i].block);
+        for (uint32_t i = 0; last && i < last->control->successor_count; i++)
+            if (!(*map_at(c->arena, &seen, last->control->successors[i].block->id))++)
+                vec_push(c->arena, &pending, last->control->successors[i].block);
     }
     for (const MlirBlock *source = region->first->next; source; source = source->next)
         if (!map_get(&seen, source->id))

@@ -122,8 +122,9 @@ static void convert_elementwise(SpirvConverter *c)
     uint32_t count = spirv_lane_count(c, type), width = spirv_part_width(c, type);
     const VectorLane *operands[MOST_ELEMENTWISE_OPERANDS];
     for (uint32_t i = 0; i < e.count; i++) {
-        e.scalars[i] = spirv_source_scalar(op->operands[i]->type);
-        operands[i] = spirv_sized_lanes(c, op->operands[i], mlir_is_vector(op->operands[i]->type) ? count : 1);
+        e.scalars[i] = spirv_source_scalar(mlir_operands(op)[i]->type);
+        operands[i] =
+            spirv_sized_lanes(c, mlir_operands(op)[i], mlir_is_vector(mlir_operands(op)[i]->type) ? count : 1);
     }
     /* What reaches for the bits of a narrow number, or runs a loop, takes one lane at a time. */
     bool needs_bits = e.code == MLIR_arith_bitcast ? e.result_scalar->width < 32
@@ -135,8 +136,8 @@ static void convert_elementwise(SpirvConverter *c)
     VectorLane *second = op->result_count > 1 ? spirv_define_lanes(c, &op->results[1]) : NULL;
     for (uint32_t lane = 0; lane < count; lane += width) {
         for (uint32_t i = 0; i < e.count; i++)
-            e.operands[i] = mlir_is_vector(op->operands[i]->type) ? spirv_join(c, operands[i] + lane, width)
-                                                                  : spirv_scalar(c, *operands[i]);
+            e.operands[i] = mlir_is_vector(mlir_operands(op)[i]->type) ? spirv_join(c, operands[i] + lane, width)
+                                                                       : spirv_scalar(c, *operands[i]);
         spirv_split(compute(c, &e, width), results + lane);
         if (second)
             spirv_split(e.second_result, second + lane);
@@ -150,7 +151,7 @@ static void convert_select(SpirvConverter *c)
         return;
     }
     MlirValues parts = {0};
-    spirv_flatten(c, c->op->operands, 3, &parts);
+    spirv_flatten(c, mlir_operands(c->op), 3, &parts);
     uint32_t count = parts.count / 2;
     for (uint32_t i = 1; i <= count; i++) {
         if (parts.items[i] == parts.items[count + i])

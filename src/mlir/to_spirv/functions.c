@@ -134,8 +134,8 @@ static MlirOp *new_function(SpirvConverter *c, const Parameters *parameters, con
 {
     const MlirOp *source = c->op;
     MlirOp *op = spirv_op(c, MLIR_func, NULL, NULL, 0);
-    for (uint32_t i = 0; source->code == MLIR_func_func && i < source->attr_count; i++)
-        mlir_set_str(c->tree, op, source->attrs[i].name, source->attrs[i].value);
+    for (uint32_t i = 0; source->code == MLIR_func_func && i < source->attrs->count; i++)
+        mlir_set_str(c->tree, op, source->attrs->items[i].name, source->attrs->items[i].value);
     mlir_set(c->tree, op, "sym_name", mlir_get(source, "sym_name"));
     const MlirType *type =
         mlir_function_type(c->tree, parameters->types.items, parameters->types.count, &result, result != NULL);
@@ -212,11 +212,11 @@ static void convert_function(SpirvConverter *c)
     if (!mlir_body(source))
         return;
     MlirBlock *module = c->out;
-    c->out = mlir_block_new(c->tree, op->regions);
+    c->out = mlir_block_new(c->tree, op->control->regions);
     begin_function(c, op);
     define_parameters(c, mlir_body(source), type->count, &parameters);
     define_attributions(c, mlir_body(source), type->count);
-    spirv_convert_region(c, source->regions, NULL);
+    spirv_convert_region(c, source->control->regions, NULL);
     end_function(c);
     c->out = module;
 }
@@ -238,7 +238,7 @@ static void convert_return(SpirvConverter *c)
     }
     const MlirType *type = mlir_get(c->function.op, "function_type")->type;
     MlirValues parts = {0};
-    spirv_flatten(c, c->op->operands, c->op->operand_count, &parts);
+    spirv_flatten(c, mlir_operands(c->op), c->op->operand_count, &parts);
     if (parts.count > 1)
         parts = spirv_list(c, spirv_construct(c, type->members[type->count].type, parts.items, parts.count));
     spirv_op(c, parts.count ? MLIR_ReturnValue : MLIR_Return, NULL, parts.items, parts.count);
@@ -250,16 +250,16 @@ static void convert_call(SpirvConverter *c)
     assert(callee);
     if (spirv_is_inlined(c, callee)) {
         for (uint32_t i = 0; i < op->operand_count; i++)
-            spirv_define(c, mlir_body(callee)->arguments[i], c->values[op->operands[i]->id]);
-        spirv_inline_region(c, callee->regions);
+            spirv_define(c, mlir_body(callee)->arguments[i], c->values[mlir_operands(op)[i]->id]);
+        spirv_inline_region(c, callee->control->regions);
         return;
     }
     const MlirType *result = packed_result_type(c, mlir_get(callee, "function_type")->type);
     MlirValues arguments = {0}, parts = {0};
     for (uint32_t i = 0; i < op->operand_count; i++) {
-        if (op->operands[i]->type->kind == MLIR_TYPE_MEMREF)
+        if (mlir_operands(op)[i]->type->kind == MLIR_TYPE_MEMREF)
             spirv_refuse(c, "a memref can be passed only to a function that has a body");
-        spirv_flatten(c, &op->operands[i], 1, &arguments);
+        spirv_flatten(c, &mlir_operands(op)[i], 1, &arguments);
     }
     MlirOp *call = spirv_op(c, MLIR_FunctionCall, result, arguments.items, arguments.count);
     mlir_set(c->tree, call, "callee", mlir_get(op, "callee"));

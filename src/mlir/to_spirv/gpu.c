@@ -80,7 +80,7 @@ static void convert_printf(SpirvConverter *c)
     const MlirAttr *format = mlir_get(c->op, "format");
     MlirValues operands = c->target.is_kernel ? spirv_list(c, kernel_string(c, format->text)) : (MlirValues){0};
     for (uint32_t i = 0; i < c->op->operand_count; i++) {
-        MlirValue *argument = spirv_widen(c, spirv_operand(c, i), c->op->operands[i]->type, UPPER_SIGN);
+        MlirValue *argument = spirv_widen(c, spirv_operand(c, i), mlir_operands(c->op)[i]->type, UPPER_SIGN);
         vec_push(c->arena, &operands, argument);
     }
     if (c->target.is_kernel) {

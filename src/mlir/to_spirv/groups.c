@@ -63,7 +63,7 @@ static MlirValue *exchange(SpirvConverter *c, MlirCode code, MlirValue *value, M
 
 static void exchange_lanes(SpirvConverter *c, MlirCode code, MlirValue *lane)
 {
-    const VectorLane *source = spirv_lanes(c, c->op->operands[0]);
+    const VectorLane *source = spirv_lanes(c, mlir_operands(c->op)[0]);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     for (uint32_t i = 0, count = spirv_lane_count(c, c->op->results->type); i < count; i++)
         lanes[i].value = exchange(c, code, spirv_scalar(c, source[i]), lane);
@@ -215,7 +215,7 @@ static MlirValue *reduce_in_subgroup(SpirvConverter *c, uint32_t combination, Ml
 static void convert_subgroup_reduce(SpirvConverter *c)
 {
     uint32_t combination = spirv_combining_code(c, mlir_get(c->op, "op"), scalar_of_op(c));
-    const VectorLane *source = spirv_lanes(c, c->op->operands[0]);
+    const VectorLane *source = spirv_lanes(c, mlir_operands(c->op)[0]);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     for (uint32_t i = 0, count = spirv_lane_count(c, c->op->results->type); i < count; i++)
         lanes[i].value = reduce_in_subgroup(c, combination, spirv_scalar(c, source[i]));

@@ -24,8 +24,8 @@ static MlirValue *matrix_operand(SpirvConverter *c, uint32_t index)
 static void convert_load_or_store(SpirvConverter *c)
 {
     bool stores = c->op->code == MLIR_gpu_subgroup_mma_store_matrix;
-    const MlirType *type = matrix_type(c, stores ? c->op->operands[0] : c->op->results);
-    const MemrefView *view = spirv_view(c, c->op->operands[stores]);
+    const MlirType *type = matrix_type(c, stores ? mlir_operands(c->op)[0] : c->op->results);
+    const MemrefView *view = spirv_view(c, mlir_operands(c->op)[stores]);
     const MlirType *element = view->type->element, *slot = spirv_slot_of(view);
     uint64_t stride = mlir_get(c->op, "leadDimension")->bits;
     uint32_t sharers = spirv_scalars_in_slot(c, view);
@@ -61,7 +61,7 @@ static void convert_compute(SpirvConverter *c)
     uint32_t flags = 0;
     for (uint32_t i = 0; i < COUNT_OF(signs); i++) {
         operands[i] = matrix_operand(c, i);
-        const MlirType *element = c->op->operands[i]->type->element;
+        const MlirType *element = mlir_operands(c->op)[i]->type->element;
         flags |= element->kind == MLIR_TYPE_INTEGER && element->signedness != MLIR_UNSIGNED ? signs[i] : 0;
     }
     MlirOp *op = spirv_op(c, MLIR_KHR_CooperativeMatrixMulAdd, operands[2]->type, operands, COUNT_OF(operands));

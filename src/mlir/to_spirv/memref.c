@@ -37,7 +37,7 @@ static void convert_alloc(SpirvConverter *c)
 
 static void convert_dealloc(SpirvConverter *c)
 {
-    const MemrefView *view = c->values[c->op->operands[0]->id].view;
+    const MemrefView *view = c->values[mlir_operands(c->op)[0]->id].view;
     if (!view || (!spirv_is_private(view->base) && view->base->type->storage_class != StorageClassWorkgroup))
         spirv_refuse(c, "a kernel can free only what it has allocated");
 }
@@ -87,22 +87,22 @@ static void convert_get_global(SpirvConverter *c)
 
 static void convert_load(SpirvConverter *c)
 {
-    const MemrefView *view = spirv_view(c, c->op->operands[0]);
+    const MemrefView *view = spirv_view(c, mlir_operands(c->op)[0]);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     spirv_load(c, view, spirv_position(c, view, 1), lanes);
 }
 
 static void convert_store(SpirvConverter *c)
 {
-    const VectorLane *lanes = spirv_lanes(c, c->op->operands[0]);
-    const MemrefView *view = spirv_view(c, c->op->operands[1]);
+    const VectorLane *lanes = spirv_lanes(c, mlir_operands(c->op)[0]);
+    const MemrefView *view = spirv_view(c, mlir_operands(c->op)[1]);
     spirv_store(c, view, spirv_position(c, view, 2), lanes);
 }
 
 /* One loop for each dimension. */
 static void convert_copy(SpirvConverter *c)
 {
-    const MemrefView *from = spirv_view(c, c->op->operands[0]), *to = spirv_view(c, c->op->operands[1]);
+    const MemrefView *from = spirv_view(c, mlir_operands(c->op)[0]), *to = spirv_view(c, mlir_operands(c->op)[1]);
     uint32_t rank = from->type->rank;
     if (rank != to->type->rank || from->type->element != to->type->element || rank > WHORL_MAX_TYPE_DEPTH)
         spirv_refuse(c, "its memrefs must have one shape and one type of element");

@@ -66,7 +66,7 @@ static bool survey_function(SpirvConverter *c, const MlirOp *function)
     MLIR_EACH_NESTED(op, function) {
         has_foreign_op |= is_convertible(op);
         if (op->code == MLIR_memref_view) {
-            hold_in_words(c, op->operands[0]->type->element);
+            hold_in_words(c, mlir_operands(op)[0]->type->element);
             hold_in_words(c, op->results->type->element);
         } else if (op->code == MLIR_memref_atomic_rmw || op->code == MLIR_memref_generic_atomic_rmw) {
             if (spirv_atomic_needs_words(c, op))

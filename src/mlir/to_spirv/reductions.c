@@ -41,7 +41,7 @@ static Accumulator begin_accumulator(SpirvConverter *c, uint32_t index, uint32_t
     sum.code = spirv_combining_code(c, mlir_get(c->op, "kind"), sum.scalar);
     uint32_t count = spirv_lane_count(c, type);
     if (index < c->op->operand_count)
-        memcpy(sum.lanes, spirv_lanes(c, c->op->operands[index]), count * sizeof *sum.lanes);
+        memcpy(sum.lanes, spirv_lanes(c, mlir_operands(c->op)[index]), count * sizeof *sum.lanes);
     for (uint32_t i = 0; sum.mask && index >= c->op->operand_count && i < count; i++)
         sum.lanes[i].value = neutral_element(c, &sum);
     return sum;
@@ -60,7 +60,7 @@ static void accumulate(SpirvConverter *c, const Accumulator *sum, uint32_t lane,
 /* Also vector.reduction, which reduces its one dimension. */
 static void convert_multi_reduction(SpirvConverter *c)
 {
-    const MlirType *from = c->op->operands[0]->type, *to = c->op->results->type;
+    const MlirType *from = mlir_operands(c->op)[0]->type, *to = c->op->results->type;
     const MlirAttr *reduced = mlir_get(c->op, "reduction_dims");
     LaneCursor first = spirv_cursor(c, from, mlir_rank(from));
     bool *is_reduced = NEW_ARRAY(c->arena, bool, first.rank);
@@ -73,7 +73,7 @@ static void convert_multi_reduction(SpirvConverter *c)
     }
     if (kept != mlir_rank(to) || from->element != spirv_source_scalar(to))
         spirv_refuse(c, "its result must be what is left of its operand");
-    const VectorLane *source = spirv_lanes(c, c->op->operands[0]);
+    const VectorLane *source = spirv_lanes(c, mlir_operands(c->op)[0]);
     Accumulator sum = begin_accumulator(c, 1, first.count);
     int64_t *at = NEW_ARRAY(c->arena, int64_t, kept);
     EACH_LANE(in, first) {
@@ -89,16 +89,16 @@ static void convert_scan(SpirvConverter *c)
 {
     const MlirType *type = c->op->results->type;
     const MlirAttr *axis = mlir_get(c->op, "reduction_dim"), *inclusive = mlir_get(c->op, "inclusive");
-    const VectorLane *source = spirv_lanes(c, c->op->operands[0]);
+    const VectorLane *source = spirv_lanes(c, mlir_operands(c->op)[0]);
     uint32_t count = spirv_lane_count(c, type), inner = 1,
              code = spirv_combining_code(c, mlir_get(c->op, "kind"), type->element);
     if (axis->kind != MLIR_ATTR_INTEGER || axis->bits >= mlir_rank(type) || inclusive->kind != MLIR_ATTR_INTEGER ||
-        c->op->results[1].type != c->op->operands[1]->type || c->op->results[1].type->element != type->element)
+        c->op->results[1].type != mlir_operands(c->op)[1]->type || c->op->results[1].type->element != type->element)
         spirv_refuse(c, "its reduction_dim must be a dimension, and its second result like its initial value");
     for (uint32_t i = (uint32_t)axis->bits + 1; i < mlir_rank(type); i++)
         inner *= (uint32_t)mlir_dimension(type, i);
     uint32_t length = (uint32_t)mlir_dimension(type, (uint32_t)axis->bits);
-    const VectorLane *initial = spirv_sized_lanes(c, c->op->operands[1], count / length);
+    const VectorLane *initial = spirv_sized_lanes(c, mlir_operands(c->op)[1], count / length);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results), *last = spirv_define_lanes(c, &c->op->results[1]);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t line = i / (inner * length) * inner + i % inner;
@@ -116,7 +116,7 @@ static void convert_scan(SpirvConverter *c)
 /* An operand's lanes as scalars of the result's type, to which a narrower integer is sign-extended. */
 static MlirValue **promoted_factors(SpirvConverter *c, uint32_t index)
 {
-    const MlirValue *operand = c->op->operands[index];
+    const MlirValue *operand = mlir_operands(c->op)[index];
     const MlirType *from = spirv_source_scalar(operand->type), *to = spirv_source_scalar(c->op->results->type);
     const VectorLane *lanes = spirv_lanes(c, operand);
     uint32_t count = spirv_lane_count(c, operand->type);
@@ -141,8 +141,8 @@ static void accumulate_product(SpirvConverter *c, const Accumulator *sum, uint32
 
 static void convert_outer_product(SpirvConverter *c)
 {
-    uint32_t columns = spirv_lane_count(c, c->op->operands[1]->type),
-             count = spirv_lane_count(c, c->op->operands[0]->type) * columns;
+    uint32_t columns = spirv_lane_count(c, mlir_operands(c->op)[1]->type),
+             count = spirv_lane_count(c, mlir_operands(c->op)[0]->type) * columns;
     MlirValue **left = promoted_factors(c, 0), **right = promoted_factors(c, 1);
     Accumulator sum = begin_accumulator(c, 2, count);
     spirv_sized_lanes(c, c->op->results, count);
@@ -156,7 +156,7 @@ static LaneCursor iteration_space(SpirvConverter *c, const MlirAttr *maps)
     uint32_t rank = (uint32_t)maps->items[0]->elements[MLIR_MAP_DIMENSIONS];
     int64_t *shape = NEW_ARRAY(c->arena, int64_t, rank);
     for (uint32_t i = 0; i < maps->count; i++) {
-        const MlirType *type = c->op->operands[i]->type;
+        const MlirType *type = mlir_operands(c->op)[i]->type;
         for (uint32_t j = 0; j < mlir_rank(type); j++) {
             uint32_t axis = mlir_projected_axis(maps->items[i], j);
             if (axis == MLIR_BROADCAST_AXIS || (shape[axis] && shape[axis] != mlir_dimension(type, j)))
@@ -175,13 +175,13 @@ static void convert_contract(SpirvConverter *c)
     enum { LEFT, RIGHT, ACCUMULATOR, OPERANDS };
     const MlirAttr *maps = mlir_get(c->op, "indexing_maps");
     MlirValue **left = promoted_factors(c, LEFT), **right = promoted_factors(c, RIGHT);
-    spirv_lanes(c, c->op->operands[ACCUMULATOR]);
+    spirv_lanes(c, mlir_operands(c->op)[ACCUMULATOR]);
     LaneCursor first = iteration_space(c, maps);
     Accumulator sum = begin_accumulator(c, ACCUMULATOR, first.count);
     EACH_LANE(in, first) {
         int64_t lanes[OPERANDS] = {0};
         for (uint32_t i = 0; i < OPERANDS; i++) {
-            const MlirType *type = c->op->operands[i]->type;
+            const MlirType *type = mlir_operands(c->op)[i]->type;
             for (uint32_t j = 0; j < mlir_rank(type); j++)
                 lanes[i] = lanes[i] * mlir_dimension(type, j) + in.at[mlir_projected_axis(maps->items[i], j)];
         }

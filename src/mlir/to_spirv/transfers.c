@@ -17,7 +17,7 @@ typedef struct VectorTransfer {
 /* `stored` is the operand to write, or NULL. */
 static VectorTransfer begin_transfer(SpirvConverter *c, uint32_t base, const MlirValue *stored)
 {
-    VectorTransfer t = {.view = spirv_view(c, c->op->operands[base]), .first_index = base + 1};
+    VectorTransfer t = {.view = spirv_view(c, mlir_operands(c->op)[base]), .first_index = base + 1};
     t.vector = stored ? stored->type : c->op->results->type;
     const MlirType *element = t.view->type->element;
     t.element_lanes = spirv_lane_count(c, element);
@@ -77,7 +77,7 @@ static MlirValue *position_at(SpirvConverter *c, const VectorTransfer *t, const 
 static void convert_load_or_store(SpirvConverter *c)
 {
     bool stores = c->op->code == MLIR_vector_store;
-    VectorTransfer t = begin_transfer(c, stores, stores ? c->op->operands[0] : NULL);
+    VectorTransfer t = begin_transfer(c, stores, stores ? mlir_operands(c->op)[0] : NULL);
     EACH_LANE(in, spirv_cursor(c, t.vector, t.rank))
         move_element(c, &t, in.lane, position_at(c, &t, NULL, in.at), NULL);
 }
@@ -91,15 +91,15 @@ static void convert_masked(SpirvConverter *c)
     bool is_dense = op->code == MLIR_vector_expandload || op->code == MLIR_vector_compressstore;
     bool reads =
         op->code == MLIR_vector_maskedload || op->code == MLIR_vector_expandload || op->code == MLIR_vector_gather;
-    const MlirValue *last = op->operands[op->operand_count - 1];
+    const MlirValue *last = mlir_operands(op)[op->operand_count - 1];
     VectorTransfer t = begin_transfer(c, 0, reads ? NULL : last);
     uint32_t count = spirv_lane_count(c, t.vector);
     if (t.element_lanes != 1 || last->type != t.vector)
         spirv_refuse(c, "it needs a memref of scalars, and a pass-through of its result's type");
     if (reads)
         memcpy(t.read, spirv_lanes(c, last), count * sizeof *t.read);
-    const MlirValue *indices = op->operands[op->operand_count - 3];
-    const VectorLane *mask = spirv_sized_lanes(c, op->operands[op->operand_count - 2], count);
+    const MlirValue *indices = mlir_operands(op)[op->operand_count - 3];
+    const VectorLane *mask = spirv_sized_lanes(c, mlir_operands(op)[op->operand_count - 2], count);
     const VectorLane *distances = is_indexed ? spirv_sized_lanes(c, indices, count) : NULL,
                      *outer = spirv_outer_mask(c, count);
     MlirValue *next = t.start;
@@ -171,14 +171,14 @@ static void convert_transfer(SpirvConverter *c)
 {
     const MlirOp *op = c->op;
     bool writes = op->code == MLIR_vector_transfer_write;
-    VectorTransfer t = begin_transfer(c, writes, writes ? op->operands[0] : NULL);
+    VectorTransfer t = begin_transfer(c, writes, writes ? mlir_operands(op)[0] : NULL);
     const MlirAttr *map = mlir_get(op, "permutation_map");
     uint32_t after = t.first_index + t.view->type->rank, size = t.element_lanes;
-    if (!writes && op->operands[after]->type != t.view->type->element)
+    if (!writes && mlir_operands(op)[after]->type != t.view->type->element)
         spirv_refuse(c, "its padding must be an element of the memref");
-    const VectorLane *padding = writes ? NULL : spirv_lanes(c, op->operands[after++]);
+    const VectorLane *padding = writes ? NULL : spirv_lanes(c, mlir_operands(op)[after++]);
     uint32_t *strides = NEW_ARRAY(c->arena, uint32_t, t.rank), mask_size = mask_strides(&t, map, strides);
-    const VectorLane *mask = after < op->operand_count ? spirv_sized_lanes(c, op->operands[after], mask_size)
+    const VectorLane *mask = after < op->operand_count ? spirv_sized_lanes(c, mlir_operands(op)[after], mask_size)
                                                        : spirv_outer_mask(c, mask_size);
     MlirValue ***tests = bounds_tests(c, &t, map);
     EACH_LANE(in, spirv_cursor(c, t.vector, t.rank)) {

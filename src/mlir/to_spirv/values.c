@@ -202,7 +202,7 @@ const MlirValue *spirv_source_operand(SpirvConverter *c, uint32_t index)
 {
     if (index >= c->op->operand_count)
         spirv_refuse(c, "it has too few operands");
-    return c->op->operands[index];
+    return mlir_operands(c->op)[index];
 }
 
 static const ConvertedValue *converted(SpirvConverter *c, const MlirValue *source)
@@ -218,7 +218,7 @@ static MlirOp *unrealized_cast(SpirvConverter *c, MlirValues from, const MlirTyp
 {
     MlirOp *cast = mlir_op_new(c->tree, MLIR_builtin_unrealized_conversion_cast, from.count, count);
     for (uint32_t i = 0; i < from.count; i++)
-        cast->operands[i] = spirv_use(c, from.items[i]);
+        mlir_operands(cast)[i] = spirv_use(c, from.items[i]);
     for (uint32_t i = 0; i < count; i++)
         cast->results[i].type = type;
     cast->offset = c->op->offset;

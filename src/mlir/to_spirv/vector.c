@@ -74,7 +74,7 @@ static int64_t *coordinates_in(SpirvConverter *c, const MlirType *type, uint32_t
 
 static void convert_broadcast(SpirvConverter *c)
 {
-    const MlirType *from = c->op->operands[0]->type;
+    const MlirType *from = mlir_operands(c->op)[0]->type;
     const VectorLane *source = operand_lanes(c, 0);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     int64_t *at = coordinates_in(c, from, 0, mlir_rank(result_type(c)));
@@ -92,7 +92,7 @@ static void convert_shape_cast(SpirvConverter *c)
 
 static void convert_transpose(SpirvConverter *c)
 {
-    const MlirType *from = c->op->operands[0]->type;
+    const MlirType *from = mlir_operands(c->op)[0]->type;
     const MlirAttr *permutation = mlir_get(c->op, "permutation");
     const VectorLane *source = operand_lanes(c, 0);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
@@ -129,7 +129,7 @@ static const uint32_t *slice_lanes(SpirvConverter *c, const MlirType *slice, con
 static void convert_extract_slice(SpirvConverter *c)
 {
     const VectorLane *source = operand_lanes(c, 0);
-    const uint32_t *from = slice_lanes(c, result_type(c), c->op->operands[0]->type);
+    const uint32_t *from = slice_lanes(c, result_type(c), mlir_operands(c->op)[0]->type);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     for (uint32_t i = spirv_lane_count(c, result_type(c)); i--;)
         lanes[i] = source[from[i]];
@@ -144,7 +144,7 @@ static VectorLane *copy_destination(SpirvConverter *c)
 
 static void convert_insert_slice(SpirvConverter *c)
 {
-    const MlirType *slice = c->op->operands[0]->type;
+    const MlirType *slice = mlir_operands(c->op)[0]->type;
     const VectorLane *source = operand_lanes(c, 0);
     VectorLane *lanes = copy_destination(c);
     const uint32_t *to = slice_lanes(c, slice, result_type(c));
@@ -169,7 +169,7 @@ static bool is_one_part(SpirvConverter *c, const MlirType *type)
 
 static void convert_extract(SpirvConverter *c)
 {
-    const MlirType *whole = c->op->operands[0]->type;
+    const MlirType *whole = mlir_operands(c->op)[0]->type;
     const VectorLane *source = operand_lanes(c, 0);
     uint32_t size = spirv_lane_count(c, result_type(c)), parts = spirv_lane_count(c, whole) / size;
     MlirValue *index = part_index(c, whole, 1);
@@ -192,7 +192,8 @@ static void convert_extract(SpirvConverter *c)
 static void convert_insert(SpirvConverter *c)
 {
     const VectorLane *source = operand_lanes(c, 0);
-    uint32_t size = spirv_lane_count(c, c->op->operands[0]->type), parts = spirv_lane_count(c, result_type(c)) / size;
+    uint32_t size = spirv_lane_count(c, mlir_operands(c->op)[0]->type),
+             parts = spirv_lane_count(c, result_type(c)) / size;
     VectorLane *lanes = copy_destination(c);
     MlirValue *index = part_index(c, result_type(c), 2);
     int64_t known;
@@ -223,8 +224,8 @@ static void convert_shuffle(SpirvConverter *c)
 {
     const MlirAttr *mask = mlir_get(c->op, "mask");
     const VectorLane *first = operand_lanes(c, 0), *second = operand_lanes(c, 1);
-    uint64_t in_first = spirv_lane_count(c, c->op->operands[0]->type),
-             in_second = spirv_lane_count(c, c->op->operands[1]->type);
+    uint64_t in_first = spirv_lane_count(c, mlir_operands(c->op)[0]->type),
+             in_second = spirv_lane_count(c, mlir_operands(c->op)[1]->type);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     uint32_t count = spirv_lane_count(c, result_type(c));
     if (!mask->count || count % mask->count)
@@ -242,7 +243,7 @@ static void convert_interleave(SpirvConverter *c)
 {
     const VectorLane *operands[] = {operand_lanes(c, 0), operand_lanes(c, 1)};
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
-    uint32_t count = 2 * spirv_lane_count(c, c->op->operands[0]->type);
+    uint32_t count = 2 * spirv_lane_count(c, mlir_operands(c->op)[0]->type);
     spirv_sized_lanes(c, c->op->results, count);
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = operands[i % 2][i / 2];
@@ -251,7 +252,7 @@ static void convert_interleave(SpirvConverter *c)
 static void convert_deinterleave(SpirvConverter *c)
 {
     uint32_t count = 2 * spirv_lane_count(c, result_type(c));
-    spirv_sized_lanes(c, c->op->operands[0], count);
+    spirv_sized_lanes(c, mlir_operands(c->op)[0], count);
     const VectorLane *source = operand_lanes(c, 0);
     VectorLane *results[] = {spirv_define_lanes(c, &c->op->results[0]), spirv_define_lanes(c, &c->op->results[1])};
     for (uint32_t i = 0; i < count; i++)
@@ -262,12 +263,12 @@ static void convert_from_elements(SpirvConverter *c)
 {
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     for (uint32_t i = 0; i < c->op->operand_count; i++)
-        lanes[i] = *spirv_lanes(c, c->op->operands[i]);
+        lanes[i] = *spirv_lanes(c, mlir_operands(c->op)[i]);
 }
 
 static void convert_to_elements(SpirvConverter *c)
 {
-    const VectorLane *source = spirv_sized_lanes(c, c->op->operands[0], c->op->result_count);
+    const VectorLane *source = spirv_sized_lanes(c, mlir_operands(c->op)[0], c->op->result_count);
     for (uint32_t i = 0; i < c->op->result_count; i++)
         spirv_define(c, &c->op->results[i], (ConvertedValue){.lanes = &source[i]});
 }
@@ -282,9 +283,9 @@ static void convert_step(SpirvConverter *c)
 /* Little-endian: each lane of the result is cut from a wider one, or put together from narrower ones. */
 static void convert_bitcast(SpirvConverter *c)
 {
-    const MlirType *operand = c->op->operands[0]->type, *from = spirv_source_scalar(operand),
+    const MlirType *operand = mlir_operands(c->op)[0]->type, *from = spirv_source_scalar(operand),
                    *to = spirv_source_scalar(result_type(c));
-    const VectorLane *source = spirv_lanes(c, c->op->operands[0]);
+    const VectorLane *source = spirv_lanes(c, mlir_operands(c->op)[0]);
     VectorLane *lanes = spirv_define_lanes(c, c->op->results);
     uint32_t in = spirv_width(c, from), out = spirv_width(c, to), count = spirv_lane_count(c, result_type(c));
     if (!(from->traits & to->traits & MLIR_SCALAR) || spirv_lane_count(c, operand) * in != count * out ||
@@ -329,7 +330,7 @@ static void convert_mask_of_bounds(SpirvConverter *c)
 const VectorLane *spirv_outer_mask(SpirvConverter *c, uint32_t count)
 {
     const MlirOp *parent = mlir_parent(c->op);
-    return parent->code == MLIR_vector_mask ? spirv_sized_lanes(c, parent->operands[0], count) : NULL;
+    return parent->code == MLIR_vector_mask ? spirv_sized_lanes(c, mlir_operands(parent)[0], count) : NULL;
 }
 
 /* The ops that can be masked look for their mask themselves. What is left to do here is the pass-through. */
@@ -346,12 +347,12 @@ static void convert_mask(SpirvConverter *c)
         spirv_refuse(c, "whorl cannot mask the op in it");
     const MlirOp *yield = spirv_convert_body(c, body);
     for (uint32_t i = 0; i < op->result_count; i++)
-        spirv_define(c, &op->results[i], c->values[yield->operands[i]->id]);
+        spirv_define(c, &op->results[i], c->values[mlir_operands(yield)[i]->id]);
     if (op->operand_count == 1 || op->result_count != 1)
         return;
     uint32_t count = spirv_lane_count(c, result_type(c));
-    const VectorLane *computed = spirv_lanes(c, op->results), *mask = spirv_sized_lanes(c, op->operands[0], count);
-    spirv_sized_lanes(c, op->operands[1], count);
+    const VectorLane *computed = spirv_lanes(c, op->results), *mask = spirv_sized_lanes(c, mlir_operands(op)[0], count);
+    spirv_sized_lanes(c, mlir_operands(op)[1], count);
     VectorLane *lanes = copy_destination(c);
     for (uint32_t i = 0; i < count; i++)
         spirv_select_lanes(c, spirv_scalar(c, mask[i]), &computed[i], &lanes[i], 1);

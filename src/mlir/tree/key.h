@@ -8,14 +8,14 @@
 enum { MLIR_KEY_OPERANDS = 4 };
 
 struct MlirOpKey {
-    uint32_t code, operand_count, attr_count;
-    const MlirNamedAttr *attrs; /* Equal lists are mostly one array. */
+    uint32_t code, operand_count;
+    const MlirAttrList *attrs; /* Equal lists are mostly the same one. */
     const MlirType *result, *operands[MLIR_KEY_OPERANDS];
 };
 
 static inline bool mlir_has_key(const MlirOp *op)
 {
-    return op->operand_count <= MLIR_KEY_OPERANDS && op->result_count <= 1 && !op->region_count && !op->successor_count;
+    return op->operand_count <= MLIR_KEY_OPERANDS && op->result_count <= 1 && op->control == &mlir_no_control;
 }
 
 static inline const MlirType *mlir_key_result(const MlirOp *op)
@@ -25,26 +25,26 @@ static inline const MlirType *mlir_key_result(const MlirOp *op)
 
 static inline uint32_t mlir_key_hash(const MlirOp *op)
 {
-    uintptr_t first = op->operand_count ? (uintptr_t)op->operands[0]->type : 0;
+    uintptr_t first = op->operand_count ? (uintptr_t)mlir_operands(op)[0]->type : 0;
     return (uint32_t)hash_mix(op->code + (uintptr_t)op->attrs, (uintptr_t)mlir_key_result(op) * 3 + first);
 }
 
 static inline bool mlir_key_matches(const MlirOpKey *key, const MlirOp *op)
 {
     if (key->code != op->code || key->operand_count != op->operand_count || key->attrs != op->attrs ||
-        key->attr_count != op->attr_count || key->result != mlir_key_result(op))
+        key->result != mlir_key_result(op))
         return false;
     for (uint32_t i = 0; i < op->operand_count; i++)
-        if (key->operands[i] != op->operands[i]->type)
+        if (key->operands[i] != mlir_operands(op)[i]->type)
             return false;
     return true;
 }
 
 static inline void mlir_key_set(MlirOpKey *key, const MlirOp *op)
 {
-    *key = (MlirOpKey){op->code, op->operand_count, op->attr_count, op->attrs, mlir_key_result(op)};
+    *key = (MlirOpKey){op->code, op->operand_count, op->attrs, mlir_key_result(op)};
     for (uint32_t i = 0; i < op->operand_count; i++)
-        key->operands[i] = op->operands[i]->type;
+        key->operands[i] = mlir_operands(op)[i]->type;
 }
 
 #endif

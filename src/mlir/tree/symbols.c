@@ -7,8 +7,10 @@ bool mlir_add_symbol(Arena *arena, MlirSymbols *symbols, MlirOp *op)
     if (!name.data)
         return true;
     uint32_t *entry = str_map_at(arena, &symbols->names, name);
-    if (*entry)
+    if (*entry) {
+        symbols->has_duplicates = true;
         return false;
+    }
     vec_push(arena, &symbols->ops, op);
     *entry = symbols->ops.count;
     return true;

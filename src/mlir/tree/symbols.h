@@ -7,6 +7,7 @@
 typedef struct MlirSymbols {
     StrMap names;
     VEC(MlirOp *) ops;
+    bool has_duplicates;
 } MlirSymbols;
 
 /* Of the ops in a module's block. Of two with one name, the first counts. */

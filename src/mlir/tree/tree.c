@@ -13,6 +13,9 @@ const char mlir_char_classes[256] =
     "wwwwwwwwwww\0\0\0\0\0"                                            /* From p. */
     ;
 
+const MlirAttrList mlir_no_attrs = {0};
+const MlirControl mlir_no_control = {0};
+
 MlirTree *mlir_tree_new(Job *job, Arena *arena)
 {
     MlirTree *tree = NEW(arena, MlirTree);
@@ -50,25 +53,35 @@ MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirT
     if (result)
         op->results[0].type = result;
     for (uint32_t i = 0; i < operand_count; i++)
-        op->operands[i] = operands[i];
+        mlir_operands(op)[i] = operands[i];
     if (block)
         mlir_append(block, op);
     return op;
 }
 
+static MlirControl *own_control(MlirTree *tree, MlirOp *op)
+{
+    MlirControl *control = NEW_UNSET(tree->arena, MlirControl, 1);
+    *control = *op->control;
+    op->control = control;
+    return control;
+}
+
 MlirRegion *mlir_op_add_regions(MlirTree *tree, MlirOp *op, uint32_t count)
 {
-    op->regions = NEW_ARRAY(tree->arena, MlirRegion, count);
-    op->region_count = count;
+    MlirControl *control = own_control(tree, op);
+    control->region_count = count;
+    control->regions = NEW_UNSET(tree->arena, MlirRegion, count);
     for (uint32_t i = 0; i < count; i++)
-        op->regions[i].op = op;
-    return op->regions;
+        control->regions[i] = (MlirRegion){.op = op};
+    return control->regions;
 }
 
 MlirSuccessor *mlir_op_add_successors(MlirTree *tree, MlirOp *op, uint32_t count)
 {
-    op->successor_count = count;
-    return op->successors = NEW_ARRAY(tree->arena, MlirSuccessor, count);
+    MlirControl *control = own_control(tree, op);
+    control->successor_count = count;
+    return control->successors = NEW_ARRAY(tree->arena, MlirSuccessor, count);
 }
 
 static void link_op(MlirBlock *block, MlirOp *previous, MlirOp *op, MlirOp *next)
@@ -157,37 +170,44 @@ MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirT
     return value;
 }
 
+MlirAttrList *mlir_attr_list(MlirTree *tree, const MlirNamedAttr *first, uint32_t given, uint32_t count)
+{
+    MlirAttrList *list = arena_alloc(tree->arena, sizeof *list + count * sizeof *first);
+    list->count = count;
+    for (uint32_t i = 0; i < given; i++)
+        list->items[i] = first[i];
+    return list;
+}
+
 /* Without the one at `index`, or with another value for it. */
 static void change_attr(MlirTree *tree, MlirOp *op, uint32_t index, const MlirAttr *value)
 {
-    MlirNamedAttr *attrs = arena_copy(tree->arena, op->attrs, op->attr_count * sizeof *attrs);
-    attrs[index].value = value;
+    MlirAttrList *list = mlir_attr_list(tree, op->attrs->items, op->attrs->count, op->attrs->count);
+    list->items[index].value = value;
     if (!value)
-        memmove(attrs + index, attrs + index + 1, (--op->attr_count - index) * sizeof *attrs);
-    op->attrs = op->attr_count ? attrs : NULL;
+        memmove(list->items + index, list->items + index + 1, (--list->count - index) * sizeof *list->items);
+    op->attrs = list->count ? list : &mlir_no_attrs;
 }
 
-/* Ops that get the same attributes in the same order end up with the same array. */
+/* Ops that get the same attributes in the same order end up with the same list. */
 static void add_attr(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value)
 {
-    uint32_t count = op->attr_count++;
+    uint32_t count = op->attrs->count;
     MlirAttrExtension *recent =
         &tree->recent_lists[hash_mix((uintptr_t)op->attrs * 3, (uintptr_t)value) % COUNT_OF(tree->recent_lists)];
-    if (!recent->to || recent->from != op->attrs || recent->to[count].value != value ||
-        !str_equal(recent->to[count].name, name)) {
-        MlirNamedAttr *attrs = NEW_UNSET(tree->arena, MlirNamedAttr, count + (size_t)1);
-        for (uint32_t i = 0; i < count; i++)
-            attrs[i] = op->attrs[i];
-        attrs[count] = (MlirNamedAttr){name, value};
-        *recent = (MlirAttrExtension){op->attrs, attrs};
+    if (recent->from != op->attrs || recent->to->items[count].value != value ||
+        !str_equal(recent->to->items[count].name, name)) {
+        MlirAttrList *list = mlir_attr_list(tree, op->attrs->items, count, count + 1);
+        list->items[count] = (MlirNamedAttr){name, value};
+        *recent = (MlirAttrExtension){op->attrs, list};
     }
     op->attrs = recent->to;
 }
 
 void mlir_set_str(MlirTree *tree, MlirOp *op, Str name, const MlirAttr *value)
 {
-    for (uint32_t i = 0; i < op->attr_count; i++) {
-        if (str_equal(op->attrs[i].name, name)) {
+    for (uint32_t i = 0; i < op->attrs->count; i++) {
+        if (str_equal(op->attrs->items[i].name, name)) {
             change_attr(tree, op, i, value);
             return;
         }
@@ -209,7 +229,7 @@ static MlirOp *first_op_from(const MlirRegion *region, const MlirBlock *block)
         for (; block; block = block->next)
             if (block->first)
                 return block->first;
-        if (region == &region->op->regions[region->op->region_count - 1])
+        if (region == &region->op->control->regions[region->op->control->region_count - 1])
             return NULL;
         block = (++region)->first;
     }
@@ -217,7 +237,7 @@ static MlirOp *first_op_from(const MlirRegion *region, const MlirBlock *block)
 
 MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op)
 {
-    MlirOp *next = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
+    MlirOp *next = op->control->region_count ? first_op_from(op->control->regions, op->control->regions->first) : NULL;
     for (; !next && op != root; op = op->block->region->op)
         next = op->next ? op->next : first_op_from(op->block->region, op->block->next);
     return next;

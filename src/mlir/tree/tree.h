@@ -58,27 +58,45 @@ typedef struct MlirSuccessor {
     uint32_t argument_count;
 } MlirSuccessor;
 
+/* Inherent and discardable alike, under the names of the generic form. Ops share a list, so it never changes. */
+typedef struct MlirAttrList {
+    uint32_t count;
+    MlirNamedAttr items[];
+} MlirAttrList;
+
+/* Where control goes from an op. Few have any of this, and the others share one empty record. */
+typedef struct MlirControl {
+    MlirSuccessor *successors;
+    MlirRegion *regions;
+    uint32_t successor_count, region_count;
+} MlirControl;
+
+extern const MlirAttrList mlir_no_attrs __attribute__((visibility("hidden")));
+extern const MlirControl mlir_no_control __attribute__((visibility("hidden")));
+
+/* Fresh memory is much of a conversion's time, so an op is small, and one allocation with its results and operands. */
 struct MlirOp {
     MlirOp *next, *previous;
     MlirBlock *block;
-    MlirValue **operands;
-    /* Inherent and discardable alike, under the names of the generic form. Ops share the array, so it never changes. */
-    const MlirNamedAttr *attrs;
-    MlirSuccessor *successors;
-    MlirRegion *regions;
+    const MlirAttrList *attrs;
+    const MlirControl *control;
     const MlirLocation *location; /* Or NULL. */
     uint32_t code;                /* An MlirCode; from MLIR_CODE_COUNT on, an op that the table lacks. */
     uint32_t offset;              /* Of its name in the source; or of its instruction in the module, or 0. */
-    uint32_t operand_count, result_count, attr_count;
-    uint32_t successor_count, region_count;
+    uint32_t operand_count, result_count;
     MlirValue results[];
 };
+
+static inline MlirValue **mlir_operands(const MlirOp *op)
+{
+    return (MlirValue **)&op->results[op->result_count];
+}
 
 typedef struct MlirOpKey MlirOpKey;
 
 /* A list of attributes, and the one that it was made from by adding its last. */
 typedef struct MlirAttrExtension {
-    const MlirNamedAttr *from, *to;
+    const MlirAttrList *from, *to;
 } MlirAttrExtension;
 
 struct MlirTree {
@@ -118,15 +136,11 @@ static inline MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operan
 {
     size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
     MlirOp *op = arena_alloc(tree->arena, size);
-    /* Piece by piece, since compilers clear the whole with a string instruction that is slow to start. */
-    memset(op, 0, offsetof(MlirOp, regions));
-    op->regions = NULL;
-    op->location = NULL;
-    op->offset = op->attr_count = op->successor_count = op->region_count = 0;
-    op->code = code;
-    op->operand_count = operand_count;
-    op->result_count = result_count;
-    op->operands = (MlirValue **)&op->results[result_count];
+    *op = (MlirOp){.attrs = &mlir_no_attrs,
+                   .control = &mlir_no_control,
+                   .code = code,
+                   .operand_count = operand_count,
+                   .result_count = result_count};
     tree->has_foreign_ops |= code >= MLIR_func_func;
     for (uint32_t i = 0; i < result_count; i++)
         op->results[i] = (MlirValue){.op = op, .id = tree->value_count++ & INT32_MAX};
@@ -154,10 +168,13 @@ void mlir_block_remove(MlirBlock *block);
 MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirType *type,
                                    const MlirLocation *location);
 
+/* A list of `count` attributes, of which the first `given` are copied and the caller sets the rest. */
+MlirAttrList *mlir_attr_list(MlirTree *tree, const MlirNamedAttr *first, uint32_t given, uint32_t count);
+
 /* NULL if the op has no such attribute. */
 static inline const MlirAttr *mlir_get_str(const MlirOp *op, Str name)
 {
-    return mlir_find_named(op->attrs, op->attr_count, name);
+    return mlir_find_named(op->attrs->items, op->attrs->count, name);
 }
 
 static inline const MlirAttr *mlir_get(const MlirOp *op, const char *name)
@@ -191,7 +208,7 @@ static inline MlirOp *mlir_defining_op(const MlirValue *value)
 /* The first block of its first region, or NULL. */
 static inline MlirBlock *mlir_body(const MlirOp *op)
 {
-    return op->region_count ? op->regions[0].first : NULL;
+    return op->control->region_count ? op->control->regions[0].first : NULL;
 }
 
 /* The op after `op` in the order of the text, nested ones included, among those inside `root`; NULL after the last.

@@ -200,8 +200,8 @@ bool mlir_check_declaration(const Verifier *v)
 
 bool mlir_check_dialect_attrs(const Verifier *v)
 {
-    for (uint32_t i = 0; i < v->op->attr_count; i++) {
-        const MlirNamedAttr *attr = &v->op->attrs[i];
+    for (uint32_t i = 0; i < v->op->attrs->count; i++) {
+        const MlirNamedAttr *attr = &v->op->attrs->items[i];
         if (!str_starts_with(attr->name, "spirv."))
             continue;
         if (!str_is(attr->name, "spirv.entry_point_abi") && !str_is(attr->name, "spirv.target_env"))

@@ -161,7 +161,7 @@ static bool check_map(const Verifier *v, uint32_t first, uint64_t results, bool 
 
 static bool check_affine_region(const Verifier *v, uint32_t index, uint32_t arguments)
 {
-    const MlirBlock *block = v->op->regions[index].first;
+    const MlirBlock *block = v->op->control->regions[index].first;
     return (block && !block->next && block->argument_count == arguments && block->last &&
             block->last->code == MLIR_affine_yield) ||
            refuse(v, "its region %u must be one block that takes %u values and ends in affine.yield", index, arguments);
@@ -180,7 +180,7 @@ static bool check_affine_for(const Verifier *v)
         return refuse(v, "it needs both bounds, and a step above zero");
     MlirValue *const *arguments = mlir_body(op)->arguments;
     for (uint32_t i = 0; i < op->result_count; i++)
-        if (!mlir_expect_type(v, "an initial value", op->operands[bounds + i]->type, op->results[i].type) ||
+        if (!mlir_expect_type(v, "an initial value", mlir_operands(op)[bounds + i]->type, op->results[i].type) ||
             !mlir_expect_type(v, "a block argument", arguments[1 + i]->type, op->results[i].type))
             return false;
     return mlir_expect_type(v, "the induction variable", arguments[0]->type, mlir_index_type(v->tree));
@@ -192,7 +192,7 @@ static bool check_affine_if(const Verifier *v)
     if (set->kind != MLIR_ATTR_AFFINE_SET)
         return refuse(v, "its condition must be an affine set");
     return check_count(v, "operands", v->op->operand_count, mlir_map_inputs(set)) && check_affine_region(v, 0, 0) &&
-           ((!v->op->regions[1].first && !v->op->result_count) || check_affine_region(v, 1, 0));
+           ((!v->op->control->regions[1].first && !v->op->result_count) || check_affine_region(v, 1, 0));
 }
 
 static bool check_transfer(const Verifier *v, const MlirType *source, const MlirType *vector)

@@ -244,7 +244,7 @@ static bool check_access_chain(const Verifier *v, uint32_t first_index)
 {
     const MlirType *base = type_of_operand(v, 0), *part = base->element, *result = type_of_result(v);
     for (uint32_t i = first_index; i < v->op->operand_count; i++) {
-        const MlirValue *index = v->op->operands[i];
+        const MlirValue *index = mlir_operands(v->op)[i];
         const MlirType *inner = mlir_chain_step(part, index);
         if (!inner && part->kind == MLIR_TYPE_STRUCT && !constant_integer(index))
             return refuse(v, "index %u leads into a struct, and must be a spirv.Constant", i - first_index);
@@ -265,7 +265,7 @@ static bool check_variable(const Verifier *v)
     if (word_of(v, "storage_class") != StorageClassFunction || pointer->storage_class != StorageClassFunction)
         return refuse(v, "its storage class must be Function; others need a spirv.GlobalVariable");
     if (op->operand_count) {
-        const MlirOp *initializer = mlir_defining_op(op->operands[0]);
+        const MlirOp *initializer = mlir_defining_op(mlir_operands(op)[0]);
         uint32_t code = initializer ? initializer->code : MLIR_CODE_COUNT;
         if (code != MLIR_Constant && code != MLIR_mlir_referenceof && code != MLIR_mlir_addressof)
             return refuse(v, "its initializer must be a constant or a global variable's address");
@@ -302,7 +302,7 @@ static bool check_cluster_size(const Verifier *v, uint32_t index)
     if (index == v->op->operand_count)
         return word_of(v, "group_operation") != GroupOperationClusteredReduce ||
                refuse(v, "ClusteredReduce needs a cluster_size");
-    const MlirAttr *size = constant_integer(v->op->operands[index]);
+    const MlirAttr *size = constant_integer(mlir_operands(v->op)[index]);
     return (size && is_power_of_two(size->bits)) || refuse(v, "its cluster_size must be a constant power of two");
 }
 
@@ -312,7 +312,7 @@ static bool check_broadcast(const Verifier *v)
     if (v->op->code == MLIR_GroupBroadcast)
         return mlir_lanes_of(id) <= 3 || refuse(v, "a local id has at most 3 components");
     const MlirAttr *triple = mlir_entry(v->around.target_env, "triple");
-    const MlirOp *source = mlir_defining_op(v->op->operands[1]);
+    const MlirOp *source = mlir_defining_op(mlir_operands(v->op)[1]);
     if ((triple && triple->vce->minor_version >= VERSION_OF_DYNAMIC_BROADCAST) ||
         (source && (source->code == MLIR_Constant || source->code == MLIR_mlir_referenceof)))
         return true;

@@ -220,16 +220,16 @@ static bool check_regions_and_successors(const Verifier *v, const MlirShape *sha
         if (*at != '$')
             continue;
         if (at[1] == MLIR_PIECE_CASES)
-            successors = MAX(op->successor_count, 1);
+            successors = MAX(op->control->successor_count, 1);
         else if (at[1] == MLIR_PIECE_CASE_REGIONS)
-            regions = MAX(op->region_count, 1);
+            regions = MAX(op->control->region_count, 1);
         else
             regions += mlir_piece_is_region((MlirPiece)at[1]);
     }
-    if (op->region_count != regions && !v->quiet)
-        return refuse(v, "the number of regions is %u, but must be %u", op->region_count, regions);
-    if (op->successor_count != successors && !v->quiet)
-        return refuse(v, "the number of successors is %u, but must be %u", op->successor_count, successors);
+    if (op->control->region_count != regions && !v->quiet)
+        return refuse(v, "the number of regions is %u, but must be %u", op->control->region_count, regions);
+    if (op->control->successor_count != successors && !v->quiet)
+        return refuse(v, "the number of successors is %u, but must be %u", op->control->successor_count, successors);
     return true;
 }
 
@@ -244,7 +244,8 @@ bool mlir_check_shape(const Verifier *v)
     const MlirShape *shape = mlir_shape(op->code);
     if (!has_result_count(&shape->result, op->result_count))
         return refuse_count(v, op->result_count, "result");
-    bool may_have_any = op->region_count || op->successor_count || shape->flags & (MLIR_BRANCHES | MLIR_REGIONS);
+    bool may_have_any =
+        op->control->region_count || op->control->successor_count || shape->flags & (MLIR_BRANCHES | MLIR_REGIONS);
     if (may_have_any && op->code < MLIR_CODE_COUNT && !check_regions_and_successors(v, shape))
         return false;
 
@@ -254,7 +255,7 @@ bool mlir_check_shape(const Verifier *v)
     for (const MlirArgument *argument = shape->arguments; argument->form != MLIR_FORM_END; argument++, type++) {
         if (LIKELY(argument->form == MLIR_FORM_VALUE && next < op->operand_count)) {
             *type = type_of_operand(v, next);
-            if (!check_value(v, argument, op->operands[next], next, types))
+            if (!check_value(v, argument, mlir_operands(op)[next], next, types))
                 return false;
             next++;
         } else if (argument->form == MLIR_FORM_VALUE) {
@@ -262,7 +263,7 @@ bool mlir_check_shape(const Verifier *v)
                 return refuse_count(v, op->operand_count, "operand");
         } else if (argument->form == MLIR_FORM_VALUES) {
             for (; next < op->operand_count; next++)
-                if (!check_value(v, argument, op->operands[next], next, types))
+                if (!check_value(v, argument, mlir_operands(op)[next], next, types))
                     return false;
         } else if (!check_attr(v, argument)) {
             return false;

@@ -47,15 +47,15 @@ bool mlir_check_successor(const Verifier *v, const MlirSuccessor *successor)
 /* That a region is one block, which ends in `terminator`. */
 static bool check_region(const Verifier *v, uint32_t index, MlirCode terminator)
 {
-    const MlirBlock *block = v->op->regions[index].first;
+    const MlirBlock *block = v->op->control->regions[index].first;
     return (block && !block->next && block->last && block->last->code == terminator) ||
            refuse(v, "its region %u must be one block that ends in %s", index, mlir_info(terminator)->name);
 }
 
 static bool check_plain_region(const Verifier *v, uint32_t index)
 {
-    return check_region(v, index, MLIR_scf_yield) &&
-           (!v->op->regions[index].first->argument_count || refuse(v, "its region %u takes no arguments", index));
+    return check_region(v, index, MLIR_scf_yield) && (!v->op->control->regions[index].first->argument_count ||
+                                                      refuse(v, "its region %u takes no arguments", index));
 }
 
 static bool check_like_results(const Verifier *v, MlirValue *const *values, uint32_t count)
@@ -74,17 +74,17 @@ static bool check_for(const Verifier *v)
     /* The step stands in for the induction variable, whose type it has. */
     uint32_t step = FOR_BOUNDS - 1;
     return check_region(v, 0, MLIR_scf_yield) &&
-           check_like_results(v, op->operands + FOR_BOUNDS, op->operand_count - FOR_BOUNDS) &&
+           check_like_results(v, mlir_operands(op) + FOR_BOUNDS, op->operand_count - FOR_BOUNDS) &&
            check_same_types(v, "block argument", mlir_body(op)->arguments, mlir_body(op)->argument_count,
-                            op->operands + step, op->operand_count - step);
+                            mlir_operands(op) + step, op->operand_count - step);
 }
 
 static bool check_while(const Verifier *v)
 {
     const MlirOp *op = v->op;
-    const MlirBlock *before = op->regions[0].first, *after = op->regions[1].first;
+    const MlirBlock *before = op->control->regions[0].first, *after = op->control->regions[1].first;
     return check_region(v, 0, MLIR_scf_condition) && check_region(v, 1, MLIR_scf_yield) &&
-           check_same_types(v, "block argument", before->arguments, before->argument_count, op->operands,
+           check_same_types(v, "block argument", before->arguments, before->argument_count, mlir_operands(op),
                             op->operand_count) &&
            check_like_results(v, after->arguments, after->argument_count);
 }
@@ -92,13 +92,13 @@ static bool check_while(const Verifier *v)
 static bool check_index_switch(const Verifier *v)
 {
     const MlirAttr *cases = mlir_get(v->op, "cases");
-    if (cases->kind != MLIR_ATTR_DENSE_ARRAY || cases->count != v->op->region_count - 1)
+    if (cases->kind != MLIR_ATTR_DENSE_ARRAY || cases->count != v->op->control->region_count - 1)
         return refuse(v, "cases must be an array<i64> with one value for each region but the default");
     Map seen = {0};
     for (uint32_t i = 0; i < cases->count; i++)
         if ((*map_at(v->scratch, &seen, cases->elements[i]))++)
             return refuse(v, "it has case %lld twice", (long long)cases->elements[i]);
-    for (uint32_t i = 0; i < v->op->region_count; i++)
+    for (uint32_t i = 0; i < v->op->control->region_count; i++)
         if (!check_plain_region(v, i))
             return false;
     return true;
@@ -109,7 +109,8 @@ static bool check_yield(const Verifier *v)
     const MlirOp *op = v->op, *parent = mlir_parent(op);
     switch (parent->code) {
     case MLIR_scf_while:
-        return check_same_types(v, "value", op->operands, op->operand_count, parent->operands, parent->operand_count);
+        return check_same_types(v, "value", mlir_operands(op), op->operand_count, mlir_operands(parent),
+                                parent->operand_count);
     case MLIR_scf_if:
     case MLIR_scf_for:
     case MLIR_scf_index_switch:
@@ -169,7 +170,8 @@ bool mlir_check_standard(const Verifier *v)
     case MLIR_SHAPE_SCF_WHILE: return check_while(v);
     case MLIR_SHAPE_SCF_SWITCH: return check_index_switch(v);
     case MLIR_SHAPE_SCF_IF:
-        return check_plain_region(v, 0) && ((!op->regions[1].first && !op->result_count) || check_plain_region(v, 1));
+        return check_plain_region(v, 0) &&
+               ((!op->control->regions[1].first && !op->result_count) || check_plain_region(v, 1));
     case MLIR_SHAPE_SCF_EXECUTE:
         return (mlir_body(op) && !mlir_body(op)->argument_count) || refuse(v, "it needs a block without arguments");
     default: return op->code == MLIR_scf_yield ? check_yield(v) : op->code < MLIR_gpu_module || mlir_check_device(v);

@@ -49,7 +49,7 @@ bool mlir_check_call_type(const Verifier *v, const MlirType *type, uint32_t firs
     for (uint32_t i = 0; i < op->result_count; i++)
         if (!mlir_expect_type(v, "the result", op->results[i].type, type->members[type->count + i].type))
             return false;
-    return mlir_expect_members(v, "argument", op->operands + first_argument, op->operand_count - first_argument,
+    return mlir_expect_members(v, "argument", mlir_operands(op) + first_argument, op->operand_count - first_argument,
                                type->members, type->count);
 }
 
@@ -58,7 +58,7 @@ static bool check_return(const Verifier *v)
 {
     const MlirType *type = type_in(v->around.function, "function_type");
     uint32_t count = type->member_count - type->count;
-    return mlir_expect_members(v, "returned value", v->op->operands, v->op->operand_count,
+    return mlir_expect_members(v, "returned value", mlir_operands(v->op), v->op->operand_count,
                                count ? type->members + type->count : NULL, count);
 }
 
@@ -85,7 +85,7 @@ bool mlir_check_yield(const Verifier *v, uint32_t first)
 bool mlir_check_switch(const Verifier *v, const char *name)
 {
     const MlirAttr *literals = mlir_get(v->op, name);
-    uint32_t count = v->op->successor_count - 1;
+    uint32_t count = v->op->control->successor_count - 1;
     if (!literals)
         return !count || refuse(v, "its cases have no values");
     if (literals->kind != MLIR_ATTR_DENSE || mlir_element_count(literals->type) != count)
@@ -172,12 +172,12 @@ static bool check_spec_operation(const Verifier *v)
     const MlirOp *inner = body ? body->first : NULL;
     if (!inner || body->next || body->argument_count || inner->next != body->last || inner->result_count != 1 ||
         body->last->code != MLIR_mlir_yield || body->last->operand_count != 1 ||
-        body->last->operands[0] != inner->results)
+        mlir_operands(body->last)[0] != inner->results)
         return refuse(v, "it wraps one op, whose result it yields");
     if (!mlir_may_be_wrapped(inner->code))
         return refuse(v, "it cannot wrap %.*s", STR_ARG(mlir_op_name(v->tree, inner)));
     for (uint32_t i = 0; i < inner->operand_count; i++) {
-        const MlirOp *source = mlir_defining_op(inner->operands[i]);
+        const MlirOp *source = mlir_defining_op(mlir_operands(inner)[i]);
         uint32_t code = source ? source->code : MLIR_CODE_COUNT;
         if (code != MLIR_Constant && code != MLIR_mlir_referenceof && code != MLIR_SpecConstantOperation)
             return refuse(v, "operand %u of the op that it wraps must be a constant", i);
@@ -187,8 +187,8 @@ static bool check_spec_operation(const Verifier *v)
 
 static bool branches_to(const MlirBlock *block, const MlirBlock *target)
 {
-    for (uint32_t i = 0; block->last && i < block->last->successor_count; i++)
-        if (block->last->successors[i].block == target)
+    for (uint32_t i = 0; block->last && i < block->last->control->successor_count; i++)
+        if (block->last->control->successors[i].block == target)
             return true;
     return false;
 }
@@ -211,7 +211,7 @@ static bool check_loop(const Verifier *v, const MlirRegion *region)
 /* A selection or a loop. Its region may be empty. */
 static bool check_construct(const Verifier *v)
 {
-    const MlirRegion *region = v->op->regions;
+    const MlirRegion *region = v->op->control->regions;
     const MlirBlock *merge = region->last;
     if (!merge)
         return true;

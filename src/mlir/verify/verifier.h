@@ -61,7 +61,7 @@ bool mlir_check_switch(const Verifier *v, const char *name);
 
 static inline const MlirType *type_of_operand(const Verifier *v, uint32_t index)
 {
-    return v->op->operands[index]->type;
+    return mlir_operands(v->op)[index]->type;
 }
 
 static inline const MlirType *type_of_result(const Verifier *v)

@@ -38,8 +38,8 @@ static const Dominators *dominators_in(VerifierWalk *walk, OpenRegion *open)
     uint32_t *first = NEW_ARRAY(arena, uint32_t, open->block_count + (size_t)1);
     Words targets = {0};
     MLIR_EACH_BLOCK(block, open->region) {
-        for (uint32_t i = 0; block->last && i < block->last->successor_count; i++)
-            vec_push(arena, &targets, walk->blocks[block->last->successors[i].block->id].index);
+        for (uint32_t i = 0; block->last && i < block->last->control->successor_count; i++)
+            vec_push(arena, &targets, walk->blocks[block->last->control->successors[i].block->id].index);
         first[walk->blocks[block->id].index + 1] = targets.count;
     }
     Digraph successors = {open->block_count, first, targets.items};
@@ -105,7 +105,7 @@ static inline MlirOpKey *verdict_on(MlirTree *tree, const MlirOp *op)
 
 static bool check_anew(const Verifier *v, MlirOpKey *verdict)
 {
-    if (v->op->attr_count && !mlir_check_dialect_attrs(v))
+    if (v->op->attrs->count && !mlir_check_dialect_attrs(v))
         return false;
     if (!mlir_check_shape(v) || !mlir_check_instruction(v) || !mlir_check_declaration(v))
         return false;
@@ -135,16 +135,16 @@ static bool check_in_place(VerifierWalk *walk)
 {
     Verifier *v = &walk->v;
     const MlirOp *op = v->op;
-    if (op->next && (op->successor_count || mlir_shape(op->code)->flags & MLIR_TERMINATOR))
+    if (op->next && (op->control->successor_count || mlir_shape(op->code)->flags & MLIR_TERMINATOR))
         return refuse(v, "it must be the last op of its block");
-    if (!mlir_check_structure(v) || !check_uses(walk, op->operands, op->operand_count))
+    if (!mlir_check_structure(v) || !check_uses(walk, mlir_operands(op), op->operand_count))
         return false;
-    for (uint32_t i = 0; i < op->successor_count; i++) {
-        const MlirSuccessor *successor = &op->successors[i];
+    for (uint32_t i = 0; i < op->control->successor_count; i++) {
+        const MlirSuccessor *successor = &op->control->successors[i];
         if (!mlir_check_successor(v, successor) || !check_uses(walk, successor->arguments, successor->argument_count))
             return false;
     }
-    return !op->attr_count || !mlir_is_module(mlir_parent(op)) || check_symbol_is_unique(v);
+    return !v->around.symbols->has_duplicates || !mlir_is_module(mlir_parent(op)) || check_symbol_is_unique(v);
 }
 
 static void check_terminator(Verifier *v, const MlirBlock *block)
@@ -193,8 +193,8 @@ static void verify_regions(VerifierWalk *walk, const MlirOp *op)
     }
     bool is_isolated = mlir_shape(op->code)->flags & MLIR_ISOLATED;
     walk->isolation += is_isolated;
-    for (uint32_t i = 0; i < op->region_count; i++)
-        verify_region(walk, &op->regions[i]);
+    for (uint32_t i = 0; i < op->control->region_count; i++)
+        verify_region(walk, &op->control->regions[i]);
     walk->isolation -= is_isolated;
     *around = outer;
 }
@@ -204,7 +204,7 @@ static void verify_op(VerifierWalk *walk, const MlirOp *op)
 {
     mlir_prefetch_after(op);
     walk->v.op = op;
-    if (check_alone(&walk->v) && check_in_place(walk) && op->region_count)
+    if (check_alone(&walk->v) && check_in_place(walk) && op->control->region_count)
         verify_regions(walk, op);
     for (uint32_t i = 0; i < op->result_count; i++)
         bits_add(walk->defined, op->results[i].id);

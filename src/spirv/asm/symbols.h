@@ -5,6 +5,7 @@
 #ifndef WHORL_SPIRV_ASM_SYMBOLS_H
 #define WHORL_SPIRV_ASM_SYMBOLS_H
 
+#include "base/number.h"
 #include "spirv/module/module.h"
 
 enum { BROKEN_DEFINITION = 1 };
@@ -46,8 +47,7 @@ ALWAYS_INLINE uint64_t head_of(const Symbols *symbols, Str name)
     return head & ~(UINT64_MAX << half << half);
 }
 
-/* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. It joins
- * neighbouring digits, then pairs, then fours, all within one word (SWAR). */
+/* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. */
 ALWAYS_INLINE uint32_t decimal_of(uint64_t head, size_t size)
 {
     const uint64_t each_byte = UINT64_MAX / 0xff;
@@ -56,9 +56,7 @@ ALWAYS_INLINE uint32_t decimal_of(uint64_t head, size_t size)
     uint64_t digits = (head ^ '0' * each_byte) << 8 * (sizeof head - size);
     if ((digits | (digits + (0x80 - 10) * each_byte)) & 0x80 * each_byte)
         return UINT32_MAX;
-    uint64_t pairs = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    uint64_t fours = (pairs * 100 + (pairs >> 16)) & 0x0000ffff0000ffff;
-    return (uint32_t)(fours * 10000 + (fours >> 32));
+    return join_eight_digits(digits);
 }
 
 static inline Str symbol_name(const Symbols *symbols, Id symbol)
