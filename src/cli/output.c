@@ -1,6 +1,9 @@
 /* Writing a file so that any failure leaves the old one whole: the bytes go to a temporary file beside it, which takes
  * its place at the end. Devices, pipes and open descriptors cannot be replaced, and are written directly. Nothing is
- * opened before there is something to write. */
+ * opened before there is something to write.
+ *
+ * Replacing a small file costs more than making its bytes, and most of a rebuild's outputs are as they were. So an old
+ * file that holds the same bytes stays, and only gets the time of day. */
 #include "cli.h"
 
 #include <errno.h>
@@ -14,7 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 100, PERMISSIONS = 0777 };
+enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 100, PERMISSIONS = 0777, LARGEST_COMPARED = 64 << 10 };
 
 struct Output {
     Output *earlier;
@@ -22,6 +25,10 @@ struct Output {
     int file, error;
     bool is_inherited; /* The file is a descriptor of the caller's. */
     atomic_bool has_temporary;
+    bool is_found, replaces; /* `target` is known; it is a regular file, which `old` describes. */
+    struct stat old;
+    WhorlInput old_bytes; /* While all that was written, which is `matched` bytes, is their start. */
+    size_t matched;
     char target[PATH_MAX], temporary[PATH_MAX + 32];
 };
 
@@ -104,63 +111,90 @@ static void copy_owner_and_mode(int file, const struct stat *old)
     (void)fchmod(file, old->st_mode & PERMISSIONS);
 }
 
-static int open_temporary(Output *output, const struct stat *old)
+static int open_temporary(Output *output)
 {
     static pthread_once_t arranged = PTHREAD_ONCE_INIT;
     static atomic_uint serial;
-    if (old && access(output->target, W_OK) != 0)
-        return -1;
     pthread_once(&arranged, remove_temporaries_at_any_end);
     for (int i = 0; i < MAX_TEMPORARY_NAMES; i++) {
         (void)snprintf(output->temporary, sizeof output->temporary, "%.*s.whorl-%ld-%u",
                        (int)folder_size(output->target), output->target, (long)getpid(), serial++);
-        int file = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
+        int file = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, output->replaces ? 0600 : 0666);
         output->has_temporary = file >= 0;
-        if (file >= 0 && old)
-            copy_owner_and_mode(file, old);
+        if (file >= 0 && output->replaces)
+            copy_owner_and_mode(file, &output->old);
         if (file >= 0 || errno != EEXIST)
             return file;
     }
     return -1;
 }
 
-static int open_file(Output *output)
+/* Opens what is written directly, and reads a small file that is to be replaced. False if it cannot be written. */
+static bool find_target(Output *output)
 {
-    int descriptor = descriptor_named(output->path);
-    if (descriptor < 0 && !follow_links(output))
-        return -1;
-    if (descriptor < 0 && names_open_file(output->target))
-        descriptor = descriptor_named(output->target);
-    output->is_inherited = descriptor >= 0;
-    if (output->is_inherited)
-        return descriptor;
-    struct stat old;
-    if (stat(output->target, &old) != 0)
-        return open_temporary(output, NULL);
-    if (S_ISREG(old.st_mode) && !names_open_file(output->target))
-        return open_temporary(output, &old);
-    return open(output->target, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    output->file = descriptor_named(output->path);
+    if (output->file < 0 && !follow_links(output))
+        return false;
+    if (output->file < 0 && names_open_file(output->target))
+        output->file = descriptor_named(output->target);
+    output->is_inherited = output->file >= 0;
+    if (output->is_inherited || stat(output->target, &output->old) != 0)
+        return true;
+    if (!S_ISREG(output->old.st_mode) || names_open_file(output->target)) {
+        output->file = open(output->target, O_WRONLY | O_TRUNC | O_CLOEXEC);
+        return output->file >= 0;
+    }
+    output->replaces = true;
+    if (output->old.st_size < LARGEST_COMPARED && cli_open_input(output->target, &output->old_bytes) != 0)
+        output->old_bytes = (WhorlInput){0};
+    return access(output->target, W_OK) == 0;
 }
 
-static bool ensure_open(Output *output)
+static bool ensure_found(Output *output)
 {
-    if (output->file < 0 && !output->error) {
-        output->file = open_file(output);
-        output->error = output->file < 0 ? errno : 0;
-    }
+    if (!output->is_found && !find_target(output))
+        output->error = errno;
+    output->is_found = true;
     return !output->error;
+}
+
+static void write_all(Output *output, const char *next, size_t size)
+{
+    while (size && !output->error) {
+        ssize_t count = write(output->file, next, size);
+        if (count >= 0) {
+            next += count;
+            size -= (size_t)count;
+        } else if (errno != EINTR) {
+            output->error = errno;
+        }
+    }
+}
+
+static void ensure_open(Output *output)
+{
+    if (!ensure_found(output) || output->file >= 0)
+        return;
+    output->file = open_temporary(output);
+    output->error = output->file < 0 ? errno : 0;
+    write_all(output, output->old_bytes.data, output->matched);
+}
+
+static bool is_as_before(const Output *output)
+{
+    return output->file < 0 && output->old_bytes.data;
 }
 
 static bool write_output(void *user, const void *bytes, size_t size)
 {
     Output *output = user;
-    for (const char *next = bytes, *end = next + size; ensure_open(output) && next < end;) {
-        ssize_t count = write(output->file, next, (size_t)(end - next));
-        if (count >= 0)
-            next += count;
-        else if (errno != EINTR)
-            output->error = errno;
+    if (ensure_found(output) && is_as_before(output) && size <= output->old_bytes.size - output->matched &&
+        (!size || memcmp((const char *)output->old_bytes.data + output->matched, bytes, size) == 0)) {
+        output->matched += size;
+        return true;
     }
+    ensure_open(output);
+    write_all(output, bytes, size);
     return !output->error;
 }
 
@@ -177,13 +211,19 @@ WhorlSink cli_open_output(Output *output, const char *path)
     output->path = path;
     output->file = -1;
     output->error = 0;
+    output->is_found = output->replaces = false;
+    output->old_bytes = (WhorlInput){0};
+    output->matched = 0;
     return (WhorlSink){write_output, output};
 }
 
 int cli_close_output(Output *output, bool keep)
 {
-    if (keep)
+    bool stays = keep && ensure_found(output) && is_as_before(output) && output->matched == output->old_bytes.size &&
+                 utimensat(AT_FDCWD, output->target, NULL, 0) == 0;
+    if (keep && !stays)
         ensure_open(output);
+    cli_close_input(output->old_bytes);
     if (output->file >= 0 && !output->is_inherited && close(output->file) != 0 && !output->error)
         output->error = errno;
     if (output->has_temporary && keep && !output->error && rename(output->temporary, output->target) != 0)
