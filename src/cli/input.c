@@ -126,7 +126,7 @@ WhorlInput cli_input(Cli *cli, const char *path)
         cli_input_error(cli, input->name, error);
         exit(EXIT_BAD_DATA);
     }
-    cli_prepare_heap(cli, *input);
+    cli_prepare_heap(*input);
     if (drained) {
         DrainedInput *latest = cli_allocate(cli, 1, sizeof *latest);
         *latest = (DrainedInput){drained_inputs, path, *input};

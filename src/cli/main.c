@@ -48,7 +48,7 @@ static int leave(int status)
 int main(int count, char **arguments)
 {
     static Cli cli;
-    cli.context = whorl_context_new(NULL);
+    cli.context = whorl_context_new(cli_allocator);
     if (count < 1 || !cli.context)
         return EXIT_BAD_DATA;
     /* A limit on the size of files is then an error of write(), like a full disk. */
