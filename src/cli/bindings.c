@@ -71,7 +71,7 @@ static void read_file(const Run *run, const char *path, Bound *bound)
     bool is_numbers = strpbrk(path, "0123456789") && !path[strspn(path, "0123456789.,+-")];
     if (is_numbers && access(path, F_OK) != 0)
         cli_fail(cli, path, "there is no such file; a list of numbers needs its type, as in f32:%s", path);
-    WhorlInput file = cli_input(cli, path);
+    WhorlInput file = cli_data_input(cli, path);
     bound->input = (WhorlArray){.data = file.data, .size = file.size};
     if (!bound->parameter || !is_from_numpy(file))
         return;

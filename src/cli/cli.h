@@ -119,7 +119,9 @@ WhorlBuffer *cli_buffer(const Cli *cli);
 extern const WhorlAllocator *const cli_allocator;
 /* Keeps freed memory in the process, so that the work on the next file need not fault it in again. */
 void cli_keep_heap(void);
-/* Makes the memory for work on a large input cheaper to get. */
+/* Makes fresh memory cheaper to get, for work that takes megabytes. */
+void cli_reserve_heap(size_t input_size);
+/* The same, if the module is large. */
 void cli_prepare_heap(WhorlInput input);
 
 /* input.c */
@@ -129,6 +131,8 @@ void cli_close_input(WhorlInput input);
 /* Reports such an errno. */
 void cli_input_error(const Cli *cli, const char *name, int error);
 /* Reads bytes that last until the command ends. */
+WhorlInput cli_data_input(Cli *cli, const char *path);
+/* The same for a module, with the heap made ready for work on it. */
 WhorlInput cli_input(Cli *cli, const char *path);
 /* Reads a module of any form, which borrows the input. Any thread may call it, with a context of its own. LLVM IR
  * needs cli_need_llvm first. */

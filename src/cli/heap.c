@@ -14,13 +14,9 @@
 
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
-/* Below these, clearing one huge page costs more than the faults that it spares. */
-enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
 enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes up to thirty times its size. */
 enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
-/* A byte of bitcode takes about as much memory to convert as so many of another form. */
-enum { BITCODE_WEIGHT = 8 };
 /* malloc itself touches the end of a block, so a page is taken when a block comes this near. */
 enum { MARGIN = 320 << 10 };
 /* About what a huge page's worth of small ones costs. */
@@ -62,13 +58,9 @@ void cli_keep_heap(void)
     mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
 }
 
-void cli_prepare_heap(WhorlInput input)
+void cli_reserve_heap(size_t input_size)
 {
-    if (untaken || input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
-        return;
-    WhorlForm form = whorl_form_of(input);
-    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
-    if (weight < (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
+    if (untaken)
         return;
     cli_keep_heap();
     char *reserve = malloc(RESERVE);
@@ -79,7 +71,7 @@ void cli_prepare_heap(WhorlInput input)
     /* The blocks adjoin, and are one again once they are free. */
     static char *volatile more[MOST_RESERVES];
     size_t count = 0;
-    for (; count + 1 < MOST_RESERVES && count < weight / INPUT_FOR_RESERVE; count++) {
+    for (; count + 1 < MOST_RESERVES && count < input_size / INPUT_FOR_RESERVE; count++) {
         more[count] = malloc(RESERVE);
         if (!more[count])
             break;
@@ -103,9 +95,24 @@ void cli_keep_heap(void)
 {
 }
 
-void cli_prepare_heap(WhorlInput input)
+void cli_reserve_heap(size_t input_size)
 {
-    (void)input;
+    (void)input_size;
 }
 
 #endif
+
+/* Below these, clearing one huge page costs more than the faults that it spares. */
+enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
+/* A byte of bitcode takes about as much memory to convert as so many of another form. */
+enum { BITCODE_WEIGHT = 8 };
+
+void cli_prepare_heap(WhorlInput input)
+{
+    if (input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
+        return;
+    WhorlForm form = whorl_form_of(input);
+    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
+    if (weight >= (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
+        cli_reserve_heap(weight);
+}

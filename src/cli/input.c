@@ -113,7 +113,7 @@ void cli_input_error(const Cli *cli, const char *name, int error)
 
 static const DrainedInput *drained_inputs;
 
-WhorlInput cli_input(Cli *cli, const char *path)
+WhorlInput cli_data_input(Cli *cli, const char *path)
 {
     WhorlInput *input = cli_allocate(cli, 1, sizeof *input);
     bool drained = false;
@@ -126,13 +126,19 @@ WhorlInput cli_input(Cli *cli, const char *path)
         cli_input_error(cli, input->name, error);
         exit(EXIT_BAD_DATA);
     }
-    cli_prepare_heap(*input);
     if (drained) {
         DrainedInput *latest = cli_allocate(cli, 1, sizeof *latest);
         *latest = (DrainedInput){drained_inputs, path, *input};
         drained_inputs = latest;
     }
     return *input;
+}
+
+WhorlInput cli_input(Cli *cli, const char *path)
+{
+    WhorlInput input = cli_data_input(cli, path);
+    cli_prepare_heap(input);
+    return input;
 }
 
 const DrainedInput *cli_drained_inputs(void)

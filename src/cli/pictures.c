@@ -127,7 +127,7 @@ static void fit_array(const Run *run, BoundImage *image, const WhorlArray *array
 void cli_read_picture(const Run *run, BoundImage *image, const char *path)
 {
     Cli *cli = run->cli;
-    WhorlInput file = cli_input(cli, path);
+    WhorlInput file = cli_data_input(cli, path);
     WhorlArray array;
     bool is_png = cli_has_extension(path, "png");
     if (is_png) {
