@@ -5,7 +5,7 @@
  * offset's formula tells how far it moves from one to the next. A wrong guess costs only time. */
 #include "run/compiler/vectorize/vectorize.h"
 
-enum { INVOCATIONS_AHEAD = 512, CACHE_LINE = 64, MOST_VISITS = 48 };
+enum { INVOCATIONS_AHEAD = 512, MOST_VISITS = 48 };
 
 typedef struct Slopes {
     Vectorizer *v;
@@ -81,7 +81,7 @@ void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uin
     const CpuDescription *shape = &v->k->description;
     uint32_t ahead = MAX(INVOCATIONS_AHEAD / (shape->chunks * shape->lanes), 1) * shape->packed_groups;
     address = lir_offset(b, address, lir_binary_int(b, LIR_MUL, slope, ahead), 1);
-    for (uint64_t at = 0; at < size; at += CACHE_LINE)
+    for (uint64_t at = 0; at < size; at += CPU_CACHE_LINE)
         lir_intrinsic(b, "llvm.prefetch", module->void_type,
                       LIR_LIST(cpu_offset_by(b, address, at), lir_i32(module, FOR_READING),
                                lir_i32(module, INTO_ALL_CACHES), lir_i32(module, AS_DATA)));

@@ -184,14 +184,18 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     uint32_t count = element_count(v, records);
     int64_t start = records->start - (records->backward ? (int64_t)((count - records->count) * type->size) : 0);
     LirValue *address = address_of(v, records->access, records->variable, start);
+    LirValue *first = lir_binary_int(b, LIR_ADD, simd_scalar(v, records->variable), (uint64_t)start);
+    LirValue *inside = records->in_bounds ? lir_int(b->module, b->module->i1, true)
+                                          : is_inside(v, records->access, first, count * type->size);
+    bool may_stream = value && simd_may_stream(v, records, count * type->size);
+    LirBlock *streamed = may_stream ? simd_stream_or_else(v, records, address, value, inside) : NULL;
     simd_prefetch(v, records, address, count * type->size);
     LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));
     if (records->in_bounds) {
         move_records(v, address, variable, value, mask, NULL);
     } else {
-        LirValue *first = lir_binary_int(b, LIR_ADD, simd_scalar(v, records->variable), (uint64_t)start);
         LirBlock *after = simd_next_block(v), *edge = simd_next_block(v), *whole = simd_next_block(v);
-        cpu_branch_likely(b, is_inside(v, records->access, first, count * type->size), whole, edge);
+        cpu_branch_likely(b, inside, whole, edge);
         b->block = whole;
         move_records(v, address, variable, value, mask, NULL);
         lir_br(b, after);
@@ -202,6 +206,8 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
         move_records(v, address, variable, value, mask, is_inside(v, records->access, offsets, type->size));
         simd_end_if(v, after);
     }
+    if (streamed)
+        simd_end_if(v, streamed);
     return value ? NULL : lir_load(b, variable->pointee, variable, 0);
 }
 

@@ -358,6 +358,7 @@ void cpu_vectorize(VectorPlan plan)
     LirFunction *function = lir_function_new(k->module, k->function->value.name, k->function->signature);
     Vectorizer v = {k, plan, NEW_ARRAY(k->scratch, BlockCode, k->function->block_count), k->description.lanes,
                     lir_at_end(lir_block_new(function, NULL))};
+    simd_count_accesses(&v);
     VEC_EACH(LirBlock *, block, &v.plan.loops.order) {
         code_of(&v, *block)->start = lir_block_new(function, NULL);
         seed_phis(&v, *block);

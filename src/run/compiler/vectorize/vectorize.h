@@ -6,6 +6,7 @@
 
 /* The greatest stride, in elements, at which whole vectors are moved and shuffled instead of gathered. */
 enum { MOST_FIELDS = 4 };
+enum { CPU_CACHE_LINE = 64 };
 
 /* Memory in which each lane has a record of a few elements, and the lanes' records follow each other. */
 typedef struct Records {
@@ -39,6 +40,7 @@ typedef struct Vectorizer {
     uint64_t exchange, exchange_size; /* In the worker's memory: where vectors are taken apart. */
     bool owns_sums;                   /* The update at hand is to a span of the kind CPU_OWN_SUMS. */
     Map prefetched;                   /* By region and offset. */
+    uint32_t *access_counts;          /* By region; NULL if no store may bypass the caches. */
 } Vectorizer;
 
 /* vectorize.c */
@@ -68,6 +70,15 @@ void simd_settle_memory(Vectorizer *v);
 
 /* prefetch.c. The running vector accesses `size` bytes at the address. */
 void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size);
+
+/* stream.c */
+void simd_count_accesses(Vectorizer *v);
+/* Whether storing these records, of `size` bytes together, is all that the kernel does with their buffer. */
+bool simd_may_stream(const Vectorizer *v, const Records *records, uint64_t size);
+/* Stores them past the caches where that pays, begins the code for where it does not, and returns the block for
+ * simd_end_if. */
+LirBlock *simd_stream_or_else(Vectorizer *v, const Records *records, LirValue *address, LirValue *value,
+                              LirValue *inside);
 
 /* lanes.c */
 /* Does an access for each lane of the mask in turn. The addresses are `base` plus the offsets. */
