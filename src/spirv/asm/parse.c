@@ -442,7 +442,7 @@ static void record_definition(AsmParser *p)
 
 COLD static void recover(AsmParser *p)
 {
-    if (starts_with(p->result, '%'))
+    if (starts_with(p->result, '%') && p->result.size > 1)
         symbol_at(p, symbol_of(&p->a->symbols, str_skip(p->result, 1)))->definition = BROKEN_DEFINITION;
     p->a->symbols.list.items[0].definition = 0;
     p->a->words.count = p->start;

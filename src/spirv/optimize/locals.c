@@ -6,6 +6,7 @@
 #include "spirv/optimize/locals.h"
 
 #include "spirv/optimize/passes.h"
+#include "spirv/semantics/sets.h"
 
 LocalVariable *opt_add_local(Locals *l, OptNode *variable)
 {
@@ -70,6 +71,12 @@ static void record_uses(Locals *l, OptNode *node)
     }
 }
 
+/* The validator lets a copy write where a store may not. */
+static bool may_store_to(const Optimizer *o, const OptNode *pointer)
+{
+    return !storage_in(opt_storage_class(o, pointer->type), IN_READ_ONLY | IN_UNIFORM | IN_HIT_ATTRIBUTE);
+}
+
 /* A copy to or from a variable is a load and a store, which can be promoted. */
 static bool expand_copy(Locals *l, OptNode *copy)
 {
@@ -77,7 +84,7 @@ static bool expand_copy(Locals *l, OptNode *copy)
     const OptNode *target = opt_operand(o, copy, CopyMemory_Target), *source = opt_operand(o, copy, CopyMemory_Source);
     Id type = opt_pointee(o, source->type);
     if (opt_size(copy) > CopyMemory_MemoryAccess || !type || type != opt_pointee(o, target->type) ||
-        opt_type_has(o, type, TRAIT_NO_VALUES) ||
+        opt_type_has(o, type, TRAIT_NO_VALUES) || !may_store_to(o, target) ||
         (!opt_local_of(l, opt_base_of(o, target)) && !opt_local_of(l, opt_base_of(o, source))))
         return false;
     OptNode *load = opt_add(o, copy, OpLoad, type, WORDS(source->id));
