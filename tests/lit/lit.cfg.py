@@ -29,8 +29,8 @@ for program in "whorl-llvm", "opt", "llc", "lli", "clang", "mlir-opt", "mlir-tra
 # Debian 12's glslang has no cooperative matrices of Khronos', and its debug information is not valid.
 if "glslangValidator" in config.available_features:
     said = subprocess.run(["glslangValidator", "--version"], env={"PATH": path}, capture_output=True, text=True).stdout
-    if int(re.search(r":(\d+)\.\d+\.\d+", said)[1]) >= 15:
-        config.available_features.add("glslang-15")
+    if int(re.search(r":(\d+)\.\d+\.\d+", said)[1]) >= 16:
+        config.available_features.add("glslang-16")
 
 with open(f"{build}/CMakeCache.txt") as cache:
     if "WHORL_SANITIZE:STRING=\n" in cache.read():

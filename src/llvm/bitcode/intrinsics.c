@@ -12,6 +12,7 @@ static const struct {
     {"llvm.masked.load", "r0"},    {"llvm.masked.gather", "r0"}, {"llvm.masked.store", "01"},
     {"llvm.masked.scatter", "01"}, {"llvm.vector.reduce.", "0"}, {"llvm.fptosi.sat", "r0"},
     {"llvm.fptoui.sat", "r0"},     {"llvm.ldexp", "r1"},         {"llvm.powi", "r1"},
+    {"llvm.readcyclecounter", ""},
 };
 
 static const char *overloads_of(const LirValue *call)

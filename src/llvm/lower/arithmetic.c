@@ -138,12 +138,12 @@ static LirValue *hint(Lowering *l)
                       : lir_intrinsic(&l->b, "llvm.expect", value->type, LIR_LIST(value, lower_operand(l, SECOND)));
 }
 
-/* An 8-bit float is an i8 to LLVM, and a cooperative matrix is opaque. */
+/* An 8-bit float is an integer to LLVM, as a bfloat16 is on the CPU, and a cooperative matrix is opaque. */
 static bool is_foreign(const Lowering *l, Id type)
 {
     LirType form = lowered(l, type)->type;
     return form && (form->kind == LIR_TYPE_TARGET ||
-                    (lir_scalar_of(form) == l->lir->i8 && type_scalar_kind(l->module, type) == OpTypeFloat));
+                    (lir_scalar_of(form)->kind == LIR_TYPE_INT && type_scalar_kind(l->module, type) == OpTypeFloat));
 }
 
 static bool needs_call(const Lowering *l)
@@ -168,13 +168,22 @@ static LirValue *cast_operand(Lowering *l, LirOp op)
                              : lir_cast(&l->b, op, operand, lower_result_type(l));
 }
 
+/* A cooperative one, which is a vector on the CPU. */
+static LirValue *scale_integer_matrix(Lowering *l)
+{
+    LirValue *matrix = lower_operand(l, FIRST);
+    return lir_binary(&l->b, LIR_MUL, matrix, lir_splat(&l->b, lower_operand(l, SECOND), matrix->type));
+}
+
 LirValue *lower_arithmetic(Lowering *l)
 {
     Opcode opcode = inst_opcode(l->inst);
     if (opcode == OpSelect)
         return select_object(l);
-    if (needs_call(l))
+    if (needs_call(l) && !(l->for_cpu && opcode == OpBitcast))
         return NULL;
+    if (opcode == OpMatrixTimesScalar && type_is_int(l->module, lower_operand_type(l, SECOND)))
+        return scale_integer_matrix(l);
     switch (opcode) {
     case OpBitcast: return cast_operand(l, LIR_BITCAST);
     case OpConvertPtrToU: return cast_operand(l, LIR_PTRTOINT);

@@ -7,6 +7,7 @@
  *   - What LLVM lacks stays a LIR_SPIRV instruction, as do all of GLSL.std.450 and OpenCL.std. OpArrayLength takes a
  *     pointer to the struct, the array's offset and its stride. OpAccessChain picks one of an array of descriptors.
  *   - A cooperative matrix is a vector of the elements that one invocation of a subgroup holds.
+ *   - A bfloat16 is an i16, as an 8-bit float is always an i8.
  *   - Pointers have 64 bits. */
 #ifndef WHORL_LLVM_LOWER_LOWER_H
 #define WHORL_LLVM_LOWER_LOWER_H

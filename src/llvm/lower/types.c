@@ -98,7 +98,8 @@ static LirType float_type(Lowering *l, Inst inst)
     FloatFormat format = type_float_format(l->module, inst_result(inst));
     if (float_shape(format).width != inst[TypeFloat_Width])
         lower_fail(l, WHORL_UNSUPPORTED, "LLVM has no such float of %u bits", inst[TypeFloat_Width]);
-    return format == FLOAT_E4M3 || format == FLOAT_E5M2 ? l->lir->i8 : lir_float_type(l->lir, format);
+    bool is_bits = format == FLOAT_E4M3 || format == FLOAT_E5M2 || (format == FLOAT_BFLOAT16 && l->for_cpu);
+    return is_bits ? lir_int_type(l->lir, inst[TypeFloat_Width]) : lir_float_type(l->lir, format);
 }
 
 static LirType vector_type(Lowering *l, Lowered *whole, Inst inst)

@@ -24,6 +24,7 @@
     X(UPDATE)       /* region, offset, value, perhaps the value expected; rmw. Atomic, and gives the old value */      \
     X(HOOK)         /* condition, values; index: a site. Calls the runtime for the lanes where the condition holds */  \
     X(ORDER)        /* see ORDER_SCOPE. Tells --check how the atomic operation that follows is ordered */              \
+    X(CLOCK)        /* Gives the processor's count of cycles, an i64 */                                                \
     X(BARRIER)      /* Waits for the workgroup */
 
 typedef enum CpuOp {

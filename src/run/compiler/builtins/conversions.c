@@ -1,4 +1,4 @@
-/* Conversions to floats that round in a chosen direction, and Intel's to and from the bits of a bfloat16.
+/* Conversions to floats that round in a chosen direction.
  *
  * The CPU stays in its mode of rounding to nearest. A directed result is that one, moved by one step if converting it
  * back shows that it went the wrong way. */
@@ -47,29 +47,4 @@ Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_sig
     LirValue *overflows = is(b, rounded, LIR_OGE, ldexp(1, (int)value->type->width));
     return redirect(b, nearest, lir_binary(b, LIR_OR, overflows, lir_compare(b, LIR_UGT, back, size)),
                     lir_compare(b, LIR_ULT, back, size), mode);
-}
-
-/* A bfloat16 is the upper half of a float. A NaN must not round to an infinity. */
-static LirValue *convert_bfloat(LirBuilder *b, LirValue *x)
-{
-    enum { DROPPED = 16, QUIET = 1 << 22 };
-    if (x->type == b->module->i16)
-        return lir_cast(b, LIR_BITCAST, lir_binary_int(b, LIR_SHL, lir_cast(b, LIR_ZEXT, x, b->module->i32), DROPPED),
-                        b->module->f32);
-    LirValue *bits = bits_of(b, x), *is_odd = lir_binary_int(b, LIR_AND, lir_binary_int(b, LIR_LSHR, bits, DROPPED), 1);
-    LirValue *rounded = lir_binary(b, LIR_ADD, lir_binary_int(b, LIR_ADD, bits, low_bits(DROPPED - 1)), is_odd);
-    bits = lir_select(b, lir_compare(b, LIR_UNO, x, x), lir_binary_int(b, LIR_OR, bits, QUIET), rounded);
-    return lir_cast(b, LIR_TRUNC, lir_binary_int(b, LIR_LSHR, bits, DROPPED), b->module->i16);
-}
-
-bool flat_expand_bfloat(Flattener *f, Call call, Parts *result)
-{
-    bool widens = lir_is_spirv(call.inst, KindOp, OpConvertBF16ToFINTEL);
-    if ((!widens && !lir_is_spirv(call.inst, KindOp, OpConvertFToBF16INTEL)) ||
-        lir_scalar_of(lir_operand(call.inst, 0)->type) != (widens ? f->module->i16 : f->module->f32))
-        return false;
-    *result = flat_new_parts(f, call.arguments[0].count);
-    for (uint32_t i = 0; i < result->count; i++)
-        result->items[i] = convert_bfloat(&f->b, component(call, 0, i));
-    return true;
 }

@@ -2,8 +2,6 @@
  * The exponential and the logarithm of a float are within 2 ulp. */
 #include "run/compiler/builtins/real.h"
 
-enum { FLOAT_FRACTION_BITS = 23 };
-
 Real real_call(LirBuilder *b, const char *name, Real x, Real y)
 {
     LirValue *call = lir_intrinsic(b, name, x->type, (LirValue *[]){x, y}, y ? 2 : 1);

@@ -328,10 +328,10 @@ static LirValue *vote(Flattener *f, Call call)
     }
 }
 
-static Parts ballot_words(Flattener *f, LirValue *condition)
+/* An i64 as a vector of words, the low one first. */
+static Parts in_words(Flattener *f, LirValue *bits, uint32_t count)
 {
-    LirValue *bits = ballot(f, condition);
-    Parts words = flat_new_parts(f, 4);
+    Parts words = flat_new_parts(f, count);
     for (uint32_t i = 0; i < words.count; i++)
         words.items[i] = i < 2
                              ? lir_cast(&f->b, LIR_TRUNC, lir_binary_int(&f->b, LIR_LSHR, bits, 32 * i), f->module->i32)
@@ -439,7 +439,12 @@ bool flat_expand_group(Flattener *f, Call call, Parts *result)
         return true;
     case OpGroupWaitEvents: wait_for_events(f, call); return true;
     case OpGroupAsyncCopy: *result = flat_one_part(f, copy_together(f, call)); return true;
-    case OpGroupNonUniformBallot: *result = ballot_words(f, predicate_of(f, call)); return true;
+    case OpGroupNonUniformBallot: *result = in_words(f, ballot(f, predicate_of(f, call)), 4); return true;
+    case OpReadClockKHR: {
+        LirValue *cycles = cpu_emit(&f->b, CPU_CLOCK, f->module->i64, NULL, 0);
+        *result = lir_is_vector(call.inst->type) ? in_words(f, cycles, 2) : flat_one_part(f, cycles);
+        return true;
+    }
     default: break;
     }
     LirValue *scalar = vote(f, call);

@@ -18,11 +18,6 @@ typedef struct MatrixPlace {
     LirValue *row, *column;
 } MatrixPlace;
 
-static Inst instruction_of(const Flattener *f, Call call)
-{
-    return f->k->source->module->words + call.inst->word;
-}
-
 static MatrixSize size_of(const Flattener *f, Id matrix)
 {
     const CpuSource *source = f->k->source;
@@ -51,7 +46,7 @@ static Parts transfer_matrix(Flattener *f, Call call, bool stores)
 {
     enum { POINTER, OBJECT };
     const Module *module = f->k->source->module;
-    Inst inst = instruction_of(f, call);
+    Inst inst = flat_source_of(f, call);
     uint32_t layout_at = stores ? OBJECT + 1 : OBJECT, stride_at = layout_at + 1;
     uint64_t layout = literal(call, layout_at);
     if (layout > CooperativeMatrixLayoutColumnMajorKHR || call.inst->count <= stride_at)
@@ -98,12 +93,11 @@ static LirValue *staged_element(Flattener *f, LirValue *matrix, LirType type, Ma
 }
 
 /* Halves are summed as floats. A sum that is to saturate must not wrap first. */
-static LirType type_of_sum(Flattener *f, Call call, uint64_t flags)
+static LirType type_of_sum(Flattener *f, const Parts terms[3], LirType result, uint64_t flags)
 {
-    LirType result = flat_part_type(f, call.inst->type->element);
     bool saturates = flags & CooperativeMatrixOperandsSaturatingAccumulationKHR;
     for (uint32_t i = 0; i < 3; i++)
-        if (argument(call, i)->type->kind != result->kind || (saturates && result->width == 64))
+        if (terms[i].items[0]->type->kind != result->kind || (saturates && result->width == 64))
             flat_refuse(f, f->b.word, "a product of matrices of these types");
     if (saturates)
         return f->module->i64;
@@ -128,19 +122,24 @@ static Parts multiply_add_matrices(Flattener *f, Call call)
 {
     enum { LEFT, RIGHT, ADDEND, FLAGS };
     LirBuilder *b = &f->b;
-    Inst inst = instruction_of(f, call);
+    Inst inst = flat_source_of(f, call);
     uint64_t flags = call.inst->count > FLAGS ? literal(call, FLAGS) : 0;
     uint32_t inner = size_of(f, inst[CooperativeMatrixMulAddKHR_A]).columns;
     uint32_t columns = size_of(f, inst_result(inst)).columns;
-    LirType type = type_of_sum(f, call, flags);
-    LirValue *left = stage(f, call.arguments[LEFT], type, flags & CooperativeMatrixOperandsMatrixASignedComponentsKHR);
-    LirValue *right =
-        stage(f, call.arguments[RIGHT], type, flags & CooperativeMatrixOperandsMatrixBSignedComponentsKHR);
+    Parts terms[FLAGS];
+    for (uint32_t i = 0; i < FLAGS; i++)
+        terms[i] = flat_without_small_floats(f, call, i);
+    FloatFormat format;
+    bool is_small = flat_is_small_float(f, inst_type(inst), &format);
+    LirType result = is_small ? f->module->f32 : flat_part_type(f, call.inst->type->element);
+    LirType type = type_of_sum(f, terms, result, flags);
+    LirValue *left = stage(f, terms[LEFT], type, flags & CooperativeMatrixOperandsMatrixASignedComponentsKHR);
+    LirValue *right = stage(f, terms[RIGHT], type, flags & CooperativeMatrixOperandsMatrixBSignedComponentsKHR);
     Parts sums = flat_new_parts(f, call.arguments[ADDEND].count);
     for (uint32_t i = 0; i < sums.count; i++) {
         sums.items[i] = flat_variable(f, type);
         bool is_signed = flags & CooperativeMatrixOperandsMatrixCSignedComponentsKHR;
-        lir_store(b, sums.items[i], lir_resize(b, component(call, ADDEND, i), type, is_signed), 0);
+        lir_store(b, sums.items[i], lir_resize(b, terms[ADDEND].items[i], type, is_signed), 0);
     }
     CountedLoop loop = flat_open_loop(f, lir_i32(f->module, 0), lir_i32(f->module, inner));
     for (uint32_t i = 0; i < sums.count; i++) {
@@ -153,8 +152,10 @@ static Parts multiply_add_matrices(Flattener *f, Call call)
         lir_store(b, sums.items[i], sum, 0);
     }
     flat_close_loop(f, loop, 1);
-    for (uint32_t i = 0; i < sums.count; i++)
-        sums.items[i] = narrowed(f, lir_load(b, type, sums.items[i], 0), call.inst->type->element, flags);
+    for (uint32_t i = 0; i < sums.count; i++) {
+        LirValue *sum = lir_load(b, type, sums.items[i], 0);
+        sums.items[i] = is_small ? real_to_small(b, sum, format, false) : narrowed(f, sum, result, flags);
+    }
     return sums;
 }
 

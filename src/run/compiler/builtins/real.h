@@ -13,6 +13,8 @@
 /* Adding it rounds a float to a whole number, which then stands in the low bits. */
 #define ROUNDER 0x1.8p23
 
+enum { FLOAT_FRACTION_BITS = 23 };
+
 typedef LirValue *Real;
 
 /* A constant of the type that `like` has. */
@@ -123,6 +125,11 @@ static inline Real widened(LirBuilder *b, Real x)
 
 /* conversions.c */
 Real real_from_integer(LirBuilder *b, LirValue *value, LirType type, bool is_signed, uint32_t mode);
+
+/* small_floats.c. Between a float and the bits of a bfloat16 or an 8-bit float. Too large a number becomes the largest
+ * if it `saturates`, and else an infinity or, in a format that has none, a NaN. */
+Real real_from_small(LirBuilder *b, LirValue *code, FloatFormat format);
+LirValue *real_to_small(LirBuilder *b, Real x, FloatFormat format, bool saturates);
 
 /* library.c. NULL for a primitive that is not among its functions. */
 Real real_function(LirBuilder *b, Primitive primitive, Real x, Real y);

@@ -150,9 +150,15 @@ LirValue *flat_load_descriptor(Flattener *f, LirValue *pointer);
 bool flat_expand_memory(Flattener *f, Call call, Parts *result);  /* builtins/memory.c */
 bool flat_expand_group(Flattener *f, Call call, Parts *result);   /* builtins/groups.c */
 bool flat_expand_matrix(Flattener *f, Call call, Parts *result);  /* builtins/matrices.c */
-bool flat_expand_bfloat(Flattener *f, Call call, Parts *result);  /* builtins/conversions.c */
 bool flat_expand_image(Flattener *f, Call call, Parts *result);   /* images/instructions.c */
 bool flat_expand_meaning(Flattener *f, Call call, Parts *result); /* builtins/formulas.c */
+
+/* builtins/small_floats.c, for bfloat16 and the 8-bit floats. */
+bool flat_expand_small_floats(Flattener *f, Call call, Parts *result);
+/* Whether a type of the module is made of them. */
+bool flat_is_small_float(const Flattener *f, Id type, FloatFormat *format);
+/* An argument, as floats if it is made of them. */
+Parts flat_without_small_floats(Flattener *f, Call call, uint32_t operand);
 
 /* builtins/matrices.c */
 bool flat_is_matrix_operation(const LirValue *inst);
@@ -188,6 +194,12 @@ static inline CpuSemantics flat_ordering_of(uint8_t storage)
 static inline bool flat_may_inline(const Flattener *f)
 {
     return !f->k->options.calls_library && f->k->inline_functions <= CPU_MOST_INLINE_FUNCTIONS;
+}
+
+/* The instruction that the call was lowered from. */
+static inline Inst flat_source_of(const Flattener *f, Call call)
+{
+    return f->k->source->module->words + call.inst->word;
 }
 
 static inline LirValue *argument(Call call, uint32_t index)

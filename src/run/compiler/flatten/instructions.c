@@ -287,9 +287,9 @@ static Parts flatten_spirv(Flattener *f, Call call)
     for (uint32_t i = 0; i < call.inst->count; i++)
         if (!call.arguments[i].count || flat_is_boxed(f, lir_operand(call.inst, i)->type))
             refuse_call(f, call);
-    if (flat_expand_image(f, call, &result) || flat_expand_memory(f, call, &result) ||
-        flat_expand_group(f, call, &result) || flat_expand_matrix(f, call, &result) ||
-        flat_expand_bfloat(f, call, &result) || flat_expand_meaning(f, call, &result))
+    if (flat_expand_matrix(f, call, &result) || flat_expand_small_floats(f, call, &result) ||
+        flat_expand_image(f, call, &result) || flat_expand_memory(f, call, &result) ||
+        flat_expand_group(f, call, &result) || flat_expand_meaning(f, call, &result))
         return result;
     refuse_call(f, call);
 }

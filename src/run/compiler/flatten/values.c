@@ -39,8 +39,8 @@ LirType flat_part_type(Flattener *f, LirType scalar)
 {
     bool is_odd =
         scalar->kind == LIR_TYPE_INT && scalar->width != 1 && (scalar->width < 8 || has_several_bits(scalar->width));
-    if (is_odd || (scalar->kind == LIR_TYPE_FLOAT && scalar->format > FLOAT_DOUBLE))
-        flat_refuse(f, f->b.word, "a number of this format");
+    if (is_odd)
+        flat_refuse(f, f->b.word, "an integer of this width");
     return scalar->kind == LIR_TYPE_INT || scalar->kind == LIR_TYPE_FLOAT ? scalar : f->k->pointer_type;
 }
 

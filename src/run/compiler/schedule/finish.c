@@ -76,6 +76,12 @@ static LirValue *inverse_root(Kernel *k, LirValue *math)
     return lir_select(&b, lir_compare(&b, LIR_ORD, error, error), better, guess);
 }
 
+static LirValue *read_clock(LirValue *clock)
+{
+    LirBuilder b = lir_before(clock);
+    return lir_intrinsic(&b, "llvm.readcyclecounter", clock->type, NULL, 0);
+}
+
 void cpu_finish(Kernel *k)
 {
     k->module->globals.count = k->module->functions.count = k->module->files.count = 0;
@@ -84,10 +90,12 @@ void cpu_finish(Kernel *k)
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);
-        assert((inst->op < LIR_OP_COUNT || inst->op == CPU_MATH || inst->op == CPU_BARRIER) &&
+        assert((inst->op < LIR_OP_COUNT || inst->op == CPU_MATH || inst->op >= CPU_CLOCK) &&
                "the vectorizer leaves no other");
         if (inst->op == CPU_MATH)
             lir_replace(inst, str_is(*inst->text, "rsqrt") ? inverse_root(k, inst) : call_sleef(k, inst));
+        else if (inst->op == CPU_CLOCK)
+            lir_replace(inst, read_clock(inst));
         else if (inst->op == CPU_BARRIER)
             lir_erase(inst);
     }

@@ -212,6 +212,7 @@ static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
     case CPU_READ_LANE: return read_lanes(v, inst);
     case CPU_HOOK: simd_settle_memory(v); return simd_hook(v, inst);
     case LIR_FENCE:
+    case CPU_CLOCK:
     case CPU_BARRIER: simd_settle_memory(v); return copy_as(v, inst, false);
     default: return simd_access(v, inst);
     }

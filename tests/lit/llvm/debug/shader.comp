@@ -1,4 +1,4 @@
-// REQUIRES: glslang-15, opt
+// REQUIRES: glslang-16, opt
 // RUN: glslangValidator --target-env vulkan1.1 -gVS %s -o %t.spv
 // RUN: whorl convert %t.spv -o %t.bc && %verify %t.bc | FileCheck %s
 // RUN: opt -O2 %t.bc -o %t.fast.bc && whorl convert %t.fast.bc --target-env vulkan1.1 -o %t.fast.spv

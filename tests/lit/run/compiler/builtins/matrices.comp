@@ -1,5 +1,5 @@
 // Cooperative matrices give the sums of plain loops, whatever the subgroup's size. Each result is a count of differences.
-// REQUIRES: glslang-15
+// REQUIRES: glslang-16
 // DEFINE: %{with} =
 // DEFINE: %{compile} = %glsl %{with} %s -o %t.spv
 // DEFINE: %{run} = whorl run %t.spv --groups 1 --zeros 0.0=4 --print 0.0
@@ -12,6 +12,10 @@
 // RUN: %{compile} && %{run} | FileCheck %s
 // REDEFINE: %{with} = -DFACTOR=uint8_t -DSUM=uint32_t
 // RUN: %{compile} && %{run} --subgroup-size 8 | FileCheck %s
+// REDEFINE: %{with} = -DFACTOR=bfloat16_t -DSUM=float -DSMALL_FLOATS
+// RUN: %{compile} && %{run} | FileCheck %s
+// REDEFINE: %{with} = -DFACTOR=floate4m3_t -DSUM=float16_t -DSMALL_FLOATS
+// RUN: %{compile} && %{run} | FileCheck %s
 // REDEFINE: %{with} = -DFACTOR=int8_t -DSUM=int8_t -DSATURATES
 // RUN: %{compile} && %{run} | FileCheck %s
 
@@ -30,6 +34,10 @@
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_KHR_shader_subgroup_basic : require
 #extension GL_EXT_shader_explicit_arithmetic_types : require
+#ifdef SMALL_FLOATS
+#extension GL_EXT_bfloat16 : require
+#extension GL_EXT_float_e4m3 : require
+#endif
 #ifndef FACTOR
 #define FACTOR float16_t
 #define SUM float
@@ -58,7 +66,8 @@ void main()
         coopmat<FACTOR, gl_ScopeSubgroup, 8, 16, gl_MatrixUseB> b;
         coopMatLoad(a, left, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
         coopMatLoad(b, right, 0, 16, gl_CooperativeMatrixLayoutColumnMajor);
-        Sums sums = Sums(2) * SUM(3) - Sums(2);
+        Sums sums = Sums(2);
+        sums = sums * SUM(3) - Sums(2);
         for (int i = 0; i < sums.length(); i++)
             sums[i] += SUM(1);
 #ifdef SATURATES
