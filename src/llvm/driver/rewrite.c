@@ -137,11 +137,12 @@ LirModule *lower_for_driver(Arena *arena, const Module *module, const WhorlLlvmW
         module = without_spec_ids(arena, module);
     DriverRewriter r = {arena, NULL, annotations_of(arena, module), options->builtins, options->features};
     bool has_kernels = inst_at(r.annotations->memory_model, MemoryModel_MemoryModel) == MemoryModelOpenCL;
-    LowerOptions lowering = {.convention = LOWER_SPIR, .annotations = r.annotations};
+    bool rewrites = has_kernels && (r.builtins || r.features);
+    LowerOptions lowering = {.convention = LOWER_SPIR, .annotations = r.annotations, .names_matrices = rewrites};
     if (has_kernels && r.builtins != WHORL_LLVM_SPIRV_FRIENDLY)
         lowering.prefers_call = driver_prefers_call;
     r.lir = lower_module(arena, module, lowering);
-    if (has_kernels && (r.builtins || r.features))
+    if (rewrites)
         rewrite_kernels(&r);
     return r.lir;
 }

@@ -241,10 +241,11 @@ static void parse_postfix(Str postfix, LirSpirv *op)
         op->rounding = rounding & 7;
 }
 
-/* Instructions' names hold underscores too, so postfixes are taken off the end until what is left is one. */
+/* Instructions' names hold underscores too, so postfixes are taken off the end until what is left is one. A handle's
+ * type counts as a postfix for each of its parameters. */
 bool spir_parse_name(Str name, LirSpirv *op)
 {
-    enum { MOST_POSTFIXES = 8 };
+    enum { MOST_POSTFIXES = 24 };
     if (!str_starts_with(name, SPIR_PREFIX))
         return false;
     name = str_skip(name, strlen(SPIR_PREFIX));

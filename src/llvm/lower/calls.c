@@ -124,6 +124,8 @@ static LirValue *call(Lowering *l, const Callee *callee)
     if (!index) {
         Text name = text_in(l->scratch);
         spir_put_name(&name, callee->op, callee->result);
+        if (callee->op.set == KindOp && callee->op.opcode == OpCooperativeMatrixLoadKHR)
+            put_str(&name, lower_matrix_postfix(l));
         bool all_unsigned = !l->is_shader && takes_unsigned(callee->op);
         index = declare(l, callee, lower_mangle(l, text_str(&name), callee->types, callee->count, all_unsigned));
         *callee_cell(l, callee) = index;

@@ -106,6 +106,16 @@ static LirValue *specialization_call(Lowering *l)
                               (Id[]){0, inst_type(l->inst)}, COUNT_OF(operands));
 }
 
+static LirValue *compose(Lowering *l)
+{
+    Str postfix = lower_matrix_postfix(l);
+    if (!postfix.size || inst_size(l->inst) != ConstantComposite_Constituents + 1)
+        return lower_as(l, OpCompositeConstruct, ConstantComposite_Constituents);
+    return lower_unmangled_call(l, (LirSpirv){.set = KindOp, .opcode = OpCompositeConstruct},
+                                arena_format(l->scratch, SPIR_PREFIX "ConstantComposite%.*s", STR_ARG(postfix)),
+                                lower_operand(l, ConstantComposite_Constituents));
+}
+
 /* In a function this makes instructions, and outside any a constant expression. */
 static LirValue *compute(Lowering *l)
 {
@@ -115,7 +125,7 @@ static LirValue *compute(Lowering *l)
     case OpSpecConstant: return specialization_call(l);
     case OpSpecConstantOp: return lower_as(l, l->inst[SpecConstantOp_Opcode], SpecConstantOp_Opcode + 1);
     case OpConstantComposite:
-    case OpSpecConstantComposite: return lower_as(l, OpCompositeConstruct, ConstantComposite_Constituents);
+    case OpSpecConstantComposite: return compose(l);
     case OpConstantCompositeReplicateEXT:
     case OpSpecConstantCompositeReplicateEXT:
         return lower_as(l, OpCompositeConstructReplicateEXT, ConstantComposite_Constituents);

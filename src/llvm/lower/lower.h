@@ -24,6 +24,8 @@ typedef struct LowerOptions {
     const Constants *constants;
     /* May be NULL. Picks instructions that are to be calls of built-ins although LLVM could express them. */
     bool (*prefers_call)(const Module *module, Inst inst);
+    /* Cooperative matrices are loaded and made constant by the functions that drivers know from llvm-spirv. */
+    bool names_matrices;
     uint32_t subgroup_size; /* For LOWER_CPU, if the module has cooperative matrices. */
 } LowerOptions;
 

@@ -62,6 +62,7 @@ typedef struct Lowering {
     LirModule *lir;
     Lowered *ids; /* By slot. */
 
+    bool names_matrices;
     uint32_t subgroup_size;
     bool for_cpu, is_shader, is_logical;
     bool contracts;        /* Whether float operations may be fused unless they say otherwise. */
@@ -206,6 +207,8 @@ LirValue *lower_opaque_copy(Lowering *l, LirValue *value, Id type);
 void lower_convergence(Lowering *l);
 
 /* mangle.c */
+/* "_R" and the result's type, if that is a cooperative matrix and the names are to say so; else empty. */
+Str lower_matrix_postfix(Lowering *l);
 Str lower_mangle(Lowering *l, Str name, const Id *types, uint32_t count, bool all_unsigned);
 
 /* metadata.c */

@@ -105,10 +105,13 @@ static void put_pointer(Mangler *m, Id type, LirType form, Str spelling, unsigne
         return;
     if (space)
         put_address_space(m, space);
-    if (form->kind == LIR_TYPE_TARGET)
-        put_source_name(&m->text, handle_name(m, form));
-    else
+    if (form->kind == LIR_TYPE_TARGET) {
+        Str name = handle_name(m, form);
+        put_source_name(&m->text, name);
+        remember(m, name);
+    } else {
         put_type(m, type_pointee(m->l->module, type), depth + 1);
+    }
     if (space)
         remember(m, str_skip(spelling, 1));
 }
@@ -143,6 +146,17 @@ static void put_type(Mangler *m, Id type, unsigned depth)
         return;
     put_compound_type(m, type, spelling, depth);
     remember(m, spelling);
+}
+
+Str lower_matrix_postfix(Lowering *l)
+{
+    Id type = inst_type(l->inst);
+    if (!l->names_matrices || id_opcode(l->module, type) != OpTypeCooperativeMatrixKHR)
+        return STR("");
+    Mangler m = {l, text_in(l->scratch)};
+    put(&m.text, "_R");
+    put_type(&m, type, 0);
+    return text_str(&m.text);
 }
 
 Str lower_mangle(Lowering *l, Str name, const Id *types, uint32_t count, bool all_unsigned)

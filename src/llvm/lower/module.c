@@ -139,6 +139,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
     l->annotations = options.annotations ? options.annotations : annotations_of(arena, module);
     l->constants = options.constants ? options.constants : constants_evaluate(arena, l->annotations, NULL, 0);
     l->prefers_call = options.prefers_call;
+    l->names_matrices = options.names_matrices;
     l->subgroup_size = options.subgroup_size;
     l->functions = functions_of(arena, module);
     l->ids = NEW_ARRAY(arena, Lowered, module->slot_count);

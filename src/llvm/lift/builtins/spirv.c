@@ -119,6 +119,7 @@ static LirType adapt_core(BuiltinCall *c, LirSpirv *op, LirValue **operands)
             operands[0] = lir_undef(c->module, operands[1]->type);
         }
         break;
+    case OpConstantComposite: op->opcode = OpCompositeConstruct; break;
     case OpUntypedAccessChainKHR:
         if (c->count && operands[0]->type->kind == LIR_TYPE_POINTER)
             op->opcode = OpAccessChain;
