@@ -1,6 +1,7 @@
 """Converts, validates, optimizes, links, reflects and runs SPIR-V. See docs/python.md."""
 
 from ._calls import Diagnostic, Error, Fault, InvalidError, Severity, UnsupportedError, WhorlWarning
+from ._images import Sampler
 from ._kernels import Kernel, run
 from ._modules import Module, Rules, Source, convert, link, optimize, read, reflect, validate
 from ._native import core as _core
@@ -14,6 +15,7 @@ __all__ = [
     "Kernel",
     "Module",
     "Rules",
+    "Sampler",
     "Severity",
     "Source",
     "UnsupportedError",

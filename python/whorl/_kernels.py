@@ -15,12 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._calls import Context, Output, UnsupportedError
+from ._calls import Context, Output
+from ._images import Place, Sampler, Variables, numbers_of
 from ._modules import Rules, Source, read, validation_of
 from ._native import Parameter, core, llvm
 
-# A name, a binding of set 0 or an argument's index, (set, binding), or (set, binding, element).
-Place = str | int | tuple[int, int] | tuple[int, int, int]
 Bindings = Mapping[Any, ArrayLike]  # By Place. To say so would refuse a dict[str, ...], since keys are invariant.
 Specs = Mapping[int, bool | int | float | str]
 
@@ -50,7 +49,8 @@ def names_of(parameter: Parameter) -> list[str]:
 class Kernel:
     """An entry point, compiled for this CPU. Threads may run it at once.
 
-    `local_size` is for a kernel that states none, and `specs` gives specialization constants by their SpecId. With
+    `local_size` is for a kernel that states none, and `specs` gives specialization constants by their SpecId. The code
+    is made for the `formats` of its images, such as "rgba8", where the module states none, and for its `samplers`. With
     `check`, a run raises Fault at the first access out of bounds, data race, divergent barrier or uninitialized value.
     """
 
@@ -61,6 +61,8 @@ class Kernel:
         entry: str | None = None,
         local_size: int | Sequence[int] = 0,
         specs: Specs | None = None,
+        formats: Mapping[Any, str] | None = None,
+        samplers: Mapping[Any, Sampler] | None = None,
         subgroup_size: int = 0,
         check: bool = False,
         large_buffers: bool = False,
@@ -70,6 +72,8 @@ class Kernel:
         self._module = read(source, env=env, extensions="+SPV_KHR_abort")
         texts = [_native.SpecValue(unsigned(id), str(value).lower().encode()) for id, value in (specs or {}).items()]
         values, bits = (_native.SpecValue * len(texts))(*texts), (_native.SpecBits * len(texts))()
+        self._variables = Variables(self._module, entry)
+        images, sampling = self._variables.images(formats or {}), self._variables.samplers(samplers or {})
         options = _native.CompileOptions(
             entry=entry.encode() if entry is not None else None,
             local_size=sizes_of(local_size)[0],
@@ -79,13 +83,17 @@ class Kernel:
             check=check,
             large_buffers=large_buffers,
             validation=pointer(validation_of(env, rules)),
+            images=(_native.Image * len(images))(*images),
+            image_count=len(images),
+            samplers=(_native.Sampler * len(sampling))(*sampling),
+            sampler_count=len(sampling),
         )
         module = self._module._handle
         with Context() as context:
             context.call(core.whorl_parse_spec_values, module, values, len(texts), False, bits)
             self._handle = context.made(core.whorl_kernel_free, llvm().whorl_kernel_compile, module, byref(options))
 
-        self._places: dict[Place, list[Parameter]] = {}
+        self._places: dict[str | tuple[int, ...], list[Parameter]] = {}
         for found in takewhile(bool, (core.whorl_kernel_parameter(self._handle, index) for index in count())):
             parameter = found.contents
             self._places[place_of(parameter)] = [parameter]
@@ -94,9 +102,7 @@ class Kernel:
         self._suitable: set[tuple[int, np.dtype[Any]]] = set()
 
     def _parameter(self, place: Place) -> Parameter:
-        if isinstance(place, tuple):
-            place = (place[0], place[1], 0) if len(place) == 2 else place
-        found = self._places.get(place if isinstance(place, str | tuple) else (0, place, 0), [])
+        found = self._places.get(place if isinstance(place, str) else numbers_of(place), [])
         if len(found) != 1:
             names = ", ".join(name for name in self._places if isinstance(name, str)) or "none"
             raise ValueError(f"the kernel has {len(found) or 'no'} parameters at {place!r}; its names are: {names}")
@@ -121,7 +127,7 @@ class Kernel:
 
     def _buffer(self, context: Context, place: Place, parameter: Parameter, value: ArrayLike) -> NDArray[Any]:
         if not isinstance(value, np.ndarray | bytes | bytearray | memoryview):
-            raise TypeError(f"{place!r} is a buffer, and needs an array, not {type(value).__name__}")
+            raise TypeError(f"{place!r} needs an array, not {type(value).__name__}")
         array: NDArray[Any] = value if isinstance(value, np.ndarray) else np.frombuffer(value, np.uint8)
         if not array.flags.c_contiguous or not array.dtype.isnative or array.dtype.hasobject:
             raise ValueError(
@@ -129,7 +135,7 @@ class Kernel:
             )
         if parameter.written and not array.flags.writeable:
             raise ValueError(f"the kernel may write to {place!r}, but its array is read-only")
-        if array is value:
+        if array is value and parameter.kind == _native.BUFFER:
             self._check_type(context, place, parameter, array.dtype)
         return array
 
@@ -167,16 +173,16 @@ class Kernel:
             raise ValueError(f"a timeout must be above 0, not {timeout}")
 
         with Context() as context, Output(context) as printed:
-            bound, arrays = (_native.Binding * len(given))(), []
+            bound, arrays, images = (_native.Binding * len(given))(), [], []
             for index, (place, parameter, value) in enumerate(given):
                 if parameter.kind == _native.SHARED:
                     size = unsigned(np.asarray(value).item(), 64)
                     bound[index] = _native.Binding(*place_of(parameter), None, size)
                     continue
-                if parameter.kind not in (_native.BUFFER, _native.PUSH_CONSTANTS, _native.VALUE):
-                    raise UnsupportedError(f"{place!r} is an image or a sampler, which cannot be bound from Python")
-                take = self._buffer if parameter.kind == _native.BUFFER else self._value
+                take = self._buffer if parameter.kind in (_native.BUFFER, _native.IMAGE) else self._value
                 arrays.append(take(context, place, parameter, value))
+                if parameter.kind == _native.IMAGE:
+                    images.append(self._variables.image_of(place, parameter, arrays[-1]))
                 bound[index] = _native.Binding(*place_of(parameter), arrays[-1].ctypes.data, arrays[-1].nbytes)
 
             pool = context.made(core.whorl_pool_free, core.whorl_pool_new, unsigned(threads))
@@ -189,6 +195,8 @@ class Kernel:
                 pool=pool._as_parameter_,
                 timeout_ms=unsigned(math.ceil((timeout or 0) * 1000), 64),
                 print=printed.sink,
+                images=(_native.Image * len(images))(*images),
+                image_count=len(images),
             )
             try:
                 context.call(core.whorl_dispatch, self._handle, byref(dispatch))
@@ -206,10 +214,21 @@ def run(
     entry: str | None = None,
     local_size: int | Sequence[int] = 0,
     specs: Specs | None = None,
+    formats: Mapping[Any, str] | None = None,
+    samplers: Mapping[Any, Sampler] | None = None,
     check: bool = False,
     timeout: float | None = None,
 ) -> None:
     """Compiles a Kernel, and runs it once."""
     large = any(getattr(value, "nbytes", 0) > _native.MAX_SMALL_BUFFER for value in (bindings or {}).values())
-    kernel = Kernel(source, entry=entry, local_size=local_size, specs=specs, check=check, large_buffers=large)
+    kernel = Kernel(
+        source,
+        entry=entry,
+        local_size=local_size,
+        specs=specs,
+        formats=formats,
+        samplers=samplers,
+        check=check,
+        large_buffers=large,
+    )
     kernel.run(groups, bindings, push=push, timeout=timeout)

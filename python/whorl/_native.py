@@ -4,14 +4,27 @@ Each struct ends with the last field that this package uses: the library takes a
 fields only at the end.
 """
 
-from ctypes import CDLL, POINTER, Structure, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p, sizeof
+from ctypes import (
+    CDLL,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char,
+    c_char_p,
+    c_int,
+    c_size_t,
+    c_uint32,
+    c_uint64,
+    c_void_p,
+    sizeof,
+)
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 OK, INVALID, UNSUPPORTED, TOO_LARGE, NO_MEMORY, MISUSE, SINK_FAILED, FAULT = range(8)
 FORMS = {"spv": 1, "spvasm": 3, "mlir": 4, "llvm-dialect": 5, "ll": 6, "bc": 7}
-BUFFER, PUSH_CONSTANTS, VALUE, SHARED = range(4)
+BUFFER, PUSH_CONSTANTS, VALUE, SHARED, IMAGE = range(5)
 SET_PUSH_CONSTANTS = 0xFFFFFFFF
 MAX_SMALL_BUFFER = 0x7FFFFFF0
 MAX_ARRAY_RANK = 32
@@ -105,6 +118,24 @@ class SpecBits(Structure):
     _fields_ = fields(spec_id=c_uint32, bits=c_uint64)
 
 
+class TexelFormat(Structure):
+    _fields_ = fields(name=c_char * 16, size=c_uint32, channels=c_uint32, scalar=c_int)
+
+
+class Placed(Structure):
+    """A struct that starts with the place of a parameter."""
+
+    _fields_ = fields(set=c_uint32, binding=c_uint32, element=c_uint32)
+
+
+class Image(Placed):
+    _fields_ = fields(format=c_char_p, extent=c_uint32 * 3, layers=c_uint32, levels=c_uint32, samples=c_uint32)
+
+
+class Sampler(Placed):
+    _fields_ = fields(linear=c_bool, mip_linear=c_bool, unnormalized=c_bool, address=c_int, compare=c_int)
+
+
 class CompileOptions(Options):
     _fields_ = fields(
         entry=c_char_p,
@@ -115,6 +146,11 @@ class CompileOptions(Options):
         check=c_bool,
         large_buffers=c_bool,
         validation=POINTER(ValidateOptions),
+        dump=Sink,
+        images=POINTER(Image),
+        image_count=c_size_t,
+        samplers=POINTER(Sampler),
+        sampler_count=c_size_t,
     )
 
 
@@ -132,11 +168,12 @@ class Parameter(Structure):
         address=c_uint64,
         required=c_bool,
         written=c_bool,
+        format=c_char_p,
     )
 
 
-class Binding(Structure):
-    _fields_ = fields(set=c_uint32, binding=c_uint32, element=c_uint32, data=c_void_p, size=c_size_t)
+class Binding(Placed):
+    _fields_ = fields(data=c_void_p, size=c_size_t)
 
 
 class Dispatch(Options):
@@ -148,6 +185,10 @@ class Dispatch(Options):
         pool=c_void_p,
         timeout_ms=c_uint64,
         print=Sink,
+        progress=c_void_p,
+        progress_user=c_void_p,
+        images=POINTER(Image),
+        image_count=c_size_t,
     )
 
 
@@ -194,6 +235,7 @@ core = load(
     whorl_scalar_name=(c_char_p, c_int),
     whorl_npy_read=(c_int, P, Input, P),
     whorl_npy_read_for=(c_int, P, Input, P, c_uint32, P, P),
+    whorl_texel_format=(POINTER(TexelFormat), c_char_p),
     whorl_kernel_parameter=(POINTER(Parameter), P, c_size_t),
     whorl_kernel_free=(None, P),
     whorl_pool_new=(c_int, P, c_uint32, P),

@@ -149,3 +149,28 @@ def test_python_goes_on_while_a_kernel_runs(glsl):
     thread.start()
     kernel.run(1, {0: flags}, timeout=60)
     assert flags.tolist() == [1, 1]
+
+
+def test_images_are_sampled_and_written_in_place(glsl):
+    shader = glsl("""#version 450
+        layout(local_size_x = 2) in;
+        layout(binding = 0) uniform sampler2D photo;
+        layout(binding = 1, r32f) writeonly uniform image2DArray red;
+        void main() {
+            ivec3 at = ivec3(gl_GlobalInvocationID);
+            imageStore(red, at, 255 * textureLod(photo, vec2(at.x / 2.0, 0.5), 0));
+        }""")
+    photo, red = np.array([[[10, 0, 0, 0], [30, 0, 0, 0]]], np.uint8), np.zeros((3, 1, 2), np.float32)
+    bindings, formats = {"photo": photo, "red": red}, {"photo": "rgba8"}
+    whorl.run(shader, (1, 1, 3), bindings, formats=formats, samplers={0: whorl.Sampler(linear=True)}, check=True)
+    assert red.round().tolist() == [[[10, 20]]] * 3
+    whorl.run(shader, 1, bindings, formats=formats, samplers={"photo": whorl.Sampler(True, "repeat")})
+    assert red[0].round().tolist() == [[20, 20]]
+    with pytest.raises(TypeError, match=r"rgba32f, and so needs float32 in the shape \(height, width, 4\)"):
+        whorl.run(shader, 1, bindings)
+    with pytest.raises(TypeError, match=r"\(layers, height, width, 1\)"):
+        whorl.run(shader, 1, {"photo": photo, "red": red[0]}, formats=formats)
+    with pytest.raises(ValueError, match="no image or sampler at 'foto'"):
+        whorl.Kernel(shader, formats={"foto": "rgba8"})
+    with pytest.raises(whorl.Error, match="rgba9"):
+        whorl.Kernel(shader, formats={"photo": "rgba9"})
