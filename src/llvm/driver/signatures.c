@@ -61,7 +61,7 @@ static LirValue *rewrite_generic_cast(DriverCall *c)
 /* Arguments with attributes would need them on the call, which LIR cannot state. */
 static LirValue *rewrite_indirect_call(DriverCall *c)
 {
-    if (lir_attachment(c->b.before, SPIR_DECORATIONS))
+    if (!c->count || lir_attachment(c->b.before, SPIR_DECORATIONS))
         return NULL;
     LirValue *call = lir_emit(&c->b, LIR_CALL, c->type, c->operands + 1, c->count - 1);
     call->callee = c->operands[0];

@@ -366,4 +366,13 @@ static inline bool opt_reaches(const OptNode *value, const OptBlock *block)
     return !value->block || opt_dominates(value->block, block);
 }
 
+static inline bool opt_operands_reach(const Optimizer *o, const OptNode *node, const OptBlock *block)
+{
+    OPT_EACH_OPERAND(index, node) {
+        if (!opt_reaches(opt_operand(o, node, index), block))
+            return false;
+    }
+    return true;
+}
+
 #endif

@@ -58,15 +58,6 @@ bool opt_may_speculate(const Optimizer *o, const OptNode *node)
     }
 }
 
-static bool operands_reach(const Optimizer *o, const OptNode *node, const OptBlock *block)
-{
-    OPT_EACH_OPERAND(index, node) {
-        if (!opt_reaches(opt_operand(o, node, index), block))
-            return false;
-    }
-    return true;
-}
-
 /* The block before the innermost loop around `block`, if each iteration of that passes `block`; else NULL. */
 static OptBlock *preheader_of(const OptBlock *block)
 {
@@ -86,7 +77,7 @@ bool opt_hoist_invariants(Optimizer *o, OptFunction *function)
         OPT_EACH_NODE(node, block) {
             for (int step = 0; step < MOST_LOOPS_LEFT; step++) {
                 const OptBlock *preheader = preheader_of(node->block);
-                if (!preheader || !operands_reach(o, node, preheader) || !opt_may_speculate(o, node))
+                if (!preheader || !opt_operands_reach(o, node, preheader) || !opt_may_speculate(o, node))
                     break;
                 opt_move(opt_terminator(preheader), node);
                 changed = true;

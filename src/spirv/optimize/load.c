@@ -134,6 +134,10 @@ static bool read_location(CodeLoader *l, Inst inst)
     } else {
         return false;
     }
+    /* Its result means nothing, but may be named. That use gets the scope or the source, which stay. */
+    if (opcode == OpExtInst)
+        l->o->nodes.items[inst_result(inst)] =
+            opt_node(l->o, inst[inst_size(inst) > ExtInst_Operands ? ExtInst_Operands : ExtInst_Set]);
     return l->is_location_new = true;
 }
 

@@ -70,10 +70,8 @@ static bool hoist_above(Simplifier *s, OptNode *earlier, const OptBlock *block)
     if (!opt_dominates(above, block))
         return false;
     /* Folding a branch may have made an operand dominate what it did not when the function was analyzed. */
-    OPT_EACH_OPERAND(index, earlier) {
-        if (!opt_reaches(opt_operand(s->o, earlier, index), above))
-            return false;
-    }
+    if (!opt_operands_reach(s->o, earlier, above))
+        return false;
     opt_move(above == block ? s->current : opt_terminator(above), earlier);
     return true;
 }
