@@ -78,7 +78,11 @@ static MlirValue *kernel_string(SpirvConverter *c, Str text)
 static void convert_printf(SpirvConverter *c)
 {
     const MlirAttr *format = mlir_get(c->op, "format");
-    MlirValues operands = c->target.is_kernel ? spirv_list(c, kernel_string(c, format->text)) : (MlirValues){0};
+    MlirValues operands = {0};
+    if (c->target.is_kernel) {
+        MlirValue *text = kernel_string(c, format->text);
+        vec_push(c->arena, &operands, text);
+    }
     for (uint32_t i = 0; i < c->op->operand_count; i++) {
         MlirValue *argument = spirv_widen(c, spirv_operand(c, i), mlir_operands(c->op)[i]->type, UPPER_SIGN);
         vec_push(c->arena, &operands, argument);
