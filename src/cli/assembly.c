@@ -67,6 +67,7 @@ const Command as_command = {
     .example = "whorl as blur.spvasm -o blur.spv --target-env vulkan1.1",
     .flags = {as_flags},
     .max_files = 1,
+    .is_frugal = true,
     .run = run_as,
 };
 
@@ -92,5 +93,6 @@ const Command dis_command = {
     .example = "whorl dis blur.spv --nested-indent --comment",
     .flags = {dis_flags},
     .max_files = 1,
+    .is_frugal = true,
     .run = run_dis,
 };

@@ -4,7 +4,8 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may have handed its free huge pages back to the host, and each then costs several times as much as
- * its small pages. So each is timed as it is first needed, and the first slow one is the last. */
+ * its small pages. So each is timed as it is first needed, and after a few slow ones the command takes no more. Those
+ * few pay in a build, where the next command finds them ready. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -21,16 +22,18 @@ enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
 enum { MARGIN = 320 << 10 };
 /* About what a huge page's worth of small ones costs. */
 static const double SLOW_MILLISECONDS = 1.5;
+enum { MOST_SLOW_PAGES = 4 };
 
 /* The huge pages that are asked for and not yet taken. */
 static char *untaken, *untaken_end;
 
 static void take_pages_below(const char *limit)
 {
+    static int slow_pages;
     for (; untaken < limit && untaken < untaken_end; untaken += HUGE_PAGE) {
         double start = cli_milliseconds();
         (void)madvise(untaken, 1, MADV_POPULATE_WRITE);
-        if (cli_milliseconds() - start > SLOW_MILLISECONDS) {
+        if (cli_milliseconds() - start > SLOW_MILLISECONDS && ++slow_pages == MOST_SLOW_PAGES) {
             (void)madvise(untaken + HUGE_PAGE, (size_t)(untaken_end - untaken) - HUGE_PAGE, MADV_NOHUGEPAGE);
             untaken_end = untaken;
         }
@@ -58,7 +61,7 @@ void cli_keep_heap(void)
     mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
 }
 
-void cli_reserve_heap(size_t input_size)
+void cli_reserve_heap(size_t input_size, size_t for_llvm)
 {
     if (untaken)
         return;
@@ -81,7 +84,7 @@ void cli_reserve_heap(size_t input_size)
     (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_HUGEPAGE);
     while (count)
         free(more[--count]);
-    take_pages_below(untaken + 1);
+    take_pages_below(untaken + 1 + for_llvm);
     static void *volatile kept;
     kept = realloc(reserve, lead);
     (void)kept;
@@ -95,24 +98,30 @@ void cli_keep_heap(void)
 {
 }
 
-void cli_reserve_heap(size_t input_size)
+void cli_reserve_heap(size_t input_size, size_t for_llvm)
 {
-    (void)input_size;
+    (void)input_size, (void)for_llvm;
 }
 
 #endif
 
 /* Below these, clearing one huge page costs more than the faults that it spares. */
 enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
+/* One slow huge page would double the time of a frugal command, which has little to gain. */
+enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
 /* A byte of bitcode takes about as much memory to convert as so many of another form. */
 enum { BITCODE_WEIGHT = 8 };
+/* LLVM takes at least so many bytes for each of its text. */
+enum { LLVM_GROWTH = 3 };
 
-void cli_prepare_heap(WhorlInput input)
+void cli_prepare_heap(const Cli *cli, WhorlInput input)
 {
-    if (input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
+    if (input.size < (cli->command->is_frugal ? SMALLEST_FRUGAL_INPUT : SMALLEST_INPUT / BITCODE_WEIGHT))
         return;
     WhorlForm form = whorl_form_of(input);
+    if (is_llvm_form(form) && !cli_has_llvm)
+        return;
     size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
     if (weight >= (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
-        cli_reserve_heap(weight);
+        cli_reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
 }
