@@ -48,19 +48,28 @@ uint32_t map_get(const Map *map, uint64_t key)
     return map->count ? find_cell(map, key)->value : 0;
 }
 
+void map_reserve(Arena *arena, Map *map, uint32_t count)
+{
+    Map grown = {.count = map->count, .capacity = map->capacity};
+    while (count && is_crowded(count - 1, grown.capacity))
+        grown.capacity = next_capacity(arena, grown.capacity);
+    if (grown.capacity == map->capacity)
+        return;
+    grown.cells = NEW_ARRAY(arena, struct MapCell, grown.capacity);
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        if (map->cells[i].used)
+            *find_cell(&grown, map->cells[i].key) = map->cells[i];
+    }
+    *map = grown;
+}
+
 uint32_t *map_at(Arena *arena, Map *map, uint64_t key)
 {
     struct MapCell *cell = map->capacity ? find_cell(map, key) : NULL;
     if (cell && cell->used)
         return &cell->value;
     if (!cell || is_crowded(map->count, map->capacity)) {
-        Map grown = {.count = map->count, .capacity = next_capacity(arena, map->capacity)};
-        grown.cells = NEW_ARRAY(arena, struct MapCell, grown.capacity);
-        for (uint32_t i = 0; i < map->capacity; i++) {
-            if (map->cells[i].used)
-                *find_cell(&grown, map->cells[i].key) = map->cells[i];
-        }
-        *map = grown;
+        map_reserve(arena, map, map->count + 1);
         cell = find_cell(map, key);
     }
     map->count++;

@@ -40,6 +40,8 @@ typedef struct Map {
     uint32_t count, capacity;
 } Map;
 
+/* Makes room for that many keys in all. */
+void map_reserve(Arena *arena, Map *map, uint32_t count);
 uint32_t map_get(const Map *map, uint64_t key);
 /* The key's value, 0 if it is new. The pointer holds until the next key is added. */
 uint32_t *map_at(Arena *arena, Map *map, uint64_t key);

@@ -329,7 +329,7 @@ static LirValue *read_member_access(Reader *r, LirBuilder *b, LLVMValueRef origi
     return result;
 }
 
-static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
+static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original, Str name)
 {
     r->at = original;
     b->line = llvm_read_line(r, original);
@@ -350,7 +350,7 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
         llvm_read_records(r, original, inst);
     bool has_result = inst->type != r->lir->void_type;
     if (has_result)
-        inst->name = llvm_read_name(r, original);
+        inst->name = llvm_copy_text(r, name.data, name.size);
     if (LLVMCanValueUseFastMathFlags(original))
         inst->flags |= LLVMGetFastMathFlags(original);
     if (LLVMHasMetadata(original)) {
@@ -364,21 +364,43 @@ static void read_instruction(Reader *r, LirBuilder *b, LLVMValueRef original)
         lir_replace(placeholder, inst);
 }
 
+typedef struct NamedInst {
+    LLVMValueRef original;
+    Str name;
+} NamedInst;
+
+typedef VEC(NamedInst) NamedInsts;
+
+/* LLVM keeps names in one large hash table. In a loop that does nothing else, the misses of the cache overlap. */
+static NamedInsts list_instructions(Arena *arena, LLVMBasicBlockRef first)
+{
+    NamedInsts all = {0};
+    for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
+            vec_push(arena, &all, (NamedInst){inst});
+    VEC_EACH(NamedInst, inst, &all)
+        inst->name.data = LLVMGetValueName2(inst->original, &inst->name.size);
+    return all;
+}
+
 void llvm_read_body(Reader *r, LLVMValueRef original, LirFunction *function)
 {
     arena_clear(r->locals.arena);
     r->locals = (Counterparts){r->locals.arena};
     function->subprogram = r->debug ? llvm_read_subprogram(r, original) : NULL;
     LLVMBasicBlockRef first = LLVMGetFirstBasicBlock(original);
+    NamedInsts all = list_instructions(r->locals.arena, first);
+    map_reserve(r->locals.arena, &r->locals.index, all.count + LLVMCountBasicBlocks(original));
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBlock *copy = lir_block_new(function, NULL);
         copy->name = llvm_read_name(r, LLVMBasicBlockAsValue(block));
         llvm_remember(&r->locals, block, copy);
     }
     r->last_phis = NEW_ARRAY(r->locals.arena, const LirValue *, function->block_count);
+    const NamedInst *next = all.items;
     for (LLVMBasicBlockRef block = first; block; block = LLVMGetNextBasicBlock(block)) {
         LirBuilder b = lir_at_end(block_of(r, block));
         for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst; inst = LLVMGetNextInstruction(inst))
-            read_instruction(r, &b, inst);
+            read_instruction(r, &b, inst, next++->name);
     }
 }

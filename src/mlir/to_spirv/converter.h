@@ -327,7 +327,7 @@ OpenConstruct spirv_begin_loop(SpirvConverter *c, MlirValues initial);
 void spirv_loop_while(SpirvConverter *c, OpenConstruct *loop, MlirValue *condition);
 /* `results` are values of the header. Returns them as seen after the loop. */
 MlirValue **spirv_end_loop(SpirvConverter *c, OpenConstruct *loop, MlirValues next, MlirValues results);
-/* These lists must not grow. */
+/* These lists lie in the tree's arena, and grow there. */
 MlirValues spirv_list(SpirvConverter *c, MlirValue *value);
 MlirValues spirv_list_of(SpirvConverter *c, MlirValue *const *values, uint32_t count);
 

@@ -8,6 +8,9 @@
 /* No instruction here has more words, and no scan reads further past the place that it has tested. */
 enum { MOST_WORDS = 128, LOOKAHEAD = 32, RECENT_OPCODES = sizeof((Assembly){0}.recent_opcodes) / sizeof(void *) };
 
+/* The processor does not look past the end of a page by itself. */
+enum { READ_AHEAD = 1024 };
+
 typedef struct LineCursor {
     const char *at, *limit;
     uint32_t *start, *next; /* Its words. */
@@ -188,6 +191,7 @@ const char *asm_fast_path(Arena *scratch, Assembly *a, const char *at)
         vec_reserve(a->arena, &a->words, MOST_WORDS + 1);
         if (a->records_id_words)
             vec_reserve(scratch, &a->id_words, MOST_WORDS);
+        __builtin_prefetch((const void *)((uintptr_t)at + READ_AHEAD));
         uint32_t id_word_count = a->id_words.count;
         const char *next = take_instruction(a, at, limit);
         if (!next) {
