@@ -4,8 +4,7 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may have handed its free huge pages back to the host, and each then costs several times as much as
- * its small pages. So each is timed as it is first needed, and after a few slow ones the command takes no more. Those
- * few pay in a build, where the next command finds them ready. */
+ * its small pages. So each is timed as it is first needed, and the first slow one is the last. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -22,18 +21,16 @@ enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
 enum { MARGIN = 320 << 10 };
 /* About what a huge page's worth of small ones costs. */
 static const double SLOW_MILLISECONDS = 1.5;
-enum { MOST_SLOW_PAGES = 4 };
 
 /* The huge pages that are asked for and not yet taken. */
 static char *untaken, *untaken_end;
 
 static void take_pages_below(const char *limit)
 {
-    static int slow_pages;
     for (; untaken < limit && untaken < untaken_end; untaken += HUGE_PAGE) {
         double start = cli_milliseconds();
         (void)madvise(untaken, 1, MADV_POPULATE_WRITE);
-        if (cli_milliseconds() - start > SLOW_MILLISECONDS && ++slow_pages == MOST_SLOW_PAGES) {
+        if (cli_milliseconds() - start > SLOW_MILLISECONDS) {
             (void)madvise(untaken + HUGE_PAGE, (size_t)(untaken_end - untaken) - HUGE_PAGE, MADV_NOHUGEPAGE);
             untaken_end = untaken;
         }
