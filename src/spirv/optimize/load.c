@@ -11,7 +11,7 @@ typedef struct CodeLoader {
     OptBlock *block;
     OptNode *last_leader; /* The block's last phi or variable, or else its label. */
     OptLocation location;
-    bool is_location_new;
+    bool is_location_new, has_void_call;
 } CodeLoader;
 
 bool opt_declares(const Optimizer *o, uint32_t capability)
@@ -181,6 +181,21 @@ static bool is_beyond_following(const OptNode *node)
            node->opcode == OpLoopControlINTEL || node->opcode == OpVariableLengthArrayINTEL;
 }
 
+static bool is_void_call(const Optimizer *o, const OptNode *node)
+{
+    return node->opcode == OpFunctionCall && opt_type_opcode(o, node->type) == OpTypeVoid;
+}
+
+/* The validator lets some instructions name one, and nothing could take its place if it were inlined. */
+static bool names_void_call(const Optimizer *o, const OptNode *node)
+{
+    OPT_EACH_OPERAND(index, node) {
+        if (is_void_call(o, opt_operand(o, node, index)))
+            return true;
+    }
+    return false;
+}
+
 static void load_code(CodeLoader *l, Inst inst)
 {
     Optimizer *o = l->o;
@@ -206,7 +221,8 @@ static void load_code(CodeLoader *l, Inst inst)
         break;
     default:
         opt_insert(&l->block->label, node);
-        l->function->is_frozen |= is_beyond_following(node);
+        l->function->is_frozen |= is_beyond_following(node) || (l->has_void_call && names_void_call(o, node));
+        l->has_void_call |= is_void_call(o, node);
         if (opcode_is_terminator(opcode))
             l->location = (OptLocation){0};
     }

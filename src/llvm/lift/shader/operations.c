@@ -96,6 +96,8 @@ static Id compare_pointers(Lifter *f, const LirValue *inst)
     if (inst->predicate != LIR_EQ && inst->predicate != LIR_NE)
         lift_refuse(f, "a shader's pointers have no order");
     LirValue *other = lir_operand(inst, !swaps);
+    if (other == lir_operand(inst, swaps) && !lir_is_vector(inst->type))
+        return lift_value(f, lir_int(f->lir, inst->type, inst->predicate == LIR_EQ));
     LogicalAddress address = shader_address_of(f, lir_operand(inst, swaps));
     /* No access chain may start from a null pointer. */
     bool is_whole = lir_is_constant(other) && !address.path && !address.terms && !address.offset;
