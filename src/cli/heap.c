@@ -4,7 +4,8 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may have handed its free huge pages back to the host, and each then costs several times as much as
- * its small pages. So each is timed as it is first needed, and the first slow one is the last. */
+ * its small pages. So each is timed as it is first needed, and the first slow one is the last. Small pages are
+ * then taken many in one call. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -14,7 +15,7 @@
 
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
-enum { HUGE_PAGE = 2 << 20, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
+enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 256 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes up to thirty times its size. */
 enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
 /* malloc itself touches the end of a block, so a page is taken when a block comes this near. */
@@ -22,17 +23,19 @@ enum { MARGIN = 320 << 10 };
 /* About what a huge page's worth of small ones costs. */
 static const double SLOW_MILLISECONDS = 1.5;
 
-/* The huge pages that are asked for and not yet taken. */
+/* The part of the reserve that is not yet taken. */
 static char *untaken, *untaken_end;
 
 static void take_pages_below(const char *limit)
 {
-    for (; untaken < limit && untaken < untaken_end; untaken += HUGE_PAGE) {
+    static size_t step = HUGE_PAGE;
+    while (untaken < limit && untaken < untaken_end) {
         double start = cli_milliseconds();
-        (void)madvise(untaken, 1, MADV_POPULATE_WRITE);
-        if (cli_milliseconds() - start > SLOW_MILLISECONDS) {
-            (void)madvise(untaken + HUGE_PAGE, (size_t)(untaken_end - untaken) - HUGE_PAGE, MADV_NOHUGEPAGE);
-            untaken_end = untaken;
+        (void)madvise(untaken, step, MADV_POPULATE_WRITE);
+        untaken += step;
+        if (step == HUGE_PAGE && cli_milliseconds() - start > SLOW_MILLISECONDS) {
+            (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_NOHUGEPAGE);
+            step = SMALL_PAGES;
         }
     }
 }
