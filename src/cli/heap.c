@@ -4,8 +4,9 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may have handed its free huge pages back to the host, and each then costs several times as much as
- * its small pages. So each is timed as it is first needed, and the first slow one is the last. Small pages are
- * then taken many in one call. */
+ * its small pages. So each is timed as it is first needed, and after a slow one the command takes small pages, many in
+ * one call. For the largest inputs it goes on: otherwise the commands that follow in a build would each find only one
+ * more huge page ready, and stay slow. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -22,9 +23,11 @@ enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
 enum { MARGIN = 320 << 10 };
 /* About what a huge page's worth of small ones costs. */
 static const double SLOW_MILLISECONDS = 1.5;
+enum { SMALLEST_INSISTING_INPUT = 2 << 20 };
 
 /* The part of the reserve that is not yet taken. */
 static char *untaken, *untaken_end;
+static bool may_give_up;
 
 static void take_pages_below(const char *limit)
 {
@@ -33,7 +36,7 @@ static void take_pages_below(const char *limit)
         double start = cli_milliseconds();
         (void)madvise(untaken, step, MADV_POPULATE_WRITE);
         untaken += step;
-        if (step == HUGE_PAGE && cli_milliseconds() - start > SLOW_MILLISECONDS) {
+        if (may_give_up && step == HUGE_PAGE && cli_milliseconds() - start > SLOW_MILLISECONDS) {
             (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_NOHUGEPAGE);
             step = SMALL_PAGES;
         }
@@ -79,6 +82,7 @@ void cli_reserve_heap(size_t input_size, size_t for_llvm)
         if (!more[count])
             break;
     }
+    may_give_up = input_size < SMALLEST_INSISTING_INPUT;
     untaken = reserve + lead;
     untaken_end = untaken + (count + 1) * RESERVE - HUGE_PAGE;
     (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_HUGEPAGE);
