@@ -120,10 +120,7 @@ WhorlBuffer *cli_buffer(const Cli *cli);
 extern const WhorlAllocator *const cli_allocator;
 /* Keeps freed memory in the process, so that the work on the next file need not fault it in again. */
 void cli_keep_heap(void);
-/* Makes fresh memory cheaper to get, for work that takes megabytes. LLVM does not go through cli_allocator, so its
- * bytes are taken at once. */
-void cli_reserve_heap(size_t input_size, size_t for_llvm);
-/* The same, if the module is large. */
+/* Makes the memory for work on a large module cheaper to get. */
 void cli_prepare_heap(const Cli *cli, WhorlInput input);
 
 /* input.c */

@@ -16,6 +16,14 @@
 
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
+/* Below these, clearing one huge page costs more than the faults that it spares. */
+enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
+/* One slow huge page would double the time of a frugal command, which has little to gain. */
+enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
+/* A byte of bitcode takes about as much memory to convert as so many of another form. */
+enum { BITCODE_WEIGHT = 8 };
+/* LLVM takes at least so many bytes for each of its text. */
+enum { LLVM_GROWTH = 3 };
 enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 256 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes up to thirty times its size. */
 enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
@@ -64,10 +72,9 @@ void cli_keep_heap(void)
     mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
 }
 
-void cli_reserve_heap(size_t input_size, size_t for_llvm)
+/* LLVM does not go through cli_allocator, so its bytes are taken at once. */
+static void reserve_heap(size_t weight, size_t for_llvm)
 {
-    if (untaken)
-        return;
     cli_keep_heap();
     char *reserve = malloc(RESERVE);
     if (!reserve)
@@ -77,12 +84,11 @@ void cli_reserve_heap(size_t input_size, size_t for_llvm)
     /* The blocks adjoin, and are one again once they are free. */
     static char *volatile more[MOST_RESERVES];
     size_t count = 0;
-    for (; count + 1 < MOST_RESERVES && count < input_size / INPUT_FOR_RESERVE; count++) {
+    for (; count + 1 < MOST_RESERVES && count < weight / INPUT_FOR_RESERVE; count++) {
         more[count] = malloc(RESERVE);
         if (!more[count])
             break;
     }
-    may_give_up = input_size < SMALLEST_INSISTING_INPUT;
     untaken = reserve + lead;
     untaken_end = untaken + (count + 1) * RESERVE - HUGE_PAGE;
     (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_HUGEPAGE);
@@ -94,6 +100,19 @@ void cli_reserve_heap(size_t input_size, size_t for_llvm)
     (void)kept;
 }
 
+void cli_prepare_heap(const Cli *cli, WhorlInput input)
+{
+    if (untaken || input.size < (cli->command->is_frugal ? SMALLEST_FRUGAL_INPUT : SMALLEST_INPUT / BITCODE_WEIGHT))
+        return;
+    WhorlForm form = whorl_form_of(input);
+    if (is_llvm_form(form) && !cli_has_llvm)
+        return;
+    may_give_up = input.size < SMALLEST_INSISTING_INPUT;
+    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
+    if (weight >= (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
+        reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
+}
+
 #else
 
 const WhorlAllocator *const cli_allocator = NULL;
@@ -102,30 +121,9 @@ void cli_keep_heap(void)
 {
 }
 
-void cli_reserve_heap(size_t input_size, size_t for_llvm)
+void cli_prepare_heap(const Cli *cli, WhorlInput input)
 {
-    (void)input_size, (void)for_llvm;
+    (void)cli, (void)input;
 }
 
 #endif
-
-/* Below these, clearing one huge page costs more than the faults that it spares. */
-enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
-/* One slow huge page would double the time of a frugal command, which has little to gain. */
-enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
-/* A byte of bitcode takes about as much memory to convert as so many of another form. */
-enum { BITCODE_WEIGHT = 8 };
-/* LLVM takes at least so many bytes for each of its text. */
-enum { LLVM_GROWTH = 3 };
-
-void cli_prepare_heap(const Cli *cli, WhorlInput input)
-{
-    if (input.size < (cli->command->is_frugal ? SMALLEST_FRUGAL_INPUT : SMALLEST_INPUT / BITCODE_WEIGHT))
-        return;
-    WhorlForm form = whorl_form_of(input);
-    if (is_llvm_form(form) && !cli_has_llvm)
-        return;
-    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
-    if (weight >= (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
-        cli_reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
-}

@@ -57,7 +57,6 @@ int cli_run_on_cpu(Run *run)
     run->options.large_buffers = cli_has_large_buffer(cli);
     cli_start_timeout(run);
     double start = cli_milliseconds();
-    cli_reserve_heap(0, 0); /* LLVM takes megabytes for any kernel. */
     run->module = cli_kernel_module(cli, &run->options);
     double pictures_start = cli_milliseconds();
     cli_describe_images(run);
