@@ -166,7 +166,8 @@ static void run_workers(Batch *batch)
 }
 
 /* Returns whether the child ended in the middle of a file. With several threads it is not known which file was the
- * cause, so theirs wait again, for one thread. The child's diagnostics are gone, so the files that failed do too. */
+ * cause, so theirs wait again, for one thread. The child's diagnostics are gone, so the files that failed do too; and
+ * as it died it removed the temporary files, which another thread may just have been about to rename. */
 static bool recover(Batch *batch)
 {
     bool crashed = false;
@@ -174,7 +175,7 @@ static bool recover(Batch *batch)
         crashed |= item->state == ITEM_STARTED;
         if (item->state == ITEM_STARTED && batch->thread_count == 1)
             item->state = ITEM_CRASHED;
-        else if (item->state == ITEM_STARTED || (item->state == ITEM_DONE && item->failed))
+        else if (item->state == ITEM_STARTED || (item->state == ITEM_DONE && (item->failed || item->output_error)))
             item->state = ITEM_WAITING;
         item->diagnostics = NULL;
     }
