@@ -369,7 +369,7 @@ static LirValue *copy_together(Flattener *f, Call call)
     enum { DESTINATION = 1, SOURCE, COUNT, STRIDE, EVENT };
     LirBuilder *b = &f->b;
     const CpuSource *source = f->k->source;
-    Id pointer_type = id_type(source->module, source->module->words[call.inst->word + GroupAsyncCopy_Destination]);
+    Id pointer_type = id_type(source->module, flat_source_of(f, call)[GroupAsyncCopy_Destination]);
     uint64_t size = layout_of_type(f->layouts, type_pointee(source->module, pointer_type)).size;
     bool gathers = type_storage_class(source->module, pointer_type) == StorageClassWorkgroup;
     bool in_workgroup = barrier_kind(f, call) == CPU_SEE_BARRIER;

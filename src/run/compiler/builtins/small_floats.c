@@ -59,11 +59,6 @@ LirValue *real_to_small(LirBuilder *b, Real x, FloatFormat format, bool saturate
     return lir_cast(b, LIR_TRUNC, code, lir_int_type(b->module, shape.width));
 }
 
-static LirType in_floats(const Flattener *f, LirType type)
-{
-    return lir_is_vector(type) ? lir_vector_type(f->module, f->module->f32, (uint32_t)type->count) : f->module->f32;
-}
-
 Parts flat_without_small_floats(Flattener *f, Call call, uint32_t operand)
 {
     Inst inst = flat_source_of(f, call);
@@ -105,7 +100,7 @@ static Parts give_small_floats(Flattener *f, LirValue *inst, const Parts *argume
     if (inst->spirv.rounding > FPRoundingModeRTE + 1)
         flat_refuse(f, f->b.word, "a conversion to a float of this format that rounds in a direction");
     LirType from = arguments[0].items[0]->type;
-    inst->type = in_floats(f, inst->type);
+    inst->type = lir_type_like(f->module, inst->type, f->module->f32);
     Parts result = from->kind == LIR_TYPE_INT || from == f->module->f64
                        ? convert_to_odd(f, inst, arguments)
                        : apply_rounded(f, inst, arguments, FPRoundingModeRTE);
@@ -154,7 +149,7 @@ bool flat_expand_small_floats(Flattener *f, Call call, Parts *result)
     for (uint32_t i = 0; i < wide->count; i++) {
         arguments[i] = flat_without_small_floats(f, call, i);
         if (arguments[i].items != call.arguments[i].items)
-            wide->operands[i] = lir_zero(f->module, in_floats(f, wide->operands[i]->type));
+            wide->operands[i] = lir_zero(f->module, lir_type_like(f->module, wide->operands[i]->type, f->module->f32));
     }
     FloatFormat format;
     if (!flat_is_small_float(f, inst_type(inst), &format))

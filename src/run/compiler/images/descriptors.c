@@ -282,7 +282,7 @@ Words image_variants(Flattener *f, LirValue *handle, Id type)
 LirValue *image_make_handle(Flattener *f, Call call)
 {
     const Module *module = f->k->source->module;
-    Inst inst = module->words + call.inst->word;
+    Inst inst = flat_source_of(f, call);
     if (call.opcode == OpConstantSampler)
         return lir_i32(f->module, constant_sampler(inst));
     if (call.opcode != OpImage && call.opcode != OpSampledImage)

@@ -269,7 +269,7 @@ static Parts expand_variants(ImageAccess *a, const ImageOp *op, LirValue *handle
 static Parts expand_op(Flattener *f, Call call, const ImageOp *op)
 {
     const Module *module = f->k->source->module;
-    Inst inst = module->words + call.inst->word;
+    Inst inst = flat_source_of(f, call);
     Id type = id_type(module, inst[inst_first_operand(inst)]);
     LirValue *handle = argument(call, IMAGE);
     if (op->action == POINT) {

@@ -90,7 +90,7 @@ void cpu_finish(Kernel *k)
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);
-        assert((inst->op < LIR_OP_COUNT || inst->op == CPU_MATH || inst->op >= CPU_CLOCK) &&
+        assert((inst->op < LIR_OP_COUNT || inst->op == CPU_MATH || inst->op == CPU_CLOCK || inst->op == CPU_BARRIER) &&
                "the vectorizer leaves no other");
         if (inst->op == CPU_MATH)
             lir_replace(inst, str_is(*inst->text, "rsqrt") ? inverse_root(k, inst) : call_sleef(k, inst));
