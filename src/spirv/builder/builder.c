@@ -282,13 +282,7 @@ BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id t
 {
     if (needs_continuing(opcode, count))
         return add_continued(b, previous, opcode, type, result, operands, count);
-    return build_words_after(b, previous, build_words(b, opcode, type, result, operands, count));
-}
-
-BuildNode *build_words_after(Builder *b, BuildNode *previous, uint32_t *words)
-{
-    BuildNode *node = NEW_UNSET(b->arena, BuildNode, 1);
-    *node = (BuildNode){.words = words, .origin = b->origin};
+    BuildNode *node = new_node(b, opcode, type, result, operands, count);
     insert(b, node, previous);
     return node;
 }

@@ -54,6 +54,7 @@ typedef struct Builder {
     SourceMap map;
 
     VEC(BuildList *) lists;
+    Words code;                   /* See build_code. */
     VEC(BuildNode *) definitions; /* By slot. */
     uint32_t dense_count;
     Map sparse_slots;
@@ -115,9 +116,15 @@ BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint3
 /* The same, put just after `previous` whatever its opcode. The cursor stays. */
 BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id type, Id result,
                             const uint32_t *operands, size_t count);
-/* The two halves of that: an instruction's words in the builder's arena, and a node for words that last as long. */
+/* Only the words of that, in the builder's arena. */
 uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
-BuildNode *build_words_after(Builder *b, BuildNode *previous, uint32_t *words);
+
+/* Appends an instruction to code that is final: whole functions, which follow all others. It gets no node, so nothing
+ * else here finds or changes it. */
+static inline void build_code(Builder *b, Inst inst)
+{
+    words_push_inst(b->arena, &b->code, inst);
+}
 
 /* The two arguments `operands, count`, from one or more words. C does not fix the order in which they are evaluated, so
  * let at most one of them build something: otherwise ids would differ from compiler to compiler. */

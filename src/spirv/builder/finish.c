@@ -12,21 +12,21 @@ typedef struct ModuleWriter {
     SourceMap map;
 } ModuleWriter;
 
+static void check_size(const ModuleWriter *w, const Builder *b, size_t more)
+{
+    if (UNLIKELY(w->words.count + more > WHORL_MAX_INPUT_SIZE / sizeof(uint32_t)))
+        fail_with(b->job, WHORL_TOO_LARGE, build_place(b, 0), "the module would be larger than %u MiB",
+                  WHORL_MAX_INPUT_SIZE >> 20);
+}
+
 static void write_list(ModuleWriter *w, const Builder *b, uint32_t list)
 {
     EACH_NODE(node, b, list) {
         __builtin_prefetch((const void *)((uintptr_t)node + PREFETCH_DISTANCE));
-        uint32_t size = inst_size(node->words);
-        if (UNLIKELY(w->words.count + size > WHORL_MAX_INPUT_SIZE / sizeof(uint32_t)))
-            fail_with(b->job, WHORL_TOO_LARGE, build_place(b, 0), "the module would be larger than %u MiB",
-                      WHORL_MAX_INPUT_SIZE >> 20);
+        check_size(w, b, inst_size(node->words));
         if (node->origin)
             vec_push(w->arena, &w->map.insts, (InstOrigin){w->words.count, node->origin - 1});
-        vec_reserve(w->arena, &w->words, size);
-        uint32_t *at = w->words.items + w->words.count;
-        for (uint32_t i = 0; i < size; i++)
-            at[i] = node->words[i];
-        w->words.count += size;
+        words_push_inst(w->arena, &w->words, node->words);
     }
 }
 
@@ -57,6 +57,8 @@ static Module *write_module(Builder *b)
         if (section == SECTION_TRAILER) {
             write_functions(&w, b, false);
             write_functions(&w, b, true);
+            check_size(&w, b, b->code.count);
+            vec_append(w.arena, &w.words, b->code.items, b->code.count);
         }
         write_list(&w, b, section);
     }

@@ -82,15 +82,15 @@ static bool decode_extended_instruction(Decoder *d, uint32_t index)
     Kind set = d->hints.set;
     if (kind_category(set) != CATEGORY_INSTRUCTIONS)
         return take_rest(d, set == KindIdRef ? KindIdRef : KindUnknown);
-    /* A later revision of a non-semantic set may add instructions and operands, and all of them are ids. */
-    bool open = str_starts_with(str_of(kind_name(set)), "NonSemantic.");
-    if (open && !entry_by_value(set, d->inst[index]))
-        return take_rest(d, KindIdRef);
-    if (!decode_entry(d, set, d->inst[index], index))
+    const Entry *entry = entry_by_value(set, d->inst[index]);
+    if (entry && !decode_operands(d, entry_operands(entry), entry->operands.count))
         return false;
-    if (open)
+    if (entry && d->at == d->size)
+        return true;
+    /* A later revision of a non-semantic set may add instructions and operands, and all of them are ids. */
+    if (str_starts_with(str_of(kind_name(set)), "NonSemantic."))
         return take_rest(d, KindIdRef);
-    return d->at == d->size || fault(d, DECODE_EXTRA_WORDS, d->at, NULL, set);
+    return entry ? fault(d, DECODE_EXTRA_WORDS, d->at, NULL, set) : fault(d, DECODE_UNKNOWN_VALUE, index, NULL, set);
 }
 
 static bool decode_spec_constant_operation(Decoder *d, uint32_t index)

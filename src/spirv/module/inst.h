@@ -103,6 +103,17 @@ static inline uint32_t inst_group_target_words(Inst inst)
     }
 }
 
+/* Most instructions are too short for a call of memcpy to pay. */
+static inline void words_push_inst(Arena *arena, Words *words, Inst inst)
+{
+    uint32_t size = inst_size(inst);
+    vec_reserve(arena, words, size);
+    uint32_t *at = words->items + words->count;
+    for (uint32_t i = 0; i < size; i++)
+        at[i] = inst[i];
+    words->count += size;
+}
+
 /* Appends a literal string, with its zero and padding. */
 void words_push_string(Arena *arena, Words *words, Str string);
 

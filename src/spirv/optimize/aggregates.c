@@ -19,7 +19,7 @@ static bool is_plain_composite(const Optimizer *o, Id type)
 static bool step_back(Optimizer *o, IndexPath *path, Id type)
 {
     OptNode *whole = path->whole;
-    if (!is_plain_composite(o, whole->type) || opt_lanes(o, whole->type) || whole->decorated_as)
+    if (!is_plain_composite(o, whole->type) || opt_lanes(o, whole->type) || opt_is_decorated(whole))
         return false;
     if (whole->opcode == OpUndef || opt_is_known(whole)) {
         *path = (IndexPath){opt_constant_part(o, whole, *path->indices), path->indices + 1, path->count - 1};

@@ -2,33 +2,43 @@
 #include "spirv/optimize/memory.h"
 #include "spirv/optimize/passes.h"
 
+/* A function is pushed once for each reference to it, and again to be left. */
+typedef struct CallVisit {
+    OptFunction *function;
+    bool is_leaving;
+} CallVisit;
+
 typedef struct CallSurvey {
     Optimizer *o;
-    Words stack, order;
-    bool *is_on_path; /* By function. */
+    VEC(CallVisit) stack;
 } CallSurvey;
 
-enum { LEAVING = 1u << 30 };
-
-static OptFunction *reach(CallSurvey *s, Id id)
-{
-    OptFunction *function = opt_function(s->o, id);
-    uint32_t index = (uint32_t)(function - s->o->functions.items);
-    function->is_recursive |= s->is_on_path[index];
-    vec_push(s->o->pass_arena, &s->stack, index);
-    return function;
-}
-
-static void reach_operands(CallSurvey *s, const OptNode *node, bool may_inline)
+void opt_add_references(Optimizer *o, const OptNode *node)
 {
     if (set_is_debug((Kind)node->set))
         return;
     OPT_EACH_OPERAND(index, node) {
-        if (opt_operand(s->o, node, index)->opcode != OpFunction)
-            continue;
-        OptFunction *callee = reach(s, node->words[index]);
+        bool is_call = node->opcode == OpFunctionCall && index == FunctionCall_Function;
+        if (is_call || id_opcode(o->module, node->words[index]) == OpFunction)
+            vec_push(o->arena, &o->references, (OptReference){node->words[index], is_call});
+    }
+}
+
+static OptFunction *reach(CallSurvey *s, Id id)
+{
+    OptFunction *function = opt_function(s->o, id);
+    function->is_recursive |= function->is_on_path;
+    vec_push(s->o->pass_arena, &s->stack, (CallVisit){function});
+    return function;
+}
+
+static void reach_references(CallSurvey *s, uint32_t first, uint32_t count, bool may_inline)
+{
+    for (uint32_t at = first; at < first + count; at++) {
+        OptReference reference = s->o->references.items[at];
+        OptFunction *callee = reach(s, reference.function);
         callee->calls++;
-        callee->is_named_elsewhere |= !may_inline || node->opcode != OpFunctionCall || index != FunctionCall_Function;
+        callee->is_named_elsewhere |= !may_inline || !reference.is_call;
     }
 }
 
@@ -37,43 +47,39 @@ static void reach_roots(CallSurvey *s)
     Optimizer *o = s->o;
     VEC_EACH(const EntryPoint, entry, &o->annotations->entry_points)
         reach(s, entry->function)->is_entry_point = true;
-    VEC_EACH(OptFunction, function, &o->functions) {
-        if (function->entry && linkage_of(o->annotations, function->node->id).present)
-            reach(s, function->node->id)->is_named_elsewhere = true;
+    VEC_EACH(OptFunction *, function, &o->functions) {
+        if ((*function)->entry && linkage_of(o->annotations, (*function)->node.id).present)
+            reach(s, (*function)->node.id)->is_named_elsewhere = true;
     }
+    uint32_t first = o->references.count;
     for (Section section = SECTION_GLOBALS; section <= SECTION_TRAILER; section++) {
         EACH_NODE(global, o->b, section) {
             Opcode opcode = inst_opcode(global->words);
             if (opcode_is_extended(opcode) || opcode == OpConstantFunctionPointerINTEL)
-                reach_operands(s, opt_node(o, inst_result(global->words)), false);
+                opt_add_references(o, opt_node(o, inst_result(global->words)));
         }
     }
+    reach_references(s, first, o->references.count - first, false);
 }
 
-Words opt_survey_calls(Optimizer *o)
+OptFunctions opt_survey_calls(Optimizer *o)
 {
-    CallSurvey s = {.o = o, .is_on_path = NEW_ARRAY(o->pass_arena, bool, o->functions.count)};
+    CallSurvey s = {o};
+    OptFunctions order = {0};
     reach_roots(&s);
     while (s.stack.count) {
-        uint32_t index = vec_pop(&s.stack);
-        if (index & LEAVING) {
-            s.is_on_path[index - LEAVING] = false;
-            vec_push(o->arena, &s.order, index - LEAVING);
-            continue;
-        }
-        OptFunction *function = &o->functions.items[index];
-        if (function->is_reached)
-            continue;
-        function->is_reached = s.is_on_path[index] = true;
-        vec_push(o->pass_arena, &s.stack, index | LEAVING);
-        OPT_EACH_BLOCK(block, function) {
-            OPT_EACH_NODE(node, block) {
-                if (node->effects & EFFECT_WRITES && node->opcode != OpStore)
-                    reach_operands(&s, node, !function->is_frozen);
-            }
+        CallVisit visit = vec_pop(&s.stack);
+        OptFunction *function = visit.function;
+        if (visit.is_leaving) {
+            function->is_on_path = false;
+            vec_push(o->arena, &order, function);
+        } else if (!function->is_reached) {
+            function->is_reached = function->is_on_path = true;
+            vec_push(o->pass_arena, &s.stack, (CallVisit){function, true});
+            reach_references(&s, function->first_reference, function->reference_count, !function->is_frozen);
         }
     }
-    return s.order;
+    return order;
 }
 
 /* A kernel's loop is not taken to end, and a weak definition may be replaced when the module is linked. */
@@ -90,5 +96,5 @@ bool opt_only_reads(Optimizer *o, OptFunction *function)
                 return false;
         }
     }
-    return !linkage_of(o->annotations, function->node->id).present;
+    return !linkage_of(o->annotations, function->node.id).present;
 }

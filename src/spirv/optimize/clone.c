@@ -1,9 +1,21 @@
 /* Copying blocks, for inlining and unrolling. */
 #include "spirv/optimize/passes.h"
 
+void opt_set_copy(Optimizer *o, const OptNode *node, const OptNode *copy)
+{
+    while (o->copies.count <= node->id)
+        vec_push(o->arena, &o->copies, 0);
+    o->copies.items[node->id] = copy ? copy->id : 0;
+}
+
+bool opt_has_copy(const Optimizer *o, const OptNode *node)
+{
+    return node->id < o->copies.count && o->copies.items[node->id];
+}
+
 OptNode *opt_copy_of(const Optimizer *o, OptNode *node)
 {
-    return node->copy ? opt_node(o, node->copy) : node;
+    return opt_has_copy(o, node) ? opt_node(o, o->copies.items[node->id]) : node;
 }
 
 static void use_copies(const Optimizer *o, OptNode *clone)
@@ -17,13 +29,13 @@ OptBlock **opt_clone_blocks(Optimizer *o, OptBlock *const *blocks, uint32_t coun
     OptBlock **clones = NEW_UNSET(o->pass_arena, OptBlock *, count);
     for (uint32_t at = 0; at < count; at++) {
         OptBlock *block = blocks[at], *clone = clones[at] = opt_new_block(o);
-        block->label.copy = clone->label.id;
+        opt_set_copy(o, &block->label, &clone->label);
         clone->merge = block->merge ? opt_clone(o, block->merge) : NULL;
         OPT_EACH_NODE(node, block) {
-            if (node->copy)
+            if (opt_has_copy(o, node))
                 continue;
             opt_insert(&clone->label, opt_clone(o, node));
-            node->copy = clone->label.previous->id;
+            opt_set_copy(o, node, clone->label.previous);
             o->budget--;
         }
     }
@@ -36,12 +48,12 @@ OptBlock **opt_clone_blocks(Optimizer *o, OptBlock *const *blocks, uint32_t coun
     return clones;
 }
 
-void opt_forget_copies(OptBlock *const *blocks, uint32_t count)
+void opt_forget_copies(Optimizer *o, OptBlock *const *blocks, uint32_t count)
 {
     for (uint32_t at = 0; at < count; at++) {
-        blocks[at]->label.copy = 0;
+        opt_set_copy(o, &blocks[at]->label, NULL);
         OPT_EACH_NODE(node, blocks[at])
-            node->copy = 0;
+            opt_set_copy(o, node, NULL);
     }
 }
 

@@ -48,8 +48,9 @@ OptNode *opt_clone(Optimizer *o, const OptNode *node)
     uint32_t *words = arena_copy(o->arena, node->words, opt_size(node) * sizeof *words);
     if (node->id)
         words[inst_first_operand(words) - 1] = build_id(o->b);
-    clone->copy = 0;
     opt_define(o, clone, words, node->kinds);
+    if (opt_is_decorated(node))
+        *map_at(o->arena, &o->originals, clone->id) = opt_decorated_as(o, node);
     return clone;
 }
 

@@ -19,6 +19,7 @@ typedef struct OptBlock OptBlock;
 typedef struct OptFunction OptFunction;
 typedef VEC(OptNode *) OptNodes;
 typedef VEC(OptBlock *) OptBlocks;
+typedef VEC(OptFunction *) OptFunctions;
 
 /* The decorations that the optimizer understands. X(flag, decoration) */
 #define OPT_DECORATIONS(X)                                                                                             \
@@ -36,38 +37,39 @@ enum {
     OPT_NO_UNSIGNED_WRAP = 1 << 4,
 };
 
-/* Of a global. A composite type has the traits of its parts. */
+/* A composite type has the traits of its parts. */
 enum {
     TRAIT_KNOWN = 1 << 0,     /* A constant that specialization cannot change. */
     TRAIT_VOLATILE = 1 << 1,  /* A type or a variable with memory that may change between two loads. */
     TRAIT_OPAQUE = 1 << 2,    /* A handle or a logical pointer, which no phi, select or constant may have. */
     TRAIT_NO_VALUES = 1 << 3, /* A type that is only moved and converted, such as a half without Float16. */
     TRAIT_READ_ONLY = 1 << 4, /* A variable that nothing writes while the shader runs. */
+    TRAIT_DECORATED = 1 << 5, /* Code with a decoration that the optimizer does not understand. No rule rewrites it. */
 };
 
-/* What the search for dead code knows of an instruction. It counts only if it is of the latest search. */
+/* What the search for dead code knows of an instruction. It counts only if it is of the function's latest search. */
 typedef struct OptLiveness {
-    uint32_t search;
     uint16_t lanes; /* The components of a vector that something reads; or for any other value, all or none. */
-    bool is_passed, has_spread;
+    uint8_t search;
+    bool is_passed : 1, has_spread : 1;
 } OptLiveness;
 
+/* It fills one line of the cache. What few nodes have is in tables of the Optimizer. */
 struct OptNode {
     OptNode *previous, *next;
     uint32_t *words; /* An Inst. Those of a global are the builder's. */
     const uint8_t *kinds;
     OptBlock *block; /* NULL for a global. */
     Id id, type;
-    Id decorated_as;   /* The id of the input whose other decorations it has, or 0. Then no rule rewrites it. */
     uint32_t location; /* An index into the optimizer's locations. */
-    Id copy;           /* What stands for it in the code that is being cloned, or 0. */
     uint16_t opcode;
     uint8_t set; /* KindOp, or an extended instruction's set. */
     uint8_t effects;
     uint8_t decorations, traits;
     uint8_t
         uses; /* As the last removal of dead code counted them, up to UINT8_MAX: good only for choosing a rewrite. */
-    bool is_used; /* Of a global or a function: see opt_mark_used. */
+    bool is_used : 1;     /* Of a global or a function: see opt_mark_used. */
+    uint8_t literals : 7; /* Of a known constant, once rules.c has asked: the literals of its rules that match it. */
     OptLiveness liveness;
 };
 
@@ -92,24 +94,35 @@ struct OptBlock {
 };
 
 struct OptFunction {
-    OptNode *node;
+    OptNode node; /* First: see opt_function. */
     OptNodes parameters;
     OptBlock *entry;  /* NULL for a declaration. */
     OptBlocks blocks; /* As last analyzed: each after its dominators, and those of a construct together. */
-    uint32_t calls;   /* In functions that are used. */
-    uint32_t depth;   /* Of its deepest construct. */
-    bool is_reached;  /* From an entry point or an export, before inlining; and its body is still its own. */
+    uint32_t first_reference, reference_count; /* Its part of the optimizer's references. */
+    uint32_t calls;                            /* In functions that are used. */
+    uint32_t depth;                            /* Of its deepest construct. */
+    bool is_reached; /* From an entry point or an export, before inlining; and its body is still its own. */
+    bool is_on_path; /* Of the search that finds that. */
     bool is_entry_point;
     bool is_named_elsewhere; /* It is exported, or is an operand of what is no call. */
     bool is_frozen;          /* It has what the optimizer cannot follow, or asks not to be optimized. */
+    bool must_be_called;     /* It asks for that, or it would mean otherwise within a caller. */
+    bool is_finished;        /* No pass changes its blocks any more. */
     bool is_copied;          /* It has one return, and is to be inlined at each of its calls. */
     bool only_reads;         /* It has no effect but its result, so a call may be dead. */
     bool is_recursive, is_irreducible;
 
     /* What the last search for dead code met, so that a pass with nothing to do need not walk the function. */
     uint32_t size, store_count;
+    uint8_t search_count;
     bool has_extracts;
 };
+
+/* An operand of the input's code that is a function. */
+typedef struct OptReference {
+    Id function;
+    bool is_call;
+} OptReference;
 
 /* Instructions of the input, or NULL. */
 typedef struct OptLocation {
@@ -136,19 +149,21 @@ typedef struct Optimizer {
     Builder *b;
 
     OptNodes nodes; /* By id. */
-    VEC(OptFunction) functions;
-    Map function_indices; /* By id, plus one. */
+    OptFunctions functions;
+    VEC(OptReference) references;
+    Words copies;  /* By id: see opt_copy_of. */
+    Map originals; /* By the id of a clone with TRAIT_DECORATED: the id of the input whose decorations it has. */
     VEC(OptLocation) locations;
-    OptNodes used;              /* The globals and functions that opt_mark_used last found. */
-    Words operands;             /* For opt_push. */
-    const uint8_t *first_rules; /* By operation: the first algebraic rule for it, plus one. */
+    OptNodes used;  /* The globals and functions that opt_mark_used last found. */
+    Words operands; /* For opt_push. */
+    const struct RuleIndex *rule_index;
 
     OptFunction *analyzed; /* The function whose analysis is up to date, or NULL. */
-    uint32_t analysis_count, search_count;
+    uint32_t analysis_count;
     uint64_t edit_count; /* Values replaced and edges changed so far. */
     int64_t budget;      /* The instructions that inlining, unrolling and splitting may still add. */
 
-    bool is_structured, has_addresses, has_volatile_memory, has_sampled_images, has_debug_scopes;
+    bool is_structured, has_addresses, has_volatile_memory, has_sampled_images, has_debug_scopes, has_privates;
     bool has_float_modes; /* Floats round otherwise than to nearest, or denormals are flushed. */
     Freedoms freedoms;
 } Optimizer;
@@ -157,12 +172,12 @@ enum { MAX_NESTING = 1023 }; /* SPIR-V 2.17: of constructs. */
 
 /* --- load.c, write.c --- */
 
-/* Fills in all but the job, the arenas and the options. */
-void opt_load(Optimizer *o, const Module *module);
+/* Fills in all but the job, the arenas and the options. False if the module must stay as it is. */
+bool opt_load(Optimizer *o, const Module *module);
 /* Whether the module declares the capability, or one that implies it. */
 bool opt_declares(const Optimizer *o, uint32_t capability);
-/* Writes the functions that are live into the builder. */
-void opt_write_functions(Optimizer *o);
+/* Writes the functions that opt_mark_used has just found into the builder. Gives the set of their ids. */
+const uint64_t *opt_write_functions(Optimizer *o);
 
 /* --- Reading nodes. --- */
 
@@ -191,10 +206,24 @@ static inline uint32_t opt_size(const OptNode *node)
             continue;                                                                                                  \
         else
 
+/* Makes each operand's word the id of the node that it is forwarded to. */
+static inline void opt_resolve_operands(const Optimizer *o, OptNode *node)
+{
+    OPT_EACH_OPERAND(index, node)
+        node->words[index] = opt_operand(o, node, index)->id;
+}
+
+/* Nodes lie in memory mostly in their order, so a walk can ask for those to come. `direction` is 1 or -1. */
+static inline void opt_prefetch(const OptNode *node, int direction)
+{
+    enum { DISTANCE = 16 * sizeof *node };
+    __builtin_prefetch((const void *)((intptr_t)node + (intptr_t)direction * DISTANCE));
+}
+
 /* The loop may erase or move `node`. It does not visit what is put just after it. */
 #define OPT_EACH_NODE(node, block)                                                                                     \
     for (OptNode *node = (block)->label.next, *node##_next;                                                            \
-         node != &(block)->label && (node##_next = node->next, true); node = node##_next)
+         node != &(block)->label && (opt_prefetch(node, 1), node##_next = node->next, true); node = node##_next)
 #define OPT_EACH_PHI(phi, block)                                                                                       \
     for (OptNode *phi = (block)->label.next, *phi##_next; phi->opcode == OpPhi && (phi##_next = phi->next, true);      \
          phi = phi##_next)
@@ -215,7 +244,20 @@ static inline bool opt_is_chain(const OptNode *node)
 
 static inline OptFunction *opt_function(const Optimizer *o, Id id)
 {
-    return &o->functions.items[map_get(&o->function_indices, id) - 1];
+    return (OptFunction *)o->nodes.items[id];
+}
+
+static inline bool opt_is_decorated(const OptNode *node)
+{
+    return node->traits & TRAIT_DECORATED;
+}
+
+/* The id of the input whose decorations the node has beside its flags, or 0. */
+static inline Id opt_decorated_as(const Optimizer *o, const OptNode *node)
+{
+    if (LIKELY(!opt_is_decorated(node)))
+        return 0;
+    return node->id < o->module->bound ? node->id : map_get(&o->originals, node->id);
 }
 
 /* --- code.c: making and changing nodes. --- */
@@ -309,10 +351,17 @@ static inline uint32_t opt_first_target(const OptNode *terminator)
     return chooses ? BranchConditional_TrueLabel : UINT32_MAX;
 }
 
+/* For a word from the first target on. */
+static inline bool opt_names_target(const OptNode *terminator, uint32_t index)
+{
+    return terminator->opcode == OpSwitch ? terminator->kinds[index] == KindIdRef
+                                          : index < BranchConditional_BranchWeights;
+}
+
 /* The index of each word of a terminator that names a successor. */
 #define OPT_EACH_TARGET(index, terminator)                                                                             \
     for (uint32_t index = opt_first_target(terminator); index < opt_size(terminator); index++)                         \
-        if ((terminator)->kinds[index] != KindIdRef)                                                                   \
+        if (!opt_names_target(terminator, index))                                                                      \
             continue;                                                                                                  \
         else
 

@@ -19,6 +19,7 @@ typedef struct ConstructLiveness {
 
 typedef struct Liveness {
     Optimizer *o;
+    uint8_t search;
     OptNodes pending, debug_values;
     OptNodes doubtful;             /* What was dead when the walk passed it. */
     OptNodes partial;              /* What needs only some of its operands. */
@@ -27,8 +28,8 @@ typedef struct Liveness {
 
 static OptLiveness *liveness_of(const Liveness *l, OptNode *node)
 {
-    if (node->liveness.search != l->o->search_count) {
-        node->liveness = (OptLiveness){l->o->search_count};
+    if (node->liveness.search != l->search) {
+        node->liveness = (OptLiveness){.search = l->search};
         node->uses = 0;
     }
     return &node->liveness;
@@ -156,6 +157,7 @@ static void walk_block(Liveness *l, OptBlock *block, OptFunction *function)
 {
     Optimizer *o = l->o;
     for (OptNode *node = block->label.previous; node != &block->label; node = node->previous) {
+        opt_prefetch(node, -1);
         OptLiveness *liveness = liveness_of(l, node);
         if (is_root(o, node))
             liveness->lanes = ALL_LANES;
@@ -253,8 +255,9 @@ static bool sweep(Liveness *l)
 bool opt_remove_dead_code(Optimizer *o, OptFunction *function)
 {
     opt_analyze(o, function);
-    Liveness l = {.o = o, .constructs = NEW_ARRAY(o->pass_arena, ConstructLiveness, function->blocks.count)};
-    o->search_count++;
+    assert(function->search_count < UINT8_MAX); /* The pipeline's iterations are few. */
+    Liveness l = {o, ++function->search_count,
+                  .constructs = NEW_ARRAY(o->pass_arena, ConstructLiveness, function->blocks.count)};
     function->size = function->store_count = 0;
     function->has_extracts = false;
     OPT_EACH_BLOCK(block, function) {

@@ -11,36 +11,46 @@ typedef struct FlowAnalysis {
     OptFunction *function;
     Arena *arena;
     OptBlocks found; /* Until the blocks are ordered, a block's index is its place here. */
+    Digraph graph;   /* Of those that are reached, by that index. The stubs follow them. */
+    OptBlocks with_phis, split;
+    bool has_back_edge;
 } FlowAnalysis;
 
 static void discover(FlowAnalysis *a, OptBlock *block)
 {
     if (block->analysis == a->o->analysis_count)
         return;
-    *block = (OptBlock){block->label, block->merge, block->tail};
+    memset((void *)&block->predecessors, 0, sizeof *block - offsetof(OptBlock, predecessors));
     block->analysis = a->o->analysis_count;
     block->index = a->found.count;
     vec_push(a->arena, &a->found, block);
 }
 
 /* Each block's edges are in reverse, so that a reverse postorder has its first target first. */
-static Digraph find_reached(FlowAnalysis *a)
+static void find_reached(FlowAnalysis *a)
 {
     Words first = {0}, targets = {0};
     discover(a, a->function->entry);
     for (uint32_t at = 0; at < a->found.count; at++) {
-        const OptNode *terminator = opt_terminator(a->found.items[at]);
+        OptBlock *block = a->found.items[at];
+        const OptNode *terminator = opt_terminator(block);
+        opt_prefetch(terminator, 1);
+        if (block->label.next->opcode == OpPhi)
+            vec_push(a->arena, &a->with_phis, block);
+        if (block->tail)
+            vec_push(a->arena, &a->split, block);
         vec_push(a->arena, &first, targets.count);
         for (uint32_t index = opt_size(terminator); index-- > opt_first_target(terminator);) {
-            if (terminator->kinds[index] != KindIdRef)
+            if (!opt_names_target(terminator, index))
                 continue;
             OptBlock *target = opt_target(a->o, terminator, index);
             discover(a, target);
+            target->predecessor_count++;
             vec_push(a->arena, &targets, target->index);
         }
     }
     vec_push(a->arena, &first, targets.count);
-    return (Digraph){a->found.count, first.items, targets.items};
+    a->graph = (Digraph){a->found.count, first.items, targets.items};
 }
 
 /* `header` is that of the loop which a continue target goes back to. */
@@ -77,18 +87,19 @@ static void read_merge(FlowAnalysis *a, OptBlock *header)
     }
 }
 
-/* Leaves the blocks in the function. A block is pushed once for each edge, and again to be left. */
-static void order_by_structure(FlowAnalysis *a, const Digraph *graph)
+/* Gives the blocks' indices in their order. A block is pushed once for each edge, and again to be left. */
+static const uint32_t *order_by_structure(FlowAnalysis *a)
 {
     enum { LEAVING = 1u << 30 };
-    uint32_t place = a->found.count;
+    const Digraph *graph = &a->graph;
+    uint32_t place = a->found.count, *order = NEW_UNSET(a->arena, uint32_t, place);
     bool *is_entered = NEW_ARRAY(a->arena, bool, place);
     Words stack = {0};
     vec_push(a->arena, &stack, 0);
     while (stack.count) {
         uint32_t at = vec_pop(&stack);
         if (at & LEAVING) {
-            a->function->blocks.items[--place] = a->found.items[at - LEAVING];
+            order[--place] = at - LEAVING;
             continue;
         }
         if (is_entered[at])
@@ -104,14 +115,16 @@ static void order_by_structure(FlowAnalysis *a, const Digraph *graph)
             vec_push(a->arena, &stack, opt_merge_block(a->o, block)->index);
     }
     assert(place == 0);
+    return order;
 }
 
-static void order_blocks(FlowAnalysis *a)
+/* Gives the earlier index of each. */
+static const uint32_t *order_blocks(FlowAnalysis *a)
 {
     OptBlocks *blocks = &a->function->blocks;
-    Digraph graph = find_reached(a), reversed = digraph_reversed(a->arena, &graph);
-    Dominators tree = dominators_of(a->arena, &graph, &reversed, 0);
-    for (uint32_t at = 0; at < graph.count; at++) {
+    Digraph reversed = digraph_reversed(a->arena, &a->graph);
+    Dominators tree = dominators_of(a->arena, &a->graph, &reversed, 0);
+    for (uint32_t at = 0; at < a->graph.count; at++) {
         OptBlock *block = a->found.items[at];
         block->dominator = at ? a->found.items[tree.nodes[at].parent] : NULL;
         block->enter = tree.nodes[at].enter;
@@ -122,32 +135,62 @@ static void order_blocks(FlowAnalysis *a)
     blocks->count = 0;
     vec_reserve(a->o->arena, blocks, a->found.count);
     blocks->count = a->found.count;
-    if (a->o->is_structured)
-        order_by_structure(a, &graph);
-    for (uint32_t rank = 0; !a->o->is_structured && rank < tree.reached; rank++)
-        blocks->items[rank] = a->found.items[tree.order[rank]];
-    for (uint32_t index = 0; index < blocks->count; index++)
+    const uint32_t *order = a->o->is_structured ? order_by_structure(a) : tree.order;
+    for (uint32_t index = 0; index < blocks->count; index++) {
+        blocks->items[index] = a->found.items[order[index]];
         blocks->items[index]->index = index;
+    }
+    return order;
+}
+
+/* Until its first is added, a block's count is that of its edges. */
+static void add_predecessor(FlowAnalysis *a, OptBlock *block, OptBlock *from)
+{
+    if (!block->predecessors) {
+        block->predecessors = NEW_UNSET(a->arena, OptBlock *, block->predecessor_count);
+        block->predecessor_count = 0;
+    } else if (block->predecessors[block->predecessor_count - 1] == from) {
+        return;
+    }
+    block->predecessors[block->predecessor_count++] = from;
+    a->has_back_edge |= block->index <= from->index;
+}
+
+static OptBlock *target_of_stub(const Optimizer *o, const OptBlock *stub)
+{
+    const OptNode *terminator = opt_terminator(stub);
+    return terminator->opcode == OpBranch ? opt_target(o, terminator, Branch_TargetLabel) : NULL;
 }
 
 /* Each stands once, and they are in the blocks' order. */
-static void list_predecessors(FlowAnalysis *a)
+static void list_predecessors(FlowAnalysis *a, const uint32_t *order)
 {
-    OPT_EACH_BLOCK(block, a->function) {
-        OPT_EACH_TARGET(index, opt_terminator(block))
-            opt_target(a->o, opt_terminator(block), index)->predecessor_count++;
+    for (uint32_t at = a->graph.count; at < a->found.count; at++) {
+        if (target_of_stub(a->o, a->found.items[at]))
+            target_of_stub(a->o, a->found.items[at])->predecessor_count++;
     }
-    OPT_EACH_BLOCK(block, a->function) {
-        block->predecessors = NEW_UNSET(a->arena, OptBlock *, block->predecessor_count);
-        block->predecessor_count = 0;
-    }
-    OPT_EACH_BLOCK(block, a->function) {
-        OPT_EACH_TARGET(index, opt_terminator(block)) {
-            OptBlock *target = opt_target(a->o, opt_terminator(block), index);
-            if (!target->predecessor_count || target->predecessors[target->predecessor_count - 1] != block)
-                target->predecessors[target->predecessor_count++] = block;
+    for (uint32_t index = 0; index < a->found.count; index++) {
+        OptBlock *block = a->found.items[order[index]];
+        if (order[index] < a->graph.count) {
+            EACH_EDGE(target, &a->graph, order[index])
+                add_predecessor(a, a->found.items[target], block);
+        } else if (target_of_stub(a->o, block)) {
+            add_predecessor(a, target_of_stub(a->o, block), block);
         }
     }
+}
+
+static bool is_in_order(const OptNode *phi)
+{
+    const OptBlock *block = phi->block;
+    if (opt_size(phi) != Phi_Variables + 2 * block->predecessor_count)
+        return false;
+    for (uint32_t at = 0; at < block->predecessor_count; at++) {
+        const OptBlock *from = block->predecessors[at];
+        if (phi->words[Phi_Variables + 2 * at + 1] != from->label.id || from->tail || from->is_stub)
+            return false;
+    }
+    return true;
 }
 
 /* Afterwards a phi's values are in the order of the predecessors. `values` is all zeros, by block, before and after. */
@@ -268,17 +311,21 @@ void opt_analyze(Optimizer *o, OptFunction *function)
     function->depth = 0;
     function->is_irreducible = false;
     FlowAnalysis a = {o, function, o->flow_arena};
-    order_blocks(&a);
+    find_reached(&a);
+    const uint32_t *order = order_blocks(&a);
     if (o->is_structured)
         find_constructs(&a);
-    list_predecessors(&a);
+    list_predecessors(&a, order);
     Id *values = NEW_ARRAY(a.arena, Id, function->blocks.count);
-    OPT_EACH_BLOCK(block, function) {
-        OPT_EACH_PHI(phi, block)
-            mend_phi(&a, phi, values);
+    VEC_EACH(OptBlock *, block, &a.with_phis) {
+        OPT_EACH_PHI(phi, *block) {
+            if (!is_in_order(phi))
+                mend_phi(&a, phi, values);
+        }
     }
-    OPT_EACH_BLOCK(block, function)
-        block->tail = NULL;
-    find_loops(&a);
+    VEC_EACH(OptBlock *, block, &a.split)
+        (*block)->tail = NULL;
+    if (a.has_back_edge)
+        find_loops(&a);
     o->analyzed = function;
 }

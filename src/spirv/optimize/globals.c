@@ -8,6 +8,15 @@ static bool is_continued(const Optimizer *o, Id id)
     return opcode_is_continuation(inst_opcode(built_node(o->b, id)->next->words));
 }
 
+static bool is_only_stored(const Optimizer *o, const OptNode *type)
+{
+    uint32_t width = opt_type_width(o, type->id);
+    if (type->opcode == OpTypeInt && (width == 8 || width == 16))
+        return !opt_declares(o, width == 8 ? CapabilityInt8 : CapabilityInt16);
+    return type->opcode == OpTypeFloat && width < 32 &&
+           (opt_size(type) > TypeFloat_FloatingPointEncoding || !opt_declares(o, CapabilityFloat16));
+}
+
 static uint8_t type_traits(const Optimizer *o, const OptNode *type)
 {
     const uint32_t *words = type->words;
@@ -15,10 +24,10 @@ static uint8_t type_traits(const Optimizer *o, const OptNode *type)
     switch (type->opcode) {
     case OpTypeVoid:
     case OpTypeBool:
-    case OpTypeInt:
-    case OpTypeFloat:
     case OpTypeCooperativeMatrixKHR:
     case OpTypeCooperativeMatrixNV: return 0;
+    case OpTypeInt:
+    case OpTypeFloat: return is_only_stored(o, type) ? TRAIT_NO_VALUES : 0;
     case OpTypePointer:
     case OpTypeUntypedPointerKHR:
         return o->has_addresses || words[TypePointer_StorageClass] == StorageClassPhysicalStorageBuffer ? 0
@@ -54,14 +63,36 @@ static bool is_known_constant(const Optimizer *o, const OptNode *node)
     }
 }
 
+static ExprType find_expr_type(const Optimizer *o, Id type)
+{
+    uint32_t columns = opt_type_word(o, type, OpTypeMatrix, TypeMatrix_ColumnCount);
+    Id column = columns ? opt_part_type(o, type, 0) : type, scalar = opt_component_type(o, column);
+    /* The only scalar types that the optimizer makes are those of indices and of conditions. */
+    ExprType found = scalar < o->module->bound                  ? scalar_expr_type(o->module, scalar)
+                     : opt_type_opcode(o, scalar) == OpTypeInt  ? expr_int_type(opt_type_width(o, scalar))
+                     : opt_type_opcode(o, scalar) == OpTypeBool ? expr_int_type(1)
+                                                                : (ExprType){0};
+    bool is_ordinary = found.kind != EXPR_FLOAT || (found.format <= FLOAT_DOUBLE && !o->has_float_modes);
+    if (!is_ordinary || found.width > 64 || opt_lanes(o, column) > MOST_LANES || opt_type_has(o, type, TRAIT_NO_VALUES))
+        return (ExprType){0};
+    found.lanes = opt_lanes(o, column);
+    found.columns = (uint16_t)columns;
+    return found;
+}
+
 OptNode *opt_adopt(Optimizer *o, Id id, const uint8_t *kinds)
 {
+    uint32_t *words = built_node(o->b, id)->words;
+    if (opcode_is_type(inst_opcode(words))) {
+        OptType *type = NEW(o->arena, OptType);
+        opt_define(o, &type->node, words, kinds);
+        type->node.traits = type_traits(o, &type->node);
+        type->expr = find_expr_type(o, id);
+        return &type->node;
+    }
     OptNode *node = NEW(o->arena, OptNode);
-    opt_define(o, node, built_node(o->b, id)->words, kinds);
-    if (opcode_is_type(node->opcode))
-        node->traits = type_traits(o, node);
-    else if (is_known_constant(o, node))
-        node->traits = TRAIT_KNOWN;
+    opt_define(o, node, words, kinds);
+    node->traits = is_known_constant(o, node) ? TRAIT_KNOWN : 0;
     return node;
 }
 
@@ -116,23 +147,6 @@ Id opt_pointer_type(Optimizer *o, uint32_t storage_class, Id pointee)
 Id opt_vector_type(Optimizer *o, Id component, uint32_t lanes)
 {
     return opt_declare(o, OpTypeVector, 0, WORDS(component, lanes))->id;
-}
-
-ExprType opt_expr_type(const Optimizer *o, Id type)
-{
-    uint32_t columns = opt_type_word(o, type, OpTypeMatrix, TypeMatrix_ColumnCount);
-    Id column = columns ? opt_part_type(o, type, 0) : type, scalar = opt_component_type(o, column);
-    /* The only scalar types that the optimizer makes are those of indices and of conditions. */
-    ExprType found = scalar < o->module->bound                  ? scalar_expr_type(o->module, scalar)
-                     : opt_type_opcode(o, scalar) == OpTypeInt  ? expr_int_type(opt_type_width(o, scalar))
-                     : opt_type_opcode(o, scalar) == OpTypeBool ? expr_int_type(1)
-                                                                : (ExprType){0};
-    bool is_ordinary = found.kind != EXPR_FLOAT || (found.format <= FLOAT_DOUBLE && !o->has_float_modes);
-    if (!is_ordinary || found.width > 64 || opt_lanes(o, column) > MOST_LANES || opt_type_has(o, type, TRAIT_NO_VALUES))
-        return (ExprType){0};
-    found.lanes = opt_lanes(o, column);
-    found.columns = (uint16_t)columns;
-    return found;
 }
 
 bool opt_bits_of(const Optimizer *o, const OptNode *node, uint64_t *bits)
@@ -241,7 +255,7 @@ OptNode *opt_evaluate(Optimizer *o, const OptNode *node, OptNode *const *operand
     bool is_pair = opt_type_opcode(o, node->type) == OpTypeStruct && opt_part_count(o, node->type) == MOST_RESULTS;
     Id first_type = is_pair ? opt_part_type(o, node->type, 0) : node->type;
     ExprType type = opt_expr_type(o, first_type);
-    if (node->effects || node->decorated_as || count > MOST_MEANING_OPERANDS || type.kind == EXPR_NONE)
+    if (node->effects || opt_is_decorated(node) || count > MOST_MEANING_OPERANDS || type.kind == EXPR_NONE)
         return NULL;
     for (uint32_t index = 0; index < count; index++) {
         arguments[index] = expr_of_constant(o, operands[index]);

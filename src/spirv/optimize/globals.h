@@ -8,6 +8,11 @@
 
 enum { MOST_LANES = 16 };
 
+typedef struct OptType {
+    OptNode node; /* First: see opt_expr_type. */
+    ExprType expr;
+} OptType;
+
 /* Makes the node of an instruction outside functions. */
 OptNode *opt_adopt(Optimizer *o, Id id, const uint8_t *kinds);
 /* As build_op. */
@@ -61,8 +66,17 @@ uint32_t opt_part_count(const Optimizer *o, Id type);
 Id opt_part_type(const Optimizer *o, Id type, uint32_t index);
 Id opt_pointer_type(Optimizer *o, uint32_t storage_class, Id pointee);
 Id opt_vector_type(Optimizer *o, Id component, uint32_t lanes);
+
 /* EXPR_NONE for a type that the evaluator must not compute with. */
-ExprType opt_expr_type(const Optimizer *o, Id type);
+static inline ExprType opt_expr_type(const Optimizer *o, Id type)
+{
+    return ((const OptType *)o->nodes.items[type])->expr;
+}
+
+static inline bool opt_is_private_variable(const OptNode *node)
+{
+    return node->opcode == OpVariable && node->words[Variable_StorageClass] == StorageClassPrivate;
+}
 
 /* --- Constants. --- */
 

@@ -34,7 +34,7 @@ bool opt_may_speculate(const Optimizer *o, const OptNode *node)
     uint64_t divisor;
     if (node->opcode == OpLoad)
         return is_always_readable(o, node);
-    if (node->effects || node->decorated_as || node->decorations & (OPT_NO_SIGNED_WRAP | OPT_NO_UNSIGNED_WRAP))
+    if (node->effects || opt_is_decorated(node) || node->decorations & (OPT_NO_SIGNED_WRAP | OPT_NO_UNSIGNED_WRAP))
         return false;
     if (opt_is_chain(node))
         return is_within_variable(o, node);

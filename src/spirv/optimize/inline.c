@@ -24,42 +24,19 @@ typedef struct CallSite {
     Map locations, chains; /* The copies of the callee's. */
 } CallSite;
 
-/* Whether its parameters or its code mean more than they would within a caller. */
-static bool has_own_rules(const Optimizer *o, const OptFunction *function)
+static bool may_inline(const OptFunction *callee)
 {
-    EACH_ANNOTATION(annotation, decorations_of(o->annotations, function->node->id)) {
-        if (annotation->kind != DecorationLinkageAttributes && annotation->kind != DecorationRelaxedPrecision &&
-            annotation->kind != DecorationFuncParamAttr)
-            return true;
-    }
-    Linkage linkage = linkage_of(o->annotations, function->node->id);
-    VEC_EACH(OptNode *const, parameter, &function->parameters) {
-        EACH_ANNOTATION(annotation, decorations_of(o->annotations, (*parameter)->id)) {
-            if (annotation->kind == DecorationFuncParamAttr &&
-                annotation->operands[0] == FunctionParameterAttributeByVal)
-                return true;
-        }
-        if ((*parameter)->traits & TRAIT_VOLATILE)
-            return true;
-    }
-    return linkage.present && linkage.type != LinkageTypeExport && linkage.type != LinkageTypeLinkOnceODR;
+    return callee->entry && !callee->is_frozen && !callee->is_recursive && !callee->must_be_called;
 }
 
-static bool may_inline(const Optimizer *o, const OptFunction *callee)
+bool opt_will_be_moved(const OptFunction *function)
 {
-    return callee->entry && !callee->is_frozen && !callee->is_recursive &&
-           !(callee->node->words[Function_FunctionControl] & FunctionControlDontInline) && !has_own_rules(o, callee);
-}
-
-bool opt_will_be_moved(const Optimizer *o, const OptFunction *function)
-{
-    return function->calls == 1 && !function->is_entry_point && !function->is_named_elsewhere &&
-           may_inline(o, function);
+    return function->calls == 1 && !function->is_entry_point && !function->is_named_elsewhere && may_inline(function);
 }
 
 bool opt_will_be_copied(Optimizer *o, OptFunction *function)
 {
-    if (!function->calls || !may_inline(o, function))
+    if (!function->calls || !may_inline(function))
         return false;
     opt_analyze(o, function);
     /* Debug information does not count, but no function has that much of it. */
@@ -68,7 +45,7 @@ bool opt_will_be_copied(Optimizer *o, OptFunction *function)
         return true;
     if (function->is_named_elsewhere || function->is_entry_point)
         return false;
-    return function->node->words[Function_FunctionControl] & FunctionControlInline ||
+    return function->node.words[Function_FunctionControl] & FunctionControlInline ||
            size <= (o->options->for_size ? LARGEST_COPIED_FOR_SIZE : LARGEST_COPIED);
 }
 
@@ -76,6 +53,8 @@ bool opt_will_be_copied(Optimizer *o, OptFunction *function)
 static void add_calls(Inliner *in, OptFunction *function)
 {
     Optimizer *o = in->o;
+    if (!function->reference_count)
+        return;
     opt_analyze(o, function);
     OPT_EACH_BLOCK(block, function) {
         bool has_call = false;
@@ -165,6 +144,7 @@ static void adopt_block(Inliner *in, CallSite *site, OptNode *call, OptBlock *bl
     block->in_continue |= call->block->in_continue;
     OPT_EACH_NODE(node, block) {
         node->location = location_at_site(in->o, site, node->location);
+        node->liveness = (OptLiveness){0};
         if (inst_is_variable(node->words))
             take_variable(in, node, call);
         else if (node->set == KindShaderDebug && opt_is_debug(node, ShaderDebug_DebugFunctionDefinition))
@@ -212,13 +192,13 @@ static void copy_body(Inliner *in, OptNode *call, OptFunction *callee)
     for (uint32_t at = 0; at < callee->parameters.count; at++) {
         OptNode *parameter = callee->parameters.items[at],
                 *argument = opt_operand(o, call, FunctionCall_Arguments + at);
-        parameter->copy = argument->id;
+        opt_set_copy(o, parameter, argument);
         opt_pass_non_uniform(parameter, argument);
     }
     OptBlock **copies = opt_clone_blocks(o, callee->blocks.items, callee->blocks.count);
-    opt_forget_copies(callee->blocks.items, callee->blocks.count);
+    opt_forget_copies(o, callee->blocks.items, callee->blocks.count);
     VEC_EACH(OptNode *, parameter, &callee->parameters)
-        (*parameter)->copy = 0;
+        opt_set_copy(o, *parameter, NULL);
     splice(in, call, copies, callee->blocks.count);
 }
 
@@ -231,6 +211,7 @@ static void gather_in_memory(Optimizer *o, OptFunction *function)
             OptNode *node = arena_copy(o->arena, old, sizeof *old);
             node->words = arena_copy(o->arena, old->words, opt_size(old) * sizeof *old->words);
             node->kinds = arena_copy(o->arena, old->kinds, opt_size(old));
+            opt_resolve_operands(o, node);
             node->previous->next = node->next->previous = node;
             if (node->id)
                 o->nodes.items[node->id] = node;
@@ -250,7 +231,7 @@ bool opt_inline_calls(Optimizer *o, OptFunction *function)
         if (callee->is_copied && o->budget > 0 && fits(callee, call->block)) {
             copy_body(&in, call, callee);
             inlined++;
-        } else if (opt_will_be_moved(o, callee) && opt_merge_returns(o, callee) &&
+        } else if (opt_will_be_moved(callee) && opt_merge_returns(o, callee) &&
                    (opt_analyze(o, callee), fits(callee, call->block))) {
             move_body(&in, call, callee);
             inlined++;

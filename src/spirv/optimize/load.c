@@ -1,7 +1,10 @@
 /* Reads a valid module into the optimizer: what its modes allow, its globals, and its functions as graphs. */
-#include "spirv/optimize/globals.h"
+#include "spirv/optimize/passes.h"
 
 #include <whorl/grammar.h>
+
+enum { CACHE_LINE = 64 };
+_Static_assert(sizeof(OptNode) <= CACHE_LINE, "see OptNode");
 
 typedef struct CodeLoader {
     Optimizer *o;
@@ -58,15 +61,6 @@ static void read_modes(Optimizer *o)
     }
 }
 
-static bool is_only_stored(const Optimizer *o, const OptNode *type)
-{
-    uint32_t width = opt_type_width(o, type->id);
-    if (type->opcode == OpTypeInt && (width == 8 || width == 16))
-        return !opt_declares(o, width == 8 ? CapabilityInt8 : CapabilityInt16);
-    return type->opcode == OpTypeFloat && width < 32 &&
-           (opt_size(type) > TypeFloat_FloatingPointEncoding || !opt_declares(o, CapabilityFloat16));
-}
-
 static bool is_volatile(const Optimizer *o, Id id)
 {
     return o->has_volatile_memory && (has_decoration_anywhere(o->annotations, id, DecorationVolatile) ||
@@ -94,12 +88,12 @@ static uint8_t variable_traits(const Optimizer *o, const OptNode *variable)
 static void load_global(Optimizer *o, Inst inst)
 {
     OptNode *node = opt_adopt(o, inst_result(inst), inst_kinds(o->module, inst));
-    if (opcode_is_type(node->opcode))
-        node->traits |=
-            (is_only_stored(o, node) ? TRAIT_NO_VALUES : 0) | (is_volatile(o, node->id) ? TRAIT_VOLATILE : 0);
+    if (opcode_is_type(node->opcode) && is_volatile(o, node->id))
+        node->traits |= TRAIT_VOLATILE;
     else if (inst_is_variable(inst))
         node->traits = variable_traits(o, node);
     o->has_sampled_images |= node->opcode == OpTypeSampledImage;
+    o->has_privates |= opt_is_private_variable(node);
 }
 
 static void read_decorations(const Optimizer *o, OptNode *node)
@@ -110,10 +104,10 @@ static void read_decorations(const Optimizer *o, OptNode *node)
     case decoration: node->decorations |= flag; break;
             OPT_DECORATIONS(DECORATION_CASE)
 #undef DECORATION_CASE
-        default: node->decorated_as = node->id;
+        default: node->traits |= TRAIT_DECORATED;
         }
     }
-    if (node->decorated_as && is_volatile(o, node->id))
+    if (opt_is_decorated(node) && is_volatile(o, node->id))
         node->traits |= TRAIT_VOLATILE;
 }
 
@@ -152,13 +146,36 @@ static uint32_t current_location(CodeLoader *l)
     return o->locations.count - 1;
 }
 
-static void start_function(CodeLoader *l, OptNode *node)
+/* Whether its parameters or its code mean more than they would within a caller. */
+static bool has_own_rules(const Optimizer *o, const OptFunction *function)
 {
-    Optimizer *o = l->o;
-    vec_push(o->arena, &o->functions, (OptFunction){.node = node});
-    *map_at(o->arena, &o->function_indices, node->id) = o->functions.count;
-    l->function = &vec_last(&o->functions);
-    l->function->is_frozen = node->words[Function_FunctionControl] & FunctionControlOptNoneEXT;
+    EACH_ANNOTATION(annotation, decorations_of(o->annotations, function->node.id)) {
+        if (annotation->kind != DecorationLinkageAttributes && annotation->kind != DecorationRelaxedPrecision &&
+            annotation->kind != DecorationFuncParamAttr)
+            return true;
+    }
+    Linkage linkage = linkage_of(o->annotations, function->node.id);
+    VEC_EACH(OptNode *const, parameter, &function->parameters) {
+        EACH_ANNOTATION(annotation, decorations_of(o->annotations, (*parameter)->id)) {
+            if (annotation->kind == DecorationFuncParamAttr &&
+                annotation->operands[0] == FunctionParameterAttributeByVal)
+                return true;
+        }
+        if ((*parameter)->traits & TRAIT_VOLATILE)
+            return true;
+    }
+    return linkage.present && linkage.type != LinkageTypeExport && linkage.type != LinkageTypeLinkOnceODR;
+}
+
+static void end_function(CodeLoader *l)
+{
+    OptFunction *function = l->function;
+    uint32_t control = function->node.words[Function_FunctionControl];
+    function->is_frozen |= (control & FunctionControlOptNoneEXT) != 0;
+    function->must_be_called = control & FunctionControlDontInline || has_own_rules(l->o, function);
+    function->reference_count = l->o->references.count - function->first_reference;
+    vec_push(l->o->arena, &l->o->functions, function);
+    *l = (CodeLoader){.o = l->o, .words = l->words, .spare = l->spare};
 }
 
 static void start_block(CodeLoader *l)
@@ -196,19 +213,28 @@ static bool names_void_call(const Optimizer *o, const OptNode *node)
     return false;
 }
 
+static OptNode *make_room(CodeLoader *l, Opcode opcode)
+{
+    if (opcode == OpLabel)
+        return &(l->block = NEW(l->o->arena, OptBlock))->label;
+    if (opcode != OpFunction)
+        return l->spare++;
+    l->function = NEW(l->o->arena, OptFunction);
+    l->function->first_reference = l->o->references.count;
+    return &l->function->node;
+}
+
 static void load_code(CodeLoader *l, Inst inst)
 {
     Optimizer *o = l->o;
     Opcode opcode = inst_opcode(inst);
-    if (opcode == OpLabel)
-        l->block = NEW(o->arena, OptBlock);
-    OptNode *node = opcode == OpLabel ? &l->block->label : l->spare++;
+    OptNode *node = make_room(l, opcode);
     *node = (OptNode){.block = l->block, .location = current_location(l)};
     opt_define(o, node, l->words + (inst - o->module->code), inst_kinds(o->module, inst));
     if (node->id)
         read_decorations(o, node);
     switch (opcode) {
-    case OpFunction: start_function(l, node); break;
+    case OpFunction: break;
     case OpFunctionParameter: vec_push(o->arena, &l->function->parameters, node); break;
     case OpLabel: start_block(l); break;
     case OpSelectionMerge:
@@ -223,20 +249,39 @@ static void load_code(CodeLoader *l, Inst inst)
         opt_insert(&l->block->label, node);
         l->function->is_frozen |= is_beyond_following(node) || (l->has_void_call && names_void_call(o, node));
         l->has_void_call |= is_void_call(o, node);
+        if (node->effects & EFFECT_WRITES && opcode != OpStore)
+            opt_add_references(o, node);
         if (opcode_is_terminator(opcode))
             l->location = (OptLocation){0};
     }
 }
 
-void opt_load(Optimizer *o, const Module *module)
+/* A non-semantic instruction outside functions may name any id before it, even one within a function. */
+static bool is_code_named_outside(const Optimizer *o)
+{
+    for (Section section = SECTION_GLOBALS; section <= SECTION_TRAILER; section++) {
+        EACH_NODE(global, o->b, section) {
+            const OptNode *node = opt_node(o, inst_result(global->words));
+            if (!opcode_is_extended(node->opcode))
+                continue;
+            OPT_EACH_OPERAND(index, node) {
+                if (!built_node(o->b, node->words[index]) && id_opcode(o->module, node->words[index]) != OpFunction)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool opt_load(Optimizer *o, const Module *module)
 {
     assert(module->dense_count >= module->bound);
     o->module = module;
-    o->annotations = annotations_of(o->arena, module);
+    o->annotations = nameless_annotations_of(o->arena, module);
     o->b = builder_from_globals(o->job, module);
     read_modes(o);
 
-    OptNode *nothing = NEW(o->arena, OptNode);
+    OptNode *nothing = &NEW(o->arena, OptType)->node;
     nothing->words = (uint32_t *)NO_INST;
     vec_reserve(o->arena, &o->nodes, (size_t)module->bound + module->bound / 2);
     while (o->nodes.count < module->bound)
@@ -244,17 +289,19 @@ void opt_load(Optimizer *o, const Module *module)
     vec_push(o->arena, &o->locations, (OptLocation){0});
 
     CodeLoader l = {.o = o};
-    uint32_t left = module->inst_count;
+    size_t left = module->inst_count;
     EACH_GLOBAL(inst, module) {
         left--;
         if (inst_result(inst))
             load_global(o, inst);
     }
     l.words = arena_copy(o->arena, module->code, (size_t)(module_end(module) - module->code) * sizeof *l.words);
-    l.spare = NEW_UNSET(o->arena, OptNode, left);
+    for (Inst inst = module->code; inst < module_end(module); inst = inst_next(inst))
+        left -= inst_opcode(inst) == OpLabel || inst_opcode(inst) == OpFunction || inst_opcode(inst) == OpFunctionEnd;
+    l.spare = (OptNode *)align_up((uintptr_t)arena_alloc(o->arena, left * sizeof(OptNode) + CACHE_LINE), CACHE_LINE);
     EACH_INST_IN(inst, module->code, module_end(module)) {
         if (inst_opcode(inst) == OpFunctionEnd)
-            l = (CodeLoader){.o = o, .words = l.words, .spare = l.spare};
+            end_function(&l);
         else if (inst_opcode(inst) == OpNop || read_location(&l, inst))
             continue;
         else if (l.function || inst_opcode(inst) == OpFunction)
@@ -262,4 +309,5 @@ void opt_load(Optimizer *o, const Module *module)
         else
             load_global(o, inst);
     }
+    return !is_code_named_outside(o);
 }

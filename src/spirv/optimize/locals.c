@@ -98,7 +98,7 @@ static bool find_uses(Locals *l)
     bool changed = false;
     OPT_EACH_BLOCK(block, l->function) {
         OPT_EACH_NODE(node, block) {
-            if (opt_is_chain(node) && !node->decorated_as)
+            if (opt_is_chain(node) && !opt_is_decorated(node))
                 changed |= opt_combine_chain(l->o, node);
             else if (node->opcode == OpCopyMemory)
                 changed |= expand_copy(l, node);

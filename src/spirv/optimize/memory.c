@@ -42,7 +42,7 @@ MemorySpace opt_space_of(const Optimizer *o, const OptNode *pointer)
 bool opt_is_plain_access(const Optimizer *o, const OptNode *access)
 {
     uint32_t mask = inst_at(access->words, access->opcode == OpLoad ? Load_MemoryAccess : Store_MemoryAccess);
-    if (mask & ~(uint32_t)(MemoryAccessAligned | MemoryAccessNontemporal) || access->decorated_as)
+    if (mask & ~(uint32_t)(MemoryAccessAligned | MemoryAccessNontemporal) || opt_is_decorated(access))
         return false;
     const OptNode *root = opt_root_of(o, opt_pointer_of(o, access));
     if (root->traits & TRAIT_VOLATILE)
@@ -154,7 +154,7 @@ bool opt_combine_chain(Optimizer *o, OptNode *chain)
         chain->type = chain->words[1] = opt_pointer_type(o, storage_class, opt_pointee(o, chain->type));
     bool takes_indices =
         opt_is_chain(base) || base->opcode == OpPtrAccessChain || base->opcode == OpInBoundsPtrAccessChain;
-    if (!takes_indices || base->decorated_as || opt_size(base) + opt_index_count(chain) > MOST_INDICES)
+    if (!takes_indices || opt_is_decorated(base) || opt_size(base) + opt_index_count(chain) > MOST_INDICES)
         return is_mistyped;
     bool is_in_bounds = chain->opcode == OpInBoundsAccessChain;
     Opcode opcode = is_in_bounds ? base->opcode : opt_is_chain(base) ? OpAccessChain : OpPtrAccessChain;

@@ -12,7 +12,7 @@ static bool narrow(Optimizer *o, OptNode *extract)
     Opcode whole = opt_type_opcode(o, load->type);
     /* A vector is as cheap to load as its component, so it is narrowed only if that saves an instruction. */
     bool saves = opt_is_chain(pointer) && pointer->uses == 1;
-    if (!opt_part_count(o, load->type) || !opt_pointee(o, pointer->type) || extract->decorated_as ||
+    if (!opt_part_count(o, load->type) || !opt_pointee(o, pointer->type) || opt_is_decorated(extract) ||
         (!saves && (o->options->for_size || (whole != OpTypeStruct && whole != OpTypeArray))))
         return false;
     const OptNode *chain = opt_add_part_pointer(o, load, pointer, extract);

@@ -1,7 +1,8 @@
 /* The optimizer's pipeline, and whorl_optimize.
  *
- * Functions are taken bottom up: each takes in its callees, and is then simplified until little changes. Entry points
- * wait until Private variables have been made local. */
+ * Functions are taken bottom up: each takes in its callees, and is then simplified until little changes. It is
+ * finished at once, while it is still in the cache, unless it is to be inlined or Private variables are yet to be made
+ * local. */
 #include "spirv/builder/publish.h"
 #include "spirv/module/copy.h"
 #include "spirv/optimize/passes.h"
@@ -58,7 +59,9 @@ static void simplify_function(Pipeline *p, OptFunction *function)
 /* What would stand in the way of inlining and simplifying comes last. */
 static void finish_function(Pipeline *p, OptFunction *function)
 {
-    bool may_have_dead_code = p->o.analyzed != function;
+    if (function->is_entry_point)
+        simplify_function(p, function);
+    bool may_have_dead_code = p->o.analyzed != function || !function->is_entry_point;
     if (p->o.options->legalize_hlsl && RUN(restore_addresses))
         RUN(remove_dead_code);
     RUN(hoist_invariants);
@@ -68,6 +71,8 @@ static void finish_function(Pipeline *p, OptFunction *function)
     if (may_have_dead_code || p->o.options->trace)
         opt_remove_dead_code(&p->o, function);
     arena_clear(p->o.pass_arena);
+    opt_analyze(&p->o, function);
+    function->is_finished = true;
 }
 
 static bool has_code(const OptFunction *function)
@@ -89,35 +94,41 @@ static void optimize_callee(Pipeline *p, OptFunction *function)
     function->is_copied = true;
 }
 
+static void optimize_function(Pipeline *p, OptFunction *function)
+{
+    if (function->is_entry_point && !function->calls)
+        RUN(inline_calls);
+    else
+        optimize_callee(p, function);
+    if (!function->is_copied && !p->o.has_privates)
+        finish_function(p, function);
+}
+
 static void run_pipeline(Pipeline *p)
 {
     Optimizer *o = &p->o;
-    OptFunction *functions = o->functions.items;
-    Words order = opt_survey_calls(o), unmoved = {0};
-    VEC_EACH(uint32_t, index, &order) {
-        OptFunction *function = &functions[*index];
+    OptFunctions order = opt_survey_calls(o), unmoved = {0};
+    for (uint32_t at = 0; at < order.count; at++) {
+        OptFunction *function = order.items[at];
         if (o->options->legalize_hlsl && has_code(function))
             RUN(take_values_of_copies);
-        if (opt_will_be_moved(o, function))
-            vec_push(o->arena, &unmoved, *index);
-        else if (has_code(function) && function->is_entry_point && !function->calls)
-            RUN(inline_calls);
+        if (opt_will_be_moved(function))
+            vec_push(o->arena, &unmoved, function);
         else if (has_code(function))
-            optimize_callee(p, function);
+            optimize_function(p, function);
     }
     while (unmoved.count) {
-        OptFunction *function = &functions[vec_pop(&unmoved)];
+        OptFunction *function = vec_pop(&unmoved);
         if (has_code(function)) {
             RUN(inline_calls);
             simplify_function(p, function);
         }
     }
-    opt_localize_privates(o);
-    VEC_EACH(OptFunction, function, &o->functions) {
-        if (has_code(function) && function->is_entry_point)
-            simplify_function(p, function);
-        if (has_code(function))
-            finish_function(p, function);
+    if (o->has_privates)
+        opt_localize_privates(o);
+    VEC_EACH(OptFunction *, function, &o->functions) {
+        if (has_code(*function) && !(*function)->is_finished)
+            finish_function(p, *function);
     }
     if (o->options->for_size && !o->options->preserve_bindings && !o->options->preserve_interface)
         opt_remove_dead_members(o);
@@ -129,14 +140,17 @@ static Module *optimize_in_steps(Job *job, const Module *module, const WhorlOpti
     *o = (Optimizer){job, arena_new(job), arena_new(job), arena_new(job), options};
     o->budget = WHORL_OPTIMIZER_ALLOWANCE + (int64_t)WHORL_OPTIMIZER_GROWTH * module->inst_count;
     o->budget *= options->legalize_hlsl ? LEGALIZING_ALLOWANCE : 1;
-    opt_load(o, module);
-    opt_index_rules(o);
-    run_pipeline(p);
-    Module *result = opt_finish(o);
-    builder_free(o->b);
+    bool may_change = opt_load(o, module);
+    if (may_change) {
+        opt_index_rules(o);
+        run_pipeline(p);
+        opt_finish(o);
+    }
     arena_free(o->pass_arena);
     arena_free(o->flow_arena);
     arena_free(o->arena);
+    Module *result = may_change ? builder_finish(o->b, NULL) : module_copy_whole(job, module);
+    builder_free(o->b);
     return result;
 }
 

@@ -25,23 +25,26 @@ OptPass opt_resolve_resource_phis;
 
 /* --- On the whole module. --- */
 
-/* calls.c: finds the functions that are used and counts their calls. Returns them, each after those that it calls. */
-Words opt_survey_calls(Optimizer *o);
+/* calls.c: appends the node's operands that are functions to the optimizer's references. */
+void opt_add_references(Optimizer *o, const OptNode *node);
+/* Finds the functions that are used and counts their calls. Returns them, each after those that it calls. */
+OptFunctions opt_survey_calls(Optimizer *o);
 /* Whether a call of the function has no effect but its result. */
 bool opt_only_reads(Optimizer *o, OptFunction *function);
 /* members.c */
 void opt_remove_dead_members(Optimizer *o);
 /* privates.c */
 void opt_localize_privates(Optimizer *o);
-/* unused.c: sets `is_used` in the globals and functions that the entry points and exports reach. */
+/* unused.c: sets `is_used` in the globals and functions that the entry points and exports reach. The operands
+ * of their code then need no forwarding. */
 void opt_mark_used(Optimizer *o);
-/* Writes those alone. */
-Module *opt_finish(Optimizer *o);
+/* Leaves those alone in the builder, which then needs no more of the optimizer's memory. */
+void opt_finish(Optimizer *o);
 
 /* --- What passes share. --- */
 
 /* inline.c: whether its one call will take in its body as it is. */
-bool opt_will_be_moved(const Optimizer *o, const OptFunction *function);
+bool opt_will_be_moved(const OptFunction *function);
 /* Whether it is worth a copy at each of its calls, now that it is optimized. */
 bool opt_will_be_copied(Optimizer *o, OptFunction *function);
 
@@ -57,11 +60,15 @@ void opt_close_regions(Optimizer *o, OptFunction *function, const OptBlock *cons
 void opt_demote_phis(Optimizer *o, OptFunction *function, OptBlock *block);
 bool opt_has_opaque_phi(const Optimizer *o, const OptBlock *block);
 
-/* clone.c: copies blocks, in which each node with a `copy` is replaced by that. Afterwards each of their nodes has one,
- * until opt_forget_copies. */
+/* clone.c: copies blocks, in which each node that has a copy is replaced by that. Afterwards each of their nodes has
+ * one, until opt_forget_copies. */
 OptBlock **opt_clone_blocks(Optimizer *o, OptBlock *const *blocks, uint32_t count);
+/* Says what stands for the node in the code that is being cloned; or with NULL, that nothing does. */
+void opt_set_copy(Optimizer *o, const OptNode *node, const OptNode *copy);
+bool opt_has_copy(const Optimizer *o, const OptNode *node);
+/* The node itself if it has none. */
 OptNode *opt_copy_of(const Optimizer *o, OptNode *node);
-void opt_forget_copies(OptBlock *const *blocks, uint32_t count);
+void opt_forget_copies(Optimizer *o, OptBlock *const *blocks, uint32_t count);
 /* Their instructions, debug information apart. */
 uint32_t opt_code_size(OptBlock *const *blocks, uint32_t count);
 

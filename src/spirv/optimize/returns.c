@@ -65,7 +65,7 @@ static void redirect_returns(ReturnMerger *m)
 {
     Optimizer *o = m->o;
     OptFunction *function = m->function;
-    Id type = function->node->type;
+    Id type = function->node.type;
     Id result = opt_type_opcode(o, type) == OpTypeVoid ? 0 : opt_add_variable(o, function, type)->id;
     m->exit = opt_new_block(o);
     Id value = result ? opt_add(o, &m->exit->label, OpLoad, type, WORDS(result))->id : 0;
@@ -108,7 +108,7 @@ bool opt_merge_returns(Optimizer *o, OptFunction *function)
     }
     if (!is_early)
         return true;
-    bool is_opaque = opt_type_has(o, function->node->type, TRAIT_OPAQUE | TRAIT_NO_VALUES);
+    bool is_opaque = opt_type_has(o, function->node.type, TRAIT_OPAQUE | TRAIT_NO_VALUES);
     if ((is_opaque && !o->options->legalize_hlsl) || function->depth == MAX_NESTING)
         return false;
     redirect_returns(&m);

@@ -28,6 +28,16 @@ static const AlgebraicRule rules[] = {
 #undef RULE
 };
 
+/* What a rule needs of the operands of its root, as a set that turns down most rules at once: a bit for each literal,
+ * one for any constant, and those from FIRST_OPERATION_BIT on for operations. */
+typedef uint64_t Features;
+enum { IS_CONSTANT = 1 << (TRUE + 1 - ZERO), FIRST_OPERATION_BIT = 8 };
+
+typedef struct RuleIndex {
+    uint8_t first[TERM_VARIABLE]; /* By operation: the first rule for it, plus one. */
+    Features needs[COUNT_OF(rules)];
+} RuleIndex;
+
 typedef struct Match {
     Simplifier *s;
     OptNode *root;
@@ -69,17 +79,40 @@ static bool literal_bits(uint32_t term, ExprType type, uint64_t *bits)
     return type.kind != EXPR_NONE && !type.columns && (term < FALSE || type.width == 1);
 }
 
+static Features constant_features(const Optimizer *o, OptNode *constant)
+{
+    uint64_t bits, wanted;
+    if (constant->literals)
+        return constant->literals;
+    constant->literals = IS_CONSTANT;
+    if (!opt_bits_of(o, constant, &bits))
+        return IS_CONSTANT;
+    for (uint32_t term = ZERO; term <= TRUE; term++) {
+        if (literal_bits(term, opt_expr_type(o, constant->type), &wanted) && bits == wanted)
+            constant->literals |= 1u << (term - ZERO);
+    }
+    return constant->literals;
+}
+
+static Features term_features(uint32_t term)
+{
+    if (term >> ARITY_SHIFT)
+        return (Features)1 << (FIRST_OPERATION_BIT + (term & OPERATION_MASK) % (64 - FIRST_OPERATION_BIT));
+    return term >= TERM_LITERAL ? 1u << (term - ZERO) : term >= TERM_CONSTANT ? IS_CONSTANT : 0;
+}
+
+static Features features_of(const Optimizer *o, OptNode *node)
+{
+    return opt_is_known(node) ? constant_features(o, node) : term_features(1u << ARITY_SHIFT | operation_of(node));
+}
+
 /* Gives the term that follows the one matched, or NULL. */
 static const uint16_t *match(Match *m, const uint16_t *term, OptNode *node)
 {
     Optimizer *o = m->s->o;
     uint32_t arity = *term >> ARITY_SHIFT;
-    uint64_t bits, wanted;
-    if (!arity && *term >= TERM_LITERAL) {
-        bool is_equal =
-            opt_bits_of(o, node, &bits) && literal_bits(*term, opt_expr_type(o, node->type), &wanted) && bits == wanted;
-        return is_equal ? term + 1 : NULL;
-    }
+    if (!arity && *term >= TERM_LITERAL)
+        return features_of(o, node) & term_features(*term) ? term + 1 : NULL;
     if (!arity) {
         OptNode **bound = &m->bound[*term - TERM_VARIABLE];
         if ((*bound && *bound != node) || (*term >= TERM_CONSTANT && !opt_is_known(node)))
@@ -87,7 +120,7 @@ static const uint16_t *match(Match *m, const uint16_t *term, OptNode *node)
         *bound = node;
         return term + 1;
     }
-    if (operation_of(node) != (*term & OPERATION_MASK) || node->decorated_as ||
+    if (operation_of(node) != (*term & OPERATION_MASK) || opt_is_decorated(node) ||
         (node->decorations & OPT_NO_CONTRACTION && (m->rule->freedoms || !(m->root->decorations & OPT_NO_CONTRACTION))))
         return NULL;
     uint32_t first = opt_first_argument(node);
@@ -151,44 +184,42 @@ static OptNode *build(Match *m, const uint16_t **next, bool is_root)
     return is_root || (opt_is_known(made) && (!(m->rule->freedoms & REGROUP) || is_moderate(o, made))) ? made : NULL;
 }
 
+static Features needs_of(const uint16_t *pattern)
+{
+    Features needs = 0;
+    const uint16_t *term = pattern + 1;
+    for (uint32_t argument = 0; argument < *pattern >> ARITY_SHIFT; argument++) {
+        needs |= term_features(*term);
+        for (uint32_t left = 1; left; left--)
+            left += *term++ >> ARITY_SHIFT;
+    }
+    return needs;
+}
+
 void opt_index_rules(Optimizer *o)
 {
     _Static_assert(COUNT_OF(rules) < UINT8_MAX, "a rule's number fits a byte");
-    uint8_t *first_rules = NEW_ARRAY(o->arena, uint8_t, TERM_VARIABLE);
-    for (uint32_t number = COUNT_OF(rules); number > 0; number--)
-        first_rules[rules[number - 1].pattern[0] & OPERATION_MASK] = (uint8_t)number;
-    o->first_rules = first_rules;
-}
-
-/* A cheap test that turns down most rules: each argument of the pattern's root needs an operand of its kind. */
-static bool may_match(const AlgebraicRule *rule, OptNode *const *operands, uint32_t count)
-{
-    uint32_t term = rule->pattern[1];
-    if (term < TERM_CONSTANT)
-        term = rule->pattern[2];
-    if (term < TERM_CONSTANT)
-        return true;
-    for (uint32_t at = 0; at < count; at++) {
-        if (term >> ARITY_SHIFT ? operation_of(operands[at]) == (term & OPERATION_MASK) : opt_is_known(operands[at]))
-            return true;
+    RuleIndex *index = NEW(o->arena, RuleIndex);
+    for (uint32_t number = COUNT_OF(rules); number-- > 0;) {
+        index->first[rules[number].pattern[0] & OPERATION_MASK] = (uint8_t)(number + 1);
+        index->needs[number] = needs_of(rules[number].pattern);
     }
-    return false;
+    o->rule_index = index;
 }
 
 OptNode *opt_apply_rules(Simplifier *s, OptNode *node)
 {
     Optimizer *o = s->o;
-    uint32_t operation = operation_of(node), number = operation < TERM_VARIABLE ? o->first_rules[operation] : 0;
+    uint32_t operation = operation_of(node), number = operation < TERM_VARIABLE ? o->rule_index->first[operation] : 0;
     if (!number || opt_expr_type(o, node->type).kind == EXPR_NONE)
         return NULL;
     const AlgebraicRule *first = &rules[number - 1];
-    OptNode *operands[MOST_ARGUMENTS];
-    uint32_t count = first->pattern[0] >> ARITY_SHIFT;
-    for (uint32_t at = 0; at < count; at++)
-        operands[at] = opt_operand(o, node, opt_first_argument(node) + at);
+    Features features = 0;
+    for (uint32_t at = 0; at < first->pattern[0] >> ARITY_SHIFT; at++)
+        features |= features_of(o, opt_operand(o, node, opt_first_argument(node) + at));
     for (const AlgebraicRule *rule = first; rule < rules + COUNT_OF(rules) && rule->pattern[0] == first->pattern[0];
          rule++) {
-        if (rule->freedoms & ~o->freedoms || !may_match(rule, operands, count))
+        if (o->rule_index->needs[rule - rules] & ~features || rule->freedoms & ~o->freedoms)
             continue;
         Match m = {s, node, rule};
         const uint16_t *next = rule->replacement;

@@ -49,7 +49,7 @@ static bool is_worthwhile(const Optimizer *o, const Diamond *d)
     if (control & SelectionControlDontFlatten)
         return false;
     OPT_EACH_PHI(phi, d->join) {
-        if (!may_select(o, phi->type) || phi->decorated_as || ++selects > MOST_SELECTS)
+        if (!may_select(o, phi->type) || opt_is_decorated(phi) || ++selects > MOST_SELECTS)
             return false;
     }
     for (uint32_t side = 0; side < 2; side++) {

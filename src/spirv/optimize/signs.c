@@ -23,7 +23,7 @@ static bool ignores_signs(Opcode opcode)
 /* With relaxed precision an integer's sign tells how its upper bits are filled. */
 static OptNode *before_sign_cast(const Optimizer *o, const OptNode *cast)
 {
-    if (cast->opcode != OpBitcast || cast->decorations & OPT_RELAXED || cast->decorated_as)
+    if (cast->opcode != OpBitcast || cast->decorations & OPT_RELAXED || opt_is_decorated(cast))
         return NULL;
     OptNode *source = opt_operand(o, cast, Bitcast_Operand);
     ExprType type = opt_expr_type(o, cast->type);
@@ -37,7 +37,7 @@ static OptNode *simplify_bitcast(Simplifier *s, OptNode *cast)
     OptNode *source = opt_operand(o, cast, Bitcast_Operand);
     if (source->type == cast->type)
         return source;
-    if ((cast->decorations | source->decorations) & OPT_RELAXED || source->decorated_as)
+    if ((cast->decorations | source->decorations) & OPT_RELAXED || opt_is_decorated(source))
         return NULL;
     if (source->opcode == OpBitcast) {
         const OptNode *first = opt_operand(o, source, Bitcast_Operand);

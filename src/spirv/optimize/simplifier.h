@@ -17,7 +17,7 @@ typedef struct MemoryState {
 } MemoryState;
 
 typedef struct NumberedValue {
-    OptNode *node;
+    Id id;
     uint32_t hash, version;
 } NumberedValue;
 

@@ -146,8 +146,7 @@ static OptNode *simplify(Simplifier *s, OptNode *node)
     s->current = node;
     if (!node->id || node->effects & EFFECT_WRITES)
         return NULL;
-    OPT_EACH_OPERAND(index, node)
-        node->words[index] = opt_operand(o, node, index)->id;
+    opt_resolve_operands(o, node);
     if (node->opcode == OpLoad)
         return opt_simplify_load(s, node);
     if (node->opcode == OpImage && opt_operand(o, node, Image_SampledImage)->opcode == OpSampledImage)
@@ -160,7 +159,7 @@ static OptNode *simplify(Simplifier *s, OptNode *node)
     Opcode type = opt_type_opcode(o, node->type);
     if (node->effects || type == OpTypeCooperativeMatrixKHR || type == OpTypeCooperativeMatrixNV)
         return NULL;
-    OptNode *simpler = node->decorated_as || s->depth > DEEPEST_REWRITE ? NULL : rewrite(s, node);
+    OptNode *simpler = opt_is_decorated(node) || s->depth > DEEPEST_REWRITE ? NULL : rewrite(s, node);
     return simpler ? simpler : opt_find_equal(s, node, 0);
 }
 
@@ -250,14 +249,18 @@ static bool visit_block(Simplifier *s, const BlockFacts *facts, OptBlock *block)
 
 static void find_loop_writes(const Optimizer *o, const OptFunction *function, BlockFacts *facts)
 {
-    for (uint32_t index = function->blocks.count; index-- > 0;) {
-        OptBlock *block = function->blocks.items[index];
+    OptBlocks inner_loops = {0};
+    OPT_EACH_BLOCK(block, function) {
         if (!block->loop)
             continue;
         OPT_EACH_NODE(node, block)
             facts[block->loop->index].loop_writes |= (uint8_t)opt_spaces_written(o, node);
         if (block->outer_loop)
-            facts[block->outer_loop->index].loop_writes |= facts[index].loop_writes;
+            vec_push(o->pass_arena, &inner_loops, block);
+    }
+    while (inner_loops.count) {
+        const OptBlock *loop = vec_pop(&inner_loops);
+        facts[loop->outer_loop->index].loop_writes |= facts[loop->index].loop_writes;
     }
 }
 

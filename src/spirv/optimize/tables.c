@@ -110,7 +110,7 @@ bool opt_forward_table(Locals *l, LocalVariable *local, Map *shared)
     if (!opcode_is_constant(value->opcode))
         return store && opt_is_set_first(o, local) && read_in_place(o, local, value);
     /* The start of a lifetime would undo an initializer, and a debugger must find each variable apart. */
-    bool is_shared = !has_decoration(o->annotations, variable->decorated_as, DecorationAlignment);
+    bool is_shared = !has_decoration(o->annotations, opt_decorated_as(o, variable), DecorationAlignment);
     VEC_EACH(OptNode *, marker, &local->markers) {
         if (set_is_debug((Kind)(*marker)->set))
             is_shared = false;

@@ -30,14 +30,14 @@ static void start_values(UnrolledLoop *l)
 static void set_copies(UnrolledLoop *l)
 {
     for (uint32_t at = 0; at < l->phis.count; at++)
-        l->phis.items[at]->copy = l->incoming[at] ? l->incoming[at]->id : 0;
+        opt_set_copy(l->o, l->phis.items[at], l->incoming[at]);
 }
 
 static OptNode *evaluate(Optimizer *o, OptNode *node, int *steps)
 {
     OptNode *operands[MOST_MEANING_OPERANDS];
     uint32_t count = 0;
-    if (node->copy || opt_is_known(node))
+    if (opt_has_copy(o, node) || opt_is_known(node))
         return opt_is_known(opt_copy_of(o, node)) ? opt_copy_of(o, node) : NULL;
     if (!node->block || node->effects || ++*steps > MOST_STEPS)
         return NULL;
@@ -66,7 +66,7 @@ static bool count_iterations(UnrolledLoop *l)
             l->incoming[at] = evaluate(o, opt_incoming(o, l->phis.items[at], l->latch), &(int){0});
     }
     VEC_EACH(OptNode *, phi, &l->phis)
-        (*phi)->copy = 0;
+        opt_set_copy(o, *phi, NULL);
     return is_counted;
 }
 
@@ -98,7 +98,7 @@ static OptBlock *add_iteration(UnrolledLoop *l, OptBlock *const *blocks, uint32_
     const OptBlock *next = opt_copy_of(o, &l->next->label)->block, *goes_on = opt_copy_of(o, &l->goes_on->label)->block;
     for (uint32_t at = 0; at < l->phis.count; at++)
         l->incoming[at] = opt_copy_of(o, opt_incoming(o, l->phis.items[at], l->latch));
-    opt_forget_copies(blocks, count);
+    opt_forget_copies(o, blocks, count);
     header->merge = NULL;
     opt_branch(o, test, goes_on);
     opt_retarget(o, latch, header, l->header);

@@ -2,20 +2,25 @@
  *
  * The roots are the entry points, the exports, and what an application or another stage can see though the shader does
  * not use it. Debug information stays, but does not keep alive the functions and variables that it describes. */
+#include "base/bits.h"
 #include "spirv/optimize/passes.h"
 
 typedef struct UseMarker {
     Optimizer *o;
-    OptNodes pending, marked;
+    OptNodes pending;
 } UseMarker;
 
-static void mark(UseMarker *m, Id id)
+static inline void mark_node(UseMarker *m, OptNode *node)
 {
-    OptNode *node = opt_node(m->o, id);
-    if ((node->block && node->opcode != OpFunction) || node->is_used || !node->id)
+    if (node->is_used || node->block || !node->id)
         return;
     node->is_used = true;
     vec_push(m->o->pass_arena, &m->pending, node);
+}
+
+static void mark(UseMarker *m, Id id)
+{
+    mark_node(m, opt_node(m->o, id));
 }
 
 static void mark_words(UseMarker *m, Inst inst, const uint8_t *kinds)
@@ -37,23 +42,32 @@ static void mark_decoration_ids(UseMarker *m, const AnnotationList *decorations)
     }
 }
 
-static void mark_code(UseMarker *m, const OptNode *node)
+static void mark_code(UseMarker *m, OptNode *node)
 {
-    mark_words(m, node->words, node->kinds);
-    mark(m, m->o->locations.items[node->location].inlined_at);
-    if (node->decorated_as)
-        mark_decoration_ids(m, decorations_of(m->o->annotations, node->decorated_as));
+    Optimizer *o = m->o;
+    mark_node(m, o->nodes.items[node->type]);
+    OPT_EACH_OPERAND(index, node) {
+        OptNode *operand = opt_operand(o, node, index);
+        node->words[index] = operand->id;
+        mark_node(m, operand);
+    }
+    if (node->location)
+        mark(m, o->locations.items[node->location].inlined_at);
+    if (opt_is_decorated(node))
+        mark_decoration_ids(m, decorations_of(o->annotations, opt_decorated_as(o, node)));
 }
 
 static void mark_function(UseMarker *m, OptFunction *function)
 {
-    if (function->entry && !function->is_frozen)
+    if (function->entry && !function->is_frozen && !function->is_finished)
         opt_analyze(m->o, function);
     VEC_EACH(OptNode *, parameter, &function->parameters)
         mark_code(m, *parameter);
     OPT_EACH_BLOCK(block, function) {
         OPT_EACH_NODE(node, block)
             mark_code(m, node);
+        if (block->merge)
+            opt_resolve_operands(m->o, block->merge);
     }
 }
 
@@ -135,9 +149,9 @@ static void mark_roots(UseMarker *m)
         for (uint32_t at = 0; o->options->preserve_interface && at < entry->interface_count; at++)
             mark(m, entry->interface[at]);
     }
-    VEC_EACH(const OptFunction, function, &o->functions) {
-        if (is_root(o, function->node))
-            mark(m, function->node->id);
+    VEC_EACH(OptFunction *, function, &o->functions) {
+        if (is_root(o, &(*function)->node))
+            mark_node(m, &(*function)->node);
     }
     for (Section section = SECTION_EXECUTION_MODES; section <= SECTION_TRAILER; section++) {
         if (section == SECTION_NAMES)
@@ -222,26 +236,26 @@ static void erase_dead_globals(Optimizer *o)
     }
 }
 
-static void erase_dangling(Optimizer *o, Section section)
+/* `written` has the ids of the code, or is NULL. */
+static void erase_dangling(Optimizer *o, Section section, const uint64_t *written)
 {
     EACH_NODE(node, o->b, section) {
         uint32_t step = inst_group_target_words(node->words);
         if (step)
             keep_live_words(o, node, GroupDecorate_Targets, step);
-        else if (!inst_result(node->words) && !built_node(o->b, node->words[Name_Target]))
+        else if (!inst_result(node->words) && !(written && bits_has(written, node->words[Name_Target])) &&
+                 !built_node(o->b, node->words[Name_Target]))
             build_erase(o->b, node);
     }
 }
 
 /* The decorations of functions and their code go with the dead ones, and the writer adds those that stay. */
-Module *opt_finish(Optimizer *o)
+void opt_finish(Optimizer *o)
 {
     opt_mark_used(o);
     erase_dead_globals(o);
-    erase_dangling(o, SECTION_ANNOTATIONS);
+    erase_dangling(o, SECTION_ANNOTATIONS, NULL);
     EACH_NODE(entry, o->b, SECTION_ENTRY_POINTS)
         keep_live_words(o, entry, EntryPoint_Name + string_words(inst_string(entry->words, EntryPoint_Name)), 1);
-    opt_write_functions(o);
-    erase_dangling(o, SECTION_NAMES);
-    return builder_finish(o->b, NULL);
+    erase_dangling(o, SECTION_NAMES, opt_write_functions(o));
 }

@@ -52,7 +52,7 @@ static bool builds_vector(const OptNode *node)
 
 static Lane lane_of(Optimizer *o, OptNode *vector, uint32_t index)
 {
-    for (int step = 0; step < DEEPEST_TRACE && builds_vector(vector) && !vector->decorated_as; step++) {
+    for (int step = 0; step < DEEPEST_TRACE && builds_vector(vector) && !opt_is_decorated(vector); step++) {
         vector = source_of_lane(o, vector, &index);
         if (!vector)
             return (Lane){0};
@@ -264,7 +264,7 @@ bool opt_is_componentwise(const Optimizer *o, const OptNode *node)
 static OptNode *scalarize(Simplifier *s, const OptNode *extract, const OptNode *vector, uint32_t lane)
 {
     Optimizer *o = s->o;
-    if (vector->uses != 1 || vector->block != extract->block || vector->decorated_as ||
+    if (vector->uses != 1 || vector->block != extract->block || opt_is_decorated(vector) ||
         vector->decorations != extract->decorations || !opt_is_componentwise(o, vector))
         return NULL;
     uint32_t words[2 + MOST_MEANING_OPERANDS], first = opt_first_argument(vector), count = 0, extracts = 0;

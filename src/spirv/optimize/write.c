@@ -1,10 +1,11 @@
 /* Puts the functions back into the builder, with their lines, scopes and decorations as instructions again. */
+#include "base/bits.h"
 #include "spirv/optimize/code.h"
 
 typedef struct CodeWriter {
     Optimizer *o;
-    BuildNode *last;
-    OptLocation location; /* What holds after `last`. */
+    uint64_t *written;    /* The ids of the nodes. */
+    OptLocation location; /* What holds after the last of them. */
 } CodeWriter;
 
 /* Whether two instructions have the same words from `first` up to `end`. */
@@ -15,7 +16,7 @@ static bool same_words(Inst a, Inst b, uint32_t first, uint32_t end)
 
 static void add(CodeWriter *w, Opcode opcode, Id type, const uint32_t *operands, size_t count)
 {
-    w->last = build_inst_after(w->o->b, w->last, opcode, type, 0, operands, count);
+    build_code(w->o->b, build_words(w->o->b, opcode, type, 0, operands, count));
 }
 
 /* An extended instruction with the type and set of `like`. */
@@ -58,7 +59,7 @@ static void write_debug_location(CodeWriter *w, const OptLocation *wanted)
 }
 
 /* Only an OpLine may stand among phis and variables. What computes nothing needs no line. */
-static void write_location(CodeWriter *w, const OptNode *node)
+static inline void write_location(CodeWriter *w, const OptNode *node)
 {
     if (w->o->locations.count == 1 || node->opcode == OpBranch || node->opcode == OpUnreachable ||
         opcode_is_continuation(node->opcode) || opt_terminator(node->block)->previous->opcode == OpLoopControlINTEL)
@@ -79,7 +80,7 @@ static void write_decorations(Optimizer *o, const OptNode *node)
         BUILD(o->b, OpDecorate, 0, node->id, decoration);
     OPT_DECORATIONS(WRITE_DECORATION)
 #undef WRITE_DECORATION
-    EACH_ANNOTATION(annotation, decorations_of(o->annotations, node->decorated_as)) {
+    EACH_ANNOTATION(annotation, decorations_of(o->annotations, opt_decorated_as(o, node))) {
 #define IS_DECORATION(flag, decoration) annotation->kind == decoration ||
         if (OPT_DECORATIONS(IS_DECORATION) false)
             continue;
@@ -92,42 +93,41 @@ static void write_decorations(Optimizer *o, const OptNode *node)
     }
 }
 
-static void write_node(CodeWriter *w, OptNode *node)
+static inline void write_node(CodeWriter *w, const OptNode *node)
 {
-    OPT_EACH_OPERAND(index, node)
-        node->words[index] = opt_operand(w->o, node, index)->id;
-    w->last = build_words_after(w->o->b, w->last, node->words);
-    if (node->decorations || node->decorated_as)
+    build_code(w->o->b, node->words);
+    bits_add(w->written, node->id);
+    if (node->decorations || opt_is_decorated(node))
         write_decorations(w->o, node);
 }
 
-static void write_function(Optimizer *o, const OptFunction *function)
+static void write_function(CodeWriter *w, const OptFunction *function)
 {
-    const OptNode *node = function->node;
-    CodeWriter w = {o, build_inst(o->b, OpFunction, node->type, node->id, node->words + Function_FunctionControl, 2)};
-    Inst line = o->locations.items[node->location].line;
-    if (line)
-        build_inst_after(o->b, w.last->previous, OpLine, 0, 0, line + Line_File, inst_size(line) - Line_File);
-    w.location.line = line;
-    write_decorations(o, node);
+    write_line(w, w->o->locations.items[function->node.location].line);
+    write_node(w, &function->node);
     VEC_EACH(OptNode *const, parameter, &function->parameters)
-        write_node(&w, *parameter);
+        write_node(w, *parameter);
     OPT_EACH_BLOCK(block, function) {
-        write_node(&w, &block->label);
+        write_node(w, &block->label);
         OPT_EACH_NODE(inner, block) {
-            write_location(&w, inner);
+            write_location(w, inner);
             if (block->merge && inner == opt_terminator(block))
-                write_node(&w, block->merge);
-            write_node(&w, inner);
+                write_node(w, block->merge);
+            write_node(w, inner);
         }
-        w.location = (OptLocation){0};
+        w->location = (OptLocation){0};
     }
+    add(w, OpFunctionEnd, 0, NULL, 0);
+    w->location = (OptLocation){0};
 }
 
-void opt_write_functions(Optimizer *o)
+/* They keep their order, in which declarations come first. */
+const uint64_t *opt_write_functions(Optimizer *o)
 {
-    VEC_EACH(const OptFunction, function, &o->functions) {
-        if (function->node->is_used)
-            write_function(o, function);
+    CodeWriter w = {o, bits_new(o->pass_arena, o->nodes.count)};
+    VEC_EACH(OptFunction *, function, &o->functions) {
+        if ((*function)->node.is_used)
+            write_function(&w, *function);
     }
+    return w.written;
 }

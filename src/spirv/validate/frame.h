@@ -35,6 +35,14 @@ typedef struct Placement {
 Placement placement_of(Opcode opcode);
 /* Steps over an instruction, and reports if it may not stand there. */
 void check_position(Checker *c, Position *position, Inst inst, Placement placement);
+
+/* Whether check_position would have nothing to do: the instruction is one more of a section of many declarations. */
+static inline bool continues_section(const Position *position, Placement placement)
+{
+    return placement.last == position->section && placement.last > SECTION_ADDRESSING_MODE &&
+           placement.last < SECTION_FUNCTIONS;
+}
+
 void check_end_position(Checker *c, const Position *position);
 void check_continuations(Checker *c);
 

@@ -24,6 +24,7 @@ typedef struct OpcodeTraits {
     uint8_t operand_sorts;
     uint8_t first_operand; /* The index of its word. */
     uint8_t last_string;   /* The word from which the instruction is one string, or 0. */
+    uint8_t first_ahead;   /* The word from which any operand may be a forward reference, or 0. */
     bool has_type, has_result, declares_type;
     Placement placement;
 } OpcodeTraits;
@@ -43,6 +44,7 @@ typedef struct IdWalk {
      * last stands for many blocks. */
     uint32_t region, region_count;
     uint32_t entry_region; /* That of the function's first block, which dominates all its others. */
+    uint32_t near[2];      /* Those two, but 0 for the one that stands for many. */
     VEC(Inst) types;
     size_t mild_faults; /* Those that leave the rest fit to be checked. */
     bool lacks_definitions;
@@ -144,11 +146,11 @@ static bool is_forward_pointer(const IdWalk *w, Id id)
     return w->ids[id_slot(w->c->module, id)].sort == SORT_FORWARD_POINTER && type_is_pointer(w->c->module, id);
 }
 
-/* SPIR-V 2.4: the operands that may be forward references. */
-static bool may_come_later(const IdWalk *w, Inst inst, uint32_t index)
+/* SPIR-V 2.4: the operands that may be forward references, as far as they are all from some word on. */
+static uint8_t first_ahead(Opcode opcode)
 {
     enum { FIRST_OPERAND = 1 }; /* A group, a condition, a selector or a result type. */
-    switch (inst_opcode(inst)) {
+    switch (opcode) {
     case OpEntryPoint:
     case OpConditionalEntryPointINTEL:
     case OpConditionalCapabilityINTEL:
@@ -166,12 +168,20 @@ static bool may_come_later(const IdWalk *w, Inst inst, uint32_t index)
     case OpTypeForwardPointer:
     case OpSelectionMerge:
     case OpLoopMerge:
-    case OpBranch: return true;
+    case OpBranch: return FIRST_OPERAND;
     case OpGroupDecorate:
     case OpGroupMemberDecorate:
     case OpBranchConditional:
     case OpSwitch:
-    case OpPhi: return index > FIRST_OPERAND;
+    case OpPhi: return FIRST_OPERAND + 1;
+    default: return 0;
+    }
+}
+
+/* The rest of them. */
+static bool may_come_later(const IdWalk *w, Inst inst, uint32_t index)
+{
+    switch (inst_opcode(inst)) {
     case OpFunctionCall: return index == FunctionCall_Function;
     case OpConstantFunctionPointerINTEL: return index == ConstantFunctionPointerINTEL_Function;
     case OpEnqueueKernel: return index == EnqueueKernel_Invoke;
@@ -217,7 +227,7 @@ static void check_forward_reference(IdWalk *w, Inst inst, uint32_t index)
 {
     Checker *c = w->c;
     Inst definition = id_def(c->module, inst[index]);
-    Opcode opcode = inst_opcode(definition);
+    uint32_t ahead = w->traits[inst_opcode(inst)].first_ahead;
     if (definition == NO_INST) {
         if ((*map_at(c->arena, &w->reported, inst[index]))++ == 0)
             reject_undefined(c, inst, index);
@@ -225,9 +235,10 @@ static void check_forward_reference(IdWalk *w, Inst inst, uint32_t index)
             c->faults++;
         w->mild_faults += !is_result_type(w, inst, index) && w->traits[inst_opcode(inst)].placement.is_plain;
         w->lacks_definitions = true;
-    } else if (is_result_type(w, inst, index) || !may_come_later(w, inst, index)) {
+    } else if (is_result_type(w, inst, index) || !(ahead ? index >= ahead : may_come_later(w, inst, index))) {
         reject_operand(c, inst, index, "is used before its definition");
-    } else if (w->region && opcode != OpLabel && opcode != OpFunction && inst_opcode(inst) != OpPhi) {
+    } else if (w->region && inst_opcode(inst) != OpPhi && inst_opcode(definition) != OpLabel &&
+               inst_opcode(definition) != OpFunction) {
         vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index, NO_NODE});
     }
 }
@@ -277,7 +288,7 @@ static inline unsigned result_sort(const IdWalk *w, Inst inst, const OpcodeTrait
 /* Whether it takes the dominator tree to tell that a definition in the region reaches the instruction at hand. */
 static inline bool is_distant(const IdWalk *w, uint32_t region)
 {
-    return (region != 0) & (((region != w->region) & (region != w->entry_region)) | (region == REGION_LIMIT));
+    return (region != 0) & (region != w->near[0]) & (region != w->near[1]);
 }
 
 static uint32_t block_of(const IdWalk *w, uint32_t region)
@@ -342,13 +353,23 @@ static void step(IdWalk *w, Position *position, Inst inst, const OpcodeTraits *t
         w->region = 0;
     if (opcode == OpFunction || opcode == OpFunctionEnd)
         w->entry_region = w->region;
-    check_position(c, position, inst, traits->placement);
+    w->near[0] = w->region == REGION_LIMIT ? 0 : w->region;
+    w->near[1] = w->entry_region == REGION_LIMIT ? 0 : w->entry_region;
+    if (!continues_section(position, traits->placement))
+        check_position(c, position, inst, traits->placement);
     if (traits->declares_type || opcode == OpTypeForwardPointer)
         vec_push(c->arena, &w->types, inst);
     if (opcode == OpTypeForwardPointer) {
         IdState *pointer = &w->ids[id_slot(c->module, inst[TypeForwardPointer_PointerType])];
         pointer->sort = pointer->sort ? pointer->sort : SORT_FORWARD_POINTER;
     }
+}
+
+/* Names may be half of a module's instructions. */
+static inline bool is_usual_name(const IdWalk *w, const Position *position, Inst name)
+{
+    uint32_t slot = id_slot(w->c->module, name[Name_Target]);
+    return position->section == SECTION_NAMES && !w->ids[slot].sort && w->c->module->definitions[slot].word;
 }
 
 static OpcodeTraits traits_of_opcode(Inst inst)
@@ -361,6 +382,7 @@ static OpcodeTraits traits_of_opcode(Inst inst)
         .operand_sorts = (uint8_t)operand_sorts(opcode),
         .first_operand = (uint8_t)inst_first_operand(inst),
         .last_string = ends_in_string ? (uint8_t)entry->operands.count : 0,
+        .first_ahead = first_ahead(opcode),
         .has_type = entry->flags & ENTRY_HAS_TYPE,
         .has_result = entry->flags & ENTRY_HAS_RESULT,
         .declares_type = opcode_is_type(opcode),
@@ -380,6 +402,8 @@ bool check_structure(Checker *c)
             w.traits[opcode] = traits_of_opcode(inst);
         }
         const OpcodeTraits *traits = &w.traits[opcode];
+        if (opcode == OpName && is_usual_name(&w, &position, inst))
+            continue;
         bool is_plain = traits->placement.is_plain && position.within == WITHIN_BLOCK;
         if (!is_plain || !has_only_usual_ids(&w, inst, traits))
             check_each_id(&w, inst, traits);
