@@ -6,7 +6,9 @@
 
 #include <stdio.h>
 
-enum { FIRST_CAPACITY = 128, SINK_CAPACITY = 48 << 10 };
+/* A file takes pieces of this size, each at a multiple of it, in little more than half the time of others. */
+enum { SINK_PIECE = 64 << 10 };
+enum { FIRST_CAPACITY = 128, SINK_CAPACITY = SINK_PIECE + (8 << 10) };
 
 void sink_write(Job *job, WhorlSink sink, const void *bytes, size_t size)
 {
@@ -24,8 +26,12 @@ void text_make_room(Text *text, size_t size)
 {
     size_t capacity = (size_t)(text->end - text->start);
     if (text->sink.write) {
+        size_t rest = text_size(text) < SINK_PIECE ? 0 : text_size(text) % SINK_PIECE;
+        text->next -= rest;
+        const char *kept = text->next;
         text_flush(text);
-        if (size < capacity)
+        put_str(text, (Str){kept, rest});
+        if (rest + size < capacity)
             return;
     }
     size_t used = text_size(text), least = text->sink.write ? SINK_CAPACITY : FIRST_CAPACITY;

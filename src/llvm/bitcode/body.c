@@ -95,27 +95,22 @@ static void write_code(BodyWriter *b)
     }
 }
 
-static void write_name(BodyWriter *b, uint32_t code, uint32_t number, Str name)
-{
-    stream_add(b->s, number);
-    stream_text_record(b->s, code, name);
-}
-
 static void write_value_name(BodyWriter *b, const LirValue *value)
 {
     if (value->name.size && has_result(value))
-        write_name(b, NAME_OF_VALUE, numbered(b->w, value)->number, value->name);
+        stream_name_record(b->s, NAME_OF_VALUE, numbered(b->w, value)->number, value->name);
 }
 
 /* LLVM's reader makes a name unique by a number at its end. */
 static void write_names(BodyWriter *b)
 {
     stream_open_block(b->s, BLOCK_NAMES);
+    stream_allow_names(b->s);
     for (uint32_t i = 0; i < b->function->signature->count; i++)
         write_value_name(b, b->function->parameters[i]);
     LIR_EACH_BLOCK(block, b->function) {
         if (block->name.size)
-            write_name(b, NAME_OF_BLOCK, b->blocks[block->id], block->name);
+            stream_name_record(b->s, NAME_OF_BLOCK, b->blocks[block->id], block->name);
         LIR_EACH_INST(inst, block)
             write_value_name(b, inst);
     }

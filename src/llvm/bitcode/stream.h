@@ -1,6 +1,6 @@
 /* LLVM's bitstream container: nested blocks of records, each a code and a list of numbers (docs/BitCodeFormat.rst).
  *
- * Only blobs have abbreviations. Others would save a third of the bytes, and no time for the writer or the reader. */
+ * Only blobs and names have abbreviations. Others would save bytes, but no time for the writer or the reader. */
 #ifndef WHORL_LLVM_BITCODE_STREAM_H
 #define WHORL_LLVM_BITCODE_STREAM_H
 
@@ -47,6 +47,10 @@ void stream_add_text(Bitstream *s, Str text);
 void stream_record(Bitstream *s, uint32_t code);
 /* The same with bytes after the operands. A block can have one such record. */
 void stream_blob(Bitstream *s, uint32_t code, Str bytes);
+
+/* In a block that has no blob, allows records of a code below eight, a number and a text. They take fewer bits. */
+void stream_allow_names(Bitstream *s);
+void stream_name_record(Bitstream *s, uint32_t code, uint32_t number, Str name);
 
 static inline void stream_text_record(Bitstream *s, uint32_t code, Str text)
 {

@@ -530,9 +530,19 @@ LirBlock *lir_split_block(LirValue *first);
 void lir_retarget_phis(LirBlock *block, const LirBlock *from, LirBlock *to);
 
 #define LIR_EACH_BLOCK(block, function) for (LirBlock *block = (function)->first; block; block = block->next)
+
+/* Instructions lie in memory mostly in their order, so a walk can ask for those to come. */
+static inline LirValue *lir_step(const LirValue *inst)
+{
+    enum { LINE = 64, AHEAD = 16 * LINE };
+    __builtin_prefetch((const void *)((uintptr_t)inst + AHEAD));
+    __builtin_prefetch((const void *)((uintptr_t)inst + AHEAD + LINE));
+    return inst->next;
+}
+
 /* The loop may erase or replace `inst`. It does not visit what is inserted just after `inst`. */
 #define LIR_EACH_INST(inst, block)                                                                                     \
-    for (LirValue *inst = (block)->first, *inst##_next; inst && (inst##_next = inst->next, true); inst = inst##_next)
+    for (LirValue *inst = (block)->first, *inst##_next; inst && (inst##_next = lir_step(inst), true); inst = inst##_next)
 #define LIR_EACH_PHI(phi, block) for (LirValue *phi = (block)->first; phi && phi->op == LIR_PHI; phi = phi->next)
 
 /* Metadata and attributes. Strings are not copied. */

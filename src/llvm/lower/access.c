@@ -157,7 +157,7 @@ static LirValue *load(Lowering *l)
 static LirValue *store(Lowering *l)
 {
     LirValue *value = lower_to_stored(l, lower_operand(l, Store_Object));
-    LirValue *zeroing = lowered(l, l->inst[Store_Pointer])->zeroing;
+    LirValue *zeroing = details_of(l, lowered(l, l->inst[Store_Pointer]))->zeroing;
     if (zeroing && zeroing->block == l->b.block && lir_operand(zeroing, 1)->type == value->type)
         lir_erase(zeroing);
     LoweredAccess access = access_through(l, Store_Pointer, Store_MemoryAccess);
@@ -208,17 +208,18 @@ static LirValue *variable(Lowering *l)
     if (is_untyped)
         lir_attach(l->lir, pointer, STR(SPIR_UNTYPED), lir_meta_tuple(l->lir, NULL, 0));
     Lowered *result = lowered(l, id);
+    LoweredDetails *details = own_details(l, result);
     result->is_hidden = lower_hides_address(l, l->inst);
-    result->local = result->is_hidden ? lower_opaque_copy(l, pointer, inst_type(l->inst)) : pointer;
+    details->local = result->is_hidden ? lower_opaque_copy(l, pointer, inst_type(l->inst)) : pointer;
     bool has_zero =
         !held->has_handle && !held->has_opaque_length && pointer->pointee->kind != LIR_TYPE_POINTER && !is_untyped;
     if (initializer && l->is_shader && (held->has_opaque_length || is_untyped))
         lower_store_call(l, pointer, inst_type(l->inst), initializer);
     else if (initializer)
-        store_whole(l, &(LoweredAccess){result->local, .alignment = pointer->alignment}, type,
+        store_whole(l, &(LoweredAccess){details->local, .alignment = pointer->alignment}, type,
                     lower_to_stored(l, lower_value(l, initializer)));
     else if (!l->for_cpu && has_zero)
-        result->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
+        details->zeroing = lir_store(&l->b, pointer, lir_zero(l->lir, pointer->pointee), pointer->alignment);
     return pointer;
 }
 

@@ -141,7 +141,7 @@ static LirValue *hint(Lowering *l)
 /* An 8-bit float is an integer to LLVM, as a bfloat16 is on the CPU, and a cooperative matrix is opaque. */
 static bool is_foreign(const Lowering *l, Id type)
 {
-    LirType form = lowered(l, type)->type;
+    LirType form = details_of(l, lowered(l, type))->type;
     return form && (form->kind == LIR_TYPE_TARGET ||
                     (lir_scalar_of(form)->kind == LIR_TYPE_INT && type_scalar_kind(l->module, type) == OpTypeFloat));
 }

@@ -166,7 +166,7 @@ bool lower_hides_address(const Lowering *l, Inst variable)
         return false;
     /* LLVM would rely on a default, and split the variable or drop an access past its end. */
     if ((storage_class != StorageClassFunction && initializer && lowered(l, initializer)->specialized &&
-         lir_is_aggregate(held->stored)) ||
+         lir_is_aggregate(details_of(l, held)->stored)) ||
         (!l->is_shader && held->has_opaque_length))
         return true;
     /* LLVM takes it that two globals never overlap. Workgroup blocks all do. */

@@ -140,7 +140,7 @@ static void inherit_from_operands(Lowering *l, Lowered *result)
 {
     EACH_ID_USE(index, l->module, l->inst) {
         const Lowered *operand = lowered(l, l->inst[index]);
-        if (index > 1 && !operand->value && !operand->type && id_opcode(l->module, l->inst[index]) != OpString)
+        if (index > 1 && !operand->value && !details_of(l, operand)->type && id_opcode(l->module, l->inst[index]) != OpString)
             lower_refuse(l, "an operand is not defined before it");
         result->deferred |= operand->deferred;
         result->specialized |= operand->specialized && operand->value;
@@ -234,7 +234,8 @@ static void compute_in_prologue(Lowering *l, Id wanted)
                     vec_push(l->scratch, &stack, l->inst[index]);
             if (stack.count > height)
                 continue;
-            lowered(l, id)->local = compute(l);
+            LirValue *local = compute(l);
+            own_details(l, lowered(l, id))->local = local;
             lowered(l, id)->owner = l->function;
         }
         stack.count--;
@@ -251,10 +252,11 @@ LirValue *lower_value(Lowering *l, Id id)
     if (UNLIKELY(found->deferred) && l->function) {
         if (found->owner != l->function)
             compute_in_prologue(l, id);
-        return found->local;
+        return details_of(l, found)->local;
     }
     if (!found->value || (found->owner && found->owner != l->function && !found->deferred))
         lower_refuse(l, "an operand is no value, or is not defined before it");
-    found->zeroing = NULL;
-    return found->is_hidden ? found->local : found->value;
+    if (found->details)
+        own_details(l, found)->zeroing = NULL;
+    return found->is_hidden ? details_of(l, found)->local : found->value;
 }

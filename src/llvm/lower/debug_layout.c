@@ -22,7 +22,7 @@ static void fit(DebugLayoutWalk f, LirDebug *described, Id type, uint32_t depth)
     described = lir_plain_debug_type(described);
     Inst inst = id_def(f.l->module, type);
     if (!described || described->kind != LIR_DI_COMPOSITE || described->size || depth > WHORL_MAX_TYPE_DEPTH ||
-        !lowered(f.l, type)->stored || lir_get(&f.l->debug->facts, described).is_fitted)
+        !details_of(f.l, lowered(f.l, type))->stored || lir_get(&f.l->debug->facts, described).is_fitted)
         return;
     lir_at(&f.l->debug->facts, described)->is_fitted = true;
     LirDebugList parts = lir_debug_items(described);

@@ -157,7 +157,7 @@ static void define(Lowering *l, Id id, LirValue *value, bool fresh)
         return;
     if ((value->op == LIR_PHI || value->op == LIR_SELECT) && lowered(l, id_type(l->module, id))->has_pointer)
         lower_attach_type(l, value, id_type(l->module, id));
-    if (annotated->name)
+    if (name_inst_of(l->annotations, id))
         value->name = name_of(l->annotations, id);
     const LirFunction *callee = lir_callee(value);
     if (annotated->decorations.first && !l->for_cpu &&

@@ -15,44 +15,50 @@
 /* What a pointer's type does not say of the memory behind it. */
 typedef struct MemoryTraits {
     uint32_t matrix_stride; /* Within a member that holds matrices; else 0. */
-    bool row_major;
-    bool packed; /* Within a CPacked struct. */
-    bool is_volatile;
-    bool is_from_variable; /* It is known which variable, and so whether that is volatile. */
-    bool is_nested;        /* Within an array, or a struct of several members. */
+    bool row_major : 1;
+    bool packed : 1; /* Within a CPacked struct. */
+    bool is_volatile : 1;
+    bool is_from_variable : 1; /* It is known which variable, and so whether that is volatile. */
+    bool is_nested : 1;        /* Within an array, or a struct of several members. */
 } MemoryTraits;
 
-/* What an id has become. */
-typedef struct Lowered {
+/* What only types, constants, variables and functions have. */
+typedef struct LoweredDetails {
     LirType type;   /* Of a type: that of its values. */
     LirType stored; /* The same in memory and in aggregates. */
 
-    LirValue *value;          /* For a deferred constant, its default. */
-    const LirFunction *owner; /* The function that computes `value`, or for a deferred constant `local`. */
-    LirValue *local;          /* A deferred constant in that function, or what hides a variable's address. */
-    LirValue *zeroing;        /* The store that zeroes a variable, until something may have read it. */
-    MemoryTraits traits;
+    LirValue *local;   /* A deferred constant in its owner, or what hides a variable's address. */
+    LirValue *zeroing; /* The store that zeroes a variable, until something may have read it. */
     union {
         const LirMeta *description; /* Of a type or a constant. */
         const Str *reserved_name;   /* Of a variable or a function. */
     };
+} LoweredDetails;
 
-    bool deferred;          /* A constant that each function computes for itself, since LLVM has no such constant. */
-    bool is_hidden;         /* A function's variable that is reached through `local`. */
-    bool specialized;       /* A constant, or the size of a type, that specialization can change. */
-    bool has_opaque_length; /* A type that is or holds an array or a vector of specialized length, or a shader's long
-                               vector. */
-    bool is_frozen;         /* Such a type of which the IR has the default size. */
-    bool has_handle;        /* A type that holds an image or the like, and so has no zero. */
-    bool has_pointer;       /* A type that is or holds a logical pointer. */
-    bool holds_address;     /* A type that has a pointer among its parts. */
-    bool describing;        /* A type whose description has been begun. */
-    bool is_entry;          /* A function that has been made an entry point. */
+/* What an id has become. Each id has one, so it is kept small. */
+typedef struct Lowered {
+    LirValue *value;          /* For a deferred constant, its default. */
+    const LirFunction *owner; /* The function that computes `value`, or for a deferred constant `local`. */
+    MemoryTraits traits;
+    uint32_t details; /* An index into the lowering's, of which the first is empty. */
+
+    bool deferred : 1;    /* A constant that each function computes for itself, since LLVM has no such constant. */
+    bool is_hidden : 1;   /* A function's variable that is reached through `local`. */
+    bool specialized : 1; /* A constant, or the size of a type, that specialization can change. */
+    /* A type that is or holds an array or a vector of specialized length, or a shader's long vector. */
+    bool has_opaque_length : 1;
+    bool is_frozen : 1;     /* Such a type of which the IR has the default size. */
+    bool has_handle : 1;    /* A type that holds an image or the like, and so has no zero. */
+    bool has_pointer : 1;   /* A type that is or holds a logical pointer. */
+    bool holds_address : 1; /* A type that has a pointer among its parts. */
+    bool describing : 1;    /* A type whose description has been begun. */
+    bool is_entry : 1;      /* A function that has been made an entry point. */
 } Lowered;
 
 typedef struct Lowering {
     Job *job;
     Arena *arena, *scratch;
+    Arena *tables; /* Lasts until the module is lowered. */
     const Module *module;
     const Annotations *annotations;
     const Constants *constants;
@@ -61,6 +67,7 @@ typedef struct Lowering {
     Functions functions;
     LirModule *lir;
     Lowered *ids; /* By slot. */
+    VEC(LoweredDetails *) details;
 
     bool names_matrices;
     uint32_t subgroup_size;
@@ -93,6 +100,21 @@ typedef struct Lowering {
 static inline Lowered *lowered(const Lowering *l, Id id)
 {
     return &l->ids[id_slot(l->module, id)];
+}
+
+static inline const LoweredDetails *details_of(const Lowering *l, const Lowered *found)
+{
+    return l->details.items[found->details];
+}
+
+/* The same, to be changed. */
+static inline LoweredDetails *own_details(Lowering *l, Lowered *found)
+{
+    if (!found->details) {
+        found->details = l->details.count;
+        vec_push(l->tables, &l->details, NEW(l->tables, LoweredDetails));
+    }
+    return l->details.items[found->details];
 }
 
 /* module.c */

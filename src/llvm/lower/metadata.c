@@ -40,14 +40,15 @@ void lower_add_annotation(Lowering *l, MetaItems *items, const Annotation *annot
 }
 
 /* `member` is UINT32_MAX for the id itself. */
-static void add_annotations(Lowering *l, MetaItems *annotations, const Annotated *annotated, uint32_t member,
-                            uint32_t depth)
+static void add_annotations(Lowering *l, MetaItems *annotations, Id id, uint32_t member, uint32_t depth)
 {
     bool is_member = member != UINT32_MAX;
-    if (annotated->name) {
+    const Annotated *annotated = is_member ? annotated_member(l->annotations, id, member) : annotated_id(l->annotations, id);
+    Inst name = is_member ? annotated->member_name : name_inst_of(l->annotations, id);
+    if (name) {
         MetaItems items = {0};
-        add_number(l, &items, inst_opcode(annotated->name));
-        add_operands(l, &items, annotated->name, Name_Target + 1, inst_size(annotated->name), depth);
+        add_number(l, &items, inst_opcode(name));
+        add_operands(l, &items, name, Name_Target + 1, inst_size(name), depth);
         add(l, annotations, tuple_of(l, &items));
     }
     EACH_ANNOTATION(decoration, &annotated->decorations) {
@@ -66,9 +67,9 @@ static const LirMeta *describe_instruction(Lowering *l, Inst inst, uint32_t dept
 {
     Id id = inst_result(inst);
     MetaItems items = {0}, annotations = {0};
-    add_annotations(l, &annotations, annotated_id(l->annotations, id), UINT32_MAX, depth);
+    add_annotations(l, &annotations, id, UINT32_MAX, depth);
     for (uint32_t member = 0; member < type_member_count(l->module, id); member++)
-        add_annotations(l, &annotations, annotated_member(l->annotations, id, member), member, depth);
+        add_annotations(l, &annotations, id, member, depth);
     add_number(l, &items, inst_opcode(inst));
     add(l, &items, tuple_of(l, &annotations));
     add_operands(l, &items, inst, 1, inst_size(inst), depth);
@@ -84,8 +85,9 @@ static const LirMeta *describe(Lowering *l, Id id, uint32_t depth)
         return lir_meta_string(l->lir, string_of(l->module, id));
     if (inst == NO_INST || inst >= l->module->code || inst_is_variable(inst))
         return found->value && (!found->owner || found->deferred) ? lir_meta_value(l->lir, found->value) : NULL;
-    if (found->description)
-        return found->description;
+    LoweredDetails *details = own_details(l, found);
+    if (details->description)
+        return details->description;
     if (opcode == OpTypePointer && (found->describing || depth > WHORL_MAX_TYPE_DEPTH / 4)) {
         const LirMeta *items[] = {lir_meta_i32(l->lir, OpTypeForwardPointer), lir_meta_tuple(l->lir, NULL, 0),
                                   lir_meta_i32(l->lir, inst[TypePointer_StorageClass])};
@@ -94,7 +96,7 @@ static const LirMeta *describe(Lowering *l, Id id, uint32_t depth)
     if (depth > WHORL_MAX_TYPE_DEPTH)
         lower_fail(l, WHORL_TOO_LARGE, "types and constants are nested more than %u deep", WHORL_MAX_TYPE_DEPTH);
     found->describing = true;
-    return found->description = describe_instruction(l, inst, depth);
+    return details->description = describe_instruction(l, inst, depth);
 }
 
 const LirMeta *lower_describe(Lowering *l, Id id)

@@ -135,14 +135,16 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
 {
     Lowering *l = NEW(arena, Lowering);
     *l = (Lowering){.job = arena->job, .arena = arena, .scratch = arena_new(arena->job), .module = module};
+    l->tables = arena_new(l->job);
     l->for_cpu = options.convention == LOWER_CPU;
     l->annotations = options.annotations ? options.annotations : annotations_of(arena, module);
-    l->constants = options.constants ? options.constants : constants_evaluate(arena, l->annotations, NULL, 0);
+    l->constants = options.constants ? options.constants : constants_evaluate(l->tables, l->annotations, NULL, 0);
     l->prefers_call = options.prefers_call;
     l->names_matrices = options.names_matrices;
     l->subgroup_size = options.subgroup_size;
-    l->functions = functions_of(arena, module);
-    l->ids = NEW_ARRAY(arena, Lowered, module->slot_count);
+    l->functions = functions_of(l->tables, module);
+    l->ids = NEW_ARRAY(l->tables, Lowered, module->slot_count);
+    vec_push(l->tables, &l->details, NEW(l->tables, LoweredDetails));
     l->most_values = WHORL_MAX_LOWERED_VALUES + (uint64_t)module->word_count * WHORL_MAX_EXPANSION;
     choose_target(l);
     survey(l);
@@ -169,5 +171,6 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
         lower_convergence(l);
     }
     arena_free(l->scratch);
+    arena_free(l->tables);
     return l->lir;
 }

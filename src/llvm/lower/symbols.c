@@ -34,7 +34,7 @@ static Str usable_name(Lowering *l, Str name, bool imported)
 
 static void reserve_name(Lowering *l, Id id, Str name, bool imported)
 {
-    Lowered *symbol = lowered(l, id);
+    LoweredDetails *symbol = own_details(l, lowered(l, id));
     if (!symbol->reserved_name && (id_opcode(l->module, id) == OpFunction || inst_is_variable(id_def(l->module, id)))) {
         Str usable = usable_name(l, name, imported);
         symbol->reserved_name = arena_copy(l->arena, &usable, sizeof usable);
@@ -68,7 +68,7 @@ void lower_reserve_names(Lowering *l)
 
 static Str symbol_name(Lowering *l, Id id)
 {
-    const Str *reserved = lowered(l, id)->reserved_name;
+    const Str *reserved = details_of(l, lowered(l, id))->reserved_name;
     if (reserved)
         return *reserved;
     Linkage linkage = linkage_of(l->annotations, id);

@@ -6,23 +6,24 @@ enum { MOST_INT_WIDTH = 1 << 16, MOST_COMPONENTS = 1 << 16 };
 static const Lowered *declared_type(Lowering *l, Id type)
 {
     Lowered *found = lowered(l, type);
-    if (LIKELY(found->type != NULL))
+    if (LIKELY(details_of(l, found)->type != NULL))
         return found;
     /* A pointer may be used before it is declared. */
     if (!type_is_pointer(l->module, type))
         lower_refuse(l, "a type is not declared before its use");
-    found->type = found->stored = lir_pointer_type(l->lir, spir_space_of(type_storage_class(l->module, type)));
+    LoweredDetails *details = own_details(l, found);
+    details->type = details->stored = lir_pointer_type(l->lir, spir_space_of(type_storage_class(l->module, type)));
     return found;
 }
 
 LirType lower_type(Lowering *l, Id type)
 {
-    return declared_type(l, type)->type;
+    return details_of(l, declared_type(l, type))->type;
 }
 
 LirType lower_stored_type(Lowering *l, Id type)
 {
-    return declared_type(l, type)->stored;
+    return details_of(l, declared_type(l, type))->stored;
 }
 
 void lower_rely_on_size(Lowering *l, Id type)
@@ -73,7 +74,7 @@ static LirType part_type(Lowering *l, Lowered *whole, Id type)
     whole->holds_address |= type_is_pointer(l->module, type) || part->holds_address;
     whole->specialized |= part->specialized;
     whole->has_opaque_length |= part->has_opaque_length;
-    return part->stored;
+    return details_of(l, part)->stored;
 }
 
 static uint64_t constant_number(Lowering *l, Lowered *whole, Id id)
@@ -284,9 +285,10 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
 void lower_type_declaration(Lowering *l, Inst inst)
 {
     Lowered *whole = lowered(l, inst_result(inst));
-    whole->type = declared_as(l, whole, inst);
-    whole->stored = whole->type == l->lir->void_type ? l->lir->i8 : stored_form(l, whole->type);
+    LoweredDetails *details = own_details(l, whole);
+    details->type = declared_as(l, whole, inst);
+    details->stored = details->type == l->lir->void_type ? l->lir->i8 : stored_form(l, details->type);
     /* LLVM would take a value of specialized length apart by the default. */
     if (whole->has_opaque_length && l->is_shader)
-        whole->type = described_type(l, whole->type);
+        details->type = described_type(l, details->type);
 }

@@ -64,10 +64,23 @@ static void decorate(Indexer *indexer, Annotated *target, Inst inst, uint32_t in
         append(indexer, &target->decorations, inst, &inst[index]);
 }
 
-static void give_name(Annotated *target, Inst inst)
+static void name_id(Indexer *indexer, Inst inst)
 {
-    if (target && !target->name)
-        target->name = inst;
+    Annotations *annotations = indexer->annotations;
+    const Module *module = annotations->module;
+    if (id_def(module, inst[Name_Target]) == NO_INST)
+        return;
+    if (!annotations->names)
+        annotations->names = NEW_ARRAY(indexer->arena, uint32_t, module->slot_count);
+    uint32_t *word = &annotations->names[id_slot(module, inst[Name_Target])];
+    *word = *word ? *word : module_offset(module, inst);
+}
+
+static void name_member(Indexer *indexer, Inst inst)
+{
+    Annotated *member = member_at(indexer, inst[MemberName_Type], inst[MemberName_Member]);
+    if (member && !member->member_name)
+        member->member_name = inst;
 }
 
 static void add_mode(Indexer *indexer, Inst inst)
@@ -131,11 +144,11 @@ static const Annotations *index_annotations(Arena *arena, const Module *module, 
         switch (inst_opcode(inst)) {
         case OpName:
             if (takes_names)
-                give_name(target_at(&indexer, inst[Name_Target]), inst);
+                name_id(&indexer, inst);
             break;
         case OpMemberName:
             if (takes_names)
-                give_name(member_at(&indexer, inst[MemberName_Type], inst[MemberName_Member]), inst);
+                name_member(&indexer, inst);
             break;
         case OpDecorate:
         case OpDecorateId:
@@ -197,13 +210,13 @@ bool has_decoration_anywhere(const Annotations *annotations, Id id, uint32_t dec
 
 Str name_of(const Annotations *annotations, Id id)
 {
-    Inst name = annotated_id(annotations, id)->name;
+    Inst name = name_inst_of(annotations, id);
     return name ? inst_string(name, Name_Name) : STR("");
 }
 
 Str member_name_of(const Annotations *annotations, Id structure, uint32_t member)
 {
-    Inst name = annotated_member(annotations, structure, member)->name;
+    Inst name = annotated_member(annotations, structure, member)->member_name;
     return name ? inst_string(name, MemberName_Name) : STR("");
 }
 

@@ -26,7 +26,7 @@ typedef struct Annotated {
     uint32_t member_count; /* Of `members`. */
     AnnotationList decorations;
     uint64_t member_filter; /* The filters of all members' decorations. */
-    Inst name;
+    Inst member_name;
     struct Annotated *members; /* Of a struct, if any has an annotation. */
     AnnotationList *modes;     /* Of a function, if it has any. */
 } Annotated;
@@ -47,10 +47,13 @@ typedef struct Annotations {
 
     uint32_t *indices;      /* By slot, into `targets`. */
     VEC(Annotated) targets; /* The first is empty. */
+    /* By slot: the word of the first OpName, or 0. Most ids of a large module may have a name and nothing else. NULL
+     * if none has. */
+    uint32_t *names;
 } Annotations;
 
 const Annotations *annotations_of(Arena *arena, const Module *module);
-/* The same with no names, which are most of the work. */
+/* The same with no names. */
 const Annotations *nameless_annotations_of(Arena *arena, const Module *module);
 
 /* Never NULL. */
@@ -118,6 +121,13 @@ static inline const Annotation *find_member_decoration(const Annotations *annota
 
 /* Whether the id has it, or any member of a struct. */
 bool has_decoration_anywhere(const Annotations *annotations, Id id, uint32_t decoration);
+
+/* The first OpName, or NULL. */
+static inline Inst name_inst_of(const Annotations *annotations, Id id)
+{
+    uint32_t word = annotations->names ? annotations->names[id_slot(annotations->module, id)] : 0;
+    return word ? annotations->module->words + word : NULL;
+}
 
 /* By the first OpName or OpMemberName, or "". A zero byte follows. */
 Str name_of(const Annotations *annotations, Id id);
