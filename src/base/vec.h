@@ -42,6 +42,17 @@ void *vec_grow(Arena *arena, void *items, uint32_t *capacity, size_t wanted, siz
         (vec)->count += (uint32_t)vec_more;                                                                            \
     } while (0)
 
+/* Adds zeroed items until there are at least `number`. */
+#define vec_extend(arena, vec, number)                                                                                 \
+    do {                                                                                                               \
+        size_t vec_wanted = (number);                                                                                  \
+        if (vec_wanted <= (vec)->count)                                                                                \
+            break;                                                                                                     \
+        vec_reserve(arena, vec, vec_wanted - (vec)->count);                                                            \
+        memset((void *)((vec)->items + (vec)->count), 0, (vec_wanted - (vec)->count) * sizeof *(vec)->items);          \
+        (vec)->count = (uint32_t)vec_wanted;                                                                           \
+    } while (0)
+
 #define vec_pop(vec) ((vec)->items[--(vec)->count])
 #define vec_last(vec) ((vec)->items[(vec)->count - 1])
 

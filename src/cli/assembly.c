@@ -67,7 +67,6 @@ const Command as_command = {
     .example = "whorl as blur.spvasm -o blur.spv --target-env vulkan1.1",
     .flags = {as_flags},
     .max_files = 1,
-    .is_frugal = true,
     .run = run_as,
 };
 
@@ -93,6 +92,5 @@ const Command dis_command = {
     .example = "whorl dis blur.spv --nested-indent --comment",
     .flags = {dis_flags},
     .max_files = 1,
-    .is_frugal = true,
     .run = run_dis,
 };

@@ -32,7 +32,6 @@ typedef struct Command {
     const char *example;   /* A whole command line. */
     const Flag *flags[MAX_FLAG_TABLES];
     int min_files, max_files; /* Of the arguments that are no flags. */
-    bool is_frugal;           /* It needs about as much memory as its input has, and not several times that. */
     int (*run)(Cli *cli);     /* Returns the exit status. */
 
     /* For a command that stands in for another tool. Each may be NULL. */
@@ -121,7 +120,7 @@ extern const WhorlAllocator *const cli_allocator;
 /* Keeps freed memory in the process, so that the work on the next file need not fault it in again. */
 void cli_keep_heap(void);
 /* Makes the memory for work on a large module cheaper to get. */
-void cli_prepare_heap(const Cli *cli, WhorlInput input);
+void cli_prepare_heap(WhorlInput input);
 
 /* input.c */
 /* Reads a file, or standard input for "-". Returns 0 or an errno. Any thread may call these two. */

@@ -3,52 +3,39 @@
  * A third of the time for a large module would go into page faults, one for each 4 KiB of fresh memory. So the command
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
- * A virtual machine may have handed its free huge pages back to the host, and each then costs several times as much as
- * its small pages. So each is timed as it is first needed, and after a slow one the command takes small pages, many in
- * one call. For the largest inputs it goes on: otherwise the commands that follow in a build would each find only one
- * more huge page ready, and stay slow. */
+ * A virtual machine may hand its free huge pages back to the host within seconds, and each then costs five times as
+ * much as its small pages. There the command takes small pages instead, many in one call. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
-/* Below these, clearing one huge page costs more than the faults that it spares. */
-enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ASSEMBLY = 512 << 10 };
-/* One slow huge page would double the time of a frugal command, which has little to gain. */
-enum { SMALLEST_FRUGAL_INPUT = 8 << 20 };
-/* A byte of bitcode takes about as much memory to convert as so many of another form. */
-enum { BITCODE_WEIGHT = 8 };
+/* Below this, clearing one huge page costs more than the faults that it spares. It is a size of SPIR-V's binary. */
+enum { SMALLEST_INPUT = 128 << 10 };
+/* A byte of bitcode takes as much memory to convert as so many of that, and so many of assembly as much as one. */
+enum { BITCODE_WEIGHT = 8, ASSEMBLY_LIGHTNESS = 4 };
 /* LLVM takes at least so many bytes for each of its text. */
 enum { LLVM_GROWTH = 3 };
-enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 256 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
+enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 64 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
 /* One reserve for each so many bytes of input, since a conversion takes up to thirty times its size. */
 enum { INPUT_FOR_RESERVE = 1 << 20, MOST_RESERVES = 8 };
-/* malloc itself touches the end of a block, so a page is taken when a block comes this near. */
-enum { MARGIN = 320 << 10 };
-/* About what a huge page's worth of small ones costs. */
-static const double SLOW_MILLISECONDS = 1.5;
-enum { SMALLEST_INSISTING_INPUT = 2 << 20 };
 
-/* The part of the reserve that is not yet taken. */
+/* The part of the reserve whose small pages are yet to be taken. */
 static char *untaken, *untaken_end;
-static bool may_give_up;
 
 static void take_pages_below(const char *limit)
 {
-    static size_t step = HUGE_PAGE;
-    while (untaken < limit && untaken < untaken_end) {
-        double start = cli_milliseconds();
-        (void)madvise(untaken, step, MADV_POPULATE_WRITE);
-        untaken += step;
-        if (may_give_up && step == HUGE_PAGE && cli_milliseconds() - start > SLOW_MILLISECONDS) {
-            (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_NOHUGEPAGE);
-            step = SMALL_PAGES;
-        }
-    }
+    if ((uintptr_t)limit <= (uintptr_t)untaken || (uintptr_t)limit > (uintptr_t)untaken_end)
+        return;
+    size_t size = ((size_t)(limit - untaken) + SMALL_PAGES - 1) / SMALL_PAGES * SMALL_PAGES;
+    (void)madvise(untaken, size, MADV_POPULATE_WRITE);
+    untaken += size;
 }
 
 static void *resize(void *user, void *block, size_t size)
@@ -59,8 +46,8 @@ static void *resize(void *user, void *block, size_t size)
         return NULL;
     }
     char *resized = realloc(block, size);
-    if (resized && (uintptr_t)resized < (uintptr_t)untaken_end)
-        take_pages_below(resized + size + MARGIN);
+    if (resized)
+        take_pages_below(resized + size);
     return resized;
 }
 
@@ -72,6 +59,19 @@ void cli_keep_heap(void)
     mallopt(M_TRIM_THRESHOLD, (MOST_RESERVES + 1) * LARGEST_HEAP_BLOCK);
 }
 
+/* Linux's "free page reporting" gives the host all free blocks from some order on. A huge page is of order 9, and where
+ * nothing is reported the order is -1 or above 9. */
+static bool host_takes_huge_pages(void)
+{
+    char order[2] = {0};
+    int file = open("/sys/module/page_reporting/parameters/page_reporting_order", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_one_digit = read(file, order, sizeof order) == sizeof order && order[1] == '\n';
+    close(file);
+    return is_one_digit;
+}
+
 /* LLVM does not go through cli_allocator, so its bytes are taken at once. */
 static void reserve_heap(size_t weight, size_t for_llvm)
 {
@@ -79,8 +79,6 @@ static void reserve_heap(size_t weight, size_t for_llvm)
     char *reserve = malloc(RESERVE);
     if (!reserve)
         return;
-    /* Keep the part before the first huge page, so that later blocks start within one. */
-    size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE;
     /* The blocks adjoin, and are one again once they are free. */
     static char *volatile more[MOST_RESERVES];
     size_t count = 0;
@@ -89,27 +87,33 @@ static void reserve_heap(size_t weight, size_t for_llvm)
         if (!more[count])
             break;
     }
-    untaken = reserve + lead;
-    untaken_end = untaken + (count + 1) * RESERVE - HUGE_PAGE;
-    (void)madvise(untaken, (size_t)(untaken_end - untaken), MADV_HUGEPAGE);
+    /* Keep the part before the first huge page, so that later blocks start within one. */
+    size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE, size = (count + 1) * RESERVE - HUGE_PAGE;
+    if (host_takes_huge_pages()) {
+        untaken = reserve + lead;
+        untaken_end = untaken + size;
+        take_pages_below(untaken + for_llvm);
+    } else {
+        (void)madvise(reserve + lead, size, MADV_HUGEPAGE);
+    }
     while (count)
         free(more[--count]);
-    take_pages_below(untaken + 1 + for_llvm);
     static void *volatile kept;
     kept = realloc(reserve, lead);
     (void)kept;
 }
 
-void cli_prepare_heap(const Cli *cli, WhorlInput input)
+void cli_prepare_heap(WhorlInput input)
 {
-    if (untaken || input.size < (cli->command->is_frugal ? SMALLEST_FRUGAL_INPUT : SMALLEST_INPUT / BITCODE_WEIGHT))
+    static bool is_prepared;
+    if (is_prepared || input.size < SMALLEST_INPUT / BITCODE_WEIGHT)
         return;
     WhorlForm form = whorl_form_of(input);
-    if (is_llvm_form(form) && !cli_has_llvm)
-        return;
-    may_give_up = input.size < SMALLEST_INSISTING_INPUT;
-    size_t weight = input.size * (form == WHORL_FORM_LLVM_BITCODE ? BITCODE_WEIGHT : 1);
-    if (weight >= (form == WHORL_FORM_ASSEMBLY ? SMALLEST_ASSEMBLY : SMALLEST_INPUT))
+    size_t weight = form == WHORL_FORM_LLVM_BITCODE ? input.size * BITCODE_WEIGHT
+                    : form == WHORL_FORM_ASSEMBLY   ? input.size / ASSEMBLY_LIGHTNESS
+                                                    : input.size;
+    is_prepared = weight >= SMALLEST_INPUT && (cli_has_llvm || !is_llvm_form(form));
+    if (is_prepared)
         reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
 }
 
@@ -121,9 +125,9 @@ void cli_keep_heap(void)
 {
 }
 
-void cli_prepare_heap(const Cli *cli, WhorlInput input)
+void cli_prepare_heap(WhorlInput input)
 {
-    (void)cli, (void)input;
+    (void)input;
 }
 
 #endif

@@ -137,7 +137,7 @@ WhorlInput cli_data_input(Cli *cli, const char *path)
 WhorlInput cli_input(Cli *cli, const char *path)
 {
     WhorlInput input = cli_data_input(cli, path);
-    cli_prepare_heap(cli, input);
+    cli_prepare_heap(input);
     return input;
 }
 

@@ -13,10 +13,13 @@ Module *convert_from_mlir(Job *job, const Source *source, WhorlEnv env, const ch
 
 void convert_to_mlir(Job *job, const Module *module, WhorlForm form, Text *out)
 {
+    if (form != WHORL_FORM_LLVM_DIALECT) {
+        mlir_print_module(job, module, out);
+        return;
+    }
     Arena *arena = arena_new(job);
     MlirTree *tree = mlir_deserialize(job, arena, module);
-    if (form == WHORL_FORM_LLVM_DIALECT)
-        mlir_lower_to_llvm_dialect(tree);
+    mlir_lower_to_llvm_dialect(tree);
     mlir_print(tree, out);
     arena_free(arena);
 }

@@ -19,6 +19,8 @@ void mlir_print(const MlirTree *tree, Text *out);
 
 /* Any valid module as a tree with one spirv.module; an invalid one may fail. The tree points into the module. */
 MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module);
+/* The text of that tree, made in less memory. */
+void mlir_print_module(Job *job, const Module *module, Text *out);
 
 /* The spirv.module that a file is written as. */
 typedef struct MlirChosenModule {

@@ -45,11 +45,11 @@ bool deserialize_call_fits(Deserializer *d, Inst call, const MlirOp *op)
     return true;
 }
 
-void deserialize_hide_calls(Deserializer *d)
+void deserialize_hide_calls(Deserializer *d, const MlirOp *root)
 {
     if (!d->not_inlined.count)
         return;
-    MLIR_EACH_NESTED(op, d->body->region->op) {
+    MLIR_EACH_NESTED(op, root) {
         const MlirAttr *callee = op->code == MLIR_FunctionCall ? mlir_get(op, "callee") : NULL;
         if (!callee || !str_map_get(&d->not_inlined, callee->text))
             continue;

@@ -334,7 +334,7 @@ static MlirOp *repeat_constant(Deserializer *d, Inst inst, const MlirType *type)
     if (!op)
         op = deserialize_local_escape(d, inst);
     if (name_of(d->annotations, id).size) {
-        MlirLocation *location = NEW(d->arena, MlirLocation);
+        MlirLocation *location = NEW(d->tree->op_arena, MlirLocation);
         location->name = name_of(d->annotations, id);
         op->location = location;
     }

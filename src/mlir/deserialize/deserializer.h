@@ -73,6 +73,10 @@ typedef struct Deserializer {
     MlirBlock *prologue;     /* The constants and addresses that the function uses. */
     bool is_unreachable;     /* The block being read never runs. */
     VEC(MlirValue *) values; /* A stack: the operands of the ops being made. */
+
+    struct OpPrinter *printer; /* NULL unless the tree is made only to be printed. */
+    Text printed;              /* Functions that belong at the end of the body. */
+    Words passing_slots;       /* Those of `bound` whose values last only until their function is printed. */
 } Deserializer;
 
 static inline Translation *translation_of(const Deserializer *d, Id id)
@@ -97,7 +101,10 @@ static inline MlirValue *deserialize_bound_value(const Deserializer *d, Id id)
 
 static inline void deserialize_bind(Deserializer *d, Id id, MlirValue *value)
 {
-    d->bound[id_slot(d->module, id)] = value;
+    uint32_t slot = id_slot(d->module, id);
+    d->bound[slot] = value;
+    if (d->tree->op_arena != d->arena)
+        vec_push(d->work, &d->passing_slots, slot);
 }
 
 /* Whether it has a name or a decoration. */
@@ -225,12 +232,19 @@ bool deserialize_call_fits(Deserializer *d, Inst call, const MlirOp *op);
 void deserialize_forbid_inlining(Deserializer *d, const Function *function);
 /* Forbids it if a parameter's decoration has a meaning. */
 void deserialize_check_parameters(Deserializer *d, const Function *function);
-/* Once all functions are read: turns the calls of those that must not be inlined into escapes. */
-void deserialize_hide_calls(Deserializer *d);
+/* Turns the calls within `root` into escapes if their callees must not be inlined. Those must all have been read. */
+void deserialize_hide_calls(Deserializer *d, const MlirOp *root);
 
 /* --- function.c --- */
 
 MlirOp *deserialize_function(Deserializer *d, const Function *function);
+
+/* --- printing.c --- */
+
+/* Reads the function and keeps only its text. False if it must stay in the tree, and so is still to be read. */
+bool deserialize_and_print(Deserializer *d, const Function *function);
+/* Puts that text into the module, before any other op is appended to it. */
+void deserialize_append_printed(Deserializer *d);
 
 /* --- graph.c --- */
 

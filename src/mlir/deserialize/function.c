@@ -64,7 +64,7 @@ static const MlirLocation *open_loop(FunctionReader *r, const PlannedRegion *loo
 {
     Deserializer *d = r->d;
     BlockReader *header = &r->blocks[loop->header];
-    MlirValue **initial = NEW_UNSET(d->arena, MlirValue *, header->phi_count);
+    MlirValue **initial = NEW_UNSET(d->tree->op_arena, MlirValue *, header->phi_count);
     for (uint32_t i = 0; i < header->phi_count; i++)
         initial[i] = deserialize_value(d, inst_result(header->phis[i]));
     header->loop_head = deserialize_block_with_phis(r, loop->header, false);

@@ -8,6 +8,7 @@
 #include "mlir/deserialize/groups.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/mlir.h"
+#include "mlir/print/print.h"
 #include "mlir/verify/verify.h"
 #include "spirv/analysis/types.h"
 #include "spirv/grammar/environment.h"
@@ -155,9 +156,11 @@ static Inst read_code(Deserializer *d, Inst inst)
     d->inst = inst;
     if (inst_opcode(inst) == OpFunction) {
         const Function *function = function_by_id(&d->functions, inst_result(inst));
-        mlir_append(d->body, deserialize_function(d, function));
+        if (!deserialize_and_print(d, function))
+            mlir_append(d->body, deserialize_function(d, function));
         return function->end;
     }
+    deserialize_append_printed(d);
     if (is_native_graph(d, inst_result(inst)))
         return deserialize_graph(d, inst);
     if (!deserialize_line(d, inst)) {
@@ -257,12 +260,15 @@ static bool has_graph_type(const Deserializer *d)
     return false;
 }
 
-MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
+static void read_module(MlirTree *tree, const Module *module, OpPrinter *printer)
 {
-    Deserializer d = {.job = job, .module = module, .tree = mlir_tree_new(job, arena), .arena = arena};
+    Job *job = tree->job;
+    Arena *arena = tree->arena;
+    Deserializer d = {.job = job, .module = module, .tree = tree, .arena = arena, .printer = printer};
     d.tree->module = module;
     d.work = arena_new(job);
     d.scratch = arena_new(job);
+    d.printed = text_in(d.work);
     d.annotations = annotations_of(d.work, module);
     drop_misplaced_group_decorations(d.annotations);
     d.functions = functions_of(d.work, module);
@@ -289,8 +295,9 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
 
     for (Inst inst = d.code; inst < module_end(module); arena_clear(d.scratch))
         inst = read_code(&d, inst);
+    deserialize_append_printed(&d);
     deserialize_forget_line(&d);
-    deserialize_hide_calls(&d);
+    deserialize_hide_calls(&d, op);
     read_entry_points(&d);
     deserialize_declare(&d, NULL);
     EACH_GLOBAL(inst, module)
@@ -302,5 +309,20 @@ MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
 
     arena_free(d.scratch);
     arena_free(d.work);
-    return d.tree;
+}
+
+MlirTree *mlir_deserialize(Job *job, Arena *arena, const Module *module)
+{
+    MlirTree *tree = mlir_tree_new(job, arena);
+    read_module(tree, module, NULL);
+    return tree;
+}
+
+void mlir_print_module(Job *job, const Module *module, Text *out)
+{
+    MlirTree *tree = mlir_tree_new(job, arena_new(job));
+    OpPrinter *printer = mlir_printer_new(tree);
+    read_module(tree, module, printer);
+    mlir_print_rest(printer, out);
+    arena_free(tree->arena);
 }

@@ -59,7 +59,7 @@ MlirValue **deserialize_incoming_values(FunctionReader *r, uint32_t source, uint
     uint32_t place = map_get(&r->edges, pair_key(from, to));
     if (!place)
         DESERIALIZE_FAIL(d, "%s: the phis of %%%u have no value for this branch", inst_name(d->inst), to);
-    MlirValue **values = NEW_UNSET(d->arena, MlirValue *, count);
+    MlirValue **values = NEW_UNSET(d->tree->op_arena, MlirValue *, count);
     for (uint32_t i = 0; i < count; i++)
         values[i] = deserialize_value(d, r->incoming.items[place - 1 + i]);
     return values;

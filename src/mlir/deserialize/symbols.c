@@ -70,14 +70,14 @@ bool deserialize_line(Deserializer *d, Inst inst)
         d->line.file = string_of(d->module, inst[Line_File]);
         d->line.line = inst[Line_Line];
         d->line.column = inst[Line_Column];
-        d->line_location = arena_copy(d->arena, &d->line, sizeof d->line);
+        d->line_location = arena_copy(d->tree->op_arena, &d->line, sizeof d->line);
     }
     return true;
 }
 
 static MlirLocation *named_location(Deserializer *d, Str name)
 {
-    MlirLocation *location = arena_copy(d->arena, &d->line, sizeof d->line);
+    MlirLocation *location = arena_copy(d->tree->op_arena, &d->line, sizeof d->line);
     location->name = name;
     return location;
 }

@@ -1,10 +1,18 @@
 /* Regions, blocks and ops as text. An op has the generic form where its own syntax would lose an attribute. */
 #include "mlir/print/ops.h"
-#include "mlir/mlir.h"
 
 #include <whorl/limits.h>
 
-static void print_op(OpPrinter *printer, const MlirOp *op);
+NameNumber mlir_name_number(uint32_t number)
+{
+    char digits[DECIMAL_SIZE];
+    NameNumber spelt;
+    if (UNLIKELY(number > MOST_SPELT_NUMBER))
+        return number;
+    NameNumber count = (NameNumber)(write_decimal(digits, number) - digits);
+    memcpy(&spelt, digits, sizeof spelt);
+    return (spelt & low_bits(DIGIT_COUNT_SHIFT)) | count << DIGIT_COUNT_SHIFT;
+}
 
 static void print_block_head(OpPrinter *printer, const MlirBlock *block)
 {
@@ -30,7 +38,7 @@ void mlir_print_region(OpPrinter *printer, const MlirRegion *region, bool entry_
         if (block != region->first || (!entry_is_implied && (block->argument_count || !block->first)))
             print_block_head(printer, block);
         MLIR_EACH_OP(op, block)
-            print_op(printer, op);
+            mlir_print_op(printer, op);
     }
     indent(printer, --printer->depth);
     put_char(printer->out, '}');
@@ -115,7 +123,7 @@ void mlir_print_form(OpPrinter *printer, const MlirOp *op)
     }
 }
 
-static void print_op(OpPrinter *printer, const MlirOp *op)
+void mlir_print_op(OpPrinter *printer, const MlirOp *op)
 {
     mlir_prefetch_after(op);
     Text *out = printer->out;
@@ -131,76 +139,4 @@ static void print_op(OpPrinter *printer, const MlirOp *op)
     if (op->location)
         mlir_put_location(out, op->location);
     put_char(out, '\n');
-}
-
-static void prepare_attr(MlirPrinter *printer, const MlirAttr *attr)
-{
-    if (attr->type)
-        mlir_prepare_type(printer, attr->type);
-    for (uint32_t i = 0; attr->kind == MLIR_ATTR_ARRAY && i < attr->count; i++)
-        prepare_attr(printer, attr->items[i]);
-    for (uint32_t i = 0; (attr->kind == MLIR_ATTR_DICTIONARY || attr->kind == MLIR_ATTR_RECORD) && i < attr->count; i++)
-        prepare_attr(printer, attr->entries[i].value);
-}
-
-/* Aliases must come before the ops, and only for types in use: the tree may hold others that MLIR would refuse. */
-static void print_aliases(MlirPrinter *printer)
-{
-    const MlirTree *tree = printer->tree;
-    bool may_need_any = tree->had_type_aliases;
-    for (uint32_t i = 0; i < tree->types.count; i++)
-        may_need_any |= mlir_type_is_large(tree->types.items[i]);
-    if (!may_need_any)
-        return;
-    MLIR_EACH_NESTED(op, tree->top->region->op) {
-        for (uint32_t i = 0; i < op->result_count; i++)
-            mlir_prepare_type(printer, op->results[i].type);
-        for (uint32_t i = 0; i < op->attrs->count; i++)
-            prepare_attr(printer, op->attrs->items[i].value);
-        for (uint32_t i = 0; i < op->control->region_count; i++)
-            MLIR_EACH_BLOCK(block, &op->control->regions[i])
-                for (uint32_t j = 0; j < block->argument_count; j++)
-                    mlir_prepare_type(printer, block->arguments[j]->type);
-    }
-}
-
-/* The printer's own aliases, !t0 and so on, then start after any of that form. */
-static void print_kept_aliases(MlirPrinter *printer)
-{
-    VEC_EACH(const Str, definition, &printer->tree->alias_definitions) {
-        Str digits = {definition->data + 2, 0};
-        while (str_starts_with(*definition, "!t") && is_digit(digits.data[digits.size]))
-            digits.size++;
-        uint64_t number;
-        if (digits.size && parse_digits(digits, 10, &number) && number < INT32_MAX)
-            printer->alias_count = MAX(printer->alias_count, (uint32_t)number + 1);
-        put_str(printer->out, *definition);
-        put(printer->out, str_ends_with(*definition, "\n") ? "" : "\n");
-    }
-}
-
-void mlir_print(const MlirTree *tree, Text *out)
-{
-    Arena *arena = arena_new(tree->job);
-    OpPrinter printer = {
-        .base = {.tree = tree,
-                 .arena = arena,
-                 .out = out,
-                 .aliases = out,
-                 .may_define_aliases = true,
-                 .spelling = text_in(arena),
-                 .spellings = NEW_ARRAY(arena, Str, tree->types.count),
-                 .open_at = NEW_ARRAY(arena, uint32_t, tree->types.count)},
-        .out = out,
-        .template_text = text_in(arena),
-        .value_numbers = NEW_ARRAY(arena, uint32_t, tree->value_count),
-        .block_numbers = NEW_ARRAY(arena, uint32_t, tree->block_count),
-    };
-    if (tree->needs_aliases)
-        print_kept_aliases(&printer.base);
-    print_aliases(&printer.base);
-    printer.base.may_define_aliases = false;
-    MLIR_EACH_OP(op, tree->top)
-        print_op(&printer, op);
-    arena_free(arena);
 }

@@ -6,25 +6,33 @@
 #include "mlir/print/print.h"
 
 /* Indentation stops growing here, or deep nesting would take quadratic space. */
-enum { DEEPEST_INDENT = 16 };
+enum { INDENT = 2, DEEPEST_INDENT = 16 };
 
 enum { LONGEST_VALUE_NAME = 1 + DECIMAL_SIZE };
 
 typedef struct Template Template;
 
-typedef struct OpPrinter {
+/* The number in a name, which is given at first sight; 0 until then. Its low bytes are its digits and its top byte is
+ * their count, so that a use takes one copy. One with too many digits is itself, with a top byte of 0. */
+typedef uint64_t NameNumber;
+enum { DIGIT_COUNT_SHIFT = 56, MOST_SPELT_NUMBER = 9999999 };
+
+struct OpPrinter {
     MlirPrinter base;
     Text *out;
-    /* By id: one more than the number in its name, which is given at first sight. */
-    uint32_t *value_numbers, *block_numbers;
+    VEC(NameNumber) value_numbers, block_numbers; /* By id. */
     uint32_t value_count, block_count, depth;
+    bool may_need_aliases;
+    Text aliases;
 
     Template **templates;
     Template *template; /* The one that is being made, of an op with these operands; or NULL. */
     MlirValue *const *template_operands;
     Text template_text;
-} OpPrinter;
+};
 
+/* With its indentation, results, location and end of line. */
+void mlir_print_op(OpPrinter *printer, const MlirOp *op);
 /* `entry_is_implied` if the op's syntax makes the first block, and names its arguments. */
 void mlir_print_region(OpPrinter *printer, const MlirRegion *region, bool entry_is_implied);
 void mlir_print_generic(OpPrinter *printer, const MlirOp *op);
@@ -35,17 +43,21 @@ void mlir_print_form(OpPrinter *printer, const MlirOp *op);
 /* The same, faster. False, with nothing printed, if the op has no template yet. */
 bool mlir_print_by_template(OpPrinter *printer, const MlirOp *op);
 void mlir_leave_hole(OpPrinter *printer, MlirValue *const *operand);
+NameNumber mlir_name_number(uint32_t number);
 
-static inline char *write_numbered(char *at, Str prefix, uint32_t *number, uint32_t *count)
+ALWAYS_INLINE char *write_numbered(char *at, Str prefix, NameNumber *number, uint32_t *count)
 {
+    at = (char *)memcpy(at, prefix.data, prefix.size) + prefix.size;
     if (!*number)
-        *number = ++*count;
-    return write_decimal((char *)memcpy(at, prefix.data, prefix.size) + prefix.size, *number - 1);
+        *number = mlir_name_number((*count)++);
+    if (UNLIKELY(!(*number >> DIGIT_COUNT_SHIFT)))
+        return write_decimal(at, *number);
+    return (char *)memcpy(at, number, sizeof *number) + (*number >> DIGIT_COUNT_SHIFT);
 }
 
 static inline char *write_value(OpPrinter *printer, char *at, const MlirValue *value)
 {
-    return write_numbered(at, STR("%"), &printer->value_numbers[value->id], &printer->value_count);
+    return write_numbered(at, STR("%"), &printer->value_numbers.items[value->id], &printer->value_count);
 }
 
 static inline void put_value(OpPrinter *printer, const MlirValue *value)
@@ -64,7 +76,8 @@ static inline void put_operand(OpPrinter *printer, MlirValue *const *operand)
 static inline void put_label(OpPrinter *printer, const MlirBlock *block)
 {
     char *at = text_reserve(printer->out, sizeof "^bb" + DECIMAL_SIZE);
-    printer->out->next = write_numbered(at, STR("^bb"), &printer->block_numbers[block->id], &printer->block_count);
+    printer->out->next =
+        write_numbered(at, STR("^bb"), &printer->block_numbers.items[block->id], &printer->block_count);
 }
 
 static inline void put_type(OpPrinter *printer, const MlirType *type)
@@ -106,9 +119,9 @@ static inline void put_arrow_results(OpPrinter *printer, const MlirOp *op)
 
 static inline void indent(OpPrinter *printer, uint32_t depth)
 {
-    enum { WIDEST = 2 * DEEPEST_INDENT };
+    enum { WIDEST = INDENT * DEEPEST_INDENT };
     printer->out->next =
-        (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + 2 * (size_t)MIN(depth, DEEPEST_INDENT);
+        (char *)memset(text_reserve(printer->out, WIDEST), ' ', WIDEST) + INDENT * (size_t)MIN(depth, DEEPEST_INDENT);
 }
 
 static inline void put_argument_location(OpPrinter *printer, const MlirBlock *block, uint32_t index)

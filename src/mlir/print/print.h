@@ -1,4 +1,4 @@
-/* The printer's parts: types, attributes and locations as text. */
+/* The printer's parts: types, attributes and locations as text; and printing a tree while it is being made. */
 #ifndef WHORL_MLIR_PRINT_PRINT_H
 #define WHORL_MLIR_PRINT_PRINT_H
 
@@ -6,6 +6,17 @@
 
 /* For a message: the type as text, cut short if it is long. */
 const char *mlir_type_text(const MlirTree *tree, const MlirType *type);
+
+typedef struct OpPrinter OpPrinter;
+
+OpPrinter *mlir_printer_new(const MlirTree *tree);
+/* Prints an op as a part of the file's one module. Afterwards the numbers of the values and blocks from those two on,
+ * which must be the op's, may be given to others. */
+void mlir_print_ahead(OpPrinter *printer, const MlirOp *op, uint32_t first_value, uint32_t first_block, Text *out);
+/* An op for that module, which prints as a copy of what one or more such calls gave. */
+MlirOp *mlir_op_of_printed(MlirTree *tree, Str text);
+/* Prints the tree, and frees the printer. */
+void mlir_print_rest(OpPrinter *printer, Text *out);
 
 typedef struct MlirPrinter {
     const MlirTree *tree;
@@ -15,16 +26,17 @@ typedef struct MlirPrinter {
 
     Text *aliases;       /* Where the definitions of aliases go; NULL in a message, which has none. */
     Text spelling;       /* Of the type that is being spelt for the first time. */
-    Str *spellings;      /* By type: its text, or its alias. */
-    uint32_t *open_at;   /* By type: the depth at which an identified struct is being spelt. */
+    VEC(Str) spellings;  /* By type: its text, or its alias. */
+    Words open_at;       /* By type: the depth at which an identified struct is being spelt. */
     uint32_t type_depth; /* Of the type that is being spelt. */
     uint32_t outermost;  /* The least depth of an open struct to which that type has referred. */
     uint32_t attr_depth; /* Of the attribute that is being written, through any types. */
     uint32_t alias_count;
-    bool may_define_aliases; /* No op has been printed yet. */
+    bool may_define_aliases; /* No op is being printed. */
 } MlirPrinter;
 
-/* Whether a type may get an alias. Such a type must be given to mlir_prepare_type before the first op is printed. */
+/* Whether a type may get an alias. Such a type must be given to mlir_prepare_type before an op that has it is printed.
+ */
 bool mlir_type_is_large(const MlirType *type);
 void mlir_prepare_type(MlirPrinter *printer, const MlirType *type);
 
@@ -32,8 +44,8 @@ void mlir_spell_type(MlirPrinter *printer, const MlirType *type);
 
 static inline void mlir_put_type(MlirPrinter *printer, const MlirType *type)
 {
-    if (printer->spellings && printer->spellings[type->index].size)
-        put_str(printer->out, printer->spellings[type->index]);
+    if (type->index < printer->spellings.count && printer->spellings.items[type->index].size)
+        put_str(printer->out, printer->spellings.items[type->index]);
     else
         mlir_spell_type(printer, type);
 }

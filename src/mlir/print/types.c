@@ -100,13 +100,13 @@ static void put_struct(MlirPrinter *printer, const MlirType *type)
     put_str(printer->out, type->name);
     if (!type->name.size) {
         put_struct_body(printer, type);
-    } else if (printer->aliases && printer->open_at[type->index]) {
-        printer->outermost = MIN(printer->outermost, printer->open_at[type->index]);
+    } else if (printer->aliases && printer->open_at.items[type->index]) {
+        printer->outermost = MIN(printer->outermost, printer->open_at.items[type->index]);
     } else if (printer->aliases) {
-        printer->open_at[type->index] = printer->type_depth;
+        printer->open_at.items[type->index] = printer->type_depth;
         put(printer->out, ", ");
         put_struct_body(printer, type);
-        printer->open_at[type->index] = 0;
+        printer->open_at.items[type->index] = 0;
     }
 }
 
@@ -224,9 +224,9 @@ static void keep_spelling(MlirPrinter *printer, const MlirType *type, size_t sta
         put_char(printer->aliases, '\n');
         spelling->next = spelling->start + start;
         put(spelling, alias);
-        printer->spellings[type->index] = str_of(alias);
+        printer->spellings.items[type->index] = str_of(alias);
     } else {
-        printer->spellings[type->index] = arena_copy_str(printer->arena, text);
+        printer->spellings.items[type->index] = arena_copy_str(printer->arena, text);
     }
 }
 
@@ -247,7 +247,7 @@ static void spell_nested(MlirPrinter *printer, const MlirType *type)
 
 void mlir_prepare_type(MlirPrinter *printer, const MlirType *type)
 {
-    if (printer->spellings[type->index].size)
+    if (printer->spellings.items[type->index].size)
         return;
     Text *out = printer->out;
     printer->out = &printer->spelling;
@@ -265,7 +265,7 @@ void mlir_spell_type(MlirPrinter *printer, const MlirType *type)
         spell_nested(printer, type);
     } else {
         mlir_prepare_type(printer, type);
-        put_str(printer->out, printer->spellings[type->index]);
+        put_str(printer->out, printer->spellings.items[type->index]);
     }
 }
 

@@ -20,7 +20,7 @@ MlirTree *mlir_tree_new(Job *job, Arena *arena)
 {
     MlirTree *tree = NEW(arena, MlirTree);
     tree->job = job;
-    tree->arena = arena;
+    tree->arena = tree->op_arena = arena;
     MlirOp *root = mlir_op_new(tree, MLIR_builtin_module, 0, 0);
     tree->top = mlir_block_new(tree, mlir_op_add_regions(tree, root, 1));
     return tree;
@@ -61,7 +61,7 @@ MlirOp *mlir_op_add(MlirTree *tree, MlirBlock *block, uint32_t code, const MlirT
 
 static MlirControl *own_control(MlirTree *tree, MlirOp *op)
 {
-    MlirControl *control = NEW_UNSET(tree->arena, MlirControl, 1);
+    MlirControl *control = NEW_UNSET(tree->op_arena, MlirControl, 1);
     *control = *op->control;
     op->control = control;
     return control;
@@ -71,7 +71,7 @@ MlirRegion *mlir_op_add_regions(MlirTree *tree, MlirOp *op, uint32_t count)
 {
     MlirControl *control = own_control(tree, op);
     control->region_count = count;
-    control->regions = NEW_UNSET(tree->arena, MlirRegion, count);
+    control->regions = NEW_UNSET(tree->op_arena, MlirRegion, count);
     for (uint32_t i = 0; i < count; i++)
         control->regions[i] = (MlirRegion){.op = op};
     return control->regions;
@@ -81,7 +81,7 @@ MlirSuccessor *mlir_op_add_successors(MlirTree *tree, MlirOp *op, uint32_t count
 {
     MlirControl *control = own_control(tree, op);
     control->successor_count = count;
-    return control->successors = NEW_ARRAY(tree->arena, MlirSuccessor, count);
+    return control->successors = NEW_ARRAY(tree->op_arena, MlirSuccessor, count);
 }
 
 static void link_op(MlirBlock *block, MlirOp *previous, MlirOp *op, MlirOp *next)
@@ -112,7 +112,7 @@ void mlir_remove(MlirOp *op)
 
 MlirBlock *mlir_block_new(MlirTree *tree, MlirRegion *region)
 {
-    MlirBlock *block = NEW(tree->arena, MlirBlock);
+    MlirBlock *block = NEW(tree->op_arena, MlirBlock);
     block->id = tree->block_count++;
     if (region)
         mlir_block_append(region, block);
@@ -157,14 +157,14 @@ static void *with_room(Arena *arena, void *items, size_t count, size_t item_size
 MlirValue *mlir_block_add_argument(MlirTree *tree, MlirBlock *block, const MlirType *type, const MlirLocation *location)
 {
     uint32_t count = block->argument_count++;
-    MlirValue *value = NEW_UNSET(tree->arena, MlirValue, 1);
+    MlirValue *value = NEW_UNSET(tree->op_arena, MlirValue, 1);
     *value = (MlirValue){.type = type, .block = block, .id = tree->value_count++ & INT32_MAX, .is_argument = true};
-    block->arguments = with_room(tree->arena, block->arguments, count, sizeof value);
+    block->arguments = with_room(tree->op_arena, block->arguments, count, sizeof value);
     block->arguments[count] = value;
     if (block->argument_locations)
-        block->argument_locations = with_room(tree->arena, block->argument_locations, count, sizeof location);
+        block->argument_locations = with_room(tree->op_arena, block->argument_locations, count, sizeof location);
     else if (location)
-        block->argument_locations = NEW_ARRAY(tree->arena, const MlirLocation *, 2 * (size_t)count + 1);
+        block->argument_locations = NEW_ARRAY(tree->op_arena, const MlirLocation *, 2 * (size_t)count + 1);
     if (block->argument_locations)
         block->argument_locations[count] = location;
     return value;

@@ -102,7 +102,8 @@ typedef struct MlirAttrExtension {
 struct MlirTree {
     Job *job;
     Arena *arena;
-    const Source *source;             /* NULL if it was not read from text. */
+    Arena *op_arena;      /* For ops, blocks and values: the same, unless they are made only to be printed. */
+    const Source *source; /* NULL if it was not read from text. */
     const struct WhorlModule *module; /* NULL if it was not made from one. */
     MlirBlock *top;                   /* The file's ops. It is the one block of a builtin.module that is not printed. */
     uint32_t value_count, block_count;
@@ -135,7 +136,7 @@ Str mlir_op_name(const MlirTree *tree, const MlirOp *op);
 static inline MlirOp *mlir_op_new(MlirTree *tree, uint32_t code, uint32_t operand_count, uint32_t result_count)
 {
     size_t size = sizeof(MlirOp) + result_count * sizeof(MlirValue) + operand_count * sizeof(MlirValue *);
-    MlirOp *op = arena_alloc(tree->arena, size);
+    MlirOp *op = arena_alloc(tree->op_arena, size);
     *op = (MlirOp){.attrs = &mlir_no_attrs,
                    .control = &mlir_no_control,
                    .code = code,

@@ -3,8 +3,7 @@
 
 void opt_set_copy(Optimizer *o, const OptNode *node, const OptNode *copy)
 {
-    while (o->copies.count <= node->id)
-        vec_push(o->arena, &o->copies, 0);
+    vec_extend(o->arena, &o->copies, (size_t)node->id + 1);
     o->copies.items[node->id] = copy ? copy->id : 0;
 }
 

@@ -236,15 +236,34 @@ static void erase_dead_globals(Optimizer *o)
     }
 }
 
+/* An instruction for strings may hold another decoration. That has no meaning, so its ids have not been marked. */
+static bool has_lost_operand(Optimizer *o, const BuildNode *annotation)
+{
+    Inst inst = annotation->words;
+    if (inst_opcode(inst) != OpDecorateString && inst_opcode(inst) != OpMemberDecorateString)
+        return false;
+    const uint8_t *kinds = built_kinds(o->b, annotation);
+    for (uint32_t index = Decorate_Decoration; index < inst_size(inst); index++) {
+        if (kind_is_id_use((Kind)kinds[index]) && !built_node(o->b, inst[index]))
+            return true;
+    }
+    return false;
+}
+
 /* `written` has the ids of the code, or is NULL. */
+static bool is_kept(const Optimizer *o, Id id, const uint64_t *written)
+{
+    return (written && bits_has(written, id)) || built_node(o->b, id);
+}
+
 static void erase_dangling(Optimizer *o, Section section, const uint64_t *written)
 {
     EACH_NODE(node, o->b, section) {
         uint32_t step = inst_group_target_words(node->words);
         if (step)
             keep_live_words(o, node, GroupDecorate_Targets, step);
-        else if (!inst_result(node->words) && !(written && bits_has(written, node->words[Name_Target])) &&
-                 !built_node(o->b, node->words[Name_Target]))
+        else if (!inst_result(node->words) &&
+                 (!is_kept(o, node->words[Name_Target], written) || has_lost_operand(o, node)))
             build_erase(o->b, node);
     }
 }

@@ -286,9 +286,9 @@ static inline unsigned result_sort(const IdWalk *w, Inst inst, const OpcodeTrait
 }
 
 /* Whether it takes the dominator tree to tell that a definition in the region reaches the instruction at hand. */
-static inline bool is_distant(const IdWalk *w, uint32_t region)
+static inline bool is_distant(const uint32_t near[2], uint32_t region)
 {
-    return (region != 0) & (region != w->near[0]) & (region != w->near[1]);
+    return (region != 0) & (region != near[0]) & (region != near[1]);
 }
 
 static uint32_t block_of(const IdWalk *w, uint32_t region)
@@ -308,28 +308,12 @@ static void check_each_id(IdWalk *w, Inst inst, const OpcodeTraits *traits)
         IdState id = w->ids[id_slot(c->module, inst[index])];
         if (!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits->operand_sorts)))
             refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
-        if (is_distant(w, id.region) && inst_opcode(inst) != OpPhi)
+        if (is_distant(w->near, id.region) && inst_opcode(inst) != OpPhi)
             vec_push(c->arena, &c->distant_uses,
                      (DistantUse){module_offset(c->module, inst), index, block_of(w, id.region)});
     }
     if (inst_opcode(inst) == OpExtInstWithForwardRefsKHR && (!refers_forward || !is_non_semantic(c, inst)))
         reject(c, inst, WHOLE_INST, "is only for a non-semantic instruction that has a forward reference");
-}
-
-/* Whether check_each_id would find nothing to do. Operands' kinds follow no pattern that a processor could predict, so
- * this looks every word up as if it were an id, and does not branch on it. A sparse id counts as undefined. */
-static inline bool has_only_usual_ids(const IdWalk *w, Inst inst, const OpcodeTraits *traits)
-{
-    const uint8_t *kinds = inst_kinds(w->c->module, inst);
-    uint32_t dense_count = w->c->module->dense_count;
-    bool unusual =
-        traits->has_type && !(w->ids[inst[RESULT_TYPE] < dense_count ? inst[RESULT_TYPE] : 0].sort & SORT_TYPE);
-    for (uint32_t index = traits->first_operand; index < inst_size(inst); index++) {
-        IdState id = w->ids[inst[index] < dense_count ? inst[index] : 0];
-        bool is_id = kind_is_id_use((Kind)kinds[index]), is_far = is_distant(w, id.region);
-        unusual |= is_id & (!(id.sort & traits->operand_sorts) | is_far);
-    }
-    return !unusual;
 }
 
 static inline void define_result(IdWalk *w, Inst inst, const OpcodeTraits *traits)
@@ -340,6 +324,34 @@ static inline void define_result(IdWalk *w, Inst inst, const OpcodeTraits *trait
     w->ids[id_slot(module, inst[result])] = (IdState){sort, sort & (SORT_OTHER | SORT_FUNCTION) ? 0 : w->region};
     if (UNLIKELY(inst[result] >= module->bound))
         reject(w->c, inst, result, "the id %u is not below the header's bound of %u", inst[result], module->bound);
+}
+
+/* Passes the plain instructions of a block for which check_each_id would find nothing to do, and gives the next.
+ * Operands' kinds follow no pattern that a processor could predict, so this looks every word up as if it were an id,
+ * and does not branch on it. A sparse id counts as undefined. */
+static Inst pass_usual_code(IdWalk *w, Inst inst)
+{
+    const Module *module = w->c->module;
+    const IdState *ids = w->ids;
+    const uint8_t *kinds = inst_kinds(module, inst);
+    const uint32_t dense_count = module->dense_count, near[] = {w->near[0], w->near[1]};
+    for (Inst end = module_end(module); inst < end && uses_opcode(w->c, inst_opcode(inst));) {
+        const OpcodeTraits *traits = &w->traits[inst_opcode(inst)];
+        const uint32_t size = inst_size(inst), sorts = traits->operand_sorts;
+        if (!traits->placement.is_plain ||
+            (traits->has_type && (inst[RESULT_TYPE] >= dense_count || !(ids[inst[RESULT_TYPE]].sort & SORT_TYPE))))
+            break;
+        for (uint32_t index = traits->first_operand; index < size; index++) {
+            IdState id = ids[inst[index] < dense_count ? inst[index] : 0];
+            if (kind_is_id_use((Kind)kinds[index]) & (!(id.sort & sorts) | is_distant(near, id.region)))
+                return inst;
+        }
+        if (traits->has_result)
+            define_result(w, inst, traits);
+        inst += size;
+        kinds += size;
+    }
+    return inst;
 }
 
 /* For an instruction that is not plain. */
@@ -396,6 +408,12 @@ bool check_structure(Checker *c)
     IdWalk w = {.c = c, .ids = NEW_ARRAY(c->arena, IdState, c->module->slot_count), .traits = by_opcode};
     Position position = {0};
     EACH_INST(inst, c->module) {
+        if (position.within == WITHIN_BLOCK) {
+            Inst next = pass_usual_code(&w, inst);
+            position.may_lead = next == inst ? position.may_lead : OpNop;
+            if ((inst = next) == module_end(c->module))
+                break;
+        }
         Opcode opcode = inst_opcode(inst);
         if (UNLIKELY(!uses_opcode(c, opcode))) {
             bits_add(c->opcodes, opcode);
@@ -405,8 +423,7 @@ bool check_structure(Checker *c)
         if (opcode == OpName && is_usual_name(&w, &position, inst))
             continue;
         bool is_plain = traits->placement.is_plain && position.within == WITHIN_BLOCK;
-        if (!is_plain || !has_only_usual_ids(&w, inst, traits))
-            check_each_id(&w, inst, traits);
+        check_each_id(&w, inst, traits);
         if (traits->has_result)
             define_result(&w, inst, traits);
         if (is_plain)

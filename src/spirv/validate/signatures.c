@@ -256,30 +256,49 @@ static bool apply_clauses(Checker *c, Inst inst, const Clause *signature, uint32
     return is_settled;
 }
 
-bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t first)
+static SatisfiedSignature *satisfied_last(const Checker *c, uintptr_t key, Id result)
+{
+    return &c->core->satisfied[hash_mix(key, result) % COUNT_OF(c->core->satisfied)];
+}
+
+ALWAYS_INLINE bool is_satisfied(const Checker *c, Inst inst, uintptr_t key, uint32_t first)
 {
     uint32_t count = inst_size(inst) - first;
-    Id result = inst_type(inst);
-    SatisfiedSignature *last =
-        &c->core->satisfied[hash_mix((uintptr_t)signature, result) % COUNT_OF(c->core->satisfied)];
-    bool is_known = last->signature == signature && last->result == result && last->operand_count == count;
-    for (uint32_t i = 0; is_known && i < count; i++)
-        is_known = last->operands[i] == id_type(c->module, inst[first + i]);
-    if (LIKELY(is_known))
-        return true;
+    const SatisfiedSignature *last = satisfied_last(c, key, inst_type(inst));
+    if (last->key != key || last->result != inst_type(inst) || last->operand_count != count)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (last->operands[i] != id_type(c->module, inst[first + i]))
+            return false;
+    }
+    return true;
+}
 
+static bool expect_anew(Checker *c, Inst inst, const Clause *signature, uintptr_t key, uint32_t first)
+{
+    uint32_t count = inst_size(inst) - first;
     size_t earlier_faults = c->faults;
     if (apply_clauses(c, inst, signature, first) && count <= MOST_REMEMBERED_OPERANDS) {
-        *last = (SatisfiedSignature){signature, count, result};
+        SatisfiedSignature *last = satisfied_last(c, key, inst_type(inst));
+        *last = (SatisfiedSignature){key, count, inst_type(inst)};
         for (uint32_t i = 0; i < count; i++)
             last->operands[i] = id_type(c->module, inst[first + i]);
     }
     return c->faults == earlier_faults;
 }
 
+bool expect_signature(Checker *c, Inst inst, const Clause *signature, uint32_t first)
+{
+    uintptr_t key = (uintptr_t)signature;
+    return is_satisfied(c, inst, key, first) || expect_anew(c, inst, signature, key, first);
+}
+
 static void check_signature(Checker *c, Inst inst)
 {
-    expect_signature(c, inst, signature_of(KindOp, operation_of(inst)), inst_first_operand(inst) + operand_shift(inst));
+    Opcode operation = operation_of(inst);
+    uint32_t first = inst_first_operand(inst) + operand_shift(inst);
+    if (UNLIKELY(!is_satisfied(c, inst, operation, first)))
+        expect_anew(c, inst, signature_of(KindOp, operation), operation, first);
 }
 
 Rule *signature_rule(const Checker *c, Opcode opcode)

@@ -9,7 +9,7 @@ enum { MOST_REMEMBERED_OPERANDS = 3 };
 
 /* Types that have satisfied a signature, with no need to look at the instruction itself. */
 typedef struct SatisfiedSignature {
-    const Clause *signature;
+    uintptr_t key; /* The signature's address, or an opcode that has it. */
     uint32_t operand_count;
     Id result, operands[MOST_REMEMBERED_OPERANDS];
 } SatisfiedSignature;

@@ -97,33 +97,41 @@ static void check_confined_use(Checker *c, Inst inst, uint32_t operand, ModelSet
     *mark_of(c, inst[operand]) &= ~(uint32_t)MARK_CONFINED;
 }
 
-/* Adds edges from the node that is being made, which has the current stamp. */
-static inline void visit_operands(Checker *c, Uses *uses, Inst inst, ModelSet models)
+/* Adds an edge from the node that is being made, which has the current stamp. */
+static void visit_marked(Checker *c, Inst inst, uint32_t operand, uint32_t mark, ModelSet models)
 {
-    const uint8_t *kinds = inst_kinds(c->module, inst);
-    bool met_pointer = false;
-    for (uint32_t operand = 1, size = inst_size(inst); operand < size; operand++) {
-        if (!kind_is_id_use((Kind)kinds[operand]))
-            continue;
-        uint32_t mark = uses->marks[id_slot(c->module, inst[operand])];
-        if (LIKELY(!mark))
-            continue;
-        if (mark & MARK_POINTER && !met_pointer) {
-            met_pointer = true;
-            check_pointer_use(c, inst, operand);
-        }
-        if (mark & MARK_POINTER_TYPE && kinds[operand] == KindIdResultType)
-            check_pointer_result(c, inst);
-        if (mark & MARK_CONFINED)
-            check_confined_use(c, inst, operand, models);
-        if (mark & MARK_ROUNDED)
-            check_rounded_use(c, inst, operand);
-        if (mark & MARK_GROUP)
-            check_group_use(c, inst, operand);
-        uint32_t node = (mark >> NODE_SHIFT) - 1;
-        if (node != NO_NODE && uses->nodes.items[node].stamp != uses->stamp) {
-            uses->nodes.items[node].stamp = uses->stamp;
-            vec_push(c->arena, &uses->edges, node);
+    Uses *uses = c->memory->uses;
+    if (mark & MARK_POINTER)
+        check_pointer_use(c, inst, operand);
+    if (mark & MARK_POINTER_TYPE && inst_kinds(c->module, inst)[operand] == KindIdResultType)
+        check_pointer_result(c, inst);
+    if (mark & MARK_CONFINED)
+        check_confined_use(c, inst, operand, models);
+    if (mark & MARK_ROUNDED)
+        check_rounded_use(c, inst, operand);
+    if (mark & MARK_GROUP)
+        check_group_use(c, inst, operand);
+    uint32_t node = (mark >> NODE_SHIFT) - 1;
+    if (node != NO_NODE && uses->nodes.items[node].stamp != uses->stamp) {
+        uses->nodes.items[node].stamp = uses->stamp;
+        vec_push(c->arena, &uses->edges, node);
+    }
+}
+
+static void visit_operands(Checker *c, Inst begin, Inst end, ModelSet models)
+{
+    const uint32_t *marks = c->memory->uses->marks, dense_count = c->module->dense_count;
+    EACH_INST_IN(inst, begin, end) {
+        const uint8_t *kinds = inst_kinds(c->module, inst);
+        uint32_t wanted = UINT32_MAX;
+        for (uint32_t operand = 1, size = inst_size(inst); operand < size; operand++) {
+            if (!kind_is_id_use((Kind)kinds[operand]))
+                continue;
+            uint32_t mark = LIKELY(inst[operand] < dense_count) ? marks[inst[operand]] : *mark_of(c, inst[operand]);
+            if (LIKELY(!mark))
+                continue;
+            visit_marked(c, inst, operand, mark & wanted, models);
+            wanted &= ~(mark & MARK_POINTER); /* The first pointer stands for all. */
         }
     }
 }
@@ -136,7 +144,7 @@ static void visit_globals(Checker *c, Uses *uses)
             continue;
         uint32_t first_edge = uses->edges.count;
         uses->stamp++;
-        visit_operands(c, uses, inst, 0);
+        visit_operands(c, inst, inst_next(inst), 0);
         Id id = inst_result(inst);
         uint32_t *mark = mark_of(c, id);
         if (!id) {
@@ -172,8 +180,7 @@ static void visit_functions(Checker *c, Uses *uses)
         uses->stamp++;
         vec_push(c->arena, &uses->nodes,
                  (UseNode){.inst = function->inst, .reach.models = models, .first_edge = uses->edges.count});
-        EACH_INST_IN(inst, function->inst, function->end)
-            visit_operands(c, uses, inst, models);
+        visit_operands(c, function->inst, function->end, models);
         EACH_EDGE(callee, &c->calls.callees, function->index)
             vec_push(c->arena, &uses->edges, uses->global_count + callee);
     }
