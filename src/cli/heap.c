@@ -4,7 +4,8 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may hand its free huge pages back to the host within seconds, and each then costs five times as
- * much as its small pages. There the command takes small pages instead, many in one call. */
+ * much as its small pages. There the command takes small pages instead, many in one call. Only for the largest inputs
+ * does it keep to huge ones: on average the two cost it the same, and huge ones win while commands follow closely. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -17,7 +18,7 @@
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
 /* Below this, clearing one huge page costs more than the faults that it spares. It is a size of SPIR-V's binary. */
-enum { SMALLEST_INPUT = 128 << 10 };
+enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ALWAYS_HUGE = 2 << 20 };
 /* A byte of bitcode takes as much memory to convert as so many of that, and so many of assembly as much as one. */
 enum { BITCODE_WEIGHT = 8, ASSEMBLY_LIGHTNESS = 4 };
 /* LLVM takes at least so many bytes for each of its text. */
@@ -73,7 +74,7 @@ static bool host_takes_huge_pages(void)
 }
 
 /* LLVM does not go through cli_allocator, so its bytes are taken at once. */
-static void reserve_heap(size_t weight, size_t for_llvm)
+static void reserve_heap(size_t weight, size_t for_llvm, bool is_always_huge)
 {
     cli_keep_heap();
     char *reserve = malloc(RESERVE);
@@ -89,7 +90,7 @@ static void reserve_heap(size_t weight, size_t for_llvm)
     }
     /* Keep the part before the first huge page, so that later blocks start within one. */
     size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE, size = (count + 1) * RESERVE - HUGE_PAGE;
-    if (host_takes_huge_pages()) {
+    if (!is_always_huge && host_takes_huge_pages()) {
         untaken = reserve + lead;
         untaken_end = untaken + size;
         take_pages_below(untaken + for_llvm);
@@ -114,7 +115,8 @@ void cli_prepare_heap(WhorlInput input)
                                                     : input.size;
     is_prepared = weight >= SMALLEST_INPUT && (cli_has_llvm || !is_llvm_form(form));
     if (is_prepared)
-        reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
+        reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0,
+                     weight >= SMALLEST_ALWAYS_HUGE && input.size >= SMALLEST_ALWAYS_HUGE);
 }
 
 #else

@@ -120,9 +120,14 @@ void stream_add_text(Bitstream *s, Str text)
 void stream_record(Bitstream *s, uint32_t code)
 {
     BitCursor at = open_cursor(s, MOST_WORDS_IN_NUMBER * ((size_t)s->operands.count + 2));
-    put_bits(&at, PLAIN_RECORD, INNER_WIDTH);
-    put_number(&at, code);
-    put_number(&at, s->operands.count);
+    if (code < CHUNK_CONTINUES && s->operands.count < CHUNK_CONTINUES) {
+        put_bits(&at, PLAIN_RECORD | (code | s->operands.count << CHUNK_BITS) << INNER_WIDTH,
+                 INNER_WIDTH + 2 * CHUNK_BITS);
+    } else {
+        put_bits(&at, PLAIN_RECORD, INNER_WIDTH);
+        put_number(&at, code);
+        put_number(&at, s->operands.count);
+    }
     VEC_EACH(uint64_t, operand, &s->operands)
         put_number(&at, *operand);
     s->operands.count = 0;

@@ -245,18 +245,29 @@ static LirMeta *meta_new(LirModule *module, LirMetaKind kind)
     return meta;
 }
 
+static const LirMeta **recent_meta(LirModule *module, uint64_t hash)
+{
+    return &module->recent_meta[hash % COUNT_OF(module->recent_meta)];
+}
+
 const LirMeta *lir_meta_string(LirModule *module, Str string)
 {
+    const LirMeta **recent = recent_meta(module, hash_bytes(0, string.data, string.size));
+    if (*recent && (*recent)->kind == LIR_META_STRING && str_equal((*recent)->string, string))
+        return *recent;
     LirMeta *meta = meta_new(module, LIR_META_STRING);
     meta->string = string;
-    return meta;
+    return *recent = meta;
 }
 
 const LirMeta *lir_meta_value(LirModule *module, LirValue *value)
 {
+    const LirMeta **recent = recent_meta(module, value ? value->id : 0);
+    if (*recent && (*recent)->kind == LIR_META_VALUE && (*recent)->value == value)
+        return *recent;
     LirMeta *meta = meta_new(module, LIR_META_VALUE);
     meta->value = value;
-    return meta;
+    return *recent = meta;
 }
 
 const LirMeta *lir_meta_i32(LirModule *module, uint32_t number)

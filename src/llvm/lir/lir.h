@@ -375,6 +375,7 @@ struct LirModule {
     LirValues constants;
     StrMap type_index, constant_index, named_meta_index, file_index;
     Map debug_index;
+    const LirMeta *recent_meta[64]; /* Strings and values, by a hash: each kernel's arguments repeat a few. */
     Text key;
 };
 
@@ -542,7 +543,8 @@ static inline LirValue *lir_step(const LirValue *inst)
 
 /* The loop may erase or replace `inst`. It does not visit what is inserted just after `inst`. */
 #define LIR_EACH_INST(inst, block)                                                                                     \
-    for (LirValue *inst = (block)->first, *inst##_next; inst && (inst##_next = lir_step(inst), true); inst = inst##_next)
+    for (LirValue *inst = (block)->first, *inst##_next; inst && (inst##_next = lir_step(inst), true);                  \
+         inst = inst##_next)
 #define LIR_EACH_PHI(phi, block) for (LirValue *phi = (block)->first; phi && phi->op == LIR_PHI; phi = phi->next)
 
 /* Metadata and attributes. Strings are not copied. */

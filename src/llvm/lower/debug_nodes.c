@@ -261,9 +261,9 @@ static void read_forward_operands(Lowering *l, Inst inst, LirDebug *node)
 void lower_debug_nodes(Lowering *l)
 {
     VEC(Inst) described = {0};
-    EACH_GLOBAL(inst, l->module)
-        if (debug_instruction(l->module, inst) != ShaderDebug_DebugInfoNone)
-            vec_push(l->arena, &described, inst);
+    EACH_DECLARATION(inst, l->module)
+    if (debug_instruction(l->module, inst) != ShaderDebug_DebugInfoNone)
+        vec_push(l->arena, &described, inst);
     if (!described.count)
         return;
     l->debug = NEW(l->arena, LoweredDebug);

@@ -112,11 +112,11 @@ static Str access_qualifier(Lowering *l, Id type)
 
 static Str type_qualifiers(Lowering *l, const LirValue *parameter, Inst inst)
 {
-    const char *words = arena_format(
-        l->arena, "%s%s%s", has_decoration(l->annotations, inst_result(inst), DecorationVolatile) ? " volatile" : "",
-        lir_attribute(parameter->attributes, "noalias") ? " restrict" : "",
-        id_opcode(l->module, inst_type(inst)) == OpTypePipe ? " pipe" : "");
-    return str_skip(str_of(words), 1);
+    Text words = text_in(l->scratch);
+    put(&words, has_decoration(l->annotations, inst_result(inst), DecorationVolatile) ? " volatile" : "");
+    put(&words, lir_attribute(parameter->attributes, "noalias") ? " restrict" : "");
+    put(&words, id_opcode(l->module, inst_type(inst)) == OpTypePipe ? " pipe" : "");
+    return text_size(&words) ? arena_copy_str(l->arena, str_skip(text_str(&words), 1)) : STR("");
 }
 
 static void attach_kernel_arguments(Lowering *l, LirFunction *kernel, const Function *function)
@@ -202,7 +202,8 @@ void lower_module_metadata(Lowering *l)
 {
     bool contracts = !l->is_shader;
     add_named_pair(l, SPIR_VERSION, l->module->version >> 16, l->module->version >> 8 & 0xff);
-    EACH_GLOBAL(inst, l->module) {
+    EACH_DECLARATION(inst, l->module)
+    {
         lower_begin(l, inst);
         add_declaration(l, inst);
     }

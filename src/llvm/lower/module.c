@@ -81,7 +81,8 @@ static void choose_target(Lowering *l)
 static void survey(Lowering *l)
 {
     l->contracts = l->is_shader || l->for_cpu;
-    EACH_GLOBAL(inst, l->module) {
+    EACH_DECLARATION(inst, l->module)
+    {
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpExecutionMode || opcode == OpExecutionModeId) {
             uint32_t mode = inst[ExecutionMode_Mode];
@@ -154,8 +155,8 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
         l->layouts = layouts_of(arena, l->annotations, l->constants, LAYOUT_EXPLICIT);
 
     lower_reserve_names(l);
-    EACH_GLOBAL(inst, module)
-        lower_declaration(l, inst);
+    EACH_DECLARATION(inst, module)
+    lower_declaration(l, inst);
     if (l->for_cpu) {
         lower_entry_point(l, options.entry);
     } else {

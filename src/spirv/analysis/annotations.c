@@ -140,7 +140,8 @@ static const Annotations *index_annotations(Arena *arena, const Module *module, 
 
     Indexer indexer = {arena, annotations, (size_t)module->word_count * WHORL_MAX_EXPANSION};
     VEC(Inst) group_uses = {0};
-    EACH_GLOBAL(inst, module) {
+    for (Inst inst = module_begin(module); inst < module->code;
+         inst = takes_names ? inst_next(inst) : module_skip_names(module, inst_next(inst))) {
         switch (inst_opcode(inst)) {
         case OpName:
             if (takes_names)

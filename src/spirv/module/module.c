@@ -210,6 +210,14 @@ static inline bool decode_plain(const Entry *entry, Inst inst, uint8_t *kinds)
            decode_open_end(inst, count, entry_operands(entry)[count - 1], kinds);
 }
 
+static inline void note_name(Module *module, Inst name)
+{
+    if (!module->names && name < module->code)
+        module->names = module->names_end = name;
+    if (module->names_end == name)
+        module->names_end = inst_next(name);
+}
+
 static void read_instructions(BinaryReader *r)
 {
     Module *module = r->module;
@@ -225,6 +233,8 @@ static void read_instructions(BinaryReader *r)
                 define(r, inst, inst[SECOND_OPERAND], inst[FIRST_OPERAND]);
             else if (entry->flags & ENTRY_HAS_RESULT)
                 define(r, inst, inst[FIRST_OPERAND], 0);
+            else if (inst_opcode(inst) == OpName)
+                note_name(module, inst);
         } else {
             read_irregular(r, inst);
         }

@@ -41,7 +41,8 @@ typedef struct WhorlModule {
     const uint32_t *words;
     uint32_t word_count, inst_count;
     uint32_t version, bound;
-    Inst code; /* The first OpFunction, or the end. */
+    Inst code;             /* The first OpFunction, or the end. */
+    Inst names, names_end; /* The first run of OpName before that; or NULL. */
     SourceMap map;
 
     const uint8_t *kinds;    /* Of each word: see inst_decode. */
@@ -82,6 +83,14 @@ static inline uint32_t module_offset(const Module *module, Inst inst)
 #define EACH_INST(inst, module) EACH_INST_IN(inst, module_begin(module), module_end(module))
 /* The instructions before the first function. */
 #define EACH_GLOBAL(inst, module) EACH_INST_IN(inst, module_begin(module), (module)->code)
+/* The same, but it may leave out any OpName. Those may be half of a module. */
+#define EACH_DECLARATION(inst, module)                                                                                 \
+    for (Inst inst = module_begin(module); inst < (module)->code; inst = module_skip_names(module, inst_next(inst)))
+
+static inline Inst module_skip_names(const Module *module, Inst inst)
+{
+    return inst == module->names ? module->names_end : inst;
+}
 
 /* The Kind of each of an instruction's words. */
 static inline const uint8_t *inst_kinds(const Module *module, Inst inst)
