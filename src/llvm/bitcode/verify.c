@@ -105,10 +105,8 @@ static LirFault verify_body(Arena *scratch, LirFunction *function, uint64_t *def
 {
     BitcodeVerifier v = {lir_flow(scratch, function), function, defined,
                          NEW_ARRAY(scratch, uint32_t, function->block_count)};
-    if (v.flow.order.count != function->block_count) {
-        lir_remove_unreachable(scratch, function);
-        v.flow = lir_flow(scratch, function);
-    }
+    if (v.flow.order.count != function->block_count)
+        v.flow = lir_remove_unreachable(scratch, function);
     lir_find_dominators(scratch, function, &v.flow);
     VEC_EACH(LirBlock *, block, &v.flow.order) {
         LIR_EACH_INST(inst, *block) {

@@ -120,7 +120,7 @@ static void drop_unreached_edges(const LirFlow *flow, LirValue *phi)
     phi->count = kept;
 }
 
-void lir_remove_unreachable(Arena *scratch, LirFunction *function)
+LirFlow lir_remove_unreachable(Arena *scratch, LirFunction *function)
 {
     LirFlow flow = lir_flow(scratch, function);
     LIR_EACH_BLOCK(block, function) {
@@ -130,6 +130,7 @@ void lir_remove_unreachable(Arena *scratch, LirFunction *function)
             LIR_EACH_PHI(phi, block)
                 drop_unreached_edges(&flow, phi);
     }
+    return flow;
 }
 
 void lir_remove_dead(Arena *scratch, LirFunction *function)

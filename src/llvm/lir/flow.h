@@ -38,8 +38,8 @@ LirUsers lir_find_users(Arena *arena, const LirFunction *function);
 /* An instruction is listed once for each operand by which it uses the value. Constants have no users. */
 LirValues lir_users_of(const LirUsers *users, const LirValue *value);
 
-/* Erases the blocks that the entry does not reach, and their edges in phis. */
-void lir_remove_unreachable(Arena *scratch, LirFunction *function);
+/* Erases the blocks that the entry does not reach, and their edges in phis. Gives the flow of the rest. */
+LirFlow lir_remove_unreachable(Arena *scratch, LirFunction *function);
 /* Erases the instructions that no effect depends on. */
 void lir_remove_dead(Arena *scratch, LirFunction *function);
 

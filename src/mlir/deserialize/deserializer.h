@@ -107,12 +107,6 @@ static inline void deserialize_bind(Deserializer *d, Id id, MlirValue *value)
         vec_push(d->work, &d->passing_slots, slot);
 }
 
-/* Whether it has a name or a decoration. */
-static inline bool deserialize_is_annotated(const Deserializer *d, Id id)
-{
-    return annotated_id(d->annotations, id) != d->annotations->targets.items || name_inst_of(d->annotations, id);
-}
-
 static inline Operands operands_from(const Deserializer *d, Inst inst, uint32_t index)
 {
     return (Operands){inst + index, inst_kinds(d->module, inst) + index, inst_size(inst) - index};

@@ -186,7 +186,7 @@ static MlirOp *native_instruction(Deserializer *d, Inst inst)
 MlirOp *deserialize_instruction(Deserializer *d, MlirBlock *block, Inst inst)
 {
     Id result = inst_result(inst);
-    bool is_annotated = deserialize_is_annotated(d, result);
+    bool is_annotated = has_annotations(d->annotations, result);
     MlirOp *op = op_of_values(d, inst);
     if (!op)
         op = native_instruction(d, inst);

@@ -331,7 +331,7 @@ void deserialize_type_declaration(Deserializer *d, Inst inst)
     Id id = inst_result(inst);
     Translation *translation = translation_of(d, id);
     bool is_declared_ahead = translation->is_type;
-    bool is_annotated = deserialize_is_annotated(d, id);
+    bool is_annotated = has_annotations(d->annotations, id);
     if (!is_declared_ahead)
         set_type(d, id, settle_type(d, inst));
     const MlirType *type = translation->type;

@@ -129,6 +129,12 @@ static inline Inst name_inst_of(const Annotations *annotations, Id id)
     return word ? annotations->module->words + word : NULL;
 }
 
+/* Whether it, or a member of it, has a name, a decoration or a mode. */
+static inline bool has_annotations(const Annotations *annotations, Id id)
+{
+    return annotated_id(annotations, id) != annotations->targets.items || name_inst_of(annotations, id);
+}
+
 /* By the first OpName or OpMemberName, or "". A zero byte follows. */
 Str name_of(const Annotations *annotations, Id id);
 Str member_name_of(const Annotations *annotations, Id structure, uint32_t member);

@@ -126,8 +126,8 @@ static void forward_stores(CpuPromoter *p, LirBlock *block)
 
 bool cpu_promote(Kernel *k)
 {
-    lir_remove_unreachable(k->scratch, k->function);
-    CpuPromoter p = {{k->scratch, lir_flow(k->scratch, k->function), first_value}, k, .stays.arena = k->scratch};
+    LirFlow flow = lir_remove_unreachable(k->scratch, k->function);
+    CpuPromoter p = {{k->scratch, flow, first_value}, k, .stays.arena = k->scratch};
     find_slots(&p);
     VEC_EACH(LirBlock *, block, &p.ssa.flow.order)
         forward_stores(&p, *block);

@@ -197,8 +197,7 @@ void cpu_simplify(Kernel *k)
     bool unsettled = true;
     for (int sweep = 0; unsettled && sweep < MOST_SWEEPS; sweep++) {
         arena_clear(k->scratch);
-        lir_remove_unreachable(k->scratch, k->function);
-        CpuSimplifier s = {.k = k, .flow = lir_flow(k->scratch, k->function)};
+        CpuSimplifier s = {.k = k, .flow = lir_remove_unreachable(k->scratch, k->function)};
         s.end_states = NEW_ARRAY(k->scratch, uint64_t, k->function->block_count);
         lir_find_dominators(k->scratch, k->function, &s.flow);
         while (remove_all_phis(&s))

@@ -210,8 +210,7 @@ void cpu_schedule(Kernel *k)
 {
     Scheduler s = {k, .places.arena = k->scratch};
     add_loops(&s);
-    bool ends = lir_flow(k->scratch, k->function).nodes[s.chunk_end->id].position != LIR_UNREACHED;
-    lir_remove_unreachable(k->scratch, k->function);
+    bool ends = lir_remove_unreachable(k->scratch, k->function).nodes[s.chunk_end->id].position != LIR_UNREACHED;
     cpu_hoist(k);
     /* A kernel that never ends has no way out to cut. */
     if (k->has_barriers && ends)

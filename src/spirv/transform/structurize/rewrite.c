@@ -135,7 +135,7 @@ static void erase_block(Rewriter *r, const Block *block)
     BuildNode *node = built_node(r->b, block_id(block));
     EACH_INST_IN(inst, block->label, block->end) {
         Id result = inst_result(inst);
-        if (result && annotated_id(r->annotations, result) != annotated_id(r->annotations, 0))
+        if (result && has_annotations(r->annotations, result))
             build_move_annotations(r->b, result, 0);
         build_erase(r->b, node);
         node = node->next;
