@@ -46,7 +46,7 @@ void *vec_grow(Arena *arena, void *items, uint32_t *capacity, size_t wanted, siz
 #define vec_extend(arena, vec, number)                                                                                 \
     do {                                                                                                               \
         size_t vec_wanted = (number);                                                                                  \
-        if (vec_wanted <= (vec)->count)                                                                                \
+        if (LIKELY(vec_wanted <= (vec)->count))                                                                        \
             break;                                                                                                     \
         vec_reserve(arena, vec, vec_wanted - (vec)->count);                                                            \
         memset((void *)((vec)->items + (vec)->count), 0, (vec_wanted - (vec)->count) * sizeof *(vec)->items);          \

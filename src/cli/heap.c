@@ -17,10 +17,10 @@
 
 #if defined(M_TOP_PAD) && defined(MADV_POPULATE_WRITE) && !defined(WHORL_SANITIZED)
 
-/* Below this, clearing one huge page costs more than the faults that it spares. It is a size of SPIR-V's binary. */
-enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ALWAYS_HUGE = 2 << 20 };
-/* A byte of bitcode takes as much memory to convert as so many of that, and so many of assembly as much as one. */
+/* An input is weighed as the binary that would take as much memory to convert. */
 enum { BITCODE_WEIGHT = 8, ASSEMBLY_LIGHTNESS = 4 };
+/* Below the first, clearing one huge page costs more than the faults that it spares. */
+enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ALWAYS_HUGE = 2 << 20 };
 /* LLVM takes at least so many bytes for each of its text. */
 enum { LLVM_GROWTH = 3 };
 enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 64 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };

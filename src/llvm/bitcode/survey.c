@@ -103,10 +103,5 @@ void bitcode_survey(BitcodeWriter *w)
 
 void bitcode_make_room(BitcodeWriter *w)
 {
-    uint32_t more = w->lir->value_count - w->values.count;
-    if (!more)
-        return;
-    vec_reserve(w->arena, &w->values, more);
-    memset(w->values.items + w->values.count, 0, more * sizeof *w->values.items);
-    w->values.count += more;
+    vec_extend(w->arena, &w->values, w->lir->value_count);
 }

@@ -4,8 +4,7 @@
 
 uint32_t *lift_cell(Lifter *f, Words *table, uint32_t index)
 {
-    while (table->count <= index)
-        vec_push(f->arena, table, 0);
+    vec_extend(f->arena, table, (size_t)index + 1);
     return &table->items[index];
 }
 

@@ -102,8 +102,7 @@ static void survey_declaration(Lowering *l, Inst inst)
 void lower_survey_carriers(Lowering *l)
 {
     l->only_stores_halves = l->is_shader && !lower_declares(l, CapabilityFloat16);
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         lower_begin(l, inst);
         survey_declaration(l, inst);
     }
@@ -111,8 +110,7 @@ void lower_survey_carriers(Lowering *l)
 
 bool lower_declares(const Lowering *l, uint32_t capability)
 {
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         if (inst_opcode(inst) == OpMemoryModel)
             break;
         if (inst_opcode(inst) == OpCapability && spir_capability_gives(inst[Capability_Capability], capability))

@@ -140,7 +140,8 @@ static void inherit_from_operands(Lowering *l, Lowered *result)
 {
     EACH_ID_USE(index, l->module, l->inst) {
         const Lowered *operand = lowered(l, l->inst[index]);
-        if (index > 1 && !operand->value && !details_of(l, operand)->type && id_opcode(l->module, l->inst[index]) != OpString)
+        if (index > 1 && !operand->value && !details_of(l, operand)->type &&
+            id_opcode(l->module, l->inst[index]) != OpString)
             lower_refuse(l, "an operand is not defined before it");
         result->deferred |= operand->deferred;
         result->specialized |= operand->specialized && operand->value;

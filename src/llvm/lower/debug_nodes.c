@@ -262,8 +262,8 @@ void lower_debug_nodes(Lowering *l)
 {
     VEC(Inst) described = {0};
     EACH_DECLARATION(inst, l->module)
-    if (debug_instruction(l->module, inst) != ShaderDebug_DebugInfoNone)
-        vec_push(l->arena, &described, inst);
+        if (debug_instruction(l->module, inst) != ShaderDebug_DebugInfoNone)
+            vec_push(l->arena, &described, inst);
     if (!described.count)
         return;
     l->debug = NEW(l->arena, LoweredDebug);

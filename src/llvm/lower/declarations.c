@@ -202,8 +202,7 @@ void lower_module_metadata(Lowering *l)
 {
     bool contracts = !l->is_shader;
     add_named_pair(l, SPIR_VERSION, l->module->version >> 16, l->module->version >> 8 & 0xff);
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         lower_begin(l, inst);
         add_declaration(l, inst);
     }

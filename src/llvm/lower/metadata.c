@@ -43,7 +43,8 @@ void lower_add_annotation(Lowering *l, MetaItems *items, const Annotation *annot
 static void add_annotations(Lowering *l, MetaItems *annotations, Id id, uint32_t member, uint32_t depth)
 {
     bool is_member = member != UINT32_MAX;
-    const Annotated *annotated = is_member ? annotated_member(l->annotations, id, member) : annotated_id(l->annotations, id);
+    const Annotated *annotated =
+        is_member ? annotated_member(l->annotations, id, member) : annotated_id(l->annotations, id);
     Inst name = is_member ? annotated->member_name : name_inst_of(l->annotations, id);
     if (name) {
         MetaItems items = {0};

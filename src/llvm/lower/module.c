@@ -81,8 +81,7 @@ static void choose_target(Lowering *l)
 static void survey(Lowering *l)
 {
     l->contracts = l->is_shader || l->for_cpu;
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         Opcode opcode = inst_opcode(inst);
         if (opcode == OpExecutionMode || opcode == OpExecutionModeId) {
             uint32_t mode = inst[ExecutionMode_Mode];
@@ -156,7 +155,7 @@ LirModule *lower_module(Arena *arena, const Module *module, LowerOptions options
 
     lower_reserve_names(l);
     EACH_DECLARATION(inst, module)
-    lower_declaration(l, inst);
+        lower_declaration(l, inst);
     if (l->for_cpu) {
         lower_entry_point(l, options.entry);
     } else {

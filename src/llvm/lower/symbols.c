@@ -52,15 +52,13 @@ void lower_reserve_names(Lowering *l)
 {
     VEC_EACH(const EntryPoint, entry, &l->annotations->entry_points)
         reserve_name(l, entry->function, entry->name.size ? entry->name : STR("entry"), false);
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         const Entry *built_in = inst_is_variable(inst) ? kernel_built_in(l, inst_result(inst)) : NULL;
         if (built_in)
             reserve_name(l, inst_result(inst),
                          str_of(arena_format(l->arena, SPIR_BUILT_IN_PREFIX "%s", entry_name(built_in))), true);
     }
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         if (inst_opcode(inst) != OpDecorate || inst[Decorate_Decoration] != DecorationLinkageAttributes)
             continue;
         Linkage linkage = linkage_of(l->annotations, inst[Decorate_Target]);

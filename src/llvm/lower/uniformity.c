@@ -62,8 +62,7 @@ void lower_mark_uniform_arrays(Lowering *l)
     while (t.pending.count)
         if (!trace_back(&t, id_def(l->module, vec_pop(&t.pending))))
             return;
-    EACH_DECLARATION(inst, l->module)
-    {
+    EACH_DECLARATION(inst, l->module) {
         if (!inst_is_variable(inst) || bits_has(t.varying, id_slot(l->module, inst_result(inst))))
             continue;
         if (type_is_array(l->module, variable_data_type(l->module, inst)) &&

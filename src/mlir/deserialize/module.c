@@ -200,8 +200,7 @@ static void read_entry_points(Deserializer *d)
         MlirOp *op = fits ? native_entry_point(d, MLIR_EntryPoint, entry) : NULL;
         mlir_append(d->body, op ? op : deserialize_global_escape(d, entry->inst));
     }
-    EACH_DECLARATION(inst, d->module)
-    {
+    EACH_DECLARATION(inst, d->module) {
         if (inst_opcode(inst) != OpExecutionMode && inst_opcode(inst) != OpExecutionModeId)
             continue;
         d->inst = inst;
@@ -248,8 +247,8 @@ static MlirOp *module_op(Deserializer *d, const MlirVce *vce)
 static Inst start_of_code(const Module *module)
 {
     EACH_DECLARATION(inst, module)
-    if (inst_opcode(inst) == OpGraphEntryPointARM || inst_opcode(inst) == OpGraphARM)
-        return inst;
+        if (inst_opcode(inst) == OpGraphEntryPointARM || inst_opcode(inst) == OpGraphARM)
+            return inst;
     return module->code;
 }
 
@@ -302,8 +301,8 @@ static void read_module(MlirTree *tree, const Module *module, OpPrinter *printer
     read_entry_points(&d);
     deserialize_declare(&d, NULL);
     EACH_DECLARATION(inst, module)
-    if (is_left_over(&d, inst))
-        list_instruction(&d, d.inst = inst);
+        if (is_left_over(&d, inst))
+            list_instruction(&d, d.inst = inst);
     deserialize_declare(&d, NULL);
     if (d.instructions.count)
         mlir_set(d.tree, op, ESCAPE_INSTRUCTIONS, deserialize_array(&d, &d.instructions));

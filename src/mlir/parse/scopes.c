@@ -50,8 +50,7 @@ Scopes *mlir_scopes_new(Arena *arena)
 static ValueBinding *numbered_binding(Parser *p, uint32_t number)
 {
     Scopes *scopes = p->scopes;
-    while (UNLIKELY(number / PAGE_SIZE >= scopes->pages.count))
-        vec_push(p->scratch, &scopes->pages, NULL);
+    vec_extend(p->scratch, &scopes->pages, number / PAGE_SIZE + 1);
     ValueBinding **page = &scopes->pages.items[number / PAGE_SIZE];
     if (UNLIKELY(!*page))
         *page = NEW_ARRAY(p->scratch, ValueBinding, PAGE_SIZE);
@@ -62,8 +61,7 @@ static ValueBinding *numbered_binding(Parser *p, uint32_t number)
 static ValueBinding *suffix_binding(Parser *p, Str name, uint32_t number)
 {
     Scopes *scopes = p->scopes;
-    while (UNLIKELY(number / PAGE_SIZE >= scopes->suffix_pages.count))
-        vec_push(p->scratch, &scopes->suffix_pages, NULL);
+    vec_extend(p->scratch, &scopes->suffix_pages, number / PAGE_SIZE + 1);
     SuffixBinding **page = &scopes->suffix_pages.items[number / PAGE_SIZE];
     if (UNLIKELY(!*page))
         *page = NEW_ARRAY(p->scratch, SuffixBinding, PAGE_SIZE);

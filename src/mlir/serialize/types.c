@@ -176,8 +176,7 @@ Id serialize_new_type(Serializer *s, const MlirType *type)
     if (!type)
         return build_void_type(s->b);
     Id id = write_type(s, type);
-    while (s->type_ids.count <= type->index)
-        vec_push(s->arena, &s->type_ids, 0);
+    vec_extend(s->arena, &s->type_ids, (size_t)type->index + 1);
     return s->type_ids.items[type->index] = id;
 }
 

@@ -341,8 +341,7 @@ const Constants *constants_evaluate(Arena *arena, const Annotations *annotations
     for (uint32_t i = 0; i < override_count; i++)
         *map_at(arena, &evaluator.override_numbers, overrides[i].spec_id) = i + 1;
 
-    EACH_DECLARATION(inst, module)
-    {
+    EACH_DECLARATION(inst, module) {
         evaluator.inst = inst;
         if (inst_opcode(inst) == OpTypeForwardPointer) {
             Id pointer = inst[TypeForwardPointer_PointerType];

@@ -172,8 +172,7 @@ const Layouts *layouts_of(Arena *arena, const Annotations *annotations, const Co
     *layouts =
         (Layouts){module, annotations, constants, rule, .indices = NEW_ARRAY(arena, uint32_t, module->slot_count)};
     vec_push(arena, &layouts->types, (TypeLayout){.by_major = {{.alignment = 1}, {.alignment = 1}}});
-    EACH_DECLARATION(inst, module)
-    {
+    EACH_DECLARATION(inst, module) {
         bool is_forward = inst_opcode(inst) == OpTypeForwardPointer;
         Id type = is_forward ? inst[TypeForwardPointer_PointerType] : inst_result(inst);
         if (is_forward ? !type_is_pointer(module, type) : !opcode_is_type(inst_opcode(inst)))

@@ -74,8 +74,7 @@ Id symbols_add_to_cell(Symbols *symbols, Str name, uint32_t *cell, uint32_t tag)
 
 void symbols_mark(Symbols *symbols, Id symbol, Id number)
 {
-    while (symbols->marks.count <= symbol)
-        vec_push(symbols->arena, &symbols->marks, 0);
+    vec_extend(symbols->arena, &symbols->marks, (size_t)symbol + 1);
     symbols->marks.items[symbol] = number;
 }
 

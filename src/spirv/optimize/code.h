@@ -66,8 +66,8 @@ struct OptNode {
     uint8_t set; /* KindOp, or an extended instruction's set. */
     uint8_t effects;
     uint8_t decorations, traits;
-    uint8_t
-        uses; /* As the last removal of dead code counted them, up to UINT8_MAX: good only for choosing a rewrite. */
+    /* As the last removal of dead code counted them, up to UINT8_MAX: good only for choosing a rewrite. */
+    uint8_t uses;
     bool is_used : 1;     /* Of a global or a function: see opt_mark_used. */
     uint8_t literals : 7; /* Of a known constant, once rules.c has asked: the literals of its rules that match it. */
     OptLiveness liveness;

@@ -58,7 +58,7 @@ static bool fits(uint32_t count, uint32_t capacity)
     return count < capacity - capacity / 4;
 }
 
-COLD static void grow_table(Simplifier *s)
+static void grow_table(Simplifier *s)
 {
     const NumberedValue *old = s->values, *end = old ? old + s->value_capacity : old;
     s->value_capacity = MAX(SMALLEST_CAPACITY, 2 * s->value_capacity);

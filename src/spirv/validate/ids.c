@@ -343,7 +343,8 @@ static Inst pass_usual_code(IdWalk *w, Inst inst)
             break;
         for (uint32_t index = traits->first_operand; index < size; index++) {
             IdState id = ids[inst[index] < dense_count ? inst[index] : 0];
-            if (kind_is_id_use((Kind)kinds[index]) & (!(id.sort & sorts) | is_distant(near, id.region)))
+            bool is_id = kind_is_id_use((Kind)kinds[index]), is_far = is_distant(near, id.region);
+            if (is_id & (!(id.sort & sorts) | is_far))
                 return inst;
         }
         if (traits->has_result)

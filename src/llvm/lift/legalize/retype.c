@@ -19,8 +19,7 @@ static LirType retype_members(Retyper *r, LirType type)
 
 LirType retyped(Retyper *r, LirType type)
 {
-    while (r->types.count <= type->id)
-        vec_push(r->l->arena, &r->types, NULL);
+    vec_extend(r->l->arena, &r->types, (size_t)type->id + 1);
     if (r->types.items[type->id])
         return r->types.items[type->id];
     LirType result;

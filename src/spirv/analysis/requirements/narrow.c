@@ -8,8 +8,7 @@ void find_narrow_types(RequirementFinder *f)
 {
     const Module *module = f->module;
     f->narrow = NEW_ARRAY(f->arena, uint8_t, module->slot_count);
-    EACH_DECLARATION(inst, module)
-    {
+    EACH_DECLARATION(inst, module) {
         uint32_t width = inst_at(inst, TypeInt_Width);
         uint8_t held = 0;
         switch (inst_opcode(inst)) {

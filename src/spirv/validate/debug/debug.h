@@ -6,8 +6,7 @@
 
 static inline bool imports_set(const Checker *c, Kind set)
 {
-    EACH_DECLARATION(inst, c->module)
-    {
+    EACH_DECLARATION(inst, c->module) {
         if (inst_opcode(inst) == OpMemoryModel)
             break;
         if (inst_opcode(inst) == OpExtInstImport && id_set(c->module, inst_result(inst)) == set)

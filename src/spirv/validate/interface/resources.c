@@ -165,8 +165,8 @@ void check_resources(Checker *c)
 {
     Resources resources = {.c = c};
     EACH_DECLARATION(inst, c->module)
-    if (inst_is_variable(inst))
-        check_variable(&resources, inst);
+        if (inst_is_variable(inst))
+            check_variable(&resources, inst);
     if (c->vulkan && !storage_allows_layout(c, StorageClassFunction))
         check_local_variables(&resources);
     bool untyped = c->vulkan && has_capability(c, CapabilityUntypedPointersKHR);

@@ -79,8 +79,7 @@ static void mark_groups(Checker *c)
 {
     if (!uses_opcode(c, OpDecorationGroup))
         return;
-    EACH_DECLARATION(inst, c->module)
-    {
+    EACH_DECLARATION(inst, c->module) {
         if (inst_opcode(inst) == OpDecorationGroup)
             *mark_of(c, inst_result(inst)) |= MARK_GROUP;
     }
@@ -139,8 +138,7 @@ static void visit_operands(Checker *c, Inst begin, Inst end, ModelSet models)
 
 static void visit_globals(Checker *c, Uses *uses)
 {
-    EACH_DECLARATION(inst, c->module)
-    {
+    EACH_DECLARATION(inst, c->module) {
         /* Any id may be named, and these are mostly long strings. */
         if (inst_opcode(inst) == OpName || inst_opcode(inst) == OpSourceContinued || inst_opcode(inst) == OpString)
             continue;
