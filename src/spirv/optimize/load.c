@@ -213,6 +213,15 @@ static bool names_void_call(const Optimizer *o, const OptNode *node)
     return false;
 }
 
+/* The validator takes a function for a value of the type that it returns, but only as an argument. Inlining would put
+ * it among other operands. */
+static void load_references(CodeLoader *l, const OptNode *node)
+{
+    uint32_t earlier = l->o->references.count;
+    opt_add_references(l->o, node);
+    l->function->is_frozen |= node->opcode == OpFunctionCall && l->o->references.count > earlier + 1;
+}
+
 static OptNode *make_room(CodeLoader *l, Opcode opcode)
 {
     if (opcode == OpLabel)
@@ -250,7 +259,7 @@ static void load_code(CodeLoader *l, Inst inst)
         l->function->is_frozen |= is_beyond_following(node) || (l->has_void_call && names_void_call(o, node));
         l->has_void_call |= is_void_call(o, node);
         if (node->effects & EFFECT_WRITES && opcode != OpStore)
-            opt_add_references(o, node);
+            load_references(l, node);
         if (opcode_is_terminator(opcode))
             l->location = (OptLocation){0};
     }
