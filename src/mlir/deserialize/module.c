@@ -5,13 +5,13 @@
  * its serializer refuses. */
 #include "mlir/deserialize/deserializer.h"
 
-#include "mlir/deserialize/groups.h"
 #include "mlir/dialect/enums.h"
 #include "mlir/mlir.h"
 #include "mlir/print/print.h"
 #include "mlir/verify/verify.h"
 #include "spirv/analysis/types.h"
 #include "spirv/grammar/environment.h"
+#include "spirv/transform/groups.h"
 
 #include <whorl/limits.h>
 
@@ -270,7 +270,7 @@ static void read_module(MlirTree *tree, const Module *module, OpPrinter *printer
     d.scratch = arena_new(job);
     d.printed = text_in(d.work);
     d.annotations = annotations_of(d.work, module);
-    drop_misplaced_group_decorations(d.annotations);
+    drop_misplaced_group_decorations(d.annotations, module_begin(module));
     d.functions = functions_of(d.work, module);
     d.translations = NEW_ARRAY(d.work, Translation *, module->slot_count);
     d.bound = NEW_ARRAY(d.work, MlirValue *, module->slot_count);

@@ -1,5 +1,6 @@
 /* Reads a valid module into the optimizer: what its modes allow, its globals, and its functions as graphs. */
 #include "spirv/optimize/passes.h"
+#include "spirv/transform/groups.h"
 
 #include <whorl/grammar.h>
 
@@ -287,6 +288,8 @@ bool opt_load(Optimizer *o, const Module *module)
     assert(module->dense_count >= module->bound);
     o->module = module;
     o->annotations = nameless_annotations_of(o->arena, module);
+    /* Globals keep their groups, but the writer decorates code directly. */
+    drop_misplaced_group_decorations(o->annotations, module->code);
     o->b = builder_from_globals(o->job, module);
     read_modes(o);
 

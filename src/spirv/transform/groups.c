@@ -1,6 +1,6 @@
 /* Decoration groups are applied to their targets. Validators do not ask whether a group's decoration suits each target,
  * as they do of OpDecorate. One that does not has no meaning there, and is dropped so that the module stays valid. */
-#include "mlir/deserialize/groups.h"
+#include "spirv/transform/groups.h"
 
 #include "spirv/validate/interface/decorations.h"
 
@@ -30,10 +30,12 @@ static void drop_from(const Module *module, AnnotationList *list, Inst target)
     }
 }
 
-void drop_misplaced_group_decorations(const Annotations *annotations)
+void drop_misplaced_group_decorations(const Annotations *annotations, Inst first)
 {
     const Module *module = annotations->module;
     VEC_EACH(Annotated, target, &annotations->targets) {
+        if (id_def(module, target->id) == NO_INST || id_def(module, target->id) < first)
+            continue;
         drop_from(module, &target->decorations, id_def(module, target->id));
         for (uint32_t i = 0; target->members && i < target->member_count; i++)
             drop_from(module, &target->members[i].decorations, NO_INST);
