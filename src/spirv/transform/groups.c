@@ -1,5 +1,6 @@
 /* Decoration groups are applied to their targets. Validators do not ask whether a group's decoration suits each target,
- * as they do of OpDecorate. One that does not has no meaning there, and is dropped so that the module stays valid. */
+ * as they do of OpDecorate, nor whether it repeats or contradicts an earlier one. Such a one has no meaning there, and
+ * is dropped so that the module stays valid. */
 #include "spirv/transform/groups.h"
 
 #include "spirv/validate/interface/decorations.h"
@@ -16,12 +17,26 @@ static bool suits(const Module *module, const Annotation *decoration, Inst targe
     return !wanted_target(module, (Target)rule.target, target);
 }
 
+static bool clashes(const AnnotationList *list, const Annotation *decoration)
+{
+    DecorationRule rule = decoration_rule_of(decoration->kind);
+    if (rule.flags & REPEATS || inst_opcode(decoration->inst) != OpDecorate)
+        return false;
+    for (const Annotation *earlier = list->first; earlier != decoration; earlier = earlier->next) {
+        uint32_t excluded = decoration_rule_of(earlier->kind).excludes;
+        if (earlier->kind == decoration->kind || (rule.excludes && rule.excludes == earlier->kind) ||
+            (excluded && excluded == decoration->kind))
+            return true;
+    }
+    return false;
+}
+
 static void drop_from(const Module *module, AnnotationList *list, Inst target)
 {
     list->last = NULL;
     for (Annotation **link = &list->first; *link;) {
         bool is_of_group = id_opcode(module, (*link)->inst[Decorate_Target]) == OpDecorationGroup;
-        if (is_of_group && !suits(module, *link, target)) {
+        if (is_of_group && (!suits(module, *link, target) || clashes(list, *link))) {
             *link = (*link)->next;
         } else {
             list->last = *link;
