@@ -159,9 +159,10 @@ bool lower_must_be_call(const Lowering *l)
 
 bool lower_hides_address(const Lowering *l, Inst variable)
 {
-    Id id = inst_result(variable), initializer = variable_initializer(variable);
+    Id id = inst_result(variable), type = variable_data_type(l->module, variable);
+    Id initializer = type ? variable_initializer(variable) : 0;
     uint32_t storage_class = variable[Variable_StorageClass];
-    const Lowered *held = lowered(l, variable_data_type(l->module, variable));
+    const Lowered *held = lowered(l, type);
     if (l->for_cpu || held->has_handle)
         return false;
     /* LLVM would rely on a default, and split the variable or drop an access past its end. */
