@@ -152,8 +152,9 @@ class Program:
         return kind, self.call(f"fpto{self.random.choice('su')}i.sat", kind, f"{floating} {number}")
 
     def bitcast(self, kind):
-        # lli gets a cast to lanes of an odd width wrong.
-        vectors = [Type(width, kind.bits // width) for width in (1, 8, 16, 32, 64) if kind.bits % width == 0]
+        # lli gets a cast to lanes of an odd width wrong, and one to an odd number of booleans.
+        widths = (8, 16, 32, 64) if kind.bits & (kind.bits - 1) else (1, 8, 16, 32, 64)
+        vectors = [Type(width, kind.bits // width) for width in widths if kind.bits % width == 0]
         target = self.random.choice([Type(kind.bits), *(vector for vector in vectors if vector.lanes <= 32)])
         return target, self.emit(f"bitcast {self.typed(kind)} to {target}")
 
@@ -283,7 +284,9 @@ define i32 @main() {{
   ret i32 0
 }}
 """)
-    return subprocess.run(["lli", "--disable-symbolication", "-O0", path], check=False, capture_output=True).stdout
+    # With AVX-512, lli has other faults than without.
+    command = ["lli", "--disable-symbolication", "-O0", "-mattr=-avx512f", path]
+    return subprocess.run(command, check=False, capture_output=True).stdout
 
 
 def on_whorl(program, data, path, opt_flags):
