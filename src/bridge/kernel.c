@@ -125,6 +125,11 @@ static CodeGenerator *backend_for(Job *job, const char *cpu)
         backend->features = "";
         backend->target.vector_bits = vector_bits_of(backend, cpu);
     }
+    /* Where LLVM holds AVX2's gathers to be slow, it makes a branch for each lane. That is no faster, and takes up to
+     * three times as long to compile. */
+    if (backend->target.vector_bits == 256)
+        backend->features =
+            arena_format(job->arena, "+fast-gather%s%s", *backend->features ? "," : "", backend->features);
     backend->target.has_avx512 = backend->target.vector_bits == 512;
     backend->target.has_fma = backend->target.vector_bits > 128 || ALWAYS_HAS_FMA;
     return backend;

@@ -112,6 +112,7 @@ static void shape_workgroup(VectorPlan plan)
     RUN(k, promote);
     RUN(k, simplify);
     RUN(k, finish);
+    RUN(k, widen_masks);
     RUN(k, bound_effort);
 }
 

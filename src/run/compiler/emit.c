@@ -78,6 +78,21 @@ LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second)
     return lir_shuffle(b, first, second, lanes, count);
 }
 
+LirValue *cpu_lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32_t count)
+{
+    int32_t *lanes = NEW_UNSET(b->module->arena, int32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = first + i < vector->type->count ? (int32_t)(first + i) : 0;
+    return count == vector->type->count ? vector : lir_shuffle(b, vector, NULL, lanes, count);
+}
+
+LirValue *cpu_splat_of(const LirValue *vector)
+{
+    const LirValue *first = vector->op == LIR_SHUFFLE ? lir_operand(vector, 0) : NULL;
+    bool is_splat = first && first->op == LIR_INSERT_ELEMENT && lir_operand(first, 0)->op == LIR_POISON;
+    return is_splat ? lir_operand(first, 1) : NULL;
+}
+
 void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare)
 {
     enum { ODDS = 2000 };

@@ -77,6 +77,10 @@ LirValue *cpu_hook(Kernel *k, LirBuilder *b, CpuSite site, LirValue *const *oper
 LirValue *cpu_combine(LirBuilder *b, uint32_t rmw, LirValue *left, LirValue *right);
 LirValue *cpu_identity(LirModule *module, uint32_t rmw, LirType type);
 LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second);
+/* Lanes past the vector's end repeat its first. */
+LirValue *cpu_lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32_t count);
+/* What lir_splat has spread over the vector, or NULL. */
+LirValue *cpu_splat_of(const LirValue *vector);
 /* A branch whose second target is seldom taken. */
 void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare);
 /* Polls the worker's flag. */
@@ -159,6 +163,7 @@ void cpu_prove_bounds(Kernel *k);
 
 void cpu_schedule(Kernel *k);
 void cpu_finish(Kernel *k);
+void cpu_widen_masks(Kernel *k);
 void cpu_bound_effort(Kernel *k);
 
 /* fold.c: a simpler value that equals the instruction, or NULL. It may put instructions before it. */

@@ -4,15 +4,6 @@
 
 enum { NARROWEST_VECTOR = 128 };
 
-/* Lanes past the vector's end repeat its first. */
-static LirValue *lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32_t count)
-{
-    int32_t lanes[CPU_MAX_LANES];
-    for (uint32_t i = 0; i < count; i++)
-        lanes[i] = first + i < vector->type->count ? (int32_t)(first + i) : 0;
-    return count == vector->type->count ? vector : lir_shuffle(b, vector, NULL, lanes, count);
-}
-
 static LirValue *join_all(LirBuilder *b, LirValue **pieces, uint32_t count)
 {
     for (; count > 1; count /= 2)
@@ -45,12 +36,12 @@ static LirValue *call_sleef(Kernel *k, LirValue *math)
     uint32_t count = MAX(lanes / each, 1);
     for (uint32_t piece = 0; piece < count; piece++) {
         for (uint32_t i = 0; i < math->count; i++)
-            arguments[i] = lir_is_vector(math->type) ? lanes_from(&b, lir_operand(math, i), piece * each, each)
+            arguments[i] = lir_is_vector(math->type) ? cpu_lanes_from(&b, lir_operand(math, i), piece * each, each)
                                                      : lir_splat(&b, lir_operand(math, i), type);
         pieces[piece] = lir_call(&b, sleef_function(k, math, type), arguments, math->count);
     }
     LirValue *whole = join_all(&b, pieces, count);
-    return lir_is_vector(math->type) ? lanes_from(&b, whole, 0, lanes) : lir_extract(&b, whole, 0);
+    return lir_is_vector(math->type) ? cpu_lanes_from(&b, whole, 0, lanes) : lir_extract(&b, whole, 0);
 }
 
 /* AVX-512 estimates it to 14 bits, and one step of Newton's gives the rest. */
@@ -64,7 +55,7 @@ static LirValue *inverse_root(Kernel *k, LirValue *math)
         return lir_binary(&b, LIR_FDIV, one, lir_intrinsic(&b, "llvm.sqrt", math->type, &x, 1));
     LirValue *pieces[CPU_MAX_LANES], *all = lir_int(k->module, k->module->i16, UINT16_MAX);
     for (uint32_t i = 0; i < count; i++) {
-        LirValue *piece = lanes_from(&b, x, i * REGISTER_LANES, REGISTER_LANES);
+        LirValue *piece = cpu_lanes_from(&b, x, i * REGISTER_LANES, REGISTER_LANES);
         pieces[i] = lir_intrinsic(&b, "llvm.x86.avx512.rsqrt14.ps.512", piece->type, LIR_LIST(piece, piece, all));
     }
     LirValue *guess = join_all(&b, pieces, count), *root = lir_binary(&b, LIR_FMUL, x, guess);

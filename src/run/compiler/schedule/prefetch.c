@@ -71,14 +71,16 @@ void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uin
     LirBuilder *b = &v->b;
     LirModule *module = b->module;
     const CpuLoop *loop = cpu_loop_of(&v->plan.loops, records->access->block);
-    /* Without barriers a loop's iterations are short, and the CPU runs far enough ahead by itself. */
-    if (v->k->options.check || (loop && !v->k->has_barriers) || !is_first_to_buffer(v, records))
+    /* Without barriers a loop's iterations are short, and workgroups of one row make plain streams. The CPU then runs
+     * far enough ahead by itself, and asking would slow it by a quarter. */
+    const CpuDescription *shape = &v->k->description;
+    bool is_foreseen = !v->k->has_barriers && (loop || shape->local_size[1] * shape->local_size[2] == 1);
+    if (v->k->options.check || is_foreseen || !is_first_to_buffer(v, records))
         return;
     Slopes slopes = {v, loop, lir_zero(module, module->i64)};
     LirValue *slope = slope_of(&slopes, records->variable);
     if (slope == slopes.zero)
         return;
-    const CpuDescription *shape = &v->k->description;
     uint32_t ahead = MAX(INVOCATIONS_AHEAD / (shape->chunks * shape->lanes), 1) * shape->packed_groups;
     address = lir_offset(b, address, lir_binary_int(b, LIR_MUL, slope, ahead), 1);
     for (uint64_t at = 0; at < size; at += CPU_CACHE_LINE)

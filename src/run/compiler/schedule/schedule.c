@@ -130,14 +130,6 @@ static LirType kept_type(LirModule *module, LirType type)
     return lir_is_vector(type) && type->element == module->i1 ? lir_int_type(module, (uint32_t)type->count) : type;
 }
 
-/* What lir_splat has spread over the vector, or NULL. */
-static LirValue *scalar_in(const LirValue *vector)
-{
-    const LirValue *first = vector->op == LIR_SHUFFLE ? lir_operand(vector, 0) : NULL;
-    bool is_splat = first && first->op == LIR_INSERT_ELEMENT && lir_operand(first, 0)->op == LIR_POISON;
-    return is_splat ? lir_operand(first, 1) : NULL;
-}
-
 static bool reaches(const LirFlow *flow, const LirValue *value, const LirBlock *block)
 {
     return !value->block || lir_dominates(flow, value->block, block);
@@ -147,8 +139,8 @@ static LirValue *reload(Scheduler *s, const LirFlow *flow, LirBuilder *b, LirVal
 {
     if (reaches(flow, value, b->block))
         return value;
-    if (scalar_in(value))
-        return lir_splat(b, reload(s, flow, b, scalar_in(value)), value->type);
+    if (cpu_splat_of(value))
+        return lir_splat(b, reload(s, flow, b, cpu_splat_of(value)), value->type);
     LirType type = kept_type(b->module, value->type);
     uint64_t *place = lir_at(&s->places, value);
     if (!*place) {

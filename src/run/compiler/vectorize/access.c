@@ -160,20 +160,56 @@ static LirValue *offsets_from(Vectorizer *v, LirValue *first, uint32_t count, Li
     return lir_binary(&v->b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, element->size));
 }
 
-/* `valid` is a mask of the elements, or NULL if all are in bounds. */
-static void move_records(Vectorizer *v, LirValue *address, LirValue *variable, LirValue *value, LirValue *mask,
-                         LirValue *valid)
+static void store_masked(Vectorizer *v, LirValue *address, LirValue *value, LirValue *mask)
+{
+    lir_intrinsic(&v->b, "llvm.masked.store", v->b.module->void_type, LIR_LIST(value, address, mask));
+}
+
+/* Before AVX-512 a store under a mask is many times slower than a plain one, or is made of branches. In the worker's
+ * own memory idle lanes can write what they find. In a buffer another thread may own it, but the mask is mostly full.
+ */
+static void store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask)
 {
     LirBuilder *b = &v->b;
-    if (value) {
-        mask = valid ? lir_binary(b, LIR_AND, valid, mask) : mask;
-        lir_intrinsic(b, "llvm.masked.store", b->module->void_type, LIR_LIST(value, address, mask));
-        return;
+    if (v->k->options.has_avx512 || lir_is_constant(mask) || lir_lanes_of(mask->type) > CPU_MAX_LANES) {
+        store_masked(v, address, value, mask);
+    } else if (cpu_is_own(cpu_region_of(v->k, access))) {
+        /* Volatile, or LLVM would make a masked store of it again. */
+        value = lir_select(b, mask, value, lir_load(b, value->type, address, 1));
+        lir_store(b, address, value, 1)->flags = LIR_VOLATILE;
+    } else {
+        LirBlock *after = simd_next_block(v), *partly = simd_next_block(v), *whole = simd_next_block(v);
+        lir_cond_br(b, simd_all(v, mask), whole, partly);
+        b->block = whole;
+        lir_store(b, address, value, 1);
+        lir_br(b, after);
+        b->block = partly;
+        store_masked(v, address, value, mask);
+        simd_end_if(v, after);
     }
-    LirType type = variable->pointee;
-    value = valid ? lir_intrinsic(b, "llvm.masked.load", type, LIR_LIST(address, valid, lir_zero(b->module, type)))
+}
+
+/* A store of `value` in the elements of `mask`, or else a load of all elements into `variable`. */
+typedef struct VectorMove {
+    const LirValue *access;
+    LirValue *variable, *value, *mask;
+} VectorMove;
+
+/* `valid` is a mask of the elements, or NULL if all are in bounds. */
+static void move_records(Vectorizer *v, VectorMove move, LirValue *address, LirValue *valid)
+{
+    LirBuilder *b = &v->b;
+    if (move.value && valid) {
+        store_masked(v, address, move.value, lir_binary(b, LIR_AND, valid, move.mask));
+    } else if (move.value) {
+        store_inside(v, move.access, address, move.value, move.mask);
+    } else {
+        LirType type = move.variable->pointee;
+        LirValue *value =
+            valid ? lir_intrinsic(b, "llvm.masked.load", type, LIR_LIST(address, valid, lir_zero(b->module, type)))
                   : lir_load(b, type, address, 1);
-    lir_store(b, variable, value, 0);
+        lir_store(b, move.variable, value, 0);
+    }
 }
 
 /* Stores the value in the elements of the mask; or with no value, loads all the elements. */
@@ -191,19 +227,20 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     LirBlock *streamed = may_stream ? simd_stream_or_else(v, records, address, value, inside) : NULL;
     simd_prefetch(v, records, address, count * type->size);
     LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));
+    VectorMove move = {records->access, variable, value, mask};
     if (records->in_bounds) {
-        move_records(v, address, variable, value, mask, NULL);
+        move_records(v, move, address, NULL);
     } else {
         LirBlock *after = simd_next_block(v), *edge = simd_next_block(v), *whole = simd_next_block(v);
         cpu_branch_likely(b, inside, whole, edge);
         b->block = whole;
-        move_records(v, address, variable, value, mask, NULL);
+        move_records(v, move, address, NULL);
         lir_br(b, after);
         b->block = edge;
         LirValue *offsets = offsets_from(v, first, count, type);
         /* Here the offset may have wrapped, so it is extended whole. */
         address = offset_by(v, base_of(v, records->access), first);
-        move_records(v, address, variable, value, mask, is_inside(v, records->access, offsets, type->size));
+        move_records(v, move, address, is_inside(v, records->access, offsets, type->size));
         simd_end_if(v, after);
     }
     if (streamed)
@@ -350,7 +387,7 @@ static LirValue *access_by_guess(Vectorizer *v, LirValue *access)
 
     b->block = whole;
     LirValue *value = variable ? NULL : simd_vector(v, lir_operand(access, ACCESS_VALUE));
-    move_records(v, offset_by(v, base_of(v, access), first), variable, value, v->mask, NULL);
+    move_records(v, (VectorMove){access, variable, value, v->mask}, offset_by(v, base_of(v, access), first), NULL);
     lir_br(b, after);
 
     b->block = scattered;

@@ -48,8 +48,7 @@ LirBlock *simd_stream_or_else(Vectorizer *v, const Records *records, LirValue *a
         simd_region_field(v, lir_operand(records->access, ACCESS_REGION), offsetof(CpuSpan, size), v->k->offset_type);
     LirValue *excess =
         lir_binary_int(b, LIR_AND, lir_cast(b, LIR_PTRTOINT, address, b->module->i64), CPU_CACHE_LINE - 1);
-    LirValue *idle = lir_binary_int(b, LIR_XOR, simd_mask_bits(v, v->mask), low_bits(v->lanes));
-    LirValue *is_whole = cpu_compare_int(b, LIR_EQ, lir_binary(b, LIR_OR, excess, idle), 0);
+    LirValue *is_whole = lir_binary(b, LIR_AND, cpu_compare_int(b, LIR_EQ, excess, 0), simd_all(v, v->mask));
     LirValue *suits = lir_binary(b, LIR_AND, cpu_compare_int(b, LIR_UGE, room, SMALLEST_STREAMED), inside);
     LirBlock *after = simd_next_block(v), *otherwise = simd_next_block(v), *streams = simd_next_block(v);
     lir_cond_br(b, lir_binary(b, LIR_AND, suits, is_whole), streams, otherwise);

@@ -51,7 +51,7 @@ LirValue *simd_vector(Vectorizer *v, LirValue *value)
 
 static LirValue *narrow_mask_bits(Vectorizer *v, LirValue *mask)
 {
-    return lir_cast(&v->b, LIR_BITCAST, mask, lir_int_type(v->k->module, v->lanes));
+    return lir_cast(&v->b, LIR_BITCAST, mask, lir_int_type(v->k->module, lir_lanes_of(mask->type)));
 }
 
 LirValue *simd_mask_bits(Vectorizer *v, LirValue *mask)
@@ -62,6 +62,11 @@ LirValue *simd_mask_bits(Vectorizer *v, LirValue *mask)
 LirValue *simd_any(Vectorizer *v, LirValue *mask)
 {
     return cpu_compare_int(&v->b, LIR_NE, narrow_mask_bits(v, mask), 0);
+}
+
+LirValue *simd_all(Vectorizer *v, LirValue *mask)
+{
+    return cpu_compare_int(&v->b, LIR_EQ, narrow_mask_bits(v, mask), UINT64_MAX);
 }
 
 LirBlock *simd_next_block(Vectorizer *v)
@@ -268,6 +273,28 @@ static void jump(Vectorizer *v, const LirBlock *from, const LirBlock *to)
     cpu_branch_unless_stopped(&v->b, code_of(v, to)->start, v->stop);
 }
 
+/* The condition, if the block branches on whether a value equals a constant; or NULL. */
+static const LirValue *case_test(const LirBlock *block)
+{
+    const LirValue *test = block->last->op == LIR_COND_BR ? lir_operand(block->last, 0) : NULL;
+    return test && test->op == LIR_ICMP && test->predicate == LIR_EQ && lir_operand(test, 1)->op == LIR_INT ? test
+                                                                                                            : NULL;
+}
+
+/* A switch is a chain of such tests. While the constants rise, no lane that meets one has left the chain before, so a
+ * case's mask need not be made from those of all earlier cases. */
+static LirValue *mask_at_first_case(const Vectorizer *v, const LirBlock *block)
+{
+    const CpuLoops *loops = &v->plan.loops;
+    const LirBlock *parent = loops->places[block->id].parent;
+    const LirValue *test = case_test(block), *earlier = test && parent ? case_test(parent) : NULL;
+    bool follows =
+        earlier && parent->last->targets[1] == block && loops->flow.nodes[block->id].predecessors.count == 1 &&
+        cpu_loop_of(loops, parent) == cpu_loop_of(loops, block) && lir_operand(earlier, 0) == lir_operand(test, 0) &&
+        lir_operand(earlier, 1)->bits < lir_operand(test, 1)->bits;
+    return follows ? code_of(v, parent)->first_case_mask : v->mask;
+}
+
 static void vectorize_branch(Vectorizer *v, const LirBlock *block)
 {
     const Route *route = route_of(&v->plan, block);
@@ -287,7 +314,8 @@ static void vectorize_branch(Vectorizer *v, const LirBlock *block)
         }
     } else {
         LirValue *condition = simd_vector(v, lir_operand(branch, 0));
-        pass_edge(v, block, branch->targets[0], lir_binary(&v->b, LIR_AND, condition, v->mask));
+        LirValue *candidates = code_of(v, block)->first_case_mask = mask_at_first_case(v, block);
+        pass_edge(v, block, branch->targets[0], lir_binary(&v->b, LIR_AND, condition, candidates));
         pass_edge(v, block, branch->targets[1], lir_binary(&v->b, LIR_AND, lir_not(&v->b, condition), v->mask));
         jump(v, block, route->next[0]);
     }

@@ -23,7 +23,7 @@ typedef struct Records {
 /* What a block of the scalar function has become. */
 typedef struct BlockCode {
     LirBlock *start;
-    LirValue *mask, *mask_variable;
+    LirValue *mask, *mask_variable, *first_case_mask;
     LirValues seeded; /* The phis that get their usual value at its end. */
 } BlockCode;
 
@@ -54,6 +54,7 @@ LirValue *simd_steps(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t
 /* A mask as the bits of an i64. */
 LirValue *simd_mask_bits(Vectorizer *v, LirValue *mask);
 LirValue *simd_any(Vectorizer *v, LirValue *mask);
+LirValue *simd_all(Vectorizer *v, LirValue *mask);
 LirBlock *simd_next_block(Vectorizer *v);
 /* Begins code that runs only if the condition holds, and returns the block for simd_end_if. */
 LirBlock *simd_begin_if(Vectorizer *v, LirValue *condition);

@@ -10,7 +10,10 @@
 #include "run/compiler/vectorize/plan.h"
 
 /* In vector instructions, for all the registers together. */
-enum { BUDGET = 700, SCATTERED_COST = 12, MATH_COST = 8 };
+enum { BUDGET = 700, SCATTERED_COST = 12, MATH_COST = 8, PARTING_COST = 4 };
+/* With the 16 narrow registers that came before AVX-512, four spill in all but the least code, and one leaves the CPU
+ * waiting for each result. Where there are barriers, sharing their cost counts for more than either. */
+enum { NARROW_BUDGET_OF_FOUR = 300, NARROW_BUDGET_OF_TWO = 3000 };
 enum { MOST_REGISTERS = 4, MOST_DIVERGENT_REGISTERS = 2 };
 /* A loop that walks a row, and the cost of the rest of its kernel. With one gather, vectors are still ahead. */
 enum { FEWEST_GATHERS = 2, INSTRUCTIONS_PER_GATHER = 10, LONGEST_STEP = 16, MOST_BESIDE_WALKS = 120 };
@@ -27,6 +30,8 @@ static uint32_t cost_of(const VectorPlan *plan, const LirValue *inst)
 {
     if (cpu_is_scattered(plan, inst))
         return SCATTERED_COST;
+    if (inst == inst->block->last && !branches_uniformly(plan, inst->block))
+        return PARTING_COST;
     return inst->op == CPU_MATH ? MATH_COST : !is_exact(cpu_shape_of(plan, inst));
 }
 
@@ -70,6 +75,13 @@ static bool is_best_scalar(const VectorPlan *plan, uint32_t cost)
     return in_walks && cost - in_walks <= MOST_BESIDE_WALKS;
 }
 
+static uint32_t budget_for(const Kernel *k, uint32_t registers)
+{
+    if (k->options.has_avx512 || k->has_barriers)
+        return BUDGET;
+    return registers > 2 ? NARROW_BUDGET_OF_FOUR : NARROW_BUDGET_OF_TWO;
+}
+
 CpuProfile cpu_profile(const VectorPlan *plan)
 {
     CpuProfile profile = {.registers = MOST_REGISTERS};
@@ -81,7 +93,7 @@ CpuProfile cpu_profile(const VectorPlan *plan)
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if (route_of(plan, (*loop)->header)->diverges && !profile.scattered_accesses)
             profile.registers = MOST_DIVERGENT_REGISTERS;
-    while (profile.registers > 1 && profile.registers * cost > BUDGET)
+    while (profile.registers > 1 && profile.registers * cost > budget_for(plan->k, profile.registers))
         profile.registers /= 2;
     if (plan->k->may_be_scalar && is_best_scalar(plan, cost))
         profile.registers = 0;
