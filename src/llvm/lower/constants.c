@@ -230,9 +230,13 @@ static void compute_in_prologue(Lowering *l, Id wanted)
         uint32_t height = stack.count;
         if (is_pending(l, id)) {
             lower_begin(l, id_def(l->module, id));
-            EACH_ID_USE(index, l->module, l->inst)
-                if (is_pending(l, l->inst[index]))
-                    vec_push(l->scratch, &stack, l->inst[index]);
+            EACH_ID_USE(index, l->module, l->inst) {
+                if (!is_pending(l, l->inst[index]))
+                    continue;
+                if (id_def(l->module, l->inst[index]) >= l->inst)
+                    lower_refuse(l, "an operand is not defined before it");
+                vec_push(l->scratch, &stack, l->inst[index]);
+            }
             if (stack.count > height)
                 continue;
             LirValue *local = compute(l);
