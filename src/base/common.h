@@ -135,4 +135,13 @@ static inline int hex_digit(char c)
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+enum { CACHE_LINE = 64 };
+
+/* Asks for that many lines at `distance` bytes from a place. They may lie outside any object. */
+ALWAYS_INLINE void prefetch_lines(const void *place, intptr_t distance, int count)
+{
+    for (intptr_t line = 0; line < count; line++)
+        __builtin_prefetch((const void *)((intptr_t)place + distance + line * CACHE_LINE));
+}
+
 #endif

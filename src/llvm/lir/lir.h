@@ -535,9 +535,8 @@ void lir_retarget_phis(LirBlock *block, const LirBlock *from, LirBlock *to);
 /* Instructions lie in memory mostly in their order, so a walk can ask for those to come. */
 static inline LirValue *lir_step(const LirValue *inst)
 {
-    enum { LINE = 64, AHEAD = 16 * LINE };
-    __builtin_prefetch((const void *)((uintptr_t)inst + AHEAD));
-    __builtin_prefetch((const void *)((uintptr_t)inst + AHEAD + LINE));
+    enum { AHEAD = 16 * CACHE_LINE };
+    prefetch_lines(inst, AHEAD, 2);
     return inst->next;
 }
 

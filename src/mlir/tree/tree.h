@@ -219,9 +219,8 @@ MlirOp *mlir_walk_next(const MlirOp *root, const MlirOp *op);
 /* Ops lie in memory mostly in the order of the text, so a walk over a large tree can ask for them ahead. */
 static inline void mlir_prefetch_after(const MlirOp *op)
 {
-    enum { LINE = 64, AHEAD = 16 * LINE };
-    for (uintptr_t line = 0; line < 3; line++)
-        __builtin_prefetch((const void *)((uintptr_t)op + AHEAD + line * LINE));
+    enum { AHEAD = 16 * CACHE_LINE };
+    prefetch_lines(op, AHEAD, 3);
 }
 
 #define MLIR_EACH_OP(op, block) for (MlirOp *op = (block)->first; op; op = op->next)

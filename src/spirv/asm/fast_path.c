@@ -191,7 +191,7 @@ const char *asm_fast_path(Arena *scratch, Assembly *a, const char *at)
         vec_reserve(a->arena, &a->words, MOST_WORDS + 1);
         if (a->records_id_words)
             vec_reserve(scratch, &a->id_words, MOST_WORDS);
-        __builtin_prefetch((const void *)((uintptr_t)at + READ_AHEAD));
+        prefetch_lines(at, READ_AHEAD, 1);
         uint32_t id_word_count = a->id_words.count;
         const char *next = take_instruction(a, at, limit);
         if (!next) {

@@ -22,7 +22,7 @@ static void check_size(const ModuleWriter *w, const Builder *b, size_t more)
 static void write_list(ModuleWriter *w, const Builder *b, uint32_t list)
 {
     EACH_NODE(node, b, list) {
-        __builtin_prefetch((const void *)((uintptr_t)node + PREFETCH_DISTANCE));
+        prefetch_lines(node, PREFETCH_DISTANCE, 1);
         check_size(w, b, inst_size(node->words));
         if (node->origin)
             vec_push(w->arena, &w->map.insts, (InstOrigin){w->words.count, node->origin - 1});

@@ -217,7 +217,7 @@ static inline void opt_resolve_operands(const Optimizer *o, OptNode *node)
 static inline void opt_prefetch(const OptNode *node, int direction)
 {
     enum { DISTANCE = 16 * sizeof *node };
-    __builtin_prefetch((const void *)((intptr_t)node + (intptr_t)direction * DISTANCE));
+    prefetch_lines(node, (intptr_t)direction * DISTANCE, 1);
 }
 
 /* The loop may erase or move `node`. It does not visit what is put just after it. */

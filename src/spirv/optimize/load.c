@@ -4,7 +4,6 @@
 
 #include <whorl/grammar.h>
 
-enum { CACHE_LINE = 64 };
 _Static_assert(sizeof(OptNode) <= CACHE_LINE, "see OptNode");
 
 typedef struct CodeLoader {

@@ -83,7 +83,7 @@ void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uin
         return;
     uint32_t ahead = MAX(INVOCATIONS_AHEAD / (shape->chunks * shape->lanes), 1) * shape->packed_groups;
     address = lir_offset(b, address, lir_binary_int(b, LIR_MUL, slope, ahead), 1);
-    for (uint64_t at = 0; at < size; at += CPU_CACHE_LINE)
+    for (uint64_t at = 0; at < size; at += CACHE_LINE)
         lir_intrinsic(b, "llvm.prefetch", module->void_type,
                       LIR_LIST(cpu_offset_by(b, address, at), lir_i32(module, FOR_READING),
                                lir_i32(module, INTO_ALL_CACHES), lir_i32(module, AS_DATA)));

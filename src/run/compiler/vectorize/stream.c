@@ -31,7 +31,7 @@ void simd_count_accesses(Vectorizer *v)
 bool simd_may_stream(const Vectorizer *v, const Records *records, uint64_t size)
 {
     const CpuRegion *region = cpu_region_of(v->k, records->access);
-    if (!v->access_counts || region->kind != CPU_BUFFER || size % CPU_CACHE_LINE ||
+    if (!v->access_counts || region->kind != CPU_BUFFER || size % CACHE_LINE ||
         cpu_loop_of(&v->plan.loops, records->access->block))
         return false;
     for (uint32_t field = 0; field < records->count; field++)
@@ -46,14 +46,13 @@ LirBlock *simd_stream_or_else(Vectorizer *v, const Records *records, LirValue *a
     LirBuilder *b = &v->b;
     LirValue *room =
         simd_region_field(v, lir_operand(records->access, ACCESS_REGION), offsetof(CpuSpan, size), v->k->offset_type);
-    LirValue *excess =
-        lir_binary_int(b, LIR_AND, lir_cast(b, LIR_PTRTOINT, address, b->module->i64), CPU_CACHE_LINE - 1);
+    LirValue *excess = lir_binary_int(b, LIR_AND, lir_cast(b, LIR_PTRTOINT, address, b->module->i64), CACHE_LINE - 1);
     LirValue *is_whole = lir_binary(b, LIR_AND, cpu_compare_int(b, LIR_EQ, excess, 0), simd_all(v, v->mask));
     LirValue *suits = lir_binary(b, LIR_AND, cpu_compare_int(b, LIR_UGE, room, SMALLEST_STREAMED), inside);
     LirBlock *after = simd_next_block(v), *otherwise = simd_next_block(v), *streams = simd_next_block(v);
     lir_cond_br(b, lir_binary(b, LIR_AND, suits, is_whole), streams, otherwise);
     b->block = streams;
-    lir_store(b, address, value, CPU_CACHE_LINE)->flags = LIR_NONTEMPORAL;
+    lir_store(b, address, value, CACHE_LINE)->flags = LIR_NONTEMPORAL;
     lir_br(b, after);
     b->block = otherwise;
     return after;

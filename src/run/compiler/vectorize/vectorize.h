@@ -6,7 +6,6 @@
 
 /* The greatest stride, in elements, at which whole vectors are moved and shuffled instead of gathered. */
 enum { MOST_FIELDS = 4 };
-enum { CPU_CACHE_LINE = 64 };
 
 /* Memory in which each lane has a record of a few elements, and the lanes' records follow each other. */
 typedef struct Records {
