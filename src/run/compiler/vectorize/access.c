@@ -160,35 +160,6 @@ static LirValue *offsets_from(Vectorizer *v, LirValue *first, uint32_t count, Li
     return lir_binary(&v->b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, element->size));
 }
 
-static void store_masked(Vectorizer *v, LirValue *address, LirValue *value, LirValue *mask)
-{
-    lir_intrinsic(&v->b, "llvm.masked.store", v->b.module->void_type, LIR_LIST(value, address, mask));
-}
-
-/* Before AVX-512 a store under a mask is many times slower than a plain one, or is made of branches. In the worker's
- * own memory idle lanes can write what they find. In a buffer another thread may own it, but the mask is mostly full.
- */
-static void store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask)
-{
-    LirBuilder *b = &v->b;
-    if (v->k->options.has_avx512 || lir_is_constant(mask) || lir_lanes_of(mask->type) > CPU_MAX_LANES) {
-        store_masked(v, address, value, mask);
-    } else if (cpu_is_own(cpu_region_of(v->k, access))) {
-        /* Volatile, or LLVM would make a masked store of it again. */
-        value = lir_select(b, mask, value, lir_load(b, value->type, address, 1));
-        lir_store(b, address, value, 1)->flags = LIR_VOLATILE;
-    } else {
-        LirBlock *after = simd_next_block(v), *partly = simd_next_block(v), *whole = simd_next_block(v);
-        lir_cond_br(b, simd_all(v, mask), whole, partly);
-        b->block = whole;
-        lir_store(b, address, value, 1);
-        lir_br(b, after);
-        b->block = partly;
-        store_masked(v, address, value, mask);
-        simd_end_if(v, after);
-    }
-}
-
 /* A store of `value` in the elements of `mask`, or else a load of all elements into `variable`. */
 typedef struct VectorMove {
     const LirValue *access;
@@ -200,9 +171,9 @@ static void move_records(Vectorizer *v, VectorMove move, LirValue *address, LirV
 {
     LirBuilder *b = &v->b;
     if (move.value && valid) {
-        store_masked(v, address, move.value, lir_binary(b, LIR_AND, valid, move.mask));
+        simd_store_masked(v, address, move.value, lir_binary(b, LIR_AND, valid, move.mask));
     } else if (move.value) {
-        store_inside(v, move.access, address, move.value, move.mask);
+        simd_store_inside(v, move.access, address, move.value, move.mask);
     } else {
         LirType type = move.variable->pointee;
         LirValue *value =

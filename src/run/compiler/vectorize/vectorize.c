@@ -277,8 +277,8 @@ static void jump(Vectorizer *v, const LirBlock *from, const LirBlock *to)
 static const LirValue *case_test(const LirBlock *block)
 {
     const LirValue *test = block->last->op == LIR_COND_BR ? lir_operand(block->last, 0) : NULL;
-    return test && test->op == LIR_ICMP && test->predicate == LIR_EQ && lir_operand(test, 1)->op == LIR_INT ? test
-                                                                                                            : NULL;
+    bool is_equality = test && test->op == LIR_ICMP && test->predicate == LIR_EQ;
+    return is_equality && lir_operand(test, 1)->op == LIR_INT ? test : NULL;
 }
 
 /* A switch is a chain of such tests. While the constants rise, no lane that meets one has left the chain before, so a

@@ -71,6 +71,11 @@ void simd_settle_memory(Vectorizer *v);
 /* prefetch.c. The running vector accesses `size` bytes at the address. */
 void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size);
 
+/* stores.c */
+void simd_store_masked(Vectorizer *v, LirValue *address, LirValue *value, LirValue *mask);
+/* The same where the elements of idle lanes are in bounds too. */
+void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask);
+
 /* stream.c */
 void simd_count_accesses(Vectorizer *v);
 /* Whether storing these records, of `size` bytes together, is all that the kernel does with their buffer. */
