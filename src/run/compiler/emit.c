@@ -136,6 +136,8 @@ static void connect_copy(const CpuCopies *copies, LirValue *copy)
         copy->operands[kept++] = operand ? operand : copy->operands[i];
     }
     copy->count = kept;
+    if (copy->op == LIR_CALL && lir_get(&copies->values, copy->callee))
+        copy->callee = lir_get(&copies->values, copy->callee);
     for (uint32_t i = 0; i < lir_target_count(copy); i++) {
         LirBlock *target = lir_get(&copies->blocks, copy->targets[i]);
         copy->targets[i] = target ? target : copy->targets[i];
