@@ -90,6 +90,7 @@ static void shape_invocation(Kernel *k)
         RUN(k, add_checks);
         RUN(k, simplify);
     }
+    RUN(k, make_selects);
     RUN(k, place_memory);
     RUN(k, simplify);
     RUN(k, hoist);
@@ -104,6 +105,8 @@ static void shape_workgroup(VectorPlan plan)
         make_values(k);
         plan = cpu_plan(k);
     }
+    cpu_split_chains(&plan);
+    traced(k, "split_chains", k->is_split);
     cpu_vectorize(plan);
     lir_trace(k->module, k->function, "vectorize");
     RUN(k, promote);

@@ -80,10 +80,12 @@ LirValue *cpu_concatenate(LirBuilder *b, LirValue *first, LirValue *second)
 
 LirValue *cpu_lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32_t count)
 {
+    if (count == vector->type->count)
+        return vector;
     int32_t *lanes = NEW_UNSET(b->module->arena, int32_t, count);
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = first + i < vector->type->count ? (int32_t)(first + i) : 0;
-    return count == vector->type->count ? vector : lir_shuffle(b, vector, NULL, lanes, count);
+    return lir_shuffle(b, vector, NULL, lanes, count);
 }
 
 LirValue *cpu_splat_of(const LirValue *vector)
@@ -136,8 +138,6 @@ static void connect_copy(const CpuCopies *copies, LirValue *copy)
         copy->operands[kept++] = operand ? operand : copy->operands[i];
     }
     copy->count = kept;
-    if (copy->op == LIR_CALL && lir_get(&copies->values, copy->callee))
-        copy->callee = lir_get(&copies->values, copy->callee);
     for (uint32_t i = 0; i < lir_target_count(copy); i++) {
         LirBlock *target = lir_get(&copies->blocks, copy->targets[i]);
         copy->targets[i] = target ? target : copy->targets[i];

@@ -50,6 +50,7 @@ typedef struct Kernel {
     uint32_t most_registers; /* That the workgroup's shape would fill. */
     bool may_be_scalar;      /* No invocation needs another beside it. */
     bool has_barriers;
+    bool is_split; /* It has only those that cpu_split_chains has added. */
     bool deserves_effort;
     uint32_t loop_depth;       /* The greatest, of its own loops. */
     uint32_t inline_functions; /* Such as the sine, that have been expanded. */
@@ -158,6 +159,7 @@ void cpu_split_pointers(Kernel *k);
 void cpu_keep_faults(Kernel *k);
 void cpu_add_checks(Kernel *k);
 void cpu_guard_divisions(Kernel *k);
+void cpu_make_selects(Kernel *k);
 void cpu_place_memory(Kernel *k);
 void cpu_prove_bounds(Kernel *k);
 

@@ -23,6 +23,7 @@
     X(WRITE)        /* region, offset, value */                                                                        \
     X(UPDATE)       /* region, offset, value, perhaps the value expected; rmw. Atomic, and gives the old value */      \
     X(HOOK)         /* condition, values; index: a site. Calls the runtime for the lanes where the condition holds */  \
+    X(CALL_HOOK)    /* the arguments of a CpuWorker's hook. The call itself, for a whole vector */                     \
     X(ORDER)        /* see ORDER_SCOPE. Tells --check how the atomic operation that follows is ordered */              \
     X(CLOCK)        /* Gives the processor's count of cycles, an i64 */                                                \
     X(BARRIER)      /* Waits for the workgroup */

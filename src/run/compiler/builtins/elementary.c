@@ -23,30 +23,39 @@ Real real_polynomial(LirBuilder *b, Real x, const double *coefficients, size_t c
     return sum;
 }
 
-static Real power_of_two(LirBuilder *b, LirValue *exponent, LirType type)
+/* The base to the power x, less 1, for a power from 0.7 to 1.42. The coefficients interpolate at Chebyshev's nodes, and
+ * Estrin's scheme halves the wait for the result. */
+static Real exp_less_one(LirBuilder *b, Real x, double log_of_base)
 {
-    FloatShape shape = float_shape(type->format);
-    LirValue *bits =
-        lir_binary_int(b, LIR_SHL, lir_binary_int(b, LIR_ADD, exponent, (uint64_t)shape.bias), shape.fraction_bits);
-    return lir_cast(b, LIR_BITCAST, bits, type);
+    static const double series[] = {1, 0.5, 0.16666577026, 0.04166655466, 0.00836317307, 0.00139261761};
+    Real terms[COUNT_OF(series)], square = times(b, x, x);
+    for (size_t i = 0; i < COUNT_OF(series); i++)
+        terms[i] = number(b, x, series[i] * pow(log_of_base, (double)i + 1));
+    Real high = multiply_add(b, square, terms[5], multiply_add(b, x, terms[4], terms[3]));
+    Real sum = multiply_add(b, square, high, multiply_add(b, x, terms[2], terms[1]));
+    return multiply_add(b, square, sum, times(b, x, terms[0]));
+}
+
+static Real with_biased_exponent(LirBuilder *b, LirValue *exponent)
+{
+    return lir_cast(b, LIR_BITCAST, lir_binary_int(b, LIR_SHL, exponent, FLOAT_FRACTION_BITS), b->module->f32);
 }
 
 Real real_exp(LirBuilder *b, Real x, bool binary)
 {
-    static const double series[] = {1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1, 1};
     if (x->type != b->module->f32)
         return call_elementary(b, x, true, binary);
     x = binary ? clamped(b, x, -151, 129) : clamped(b, x, -105, 89);
-    Real shifted = multiply_add(b, x, number(b, x, binary ? 1 : M_LOG2E), number(b, x, ROUNDER));
-    Real whole = minus(b, shifted, number(b, x, ROUNDER));
+    /* The whole power may be too large or too small for a float, so it is split in two, each with its bias. */
+    Real rounder = number(b, x, ROUNDER + 2 * float_shape(FLOAT_SINGLE).bias);
+    Real shifted = multiply_add(b, x, number(b, x, binary ? 1 : M_LOG2E), rounder), whole = minus(b, shifted, rounder);
     Real rest =
-        binary ? scaled(b, minus(b, x, whole), M_LN2)
+        binary ? minus(b, x, whole)
                : multiply_add(b, whole, number(b, x, -LN2_LOW), multiply_add(b, whole, number(b, x, -LN2_HIGH), x));
-    /* In two steps, since the power itself may be too large or too small for a float. */
-    LirValue *power = lir_binary_int(b, LIR_SUB, bits_of(b, shifted), number(b, x, ROUNDER)->bits);
-    LirValue *half = lir_binary_int(b, LIR_ASHR, power, 1);
-    Real result = times(b, real_polynomial(b, rest, series, COUNT_OF(series)), power_of_two(b, half, x->type));
-    return times(b, result, power_of_two(b, lir_binary(b, LIR_SUB, power, half), x->type));
+    LirValue *half = lir_binary_int(b, LIR_LSHR, bits_of(b, shifted), 1);
+    Real first = with_biased_exponent(b, half);
+    Real second = with_biased_exponent(b, lir_binary(b, LIR_SUB, bits_of(b, shifted), half));
+    return times(b, multiply_add(b, exp_less_one(b, rest, binary ? M_LN2 : 1), first, first), second);
 }
 
 Real real_split_near_one(LirBuilder *b, Real x, LirValue **power)
@@ -60,23 +69,23 @@ Real real_split_near_one(LirBuilder *b, Real x, LirValue **power)
 /* With x = (1 + f) * 2^e and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is f - s * f. */
 Real real_log(LirBuilder *b, Real x, bool binary)
 {
-    static const double series[] = {2.0 / 9, 2.0 / 7, 2.0 / 5, 2.0 / 3};
+    static const double series[] = {0.29579949392, 0.39988780566, 0.66666685040};
     if (x->type != b->module->f32)
         return call_elementary(b, x, false, binary);
     LirValue *is_tiny = is(b, x, LIR_OLT, 0x1p-126);
     LirValue *power;
     Real f = real_split_near_one(b, lir_select(b, is_tiny, scaled(b, x, 0x1p32), x), &power);
     Real e = lir_cast(b, LIR_SITOFP, lir_select(b, is_tiny, lir_binary_int(b, LIR_SUB, power, 32), power), x->type);
+    /* A special result takes the exponent's place, where the series need not wait for it. */
+    e = lir_select(b, is(b, x, LIR_OLT, INFINITY), e, x);
+    e = lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), e);
+    e = lir_select(b, is(b, x, LIR_OLT, 0), number(b, x, NAN), e);
 
     Real s = over(b, f, plus(b, f, number(b, x, 2))), square = times(b, s, s);
     Real near_one = multiply_add(
         b, s, multiply_add(b, real_polynomial(b, square, series, COUNT_OF(series)), square, negated(b, f)), f);
-    Real result = binary
-                      ? multiply_add(b, near_one, number(b, x, M_LOG2E), e)
-                      : multiply_add(b, e, number(b, x, LN2_HIGH), multiply_add(b, e, number(b, x, LN2_LOW), near_one));
-    result = lir_select(b, is(b, x, LIR_OLT, INFINITY), result, x);
-    result = lir_select(b, is(b, x, LIR_OLT, 0), number(b, x, NAN), result);
-    return lir_select(b, is(b, x, LIR_OEQ, 0), number(b, x, -INFINITY), result);
+    return binary ? multiply_add(b, near_one, number(b, x, M_LOG2E), e)
+                  : multiply_add(b, e, number(b, x, LN2_HIGH), multiply_add(b, e, number(b, x, LN2_LOW), near_one));
 }
 
 Real real_elementary(Flattener *f, Primitive primitive, Real x)

@@ -26,6 +26,7 @@ typedef struct Tap {
     LirValue *coordinates[MOST_COORDINATES];
     LirValue *inside;
     Real weight;
+    Real last_factor; /* Of its weight: that along the first axis on which it is the further one. */
 } Tap;
 
 static LirValue *clamp_index(LirBuilder *b, LirValue *index, LirValue *count)
@@ -130,9 +131,9 @@ static Neighbors round_to_texels(LirBuilder *b, Real x, bool linear)
     if (!linear)
         return (Neighbors){{as_whole(b, apply(b, "llvm.floor", x))}};
     x = multiply_add(b, x, number(b, x, SUBTEXELS), number(b, x, -0.5 * SUBTEXELS));
-    LirValue *fixed = as_whole(b, apply(b, "llvm.roundeven", x));
-    Real fraction = scaled(b, as_real(b, lir_binary_int(b, LIR_AND, fixed, SUBTEXELS - 1)), 1.0 / SUBTEXELS);
-    return (Neighbors){{lir_binary_int(b, LIR_ASHR, fixed, SUBTEXEL_BITS)},
+    Real fixed = apply(b, "llvm.roundeven", x), point = scaled(b, fixed, 1.0 / SUBTEXELS);
+    Real fraction = minus(b, point, apply(b, "llvm.floor", point));
+    return (Neighbors){{lir_binary_int(b, LIR_ASHR, as_whole(b, fixed), SUBTEXEL_BITS)},
                        .weights = {minus(b, number(b, x, 1), fraction), fraction}};
 }
 
@@ -187,6 +188,8 @@ static uint32_t find_taps(const ImageAccess *a, const SamplePoint *point, const 
             uint32_t side = i >> axis & 1;
             taps[i].coordinates[axis] = neighbors.texels[side];
             taps[i].coordinates[a->axes] = point->layer;
+            if (side && !taps[i].last_factor)
+                taps[i].last_factor = neighbors.weights[side];
             taps[i].inside = both(b, taps[i].inside, neighbors.inside[side]);
             taps[i].weight =
                 taps[i].weight ? times(b, taps[i].weight, neighbors.weights[side]) : neighbors.weights[side];
@@ -233,18 +236,60 @@ static void accumulate(LirBuilder *b, Texel *sum, Texel texel, Real weight)
                                             : times(b, texel.channels[i], weight);
 }
 
+typedef struct Filter {
+    const ImageAccess *a;
+    MipLevel level;
+    Tap taps[MOST_TAPS];
+    Real reference;
+    Texel sum;
+} Filter;
+
+/* Where texels are finite, one without weight does no harm. All lanes then go the same way, which needs no masks. */
+static LirValue *has_weight(const Filter *filter, const Tap *tap)
+{
+    LirBuilder *b = filter->a->b;
+    TexelEncoding encoding = filter->a->format->encoding;
+    if (filter->a->type.dim == DimCube) /* A corner's weight goes to the other three. */
+        return cpu_true(b->module);
+    LirValue *counts = is(b, tap->last_factor, LIR_OGT, 0);
+    if (encoding == TEXEL_SFLOAT || encoding == TEXEL_UFLOAT || filter->a->f->k->options.check)
+        return counts;
+    return cpu_compare_int(b, LIR_NE, cpu_emit(b, CPU_BALLOT, b->module->i64, &counts, 1), 0);
+}
+
+/* Of `count` taps, the further half is skipped if the point lies on the middle of the nearer texels. That is so along
+ * one axis in a separable filter, and along all where a picture is read pixel by pixel. */
+static void add_taps(Filter *filter, const Tap *taps, uint32_t count)
+{
+    const ImageAccess *a = filter->a;
+    if (count == 1) {
+        accumulate(a->b, &filter->sum, read_tap(a, &filter->level, taps, filter->reference), taps->weight);
+        return;
+    }
+    add_taps(filter, taps, count / 2);
+    LirValue *needed = has_weight(filter, taps + count / 2);
+    LirBlock *before = a->b->block, *after = flat_open_if(a->f, needed);
+    Texel nearer = filter->sum;
+    add_taps(filter, taps + count / 2, count / 2);
+    LirBlock *further = a->b->block;
+    flat_close_if(a->f, after);
+    for (uint32_t i = 0; i < CHANNELS && nearer.channels[i]; i++) {
+        LirValue *phi = lir_phi(a->b, nearer.channels[i]->type);
+        lir_add_edge(a->b->module, phi, nearer.channels[i], before);
+        lir_add_edge(a->b->module, phi, filter->sum.channels[i], further);
+        filter->sum.channels[i] = phi;
+    }
+}
+
 static Texel filter_level(const ImageAccess *a, const SamplePoint *point, LirValue *level_number, Real reference)
 {
-    MipLevel level = image_level(a, level_number);
-    Tap taps[MOST_TAPS];
+    Filter filter = {a, image_level(a, level_number), .reference = reference};
     bool linear = a->sampler.linear && point->place[0]->type->kind == LIR_TYPE_FLOAT;
-    uint32_t count = find_taps(a, point, &level, offsets_of(a), linear, taps);
+    uint32_t count = find_taps(a, point, &filter.level, offsets_of(a), linear, filter.taps);
     if (!linear)
-        return read_tap(a, &level, taps, reference);
-    Texel sum = {0};
-    for (uint32_t i = 0; i < count; i++)
-        accumulate(a->b, &sum, read_tap(a, &level, &taps[i], reference), taps[i].weight);
-    return sum;
+        return read_tap(a, &filter.level, filter.taps, reference);
+    add_taps(&filter, filter.taps, count);
+    return filter.sum;
 }
 
 /* --- Levels --- */

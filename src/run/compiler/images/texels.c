@@ -62,9 +62,10 @@ static void load_words(const ImageAccess *a, LirValue *pointer, LirValue *inside
     LirType word = word_type(a), piece = size > sizeof(uint64_t) ? word : lir_int_type(b->module, 8 * size);
     for (uint64_t at = 0; at < size; at += piece->size) {
         LirValue *bits = lir_load(b, piece, flat_offset_pointer(a->f, pointer, at), 0);
-        bits = inside ? lir_select(b, inside, bits, lir_zero(b->module, piece)) : bits;
-        for (uint32_t shift = 0; shift < piece->width; shift += word->width)
-            *words++ = lir_resize(b, lir_binary_int(b, LIR_LSHR, bits, shift), word, false);
+        for (uint32_t shift = 0; shift < piece->width; shift += word->width) {
+            LirValue *part = lir_resize(b, lir_binary_int(b, LIR_LSHR, bits, shift), word, false);
+            *words++ = inside ? lir_select(b, inside, part, lir_zero(b->module, word)) : part;
+        }
     }
 }
 
@@ -154,7 +155,8 @@ static LirValue *to_normalized(LirBuilder *b, Real x, bool is_signed, uint64_t l
 {
     if (is_signed)
         x = lir_select(b, lir_compare(b, LIR_ORD, x, x), x, number(b, x, 0));
-    x = bounded(b, x, number(b, x, is_signed ? -1 : 0), number(b, x, 1));
+    /* With a plain zero, LLVM would make two instructions of the maximum. */
+    x = bounded(b, x, number(b, x, is_signed ? -1 : -0.0), number(b, x, 1));
     return bits_of(b, multiply_add(b, x, number(b, x, (double)largest), number(b, x, ROUNDER)));
 }
 

@@ -63,13 +63,30 @@ static LirValue *fold_with_constant(LirBuilder *b, LirOp op, LirValue *left, Lir
     return NULL;
 }
 
+/* Of two constants that need not be splats; or NULL. */
+static LirValue *fold_lanes(LirModule *module, const LirValue *inst, LirValue *left, LirValue *right)
+{
+    LirValue *lanes[CPU_MAX_LANES];
+    if (left->op != LIR_AGGREGATE && right->op != LIR_AGGREGATE)
+        return lir_fold(module, lir_primitive_of(inst), inst->type, left, right);
+    if (!lir_is_constant(left) || !lir_is_constant(right) || inst->type->count > CPU_MAX_LANES)
+        return NULL;
+    for (uint32_t i = 0; i < inst->type->count; i++) {
+        lanes[i] = lir_fold(module, lir_primitive_of(inst), inst->type->element, lir_constant_element(module, left, i),
+                            lir_constant_element(module, right, i));
+        if (!lanes[i])
+            return NULL;
+    }
+    return lir_aggregate(module, inst->type, lanes);
+}
+
 static LirValue *fold_integer(LirBuilder *b, LirValue *inst)
 {
     LirOp op = inst->op;
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
     uint64_t number;
     bool commutes = op == LIR_ADD || op == LIR_MUL || op >= LIR_AND;
-    LirValue *constant = lir_fold(b->module, lir_primitive_of(inst), inst->type, left, right);
+    LirValue *constant = fold_lanes(b->module, inst, left, right);
     if (constant)
         return constant;
     if (commutes && lir_is_constant(left) && !lir_is_constant(right))
@@ -106,8 +123,7 @@ static LirValue *fold_comparison(LirBuilder *b, LirValue *inst)
 {
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
     LirValue *zero = left == right ? lir_zero(b->module, b->module->i1) : NULL; /* It compares as any number does. */
-    LirValue *constant =
-        lir_fold(b->module, lir_primitive_of(inst), inst->type, zero ? zero : left, zero ? zero : right);
+    LirValue *constant = fold_lanes(b->module, inst, zero ? zero : left, zero ? zero : right);
     if (constant)
         return constant;
     if (lir_is_boolean(left->type) && inst->predicate == LIR_NE)
@@ -149,11 +165,23 @@ static LirValue *fold_bitcast(LirBuilder *b, LirValue *inst)
         return lir_cast(b, LIR_BITCAST, lir_operand(value, 0), inst->type);
     if (lir_is_vector(inst->type))
         return NULL;
+    if (value->op == LIR_AGGREGATE && lir_is_boolean(value->type)) {
+        uint64_t bits = 0;
+        for (uint32_t lane = 0; lane < value->count; lane++)
+            bits |= value->operands[lane]->bits << lane;
+        return lir_int(b->module, inst->type, bits);
+    }
     if (value->op == LIR_INT || value->op == LIR_FLOAT)
         return lir_int(b->module, inst->type, value->bits);
     if (is_number(value, 0) || is_number(value, UINT64_MAX))
         return lir_int(b->module, inst->type, is_number(value, 0) ? 0 : UINT64_MAX);
     return NULL;
+}
+
+static LirValue *fold_splat(LirBuilder *b, LirValue *inst)
+{
+    LirValue *scalar = cpu_splat_of(inst);
+    return scalar && scalar->op == LIR_INT && !scalar->count ? lir_splat(b, scalar, inst->type) : NULL;
 }
 
 /* Only for the pointers of the shader, whose offsets are all in bytes and of one type. */
@@ -182,6 +210,7 @@ LirValue *cpu_fold(LirValue *inst)
     case LIR_ZEXT:
     case LIR_SEXT: return fold_resize(&b, inst);
     case LIR_BITCAST: return fold_bitcast(&b, inst);
+    case LIR_SHUFFLE: return fold_splat(&b, inst);
     case LIR_INTTOPTR: return lir_operand(inst, 0)->op == LIR_PTRTOINT ? lir_operand(lir_operand(inst, 0), 0) : NULL;
     case LIR_GEP: return fold_offset(&b, inst);
     case CPU_HOOK: return is_number(lir_operand(inst, 0), 0) ? lir_zero(b.module, inst->type) : NULL;

@@ -13,7 +13,8 @@ typedef struct CpuLoop {
     uint32_t first, last; /* The positions of its header and its last block. */
     uint32_t depth;       /* 1 for an outermost loop. */
     bool has_inner;
-    uint32_t copies; /* How many a pass is about to make of it. */
+    bool has_barrier; /* Only a vectorizer's plan finds this. */
+    uint32_t copies;  /* How many a pass is about to make of it. */
 } CpuLoop;
 
 typedef struct CpuPlace {

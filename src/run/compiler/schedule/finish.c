@@ -73,21 +73,38 @@ static LirValue *read_clock(LirValue *clock)
     return lir_intrinsic(&b, "llvm.readcyclecounter", clock->type, NULL, 0);
 }
 
+/* A callee is no operand, so the passes that move and copy code would not see this load. */
+static LirValue *call_hook(Kernel *k, LirValue *inst)
+{
+    LirBuilder b = lir_before(inst);
+    LirValue *field = cpu_offset_by(&b, k->function->parameters[CPU_WORKER], offsetof(CpuWorker, hook));
+    LirValue *callee = lir_load(&b, k->pointer_type, field, 0);
+    callee->flags = LIR_VOLATILE;
+    LirValue *call = lir_emit(&b, LIR_CALL, inst->type, inst->operands, inst->count);
+    call->callee = callee;
+    return call;
+}
+
 void cpu_finish(Kernel *k)
 {
     k->module->globals.count = k->module->functions.count = k->module->files.count = 0;
     vec_push(k->module->arena, &k->module->functions, k->function);
+    /* Or else LLVM spills vectors to a stack that is aligned to 16 bytes, across cache lines and now and then a page.
+     */
+    lir_add_attribute(k->module, &k->function->value.attributes, (LirAttribute){STR("stackrealign"), STR("")});
     CPU_EACH_INST(inst, k->function) {
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->op == LIR_UNDEF)
                 inst->operands[i] = lir_zero(k->module, lir_operand(inst, i)->type);
-        assert((inst->op < LIR_OP_COUNT || inst->op == CPU_MATH || inst->op == CPU_CLOCK || inst->op == CPU_BARRIER) &&
-               "the vectorizer leaves no other");
         if (inst->op == CPU_MATH)
             lir_replace(inst, str_is(*inst->text, "rsqrt") ? inverse_root(k, inst) : call_sleef(k, inst));
         else if (inst->op == CPU_CLOCK)
             lir_replace(inst, read_clock(inst));
+        else if (inst->op == CPU_CALL_HOOK)
+            lir_replace(inst, call_hook(k, inst));
         else if (inst->op == CPU_BARRIER)
             lir_erase(inst);
+        else
+            assert(inst->op < LIR_OP_COUNT && "the vectorizer leaves no other");
     }
 }

@@ -55,19 +55,38 @@ static LirValue *slope_of(Slopes *s, const LirValue *value)
     }
 }
 
+bool simd_leaps(Vectorizer *v, const Records *records)
+{
+    return !lir_is_constant(
+        slope_of(&(Slopes){v, .zero = lir_zero(v->k->module, v->k->module->i64)}, records->variable));
+}
+
+/* How many earlier accesses to the region have had this value in their offset. */
+static uint32_t count_access(Vectorizer *v, const CpuRegion *region, const LirValue *value)
+{
+    uint32_t index = (uint32_t)(region - v->k->regions.items);
+    return (*map_at(v->k->scratch, &v->prefetched, pair_key(index, value->id)))++;
+}
+
 /* Of neighbouring accesses to a buffer, the first stands for all. */
 static bool is_first_to_buffer(Vectorizer *v, const Records *records)
 {
     const CpuRegion *region = cpu_region_of(v->k, records->access);
-    if (!region || region->kind != CPU_BUFFER)
-        return false;
-    uint32_t index = (uint32_t)(region - v->k->regions.items);
-    return (*map_at(v->k->scratch, &v->prefetched, pair_key(index, records->variable->id)))++ == 0;
+    return region && region->kind == CPU_BUFFER && count_access(v, region, records->variable) == 0;
+}
+
+static void prefetch(LirBuilder *b, LirValue *address, uint64_t size)
+{
+    enum { FOR_READING = 0, INTO_ALL_CACHES = 3, AS_DATA = 1 };
+    LirModule *module = b->module;
+    for (uint64_t at = 0; at < size; at += CACHE_LINE)
+        lir_intrinsic(b, "llvm.prefetch", module->void_type,
+                      LIR_LIST(cpu_offset_by(b, address, at), lir_i32(module, FOR_READING),
+                               lir_i32(module, INTO_ALL_CACHES), lir_i32(module, AS_DATA)));
 }
 
 void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size)
 {
-    enum { FOR_READING = 0, INTO_ALL_CACHES = 3, AS_DATA = 1 };
     LirBuilder *b = &v->b;
     LirModule *module = b->module;
     const CpuLoop *loop = cpu_loop_of(&v->plan.loops, records->access->block);
@@ -81,10 +100,27 @@ void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uin
     LirValue *slope = slope_of(&slopes, records->variable);
     if (slope == slopes.zero)
         return;
-    uint32_t ahead = MAX(INVOCATIONS_AHEAD / (shape->chunks * shape->lanes), 1) * shape->packed_groups;
-    address = lir_offset(b, address, lir_binary_int(b, LIR_MUL, slope, ahead), 1);
-    for (uint64_t at = 0; at < size; at += CACHE_LINE)
-        lir_intrinsic(b, "llvm.prefetch", module->void_type,
-                      LIR_LIST(cpu_offset_by(b, address, at), lir_i32(module, FOR_READING),
-                               lir_i32(module, INTO_ALL_CACHES), lir_i32(module, AS_DATA)));
+    /* A vector runs a loop without barriers to its end, before the next one starts. */
+    uint32_t vectors = loop && !loop->has_barrier ? 1 : shape->chunks;
+    uint32_t ahead = MAX(INVOCATIONS_AHEAD / (vectors * shape->lanes), 1) * shape->packed_groups;
+    prefetch(b, lir_offset(b, address, lir_binary_int(b, LIR_MUL, slope, ahead), 1), size);
+}
+
+/* A slanted row of lanes crosses several lines, so a filter's taps take turns to start from its first and its middle.
+ */
+void simd_prefetch_texels(Vectorizer *v, const LirValue *read, LirValue *base, LirValue *offsets)
+{
+    enum { WORKGROUPS_AHEAD = 2, MOST_TAPS = 4 };
+    LirBuilder *b = &v->b;
+    const CpuDescription *shape = &v->k->description;
+    const CpuRegion *region = cpu_region_of(v->k, read);
+    if (v->k->options.check || !shape->row_chunks || !region || !region->image.format)
+        return;
+    uint32_t tap = count_access(v, region, lir_operand(read, ACCESS_REGION));
+    if (tap >= MOST_TAPS)
+        return;
+    LirValue *span = lir_binary(b, LIR_SUB, lir_extract(b, offsets, v->lanes - 1), lir_extract(b, offsets, 0));
+    LirValue *later = lir_binary(b, LIR_ADD, lir_extract(b, offsets, tap % 2 * v->lanes / 2),
+                                 lir_binary_int(b, LIR_MUL, span, (uint64_t)shape->row_chunks * WORKGROUPS_AHEAD));
+    prefetch(b, lir_offset(b, base, lir_resize(b, later, b->module->i64, true), 1), 1);
 }

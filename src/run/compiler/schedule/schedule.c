@@ -7,6 +7,8 @@
  * through the vector's frame. What is the same for the whole workgroup has been hoisted out of the sweeps by then. */
 #include "run/compiler/schedule/schedule.h"
 
+enum { MOST_STEPS_AGAIN = 5 };
+
 /* Ends a loop that counts in a variable. */
 static void count_up(LirBlock *end, LirValue *counter, uint32_t step, LirValue *limit, LirBlock *start, LirBlock *after)
 {
@@ -135,12 +137,36 @@ static bool reaches(const LirFlow *flow, const LirValue *value, const LirBlock *
     return !value->block || lir_dominates(flow, value->block, block);
 }
 
+/* Whether a few integer operations give the value again, as they do an index or an address. */
+static bool is_cheap(const LirFlow *flow, const LirValue *value, const LirBlock *block, uint32_t *steps)
+{
+    if (reaches(flow, value, block))
+        return true;
+    if (cpu_splat_of(value))
+        return is_cheap(flow, cpu_splat_of(value), block, steps);
+    bool is_simple = (value->op >= LIR_ADD && value->op <= LIR_XOR && !cpu_is_division(value)) ||
+                     (value->op >= LIR_TRUNC && value->op <= LIR_SEXT) || value->op == LIR_ICMP || value->op == LIR_GEP;
+    if (!is_simple || ++*steps > MOST_STEPS_AGAIN)
+        return false;
+    for (uint32_t i = 0; i < value->count; i++)
+        if (!is_cheap(flow, lir_operand(value, i), block, steps))
+            return false;
+    return true;
+}
+
 static LirValue *reload(Scheduler *s, const LirFlow *flow, LirBuilder *b, LirValue *value)
 {
     if (reaches(flow, value, b->block))
         return value;
     if (cpu_splat_of(value))
         return lir_splat(b, reload(s, flow, b, cpu_splat_of(value)), value->type);
+    if (is_cheap(flow, value, b->block, &(uint32_t){0})) {
+        LirValue *again = lir_clone(b->module, value);
+        for (uint32_t i = 0; i < again->count; i++)
+            again->operands[i] = reload(s, flow, b, again->operands[i]);
+        lir_insert(b->block, b->before, again);
+        return again;
+    }
     LirType type = kept_type(b->module, value->type);
     uint64_t *place = lir_at(&s->places, value);
     if (!*place) {
@@ -195,7 +221,8 @@ static void add_sweeps(Scheduler *s)
     s->frame_size = align_up(s->frame_size, CPU_MEMORY_ALIGNMENT);
     distance->operands[1] = lir_int(k->module, chunk->type, s->frame_size);
     frames->operands[1] = lir_int(k->module, chunk->type, cpu_reserve(k, s->frame_size * k->description.chunks));
-    cpu_loop_phases(s);
+    if (!cpu_chain_phases(s))
+        cpu_loop_phases(s);
 }
 
 void cpu_schedule(Kernel *k)
@@ -205,6 +232,6 @@ void cpu_schedule(Kernel *k)
     bool ends = lir_remove_unreachable(k->scratch, k->function).nodes[s.chunk_end->id].position != LIR_UNREACHED;
     cpu_hoist(k);
     /* A kernel that never ends has no way out to cut. */
-    if (k->has_barriers && ends)
+    if ((k->has_barriers || k->is_split) && ends)
         add_sweeps(&s);
 }

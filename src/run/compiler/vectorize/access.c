@@ -164,6 +164,7 @@ static LirValue *offsets_from(Vectorizer *v, LirValue *first, uint32_t count, Li
 typedef struct VectorMove {
     const LirValue *access;
     LirValue *variable, *value, *mask;
+    bool has_gaps; /* Some elements belong to no lane's store. */
 } VectorMove;
 
 /* `valid` is a mask of the elements, or NULL if all are in bounds. */
@@ -173,7 +174,7 @@ static void move_records(Vectorizer *v, VectorMove move, LirValue *address, LirV
     if (move.value && valid) {
         simd_store_masked(v, address, move.value, lir_binary(b, LIR_AND, valid, move.mask));
     } else if (move.value) {
-        simd_store_inside(v, move.access, address, move.value, move.mask);
+        simd_store_inside(v, move.access, address, move.value, move.mask, move.has_gaps);
     } else {
         LirType type = move.variable->pointee;
         LirValue *value =
@@ -194,11 +195,14 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     LirValue *first = lir_binary_int(b, LIR_ADD, simd_scalar(v, records->variable), (uint64_t)start);
     LirValue *inside = records->in_bounds ? lir_int(b->module, b->module->i1, true)
                                           : is_inside(v, records->access, first, count * type->size);
-    bool may_stream = value && simd_may_stream(v, records, count * type->size);
+    bool has_gaps = false;
+    for (uint32_t field = 0; field < records->count; field++)
+        has_gaps |= !records->fields[field];
+    bool may_stream = !has_gaps && simd_may_stream(v, records, count * type->size);
     LirBlock *streamed = may_stream ? simd_stream_or_else(v, records, address, value, inside) : NULL;
     simd_prefetch(v, records, address, count * type->size);
     LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));
-    VectorMove move = {records->access, variable, value, mask};
+    VectorMove move = {records->access, variable, value, mask, has_gaps};
     if (records->in_bounds) {
         move_records(v, move, address, NULL);
     } else {
@@ -327,6 +331,8 @@ static LirValue *access_scattered(Vectorizer *v, LirValue *access)
         LirValue *first = lir_binary_int(b, LIR_SUB, offsets, cpu_bytes_before(access));
         mask = lir_binary(b, LIR_AND, is_inside(v, access, first, whole_size(access)), mask);
     }
+    if (access->op == CPU_READ)
+        simd_prefetch_texels(v, access, base, offsets);
     if (access->op == CPU_READ && type == b->module->i8 && !lir_is_vector(base->type))
         return gather_bytes(v, base, offsets, mask);
     if (access->op == CPU_READ && type->size >= 4)
@@ -348,10 +354,9 @@ static LirValue *access_by_guess(Vectorizer *v, LirValue *access)
 {
     LirBuilder *b = &v->b;
     LirType type = cpu_accessed_type(access);
-    LirValue *offsets = simd_vector(v, lir_operand(access, ACCESS_OFFSET)), *first = lir_extract(b, offsets, 0);
-    LirValue *differ = lir_compare(b, LIR_NE, offsets, offsets_from(v, first, v->lanes, type));
-    LirValue *in_order = lir_not(b, simd_any(v, lir_binary(b, LIR_AND, differ, v->mask)));
-    LirValue *holds = lir_binary(b, LIR_AND, in_order, is_inside(v, access, first, v->lanes * type->size));
+    LaneRow row = simd_test_row(v, lir_operand(access, ACCESS_OFFSET), type->size);
+    LirValue *first = row.first;
+    LirValue *holds = lir_binary(b, LIR_AND, row.holds, is_inside(v, access, first, v->lanes * type->size));
     LirValue *variable = access->op == CPU_READ ? lir_alloca(b, simd_type(v, type)) : NULL;
     LirBlock *after = simd_next_block(v), *scattered = simd_next_block(v), *whole = simd_next_block(v);
     cpu_branch_likely(b, holds, whole, scattered);

@@ -3,7 +3,7 @@
  * A coordinate that is clamped to an image's edge, or wrapped around it, or found by dividing an index by the width,
  * has no shape that can be proved. Yet only the vectors at an edge need to gather. The code tests the guess each time,
  * so a wrong one costs only that test. */
-#include "run/compiler/vectorize/plan.h"
+#include "run/compiler/vectorize/vectorize.h"
 
 enum { MOST_VISITS = 40, SHORTEST_PERIOD = 64 };
 
@@ -81,4 +81,29 @@ static uint64_t guess_stride(const VectorPlan *plan, const LirValue *value, uint
 bool cpu_seems_contiguous(const VectorPlan *plan, const LirValue *access)
 {
     return guess_stride(plan, lir_operand(access, ACCESS_OFFSET), &(uint32_t){0}) == cpu_accessed_type(access)->size;
+}
+
+/* It looks past what all lanes add alike, so the rows of a filter share one test, which may leave the loop over rows.
+ */
+static LaneRow test_row(Vectorizer *v, LirValue *value, uint64_t stride, uint32_t depth)
+{
+    LirBuilder *b = &v->b;
+    bool is_sum = value->op == LIR_ADD, is_product = value->op == LIR_MUL && lir_operand(value, 1)->op == LIR_INT;
+    uint64_t factor = is_product ? lir_operand(value, 1)->bits : 1;
+    for (uint32_t i = 0; (is_sum || is_product) && factor && stride % factor == 0 && depth < MOST_VISITS && i < 2; i++)
+        if (is_uniform(cpu_shape_of(&v->plan, lir_operand(value, 1 - i)))) {
+            LaneRow row = test_row(v, lir_operand(value, i), stride / factor, depth + 1);
+            row.first = lir_binary(b, value->op, row.first, simd_scalar(v, lir_operand(value, 1 - i)));
+            return row;
+        }
+    LirValue *lanes = simd_vector(v, value), *first = lir_extract(b, lanes, 0);
+    LirValue *expected =
+        lir_binary(b, LIR_ADD, simd_splat(v, first, v->lanes), simd_steps(v, first->type, v->lanes, stride));
+    LirValue *differ = lir_binary(b, LIR_AND, lir_compare(b, LIR_NE, lanes, expected), v->mask);
+    return (LaneRow){first, lir_not(b, simd_any(v, differ))};
+}
+
+LaneRow simd_test_row(Vectorizer *v, LirValue *value, uint64_t stride)
+{
+    return test_row(v, value, stride, 0);
 }

@@ -149,11 +149,9 @@ LirValue *simd_hook(Vectorizer *v, LirValue *hook)
     }
     for (uint32_t i = 1; i < hook->count; i++)
         lir_store(b, row_of(v, room, i - 1), lir_cast(b, LIR_ZEXT, simd_vector(v, lir_operand(hook, i)), row_type), 1);
-    LirValue *callee = lir_load(b, v->k->pointer_type, simd_worker_field(v, offsetof(CpuWorker, hook)), 0);
     LirValue *arguments[] = {simd_worker_field(v, 0), lir_i32(module, hook->index), cpu_input(b, CPU_CHUNK),
                              simd_mask_bits(v, mask), room};
-    lir_emit(b, LIR_CALL, module->void_type, arguments, COUNT_OF(arguments))->callee = callee;
-    callee->flags = LIR_VOLATILE;
+    cpu_emit(b, CPU_CALL_HOOK, module->void_type, arguments, COUNT_OF(arguments));
     if (after)
         simd_end_if(v, after);
     return lir_cast(b, LIR_TRUNC, lir_load(b, row_type, room, 1), simd_type(v, hook->type));

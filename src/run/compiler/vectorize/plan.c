@@ -197,6 +197,12 @@ static void close_use(const CpuLoops *loops, CpuValueMap *live_outs, LirValue *u
     (*live_out)->index = MIN((*live_out)->index, left->first);
 }
 
+static void mark_barrier(const CpuLoops *loops, const LirValue *barrier)
+{
+    for (CpuLoop *loop = cpu_loop_of(loops, barrier->block); loop && !loop->has_barrier; loop = loop->outer)
+        loop->has_barrier = true;
+}
+
 VectorPlan cpu_plan(Kernel *k)
 {
     VectorPlan plan = {k, cpu_find_loops(k), NEW_ARRAY(k->scratch, Route, k->function->block_count),
@@ -209,6 +215,9 @@ VectorPlan cpu_plan(Kernel *k)
         for (uint32_t i = 0; i < inst->count; i++)
             if (lir_operand(inst, i)->block)
                 lir_at(&plan.values, lir_operand(inst, i))->used = true;
+    CPU_EACH_INST(inst, k->function)
+        if (inst->op == CPU_BARRIER)
+            mark_barrier(&plan.loops, inst);
     survey_edges(&plan);
     do {
         plan.changed = false;

@@ -82,6 +82,9 @@ bool cpu_seems_contiguous(const VectorPlan *plan, const LirValue *access);
 /* tails.c. Returns whether it changed the function, which then needs a new plan. */
 bool cpu_split_tails(const VectorPlan *plan);
 
+/* fission.c. The plan still holds after it. */
+void cpu_split_chains(const VectorPlan *plan);
+
 /* vectorize.c */
 void cpu_vectorize(VectorPlan plan);
 

@@ -10,18 +10,20 @@ void simd_store_masked(Vectorizer *v, LirValue *address, LirValue *value, LirVal
     lir_intrinsic(&v->b, "llvm.masked.store", v->b.module->void_type, LIR_LIST(value, address, mask));
 }
 
-void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask)
+void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask,
+                       bool has_gaps)
 {
     LirBuilder *b = &v->b;
-    if (v->k->options.has_avx512 || lir_is_constant(mask) || lir_lanes_of(mask->type) > CPU_MAX_LANES) {
+    bool is_own = cpu_is_own(cpu_region_of(v->k, access));
+    if (v->k->options.has_avx512 || lir_is_constant(mask) || (has_gaps && !is_own)) {
         simd_store_masked(v, address, value, mask);
-    } else if (cpu_is_own(cpu_region_of(v->k, access))) {
+    } else if (is_own) {
         /* Volatile, or LLVM would make a masked store of it again. */
         value = lir_select(b, mask, value, lir_load(b, value->type, address, 1));
         lir_store(b, address, value, 1)->flags = LIR_VOLATILE;
     } else {
         LirBlock *after = simd_next_block(v), *partly = simd_next_block(v), *whole = simd_next_block(v);
-        lir_cond_br(b, simd_all(v, mask), whole, partly);
+        lir_cond_br(b, simd_all(v, v->mask), whole, partly);
         b->block = whole;
         lir_store(b, address, value, 1);
         lir_br(b, after);

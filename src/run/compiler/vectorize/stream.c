@@ -28,15 +28,15 @@ void simd_count_accesses(Vectorizer *v)
     v->access_counts = counts;
 }
 
-bool simd_may_stream(const Vectorizer *v, const Records *records, uint64_t size)
+bool simd_may_stream(Vectorizer *v, const Records *records, uint64_t size)
 {
     const CpuRegion *region = cpu_region_of(v->k, records->access);
     if (!v->access_counts || region->kind != CPU_BUFFER || size % CACHE_LINE ||
         cpu_loop_of(&v->plan.loops, records->access->block))
         return false;
-    for (uint32_t field = 0; field < records->count; field++)
-        if (!records->fields[field])
-            return false;
+    /* Without AVX-512, lines that lie far apart are a quarter slower that way. */
+    if (!v->k->options.has_avx512 && simd_leaps(v, records))
+        return false;
     return v->access_counts[region - v->k->regions.items] == records->count;
 }
 

@@ -203,13 +203,20 @@ static LirValue *read_lanes(Vectorizer *v, LirValue *inst)
     return uniform ? results[0] : lir_compose(&v->b, vector->type, results);
 }
 
+static LirValue *ballot(Vectorizer *v, LirValue *condition)
+{
+    if (!is_uniform(cpu_shape_of(&v->plan, condition)))
+        return simd_mask_bits(v, lir_binary(&v->b, LIR_AND, simd_vector(v, condition), v->mask));
+    LirValue *active = simd_mask_bits(v, v->mask);
+    return lir_select(&v->b, simd_scalar(v, condition), active, lir_zero(v->k->module, active->type));
+}
+
 /* A scalar if the result is uniform, and else a vector. */
 static LirValue *vectorize_special(Vectorizer *v, LirValue *inst)
 {
     switch (inst->op) {
     case CPU_REGION_FIELD: return simd_region_field(v, lir_operand(inst, 0), inst->index, inst->type);
-    case CPU_BALLOT:
-        return simd_mask_bits(v, lir_binary(&v->b, LIR_AND, simd_vector(v, lir_operand(inst, 0)), v->mask));
+    case CPU_BALLOT: return ballot(v, lir_operand(inst, 0));
     case CPU_FILL: {
         LirValue *value = simd_vector(v, lir_operand(inst, 0));
         return lir_select(&v->b, v->mask, value, simd_vector(v, lir_operand(inst, 1)));

@@ -68,18 +68,34 @@ LirValue *simd_region_field(Vectorizer *v, LirValue *region, uint32_t field, Lir
 /* Does the stores that are held back, and forgets what was loaded. */
 void simd_settle_memory(Vectorizer *v);
 
+/* guess.c */
+typedef struct LaneRow {
+    LirValue *first; /* Lane 0's number. */
+    LirValue *holds; /* Whether each active lane has that plus as many strides as its index. */
+} LaneRow;
+
+LaneRow simd_test_row(Vectorizer *v, LirValue *value, uint64_t stride);
+
 /* prefetch.c. The running vector accesses `size` bytes at the address. */
 void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size);
+/* For an image that is sampled, whose offsets have no formula: the next workgroups go on as the vector's lanes do. */
+void simd_prefetch_texels(Vectorizer *v, const LirValue *read, LirValue *base, LirValue *offsets);
+/* Whether the next workgroup's records lie at a distance that is known only when the kernel runs, as another row does.
+ */
+bool simd_leaps(Vectorizer *v, const Records *records);
 
 /* stores.c */
 void simd_store_masked(Vectorizer *v, LirValue *address, LirValue *value, LirValue *mask);
-/* The same where the elements of idle lanes are in bounds too. */
-void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask);
+/* The same where the elements of idle lanes are in bounds too. Unless it has gaps, the mask is full when all lanes are
+ * active. */
+void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address, LirValue *value, LirValue *mask,
+                       bool has_gaps);
 
 /* stream.c */
 void simd_count_accesses(Vectorizer *v);
-/* Whether storing these records, of `size` bytes together, is all that the kernel does with their buffer. */
-bool simd_may_stream(const Vectorizer *v, const Records *records, uint64_t size);
+/* Whether storing all fields of these records, of `size` bytes together, is all that the kernel does with their buffer.
+ */
+bool simd_may_stream(Vectorizer *v, const Records *records, uint64_t size);
 /* Stores them past the caches where that pays, begins the code for where it does not, and returns the block for
  * simd_end_if. */
 LirBlock *simd_stream_or_else(Vectorizer *v, const Records *records, LirValue *address, LirValue *value,

@@ -30,7 +30,7 @@ static uint32_t cost_of(const VectorPlan *plan, const LirValue *inst)
 {
     if (cpu_is_scattered(plan, inst))
         return SCATTERED_COST;
-    if (inst == inst->block->last && !branches_uniformly(plan, inst->block))
+    if (inst == inst->block->last && !plan->k->options.has_avx512 && !branches_uniformly(plan, inst->block))
         return PARTING_COST;
     return inst->op == CPU_MATH ? MATH_COST : !is_exact(cpu_shape_of(plan, inst));
 }
@@ -75,9 +75,14 @@ static bool is_best_scalar(const VectorPlan *plan, uint32_t cost)
     return in_walks && cost - in_walks <= MOST_BESIDE_WALKS;
 }
 
+static bool is_narrow(const Kernel *k)
+{
+    return !k->options.has_avx512 && !k->has_barriers;
+}
+
 static uint32_t budget_for(const Kernel *k, uint32_t registers)
 {
-    if (k->options.has_avx512 || k->has_barriers)
+    if (!is_narrow(k))
         return BUDGET;
     return registers > 2 ? NARROW_BUDGET_OF_FOUR : NARROW_BUDGET_OF_TWO;
 }
@@ -85,14 +90,19 @@ static uint32_t budget_for(const Kernel *k, uint32_t registers)
 CpuProfile cpu_profile(const VectorPlan *plan)
 {
     CpuProfile profile = {.registers = MOST_REGISTERS};
-    uint32_t cost = 1;
+    uint32_t cost = 1, gathers = 0;
     CPU_EACH_INST(inst, plan->k->function) {
         profile.scattered_accesses += cpu_is_scattered(plan, inst);
+        gathers += inst->op == CPU_READ && !is_exact(cpu_shape_of(plan, lir_operand(inst, ACCESS_OFFSET))) &&
+                   !cpu_seems_contiguous(plan, inst);
         cost += cost_of(plan, inst);
     }
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if (route_of(plan, (*loop)->header)->diverges && !profile.scattered_accesses)
             profile.registers = MOST_DIVERGENT_REGISTERS;
+    /* AVX2's gather is so many steps that a second one beside it only spills. */
+    if (is_narrow(plan->k) && gathers * SCATTERED_COST > cost / 2)
+        profile.registers = 1;
     while (profile.registers > 1 && profile.registers * cost > budget_for(plan->k, profile.registers))
         profile.registers /= 2;
     if (plan->k->may_be_scalar && is_best_scalar(plan, cost))

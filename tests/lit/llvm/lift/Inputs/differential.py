@@ -152,7 +152,7 @@ class Program:
         return kind, self.call(f"fpto{self.random.choice('su')}i.sat", kind, f"{floating} {number}")
 
     def bitcast(self, kind):
-        # lli gets a cast to lanes of an odd width wrong, and one to an odd number of booleans.
+        # lli gets a cast to lanes of an odd width wrong, and one to booleans whose count is no power of two.
         widths = (8, 16, 32, 64) if kind.bits & (kind.bits - 1) else (1, 8, 16, 32, 64)
         vectors = [Type(width, kind.bits // width) for width in widths if kind.bits % width == 0]
         target = self.random.choice([Type(kind.bits), *(vector for vector in vectors if vector.lanes <= 32)])
