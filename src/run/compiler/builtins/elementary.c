@@ -66,7 +66,8 @@ Real real_split_near_one(LirBuilder *b, Real x, LirValue **power)
     return minus(b, lir_cast(b, LIR_BITCAST, bits, x->type), number(b, x, 1));
 }
 
-/* With x = (1 + f) * 2^e and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is f - s * f. */
+/* With x = (1 + f) * 2^e and s = f / (2 + f), log(1 + f) is 2s + 2s^3/3 + 2s^5/5 + ..., and 2s is f - s * f.
+ * The coefficients are adjusted, by interpolation, for the terms that are left out. */
 Real real_log(LirBuilder *b, Real x, bool binary)
 {
     static const double series[] = {0.29579949392, 0.39988780566, 0.66666685040};

@@ -26,7 +26,7 @@ typedef struct Tap {
     LirValue *coordinates[MOST_COORDINATES];
     LirValue *inside;
     Real weight;
-    Real last_factor; /* Of its weight: that along the first axis on which it is the further one. */
+    Real fraction; /* Along the first axis on which it is the further one. If that is 0, so is its weight. */
 } Tap;
 
 static LirValue *clamp_index(LirBuilder *b, LirValue *index, LirValue *count)
@@ -188,8 +188,8 @@ static uint32_t find_taps(const ImageAccess *a, const SamplePoint *point, const 
             uint32_t side = i >> axis & 1;
             taps[i].coordinates[axis] = neighbors.texels[side];
             taps[i].coordinates[a->axes] = point->layer;
-            if (side && !taps[i].last_factor)
-                taps[i].last_factor = neighbors.weights[side];
+            if (side && !taps[i].fraction)
+                taps[i].fraction = neighbors.weights[side];
             taps[i].inside = both(b, taps[i].inside, neighbors.inside[side]);
             taps[i].weight =
                 taps[i].weight ? times(b, taps[i].weight, neighbors.weights[side]) : neighbors.weights[side];
@@ -251,7 +251,7 @@ static LirValue *has_weight(const Filter *filter, const Tap *tap)
     TexelEncoding encoding = filter->a->format->encoding;
     if (filter->a->type.dim == DimCube) /* A corner's weight goes to the other three. */
         return cpu_true(b->module);
-    LirValue *counts = is(b, tap->last_factor, LIR_OGT, 0);
+    LirValue *counts = is(b, tap->fraction, LIR_OGT, 0);
     if (encoding == TEXEL_SFLOAT || encoding == TEXEL_UFLOAT || filter->a->f->k->options.check)
         return counts;
     return cpu_compare_int(b, LIR_NE, cpu_emit(b, CPU_BALLOT, b->module->i64, &counts, 1), 0);

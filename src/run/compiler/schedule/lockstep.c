@@ -5,7 +5,7 @@
 #include "run/compiler/schedule/schedule.h"
 
 /* In instructions that do not fold: of one vector's step, and of all the copies together. */
-enum { LONGEST_STEP = 24, MOST_UNROLLED = 1200 };
+enum { LONGEST_STEP = 24, MOST_UNROLLED = 1400 };
 enum { MOST_VISITS = 32 };
 
 typedef VEC(Phase) Phases;
@@ -24,6 +24,7 @@ static bool find_chain(const Scheduler *s, Phases *phases)
 {
     const LirValue *choice = s->chunk_start->last;
     for (uint64_t state = STARTING; state != FINISHED;) {
+        /* The default comes first, and FINISHED has no case. */
         LirBlock *first = choice->targets[state == STARTING ? 1 : state];
         vec_push(s->k->scratch, phases, cpu_find_phase(s, first, UINT32_MAX));
         state = state_after(&vec_last(phases));
@@ -45,10 +46,10 @@ static bool follows_from_chunk(const Scheduler *s, const LirValue *value, uint32
     return true;
 }
 
-/* What would be left of each copy; or more than LONGEST_STEP, if that includes a branch. */
+/* What would be left of each copy, and 1 for making it; or more than LONGEST_STEP, if a branch would be left. */
 static uint32_t size_when_folded(const Phase *p)
 {
-    uint32_t size = 0;
+    uint32_t size = 1;
     for (uint32_t i = SCHEDULERS_BLOCKS; i < p->blocks.count && size <= LONGEST_STEP; i++)
         LIR_EACH_INST(inst, p->blocks.items[i]) {
             if (inst->op == LIR_COND_BR && !follows_from_chunk(p->s, lir_operand(inst, 0), &(uint32_t){0}))
@@ -96,6 +97,9 @@ bool cpu_chain_phases(const Scheduler *s)
     Phases phases = {0};
     if (!find_chain(s, &phases))
         return false;
+    /* Or else each copy of a phase would have all the switch's cases for a moment. */
+    LirBuilder b = lir_before(s->chunk_start->last);
+    lir_replace(s->chunk_start->last, lir_br(&b, s->chunk_end));
     LirBlock *next = s->group_end;
     uint64_t unrolled = 0;
     while (phases.count) {

@@ -4,7 +4,10 @@
  * With barriers, each vector is a coroutine. At a barrier it notes where to go on and gives way to the next; the
  * scheduler sweeps over the vectors until no vector waits. So a barrier that not all invocations reach can neither hang
  * nor derail a workgroup. After the cut, a definition that still dominates a use needs nothing. Any other value goes
- * through the vector's frame. What is the same for the whole workgroup has been hoisted out of the sweeps by then. */
+ * through the vector's frame, unless it is quickly computed again. What is the same for the whole workgroup has been
+ * hoisted out of the sweeps by then.
+ *
+ * lockstep.c then does away with the states where it can, and else phases.c makes the usual sweep quicker. */
 #include "run/compiler/schedule/schedule.h"
 
 enum { MOST_STEPS_AGAIN = 5 };

@@ -198,7 +198,7 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
     bool has_gaps = false;
     for (uint32_t field = 0; field < records->count; field++)
         has_gaps |= !records->fields[field];
-    bool may_stream = !has_gaps && simd_may_stream(v, records, count * type->size);
+    bool may_stream = value && !has_gaps && simd_may_stream(v, records, count * type->size);
     LirBlock *streamed = may_stream ? simd_stream_or_else(v, records, address, value, inside) : NULL;
     simd_prefetch(v, records, address, count * type->size);
     LirValue *variable = value ? NULL : lir_alloca(b, lir_vector_type(b->module, type, count));

@@ -83,6 +83,8 @@ bool cpu_seems_contiguous(const VectorPlan *plan, const LirValue *access)
     return guess_stride(plan, lir_operand(access, ACCESS_OFFSET), &(uint32_t){0}) == cpu_accessed_type(access)->size;
 }
 
+/* --- Testing a guess --- */
+
 /* It looks past what all lanes add alike, so the rows of a filter share one test, which may leave the loop over rows.
  */
 static LaneRow test_row(Vectorizer *v, LirValue *value, uint64_t stride, uint32_t depth)

@@ -80,8 +80,7 @@ LaneRow simd_test_row(Vectorizer *v, LirValue *value, uint64_t stride);
 void simd_prefetch(Vectorizer *v, const Records *records, LirValue *address, uint64_t size);
 /* For an image that is sampled, whose offsets have no formula: the next workgroups go on as the vector's lanes do. */
 void simd_prefetch_texels(Vectorizer *v, const LirValue *read, LirValue *base, LirValue *offsets);
-/* Whether the next workgroup's records lie at a distance that is known only when the kernel runs, as another row does.
- */
+/* Whether the distance to the next workgroup's records is known only when the kernel runs, like that between rows. */
 bool simd_leaps(Vectorizer *v, const Records *records);
 
 /* stores.c */
@@ -93,8 +92,7 @@ void simd_store_inside(Vectorizer *v, const LirValue *access, LirValue *address,
 
 /* stream.c */
 void simd_count_accesses(Vectorizer *v);
-/* Whether storing all fields of these records, of `size` bytes together, is all that the kernel does with their buffer.
- */
+/* Whether storing these whole records, of `size` bytes together, is all that the kernel does with their buffer. */
 bool simd_may_stream(Vectorizer *v, const Records *records, uint64_t size);
 /* Stores them past the caches where that pays, begins the code for where it does not, and returns the block for
  * simd_end_if. */

@@ -100,9 +100,9 @@ CpuProfile cpu_profile(const VectorPlan *plan)
     VEC_EACH(CpuLoop *, loop, &plan->loops.loops)
         if (route_of(plan, (*loop)->header)->diverges && !profile.scattered_accesses)
             profile.registers = MOST_DIVERGENT_REGISTERS;
-    /* AVX2's gather is so many steps that a second one beside it only spills. */
-    if (is_narrow(plan->k) && gathers * SCATTERED_COST > cost / 2)
-        profile.registers = 1;
+    /* AVX2's gather is so many steps that more of them side by side mostly spill. */
+    if (is_narrow(plan->k) && gathers)
+        profile.registers = gathers * SCATTERED_COST > cost / 2 ? 1 : 2;
     while (profile.registers > 1 && profile.registers * cost > budget_for(plan->k, profile.registers))
         profile.registers /= 2;
     if (plan->k->may_be_scalar && is_best_scalar(plan, cost))
