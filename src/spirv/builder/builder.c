@@ -313,7 +313,7 @@ static DecodeHints hints_for(const Builder *b, Inst inst)
     } else if (opcode_is_extended(inst_opcode(inst))) {
         Inst import = built_def(b, inst_at(inst, ExtInst_Set));
         bool is_import = inst_opcode(import) == OpExtInstImport && inst_size(import) > ExtInstImport_Name &&
-                         import[inst_size(import) - 1] >> 24 == 0;
+                         memchr(&import[inst_size(import) - 1], '\0', sizeof *import);
         hints.set = is_import ? set_of_import(inst_string(import, ExtInstImport_Name)) : KindUnknown;
     }
     return hints;
