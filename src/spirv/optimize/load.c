@@ -192,10 +192,21 @@ static void start_block(CodeLoader *l)
         (*parameter)->block = l->block;
 }
 
-static bool is_beyond_following(const OptNode *node)
+/* A non-semantic instruction may name a block, which must then never be joined to another. */
+static bool names_label(const Optimizer *o, const OptNode *node)
+{
+    OPT_EACH_OPERAND(index, node) {
+        if (id_opcode(o->module, node->words[index]) == OpLabel)
+            return true;
+    }
+    return false;
+}
+
+static bool is_beyond_following(const Optimizer *o, const OptNode *node)
 {
     return opcode_is_continuation(node->opcode) || node->opcode == OpExtInstWithForwardRefsKHR ||
-           node->opcode == OpLoopControlINTEL || node->opcode == OpVariableLengthArrayINTEL;
+           node->opcode == OpLoopControlINTEL || node->opcode == OpVariableLengthArrayINTEL ||
+           (node->opcode == OpExtInst && names_label(o, node));
 }
 
 static bool is_void_call(const Optimizer *o, const OptNode *node)
@@ -256,7 +267,7 @@ static void load_code(CodeLoader *l, Inst inst)
         break;
     default:
         opt_insert(&l->block->label, node);
-        l->function->is_frozen |= is_beyond_following(node) || (l->has_void_call && names_void_call(o, node));
+        l->function->is_frozen |= is_beyond_following(o, node) || (l->has_void_call && names_void_call(o, node));
         l->has_void_call |= is_void_call(o, node);
         if (node->effects & EFFECT_WRITES && opcode != OpStore)
             load_references(l, node);
