@@ -42,8 +42,22 @@ Primitive lir_primitive_of(const LirValue *inst)
     }
 }
 
-LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, const LirValue *left, const LirValue *right)
+static LirValue *fold_lanes(LirModule *module, Primitive primitive, LirType type, LirValue *left, LirValue *right)
 {
+    LirValue **lanes = NEW_ARRAY(module->arena, LirValue *, type->count);
+    for (uint32_t i = 0; i < type->count; i++) {
+        lanes[i] = lir_fold(module, primitive, type->element, lir_constant_element(module, left, i),
+                            lir_constant_element(module, right, i));
+        if (!lanes[i])
+            return NULL;
+    }
+    return lir_aggregate(module, type, lanes);
+}
+
+LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, LirValue *left, LirValue *right)
+{
+    if ((left->op == LIR_AGGREGATE || right->op == LIR_AGGREGATE) && lir_is_constant(left) && lir_is_constant(right))
+        return fold_lanes(module, primitive, type, left, right);
     uint64_t arguments[MOST_PRIMITIVE_ARGUMENTS] = {0}, bits;
     if (!lir_int_value(left, &arguments[0]) || !lir_int_value(right, &arguments[1]) ||
         !primitive_fold(primitive, expr_int_type(lir_scalar_of(left->type)->width),

@@ -33,8 +33,8 @@ LirValue *lir_emit(LirBuilder *b, LirOp op, LirType type, LirValue *const *opera
 
 /* The primitive that an instruction or a call of an intrinsic is, or PRIM_NONE. */
 Primitive lir_primitive_of(const LirValue *inst);
-/* A primitive of integer constants, or splats of them, as a constant; or NULL. A unary one ignores `right`'s value. */
-LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, const LirValue *left, const LirValue *right);
+/* A primitive of integer constants, or vectors of them, as a constant; or NULL. A unary one takes `left` twice. */
+LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, LirValue *left, LirValue *right);
 
 LirValue *lir_binary(LirBuilder *b, LirOp op, LirValue *left, LirValue *right);
 /* The same with an integer constant, or a splat of it, on the right. */

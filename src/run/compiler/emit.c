@@ -105,6 +105,13 @@ void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirB
                lir_meta_tuple(module, weights, COUNT_OF(weights)));
 }
 
+LirBlock *cpu_returning_block(LirFunction *function)
+{
+    LirBuilder b = lir_at_end(lir_block_new(function, NULL));
+    lir_ret(&b, NULL);
+    return b.block;
+}
+
 void cpu_branch_unless_stopped(LirBuilder *b, LirBlock *onward, LirBlock *stop)
 {
     LirValue *address = cpu_offset_by(b, b->block->function->parameters[CPU_WORKER], offsetof(CpuWorker, stop));

@@ -84,6 +84,7 @@ LirValue *cpu_lanes_from(LirBuilder *b, LirValue *vector, uint32_t first, uint32
 LirValue *cpu_splat_of(const LirValue *vector);
 /* A branch whose second target is seldom taken. */
 void cpu_branch_likely(LirBuilder *b, LirValue *condition, LirBlock *usual, LirBlock *rare);
+LirBlock *cpu_returning_block(LirFunction *function);
 /* Polls the worker's flag. */
 void cpu_branch_unless_stopped(LirBuilder *b, LirBlock *onward, LirBlock *stop);
 /* The first place in the block after its phis. */

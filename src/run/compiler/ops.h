@@ -76,6 +76,12 @@ void cpu_put_op(Text *text, const LirValue *inst);
 /* Whether its result depends on its operands alone. */
 bool cpu_is_pure(const LirValue *inst);
 
+/* Whether it is harmless and quick enough to run where its result is not wanted. */
+static inline bool cpu_is_cheap(const LirValue *inst)
+{
+    return cpu_is_pure(inst) && inst->op != CPU_READ && inst->op != CPU_MATH && inst->op != LIR_FREM;
+}
+
 static inline bool cpu_is_access(const LirValue *inst)
 {
     return inst->op == CPU_READ || inst->op == CPU_WRITE || inst->op == CPU_UPDATE;

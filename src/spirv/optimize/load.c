@@ -192,21 +192,10 @@ static void start_block(CodeLoader *l)
         (*parameter)->block = l->block;
 }
 
-/* A non-semantic instruction may name a block, which must then never be joined to another. */
-static bool names_label(const Optimizer *o, const OptNode *node)
+static bool is_beyond_following(Opcode opcode)
 {
-    OPT_EACH_OPERAND(index, node) {
-        if (id_opcode(o->module, node->words[index]) == OpLabel)
-            return true;
-    }
-    return false;
-}
-
-static bool is_beyond_following(const Optimizer *o, const OptNode *node)
-{
-    return opcode_is_continuation(node->opcode) || node->opcode == OpExtInstWithForwardRefsKHR ||
-           node->opcode == OpLoopControlINTEL || node->opcode == OpVariableLengthArrayINTEL ||
-           (node->opcode == OpExtInst && names_label(o, node));
+    return opcode_is_continuation(opcode) || opcode == OpExtInstWithForwardRefsKHR || opcode == OpLoopControlINTEL ||
+           opcode == OpVariableLengthArrayINTEL;
 }
 
 static bool is_void_call(const Optimizer *o, const OptNode *node)
@@ -214,11 +203,16 @@ static bool is_void_call(const Optimizer *o, const OptNode *node)
     return node->opcode == OpFunctionCall && opt_type_opcode(o, node->type) == OpTypeVoid;
 }
 
-/* The validator lets some instructions name one, and nothing could take its place if it were inlined. */
-static bool names_void_call(const Optimizer *o, const OptNode *node)
+/* The validator lets some instructions name a call without a result, and a non-semantic one a block. Nothing could take
+ * the place of either, once it is inlined or joined to another. */
+static bool names_no_value(const CodeLoader *l, const OptNode *node)
 {
+    bool is_extended = node->opcode == OpExtInst;
+    if (!is_extended && !l->has_void_call)
+        return false;
     OPT_EACH_OPERAND(index, node) {
-        if (is_void_call(o, opt_operand(o, node, index)))
+        if (is_void_call(l->o, opt_operand(l->o, node, index)) ||
+            (is_extended && id_opcode(l->o->module, node->words[index]) == OpLabel))
             return true;
     }
     return false;
@@ -267,7 +261,7 @@ static void load_code(CodeLoader *l, Inst inst)
         break;
     default:
         opt_insert(&l->block->label, node);
-        l->function->is_frozen |= is_beyond_following(o, node) || (l->has_void_call && names_void_call(o, node));
+        l->function->is_frozen |= is_beyond_following(opcode) || names_no_value(l, node);
         l->has_void_call |= is_void_call(o, node);
         if (node->effects & EFFECT_WRITES && opcode != OpStore)
             load_references(l, node);

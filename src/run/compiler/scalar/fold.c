@@ -63,30 +63,13 @@ static LirValue *fold_with_constant(LirBuilder *b, LirOp op, LirValue *left, Lir
     return NULL;
 }
 
-/* Of two constants that need not be splats; or NULL. */
-static LirValue *fold_lanes(LirModule *module, const LirValue *inst, LirValue *left, LirValue *right)
-{
-    LirValue *lanes[CPU_MAX_LANES];
-    if (left->op != LIR_AGGREGATE && right->op != LIR_AGGREGATE)
-        return lir_fold(module, lir_primitive_of(inst), inst->type, left, right);
-    if (!lir_is_constant(left) || !lir_is_constant(right) || inst->type->count > CPU_MAX_LANES)
-        return NULL;
-    for (uint32_t i = 0; i < inst->type->count; i++) {
-        lanes[i] = lir_fold(module, lir_primitive_of(inst), inst->type->element, lir_constant_element(module, left, i),
-                            lir_constant_element(module, right, i));
-        if (!lanes[i])
-            return NULL;
-    }
-    return lir_aggregate(module, inst->type, lanes);
-}
-
 static LirValue *fold_integer(LirBuilder *b, LirValue *inst)
 {
     LirOp op = inst->op;
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
     uint64_t number;
     bool commutes = op == LIR_ADD || op == LIR_MUL || op >= LIR_AND;
-    LirValue *constant = fold_lanes(b->module, inst, left, right);
+    LirValue *constant = lir_fold(b->module, lir_primitive_of(inst), inst->type, left, right);
     if (constant)
         return constant;
     if (commutes && lir_is_constant(left) && !lir_is_constant(right))
@@ -123,7 +106,8 @@ static LirValue *fold_comparison(LirBuilder *b, LirValue *inst)
 {
     LirValue *left = lir_operand(inst, 0), *right = lir_operand(inst, 1);
     LirValue *zero = left == right ? lir_zero(b->module, b->module->i1) : NULL; /* It compares as any number does. */
-    LirValue *constant = fold_lanes(b->module, inst, zero ? zero : left, zero ? zero : right);
+    LirValue *constant =
+        lir_fold(b->module, lir_primitive_of(inst), inst->type, zero ? zero : left, zero ? zero : right);
     if (constant)
         return constant;
     if (lir_is_boolean(left->type) && inst->predicate == LIR_NE)

@@ -5,10 +5,9 @@
 
 enum { LONGEST_WAY = 6 };
 
-static bool is_cheap(const LirValue *inst)
+static bool may_always_run(const LirValue *inst)
 {
-    return cpu_is_pure(inst) && inst->op != CPU_READ && inst->op != CPU_MATH && inst->op != LIR_FREM &&
-           !(cpu_is_division(inst) && lir_operand(inst, 1)->block) && !(inst->flags & CPU_RARE);
+    return cpu_is_cheap(inst) && !(cpu_is_division(inst) && lir_operand(inst, 1)->block) && !(inst->flags & CPU_RARE);
 }
 
 /* Where a target of the branch leads, past a cheap block that only it enters. */
@@ -18,7 +17,7 @@ static LirBlock *end_of_way(const LirFlow *flow, LirBlock *target)
         return target;
     uint32_t length = 0;
     for (const LirValue *inst = target->first; inst != target->last; inst = inst->next)
-        if (!is_cheap(inst) || ++length > LONGEST_WAY)
+        if (!may_always_run(inst) || ++length > LONGEST_WAY)
             return target;
     return target->last->targets[0];
 }

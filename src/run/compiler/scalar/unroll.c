@@ -60,9 +60,8 @@ static uint32_t trip_count(const CpuLoops *loops, const CpuLoop *loop, LirBlock 
 static void unroll(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
 {
     /* The last iteration is known to leave the loop, so its back edge may go anywhere. */
-    LirBuilder end = lir_at_end(lir_block_new(k->function, NULL));
-    lir_ret(&end, NULL);
-    LirBlock *next = end.block;
+    LirBlock *end = cpu_returning_block(k->function);
+    LirBlock *next = end;
     for (uint32_t i = 0; i < loop->copies; i++) {
         CpuCopies copies = cpu_copy_loop(k, loops, loop);
         LirBlock *header = lir_get(&copies.blocks, loop->header);

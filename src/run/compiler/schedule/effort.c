@@ -31,12 +31,11 @@ static void cut_before(LirValue *inst, LirBlock *stop)
 /* From the end, so that no instruction moves twice. */
 static void cut_block(Kernel *k, LirBlock *block, uint32_t length)
 {
-    LirBuilder stop = lir_at_end(lir_block_new(k->function, NULL));
-    lir_ret(&stop, NULL);
+    LirBlock *stop = cpu_returning_block(k->function);
     for (LirValue *inst = block->last, *previous; length > PIECE / 2; inst = previous) {
         previous = inst->previous;
         if (--length % PIECE == 0)
-            cut_before(inst, stop.block);
+            cut_before(inst, stop);
     }
 }
 

@@ -65,9 +65,8 @@ static LirBlock *unroll(const Phase *p, LirBlock *next)
 {
     /* LLVM's time grows with the square of a block's accesses, so a poll keeps the phases apart. */
     LirFunction *function = p->s->k->function;
-    LirBuilder b = lir_at_end(lir_block_new(function, NULL)), stop = lir_at_end(lir_block_new(function, NULL));
-    lir_ret(&stop, NULL);
-    cpu_branch_unless_stopped(&b, next, stop.block);
+    LirBuilder b = lir_at_end(lir_block_new(function, NULL));
+    cpu_branch_unless_stopped(&b, next, cpu_returning_block(function));
     next = b.block;
     for (uint32_t i = 0; i < p->s->k->description.chunks; i++) {
         PhaseCopy copy = cpu_copy_phase(p);

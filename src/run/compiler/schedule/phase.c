@@ -19,7 +19,7 @@ static void add_block(Phase *p, Map *seen, LirBlock *block)
 Phase cpu_find_phase(const Scheduler *s, LirBlock *first, uint32_t longest)
 {
     Phase p = {s, first};
-    Map seen = {0};
+    Map seen = {0}; /* A table would take room for all blocks, in each of thousands of phases. */
     add_block(&p, &seen, s->chunk_start);
     add_block(&p, &seen, s->chunk_end);
     add_block(&p, &seen, first);

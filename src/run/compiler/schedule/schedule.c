@@ -7,7 +7,7 @@
  * through the vector's frame, unless it is quickly computed again. What is the same for the whole workgroup has been
  * hoisted out of the sweeps by then.
  *
- * lockstep.c then does away with the states where it can, and else phases.c makes the usual sweep quicker. */
+ * lockstep.c then does away with the states where it can, and else sweep.c makes the usual sweep quicker. */
 #include "run/compiler/schedule/schedule.h"
 
 enum { MOST_STEPS_AGAIN = 5 };

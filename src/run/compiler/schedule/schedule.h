@@ -45,7 +45,7 @@ LirBlock *cpu_add_preheader(const Phase *p, PhaseCopy copy);
 /* lockstep.c. Returns false, with nothing changed, if the vectors may wait at different barriers. */
 bool cpu_chain_phases(const Scheduler *s);
 
-/* phases.c */
+/* sweep.c */
 void cpu_loop_phases(const Scheduler *s);
 
 #endif

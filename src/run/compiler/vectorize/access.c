@@ -154,12 +154,6 @@ static uint32_t element_of(const Vectorizer *v, const Records *records, uint32_t
     return (records->backward ? v->lanes - 1 - lane : lane) * records->count + field;
 }
 
-/* Of `count` elements in a row. */
-static LirValue *offsets_from(Vectorizer *v, LirValue *first, uint32_t count, LirType element)
-{
-    return lir_binary(&v->b, LIR_ADD, simd_splat(v, first, count), simd_steps(v, first->type, count, element->size));
-}
-
 /* A store of `value` in the elements of `mask`, or else a load of all elements into `variable`. */
 typedef struct VectorMove {
     const LirValue *access;
@@ -212,7 +206,7 @@ static LirValue *access_records(Vectorizer *v, const Records *records, LirValue 
         move_records(v, move, address, NULL);
         lir_br(b, after);
         b->block = edge;
-        LirValue *offsets = offsets_from(v, first, count, type);
+        LirValue *offsets = simd_row(v, first, count, type->size);
         /* Here the offset may have wrapped, so it is extended whole. */
         address = offset_by(v, base_of(v, records->access), first);
         move_records(v, move, address, is_inside(v, records->access, offsets, type->size));

@@ -99,8 +99,7 @@ static LaneRow test_row(Vectorizer *v, LirValue *value, uint64_t stride, uint32_
             return row;
         }
     LirValue *lanes = simd_vector(v, value), *first = lir_extract(b, lanes, 0);
-    LirValue *expected =
-        lir_binary(b, LIR_ADD, simd_splat(v, first, v->lanes), simd_steps(v, first->type, v->lanes, stride));
+    LirValue *expected = simd_row(v, first, v->lanes, stride);
     LirValue *differ = lir_binary(b, LIR_AND, lir_compare(b, LIR_NE, lanes, expected), v->mask);
     return (LaneRow){first, lir_not(b, simd_any(v, differ))};
 }

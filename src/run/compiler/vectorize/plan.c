@@ -85,8 +85,7 @@ static bool needs_lanes(const VectorPlan *plan, const LirBlock *block)
     LIR_EACH_INST(inst, block) {
         if (inst->op == LIR_PHI || inst->op == CPU_LIVE_OUT || inst == block->last)
             continue;
-        bool is_costly = inst->op == CPU_READ || inst->op == CPU_MATH || inst->op == LIR_FREM;
-        if (!cpu_is_pure(inst) || is_costly || ++cost > CHEAP_BLOCK)
+        if (!cpu_is_cheap(inst) || ++cost > CHEAP_BLOCK)
             return true;
     }
     const LirBlock *next = block->last->op == LIR_BR ? block->last->targets[0] : NULL;

@@ -19,12 +19,14 @@ LirValue *simd_splat(Vectorizer *v, LirValue *scalar, uint32_t lanes)
     return lir_splat(&v->b, scalar, lir_vector_type(v->k->module, scalar->type, lanes));
 }
 
-LirValue *simd_steps(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t step)
+LirValue *simd_row(Vectorizer *v, LirValue *first, uint32_t lanes, uint64_t step)
 {
-    LirValue *numbers[CPU_MAX_LANES * MOST_FIELDS];
+    LirValue *splat = simd_splat(v, first, lanes), *numbers[CPU_MAX_LANES * MOST_FIELDS];
+    if (!step)
+        return splat;
     for (uint32_t lane = 0; lane < lanes; lane++)
-        numbers[lane] = lir_int(v->k->module, type, lane * step);
-    return lir_aggregate(v->k->module, lir_vector_type(v->k->module, type, lanes), numbers);
+        numbers[lane] = lir_int(v->k->module, first->type, lane * step);
+    return lir_binary(&v->b, LIR_ADD, lir_aggregate(v->k->module, splat->type, numbers), splat);
 }
 
 LirValue *simd_scalar(Vectorizer *v, LirValue *value)
@@ -43,10 +45,7 @@ LirValue *simd_vector(Vectorizer *v, LirValue *value)
         LirValue *vector = lir_get(&v->plan.values, value).vector;
         return value->op == CPU_LIVE_OUT ? lir_load(&v->b, vector->pointee, vector, 0) : vector;
     }
-    LirValue *first = simd_splat(v, simd_scalar(v, value), v->lanes);
-    if (!shape.stride)
-        return first;
-    return lir_binary(&v->b, LIR_ADD, simd_steps(v, value->type, v->lanes, (uint64_t)shape.stride), first);
+    return simd_row(v, simd_scalar(v, value), v->lanes, (uint64_t)shape.stride);
 }
 
 static LirValue *narrow_mask_bits(Vectorizer *v, LirValue *mask)

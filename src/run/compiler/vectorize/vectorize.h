@@ -48,8 +48,8 @@ LirType simd_type(const Vectorizer *v, LirType type);
 LirValue *simd_scalar(Vectorizer *v, LirValue *value);
 LirValue *simd_vector(Vectorizer *v, LirValue *value);
 LirValue *simd_splat(Vectorizer *v, LirValue *scalar, uint32_t lanes);
-/* 0, `step`, twice that, and so on. */
-LirValue *simd_steps(const Vectorizer *v, LirType type, uint32_t lanes, uint64_t step);
+/* `first`, that plus `step`, plus twice that, and so on. */
+LirValue *simd_row(Vectorizer *v, LirValue *first, uint32_t lanes, uint64_t step);
 /* A mask as the bits of an i64. */
 LirValue *simd_mask_bits(Vectorizer *v, LirValue *mask);
 LirValue *simd_any(Vectorizer *v, LirValue *mask);
