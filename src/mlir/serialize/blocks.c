@@ -133,7 +133,7 @@ void serialize_branch(FunctionWriter *w, const MlirOp *op)
         for (uint32_t i = 0; weights && i < weights->count; i++)
             push_word(s, (uint32_t)weights->items[i]->bits);
     }
-    build_inst(s->b, mlir_info(op->code)->opcode, 0, 0, s->words.items + base, s->words.count - base);
+    build_final(s->b, mlir_info(op->code)->opcode, 0, 0, s->words.items + base, s->words.count - base);
     s->words.count = base;
 
     VEC_EACH(Detour, detour, &w->detours) {

@@ -71,15 +71,20 @@ void serialize_emit(Serializer *s, const MlirOp *op, Opcode opcode, uint32_t bas
     if (!is_global && !s->b->cursor)
         SERIALIZE_FAIL(s, "%s", "it must be inside a function");
 
+    const uint32_t *operands = s->words.items + base;
+    uint32_t count = s->words.count - base;
     if ((opcode == OpVariable || opcode == OpUntypedVariableKHR) && s->variables_end) {
         result = emit_variable(s, op, opcode, type, result, base);
     } else if (is_global && !result) {
-        result = build_op(s->b, opcode, type, s->words.items + base, s->words.count - base);
+        result = build_op(s->b, opcode, type, operands, count);
     } else {
-        if (!is_global && s->variables_end)
+        bool is_in_block = !is_global && s->variables_end;
+        if (is_in_block)
             serialize_line(s, op->location);
-        result =
-            inst_result(build_inst(s->b, opcode, type, result, s->words.items + base, s->words.count - base)->words);
+        /* An escape may belong to any section. */
+        result = is_in_block && op->code < MLIR_CODE_COUNT
+                     ? build_final(s->b, opcode, type, result, operands, count)
+                     : inst_result(build_inst(s->b, opcode, type, result, operands, count)->words);
     }
     s->words.count = base;
     if (value)
@@ -216,7 +221,7 @@ static inline bool serialize_op_of_values(Serializer *s, const MlirOp *op)
     for (uint32_t i = 0; i < op->operand_count; i++)
         operands[i] = serialize_value(s, mlir_operands(op)[i]);
     Id type = op->result_count ? serialize_type(s, op->results[0].type) : 0;
-    build_inst(s->b, info->opcode, type, type ? serialize_value(s, op->results) : 0, operands, op->operand_count);
+    build_final(s->b, info->opcode, type, type ? serialize_value(s, op->results) : 0, operands, op->operand_count);
     return true;
 }
 

@@ -2,7 +2,7 @@
 #include "spirv/analysis/types.h"
 #include "spirv/builder/internal.h"
 
-enum { MAX_LISTS = 1 << 28, MAX_ID_GAP = 1024 };
+enum { MAX_LISTS = 1 << 27, MAX_ID_GAP = 1024, RUN_WORDS = 512 };
 
 uint32_t build_new_list(Builder *b)
 {
@@ -108,6 +108,20 @@ static size_t leading_words(const Entry *entry)
     return 1u + !!(entry->flags & ENTRY_HAS_TYPE) + !!(entry->flags & ENTRY_HAS_RESULT);
 }
 
+/* Returns their end. */
+ALWAYS_INLINE uint32_t *write_words(Builder *b, uint32_t *at, const Entry *entry, Id type, Id *result,
+                                    const uint32_t *operands, size_t count)
+{
+    *at++ = inst_header(entry->value, (uint32_t)(leading_words(entry) + count));
+    if (entry->flags & ENTRY_HAS_TYPE)
+        *at++ = type;
+    if (entry->flags & ENTRY_HAS_RESULT)
+        *at++ = *result = *result ? *result : build_id(b);
+    for (size_t i = 0; i < count; i++)
+        at[i] = operands[i];
+    return at + count;
+}
+
 uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count)
 {
     const Entry *entry = known_opcode(b, opcode);
@@ -116,14 +130,8 @@ uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint3
         fail_with(b->job, WHORL_TOO_LARGE, build_place(b, b->origin),
                   "%s would take %zu words, but an instruction holds at most %d", entry_name(entry), first + count,
                   MAX_INST_WORDS);
-    uint32_t *words = NEW_UNSET(b->arena, uint32_t, first + count), *at = words;
-    *at++ = inst_header(opcode, (uint32_t)(first + count));
-    if (entry->flags & ENTRY_HAS_TYPE)
-        *at++ = type;
-    if (entry->flags & ENTRY_HAS_RESULT)
-        *at++ = result ? result : build_id(b);
-    for (size_t i = 0; i < count; i++)
-        at[i] = operands[i];
+    uint32_t *words = NEW_UNSET(b->arena, uint32_t, first + count);
+    write_words(b, words, entry, type, &result, operands, count);
     return words;
 }
 
@@ -285,6 +293,35 @@ BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id t
     BuildNode *node = new_node(b, opcode, type, result, operands, count);
     insert(b, node, previous);
     return node;
+}
+
+static void start_run(Builder *b, ptrdiff_t room)
+{
+    if (b->run && b->run_end - b->run_next > room) {
+        b->run_next++;
+    } else {
+        b->run_next = NEW_UNSET(b->arena, uint32_t, RUN_WORDS);
+        b->run_end = b->run_next + RUN_WORDS;
+    }
+    b->run = NEW_UNSET(b->arena, BuildNode, 1);
+    *b->run = (BuildNode){.words = (uint32_t *)NO_INST, .is_run = true};
+    add_at_cursor(b, b->run);
+    b->run->words = b->run_next;
+}
+
+Id build_final(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count)
+{
+    enum { ORIGIN_AND_ZERO = 2 };
+    const Entry *entry = known_opcode(b, opcode);
+    ptrdiff_t room = (ptrdiff_t)(leading_words(entry) + count) + ORIGIN_AND_ZERO;
+    if (UNLIKELY(room > RUN_WORDS))
+        return inst_result(build_inst(b, opcode, type, result, operands, count)->words);
+    if (b->cursor != b->run || b->run_end - b->run_next < room)
+        start_run(b, room);
+    uint32_t *end = write_words(b, b->run_next, entry, type, &result, operands, count);
+    *end++ = b->origin;
+    *(b->run_next = end) = 0;
+    return result;
 }
 
 void build_string_operand(Builder *b, Opcode opcode, const uint32_t *before, size_t before_count, Str string)

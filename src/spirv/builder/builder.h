@@ -36,7 +36,8 @@ typedef struct WhorlNode {
     struct WhorlNode *previous, *next;
     uint32_t *words; /* An Inst. Change it only through the functions below. */
     uint32_t origin; /* Its offset in the source's text plus one, or 0. */
-    uint32_t list : 28, erased : 1, shared : 1, hoisted : 1, is_head : 1;
+    uint32_t list : 27, erased : 1, shared : 1, hoisted : 1, is_head : 1;
+    uint32_t is_run : 1; /* Then its words are instructions, each followed by its origin, and last a zero. */
 } BuildNode;
 
 typedef struct BuildList {
@@ -55,6 +56,8 @@ typedef struct Builder {
 
     VEC(BuildList *) lists;
     Words code;                   /* See build_code. */
+    BuildNode *run;               /* The latest of build_final's nodes. */
+    uint32_t *run_next, *run_end; /* Its closing zero, and the end of the room there. */
     VEC(BuildNode *) definitions; /* By slot. */
     uint32_t dense_count;
     Map sparse_slots;
@@ -116,7 +119,10 @@ BuildNode *build_inst(Builder *b, Opcode opcode, Id type, Id result, const uint3
 /* The same, put just after `previous` whatever its opcode. The cursor stays. */
 BuildNode *build_inst_after(Builder *b, BuildNode *previous, Opcode opcode, Id type, Id result,
                             const uint32_t *operands, size_t count);
-/* Only the words of that, in the builder's arena. */
+/* The same at the cursor, for an ordinary instruction of a block that nothing will look up or change. Those in a row
+ * share one node, which halves their memory. Returns the result. */
+Id build_final(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
+/* Only the words of an instruction, in the builder's arena. */
 uint32_t *build_words(Builder *b, Opcode opcode, Id type, Id result, const uint32_t *operands, size_t count);
 
 /* Appends an instruction to code that is final: whole functions, which follow all others. It gets no node, so nothing

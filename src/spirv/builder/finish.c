@@ -19,14 +19,23 @@ static void check_size(const ModuleWriter *w, const Builder *b, size_t more)
                   WHORL_MAX_INPUT_SIZE >> 20);
 }
 
+static inline void write_inst(ModuleWriter *w, const Builder *b, Inst inst, uint32_t origin)
+{
+    check_size(w, b, inst_size(inst));
+    if (origin)
+        vec_push(w->arena, &w->map.insts, (InstOrigin){w->words.count, origin - 1});
+    words_push_inst(w->arena, &w->words, inst);
+}
+
 static void write_list(ModuleWriter *w, const Builder *b, uint32_t list)
 {
     EACH_NODE(node, b, list) {
         prefetch_lines(node, PREFETCH_DISTANCE, 1);
-        check_size(w, b, inst_size(node->words));
-        if (node->origin)
-            vec_push(w->arena, &w->map.insts, (InstOrigin){w->words.count, node->origin - 1});
-        words_push_inst(w->arena, &w->words, node->words);
+        if (!node->is_run)
+            write_inst(w, b, node->words, node->origin);
+        else
+            for (Inst inst = node->words; *inst; inst = inst_next(inst) + 1)
+                write_inst(w, b, inst, *inst_next(inst));
     }
 }
 
