@@ -81,7 +81,7 @@ void arena_keep(Arena *arena)
     arena->job = NULL;
 }
 
-void arena_clear(Arena *arena)
+void arena_release(Arena *arena)
 {
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;
@@ -92,10 +92,19 @@ void arena_clear(Arena *arena)
     arena->chunk_size = FIRST_CHUNK;
 }
 
+/* Most functions of a module need only the first chunk of a scratch arena, so that is kept for the next. */
+void arena_clear(Arena *arena)
+{
+    if (arena->end && !arena->blocks->next)
+        arena->next = (char *)(arena->blocks + 1);
+    else
+        arena_release(arena);
+}
+
 void arena_free(Arena *arena)
 {
     arena_keep(arena);
-    arena_clear(arena);
+    arena_release(arena);
     arena->allocator.resize(arena->allocator.user, arena, 0);
 }
 

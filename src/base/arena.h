@@ -28,6 +28,8 @@ void arena_free(Arena *arena);
 void arena_keep(Arena *arena);
 /* Makes all of the arena's memory free for use again. */
 void arena_clear(Arena *arena);
+/* The same, and gives all of it back to the allocator. */
+void arena_release(Arena *arena);
 
 enum { ARENA_ALIGNMENT = 8 };
 

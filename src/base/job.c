@@ -15,7 +15,7 @@ Job *job_begin(Job *job, WhorlContext *context)
     job->context = context;
     job->own_arena = (Arena){.allocator = context->allocator, .job = job};
     job->arena = &job->own_arena;
-    arena_clear(job->arena);
+    arena_release(job->arena);
     job->status = WHORL_OK;
     job->error_count = 0;
     job->arenas = NULL;
@@ -30,7 +30,7 @@ WhorlStatus job_end(Job *job)
         cleanup->release(cleanup->data);
     while (job->arenas)
         arena_free(job->arenas);
-    arena_clear(job->arena);
+    arena_release(job->arena);
     return job->status;
 }
 
