@@ -47,7 +47,7 @@ Scopes *mlir_scopes_new(Arena *arena)
     return NEW(arena, Scopes);
 }
 
-static ValueBinding *numbered_binding(Parser *p, uint32_t number)
+static inline ValueBinding *numbered_binding(Parser *p, uint32_t number)
 {
     Scopes *scopes = p->scopes;
     vec_extend(p->scratch, &scopes->pages, number / PAGE_SIZE + 1);
@@ -88,17 +88,8 @@ static inline uint32_t final_number(const Parser *p, Str name, size_t *count)
     return join_eight_digits(word & ~(UINT64_MAX >> 8 * *count));
 }
 
-static ValueBinding *binding_of(Parser *p, Str name)
+static ValueBinding *named_binding(Parser *p, Str name)
 {
-    size_t digits;
-    uint32_t number = final_number(p, name, &digits);
-    size_t stem = name.size - digits;
-    if (stem < name.size && number <= (size_t)(p->end - p->start)) {
-        bool is_number = stem == 1 && (name.data[1] != '0' || name.size == 2);
-        ValueBinding *binding = is_number ? numbered_binding(p, number) : suffix_binding(p, name, number);
-        if (binding)
-            return binding;
-    }
     Scopes *scopes = p->scopes;
     uint32_t *entry = str_map_at(p->scratch, &scopes->value_names, name);
     if (!*entry) {
@@ -106,6 +97,18 @@ static ValueBinding *binding_of(Parser *p, Str name)
         *entry = scopes->named.count;
     }
     return scopes->named.items[*entry - 1];
+}
+
+ALWAYS_INLINE ValueBinding *binding_of(Parser *p, Str name)
+{
+    size_t digits;
+    uint32_t number = final_number(p, name, &digits);
+    if (!digits || number > (size_t)(p->end - p->start))
+        return named_binding(p, name);
+    if (name.size == digits + 1 && (name.data[1] != '0' || digits == 1))
+        return numbered_binding(p, number);
+    ValueBinding *binding = suffix_binding(p, name, number);
+    return binding ? binding : named_binding(p, name);
 }
 
 COLD _Noreturn static void fail_on_value(Parser *p, Str name, const MlirValue *value, const char *message)
@@ -117,7 +120,7 @@ COLD _Noreturn static void fail_on_value(Parser *p, Str name, const MlirValue *v
     job_stop(p->tree->job);
 }
 
-static MlirValue *value_for(Parser *p, const ValueBinding *binding, const Use *use)
+static inline MlirValue *value_for(Parser *p, const ValueBinding *binding, const Use *use)
 {
     if (UNLIKELY(use->result_index >= binding->count))
         fail_on_value(p, use->name, binding->values, arena_format(p->scratch, "has no result #%u", use->result_index));

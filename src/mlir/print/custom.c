@@ -9,6 +9,7 @@ typedef struct Custom {
     const MlirShape *shape;
     MlirOperandRange ranges[MLIR_MAX_ARGUMENTS];
     uint32_t next_successor, next_region;
+    bool has_unspelt_attrs;
     bool arguments_named; /* The syntax has named those of the next region. */
 } Custom;
 
@@ -49,7 +50,7 @@ static bool is_spelt_as_decoration(const MlirOp *op, Str name)
 static void put_dictionary(OpPrinter *printer, const Custom *custom, const char *opening)
 {
     bool is_open = false;
-    for (uint32_t i = 0; i < custom->op->attrs->count; i++) {
+    for (uint32_t i = 0; custom->has_unspelt_attrs && i < custom->op->attrs->count; i++) {
         const MlirNamedAttr *attr = &custom->op->attrs->items[i];
         if (is_spelt_by_syntax(custom->shape, attr->name) || is_spelt_as_decoration(custom->op, attr->name))
             continue;
@@ -332,10 +333,7 @@ static void follow_syntax(OpPrinter *printer, Custom *custom)
             break;
         case '!': put_type_directive(printer, custom, *++at); break;
         case '^': put_successor(printer, &op->control->successors[custom->next_successor++]); break;
-        case '&':
-            if (op->attrs->count)
-                put_dictionary(printer, custom, " {");
-            break;
+        case '&': put_dictionary(printer, custom, " {"); break;
         case '{': at = has_part(custom, at) ? at : mlir_end_of_part(at); break;
         case '}': break;
         case '#':
@@ -363,7 +361,7 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     custom->op = op;
     custom->shape = mlir_shape(op->code);
     custom->next_successor = custom->next_region = 0;
-    custom->arguments_named = false;
+    custom->has_unspelt_attrs = custom->arguments_named = false;
     if (op->code >= MLIR_CODE_COUNT || !mlir_operand_ranges(custom->shape, op->operand_count, custom->ranges))
         return false;
     if (custom->shape->syntax[0] == '$' && custom->shape->syntax[1] == MLIR_PIECE_GENERIC)
@@ -372,9 +370,8 @@ static bool begin_custom(Custom *custom, const MlirOp *op)
     if ((op->code == MLIR_AccessChain && op->operand_count == 1) || op->code == MLIR_llvm_switch)
         return false;
     for (uint32_t i = 0; i < op->attrs->count; i++)
-        if (!is_spelt_by_syntax(custom->shape, op->attrs->items[i].name))
-            return mlir_syntax_has_dictionary(custom->shape);
-    return true;
+        custom->has_unspelt_attrs |= !is_spelt_by_syntax(custom->shape, op->attrs->items[i].name);
+    return !custom->has_unspelt_attrs || mlir_syntax_has_dictionary(custom->shape);
 }
 
 bool mlir_print_custom(OpPrinter *printer, const MlirOp *op)

@@ -18,7 +18,7 @@ static void collect_symbols(Serializer *s, const MlirBlock *body)
     MLIR_EACH_OP(op, body) {
         Str name = mlir_symbol_name(op);
         if (name.data)
-            *str_map_at(s->arena, &s->symbols, name) = build_id(s->b);
+            *str_map_intern(s->arena, &s->symbols, &name) = build_id(s->b);
     }
 }
 

@@ -6,7 +6,8 @@ bool mlir_add_symbol(Arena *arena, MlirSymbols *symbols, MlirOp *op)
     Str name = mlir_symbol_name(op);
     if (!name.data)
         return true;
-    uint32_t *entry = str_map_at(arena, &symbols->names, name);
+    /* Copies lie close together, where a lookup in a large source would miss the cache. */
+    uint32_t *entry = str_map_intern(arena, &symbols->names, &name);
     if (*entry) {
         symbols->has_duplicates = true;
         return false;
