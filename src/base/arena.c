@@ -36,9 +36,9 @@ static void *resize_block(Arena *arena, ArenaBlock *old, size_t size)
 static void *take_from_chunk(Arena *arena, size_t size)
 {
     if (size >= (size_t)(arena->end - arena->next)) {
+        arena->chunk_size = arena->end ? MIN(2 * arena->chunk_size, LARGEST_CHUNK) : FIRST_CHUNK;
         arena->next = resize_block(arena, NULL, arena->chunk_size);
         arena->end = arena->next + arena->chunk_size;
-        arena->chunk_size = MIN(2 * arena->chunk_size, LARGEST_CHUNK);
     }
     char *memory = arena->next;
     arena->next += align_up(size, ARENA_ALIGNMENT);
@@ -64,7 +64,7 @@ Arena *arena_new(Job *job)
     Arena *arena = allocator.resize(allocator.user, NULL, sizeof *arena);
     if (!arena)
         job_out_of_memory(job);
-    *arena = (Arena){.chunk_size = FIRST_CHUNK, .allocator = allocator, .job = job, .older = job->arenas};
+    *arena = (Arena){.allocator = allocator, .job = job, .older = job->arenas};
     if (job->arenas)
         job->arenas->younger = arena;
     job->arenas = arena;
@@ -89,7 +89,6 @@ void arena_release(Arena *arena)
         arena->allocator.resize(arena->allocator.user, block, 0);
     }
     arena->next = arena->end = NULL;
-    arena->chunk_size = FIRST_CHUNK;
 }
 
 /* Most functions of a module need only the first chunk of a scratch arena, so that is kept for the next. */

@@ -15,7 +15,6 @@ Job *job_begin(Job *job, WhorlContext *context)
     job->context = context;
     job->own_arena = (Arena){.allocator = context->allocator, .job = job};
     job->arena = &job->own_arena;
-    arena_release(job->arena);
     job->status = WHORL_OK;
     job->error_count = 0;
     job->arenas = NULL;
