@@ -264,6 +264,8 @@ static LirType declared_as(Lowering *l, Lowered *whole, Inst inst)
     case OpTypePointer:
     case OpTypeUntypedPointerKHR:
         whole->has_pointer = l->is_shader && inst[TypePointer_StorageClass] != StorageClassPhysicalStorageBuffer;
+        if (inst[TypePointer_StorageClass] == StorageClassPhysicalStorageBuffer && l->lir->pointer_width != 64)
+            lower_fail(l, WHORL_UNSUPPORTED, "a buffer reference has 64 bits, but Physical32 gives IR pointers of 32");
         check_pointee_size(l, inst);
         return lower_type(l, inst_result(inst));
     case OpTypeCooperativeMatrixKHR: return l->for_cpu ? matrix_share(l, whole, inst) : handle_type(l, whole, inst);

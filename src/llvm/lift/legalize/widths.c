@@ -82,12 +82,13 @@ static LirValue *on_addresses(LirLegalizer *l, LirBuilder *b, LirValue *inst)
 
 void legalize_physical_pointers(LirLegalizer *l)
 {
+    VEC_EACH(LirType, type, &l->module->types)
+        if (spir_is_physical(*type) && (*type)->width != 64)
+            legalize_refuse(l, NULL, "a PhysicalStorageBuffer pointer has 64 bits, but the target gives it %u",
+                            (*type)->width);
     LEGAL_EACH_INST(inst, l->module) {
         if (!inst->count || (!spir_is_physical(inst->type) && !spir_is_physical(lir_operand(inst, 0)->type)))
             continue;
-        if (l->module->pointer_width != 64)
-            legalize_refuse(l, inst, "a PhysicalStorageBuffer pointer has 64 bits, but the data layout gives it %u",
-                            l->module->pointer_width);
         LirBuilder b = lir_before(inst);
         LirValue *result = on_addresses(l, &b, inst);
         if (result)

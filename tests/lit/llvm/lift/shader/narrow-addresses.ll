@@ -1,6 +1,6 @@
 ; A buffer reference has 64 bits, so a data layout with narrower pointers would misplace whatever holds one.
 ; RUN: not whorl convert %s -o %t.spv 2>&1 | FileCheck %s
-; CHECK: error: in @second, at `%next = getelementptr {{.*}} has 64 bits, but the data layout gives it 32
+; CHECK: narrow-addresses.ll: error: a PhysicalStorageBuffer pointer has 64 bits, but the target gives it 32
 target datalayout = "e-p:32:32"
 target triple = "spirv-unknown-vulkan"
 
