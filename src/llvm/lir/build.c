@@ -56,11 +56,14 @@ static LirValue *fold_lanes(LirModule *module, Primitive primitive, LirType type
 
 LirValue *lir_fold(LirModule *module, Primitive primitive, LirType type, LirValue *left, LirValue *right)
 {
-    if ((left->op == LIR_AGGREGATE || right->op == LIR_AGGREGATE) && lir_is_constant(left) && lir_is_constant(right))
-        return fold_lanes(module, primitive, type, left, right);
     uint64_t arguments[MOST_PRIMITIVE_ARGUMENTS] = {0}, bits;
-    if (!lir_int_value(left, &arguments[0]) || !lir_int_value(right, &arguments[1]) ||
-        !primitive_fold(primitive, expr_int_type(lir_scalar_of(left->type)->width),
+    if (!lir_int_value(left, &arguments[0]) || !lir_int_value(right, &arguments[1])) {
+        bool has_lanes = left->op == LIR_AGGREGATE || right->op == LIR_AGGREGATE;
+        return has_lanes && lir_is_constant(left) && lir_is_constant(right)
+                   ? fold_lanes(module, primitive, type, left, right)
+                   : NULL;
+    }
+    if (!primitive_fold(primitive, expr_int_type(lir_scalar_of(left->type)->width),
                         expr_int_type(lir_scalar_of(type)->width), arguments, &bits))
         return NULL;
     return lir_int(module, type, bits);
