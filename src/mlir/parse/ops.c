@@ -279,9 +279,6 @@ static uint64_t parse_result_names(Parser *p)
 /* op = results? (generic | WORD custom-form) location? */
 static void parse_op(Parser *p, MlirBlock *block)
 {
-    enum { AHEAD = 16 * CACHE_LINE };
-    prefetch_lines(p->at, AHEAD, 1);
-    prefetch_lines(p->tree->op_arena->next, AHEAD, 2);
     MlirOp *host = p->at_file_level ? mlir_parse_host_op(p) : NULL;
     if (host) {
         mlir_append(block, host);

@@ -6,20 +6,10 @@
 
 Id serialize_symbol(Serializer *s, Str name)
 {
-    Id id = str_map_get(&s->symbols, name);
-    if (!id)
+    uint32_t entry = str_map_get(&s->symbols.names, name);
+    if (!entry)
         SERIALIZE_FAIL(s, "the module has no symbol @%.*s", STR_ARG(name));
-    return id;
-}
-
-/* Gives them consecutive ids, in the order of their ops. */
-static void collect_symbols(Serializer *s, const MlirBlock *body)
-{
-    MLIR_EACH_OP(op, body) {
-        Str name = mlir_symbol_name(op);
-        if (name.data)
-            *str_map_intern(s->arena, &s->symbols, &name) = build_id(s->b);
-    }
+    return s->first_symbol + entry - 1;
 }
 
 static void write_variable(Serializer *s, const MlirOp *op, Id id)
@@ -131,8 +121,10 @@ static void write_module(Serializer *s, const MlirOp *module)
     s->implies_blocks = !mlir_get(module, ESCAPE_EXPLICIT_BLOCKS);
     const MlirBlock *body = mlir_body(module);
     if (body) {
-        Id next_symbol = s->b->bound;
-        collect_symbols(s, body);
+        s->symbols = mlir_symbols_of(s->arena, body);
+        Id next_symbol = s->first_symbol = s->b->bound;
+        for (uint32_t i = 0; i < s->symbols.ops.count; i++)
+            build_id(s->b);
         MLIR_EACH_OP(op, body) {
             Id id = mlir_symbol_name(op).data ? next_symbol++ : 0;
             serialize_enter(s, op);

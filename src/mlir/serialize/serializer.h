@@ -4,6 +4,7 @@
 #define WHORL_MLIR_SERIALIZE_SERIALIZER_H
 
 #include "mlir/serialize/format.h"
+#include "mlir/tree/symbols.h"
 #include "spirv/builder/builder.h"
 
 typedef struct RecentNumber {
@@ -19,7 +20,9 @@ typedef struct Serializer {
     Arena *arena;
     const MlirOp *op; /* The one being written, for reports. */
 
-    StrMap symbols, annotations;
+    MlirSymbols symbols;
+    Id first_symbol; /* The symbols have consecutive ids, in the order of their ops. */
+    StrMap annotations;
     Words type_ids; /* By a type's index; 0, or past the end, until it is written. */
     Map graph_constants, blocks_implied, instructions_by_code;
     VEC(const MlirType *) bodiless_structs; /* Identified structs that have an id and no instruction yet. */
