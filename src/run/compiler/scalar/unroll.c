@@ -60,8 +60,7 @@ static uint32_t trip_count(const CpuLoops *loops, const CpuLoop *loop, LirBlock 
 static void unroll(Kernel *k, const CpuLoops *loops, const CpuLoop *loop)
 {
     /* The last iteration is known to leave the loop, so its back edge may go anywhere. */
-    LirBlock *end = cpu_returning_block(k->function);
-    LirBlock *next = end;
+    LirBlock *next = cpu_returning_block(k->function);
     for (uint32_t i = 0; i < loop->copies; i++) {
         CpuCopies copies = cpu_copy_loop(k, loops, loop);
         LirBlock *header = lir_get(&copies.blocks, loop->header);
