@@ -237,7 +237,7 @@ static void check_forward_reference(IdWalk *w, Inst inst, uint32_t index)
         w->lacks_definitions = true;
     } else if (is_result_type(w, inst, index) || !(ahead ? index >= ahead : may_come_later(w, inst, index))) {
         reject_operand(c, inst, index, "is used before its definition");
-    } else if (w->region && inst_opcode(inst) != OpPhi && inst_opcode(definition) != OpLabel &&
+    } else if (w->region && inst_opcode(inst) != OpPhi && !(ahead && inst_opcode(definition) == OpLabel) &&
                inst_opcode(definition) != OpFunction) {
         vec_push(c->arena, &c->distant_uses, (DistantUse){module_offset(c->module, inst), index, NO_NODE});
     }
@@ -308,7 +308,9 @@ static void check_each_id(IdWalk *w, Inst inst, const OpcodeTraits *traits)
         IdState id = w->ids[id_slot(c->module, inst[index])];
         if (!(id.sort & (kinds[index] == KindIdResultType ? SORT_TYPE : traits->operand_sorts)))
             refers_forward |= check_unusual_operand(w, inst, index, id.sort & SORT_MASK);
-        if (is_distant(w->near, id.region) && inst_opcode(inst) != OpPhi)
+        /* Branches have rules of their own on labels. Any other use of one must still be in its function. */
+        bool is_stray_label = id.sort & SORT_OTHER && !traits->first_ahead && w->region;
+        if ((is_distant(w->near, id.region) && inst_opcode(inst) != OpPhi) || is_stray_label)
             vec_push(c->arena, &c->distant_uses,
                      (DistantUse){module_offset(c->module, inst), index, block_of(w, id.region)});
     }
@@ -337,7 +339,7 @@ static Inst pass_usual_code(IdWalk *w, Inst inst)
     const uint32_t dense_count = module->dense_count, near[] = {w->near[0], w->near[1]};
     for (Inst end = module_end(module); inst < end && uses_opcode(w->c, inst_opcode(inst));) {
         const OpcodeTraits *traits = &w->traits[inst_opcode(inst)];
-        const uint32_t size = inst_size(inst), sorts = traits->operand_sorts;
+        const uint32_t size = inst_size(inst), sorts = traits->operand_sorts & ~SORT_OTHER;
         if (!traits->placement.is_plain ||
             (traits->has_type && (inst[RESULT_TYPE] >= dense_count || !(ids[inst[RESULT_TYPE]].sort & SORT_TYPE))))
             break;

@@ -16,7 +16,8 @@ static const char *block_name(const FlowChecker *f, uint32_t block)
     return id_name(f->c, block_id(&f->function->blocks[block]));
 }
 
-/* The operand's definition must dominate `block`, which is NO_NODE for a use in none. */
+/* The operand's definition must dominate `block`, which is NO_NODE for a use in none. A label need only be in the same
+ * function. */
 static void check_use(const FlowChecker *f, Inst inst, uint32_t operand, uint32_t block)
 {
     Checker *c = f->c;
@@ -27,7 +28,8 @@ static void check_use(const FlowChecker *f, Inst inst, uint32_t operand, uint32_
             return;
         reject(c, inst, operand, "%s belongs to the function %s", id_name(c, inst[operand]), id_name(c, home->id));
     } else {
-        if (!f->cfg || block == NO_NODE || !is_reached(&f->cfg->dominators, block))
+        if (!f->cfg || block == NO_NODE || !is_reached(&f->cfg->dominators, block) ||
+            inst_opcode(definition) == OpLabel)
             return;
         uint32_t source = block_holding(f->function, definition);
         if (source == NO_NODE || dominates(&f->cfg->dominators, source, block))
