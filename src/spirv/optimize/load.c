@@ -13,6 +13,7 @@ typedef struct CodeLoader {
     OptFunction *function;
     OptBlock *block;
     OptNode *last_leader; /* The block's last phi or variable, or else its label. */
+    VEC(Inst) early;      /* Debug instructions among the parameters, which go to the first block. */
     OptLocation location;
     bool is_location_new, has_void_call;
 } CodeLoader;
@@ -111,6 +112,13 @@ static void read_decorations(const Optimizer *o, OptNode *node)
         node->traits |= TRAIT_VOLATILE;
 }
 
+/* A debug instruction's result means nothing, but may be named. That use gets its first operand, which is a global. */
+static void pass_over(Optimizer *o, Inst inst)
+{
+    o->nodes.items[inst_result(inst)] =
+        opt_node(o, inst[inst_size(inst) > ExtInst_Operands ? ExtInst_Operands : ExtInst_Set]);
+}
+
 /* Says whether the instruction only sets the location of those that follow. */
 static bool read_location(CodeLoader *l, Inst inst)
 {
@@ -128,10 +136,8 @@ static bool read_location(CodeLoader *l, Inst inst)
     } else {
         return false;
     }
-    /* Its result means nothing, but may be named. That use gets the scope or the source, which stay. */
     if (opcode == OpExtInst)
-        l->o->nodes.items[inst_result(inst)] =
-            opt_node(l->o, inst[inst_size(inst) > ExtInst_Operands ? ExtInst_Operands : ExtInst_Set]);
+        pass_over(l->o, inst);
     return l->is_location_new = true;
 }
 
@@ -270,6 +276,22 @@ static void load_code(CodeLoader *l, Inst inst)
     }
 }
 
+/* The validator lets debug instructions stand outside a function's blocks. One after a terminator is never reached. */
+static void load_in_function(CodeLoader *l, Inst inst)
+{
+    if (opcode_is_extended(inst_opcode(inst)) && !l->block)
+        vec_push(l->o->arena, &l->early, inst);
+    else if (opcode_is_extended(inst_opcode(inst)) && opcode_is_terminator(l->block->label.previous->opcode))
+        pass_over(l->o, inst);
+    else
+        load_code(l, inst);
+    if (l->early.count && l->block) {
+        VEC_EACH(Inst, early, &l->early)
+            load_code(l, *early);
+        l->early.count = 0;
+    }
+}
+
 /* A non-semantic instruction outside functions may name any id before it, even one within a function. */
 static bool is_code_named_outside(const Optimizer *o)
 {
@@ -321,7 +343,7 @@ bool opt_load(Optimizer *o, const Module *module)
         else if (inst_opcode(inst) == OpNop || read_location(&l, inst))
             continue;
         else if (l.function || inst_opcode(inst) == OpFunction)
-            load_code(&l, inst);
+            load_in_function(&l, inst);
         else
             load_global(o, inst);
     }

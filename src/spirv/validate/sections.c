@@ -149,6 +149,8 @@ static void check_function_part(Checker *c, Position *p, Inst inst)
     } else if (opcode == OpFunctionParameter) {
         if (p->within != WITHIN_PARAMETERS)
             reject(c, inst, WHOLE_INST, "must stand before the function's first block");
+        else
+            p->may_lead = OpVariable;
         return;
     } else if (p->within == WITHIN_BLOCK) {
         reject(c, inst, WHOLE_INST, "the block before it has no terminator, such as an OpBranch or an OpReturn");
@@ -156,7 +158,8 @@ static void check_function_part(Checker *c, Position *p, Inst inst)
         reject(c, p->opener, WHOLE_INST, "a function with no body must stand before the definitions of functions");
         add_note(c, p->first_definition, "the definitions of functions start here");
     }
-    p->may_lead = p->within == WITHIN_PARAMETERS ? OpVariable : OpPhi;
+    if (opcode != OpLabel || p->within != WITHIN_PARAMETERS)
+        p->may_lead = opcode == OpFunction ? OpVariable : OpPhi;
     p->within = opcode == OpLabel ? WITHIN_BLOCK : WITHIN_MODULE;
     if (opcode == OpFunction) {
         p->opener = inst;
