@@ -15,7 +15,7 @@ typedef struct CodeLoader {
     OptNode *last_leader; /* The block's last phi or variable, or else its label. */
     VEC(Inst) early;      /* Debug instructions among the parameters, which go to the first block. */
     OptLocation location;
-    bool is_location_new, has_void_call;
+    bool is_location_new, has_void_code;
 } CodeLoader;
 
 bool opt_declares(const Optimizer *o, uint32_t capability)
@@ -204,20 +204,20 @@ static bool is_beyond_following(Opcode opcode)
            opcode == OpVariableLengthArrayINTEL;
 }
 
-static bool is_void_call(const Optimizer *o, const OptNode *node)
+static bool is_void_code(const Optimizer *o, const OptNode *node)
 {
-    return node->opcode == OpFunctionCall && opt_type_opcode(o, node->type) == OpTypeVoid;
+    return node->block && opt_type_opcode(o, node->type) == OpTypeVoid;
 }
 
-/* The validator lets some instructions name a call without a result, and a non-semantic one a block. Nothing could take
- * the place of either, once it is inlined or joined to another. */
+/* The validator lets some instructions name a void result, and a non-semantic one a block. Nothing could take the place
+ * of either, once it is inlined, removed or joined to another. */
 static bool names_no_value(const CodeLoader *l, const OptNode *node)
 {
     bool is_extended = node->opcode == OpExtInst;
-    if (!is_extended && !l->has_void_call)
+    if (!is_extended && !l->has_void_code)
         return false;
     OPT_EACH_OPERAND(index, node) {
-        if (is_void_call(l->o, opt_operand(l->o, node, index)) ||
+        if (is_void_code(l->o, opt_operand(l->o, node, index)) ||
             (is_extended && id_opcode(l->o->module, node->words[index]) == OpLabel))
             return true;
     }
@@ -268,7 +268,7 @@ static void load_code(CodeLoader *l, Inst inst)
     default:
         opt_insert(&l->block->label, node);
         l->function->is_frozen |= is_beyond_following(opcode) || names_no_value(l, node);
-        l->has_void_call |= is_void_call(o, node);
+        l->has_void_code |= is_void_code(o, node);
         if (node->effects & EFFECT_WRITES && opcode != OpStore)
             load_references(l, node);
         if (opcode_is_terminator(opcode))
@@ -276,13 +276,31 @@ static void load_code(CodeLoader *l, Inst inst)
     }
 }
 
-/* The validator lets debug instructions stand outside a function's blocks. One after a terminator is never reached. */
+/* Whether it is a debug instruction that is never reached, or that gives a function as a variable's value. */
+static bool describes_nothing(const CodeLoader *l, Inst inst)
+{
+    const Module *module = l->o->module;
+    if (l->block && opcode_is_terminator(l->block->label.previous->opcode))
+        return true;
+    uint32_t number = inst[ExtInst_Instruction];
+    if ((number != ShaderDebug_DebugValue && number != ShaderDebug_DebugDeclare) ||
+        !set_is_debug(id_set(module, inst[ExtInst_Set])))
+        return false;
+    EACH_ID_USE(index, module, inst) {
+        if (id_opcode(module, inst[index]) == OpFunction)
+            return true;
+    }
+    return false;
+}
+
+/* The validator lets debug instructions stand outside a function's blocks. */
 static void load_in_function(CodeLoader *l, Inst inst)
 {
-    if (opcode_is_extended(inst_opcode(inst)) && !l->block)
-        vec_push(l->o->arena, &l->early, inst);
-    else if (opcode_is_extended(inst_opcode(inst)) && opcode_is_terminator(l->block->label.previous->opcode))
+    bool is_extended = opcode_is_extended(inst_opcode(inst));
+    if (is_extended && describes_nothing(l, inst))
         pass_over(l->o, inst);
+    else if (is_extended && !l->block)
+        vec_push(l->o->arena, &l->early, inst);
     else
         load_code(l, inst);
     if (l->early.count && l->block) {
