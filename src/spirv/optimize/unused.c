@@ -64,6 +64,7 @@ static void mark_function(UseMarker *m, OptFunction *function)
     VEC_EACH(OptNode *, parameter, &function->parameters)
         mark_code(m, *parameter);
     OPT_EACH_BLOCK(block, function) {
+        mark_code(m, &block->label);
         OPT_EACH_NODE(node, block)
             mark_code(m, node);
         if (block->merge)
