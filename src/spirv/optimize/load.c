@@ -310,23 +310,25 @@ static void load_in_function(CodeLoader *l, Inst inst)
     }
 }
 
-static bool decorates_with_code(const Module *module, Inst inst)
+static bool annotates_with_code(const Module *module, Inst inst)
 {
-    if (inst_opcode(inst) != OpDecorateId && inst_opcode(inst) != OpMemberDecorateIdEXT)
+    enum { TARGET = 1 };
+    Opcode opcode = inst_opcode(inst);
+    if (opcode != OpDecorateId && opcode != OpMemberDecorateIdEXT && opcode != OpExecutionModeId)
         return false;
     EACH_ID_USE(index, module, inst) {
-        if (index != Decorate_Target && id_def(module, inst[index]) >= module->code)
+        if (index != TARGET && id_def(module, inst[index]) >= module->code)
             return true;
     }
     return false;
 }
 
 /* A non-semantic instruction outside functions may name any id before it, even one within a function. The validator
- * lets a decoration's operand do so too. */
+ * lets the operand of a decoration or a mode do so too. */
 static bool is_code_named_outside(const Optimizer *o)
 {
     EACH_DECLARATION(inst, o->module) {
-        if (decorates_with_code(o->module, inst))
+        if (annotates_with_code(o->module, inst))
             return true;
     }
     for (Section section = SECTION_GLOBALS; section <= SECTION_TRAILER; section++) {
