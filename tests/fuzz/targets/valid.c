@@ -8,6 +8,7 @@
 #include "llvm/lir/check.h"
 #include "llvm/lower/lower.h"
 
+#include <whorl/limits.h>
 #include <whorl/optimize.h>
 
 static void optimize(WhorlContext *context, const WhorlModule *module)
@@ -19,14 +20,22 @@ static void optimize(WhorlContext *context, const WhorlModule *module)
     whorl_module_free(optimized);
 }
 
-/* LLVM would only carry the LIR from the one step to the other. */
+static bool has_too_wide_integer(const LirModule *lir)
+{
+    VEC_EACH(const LirType, type, &lir->types)
+        if ((*type)->kind == LIR_TYPE_INT && (*type)->width > WHORL_MAX_INTEGER_WIDTH)
+            return true;
+    return false;
+}
+
+/* LLVM would only carry the LIR from the one step to the other, and its reader refuses the widest integers. */
 static void lower_and_lift(WhorlContext *context, const WhorlModule *module)
 {
     Job job;
     JOB_TRY(job_begin(&job, context)) {
         LirModule *lir = lower_module(job.arena, module, (LowerOptions){LOWER_SPIR});
         lir->source = &(Source){0};
-        if (!lir_check(job.arena, lir).message)
+        if (!lir_check(job.arena, lir).message && !has_too_wide_integer(lir))
             lift_module(&job, lir, &(LiftOptions){.read.extensions = "+all"});
     }
     outcome(context, job_end(&job));
