@@ -35,12 +35,14 @@ static long blocks_after_clearing(size_t count, size_t size)
 
 static void a_lone_chunk_is_used_again(void **state)
 {
+    (void)state;
     assert_int_equal(blocks_after_clearing(1, SMALL), KEPT_CHUNKS);
     assert_int_equal(blocks_after_clearing(50, SMALL), KEPT_CHUNKS);
 }
 
 static void anything_more_is_given_back(void **state)
 {
+    (void)state;
     assert_int_equal(blocks_after_clearing(1000, SMALL), 0);
     assert_int_equal(blocks_after_clearing(1, LARGE), 0);
     assert_int_equal(blocks_after_clearing(0, SMALL), 0);
