@@ -4,8 +4,7 @@
  * grows the heap ahead of the work, and asks for huge pages there. Pages that are never touched cost nothing.
  *
  * A virtual machine may hand its free huge pages back to the host within seconds, and each then costs five times as
- * much as its small pages. There the command takes small pages instead, many in one call. Only for the largest inputs
- * does it keep to huge ones: on average the two cost it the same, and huge ones win while commands follow closely. */
+ * much as its small pages or more. There the command takes small pages instead, many in one call. */
 #define _DEFAULT_SOURCE /* madvise */
 #include "cli.h"
 
@@ -19,8 +18,8 @@
 
 /* An input is weighed as the binary that would take as much memory to convert. */
 enum { BITCODE_WEIGHT = 8, ASSEMBLY_LIGHTNESS = 4 };
-/* Below the first, clearing one huge page costs more than the faults that it spares. */
-enum { SMALLEST_INPUT = 128 << 10, SMALLEST_ALWAYS_HUGE = 2 << 20 };
+/* Below this, clearing one huge page costs more than the faults that it spares. */
+enum { SMALLEST_INPUT = 128 << 10 };
 /* LLVM takes at least so many bytes for each of its text. */
 enum { LLVM_GROWTH = 3 };
 enum { HUGE_PAGE = 2 << 20, SMALL_PAGES = 64 << 10, LARGEST_HEAP_BLOCK = 32 << 20, RESERVE = 30 << 20 };
@@ -74,7 +73,7 @@ static bool host_takes_huge_pages(void)
 }
 
 /* LLVM does not go through cli_allocator, so its bytes are taken at once. */
-static void reserve_heap(size_t weight, size_t for_llvm, bool is_always_huge)
+static void reserve_heap(size_t weight, size_t for_llvm)
 {
     cli_keep_heap();
     char *reserve = malloc(RESERVE);
@@ -90,7 +89,7 @@ static void reserve_heap(size_t weight, size_t for_llvm, bool is_always_huge)
     }
     /* Keep the part before the first huge page, so that later blocks start within one. */
     size_t lead = HUGE_PAGE - (uintptr_t)reserve % HUGE_PAGE, size = (count + 1) * RESERVE - HUGE_PAGE;
-    if (!is_always_huge && host_takes_huge_pages()) {
+    if (host_takes_huge_pages()) {
         untaken = reserve + lead;
         untaken_end = untaken + size;
         take_pages_below(untaken + for_llvm);
@@ -115,8 +114,7 @@ void cli_prepare_heap(WhorlInput input)
                                                     : input.size;
     is_prepared = weight >= SMALLEST_INPUT && (cli_has_llvm || !is_llvm_form(form));
     if (is_prepared)
-        reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0,
-                     weight >= SMALLEST_ALWAYS_HUGE && input.size >= SMALLEST_ALWAYS_HUGE);
+        reserve_heap(weight, is_llvm_form(form) ? LLVM_GROWTH * weight : 0);
 }
 
 #else
