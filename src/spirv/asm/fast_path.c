@@ -5,128 +5,160 @@
 #include "spirv/asm/lexer.h"
 #include "spirv/asm/parse.h"
 
-/* No instruction here has more words, and no scan reads further past the place that it has tested. */
-enum { MOST_WORDS = 128, LOOKAHEAD = 32, RECENT_OPCODES = sizeof((Assembly){0}.recent_opcodes) / sizeof(void *) };
+/* No instruction here has more words, and no scan reads further past the end of its line. */
+enum { MOST_WORDS = 128, LOOKAHEAD = 32, RECENT_ENTRIES = sizeof((Assembly){0}.recent_entries) / sizeof(void *) };
 
 /* The processor does not look past the end of a page by itself. */
 enum { READ_AHEAD = 1024 };
 
+/* Each line here has its line feed, which ends every scan. The limit is the last of them. */
 typedef struct LineCursor {
     const char *at, *limit;
     uint32_t *start, *next; /* Its words. */
 } LineCursor;
 
-/* The first byte from `at` on that is a space, a quote or the like; or some place past the limit. A word that this
- * makes too long is no name, and is refused when it is looked up. */
-ALWAYS_INLINE const char *word_end(const char *at, const char *limit)
+/* The first byte from `at` on that is a space, a quote or the like. A word that this makes too long is no name, and is
+ * refused when it is looked up. */
+ALWAYS_INLINE const char *word_end(const char *at)
 {
 #ifdef __SSE2__
-    for (; at < limit; at += 16) {
+    for (;; at += 16) {
         unsigned ends = (unsigned)_mm_movemask_epi8(_mm_cmplt_epi8(sixteen_bytes(at), _mm_set1_epi8('#')));
         if (LIKELY(ends))
             return at + __builtin_ctz(ends);
     }
 #else
-    while (at < limit && (signed char)*at >= '#')
+    while ((signed char)*at >= '#')
         at++;
-#endif
     return at;
+#endif
 }
 
 ALWAYS_INLINE Str take_word(LineCursor *line)
 {
     const char *start = line->at;
-    line->at = word_end(start, line->limit);
+    line->at = word_end(start);
     return (Str){start, (size_t)(line->at - start)};
 }
 
-ALWAYS_INLINE const Entry *find_opcode(Assembly *a, Str name)
+ALWAYS_INLINE const Entry *find_entry(Assembly *a, Kind kind, Str name)
 {
     const unsigned char *letters = (const unsigned char *)name.data;
     if (name.size < sizeof "OpX")
-        return NULL;
+        return entry_by_name(kind, name);
     size_t hash = 31 * name.size + 7u * letters[2] + 13u * letters[3] + letters[name.size - 1];
-    const Entry **recent = &a->recent_opcodes[hash % RECENT_OPCODES];
-    if (LIKELY(*recent && str_equal(entry_str(*recent), name)))
+    const Entry **recent = &a->recent_entries[hash % RECENT_ENTRIES];
+    if (LIKELY(*recent && (*recent)->kind == kind && str_equal(entry_str(*recent), name)))
         return *recent;
-    const Entry *entry = entry_by_name(KindOp, name);
-    if (!entry || entry->value == OpExtInstImport || !is_in_version(entry, a->minor_version))
+    const Entry *entry = entry_by_name(kind, name);
+    if (!entry || (kind == KindOp && (entry->value == OpExtInstImport || !is_in_version(entry, a->minor_version))))
         return NULL;
     return *recent = entry;
 }
 
-/* A word is looked up only once it is known to be whole, since that may give it a number. */
-ALWAYS_INLINE bool take_id(Assembly *a, LineCursor *line, Str word)
+ALWAYS_INLINE bool push_id(Assembly *a, LineCursor *line, Str name)
 {
-    const char *end = word.data + word.size;
-    if (UNLIKELY(word.size == 0 || word.data[0] != '%' || end >= line->limit || char_class(*end) != CHAR_SPACE))
-        return false;
     if (a->records_id_words)
         a->id_words.items[a->id_words.count++] = (uint32_t)(line->next - a->words.items);
-    return (*line->next++ = symbol_of(&a->symbols, (Str){word.data + 1, word.size - 1})) != 0;
+    return (*line->next++ = symbol_with_head(&a->symbols, name, padded_head_of(name))) != 0;
 }
 
-/* Then the last word was the result of another instruction on the same line. */
-ALWAYS_INLINE bool is_before_equals(const LineCursor *line)
+ALWAYS_INLINE bool is_at_id(const LineCursor *line)
 {
-    const char *at = line->at;
-    if (*at == '\n')
+    return memcmp(line->at, " %", 2) == 0;
+}
+
+/* A name is looked up only once it is known to be a whole operand, since that may give it a number. Before '=' it is
+ * the result of another instruction on the same line. */
+ALWAYS_INLINE bool take_id(Assembly *a, LineCursor *line)
+{
+    line->at += 2;
+    Str name = take_word(line);
+    if (UNLIKELY(!((*line->at == '\n') | is_at_id(line))) &&
+        (char_class(*line->at) != CHAR_SPACE || line->at[1] == '=' ||
+         (char_class(line->at[1]) == CHAR_SPACE && *skip_blanks(line->at, line->limit) == '=')))
         return false;
-    return at[1] == '=' || (char_class(at[1]) == CHAR_SPACE && *skip_blanks(at, line->limit) == '=');
+    return push_id(a, line, name);
+}
+
+/* Stops at a quote, a backslash or a control code up to the line feed, or near `most`. Returns how many it copied. */
+ALWAYS_INLINE size_t copy_plain_bytes(char *copy, const char *text, size_t most)
+{
+    size_t size = 0;
+#ifdef __SSE2__
+    for (unsigned stops = 0; !stops && size + 16 <= most; size += (size_t)__builtin_ctz(stops | 1u << 16)) {
+        __m128i bytes = sixteen_bytes(text + size);
+        memcpy(copy + size, &bytes, sizeof bytes);
+        stops = (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')) |
+                                            _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')) |
+                                            _mm_cmpeq_epi8(bytes, _mm_min_epu8(bytes, _mm_set1_epi8('\n'))));
+    }
+#else
+    for (; size < most && text[size] != '"' && text[size] != '\\' && (unsigned char)text[size] > '\n'; size++)
+        copy[size] = text[size];
+#endif
+    return size;
 }
 
 ALWAYS_INLINE bool take_string(LineCursor *line)
 {
     char *copy = (char *)line->next;
-    const char *start = line->at + 1, *room_end = (const char *)(line->start + MOST_WORDS - 1);
-    size_t size = 0, most = (size_t)MAX(MIN(room_end - copy, line->limit - start), 0);
-    for (; size < most && start[size] != '"' && start[size] != '\\' && start[size]; size++)
-        copy[size] = start[size];
-    if (*line->at != '"' || start[size] != '"')
+    if (*line->at++ != '"')
         return false;
+    size_t size = copy_plain_bytes(copy, line->at, (size_t)((char *)(line->start + MOST_WORDS - 1) - copy));
     memset(copy + size, 0, sizeof(uint32_t));
     line->next += size / 4 + 1;
-    line->at = start + size + 1;
-    return true;
+    line->at += size;
+    return *line->at++ == '"';
 }
 
-ALWAYS_INLINE bool take_small_number(const Assembly *a, LineCursor *line)
+ALWAYS_INLINE bool take_small_number(LineCursor *line)
 {
     Str word = take_word(line);
-    return (*line->next++ =
-                word.size == 1 && word.data[0] == '0' ? 0 : decimal_of(head_of(&a->symbols, word), word.size)) !=
-           UINT32_MAX;
+    return (*line->next++ = str_is(word, "0") ? 0 : decimal_of(padded_head_of(word), word.size)) != UINT32_MAX;
+}
+
+ALWAYS_INLINE bool take_literal(Assembly *a, LineCursor *line, Kind kind, const Entry **enumerant)
+{
+    line->at++;
+    if (kind == KindLiteralString)
+        return take_string(line);
+    if (kind == KindLiteralInteger)
+        return take_small_number(line);
+    *enumerant = grammar_kinds[kind].entries.count ? find_entry(a, kind, take_word(line)) : NULL;
+    if (*enumerant)
+        *line->next++ = (*enumerant)->value;
+    return *enumerant != NULL;
 }
 
 ALWAYS_INLINE bool take_operands(Assembly *a, LineCursor *line, const Entry *entry, Str result)
 {
-    for (const OperandInfo *operand = entry_operands(entry), *end = operand + entry->operands.count; operand < end;) {
+    bool has_type = entry->flags & ENTRY_HAS_TYPE, has_result = result.data != NULL;
+    if ((has_type && !(is_at_id(line) && take_id(a, line))) || (has_result && !push_id(a, line, result)))
+        return false;
+    const OperandInfo *operand = entry_operands(entry), *end = operand + entry->operands.count;
+    for (operand += has_type + has_result; operand < end;) {
         Kind kind = (Kind)operand->kind;
-        if (kind != KindIdResult) {
-            if (line->at[0] != ' ' || char_class(line->at[1]) >= CHAR_SPACE)
-                return operand->quantifier != QUANTIFIER_ONE;
-            if (++line->at >= line->limit || line->next - line->start >= MOST_WORDS - 2)
+        const Entry *enumerant = NULL;
+        if (line->next >= line->start + MOST_WORDS - 2)
+            return false;
+        if (is_at_id(line)) {
+            if (!(kind_is_id(kind) || kind == KindPairIdRefIdRef) || !take_id(a, line))
                 return false;
+        } else if (line->at[0] != ' ' || char_class(line->at[1]) >= CHAR_SPACE) {
+            return operand->quantifier != QUANTIFIER_ONE;
+        } else if (!take_literal(a, line, kind, &enumerant)) {
+            return false;
         }
-        if (kind_is_id(kind) || kind == KindPairIdRefIdRef) {
-            Str word = kind == KindIdResult ? result : take_word(line);
-            if ((kind != KindIdResult && is_before_equals(line)) || !take_id(a, line, word))
-                return false;
-        } else if (kind == KindLiteralString || kind == KindLiteralInteger) {
-            if (!(kind == KindLiteralString ? take_string(line) : take_small_number(a, line)))
-                return false;
-        } else {
-            const Entry *value = grammar_kinds[kind].entries.count ? entry_by_name(kind, take_word(line)) : NULL;
-            if (!value || (value->operands.count && (operand + 1 < end || operand->quantifier == QUANTIFIER_MANY)))
-                return false;
-            *line->next++ = value->value;
-            if (value->operands.count) {
-                operand = entry_operands(value);
-                end = operand + value->operands.count;
-                continue;
-            }
+        if (!enumerant || !enumerant->operands.count) {
+            operand += operand->quantifier != QUANTIFIER_MANY;
+            continue;
         }
-        operand += operand->quantifier != QUANTIFIER_MANY;
+        /* An enumerant's parameters take the place of the list, which it must therefore end. */
+        if (operand + 1 < end || operand->quantifier == QUANTIFIER_MANY)
+            return false;
+        operand = entry_operands(enumerant);
+        end = operand + enumerant->operands.count;
     }
     return true;
 }
@@ -134,7 +166,7 @@ ALWAYS_INLINE bool take_operands(Assembly *a, LineCursor *line, const Entry *ent
 /* The start of the next instruction, or NULL if what follows might belong to this one. */
 ALWAYS_INLINE const char *next_instruction(const char *at, const char *limit)
 {
-    if (UNLIKELY(at >= limit || char_class(*at) != CHAR_SPACE))
+    if (UNLIKELY(char_class(*at) != CHAR_SPACE))
         return NULL;
 #ifdef __SSE2__
     if (*at == '\n')
@@ -147,7 +179,7 @@ ALWAYS_INLINE const char *next_instruction(const char *at, const char *limit)
         return NULL;
     if (*at != '%')
         return is_opcode_word((Str){at, sizeof "Op"}) ? at : NULL;
-    return memcmp(word_end(at, limit), " =", 2) == 0 ? at : NULL;
+    return memcmp(word_end(at), " =", 2) == 0 ? at : NULL;
 }
 
 ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const char *limit)
@@ -158,16 +190,16 @@ ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const ch
         if (memcmp(line.at, " = ", 3) != 0)
             return NULL;
         line.at += 3;
-        result = name;
+        result = (Str){name.data + 1, name.size - 1};
         name = take_word(&line);
     }
-    const Entry *entry = find_opcode(a, name);
-    if (!entry || !(entry->flags & ENTRY_HAS_RESULT) != !result.size || !take_operands(a, &line, entry, result))
+    const Entry *entry = find_entry(a, KindOp, name);
+    if (!entry || !(entry->flags & ENTRY_HAS_RESULT) != !result.data || !take_operands(a, &line, entry, result))
         return NULL;
     const char *next = next_instruction(line.at, limit);
     if (!next)
         return NULL;
-    if (result.size) {
+    if (result.data) {
         Id id = line.start[entry->flags & ENTRY_HAS_TYPE ? 2 : 1];
         Symbol *symbol = &a->symbols.list.items[id];
         if (symbol->definition)
@@ -183,10 +215,16 @@ ALWAYS_INLINE const char *take_instruction(Assembly *a, const char *at, const ch
     return next;
 }
 
-const char *asm_fast_path(Arena *scratch, Assembly *a, const char *at)
+const char *asm_fast_limit(Str text)
 {
-    Str text = a->map.source.text;
-    const char *limit = text.data + text.size - MIN(text.size, LOOKAHEAD);
+    size_t place = text.size - MIN(text.size, LOOKAHEAD);
+    while (place && text.data[place] != '\n')
+        place--;
+    return text.data + place;
+}
+
+const char *asm_fast_path(Arena *scratch, Assembly *a, const char *at, const char *limit)
+{
     while (at < limit) {
         vec_reserve(a->arena, &a->words, MOST_WORDS + 1);
         if (a->records_id_words)

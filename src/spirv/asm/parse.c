@@ -458,8 +458,8 @@ void asm_parse(Job *job, Assembly *a)
     vec_reserve(a->arena, &a->words, HEADER_WORDS + text.size / TEXT_PER_WORD);
     a->words.count = HEADER_WORDS;
     size_t earlier_errors = job->error_count;
-    while (p.lexer.word.size) {
-        const char *rest = asm_fast_path(job->arena, a, p.lexer.word.data);
+    for (const char *fast_limit = asm_fast_limit(text); p.lexer.word.size;) {
+        const char *rest = asm_fast_path(job->arena, a, p.lexer.word.data, fast_limit);
         if (rest != p.lexer.word.data)
             p.lexer = lexer_at(text, (size_t)(rest - text.data));
         p.start = a->words.count;

@@ -14,7 +14,7 @@ typedef struct Assembly {
     Words words; /* With room for the header. Ids have their first numbers. */
     Words id_words;
     Symbols symbols;
-    const Entry *recent_opcodes[256]; /* A text uses few, and a small table of them is quicker than the grammar's. */
+    const Entry *recent_entries[256]; /* A text uses few, and a small table of them is quicker than the grammar's. */
 } Assembly;
 
 /* Reports every instruction that is wrong, and then fails. */
@@ -23,7 +23,9 @@ void asm_parse(Job *job, Assembly *assembly);
 /* --- What the parser shares with its fast path. --- */
 
 /* Takes instructions from `at` on while they have the commonest shapes. Returns the start of the first other one. */
-const char *asm_fast_path(Arena *scratch, Assembly *assembly, const char *at);
+const char *asm_fast_path(Arena *scratch, Assembly *assembly, const char *at, const char *limit);
+/* The limit for that: the last line feed past which there is room to read ahead, or else the start of the text. */
+const char *asm_fast_limit(Str text);
 
 /* The number in a comment "; #17" on the first line of what follows an instruction, or 0. */
 Id id_mark(Str rest);

@@ -34,17 +34,24 @@ Id symbols_add_to_cell(Symbols *symbols, Str name, uint32_t *cell, uint32_t tag)
 void symbols_mark(Symbols *symbols, Id symbol, Id number);
 
 /* The first eight bytes of a part of the text, with zeros in place of those past its end. Names' lengths follow no
- * pattern, so working on this one word spares a mispredicted branch for most names. */
+ * pattern, so working on this one word spares a mispredicted branch for most names. The text must have eight there. */
+ALWAYS_INLINE uint64_t padded_head_of(Str name)
+{
+    static const uint64_t kept[] = {
+        0, 0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff, UINT64_MAX};
+    uint64_t head;
+    memcpy(&head, name.data, sizeof head);
+    return head & kept[MIN(name.size, sizeof head)];
+}
+
+/* The same for a part after which the text may end. */
 ALWAYS_INLINE uint64_t head_of(const Symbols *symbols, Str name)
 {
     uint64_t head = 0;
     if (LIKELY((size_t)(symbols->text.data + symbols->text.size - name.data) >= sizeof head))
-        memcpy(&head, name.data, sizeof head);
-    else
-        memcpy(&head, name.data, name.size);
-    /* Two shifts, since one by 64 is undefined. */
-    unsigned half = 4 * (unsigned)MIN(name.size, sizeof head);
-    return head & ~(UINT64_MAX << half << half);
+        return padded_head_of(name);
+    memcpy(&head, name.data, name.size);
+    return head;
 }
 
 /* The value of a name that is a decimal number of up to seven digits, with no leading zero; else UINT32_MAX. */
@@ -71,9 +78,8 @@ ALWAYS_INLINE uint64_t symbol_hash(const Symbols *symbols, Str name, uint64_t he
 }
 
 /* The first number of a name in the text, or 0 if it is not made of letters, digits and '_'. */
-ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
+ALWAYS_INLINE Id symbol_with_head(Symbols *symbols, Str name, uint64_t head)
 {
-    uint64_t head = head_of(symbols, name);
     uint32_t decimal = decimal_of(head, name.size);
     if (decimal < symbols->decimal_limit) {
         if (decimal < symbols->decimal_count && symbols->by_decimal[decimal])
@@ -90,6 +96,11 @@ ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
         if (symbol <= symbols->number_bits && str_equal(symbol_name(symbols, symbol), name))
             return symbol;
     }
+}
+
+ALWAYS_INLINE Id symbol_of(Symbols *symbols, Str name)
+{
+    return symbol_with_head(symbols, name, head_of(symbols, name));
 }
 
 /* Final numbers by first number. A name that is a number keeps it, and so does one that is marked with a number that is
